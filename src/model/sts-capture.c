@@ -1,0 +1,164 @@
+#include "sts-capture.h"
+
+#include <glib/gi18n.h>
+
+static const StsColumn samples_schema[] = {
+    STS_COLUMN(StsSamples, time),
+    STS_COLUMN(StsSamples, thread),
+    STS_COLUMN(StsSamples, stack),
+    STS_COLUMN(StsSamples, core),
+    {0},
+};
+
+static GType get_item_type(GListModel *list) {
+  return STS_TYPE_CHANNEL;
+}
+
+static guint get_n_items(GListModel *list) {
+  return STS_CAPTURE(list)->channels->len;
+}
+
+static gpointer get_item(GListModel *list, guint position) {
+  GPtrArray *channels = STS_CAPTURE(list)->channels;
+
+  return position < channels->len ? g_object_ref(g_ptr_array_index(channels, position)) : NULL;
+}
+
+static void list_model_init(GListModelInterface *iface) {
+  iface->get_item_type = get_item_type;
+  iface->get_n_items = get_n_items;
+  iface->get_item = get_item;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE(StsCapture, sts_capture, G_TYPE_OBJECT,
+                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, list_model_init))
+
+static void sts_capture_finalize(GObject *object) {
+  StsCapture *self = STS_CAPTURE(object);
+
+  g_ptr_array_unref(self->channels);
+  g_ptr_array_unref(self->threads);
+  g_ptr_array_unref(self->cores);
+  g_ptr_array_unref(self->tracks);
+  g_ptr_array_unref(self->warnings);
+  g_array_unref(self->processes);
+  sts_table_clear(&self->samples.table);
+  sts_stacks_clear(&self->stacks);
+  sts_strings_free(self->strings);
+  G_OBJECT_CLASS(sts_capture_parent_class)->finalize(object);
+}
+
+static void sts_capture_class_init(StsCaptureClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = sts_capture_finalize;
+}
+
+static void sts_capture_init(StsCapture *self) {
+  self->warnings = g_ptr_array_new_with_free_func(g_free);
+  self->strings = sts_strings_new();
+  self->samples.table.schema = samples_schema;
+  self->threads = g_ptr_array_new_with_free_func(g_object_unref);
+  self->cores = g_ptr_array_new_with_free_func(g_object_unref);
+  self->tracks = g_ptr_array_new_with_free_func(g_object_unref);
+  self->channels = g_ptr_array_new();
+  self->processes = g_array_new(FALSE, FALSE, sizeof(StsProcess));
+  self->target = STS_NO_PROCESS;
+  sts_stacks_init(&self->stacks);
+}
+
+StsCapture *sts_capture_new(void) {
+  return g_object_new(STS_TYPE_CAPTURE, NULL);
+}
+
+static gpointer add_channel(StsCapture *self, GPtrArray *siblings, GType type, const char *name) {
+  StsChannel *channel = g_object_new(type, NULL);
+
+  channel->index = siblings->len;
+  channel->name = sts_capture_string(self, sts_strings_add(self->strings, name));
+  g_ptr_array_add(siblings, channel);
+  return channel;
+}
+
+StsThread *sts_capture_add_thread(StsCapture *self, gint32 tid) {
+  StsThread *thread = add_channel(self, self->threads, STS_TYPE_THREAD, "");
+
+  thread->tid = tid;
+  return thread;
+}
+
+StsTrack *sts_capture_add_track(StsCapture *self, StsChannelKind kind, const char *name) {
+  StsTrack *track = add_channel(self, self->tracks, STS_TYPE_TRACK, name);
+
+  track->channel.kind = kind;
+  return track;
+}
+
+void sts_capture_ensure_cores(StsCapture *self, guint n_cores) {
+  while (self->cores->len < MIN(n_cores, STS_MAX_CORES)) {
+    g_autofree char *name = g_strdup_printf(_("Core %u"), self->cores->len);
+    add_channel(self, self->cores, STS_TYPE_CORE, name);
+  }
+}
+
+void sts_capture_add_sample(StsCapture *self, StsTime time, StsThreadId thread, StsStackId stack,
+                            guint16 core) {
+  StsSamples *samples = &self->samples;
+  guint32 row = sts_table_append(&samples->table);
+
+  samples->time[row] = time;
+  samples->thread[row] = thread;
+  samples->stack[row] = stack;
+  samples->core[row] = core;
+  if (sts_is_thread(thread))
+    sts_row_index_add(&sts_capture_thread(self, thread)->samples, row);
+}
+
+static void seal_track(StsCapture *self, StsTrack *track) {
+  sts_track_seal(track);
+
+  guint32 n_items = track->items.table.n_rows, n_values = track->counter.table.n_rows;
+  if (n_items == 0 && n_values == 0)
+    return;
+  g_ptr_array_add(self->channels, track);
+  self->counts.counter_values += n_values;
+  if (track->channel.kind == STS_CHANNEL_MARKER) {
+    self->counts.markers += n_items;
+    sts_row_index_add(&sts_capture_thread(self, track->thread)->marker_tracks, track->channel.index);
+  } else if (track->channel.kind == STS_CHANNEL_GPU) {
+    self->counts.gpu_packets += n_items;
+  } else {
+    self->counts.disk_requests += n_items;
+  }
+}
+
+void sts_capture_seal(StsCapture *self) {
+  for (guint i = 0; i < self->threads->len; i++) {
+    StsThread *thread = sts_capture_thread(self, i);
+    sts_thread_seal(thread);
+    self->counts.file_operations += thread->file_operations.table.n_rows;
+    g_ptr_array_add(self->channels, thread);
+  }
+  for (guint i = 0; i < self->cores->len; i++) {
+    StsCore *core = sts_capture_core(self, i);
+    sts_core_seal(core, self->range.end);
+    if (core->turns.table.n_rows > 0)
+      g_ptr_array_add(self->channels, core);
+  }
+  for (guint i = 0; i < self->tracks->len; i++)
+    seal_track(self, sts_capture_track(self, i));
+  self->counts.samples = self->samples.table.n_rows;
+  sts_table_trim(&self->samples.table);
+  sts_stacks_seal(&self->stacks);
+}
+
+guint32 sts_capture_search_samples(const StsCapture *self, const StsThread *thread, StsTime time) {
+  guint32 low = 0, high = thread->samples.table.n_rows;
+
+  while (low < high) {
+    guint32 middle = low + (high - low) / 2;
+    if (self->samples.time[thread->samples.row[middle]] < time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}

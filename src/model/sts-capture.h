@@ -1,0 +1,88 @@
+/* Everything that a capture holds. The loader builds and seals it; after that nothing changes it, so
+ * any thread may read it without a lock. It is a GListModel of its StsChannels. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "sts-core.h"
+#include "sts-thread.h"
+#include "sts-track.h"
+
+typedef struct {
+  gint32 pid;
+  const char *name;
+  StsThreadId main_thread; /* STS_NO_THREAD if it never shows */
+} StsProcess;
+
+/* In time order. */
+typedef struct {
+  StsTable table;
+  StsTime *time;
+  StsThreadId *thread; /* can be STS_IDLE or STS_NO_THREAD */
+  StsStackId *stack;
+  guint16 *core;
+} StsSamples;
+
+typedef struct {
+  guint64 events, context_switches, wakeups, samples, markers, counter_values, file_operations, disk_requests,
+      gpu_packets;
+} StsCounts;
+
+#define STS_TYPE_CAPTURE (sts_capture_get_type())
+G_DECLARE_FINAL_TYPE(StsCapture, sts_capture, STS, CAPTURE, GObject)
+
+struct _StsCapture {
+  GObject parent_instance;
+  const char *format; /* static */
+  StsRange range;     /* from the first event to the last */
+  StsCounts counts;
+  GPtrArray *warnings; /* sentences */
+
+  StsStrings *strings;
+  StsStacks stacks;
+  StsSamples samples;
+  GPtrArray *threads, *cores, *tracks;
+  GPtrArray *channels; /* those of the above that hold anything; not owned */
+  GArray *processes;   /* StsProcess */
+  guint32 target;      /* the process under study, or STS_NO_PROCESS */
+};
+
+StsCapture *sts_capture_new(void);
+
+/* For the importer. The capture owns the results. */
+StsThread *sts_capture_add_thread(StsCapture *self, gint32 tid);
+StsTrack *sts_capture_add_track(StsCapture *self, StsChannelKind kind, const char *name);
+void sts_capture_ensure_cores(StsCapture *self, guint n_cores);
+void sts_capture_add_sample(StsCapture *self, StsTime time, StsThreadId thread, StsStackId stack,
+                            guint16 core);
+
+/* Builds the zoom summaries, counts and list of channels. Threads' file operations must be sealed. */
+void sts_capture_seal(StsCapture *self);
+
+static inline StsThread *sts_capture_thread(const StsCapture *self, StsThreadId id) {
+  return g_ptr_array_index(self->threads, id);
+}
+
+static inline StsCore *sts_capture_core(const StsCapture *self, guint number) {
+  return g_ptr_array_index(self->cores, number);
+}
+
+static inline StsTrack *sts_capture_track(const StsCapture *self, guint index) {
+  return g_ptr_array_index(self->tracks, index);
+}
+
+static inline StsProcess *sts_capture_process(const StsCapture *self, guint index) {
+  return &g_array_index(self->processes, StsProcess, index);
+}
+
+static inline const char *sts_capture_string(const StsCapture *self, StsStringId id) {
+  return sts_strings_get(self->strings, id);
+}
+
+/* Without scheduling data, execution and stalled time are "not recorded", not 0. */
+static inline gboolean sts_capture_has_scheduling(const StsCapture *self) {
+  return self->counts.context_switches > 0;
+}
+
+/* The position in @thread's samples of the first one that is not before @time. */
+guint32 sts_capture_search_samples(const StsCapture *self, const StsThread *thread, StsTime time);

@@ -1,0 +1,58 @@
+/* A core: who held it when. Its rows are also the capture's context switches. */
+#pragma once
+
+#include "sts-channel.h"
+#include "sts-peaks.h"
+#include "sts-table.h"
+#include "sts-time.h"
+
+#define STS_NO_PRIORITY G_MININT16
+
+/* Row r holds from its time until the next row's. Where it is a switch, the row before it is always
+ * what was switched out; rows that are no switch keep that true across gaps in the capture. */
+typedef struct {
+  StsTable table;
+  StsTime *time;
+  StsThreadId *thread; /* STS_IDLE, or STS_NO_THREAD where it is unknown */
+  guint32 *run;        /* the row in that thread's runs */
+  gint16 *from_priority, *to_priority;
+  guint8 *is_switch;
+} StsTurns;
+
+typedef struct {
+  StsTime busy, idle;
+  gint64 n_switches;
+} StsCoreSums;
+
+#define STS_TYPE_CORE (sts_core_get_type())
+G_DECLARE_FINAL_TYPE(StsCore, sts_core, STS, CORE, StsChannel)
+
+struct _StsCore {
+  StsChannel channel; /* its index is the core's number */
+  StsTurns turns;
+  StsTime end; /* of the last turn */
+  StsCoreSums *blocks;
+  StsPeaks longest; /* idle and unknown turns rank below every run */
+};
+
+/* Adds a turn that is no switch. */
+guint32 sts_core_add_turn(StsCore *self, StsTime time, StsThreadId thread, guint32 run);
+void sts_core_seal(StsCore *self, StsTime end);
+
+static inline StsRange sts_core_turn(const StsCore *self, guint32 row) {
+  const StsTurns *turns = &self->turns;
+
+  return (StsRange){turns->time[row], row + 1 < turns->table.n_rows ? turns->time[row + 1] : self->end};
+}
+
+/* The turn that is @thread's run @run, which starts at @start; STS_NO_ROW if there is none. */
+guint32 sts_core_find_turn(const StsCore *self, StsTime start, StsThreadId thread, guint32 run);
+
+/* Like StsThreadCursor. After a call, row is the last turn that starts before the time, or 0. */
+typedef struct {
+  const StsCore *core;
+  guint32 row;
+  StsCoreSums before_row;
+} StsCoreCursor;
+
+StsCoreSums sts_core_cursor_sum_before(StsCoreCursor *cursor, StsTime time);

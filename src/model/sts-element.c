@@ -1,0 +1,177 @@
+#include "sts-element.h"
+
+StsElementKind sts_element_kind_of_track(const StsTrack *track) {
+  if (track->channel.kind == STS_CHANNEL_MARKER)
+    return track->counter.table.n_rows > 0 ? STS_ELEMENT_COUNTER_VALUE : STS_ELEMENT_MARKER;
+  return track->channel.kind == STS_CHANNEL_GPU ? STS_ELEMENT_GPU_PACKET : STS_ELEMENT_DISK_REQUEST;
+}
+
+const StsItems *sts_element_items(const StsCapture *capture, StsElement element) {
+  switch (element.kind) {
+  case STS_ELEMENT_FILE_OPERATION:
+    return &sts_capture_thread(capture, element.owner)->file_operations;
+  case STS_ELEMENT_MARKER:
+  case STS_ELEMENT_DISK_REQUEST:
+  case STS_ELEMENT_GPU_PACKET:
+    return &sts_capture_track(capture, element.owner)->items;
+  default:
+    return NULL;
+  }
+}
+
+static StsRange instant(StsTime time) {
+  return (StsRange){time, time};
+}
+
+StsRange sts_element_range(const StsCapture *capture, StsElement element) {
+  switch (element.kind) {
+  case STS_ELEMENT_NONE:
+    return instant(capture->range.start);
+  case STS_ELEMENT_THREAD:
+    return sts_capture_thread(capture, element.owner)->lifetime;
+  case STS_ELEMENT_RUN:
+    return sts_thread_run(sts_capture_thread(capture, element.owner), element.row);
+  case STS_ELEMENT_STALL:
+    return sts_thread_stall(sts_capture_thread(capture, element.owner), element.row);
+  case STS_ELEMENT_SWITCH:
+    return instant(sts_capture_core(capture, element.owner)->turns.time[element.row]);
+  case STS_ELEMENT_COUNTER_VALUE:
+    return instant(sts_capture_track(capture, element.owner)->counter.time[element.row]);
+  case STS_ELEMENT_SAMPLE:
+    return instant(capture->samples.time[element.row]);
+  default:
+    return sts_items_range(sts_element_items(capture, element), element.row);
+  }
+}
+
+StsThreadId sts_element_thread(const StsCapture *capture, StsElement element) {
+  switch (element.kind) {
+  case STS_ELEMENT_NONE:
+    return STS_NO_THREAD;
+  case STS_ELEMENT_SWITCH:
+    return sts_capture_core(capture, element.owner)->turns.thread[element.row];
+  case STS_ELEMENT_MARKER:
+  case STS_ELEMENT_COUNTER_VALUE:
+    return sts_capture_track(capture, element.owner)->thread;
+  case STS_ELEMENT_DISK_REQUEST:
+  case STS_ELEMENT_GPU_PACKET:
+    return STS_SPARSE_GET(&sts_capture_track(capture, element.owner)->items, issuer, element.row);
+  case STS_ELEMENT_SAMPLE:
+    return capture->samples.thread[element.row];
+  default:
+    return element.owner;
+  }
+}
+
+gboolean sts_element_split_time(const StsCapture *capture, StsElement marker, StsTime *execution,
+                                StsTime *stalled) {
+  StsTimeSums sums = sts_thread_sum(sts_capture_thread(capture, sts_element_thread(capture, marker)),
+                                    sts_element_range(capture, marker));
+
+  *execution = sums.execution;
+  *stalled = sts_time_sums_stalled(&sums);
+  return sts_capture_has_scheduling(capture);
+}
+
+StsElement sts_element_for_thread(StsThreadId thread) {
+  return sts_is_thread(thread) ? (StsElement){STS_ELEMENT_THREAD, thread, 0} : STS_NO_ELEMENT;
+}
+
+StsElement sts_element_at(const StsCapture *capture, StsThreadId id, StsTime time) {
+  const StsThread *thread = sts_capture_thread(capture, id);
+  guint32 row = sts_thread_find_run(thread, time);
+
+  if (row == STS_NO_ROW)
+    return STS_NO_ELEMENT;
+  if (time < thread->runs.end[row])
+    return (StsElement){STS_ELEMENT_RUN, id, row};
+  if (time < sts_thread_stall(thread, row).end)
+    return (StsElement){STS_ELEMENT_STALL, id, row};
+  return STS_NO_ELEMENT;
+}
+
+static StsElement find_switch(const StsCapture *capture, StsThreadId id, guint32 run, StsRunFlags side) {
+  const StsRuns *runs = &sts_capture_thread(capture, id)->runs;
+
+  if (run >= runs->table.n_rows || !(runs->flags[run] & side) || runs->core[run] == STS_NO_CORE)
+    return STS_NO_ELEMENT;
+  guint32 turn = sts_core_find_turn(sts_capture_core(capture, runs->core[run]), runs->start[run], id, run);
+  if (turn == STS_NO_ROW)
+    return STS_NO_ELEMENT;
+  return (StsElement){STS_ELEMENT_SWITCH, runs->core[run], turn + (side == STS_RUN_SWITCHED_OUT)};
+}
+
+StsElement sts_element_switch_in(const StsCapture *capture, StsThreadId thread, guint32 run) {
+  return find_switch(capture, thread, run, STS_RUN_SWITCHED_IN);
+}
+
+StsElement sts_element_switch_out(const StsCapture *capture, StsThreadId thread, guint32 run) {
+  return find_switch(capture, thread, run, STS_RUN_SWITCHED_OUT);
+}
+
+StsElement sts_element_ended_run(const StsCapture *capture, StsElement context_switch) {
+  const StsTurns *turns = &sts_capture_core(capture, context_switch.owner)->turns;
+  guint32 row = context_switch.row - 1;
+
+  if (!sts_is_thread(turns->thread[row]))
+    return STS_NO_ELEMENT;
+  return (StsElement){STS_ELEMENT_RUN, turns->thread[row], turns->run[row]};
+}
+
+static StsElement stall_before_run(const StsCapture *capture, StsThreadId id, guint32 run) {
+  if (!sts_is_thread(id) || run == 0)
+    return STS_NO_ELEMENT;
+  const StsThread *thread = sts_capture_thread(capture, id);
+  if (!sts_thread_has_stall(thread, run - 1) || sts_thread_stall_is_open(thread, run - 1))
+    return STS_NO_ELEMENT;
+  return (StsElement){STS_ELEMENT_STALL, id, run - 1};
+}
+
+StsElement sts_element_ended_stall(const StsCapture *capture, StsElement context_switch) {
+  const StsTurns *turns = &sts_capture_core(capture, context_switch.owner)->turns;
+
+  return stall_before_run(capture, turns->thread[context_switch.row], turns->run[context_switch.row]);
+}
+
+StsElement sts_element_readied_stall(const StsCapture *capture, StsElement element) {
+  if (element.kind == STS_ELEMENT_SWITCH)
+    return sts_element_ended_stall(capture, element);
+  if (element.kind == STS_ELEMENT_RUN)
+    return stall_before_run(capture, element.owner, element.row);
+  return element.kind == STS_ELEMENT_STALL ? element : STS_NO_ELEMENT;
+}
+
+StsElement sts_element_readier(const StsCapture *capture, StsElement element) {
+  StsElement stall = sts_element_readied_stall(capture, element);
+
+  if (stall.kind == STS_ELEMENT_NONE)
+    return STS_NO_ELEMENT;
+  const StsRuns *runs = &sts_capture_thread(capture, stall.owner)->runs;
+  StsThreadId readier = runs->readier[stall.row];
+  if (!sts_is_thread(readier))
+    return STS_NO_ELEMENT;
+
+  /* With a coarse clock the wake-up can share its time with the readier's own switch-out. */
+  const StsThread *thread = sts_capture_thread(capture, readier);
+  guint32 run = sts_thread_find_run(thread, runs->readied[stall.row]);
+  if (run != STS_NO_ROW && runs->readied[stall.row] <= thread->runs.end[run])
+    return (StsElement){STS_ELEMENT_RUN, readier, run};
+  return sts_element_for_thread(readier);
+}
+
+StsElement sts_element_nearest_sample(const StsCapture *capture, StsElement run, StsTime time) {
+  const StsThread *thread = sts_capture_thread(capture, run.owner);
+  guint32 after = sts_capture_search_samples(capture, thread, time);
+  StsElement nearest = STS_NO_ELEMENT;
+  StsTime distance = STS_TIME_LIMIT;
+
+  for (guint32 i = after > 0 ? after - 1 : 0; i <= after && i < thread->samples.table.n_rows; i++) {
+    guint32 row = thread->samples.row[i];
+    StsTime at = capture->samples.time[row];
+    if (sts_range_meets(sts_thread_run(thread, run.row), instant(at)) && ABS(at - time) < distance) {
+      nearest = (StsElement){STS_ELEMENT_SAMPLE, 0, row};
+      distance = ABS(at - time);
+    }
+  }
+  return nearest;
+}

@@ -1,0 +1,73 @@
+/* A reference to one thing in a capture: what a click selects and a table row shows. */
+#pragma once
+
+#include "sts-capture.h"
+
+typedef enum {
+  STS_ELEMENT_NONE,
+  /* Owned by a thread. */
+  STS_ELEMENT_THREAD,
+  STS_ELEMENT_RUN,
+  STS_ELEMENT_STALL, /* the row is that of the run before it */
+  STS_ELEMENT_FILE_OPERATION,
+  /* Owned by a core. */
+  STS_ELEMENT_SWITCH,
+  /* Owned by a track. */
+  STS_ELEMENT_MARKER,
+  STS_ELEMENT_COUNTER_VALUE,
+  STS_ELEMENT_DISK_REQUEST,
+  STS_ELEMENT_GPU_PACKET,
+  /* Owned by the capture, as owner 0. */
+  STS_ELEMENT_SAMPLE,
+} StsElementKind;
+
+typedef struct {
+  StsElementKind kind;
+  guint32 owner, row;
+} StsElement;
+
+#define STS_NO_ELEMENT ((StsElement){STS_ELEMENT_NONE, 0, 0})
+
+static inline gboolean sts_element_equal(StsElement a, StsElement b) {
+  return a.kind == b.kind && a.owner == b.owner && a.row == b.row;
+}
+
+/* The kind of @track's items. */
+StsElementKind sts_element_kind_of_track(const StsTrack *track);
+
+/* The table of a marker, file operation, disk request or GPU packet; else NULL. */
+const StsItems *sts_element_items(const StsCapture *capture, StsElement element);
+
+StsRange sts_element_range(const StsCapture *capture, StsElement element);
+
+/* The thread that it belongs to or that issued it. For a switch, the one switched in. */
+StsThreadId sts_element_thread(const StsCapture *capture, StsElement element);
+
+/* How much of a marker's time its thread ran and stalled. Returns FALSE, and zeros, if that was not recorded.
+ */
+gboolean sts_element_split_time(const StsCapture *capture, StsElement marker, StsTime *execution,
+                                StsTime *stalled);
+
+/* Each of these gives STS_NO_ELEMENT where the capture has no such thing. */
+
+StsElement sts_element_for_thread(StsThreadId thread);
+
+/* The run or stall that @thread was in at @time. */
+StsElement sts_element_at(const StsCapture *capture, StsThreadId thread, StsTime time);
+
+/* The switches that begin and end a run. A stall begins where its run ends. */
+StsElement sts_element_switch_in(const StsCapture *capture, StsThreadId thread, guint32 run);
+StsElement sts_element_switch_out(const StsCapture *capture, StsThreadId thread, guint32 run);
+
+/* The run that a switch ends, and the stall that it ends. */
+StsElement sts_element_ended_run(const StsCapture *capture, StsElement context_switch);
+StsElement sts_element_ended_stall(const StsCapture *capture, StsElement context_switch);
+
+/* The stall whose readier explains @element: itself, or the one that a switch or a run ends. */
+StsElement sts_element_readied_stall(const StsCapture *capture, StsElement element);
+
+/* What the readier was doing when it readied that stall. */
+StsElement sts_element_readier(const StsCapture *capture, StsElement element);
+
+/* The sample within a run that is nearest to @time. */
+StsElement sts_element_nearest_sample(const StsCapture *capture, StsElement run, StsTime time);

@@ -1,0 +1,64 @@
+/* Things with a start and an end that may overlap: marker spans, file operations, disk requests
+ * and GPU packets. */
+#pragma once
+
+#include "sts-channel.h"
+#include "sts-strings.h"
+#include "sts-table.h"
+#include "sts-time.h"
+
+typedef enum {
+  STS_ITEM_OPEN = 1 << 0,    /* its end was not recorded */
+  STS_ITEM_FLAG = 1 << 1,    /* a named instant */
+  STS_ITEM_MESSAGE = 1 << 2, /* free text at an instant */
+  STS_ITEM_WRITE = 1 << 3,
+  STS_ITEM_HAS_BYTES = 1 << 4,
+  STS_ITEM_HAS_QUEUED = 1 << 5,
+  STS_ITEM_DROPPED = 1 << 7, /* sts_items_seal() removes it */
+  STS_ITEM_INSTANT = STS_ITEM_FLAG | STS_ITEM_MESSAGE,
+} StsItemFlags;
+
+/* Sorted by start, and the longer first where starts are equal. */
+typedef struct {
+  StsTable table;
+  StsTime *start, *end;
+  StsStringId *name; /* a marker's name, or the path of a file operation or disk request */
+  guint8 *flags;
+
+  /* Sparse. */
+  StsThreadId *issuer; /* of a disk request or GPU packet */
+  gint64 *bytes;
+  StsTime *queued;     /* how long it waited before its start */
+  StsStringId *detail; /* the name of a file operation's call, or a marker's arguments */
+
+  /* Each item lies on the first level with room for it, so no two of a level overlap. Instants
+   * have the last level to themselves. Level k is by_level[level_start[k] … level_start[k + 1]). */
+  guint32 n_levels;
+  guint32 *by_level, *level_start;
+} StsItems;
+
+void sts_items_init(StsItems *self);
+void sts_items_clear(StsItems *self);
+
+guint32 sts_items_add(StsItems *self, StsRange range, StsStringId name, StsItemFlags flags);
+
+/* Drops, sorts and lays out the rows. Indexes from before are void. */
+void sts_items_seal(StsItems *self);
+
+static inline StsRange sts_items_range(const StsItems *self, guint32 row) {
+  return (StsRange){self->start[row], self->end[row]};
+}
+
+static inline StsDirection sts_items_direction(const StsItems *self, guint32 row) {
+  return self->flags[row] & STS_ITEM_WRITE ? STS_DIRECTION_WRITE : STS_DIRECTION_READ;
+}
+
+/* The first position in by_level, from @low on and within @level, of an item that ends at or
+ * after @time; else the level's end. */
+guint32 sts_items_search_level(const StsItems *self, guint32 level, guint32 low, StsTime time);
+
+/* The level of @row, and in @position its place in by_level. */
+guint32 sts_items_locate(const StsItems *self, guint32 row, guint32 *position);
+
+/* The outermost item that holds @time, or STS_NO_ROW. */
+guint32 sts_items_find(const StsItems *self, StsTime time);

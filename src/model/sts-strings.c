@@ -1,0 +1,123 @@
+#include "sts-strings.h"
+
+#include "sts-id-map.h"
+#include "sts-table.h"
+
+struct _StsStrings {
+  StsTable table;
+  const char **text;
+  guint32 *length;
+  guint32 *hash;
+
+  GStringChunk *storage;
+  StsStringId *slots; /* open addressing; a power of two of them */
+  gsize n_slots;
+  guint64 seed; /* random, so that a capture cannot be built to collide */
+};
+
+static const StsColumn schema[] = {
+    STS_COLUMN(StsStrings, text), STS_COLUMN(StsStrings, length), STS_COLUMN(StsStrings, hash), {0}};
+
+static inline guint64 load_word(const char *bytes, gsize width) {
+  guint64 word = 0;
+  memcpy(&word, bytes, width);
+  return word;
+}
+
+static inline guint32 hash_text(const StsStrings *self, const char *text, gsize length) {
+  guint64 hash = self->seed + length, tail;
+
+  if (length >= 8) {
+    for (gsize i = 0; i + 8 < length; i += 8)
+      hash = sts_hash_mix(hash ^ load_word(text + i, 8));
+    tail = load_word(text + length - 8, 8);
+  } else if (length >= 4) {
+    tail = sts_id_pair(load_word(text, 4), load_word(text + length - 4, 4));
+  } else {
+    tail = (guint8)text[0] | (guint8)text[length / 2] << 8 | (guint8)text[length - 1] << 16;
+  }
+  return sts_hash_mix(sts_hash_mix(hash) ^ tail);
+}
+
+static inline StsStringId *probe(const StsStrings *self, const char *text, gsize length, guint32 hash) {
+  gsize mask = self->n_slots - 1;
+
+  for (gsize index = hash & mask;; index = (index + 1) & mask) {
+    StsStringId id = self->slots[index];
+    if (id == STS_NO_STRING ||
+        (self->hash[id] == hash && self->length[id] == length && memcmp(self->text[id], text, length) == 0))
+      return &self->slots[index];
+  }
+}
+
+static void grow_slots(StsStrings *self) {
+  g_free(self->slots);
+  self->n_slots = MAX(1024, self->n_slots * 2);
+  self->slots = g_new0(StsStringId, self->n_slots);
+  for (StsStringId id = 1; id < self->table.n_rows; id++)
+    *probe(self, self->text[id], self->length[id], self->hash[id]) = id;
+}
+
+static StsStringId append(StsStrings *self, const char *text, gsize length, guint32 hash) {
+  StsStringId id = sts_table_append(&self->table);
+
+  self->text[id] = g_string_chunk_insert_len(self->storage, text, (gssize)length);
+  self->length[id] = length;
+  self->hash[id] = hash;
+  return id;
+}
+
+StsStrings *sts_strings_new(void) {
+  StsStrings *self = g_new0(StsStrings, 1);
+
+  self->table.schema = schema;
+  self->storage = g_string_chunk_new(1 << 16);
+  self->seed = sts_id_pair(g_random_int(), g_random_int());
+  append(self, "", 0, 0);
+  grow_slots(self);
+  return self;
+}
+
+void sts_strings_free(StsStrings *self) {
+  sts_table_clear(&self->table);
+  g_string_chunk_free(self->storage);
+  g_free(self->slots);
+  g_free(self);
+}
+
+StsStringId sts_strings_add_len(StsStrings *self, const char *text, gsize length) {
+  if (length == 0)
+    return STS_NO_STRING;
+
+  guint32 hash = hash_text(self, text, length);
+  StsStringId *slot = probe(self, text, length, hash);
+  if (G_LIKELY(*slot != STS_NO_STRING))
+    return *slot;
+
+  if (!g_utf8_validate_len(text, length, NULL)) {
+    g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
+    return sts_strings_add(self, valid);
+  }
+  StsStringId id = *slot = append(self, text, length, hash);
+  if (self->table.n_rows > self->n_slots / 2)
+    grow_slots(self);
+  return id;
+}
+
+StsStringId sts_strings_add(StsStrings *self, const char *text) {
+  return sts_strings_add_len(self, text, strlen(text));
+}
+
+StsStringId sts_strings_find(const StsStrings *self, const char *text) {
+  gsize length = strlen(text);
+
+  return length ? *probe(self, text, length, hash_text(self, text, length)) : STS_NO_STRING;
+}
+
+const char *sts_strings_get(const StsStrings *self, StsStringId id) {
+  return self->text[id];
+}
+
+guint32 sts_strings_count(const StsStrings *self) {
+  return self->table.n_rows;
+}

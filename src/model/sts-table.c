@@ -1,0 +1,48 @@
+#include "sts-table.h"
+
+static guint8 **column_data(StsTable *self, const StsColumn *column) {
+  return &G_STRUCT_MEMBER(guint8 *, self, column->offset);
+}
+
+static void resize(StsTable *self, guint32 capacity) {
+  for (const StsColumn *column = self->schema; column->width; column++) {
+    guint8 **data = column_data(self, column);
+    if (column->sparse && !*data)
+      continue;
+    *data = g_realloc_n(*data, capacity, column->width);
+    if (column->sparse && capacity > self->capacity)
+      memset(*data + (gsize)self->capacity * column->width, 0,
+             (gsize)(capacity - self->capacity) * column->width);
+  }
+  self->capacity = capacity;
+}
+
+void sts_table_grow(StsTable *self) {
+  guint64 capacity = (guint64)self->capacity + self->capacity / 2 + 4;
+
+  g_assert(self->capacity < STS_NO_ROW - 1);
+  resize(self, MIN(capacity, STS_NO_ROW - 1));
+}
+
+void sts_table_keep(StsTable *self, const guint32 *rows, guint32 n_rows) {
+  for (const StsColumn *column = self->schema; column->width; column++) {
+    guint8 **data = column_data(self, column);
+    if (!*data)
+      continue;
+    guint8 *kept = g_malloc_n(n_rows, column->width);
+    for (gsize i = 0; i < n_rows; i++)
+      memcpy(kept + i * column->width, *data + (gsize)rows[i] * column->width, column->width);
+    g_free(*data);
+    *data = kept;
+  }
+  self->n_rows = self->capacity = n_rows;
+}
+
+void sts_table_trim(StsTable *self) {
+  resize(self, self->n_rows);
+}
+
+void sts_table_clear(StsTable *self) {
+  self->n_rows = 0;
+  resize(self, 0);
+}

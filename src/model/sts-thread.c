@@ -1,0 +1,155 @@
+#include "sts-thread.h"
+
+G_DEFINE_FINAL_TYPE(StsThread, sts_thread, STS_TYPE_CHANNEL)
+
+static const StsColumn runs_schema[] = {
+    STS_COLUMN(StsRuns, start),
+    STS_COLUMN(StsRuns, end),
+    STS_COLUMN(StsRuns, readied),
+    STS_COLUMN(StsRuns, readier),
+    STS_COLUMN(StsRuns, core),
+    STS_COLUMN(StsRuns, flags),
+    STS_COLUMN(StsRuns, state),
+    STS_COLUMN(StsRuns, category),
+    STS_COLUMN(StsRuns, reason),
+    STS_SPARSE_COLUMN(StsRuns, stack),
+    STS_SPARSE_COLUMN(StsRuns, readier_stack),
+    STS_SPARSE_COLUMN(StsRuns, boost),
+    STS_SPARSE_COLUMN(StsRuns, lost),
+    {0},
+};
+
+static const StsColumn index_schema[] = {STS_COLUMN(StsRowIndex, row), {0}};
+
+static void sts_thread_finalize(GObject *object) {
+  StsThread *self = STS_THREAD(object);
+
+  sts_table_clear(&self->runs.table);
+  sts_table_clear(&self->samples.table);
+  sts_table_clear(&self->marker_tracks.table);
+  sts_items_clear(&self->file_operations);
+  g_free(self->blocks);
+  G_OBJECT_CLASS(sts_thread_parent_class)->finalize(object);
+}
+
+static void sts_thread_class_init(StsThreadClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = sts_thread_finalize;
+}
+
+static void sts_thread_init(StsThread *self) {
+  self->channel.kind = STS_CHANNEL_THREAD;
+  self->pid = STS_NO_PID;
+  self->process = STS_NO_PROCESS;
+  self->lifetime = STS_ALL_TIME;
+  self->runs.table.schema = runs_schema;
+  self->samples.table.schema = self->marker_tracks.table.schema = index_schema;
+  sts_items_init(&self->file_operations);
+}
+
+void sts_row_index_add(StsRowIndex *self, guint32 row) {
+  guint32 position = sts_table_append(&self->table);
+
+  self->row[position] = row;
+}
+
+guint32 sts_thread_add_run(StsThread *self, StsTime start, guint16 core, StsRunFlags flags) {
+  StsRuns *runs = &self->runs;
+  guint32 row = sts_table_append(&runs->table);
+
+  runs->start[row] = runs->end[row] = start;
+  runs->readied[row] = STS_NO_TIME;
+  runs->readier[row] = STS_NO_THREAD;
+  runs->core[row] = core;
+  runs->flags[row] = flags;
+  runs->state[row] = STS_STATE_UNKNOWN;
+  runs->category[row] = STS_CATEGORY_UNKNOWN;
+  runs->reason[row] = STS_REASON_NONE;
+  return row;
+}
+
+/* Adds the part of a row that lies before @time. The row must start before it. */
+static inline void add_row(const StsThread *self, guint32 row, StsTime time, StsTimeSums *sums) {
+  const StsRuns *runs = &self->runs;
+  StsRange stall = sts_thread_stall(self, row);
+  StsTime end = MIN(stall.start, time), ready = MIN(sts_thread_ready_from(self, row, stall), time);
+
+  sums->execution += end - runs->start[row];
+  sums->waiting[runs->category[row]] += ready - end;
+  sums->ready[runs->category[row]] += MIN(stall.end, time) - ready;
+  sums->n_switches += (runs->flags[row] & STS_RUN_SWITCHED_IN) != 0;
+  sums->n_switches += (runs->flags[row] & STS_RUN_SWITCHED_OUT) && stall.start < time;
+}
+
+void sts_thread_seal(StsThread *self) {
+  guint32 n_blocks = self->runs.table.n_rows / STS_BLOCK_ROWS;
+  StsTimeSums sums = {0};
+
+  sts_table_trim(&self->runs.table);
+  sts_table_trim(&self->samples.table);
+  self->blocks = g_new(StsTimeSums, n_blocks);
+  for (guint32 block = 0, row = 0; block < n_blocks; block++) {
+    for (guint i = 0; i < STS_BLOCK_ROWS; i++)
+      add_row(self, row++, STS_TIME_LIMIT, &sums);
+    self->blocks[block] = sums;
+  }
+}
+
+guint32 sts_thread_find_run(const StsThread *self, StsTime time) {
+  return sts_times_search(self->runs.start, 0, self->runs.table.n_rows, time + 1) - 1;
+}
+
+void sts_thread_cursor_sum_before(StsThreadCursor *cursor, StsTime time, StsTimeSums *sums) {
+  const StsThread *thread = cursor->thread;
+  guint32 n_started = sts_times_gallop(thread->runs.start, cursor->row, thread->runs.table.n_rows, time);
+
+  if (n_started == 0) {
+    *sums = (StsTimeSums){0};
+    return;
+  }
+  guint32 last = n_started - 1, block = last / STS_BLOCK_ROWS;
+  if (block > cursor->row / STS_BLOCK_ROWS) {
+    cursor->before_row = thread->blocks[block - 1];
+    cursor->row = block * STS_BLOCK_ROWS;
+  }
+  for (; cursor->row < last; cursor->row++)
+    add_row(thread, cursor->row, STS_TIME_LIMIT, &cursor->before_row);
+  *sums = cursor->before_row;
+  add_row(thread, last, time, sums);
+}
+
+void sts_thread_cursor_add(StsThreadCursor *cursor, StsRange range, StsTimeSums *sums) {
+  StsTimeSums before, after;
+
+  if (range.end <= range.start)
+    return;
+  sts_thread_cursor_sum_before(cursor, range.start, &before);
+  sts_thread_cursor_sum_before(cursor, range.end, &after);
+  sums->execution += after.execution - before.execution;
+  sums->n_switches += after.n_switches - before.n_switches;
+  for (guint category = 0; category < STS_N_CATEGORIES; category++) {
+    sums->waiting[category] += after.waiting[category] - before.waiting[category];
+    sums->ready[category] += after.ready[category] - before.ready[category];
+  }
+}
+
+StsTimeSums sts_thread_sum(const StsThread *self, StsRange range) {
+  StsThreadCursor cursor = {.thread = self};
+  StsTimeSums sums = {0};
+
+  sts_thread_cursor_add(&cursor, range, &sums);
+  return sums;
+}
+
+StsTime sts_time_sums_of(const StsTimeSums *sums, StsCategory category) {
+  if (category == STS_CATEGORY_EXECUTION)
+    return sums->execution;
+  return sums->waiting[category] + sums->ready[category];
+}
+
+StsTime sts_time_sums_stalled(const StsTimeSums *sums) {
+  StsTime stalled = 0;
+
+  for (StsCategory category = 0; category < STS_N_CATEGORIES; category++)
+    stalled += sts_time_sums_of(sums, category);
+  return stalled;
+}

@@ -1,0 +1,122 @@
+/* A thread: its runs, the stalls between them, and their zoom summary. */
+#pragma once
+
+#include "sts-items.h"
+#include "sts-stacks.h"
+
+#define STS_NO_PID (-1)
+#define STS_NO_PROCESS G_MAXUINT32
+
+typedef enum {
+  STS_RUN_SWITCHED_IN = 1 << 0,  /* its switch-in was recorded; if not, it has no length */
+  STS_RUN_SWITCHED_OUT = 1 << 1, /* its switch-out was recorded */
+  STS_RUN_STALLS = 1 << 2,       /* a stall follows; if not, the gap after it is unknown time */
+  STS_RUN_WOKEN = 1 << 3,        /* a wake-up with a priority was recorded, so boost holds */
+} StsRunFlags;
+
+/* Row r is a run and the gap that follows it. */
+typedef struct {
+  StsTable table;
+  StsTime *start, *end;
+  StsTime *readied; /* STS_NO_TIME if unknown; can lie just before the run's end */
+  StsThreadId *readier;
+  guint16 *core;
+  guint8 *flags;
+  guint8 *state, *category, *reason; /* StsState, StsCategory, StsWaitReason */
+
+  /* Sparse. */
+  StsStackId *stack, *readier_stack;
+  gint16 *boost; /* priority at wake-up minus priority at switch-out */
+  StsTime *lost; /* how much of the gap's end is unknown because events were lost */
+} StsRuns;
+
+/* Where a thread's time went. What is missing from a range's length is unknown time. */
+typedef struct {
+  StsTime execution;
+  StsTime waiting[STS_N_CATEGORIES], ready[STS_N_CATEGORIES];
+  gint64 n_switches;
+} StsTimeSums;
+
+typedef struct {
+  StsTable table;
+  guint32 *row;
+} StsRowIndex;
+
+#define STS_TYPE_THREAD (sts_thread_get_type())
+G_DECLARE_FINAL_TYPE(StsThread, sts_thread, STS, THREAD, StsChannel)
+
+struct _StsThread {
+  StsChannel channel;
+  gint32 tid, pid;
+  guint32 process;
+  StsThreadKind kind;
+  StsStringId start_function;
+  StsRange lifetime;
+
+  StsRuns runs;
+  StsTimeSums *blocks; /* blocks[k] sums the first (k + 1) * STS_BLOCK_ROWS rows */
+  StsItems file_operations;
+  StsRowIndex samples;       /* into the capture's samples */
+  StsRowIndex marker_tracks; /* into the capture's tracks */
+};
+
+void sts_row_index_add(StsRowIndex *self, guint32 row);
+
+/* Adds a run of no length, with nothing known about the gap after it. */
+guint32 sts_thread_add_run(StsThread *self, StsTime start, guint16 core, StsRunFlags flags);
+
+/* Builds the zoom summary, once runs and lifetime are final. */
+void sts_thread_seal(StsThread *self);
+
+/* The last run that starts at or before @time, or STS_NO_ROW. */
+guint32 sts_thread_find_run(const StsThread *self, StsTime time);
+
+static inline StsRange sts_thread_run(const StsThread *self, guint32 row) {
+  return (StsRange){self->runs.start[row], self->runs.end[row]};
+}
+
+static inline gboolean sts_thread_has_stall(const StsThread *self, guint32 row) {
+  return (self->runs.flags[row] & STS_RUN_STALLS) != 0;
+}
+
+/* The stall after run @row; of no length if there is none. */
+static inline StsRange sts_thread_stall(const StsThread *self, guint32 row) {
+  const StsRuns *runs = &self->runs;
+
+  if (!sts_thread_has_stall(self, row))
+    return (StsRange){runs->end[row], runs->end[row]};
+  StsTime next = row + 1 < runs->table.n_rows ? runs->start[row + 1] : self->lifetime.end;
+  return (StsRange){runs->end[row], next - STS_SPARSE_GET(runs, lost, row)};
+}
+
+/* Where the waiting part of @stall, the stall after run @row, ends and its ready part begins. */
+static inline StsTime sts_thread_ready_from(const StsThread *self, guint32 row, StsRange stall) {
+  StsTime readied = self->runs.readied[row];
+
+  return readied == STS_NO_TIME ? stall.end : CLAMP(readied, stall.start, stall.end);
+}
+
+/* Whether the stall was cut off, by the capture's end or by lost events. */
+static inline gboolean sts_thread_stall_is_open(const StsThread *self, guint32 row) {
+  return row + 1 == self->runs.table.n_rows || STS_SPARSE_GET(&self->runs, lost, row) != 0;
+}
+
+/* Sums successive ranges at a cost that does not depend on how many rows each holds.
+ * Start with {thread}. */
+typedef struct {
+  const StsThread *thread;
+  guint32 row;
+  StsTimeSums before_row;
+} StsThreadCursor;
+
+/* The sums of everything before @time, which must not be earlier than in the call before. */
+void sts_thread_cursor_sum_before(StsThreadCursor *cursor, StsTime time, StsTimeSums *sums);
+
+/* Adds @range's sums to @sums. Ranges must come in order and not overlap. */
+void sts_thread_cursor_add(StsThreadCursor *cursor, StsRange range, StsTimeSums *sums);
+
+StsTimeSums sts_thread_sum(const StsThread *self, StsRange range);
+
+/* Whole stalls: waiting and ready parts. */
+StsTime sts_time_sums_of(const StsTimeSums *sums, StsCategory category);
+StsTime sts_time_sums_stalled(const StsTimeSums *sums);

@@ -52,3 +52,5 @@ add_project_arguments(
 
 # A layer sees only the headers of the layers that it depends on, so includes point one way.
 subdir('src/model')
+subdir('src/symbols')
+subdir('src/import')

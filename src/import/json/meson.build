@@ -1,0 +1,3 @@
+import_sources += files(
+  'sts-json-reader.c',
+)

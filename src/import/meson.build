@@ -1,0 +1,39 @@
+rules_resources = gnome.compile_resources('sts-rules-resources', '../../data/rules/rules.gresource.xml',
+  source_dir: '../../data/rules',
+  c_name: 'sts_rules',
+)
+
+import_sources = files(
+  'sts-calls.c',
+  'sts-classify-stalls.c',
+  'sts-classify-threads.c',
+  'sts-damage.c',
+  'sts-format.c',
+  'sts-importer.c',
+  'sts-loader.c',
+  'sts-processes.c',
+  'sts-rules.c',
+  'sts-sorter.c',
+  'sts-source.c',
+  'sts-task-state.c',
+  'trackers/sts-descriptors.c',
+  'trackers/sts-disk-tracker.c',
+  'trackers/sts-file-tracker.c',
+  'trackers/sts-gpu-tracker.c',
+  'trackers/sts-marker-tracker.c',
+  'trackers/sts-sched-tracker.c',
+  'trackers/sts-thread-tracker.c',
+)
+
+import_deps = [model_dep, gio_unix_dep, json_glib_dep, libarchive_dep, math_dep]
+
+# Each adds to import_sources and import_deps.
+subdir('json')
+subdir('perf')
+subdir('perfetto')
+subdir('text')
+subdir('tracedat')
+
+import_lib = static_library('sts-import', import_sources, rules_resources, dependencies: import_deps)
+
+import_dep = declare_dependency(link_with: import_lib, include_directories: '.', dependencies: model_dep)

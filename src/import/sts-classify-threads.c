@@ -1,0 +1,100 @@
+#include "sts-classify.h"
+
+/* What a stack says of its thread's start function. */
+typedef struct {
+  StsStackId node; /* the outermost frame that is not start-up; STS_NO_STACK while there is none */
+  gboolean whole;  /* start-up frames lie outside it, so the stack was not cut short */
+} Start;
+
+static Start *find_starts(const StsCapture *capture, const StsRules *rules) {
+  const StsStacks *stacks = &capture->stacks;
+  Start *starts = g_new0(Start, stacks->table.n_rows);
+
+  for (StsStackId stack = 1; stack < stacks->table.n_rows; stack++) {
+    starts[stack] = starts[stacks->parent[stack]];
+    if (starts[stack].node != STS_NO_STACK)
+      continue;
+    const char *function = sts_capture_string(capture, sts_stacks_top(stacks, stack)->function);
+    if (sts_patterns_match_function(rules->startup_functions, function) != STS_NO_RULE)
+      starts[stack].whole = TRUE;
+    else if (starts[stack].whole || !g_str_equal(function, STS_UNKNOWN_FUNCTION))
+      starts[stack].node = stack;
+  }
+  return starts;
+}
+
+/* A thread that execs has had several start functions, and unwinders give up early, so the latest
+ * whole stack decides. Failing that, the latest that at least reaches the program. */
+typedef struct {
+  const StsCapture *capture;
+  const Start *starts;
+  Start best;
+  StsTime time;
+} Election;
+
+static void consider(Election *election, StsStackId stack, StsTime time) {
+  Start start = election->starts[stack];
+
+  if (start.node == STS_NO_STACK)
+    return;
+  if (!start.whole && sts_stacks_top(&election->capture->stacks, start.node)->origin != STS_FRAME_PROGRAM)
+    return;
+  if (start.whole > election->best.whole || (start.whole == election->best.whole && time >= election->time)) {
+    election->best = start;
+    election->time = time;
+  }
+}
+
+static Start elect_start(const StsCapture *capture, const StsThread *thread, const Start *starts) {
+  Election election = {.capture = capture, .starts = starts};
+
+  for (guint32 row = 0; thread->runs.stack && row < thread->runs.table.n_rows; row++)
+    consider(&election, thread->runs.stack[row], thread->runs.end[row]);
+  for (guint32 i = 0; i < thread->samples.table.n_rows; i++) {
+    guint32 row = thread->samples.row[i];
+    consider(&election, capture->samples.stack[row], capture->samples.time[row]);
+  }
+  return election.best;
+}
+
+/* A new thread of any kind first runs ret_from_fork, but only kernel threads stay under kthread. */
+static gboolean runs_under_kthread(const StsCapture *capture, StsStackId node) {
+  for (; node != STS_NO_STACK; node = capture->stacks.parent[node])
+    if (g_str_has_prefix(sts_capture_string(capture, sts_stacks_top(&capture->stacks, node)->function),
+                         "kthread"))
+      return TRUE;
+  return FALSE;
+}
+
+static void classify_thread(const StsCapture *capture, const StsRules *rules, StsThread *thread,
+                            Start start) {
+  const StsFrame *frame = sts_stacks_top(&capture->stacks, start.node);
+  const char *function = sts_capture_string(capture, frame->function);
+  gboolean in_kernel = frame->origin == STS_FRAME_KERNEL;
+  gboolean is_kernel_thread = in_kernel && runs_under_kthread(capture, start.node);
+
+  if (!g_str_equal(function, STS_UNKNOWN_FUNCTION) && in_kernel == is_kernel_thread)
+    thread->start_function = frame->function;
+
+  guint8 rule = sts_patterns_match(rules->kind_names, thread->channel.name);
+  rule = MIN(rule, sts_patterns_match_function(rules->kind_functions, function));
+  if (start.whole)
+    rule = MIN(rule, sts_patterns_match(rules->kind_modules, sts_capture_string(capture, frame->module)));
+  StsThreadKind kind =
+      rule == STS_NO_RULE ? STS_KIND_WORKER : g_array_index(rules->kinds, StsThreadKind, rule);
+
+  if (is_kernel_thread || kind == STS_KIND_KERNEL || thread->kind == STS_KIND_KERNEL)
+    thread->kind = STS_KIND_KERNEL;
+  else
+    thread->kind = thread->tid == thread->pid ? STS_KIND_MAIN : kind;
+}
+
+void sts_classify_threads(StsCapture *capture) {
+  const StsRules *rules = sts_rules_get();
+  g_autofree Start *starts = find_starts(capture, rules);
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    StsThread *thread = sts_capture_thread(capture, id);
+    classify_thread(capture, rules, thread, elect_start(capture, thread, starts));
+  }
+}

@@ -1,0 +1,97 @@
+#include "sts-damage.h"
+
+#include <glib/gi18n.h>
+
+void sts_damage_add_line(StsDamage *self, guint64 line_number) {
+  if (self->counts[STS_DAMAGE_UNREADABLE_LINES]++ == 0)
+    self->first_unreadable_line = line_number;
+}
+
+static char *describe(const StsDamage *self, StsDamageKind kind) {
+  gulong n = self->counts[kind];
+
+  switch (kind) {
+  case STS_DAMAGE_UNREADABLE_LINES:
+    return g_strdup_printf(ngettext("%lu unreadable line was skipped: line %lu.",
+                                    "%lu unreadable lines were skipped, the first at line %lu.", n),
+                           n, (gulong)self->first_unreadable_line);
+  case STS_DAMAGE_LOST_EVENTS:
+    return g_strdup_printf(
+        ngettext(
+            "%lu event was lost while recording, and its time is unknown. Record with a larger buffer.",
+            "%lu events were lost while recording, and their time is unknown. Record with a larger buffer.",
+            n),
+        n);
+  case STS_DAMAGE_UNCOUNTED_LOSSES:
+    return g_strdup_printf(
+        ngettext("Events were lost in %lu place, whose time is unknown. Record with a larger buffer.",
+                 "Events were lost in %lu places, whose time is unknown. Record with a larger buffer.", n),
+        n);
+  case STS_DAMAGE_OVERWRITTEN_EVENTS:
+    return g_strdup_printf(
+        ngettext("The ring buffer wrapped and %lu event was overwritten, so stalls are unknown "
+                 "until every core's events begin. Record with a larger buffer.",
+                 "The ring buffer wrapped and %lu events were overwritten, so stalls are "
+                 "unknown until every core's events begin. Record with a larger buffer.",
+                 n),
+        n);
+  case STS_DAMAGE_LATE_EVENTS:
+    return g_strdup_printf(
+        ngettext("%lu event was too far out of time order for a pipe, and was skipped. Open "
+                 "the capture as a file.",
+                 "%lu events were too far out of time order for a pipe, and were skipped. "
+                 "Open the capture as a file.",
+                 n),
+        n);
+  case STS_DAMAGE_MISSING_SWITCHES:
+    return g_strdup_printf(
+        ngettext("A context switch is missing in %lu place, whose time is unknown. Record all "
+                 "cores and threads (perf record -a).",
+                 "Context switches are missing in %lu places, whose time is unknown. Record "
+                 "all cores and threads (perf record -a).",
+                 n),
+        n);
+  case STS_DAMAGE_CUT_STACKS:
+    return g_strdup_printf(ngettext("%lu stack was too deep, and lost its outermost frames.",
+                                    "%lu stacks were too deep, and lost their outermost frames.", n),
+                           n);
+  case STS_DAMAGE_UNMATCHED_SPAN_ENDS:
+    return g_strdup_printf(ngettext("%lu marker span ends without a recorded beginning, and is not shown.",
+                                    "%lu marker spans end without a recorded beginning, and are not shown.",
+                                    n),
+                           n);
+  case STS_DAMAGE_UNFINISHED_CALLS:
+    return g_strdup_printf(ngettext("%lu file operation has no recorded exit, and is not shown.",
+                                    "%lu file operations have no recorded exit, and are not shown.", n),
+                           n);
+  case STS_DAMAGE_GUESSED_DESCRIPTORS:
+    return g_strdup_printf(
+        ngettext("%lu file operation takes its path from a related thread, as the capture has "
+                 "no process ids. Record them (record-tgid, or perf script -F +pid).",
+                 "%lu file operations take their paths from related threads, as the capture "
+                 "has no process ids. Record them (record-tgid, or perf script -F +pid).",
+                 n),
+        n);
+  case STS_DAMAGE_UNFINISHED_REQUESTS:
+    return g_strdup_printf(ngettext("%lu disk request has no recorded completion, and is not shown.",
+                                    "%lu disk requests have no recorded completion, and are not shown.", n),
+                           n);
+  case STS_DAMAGE_OTHER_REQUESTS:
+    return g_strdup_printf(ngettext("%lu disk request is a discard or a device command, and is not shown.",
+                                    "%lu disk requests are discards or device commands, and are not shown.",
+                                    n),
+                           n);
+  case STS_DAMAGE_UNFINISHED_PACKETS:
+    return g_strdup_printf(ngettext("%lu GPU job has no recorded completion, and is not shown.",
+                                    "%lu GPU jobs have no recorded completion, and are not shown.", n),
+                           n);
+  default:
+    g_assert_not_reached();
+  }
+}
+
+void sts_damage_describe(const StsDamage *self, GPtrArray *warnings) {
+  for (StsDamageKind kind = 0; kind < STS_N_DAMAGES; kind++)
+    if (self->counts[kind] > 0)
+      g_ptr_array_add(warnings, describe(self, kind));
+}

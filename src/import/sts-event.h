@@ -1,0 +1,92 @@
+/* What a reader hands to the importer. Every format is turned into these structs, which own nothing:
+ * their texts and stacks are ids in the capture. */
+#pragma once
+
+#include "sts-capture.h"
+#include "sts-io-event.h"
+
+#define STS_NO_TID (-1)
+
+typedef enum {
+  STS_EVENT_OTHER, /* tells only that the capture and its thread exist at that time */
+  STS_EVENT_SWITCH,
+  STS_EVENT_WAKING,
+  STS_EVENT_WAKEUP,
+  STS_EVENT_WAKEUP_NEW,
+  STS_EVENT_FORK,
+  STS_EVENT_EXEC,
+  STS_EVENT_RENAME,
+  STS_EVENT_INTERRUPT_ENTER,
+  STS_EVENT_INTERRUPT_EXIT,
+  STS_EVENT_LOST, /* the core's events since its last one are missing */
+  STS_EVENT_SAMPLE,
+  STS_EVENT_CALL_ENTER,
+  STS_EVENT_CALL_EXIT,
+  STS_EVENT_CALL_PATH,
+  STS_EVENT_DISK_QUEUE,
+  STS_EVENT_DISK_ISSUE,
+  STS_EVENT_DISK_COMPLETE,
+  STS_EVENT_MARKER,
+  STS_EVENT_GPU_QUEUE,
+  STS_EVENT_GPU_RUN,
+  STS_EVENT_GPU_DONE,
+} StsEventType;
+
+typedef enum { STS_CONTEXT_UNKNOWN, STS_CONTEXT_THREAD, STS_CONTEXT_INTERRUPT } StsContext;
+
+/* One side may be STS_NO_TID, in formats that record only the traced thread. */
+typedef struct {
+  gint32 from_tid, to_tid;
+  StsStringId from_name, to_name;
+  gint16 from_priority, to_priority;
+  guint32 state;     /* see sts-task-state.h */
+  gboolean fallback; /* ignored in a capture that also has switches without this flag */
+} StsSwitchEvent;
+
+/* Wake-ups, forks and renames, each about another thread; for an exec, the program's name. */
+typedef struct {
+  gint32 tid, pid;
+  StsStringId name;
+  gint16 priority;
+  gboolean joins_process; /* a fork that is known to make a thread of its parent's process */
+} StsTaskEvent;
+
+typedef enum {
+  STS_MARKER_BEGIN,
+  STS_MARKER_END,
+  STS_MARKER_ASYNC_BEGIN,
+  STS_MARKER_ASYNC_END,
+  STS_MARKER_FLAG,
+  STS_MARKER_MESSAGE,
+  STS_MARKER_COUNTER,
+} StsMarkerAction;
+
+typedef struct {
+  union {
+    guint64 cookie; /* with scope and pid, pairs an async begin and end */
+    double value;
+  };
+  StsStringId name, provider, series, scope;
+  gint32 pid;
+  StsMarkerAction action;
+} StsMarkerEvent;
+
+typedef struct {
+  StsTime time;
+  gint32 tid, pid; /* the thread that was running */
+  StsStringId name;
+  StsStackId stack;
+  guint16 core;
+  guint8 type;    /* StsEventType */
+  guint8 context; /* StsContext */
+  union {
+    StsSwitchEvent context_switch;
+    StsTaskEvent task;
+    StsCallEvent call;
+    StsDiskEvent disk;
+    StsMarkerEvent marker;
+    StsGpuEvent gpu;
+  };
+} StsEvent;
+
+#define STS_EVENT_INIT ((StsEvent){.tid = STS_NO_TID, .pid = STS_NO_PID, .core = STS_NO_CORE})

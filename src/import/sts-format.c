@@ -1,0 +1,62 @@
+#include "sts-format.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-load-error.h"
+#include "text/sts-ftrace-reader.h"
+#include "text/sts-perf-script-reader.h"
+
+gboolean sts_head_starts_with(const char *head, gsize length, const char *magic) {
+  return sts_text_starts_with((StsText){head, head + length}, magic);
+}
+
+StsText sts_head_skip_space(const char *head, gsize length) {
+  StsText text = {head, head + length};
+
+  sts_scan_literal(&text, STS_BYTE_ORDER_MARK);
+  while (text.at < text.end && g_ascii_isspace(*text.at))
+    text.at++;
+  return text;
+}
+
+static gboolean is_utf16(const char *head, gsize length) {
+  return sts_head_starts_with(head, length, "\xff\xfe") || sts_head_starts_with(head, length, "\xfe\xff");
+}
+
+/* The first record of an ETL file is the logfile header event, after a 72-byte buffer header. */
+static gboolean is_etl(const char *head, gsize length) {
+  return length > 80 && (head[74] == 1 || head[74] == 2) && (guint8)head[75] == 0xc0 && head[78] == 0 &&
+         head[79] == 0;
+}
+
+static const StsFormat etl_format = {
+    is_etl, NULL, N_("This is a Windows ETL capture, which cannot be read; open it with PerfView or WPA")};
+static const StsFormat utf16_format = {
+    is_utf16, NULL, N_("This is UTF-16 text; turn it into UTF-8 with “iconv -f UTF-16 -t UTF-8 FILE”")};
+static const StsFormat perf_script_format = {sts_perf_script_detect, sts_perf_script_read};
+static const StsFormat ftrace_format = {sts_ftrace_detect, sts_ftrace_read};
+
+/* In the order in which they are tried: text can appear inside the formats before it. */
+static const StsFormat *const formats[] = {
+    &sts_perf_data_format, &sts_trace_dat_format, &sts_packed_atrace_format, &etl_format,
+    &sts_perfetto_format,  &utf16_format,         &sts_systrace_format,      &sts_trace_json_format,
+    &perf_script_format,   &ftrace_format,        &sts_strace_format,
+};
+
+const StsFormat *sts_format_detect(const char *head, gsize length, GError **error) {
+  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+    if (!formats[i]->detect(head, length))
+      continue;
+    if (formats[i]->read)
+      return formats[i];
+    g_set_error_literal(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED, _(formats[i]->refusal));
+    return NULL;
+  }
+
+  g_autofree char *type = g_content_type_guess(NULL, (const guchar *)head, length, NULL);
+  g_autofree char *description = g_content_type_get_description(type);
+  g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_FOREIGN,
+              _("This is not a capture (%s); open a recording made with perf, trace-cmd or ftrace"),
+              description);
+  return NULL;
+}

@@ -1,0 +1,255 @@
+#include "sts-importer.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-classify.h"
+#include "sts-load-error.h"
+#include "sts-processes.h"
+#include "sts-sorter.h"
+#include "trackers/sts-disk-tracker.h"
+#include "trackers/sts-file-tracker.h"
+#include "trackers/sts-gpu-tracker.h"
+#include "trackers/sts-marker-tracker.h"
+#include "trackers/sts-sched-tracker.h"
+#include "trackers/sts-thread-tracker.h"
+
+struct _StsImporter {
+  StsCapture *capture;
+  StsDamage damage;
+  StsSorter sorter;
+  const char *interrupt_advice;
+
+  StsThreadTracker *threads;
+  StsSchedTracker *sched;
+  StsFileTracker *files;
+  StsDiskTracker *disks;
+  StsMarkerTracker *markers;
+  StsGpuTracker *gpu;
+};
+
+static void track_birth(StsImporter *self, const StsEvent *event, StsThreadId parent) {
+  StsThreadId child = sts_thread_tracker_fork(self->threads, event, parent);
+
+  if (sts_is_thread(child) && sts_is_thread(parent))
+    sts_file_tracker_fork(self->files, parent, child);
+}
+
+static void track_loss(StsImporter *self, const StsEvent *event) {
+  StsTime since;
+  StsThreadId running = sts_sched_tracker_lose(self->sched, event, &since);
+
+  sts_disk_tracker_lose(self->disks);
+  if (sts_is_thread(running)) {
+    sts_file_tracker_lose(self->files, running);
+    sts_marker_tracker_lose(self->markers, running, since);
+  }
+}
+
+/* Events that mean nothing without the thread that they happened on. */
+static void track_own_event(StsImporter *self, const StsEvent *event, StsThreadId thread) {
+  switch (event->type) {
+  case STS_EVENT_EXEC:
+    sts_thread_tracker_exec(self->threads, thread, event->task.name);
+    sts_file_tracker_exec(self->files, thread);
+    break;
+  case STS_EVENT_CALL_ENTER:
+  case STS_EVENT_CALL_EXIT:
+  case STS_EVENT_CALL_PATH:
+    sts_sched_tracker_note_progress(self->sched, thread);
+    sts_file_tracker_add(self->files, event, thread);
+    break;
+  case STS_EVENT_MARKER:
+    sts_sched_tracker_note_progress(self->sched, thread);
+    sts_thread_tracker_suggest_pid(self->threads, thread, event->marker.pid);
+    sts_marker_tracker_add(self->markers, event, thread);
+    break;
+  default:
+    break;
+  }
+}
+
+static void track_event(StsImporter *self, const StsEvent *event) {
+  if (G_UNLIKELY(event->type == STS_EVENT_LOST)) {
+    track_loss(self, event);
+    return;
+  }
+  StsThreadId thread = sts_sched_tracker_enter(self->sched, event);
+
+  switch (event->type) {
+  case STS_EVENT_SWITCH:
+    sts_sched_tracker_switch(self->sched, event);
+    break;
+  case STS_EVENT_WAKING:
+  case STS_EVENT_WAKEUP:
+    sts_sched_tracker_wake(self->sched, event, thread);
+    break;
+  case STS_EVENT_WAKEUP_NEW:
+  case STS_EVENT_FORK:
+    track_birth(self, event, thread);
+    break;
+  case STS_EVENT_RENAME:
+    sts_thread_tracker_rename(self->threads, event);
+    break;
+  case STS_EVENT_SAMPLE:
+    sts_capture_add_sample(self->capture, event->time, thread, event->stack, event->core);
+    break;
+  case STS_EVENT_DISK_QUEUE:
+  case STS_EVENT_DISK_ISSUE:
+  case STS_EVENT_DISK_COMPLETE:
+    sts_disk_tracker_add(self->disks, event, thread, sts_file_tracker_get_path(self->files, thread));
+    break;
+  case STS_EVENT_GPU_QUEUE:
+  case STS_EVENT_GPU_RUN:
+  case STS_EVENT_GPU_DONE:
+    sts_gpu_tracker_add(self->gpu, event, thread);
+    break;
+  default:
+    if (sts_is_thread(thread))
+      track_own_event(self, event, thread);
+  }
+}
+
+static void track_events(const StsEvent *events, gsize n_events, gpointer data) {
+  StsImporter *self = data;
+
+  if (self->capture->counts.events == 0)
+    self->capture->range.start = events[0].time;
+  self->capture->range.end = events[n_events - 1].time;
+  self->capture->counts.events += n_events;
+  for (gsize i = 0; i < n_events; i++)
+    track_event(self, &events[i]);
+}
+
+StsImporter *sts_importer_new(gsize window) {
+  StsImporter *self = g_new0(StsImporter, 1);
+
+  self->capture = sts_capture_new();
+  self->interrupt_advice = "";
+  sts_sorter_init(&self->sorter, window, track_events, self);
+  self->threads = sts_thread_tracker_new(self->capture);
+  self->sched = sts_sched_tracker_new(self->capture, self->threads, &self->damage);
+  self->files = sts_file_tracker_new(self->capture, &self->damage);
+  self->disks = sts_disk_tracker_new(self->capture, &self->damage);
+  self->markers = sts_marker_tracker_new(self->capture, &self->damage);
+  self->gpu = sts_gpu_tracker_new(self->capture, &self->damage);
+  return self;
+}
+
+void sts_importer_free(StsImporter *self) {
+  sts_gpu_tracker_free(self->gpu);
+  sts_marker_tracker_free(self->markers);
+  sts_disk_tracker_free(self->disks);
+  sts_file_tracker_free(self->files);
+  sts_sched_tracker_free(self->sched);
+  sts_thread_tracker_free(self->threads);
+  sts_sorter_clear(&self->sorter);
+  g_object_unref(self->capture);
+  g_free(self);
+}
+
+StsCapture *sts_importer_get_capture(StsImporter *self) {
+  return self->capture;
+}
+
+StsDamage *sts_importer_get_damage(StsImporter *self) {
+  return &self->damage;
+}
+
+void sts_importer_push(StsImporter *self, const StsEvent *event) {
+  if (event->type == STS_EVENT_SWITCH)
+    sts_sched_tracker_preview(self->sched, &event->context_switch);
+  sts_sorter_push(&self->sorter, event);
+}
+
+StsStackId sts_importer_take_stack(StsImporter *self, GArray *frames) {
+  StsStackId stack = sts_stacks_add(&self->capture->stacks, STS_NO_STACK, (StsFrameId *)frames->data,
+                                    MIN(frames->len, STS_MAX_STACK_DEPTH));
+
+  self->damage.counts[STS_DAMAGE_CUT_STACKS] += frames->len > STS_MAX_STACK_DEPTH;
+  g_array_set_size(frames, 0);
+  return stack;
+}
+
+static gboolean is_kernel_stack(const StsStacks *stacks, StsStackId stack) {
+  return sts_stacks_top(stacks, sts_stacks_skip_system(stacks, stack))->origin == STS_FRAME_KERNEL;
+}
+
+void sts_importer_attach_stack(StsImporter *self, guint16 core, gint32 tid, StsStackId stack) {
+  StsStacks *stacks = &self->capture->stacks;
+  StsEvent *event = sts_sorter_find_recent(&self->sorter, core);
+
+  if (!event || event->tid != tid || stack == STS_NO_STACK)
+    return;
+  if (event->stack == STS_NO_STACK)
+    event->stack = stack;
+  else if (is_kernel_stack(stacks, event->stack) && !is_kernel_stack(stacks, stack))
+    event->stack = sts_stacks_join(stacks, stack, event->stack);
+}
+
+void sts_importer_warn(StsImporter *self, const char *format, ...) {
+  va_list arguments;
+
+  va_start(arguments, format);
+  g_ptr_array_add(self->capture->warnings, g_strdup_vprintf(format, arguments));
+  va_end(arguments);
+}
+
+void sts_importer_set_interrupt_advice(StsImporter *self, const char *advice) {
+  self->interrupt_advice = advice;
+}
+
+gboolean sts_importer_has_late_events(const StsImporter *self) {
+  return self->sorter.n_late > 0;
+}
+
+static gboolean check_extent(const StsCapture *capture, GError **error) {
+  StsTime length = sts_range_length(capture->range);
+
+  if (capture->counts.events == 0) {
+    g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_EMPTY,
+                _("The capture holds no events; enable sched:sched_switch and record again"));
+    return FALSE;
+  }
+  /* Totals over all threads and cores must fit in 63 bits. */
+  if (length > STS_TIME_LIMIT / (1 + (gint64)capture->threads->len + capture->cores->len)) {
+    g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED,
+                _("The capture's timestamps lie %ld days apart, so one of them is damaged"),
+                (long)(length / STS_SECOND / 86400));
+    return FALSE;
+  }
+  return TRUE;
+}
+
+StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
+  StsCapture *capture = self->capture;
+
+  sts_sorter_flush(&self->sorter);
+  sts_sorter_clear(&self->sorter);
+  if (!check_extent(capture, error))
+    return NULL;
+
+  g_autoptr(StsVerdicts) verdicts = sts_verdicts_new(capture);
+  sts_thread_tracker_finish(self->threads);
+  sts_sched_tracker_finish(self->sched);
+  sts_file_tracker_finish(self->files, verdicts);
+  sts_disk_tracker_finish(self->disks);
+  sts_marker_tracker_finish(self->markers);
+  sts_gpu_tracker_finish(self->gpu);
+  sts_classify_stalls(capture, verdicts);
+  sts_classify_threads(capture);
+  sts_capture_seal(capture);
+  capture->target = sts_processes_pick_target(capture);
+
+  self->damage.counts[STS_DAMAGE_LATE_EVENTS] = self->sorter.n_late;
+  sts_damage_describe(&self->damage, capture->warnings);
+  gulong n_doubtful = sts_sched_tracker_count_doubtful_wakes(self->sched);
+  if (n_doubtful > 0)
+    sts_importer_warn(self,
+                      ngettext("%lu wake-up has no flags or stack, so an interrupt cannot be told from the "
+                               "thread that it interrupted. %s",
+                               "%lu wake-ups have no flags or stack, so an interrupt cannot be told from the "
+                               "thread that it interrupted. %s",
+                               n_doubtful),
+                      n_doubtful, self->interrupt_advice);
+  return g_object_ref(capture);
+}

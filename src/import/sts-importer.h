@@ -1,0 +1,41 @@
+/* What a reader talks to. It sorts the reader's events, feeds them to the trackers, and finishes
+ * the capture. */
+#pragma once
+
+#include "sts-damage.h"
+#include "sts-event.h"
+
+#define STS_MAX_STACK_DEPTH 4096
+
+typedef struct _StsImporter StsImporter;
+
+/* @window is the sorter's. */
+StsImporter *sts_importer_new(gsize window);
+void sts_importer_free(StsImporter *self);
+
+/* The unfinished capture: readers add strings and stacks to it, and set its format. */
+StsCapture *sts_importer_get_capture(StsImporter *self);
+StsDamage *sts_importer_get_damage(StsImporter *self);
+
+/* The event's time must lie in [0, STS_TIME_LIMIT), and its core below STS_MAX_CORES or be STS_NO_CORE. */
+void sts_importer_push(StsImporter *self, const StsEvent *event);
+
+/* @frames holds StsFrameIds, innermost first, and is emptied. */
+StsStackId sts_importer_take_stack(StsImporter *self, GArray *frames);
+
+/* For formats that print a stack after its event: gives it to the last event of @core, if that is
+ * @tid's. A user stack goes around a kernel stack that is already there. */
+void sts_importer_attach_stack(StsImporter *self, guint16 core, gint32 tid, StsStackId stack);
+
+/* A warning that is particular to one format. Counted ones belong in sts-damage.h. */
+void sts_importer_warn(StsImporter *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The sentence that says how to record wake-ups so that interrupts can be told from threads. */
+void sts_importer_set_interrupt_advice(StsImporter *self, const char *advice);
+
+/* Whether events were dropped for being further out of order than the window. */
+gboolean sts_importer_has_late_events(const StsImporter *self);
+
+StsCapture *sts_importer_finish(StsImporter *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsImporter, sts_importer_free)

@@ -1,0 +1,120 @@
+#include "sts-loader.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-format.h"
+#include "sts-sorter.h"
+
+/* A file that proves too disordered is read again and sorted whole. A pipe has one chance, so its
+ * window is wider. */
+enum { FILE_WINDOW = 1 << 14, PIPE_WINDOW = 1 << 18 };
+
+static StsImporter *read_source(StsSource *source, gsize window, GError **error) {
+  gsize length;
+  const char *head = sts_source_head(source, &length);
+  const StsFormat *format = sts_format_detect(head, length, error);
+
+  if (!format)
+    return NULL;
+  g_autoptr(StsImporter) importer = sts_importer_new(window);
+  if (!format->read(source, importer, error))
+    return NULL;
+  const GError *failure = sts_source_get_failure(source);
+  if (failure)
+    sts_importer_warn(importer, _("%s. Only what comes before that is shown."), failure->message);
+  return g_steal_pointer(&importer);
+}
+
+static StsImporter *read_path(const StsLoadOptions *options, gsize file_window, gboolean *repeatable,
+                              GCancellable *cancellable, GError **error) {
+  g_autoptr(StsSource) source =
+      sts_source_open(options->path, cancellable, options->progress, options->progress_data, error);
+
+  if (!source)
+    return NULL;
+  *repeatable = sts_source_is_repeatable(source);
+  return read_source(source, *repeatable ? file_window : PIPE_WINDOW, error);
+}
+
+StsCapture *sts_load(const StsLoadOptions *options, GCancellable *cancellable, GError **error) {
+  g_return_val_if_fail(options && options->path, NULL);
+
+  gboolean repeatable = FALSE;
+  g_autoptr(StsImporter) importer = read_path(options, FILE_WINDOW, &repeatable, cancellable, error);
+
+  if (importer && repeatable && sts_importer_has_late_events(importer)) {
+    g_clear_pointer(&importer, sts_importer_free);
+    importer = read_path(options, STS_SORT_EVERYTHING, &repeatable, cancellable, error);
+  }
+  if (!importer || g_cancellable_set_error_if_cancelled(cancellable, error))
+    return NULL;
+  return sts_importer_finish(importer, error);
+}
+
+typedef struct {
+  StsLoadOptions options; /* owns its strings */
+  int permille;           /* atomic */
+  int report_pending;     /* atomic; one idle callback serves all reports until it has run */
+} Load;
+
+static void load_free(gpointer data) {
+  Load *load = data;
+
+  g_free((char *)load->options.path);
+  g_free(load);
+}
+
+static gboolean report_progress(gpointer data) {
+  GTask *task = data;
+  Load *load = g_task_get_task_data(task);
+
+  g_atomic_int_set(&load->report_pending, FALSE);
+  if (!g_cancellable_is_cancelled(g_task_get_cancellable(task)) && !g_task_get_completed(task))
+    load->options.progress(g_atomic_int_get(&load->permille) / 1000.0, load->options.progress_data);
+  return G_SOURCE_REMOVE;
+}
+
+static void queue_progress(double fraction, gpointer data) {
+  GTask *task = data;
+  Load *load = g_task_get_task_data(task);
+
+  g_atomic_int_set(&load->permille, (int)(fraction * 1000));
+  if (g_atomic_int_compare_and_exchange(&load->report_pending, FALSE, TRUE)) {
+    g_autoptr(GSource) idle = g_idle_source_new();
+    g_task_attach_source(task, idle, report_progress);
+    g_source_set_priority(idle, G_PRIORITY_DEFAULT_IDLE);
+  }
+}
+
+static void load_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
+  StsLoadOptions options = ((Load *)data)->options;
+  GError *error = NULL;
+
+  options.progress = options.progress ? queue_progress : NULL;
+  options.progress_data = task;
+  StsCapture *capture = sts_load(&options, cancellable, &error);
+  if (capture)
+    g_task_return_pointer(task, capture, g_object_unref);
+  else
+    g_task_return_error(task, error);
+}
+
+void sts_load_async(const StsLoadOptions *options, GCancellable *cancellable, GAsyncReadyCallback callback,
+                    gpointer data) {
+  g_return_if_fail(options && options->path);
+
+  g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
+  Load *load = g_new0(Load, 1);
+
+  load->options = *options;
+  load->options.path = g_strdup(options->path);
+  g_task_set_source_tag(task, sts_load_async);
+  g_task_set_task_data(task, load, load_free);
+  g_task_run_in_thread(task, load_in_thread);
+}
+
+StsCapture *sts_load_finish(GAsyncResult *result, GError **error) {
+  g_return_val_if_fail(g_task_is_valid(result, NULL), NULL);
+
+  return g_task_propagate_pointer(G_TASK(result), error);
+}

@@ -1,0 +1,21 @@
+/* Opens a capture: the one entry point of the import layer. */
+#pragma once
+
+#include "sts-capture.h"
+#include "sts-load-error.h"
+#include "sts-source.h"
+
+typedef struct {
+  const char *path; /* "-" is standard input */
+  StsProgressFunc progress;
+  gpointer progress_data;
+} StsLoadOptions;
+
+/* Blocks. */
+StsCapture *sts_load(const StsLoadOptions *options, GCancellable *cancellable, GError **error);
+
+/* Loads on a thread of its own. Progress is reported in the caller's main context, and never once
+ * @cancellable is cancelled. The options are copied. */
+void sts_load_async(const StsLoadOptions *options, GCancellable *cancellable, GAsyncReadyCallback callback,
+                    gpointer data);
+StsCapture *sts_load_finish(GAsyncResult *result, GError **error);

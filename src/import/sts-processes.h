@@ -1,0 +1,8 @@
+/* Chooses the process under study. */
+#pragma once
+
+#include "sts-capture.h"
+
+/* The process with the most markers, else the busiest that is neither the kernel's nor a tracer;
+ * STS_NO_PROCESS if there is none. The capture must be sealed. */
+guint32 sts_processes_pick_target(const StsCapture *capture);

@@ -1,0 +1,131 @@
+#include "sts-rules.h"
+
+#include <json-glib/json-glib.h>
+
+#include "sts-rules-resources.h"
+
+typedef struct {
+  GPatternSpec *spec;
+  guint8 rule;
+} Glob;
+
+struct _StsPatterns {
+  GHashTable *exact; /* text → rule */
+  GArray *globs;     /* Glob, by rule */
+};
+
+static StsPatterns *patterns_new(void) {
+  StsPatterns *self = g_new(StsPatterns, 1);
+
+  self->exact = g_hash_table_new(g_str_hash, g_str_equal);
+  self->globs = g_array_new(FALSE, FALSE, sizeof(Glob));
+  return self;
+}
+
+static StsPatterns *add_patterns(StsPatterns *self, JsonObject *object, const char *member, guint rule) {
+  JsonArray *list =
+      json_object_has_member(object, member) ? json_object_get_array_member(object, member) : NULL;
+
+  g_assert(rule < STS_NO_RULE);
+  for (guint i = 0; list && i < json_array_get_length(list); i++) {
+    const char *pattern = json_array_get_string_element(list, i);
+    if (strpbrk(pattern, "*?"))
+      g_array_append_vals(self->globs, &(Glob){g_pattern_spec_new(pattern), rule}, 1);
+    else if (!g_hash_table_contains(self->exact, pattern))
+      g_hash_table_insert(self->exact, g_strdup(pattern), GUINT_TO_POINTER(rule));
+  }
+  return self;
+}
+
+guint8 sts_patterns_match(const StsPatterns *self, const char *text) {
+  gpointer exact;
+  guint8 rule =
+      g_hash_table_lookup_extended(self->exact, text, NULL, &exact) ? GPOINTER_TO_UINT(exact) : STS_NO_RULE;
+
+  for (guint i = 0; i < self->globs->len; i++) {
+    const Glob *glob = &g_array_index(self->globs, Glob, i);
+    if (glob->rule < rule && g_pattern_spec_match_string(glob->spec, text))
+      rule = glob->rule;
+  }
+  return rule;
+}
+
+guint8 sts_patterns_match_function(const StsPatterns *self, const char *function) {
+  function += strspn(function, "_");
+  if (g_str_has_prefix(function, "GI_"))
+    function += 2 + strspn(function + 2, "_");
+  g_autofree char *stem = g_strndup(function, strcspn(function, ".("));
+  return sts_patterns_match(self, stem);
+}
+
+/* The tables ship inside the program, so a fault in one is a fault of the build. */
+static JsonObject *read_table(const char *path) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) bytes = g_resource_lookup_data(sts_rules_get_resource(), path, 0, &error);
+  g_autoptr(JsonNode) root = bytes ? json_from_string(g_bytes_get_data(bytes, NULL), &error) : NULL;
+
+  if (!root)
+    g_error("%s: %s", path, error->message);
+  return json_node_dup_object(root);
+}
+
+static int read_term(JsonObject *rule, const char *member, const StsTerm *terms) {
+  const char *name = json_object_get_string_member_with_default(rule, member, "unknown");
+  int term = sts_terms_find(terms, name);
+
+  if (term < 0)
+    g_error("A rule has the unknown %s “%s”", member, name);
+  return term;
+}
+
+static void read_stall_rules(StsRules *self) {
+  g_autoptr(JsonObject) table = read_table("/org/stallscope/rules/stalls.json");
+  JsonArray *waits = json_object_get_array_member(table, "waits");
+
+  self->waits = g_array_new(FALSE, FALSE, sizeof(StsWaitRule));
+  self->wait_functions = patterns_new();
+  for (guint i = 0; i < json_array_get_length(waits); i++) {
+    JsonObject *object = json_array_get_object_element(waits, i);
+    StsWaitRule rule = {
+        .reason = read_term(object, "reason", sts_wait_reasons),
+        .category = read_term(object, "category", sts_categories),
+        .not_a_file = json_object_get_boolean_member_with_default(object, "not_a_file", FALSE),
+    };
+    g_array_append_val(self->waits, rule);
+    add_patterns(self->wait_functions, object, "functions", i);
+  }
+  self->interrupt_functions = add_patterns(patterns_new(), table, "interrupts", 0);
+}
+
+static void read_thread_rules(StsRules *self) {
+  g_autoptr(JsonObject) table = read_table("/org/stallscope/rules/threads.json");
+  JsonArray *kinds = json_object_get_array_member(table, "kinds");
+
+  self->kinds = g_array_new(FALSE, FALSE, sizeof(StsThreadKind));
+  self->kind_names = patterns_new();
+  self->kind_functions = patterns_new();
+  self->kind_modules = patterns_new();
+  for (guint i = 0; i < json_array_get_length(kinds); i++) {
+    JsonObject *object = json_array_get_object_element(kinds, i);
+    StsThreadKind kind = read_term(object, "kind", sts_thread_kinds);
+    g_array_append_val(self->kinds, kind);
+    add_patterns(self->kind_names, object, "names", i);
+    add_patterns(self->kind_functions, object, "functions", i);
+    add_patterns(self->kind_modules, object, "modules", i);
+  }
+  self->startup_functions = add_patterns(patterns_new(), table, "startup_functions", 0);
+  self->system_modules = add_patterns(patterns_new(), table, "system_modules", 0);
+  self->tracers = add_patterns(patterns_new(), table, "tracers", 0);
+}
+
+const StsRules *sts_rules_get(void) {
+  static StsRules rules;
+  static gsize once;
+
+  if (g_once_init_enter(&once)) {
+    read_stall_rules(&rules);
+    read_thread_rules(&rules);
+    g_once_init_leave(&once, TRUE);
+  }
+  return &rules;
+}

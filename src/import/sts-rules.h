@@ -1,0 +1,33 @@
+/* The rule tables of data/rules, which are compiled into the program and read once. */
+#pragma once
+
+#include "sts-terms.h"
+
+typedef struct _StsPatterns StsPatterns;
+
+typedef struct {
+  StsWaitReason reason;
+  StsCategory category; /* STS_CATEGORY_UNKNOWN leaves it to the state and the readier */
+  gboolean not_a_file;  /* a read or write that waits like this is no file operation */
+} StsWaitRule;
+
+typedef struct {
+  GArray *waits;               /* StsWaitRule; the first that matches any frame of a stack wins */
+  StsPatterns *wait_functions; /* gives an index into waits */
+  StsPatterns *interrupt_functions;
+
+  GArray *kinds; /* StsThreadKind; the first that matches wins */
+  StsPatterns *kind_names, *kind_functions, *kind_modules;
+  StsPatterns *startup_functions, *system_modules, *tracers;
+} StsRules;
+
+#define STS_NO_RULE G_MAXUINT8
+
+const StsRules *sts_rules_get(void);
+
+/* The lowest rule with a pattern that matches all of @text, or STS_NO_RULE. */
+guint8 sts_patterns_match(const StsPatterns *self, const char *text);
+
+/* The same, ignoring what compilers and the C library add to a function's name: "__GI___poll" and
+ * "poll.isra.0" are both "poll". */
+guint8 sts_patterns_match_function(const StsPatterns *self, const char *function);

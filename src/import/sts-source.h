@@ -1,0 +1,33 @@
+/* The bytes of a capture, from a file or a pipe, with gzip, xz, zstd, bzip2 or zip taken off. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct _StsSource StsSource;
+
+/* @fraction is negative where the size is unknown. Called on the loading thread. */
+typedef void (*StsProgressFunc)(double fraction, gpointer data);
+
+/* "-" is standard input. */
+StsSource *sts_source_open(const char *path, GCancellable *cancellable, StsProgressFunc progress,
+                           gpointer progress_data, GError **error);
+void sts_source_free(StsSource *self);
+
+/* Whether opening the path again gives the same bytes. */
+gboolean sts_source_is_repeatable(const StsSource *self);
+
+/* The first bytes, enough to tell the format by, and never none. They are read again as the first block. */
+const char *sts_source_head(const StsSource *self, gsize *length);
+
+/* The next block, valid until the next call; NULL at the end, or after a failure. */
+const char *sts_source_read(StsSource *self, gsize *length);
+
+/* Instead of sts_source_read(), for formats that point back and forth: all of the bytes, mapped if the
+ * file is not packed. Such a reader reports its own progress; FALSE means that the load is cancelled. */
+GBytes *sts_source_read_whole(StsSource *self);
+gboolean sts_source_report_progress(StsSource *self, double fraction, GError **error);
+
+/* Why the bytes ended early, or NULL if they did not. */
+const GError *sts_source_get_failure(const StsSource *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsSource, sts_source_free)

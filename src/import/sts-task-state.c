@@ -1,0 +1,95 @@
+#include "sts-task-state.h"
+
+enum {
+  SLEEPING = 1 << 0,
+  UNINTERRUPTIBLE = 1 << 1,
+  STOPPED = 1 << 2,
+  TRACED = 1 << 3,
+  EXIT_DEAD = 1 << 4,
+  EXIT_ZOMBIE = 1 << 5,
+  PARKED_OR_DEAD = 1 << 6,
+  IDLE_OR_KILLABLE = 1 << 7,
+  PREEMPTED = 1 << 8,
+  /* Before 4.14: parked, "no load", and the preempted bit, which moved up as states were added. */
+  OLD_HIGH_BITS = 0xf << 9,
+  OLD_NO_LOAD = 1 << 10,
+  SPELT_PARKED = 1 << 16,
+};
+
+static gboolean letter_bits(char letter, guint32 *bits) {
+  /* trace-cmd's plugin uses the letters of old kernels, so it prints I as W and P as x. */
+  static const char letters[] = "SDTtXZxIWKPNn+R|";
+  static const guint32 values[] = {
+      SLEEPING,
+      UNINTERRUPTIBLE,
+      STOPPED,
+      TRACED,
+      EXIT_DEAD,
+      EXIT_ZOMBIE,
+      PARKED_OR_DEAD,
+      IDLE_OR_KILLABLE,
+      IDLE_OR_KILLABLE,
+      IDLE_OR_KILLABLE,
+      SPELT_PARKED,
+      OLD_NO_LOAD,
+      0,
+      PREEMPTED,
+      0,
+      0,
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(values); i++) {
+    if (letters[i] == letter) {
+      *bits |= values[i];
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+gboolean sts_task_state_parse(const char *text, gsize length, guint32 *state) {
+  gboolean is_number = length > 0 && length <= 4 && g_ascii_isdigit(text[0]);
+
+  *state = 0;
+  for (gsize i = 0; i < length; i++) {
+    if (is_number ? !g_ascii_isdigit(text[i]) : !letter_bits(text[i], state))
+      return FALSE;
+    if (is_number)
+      *state = *state * 10 + (text[i] - '0');
+  }
+  return length > 0;
+}
+
+void sts_state_dialect_learn(StsStateDialect *self, guint32 state, gboolean from_idle) {
+  /* The idle task is always runnable. */
+  if (from_idle && state == SLEEPING)
+    self->shifted = TRUE;
+  if (state == IDLE_OR_KILLABLE || state == EXIT_DEAD || state == EXIT_ZOMBIE)
+    self->since_4_14 = TRUE;
+}
+
+StsState sts_state_dialect_decode(const StsStateDialect *self, guint32 state) {
+  if (state == STS_TASK_STATE_UNKNOWN)
+    return STS_STATE_UNKNOWN;
+  if (self->shifted) {
+    state = (state == SPELT_PARKED ? PARKED_OR_DEAD : state) >> 1;
+    state &= PREEMPTED - 1;
+  }
+  if (state == (UNINTERRUPTIBLE | OLD_NO_LOAD))
+    return STS_STATE_IDLE;
+  if (state == 0 || state & (PREEMPTED | OLD_HIGH_BITS))
+    return STS_STATE_RUNNABLE;
+  if (state & SLEEPING)
+    return STS_STATE_SLEEPING;
+  if (state & UNINTERRUPTIBLE)
+    return STS_STATE_UNINTERRUPTIBLE;
+  if (state & (STOPPED | TRACED))
+    return STS_STATE_STOPPED;
+  if (state & (EXIT_DEAD | EXIT_ZOMBIE))
+    return STS_STATE_DEAD;
+  if (state & PARKED_OR_DEAD)
+    return self->since_4_14 || self->shifted ? STS_STATE_PARKED : STS_STATE_DEAD;
+  if (state & SPELT_PARKED)
+    return STS_STATE_PARKED;
+  return state & IDLE_OR_KILLABLE ? STS_STATE_IDLE : STS_STATE_UNKNOWN;
+}

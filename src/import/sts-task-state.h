@@ -1,0 +1,22 @@
+/* A switch's prev_state, which kernels and tools spell in several ways.
+ *
+ * Readers pass the kernel's number as it is, or turn letters into one here. What a number means
+ * depends on the kernel, which a capture seldom names, so the dialect is learnt from its switches
+ * before any of them is decoded. */
+#pragma once
+
+#include "sts-terms.h"
+
+/* Outside the kernel's bits, for formats that have no number. */
+#define STS_TASK_STATE_UNKNOWN (1U << 31)
+
+typedef struct {
+  gboolean since_4_14; /* 64 means parked; before, it meant dead */
+  gboolean shifted;    /* 4.14 to 4.19 report every state one bit too high */
+} StsStateDialect;
+
+/* Reads "S", "R+", "D|K" and the like, or a number. */
+gboolean sts_task_state_parse(const char *text, gsize length, guint32 *state);
+
+void sts_state_dialect_learn(StsStateDialect *self, guint32 state, gboolean from_idle);
+StsState sts_state_dialect_decode(const StsStateDialect *self, guint32 state);

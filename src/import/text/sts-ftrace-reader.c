@@ -1,0 +1,297 @@
+#include "sts-ftrace-reader.h"
+
+#include <glib/gi18n.h>
+
+#include "../sts-load-error.h"
+#include "sts-frame-text.h"
+#include "sts-tracepoint-text.h"
+
+/* "name-tid (pid) [core] flags seconds: ", of which the pid and flags are optional. In latency form
+ * the flags follow the core's number directly. */
+typedef struct {
+  StsText name, rest;
+  gint32 tid, pid, core;
+  StsContext context;
+  StsTime time;
+  gboolean counts_ticks; /* the clock has no unit */
+} Header;
+
+typedef struct {
+  StsImporter *importer;
+  StsCapture *capture;
+  StsDamage *damage;
+  gboolean is_report, wrapped, counts_ticks;
+  guint64 n_entries, n_announced_entries;
+  guint8 seen_core[STS_MAX_CORES], lost_on_core[STS_MAX_CORES];
+
+  /* The stack being read, and the entry that began it. */
+  GArray *frames;
+  Header stack_header;
+  gboolean in_stack, stack_in_kernel;
+} Reader;
+
+static inline gboolean scan_pid(StsText *text, Header *header) {
+  if (!sts_scan_char(text, '('))
+    return TRUE;
+  sts_scan_blanks(text);
+  if (text->at < text->end && *text->at == '-') {
+    while (sts_scan_char(text, '-'))
+      continue;
+  } else if (!sts_scan_int(text, &header->pid)) {
+    return FALSE;
+  }
+  return sts_scan_char(text, ')') && sts_scan_blanks(text);
+}
+
+static inline gboolean scan_core_and_flags(StsText *text, Header *header) {
+  gboolean bracketed = sts_scan_char(text, '[');
+
+  if (!sts_scan_int(text, &header->core) || header->core < 0 || header->core >= STS_MAX_CORES)
+    return FALSE;
+  if (bracketed && !sts_scan_char(text, ']'))
+    return FALSE;
+  if (bracketed && sts_scan_blanks(text) && text->at < text->end && sts_is_digit(*text->at))
+    return TRUE;
+
+  /* The third flag is h, s or z (in either case) in a hard, soft or non-maskable interrupt. */
+  StsText flags = sts_scan_word(text);
+  if (sts_text_length(flags) < 3)
+    return FALSE;
+  header->context = strchr("hHsSzZ", flags.at[2]) ? STS_CONTEXT_INTERRUPT : STS_CONTEXT_THREAD;
+  return sts_scan_blanks(text);
+}
+
+static inline gboolean scan_timestamp(StsText *text, Header *header) {
+  StsText digits = *text;
+  guint64 whole;
+
+  if (!sts_scan_unsigned(&digits, &whole))
+    return FALSE;
+  if (sts_text_starts_with(digits, "."))
+    return sts_scan_time(text, STS_SECOND, &header->time) && sts_scan_char(text, ':');
+  /* The kernel's latency form: microseconds, and a sign for how long the next gap is. */
+  if (sts_scan_literal(&digits, "us") && sts_text_length(digits) > 1 && digits.at[1] == ':') {
+    gboolean in_range = sts_scan_time(text, STS_MICROSECOND, &header->time);
+    text->at = digits.at + 2;
+    return in_range;
+  }
+  header->counts_ticks = TRUE;
+  *text = digits;
+  return sts_scan_char(text, ':');
+}
+
+static inline gboolean scan_header_at(StsText line, const char *dash, Header *header) {
+  StsText text = {dash + 1, line.end};
+
+  *header = (Header){.name = {line.at, dash}, .pid = STS_NO_PID};
+  if (!sts_scan_int(&text, &header->tid) || header->tid < 0 || !sts_scan_blanks(&text) ||
+      !scan_pid(&text, header) || !scan_core_and_flags(&text, header) || !scan_timestamp(&text, header))
+    return FALSE;
+  sts_scan_blanks(&header->name);
+  sts_scan_blanks(&text);
+  header->rest = text;
+  return TRUE;
+}
+
+/* A name can hold dashes, so each is tried in turn; first, the column in which it usually stands. */
+static inline gboolean scan_header(StsText line, Header *header) {
+  enum { NAME_WIDTH = 16, MAX_NAME_WIDTH = 512 };
+  const char *last = line.at + MIN(sts_text_length(line), MAX_NAME_WIDTH);
+
+  if (sts_text_length(line) > NAME_WIDTH && line.at[NAME_WIDTH] == '-' &&
+      scan_header_at(line, line.at + NAME_WIDTH, header))
+    return TRUE;
+  for (const char *dash = line.at; dash < last; dash++)
+    if (*dash == '-' && scan_header_at(line, dash, header))
+      return TRUE;
+  return FALSE;
+}
+
+static void finish_stack(Reader *self) {
+  sts_importer_attach_stack(self->importer, self->stack_header.core, self->stack_header.tid,
+                            sts_importer_take_stack(self->importer, self->frames));
+  self->in_stack = FALSE;
+}
+
+static gboolean begin_stack(Reader *self, const Header *header) {
+  StsText rest = header->rest;
+
+  if (sts_scan_literal(&rest, "kernel_stack:") || sts_text_starts_with(rest, "<stack trace"))
+    self->stack_in_kernel = TRUE;
+  else if (sts_scan_literal(&rest, "user_stack:") || sts_text_starts_with(rest, "<user stack trace"))
+    self->stack_in_kernel = FALSE;
+  else
+    return FALSE;
+  self->stack_header = *header;
+  self->in_stack = TRUE;
+  return TRUE;
+}
+
+/* "name: fields", or for a system call "sys_name(arguments)" and "sys_name -> result". */
+static inline gboolean split_event(StsText text, StsText *name, StsText *fields) {
+  *name = (StsText){text.at, text.at};
+  while (name->end < text.end && *name->end != ':' && *name->end != '(' && *name->end != ' ')
+    name->end++;
+  *fields = (StsText){name->end, text.end};
+  if (sts_text_is_empty(*fields))
+    return FALSE;
+  /* An opening bracket without its closing one is a cut line. */
+  if (sts_scan_char(fields, '(') && sts_text_starts_with(*name, "sys_"))
+    return sts_text_find_last(*fields, ')') != NULL;
+  sts_scan_char(fields, ':');
+  sts_scan_blanks(fields);
+  return TRUE;
+}
+
+static void push_loss_before(Reader *self, const StsEvent *event) {
+  StsEvent loss = STS_EVENT_INIT;
+
+  loss.type = STS_EVENT_LOST;
+  loss.time = event->time;
+  loss.core = event->core;
+  self->lost_on_core[event->core] = FALSE;
+  sts_importer_push(self->importer, &loss);
+}
+
+static StsLineResult read_event(Reader *self, const Header *header) {
+  StsEvent event = {.time = header->time,
+                    .tid = header->tid,
+                    .pid = header->pid,
+                    .core = header->core,
+                    .context = header->context};
+  StsText name, fields;
+
+  self->n_entries++;
+  self->counts_ticks |= header->counts_ticks;
+  if (header->counts_ticks)
+    return STS_LINE_UNREADABLE;
+  if (begin_stack(self, header))
+    return STS_LINE_UNDERSTOOD;
+  if (!split_event(header->rest, &name, &fields) ||
+      !sts_tracepoint_text_parse(name, fields, self->capture->strings, &event))
+    return STS_LINE_UNREADABLE;
+
+  /* A switch has the thread's name in its fields. */
+  if (event.tid != 0 && event.type != STS_EVENT_SWITCH)
+    event.name = sts_text_intern(header->name, self->capture->strings);
+  /* In a buffer that wrapped, each core's events begin at another time. */
+  if (G_UNLIKELY(self->lost_on_core[event.core] || (self->wrapped && !self->seen_core[event.core])))
+    push_loss_before(self, &event);
+  self->seen_core[event.core] = TRUE;
+  sts_importer_push(self->importer, &event);
+  return STS_LINE_EVENT;
+}
+
+/* "# entries-in-buffer/entries-written: 633/2106   #P:2" */
+static void read_comment(Reader *self, StsText line) {
+  guint64 kept, written;
+  gint32 n_cores;
+
+  if (sts_scan_past(&line, "entries-written: ") && sts_scan_unsigned(&line, &kept) &&
+      sts_scan_char(&line, '/') && sts_scan_unsigned(&line, &written)) {
+    self->n_announced_entries += kept;
+    self->wrapped = written > kept;
+    self->damage->counts[STS_DAMAGE_OVERWRITTEN_EVENTS] += self->wrapped ? written - kept : 0;
+  }
+  if (sts_scan_past(&line, "#P:") && sts_scan_int(&line, &n_cores) && n_cores > 0)
+    sts_capture_ensure_cores(self->capture, n_cores);
+}
+
+/* "CPU:1 [LOST 5 EVENTS]" from the kernel; "CPU:1 [5 EVENTS DROPPED]" from trace-cmd. The count is optional.
+ */
+static gboolean read_loss(Reader *self, StsText line) {
+  guint64 core, count = 0;
+
+  if (!sts_scan_past(&line, "CPU:") || !sts_scan_unsigned(&line, &core) || core >= STS_MAX_CORES ||
+      !sts_scan_literal(&line, " [") || !sts_text_find(line, "EVENTS"))
+    return FALSE;
+  sts_scan_literal(&line, "LOST ");
+  sts_scan_unsigned(&line, &count);
+  self->damage->counts[count > 0 ? STS_DAMAGE_LOST_EVENTS : STS_DAMAGE_UNCOUNTED_LOSSES] += MAX(count, 1);
+  self->lost_on_core[core] = TRUE;
+  return TRUE;
+}
+
+static gboolean read_report_header(Reader *self, StsText line) {
+  gint32 n_cores;
+
+  if (sts_scan_literal(&line, "cpus=") && sts_scan_int(&line, &n_cores))
+    sts_capture_ensure_cores(self->capture, MAX(n_cores, 0));
+  else if (!sts_text_starts_with(line, "version = ") &&
+           !(sts_text_starts_with(line, "CPU ") && sts_text_ends_with(line, " is empty")))
+    return FALSE;
+  self->is_report = TRUE;
+  return TRUE;
+}
+
+static StsLineResult read_line(StsText line, gpointer data) {
+  Reader *self = data;
+  Header header;
+
+  if (G_UNLIKELY(self->in_stack)) {
+    StsText frame = sts_text_trim(line);
+    if (sts_scan_literal(&frame, "=>") && sts_scan_blanks(&frame)) {
+      sts_frame_text_add_ftrace(frame, self->stack_in_kernel, self->capture, self->frames);
+      return STS_LINE_UNDERSTOOD;
+    }
+    finish_stack(self);
+  }
+  if (G_LIKELY(scan_header(line, &header)))
+    return read_event(self, &header);
+
+  line = sts_text_trim(line);
+  if (sts_text_starts_with(line, "#"))
+    read_comment(self, line);
+  else if (!read_loss(self, line) && !read_report_header(self, line))
+    return STS_LINE_UNREADABLE;
+  return STS_LINE_UNDERSTOOD;
+}
+
+static gboolean is_event_line(StsText line) {
+  Header header;
+
+  return scan_header(line, &header);
+}
+
+static gboolean is_header_line(StsText line) {
+  return sts_text_starts_with(line, "# tracer: ") ||
+         (sts_scan_literal(&line, "cpus=") && sts_text_length(line) <= 4);
+}
+
+guint sts_ftrace_count_lines(const char *head, gsize length) {
+  return sts_lines_count(head, length, is_event_line);
+}
+
+gboolean sts_ftrace_detect(const char *head, gsize length) {
+  return sts_ftrace_count_lines(head, length) > 0 || sts_lines_count(head, length, is_header_line) > 0;
+}
+
+gboolean sts_ftrace_read(StsSource *source, StsImporter *importer, GError **error) {
+  g_autofree Reader *self = g_new0(Reader, 1);
+  g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(StsFrameId));
+
+  self->importer = importer;
+  self->capture = sts_importer_get_capture(importer);
+  self->damage = sts_importer_get_damage(importer);
+  self->frames = frames;
+  sts_lines_read(source, importer, read_line, self);
+  if (self->in_stack)
+    finish_stack(self);
+
+  guint64 n_unreadable = self->damage->counts[STS_DAMAGE_UNREADABLE_LINES];
+  if (self->counts_ticks && n_unreadable >= self->n_entries) {
+    g_set_error(
+        error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
+        _("The capture's clock counts ticks, not seconds; record again with “trace-cmd record -C mono”"));
+    return FALSE;
+  }
+  if (self->n_entries < self->n_announced_entries)
+    sts_importer_warn(importer,
+                      _("The file is cut off: it holds %lu of the %lu entries that its header announces."),
+                      (gulong)self->n_entries, (gulong)self->n_announced_entries);
+  self->capture->format = self->is_report ? "trace-cmd-report" : "ftrace";
+  sts_importer_set_interrupt_advice(importer, self->is_report
+                                                  ? _("Print the capture with “trace-cmd report -l”.")
+                                                  : _("Turn on ftrace's irq-info option."));
+  return TRUE;
+}

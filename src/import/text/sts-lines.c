@@ -1,0 +1,97 @@
+#include "sts-lines.h"
+
+#include <glib/gi18n.h>
+
+enum { MAX_PREAMBLE_LINES = 40 };
+
+typedef struct {
+  StsLineFunc read_line;
+  gpointer data;
+  StsDamage *damage;
+  guint64 number;
+  gboolean past_preamble;
+} Lines;
+
+static inline StsText clean(StsText line) {
+  sts_scan_literal(&line, STS_BYTE_ORDER_MARK);
+  while (line.end > line.at && (line.end[-1] == '\r' || sts_is_blank(line.end[-1])))
+    line.end--;
+  return line;
+}
+
+static inline StsLineResult deliver(Lines *self, StsText line) {
+  self->number++;
+  line = clean(line);
+  if (sts_text_is_empty(line))
+    return STS_LINE_UNDERSTOOD;
+
+  StsLineResult result =
+      sts_text_length(line) > STS_MAX_LINE_LENGTH ? STS_LINE_UNREADABLE : self->read_line(line, self->data);
+  if (G_UNLIKELY(result == STS_LINE_UNREADABLE)) {
+    sts_damage_add_line(self->damage, self->number);
+  } else if (G_UNLIKELY(!self->past_preamble) && result == STS_LINE_EVENT) {
+    self->past_preamble = TRUE;
+    if (self->damage->counts[STS_DAMAGE_UNREADABLE_LINES] <= MAX_PREAMBLE_LINES)
+      self->damage->counts[STS_DAMAGE_UNREADABLE_LINES] = 0;
+  }
+  return result;
+}
+
+/* Keeps enough of an overlong line for it to be seen as one. */
+static void carry(GString *partial, StsText text) {
+  gsize room = 2 * (gsize)STS_MAX_LINE_LENGTH - partial->len;
+
+  g_string_append_len(partial, text.at, (gssize)MIN(sts_text_length(text), room));
+}
+
+/* Editors drop a file's last line end, so its absence means a cut only if the line could go on. */
+static gboolean has_natural_end(StsText line) {
+  static const char *const last_fields[] = {"next_prio=", "target_cpu=", "CPU:"};
+
+  if (strchr(")]\"", line.end[-1]) || sts_text_ends_with(line, " signaled"))
+    return TRUE;
+  line.end -= MIN(3, sts_text_length(line));
+  for (gsize i = 0; i < G_N_ELEMENTS(last_fields); i++)
+    if (sts_text_ends_with(line, last_fields[i]))
+      return TRUE;
+  return FALSE;
+}
+
+void sts_lines_read(StsSource *source, StsImporter *importer, StsLineFunc read_line, gpointer data) {
+  Lines self = {.read_line = read_line, .data = data, .damage = sts_importer_get_damage(importer)};
+  g_autoptr(GString) partial = g_string_new(NULL);
+  const char *block;
+  gsize length;
+
+  while ((block = sts_source_read(source, &length))) {
+    StsText rest = {block, block + length};
+    for (const char *end; (end = memchr(rest.at, '\n', sts_text_length(rest))); rest.at = end + 1) {
+      if (G_LIKELY(partial->len == 0)) {
+        deliver(&self, (StsText){rest.at, end});
+        continue;
+      }
+      carry(partial, (StsText){rest.at, end});
+      deliver(&self, (StsText){partial->str, partial->str + partial->len});
+      g_string_truncate(partial, 0);
+    }
+    carry(partial, rest);
+  }
+
+  StsText last = clean((StsText){partial->str, partial->str + partial->len});
+  if (sts_text_is_empty(last) || sts_source_get_failure(source))
+    return;
+  if (deliver(&self, last) != STS_LINE_UNREADABLE && !has_natural_end(last))
+    sts_importer_warn(importer, _("The file may be cut off: its last line, line %lu, has no line end."),
+                      (gulong)self.number);
+}
+
+guint sts_lines_count(const char *head, gsize length, gboolean (*accepts)(StsText line)) {
+  StsText rest = {head, head + length};
+  guint count = 0;
+
+  while (!sts_text_is_empty(rest)) {
+    StsText line = clean(sts_scan_until(&rest, '\n'));
+    count += !sts_text_is_empty(line) && accepts(line);
+  }
+  return count;
+}

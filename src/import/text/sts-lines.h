@@ -1,0 +1,23 @@
+/* Splits a source into lines, and counts those that a reader cannot read. */
+#pragma once
+
+#include "../sts-importer.h"
+#include "../sts-source.h"
+#include "sts-scan.h"
+
+#define STS_MAX_LINE_LENGTH (1 << 20)
+
+typedef enum {
+  STS_LINE_EVENT,
+  STS_LINE_UNDERSTOOD, /* a header, a stack frame */
+  STS_LINE_UNREADABLE,
+} StsLineResult;
+
+/* @line is not blank, and has no line end, trailing blanks or byte order mark. */
+typedef StsLineResult (*StsLineFunc)(StsText line, gpointer data);
+
+/* A few unreadable lines above the first event, such as a shell prompt, are no damage. */
+void sts_lines_read(StsSource *source, StsImporter *importer, StsLineFunc read_line, gpointer data);
+
+/* How many of the first lines of @head @accepts. */
+guint sts_lines_count(const char *head, gsize length, gboolean (*accepts)(StsText line));

@@ -1,0 +1,164 @@
+/* Scanning of text that is not terminated. A function that matches moves past what it matched; one
+ * that fails leaves the text as it was. */
+#pragma once
+
+#include "sts-strings.h"
+#include "sts-time.h"
+
+#define STS_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+typedef struct {
+  const char *at, *end;
+} StsText;
+
+static inline gsize sts_text_length(StsText text) {
+  return text.end - text.at;
+}
+
+static inline gboolean sts_text_is_empty(StsText text) {
+  return text.at == text.end;
+}
+
+static inline gboolean sts_text_starts_with(StsText text, const char *prefix) {
+  return sts_text_length(text) >= strlen(prefix) && memcmp(text.at, prefix, strlen(prefix)) == 0;
+}
+
+static inline gboolean sts_text_ends_with(StsText text, const char *suffix) {
+  return sts_text_length(text) >= strlen(suffix) &&
+         memcmp(text.end - strlen(suffix), suffix, strlen(suffix)) == 0;
+}
+
+static inline gboolean sts_text_is(StsText text, const char *word) {
+  return sts_text_length(text) == strlen(word) && memcmp(text.at, word, strlen(word)) == 0;
+}
+
+/* Where @needle first stands, or NULL. Made for needles that are a few bytes away. */
+static inline const char *sts_text_find(StsText text, const char *needle) {
+  for (; text.at < text.end; text.at++)
+    if (*text.at == needle[0] && sts_text_starts_with(text, needle))
+      return text.at;
+  return NULL;
+}
+
+static inline const char *sts_text_find_last(StsText text, char character) {
+  return memrchr(text.at, character, sts_text_length(text));
+}
+
+static inline StsStringId sts_text_intern(StsText text, StsStrings *strings) {
+  return sts_strings_add_len(strings, text.at, sts_text_length(text));
+}
+
+static inline gboolean sts_is_digit(char character) {
+  return character >= '0' && character <= '9';
+}
+
+static inline gboolean sts_is_blank(char character) {
+  return character == ' ' || character == '\t';
+}
+
+static inline gboolean sts_scan_char(StsText *text, char character) {
+  gboolean matches = text->at < text->end && *text->at == character;
+
+  text->at += matches;
+  return matches;
+}
+
+static inline gboolean sts_scan_literal(StsText *text, const char *literal) {
+  if (!sts_text_starts_with(*text, literal))
+    return FALSE;
+  text->at += strlen(literal);
+  return TRUE;
+}
+
+static inline gboolean sts_scan_blanks(StsText *text) {
+  const char *start = text->at;
+
+  while (text->at < text->end && sts_is_blank(*text->at))
+    text->at++;
+  return text->at > start;
+}
+
+static inline StsText sts_text_trim(StsText text) {
+  sts_scan_blanks(&text);
+  while (text.end > text.at && (sts_is_blank(text.end[-1]) || text.end[-1] == '\r'))
+    text.end--;
+  return text;
+}
+
+/* Up to the next blank. */
+static inline StsText sts_scan_word(StsText *text) {
+  StsText word = {text->at, text->at};
+
+  while (word.end < text->end && !sts_is_blank(*word.end))
+    word.end++;
+  text->at = word.end;
+  return word;
+}
+
+/* Up to @separator, which is skipped, or else all that is left. */
+static inline StsText sts_scan_until(StsText *text, char separator) {
+  const char *found = memchr(text->at, separator, sts_text_length(*text));
+  StsText part = {text->at, found ? found : text->end};
+
+  text->at = found ? found + 1 : text->end;
+  return part;
+}
+
+/* Moves past the first @needle. */
+static inline gboolean sts_scan_past(StsText *text, const char *needle) {
+  const char *found = sts_text_find(*text, needle);
+
+  if (found)
+    text->at = found + strlen(needle);
+  return found != NULL;
+}
+
+static inline gboolean sts_scan_unsigned(StsText *text, guint64 *value) {
+  const char *at = text->at;
+  guint64 number = 0;
+
+  for (; at < text->end && sts_is_digit(*at); at++)
+    if (__builtin_mul_overflow(number, 10, &number) || __builtin_add_overflow(number, *at - '0', &number))
+      return FALSE;
+  if (at == text->at)
+    return FALSE;
+  text->at = at;
+  *value = number;
+  return TRUE;
+}
+
+static inline gboolean sts_scan_int(StsText *text, gint32 *value) {
+  StsText rest = *text;
+  gboolean negative = sts_scan_char(&rest, '-');
+  guint64 number;
+
+  if (!sts_scan_unsigned(&rest, &number) || number > G_MAXINT32)
+    return FALSE;
+  *text = rest;
+  *value = negative ? -(gint32)number : (gint32)number;
+  return TRUE;
+}
+
+/* With or without "0x". */
+static inline gboolean sts_scan_hex(StsText *text, guint64 *value) {
+  StsText rest = *text;
+  guint64 number = 0;
+
+  sts_scan_literal(&rest, "0x");
+  const char *start = rest.at;
+  for (; rest.at < rest.end && g_ascii_isxdigit(*rest.at); rest.at++)
+    number = number << 4 | (sts_is_digit(*rest.at) ? *rest.at - '0' : (*rest.at | 0x20) - 'a' + 10);
+  if (rest.at == start || rest.at - start > 16)
+    return FALSE;
+  *text = rest;
+  *value = number;
+  return TRUE;
+}
+
+static inline gboolean sts_scan_time(StsText *text, StsTime unit, StsTime *time) {
+  const char *end = sts_time_scan(text->at, text->end, unit, time);
+
+  if (end)
+    text->at = end;
+  return end != NULL;
+}

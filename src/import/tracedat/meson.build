@@ -1,0 +1,3 @@
+import_sources += files(
+  'sts-trace-dat-reader.c',
+)

@@ -1,0 +1,283 @@
+#include "sts-file-tracker.h"
+
+#include "sts-descriptors.h"
+
+/* The traced kernel's values, which need not be this machine's. */
+enum {
+  LINUX_AT_FDCWD = -100,
+  LINUX_O_CLOEXEC = 02000000,
+  LINUX_F_DUPFD = 0,
+  LINUX_F_SETFD = 2,
+  LINUX_F_DUPFD_CLOEXEC = 1030,
+  LINUX_CLOSE_RANGE_CLOEXEC = 4,
+  LINUX_EBADF = 9,
+  LINUX_EAGAIN = 11,
+};
+
+typedef struct {
+  StsCallEvent entry; /* its call is NULL outside of one */
+  StsTime start;
+  guint32 opening;
+  gboolean guessed;
+} PendingCall;
+
+/* Until the tracker finishes, an operation's name column holds its opening. */
+struct _StsFileTracker {
+  StsCapture *capture;
+  StsDamage *damage;
+  StsDescriptors *descriptors;
+  GArray *pending;
+  gboolean has_exits;
+};
+
+StsFileTracker *sts_file_tracker_new(StsCapture *capture, StsDamage *damage) {
+  StsFileTracker *self = g_new0(StsFileTracker, 1);
+
+  self->capture = capture;
+  self->damage = damage;
+  self->descriptors = sts_descriptors_new(capture);
+  self->pending = sts_states_new(sizeof(PendingCall));
+  return self;
+}
+
+void sts_file_tracker_free(StsFileTracker *self) {
+  sts_descriptors_free(self->descriptors);
+  g_array_unref(self->pending);
+  g_free(self);
+}
+
+static PendingCall *pending_call(StsFileTracker *self, StsThreadId thread) {
+  return sts_states_get(self->pending, sizeof(PendingCall), thread);
+}
+
+static gboolean is_operation(const StsCall *call) {
+  return call &&
+         (call->action == STS_CALL_READ || call->action == STS_CALL_WRITE || call->action == STS_CALL_SYNC);
+}
+
+static StsOpening *opening_of(StsFileTracker *self, StsThreadId thread, gint32 fd) {
+  return sts_descriptors_get_opening(self->descriptors,
+                                     sts_descriptors_find(self->descriptors, thread, fd, NULL));
+}
+
+void sts_file_tracker_lose(StsFileTracker *self, StsThreadId thread) {
+  PendingCall *pending = pending_call(self, thread);
+
+  if (is_operation(pending->entry.call))
+    self->damage->counts[STS_DAMAGE_UNFINISHED_CALLS] +=
+        !sts_descriptors_get_opening(self->descriptors, pending->opening)->special;
+  pending->entry.call = NULL;
+}
+
+static void enter_call(StsFileTracker *self, const StsEvent *event, StsThreadId thread) {
+  PendingCall *pending = pending_call(self, thread);
+  const StsCall *call = event->call.call;
+  const gint32 *arguments = event->call.arguments;
+
+  sts_file_tracker_lose(self, thread);
+  *pending = (PendingCall){.entry = event->call, .start = event->time};
+  if (is_operation(call))
+    pending->opening = sts_descriptors_find(self->descriptors, thread, arguments[0], &pending->guessed);
+  /* The number is free from the entry on: another thread can be given it before this one exits. */
+  else if (call && call->action == STS_CALL_CLOSE)
+    sts_descriptors_close(self->descriptors, thread, arguments[0], arguments[0]);
+  else if (call && call->action == STS_CALL_CLOSE_RANGE && !(arguments[2] & LINUX_CLOSE_RANGE_CLOEXEC))
+    sts_descriptors_close(self->descriptors, thread, arguments[0], arguments[1]);
+}
+
+static guint32 add_operation(StsFileTracker *self, StsThreadId thread, const PendingCall *pending,
+                             StsTime end) {
+  StsItems *operations = &sts_capture_thread(self->capture, thread)->file_operations;
+  const StsCall *call = pending->entry.call;
+  StsStringId call_name = sts_strings_add(self->capture->strings, call->name);
+  guint32 row = sts_items_add(operations, (StsRange){pending->start, end}, pending->opening,
+                              call->action == STS_CALL_READ ? 0 : STS_ITEM_WRITE);
+
+  STS_SPARSE_SET(operations, detail, row, call_name);
+  self->damage->counts[STS_DAMAGE_GUESSED_DESCRIPTORS] += pending->guessed;
+  return row;
+}
+
+static void finish_operation(StsFileTracker *self, const StsEvent *event, StsThreadId thread,
+                             const PendingCall *pending) {
+  StsOpening *opening = sts_descriptors_get_opening(self->descriptors, pending->opening);
+  gint64 result = event->call.result;
+
+  /* A regular file never asks to be tried again. */
+  opening->special |= result == -LINUX_EAGAIN;
+  if (opening->special || result == -LINUX_EBADF)
+    return;
+  StsItems *operations = &sts_capture_thread(self->capture, thread)->file_operations;
+  guint32 row = add_operation(self, thread, pending, event->time);
+  if (result >= 0 && result <= G_MAXINT32 && pending->entry.call->action != STS_CALL_SYNC) {
+    operations->flags[row] |= STS_ITEM_HAS_BYTES;
+    STS_SPARSE_SET(operations, bytes, row, result);
+  }
+}
+
+static gboolean is_special_path(const char *path) {
+  return g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/") ||
+         g_str_has_prefix(path, "/dev/");
+}
+
+static guint32 open_path(StsFileTracker *self, StsThreadId thread, const StsCallEvent *entry, gint32 fd) {
+  StsStrings *strings = self->capture->strings;
+  StsOpening opening = {.path = entry->path, .thread = thread, .fd = fd};
+  const char *path = sts_strings_get(strings, entry->path);
+
+  if (*path && *path != '/' && entry->call->action == STS_CALL_OPEN_AT &&
+      entry->arguments[0] != LINUX_AT_FDCWD) {
+    const char *folder = sts_strings_get(strings, opening_of(self, thread, entry->arguments[0])->path);
+    g_autofree char *joined = g_build_filename(folder, path, NULL);
+    /* Opening one folder from the last, over and over, must not cost quadratic memory. */
+    if (strlen(joined) < PATH_MAX)
+      opening.path = sts_strings_add(strings, joined);
+  }
+  opening.special = is_special_path(sts_strings_get(strings, opening.path));
+  return sts_descriptors_add_opening(self->descriptors, &opening);
+}
+
+static void finish_fcntl(StsFileTracker *self, StsThreadId thread, const gint32 *arguments, gint32 result) {
+  gint32 command = arguments[1];
+
+  if (command != LINUX_F_DUPFD && command != LINUX_F_DUPFD_CLOEXEC && command != LINUX_F_SETFD)
+    return;
+  guint32 opening = sts_descriptors_find(self->descriptors, thread, arguments[0], NULL);
+  if (command == LINUX_F_SETFD)
+    sts_descriptors_set(self->descriptors, thread, arguments[0], opening, arguments[2] & 1);
+  else
+    sts_descriptors_set(self->descriptors, thread, result, opening, command == LINUX_F_DUPFD_CLOEXEC);
+}
+
+static void change_descriptors(StsFileTracker *self, StsThreadId thread, const StsCallEvent *entry,
+                               gint32 result) {
+  const StsCall *call = entry->call;
+  gboolean close_on_exec =
+      call->flags_argument >= 0 && entry->arguments[call->flags_argument] & LINUX_O_CLOEXEC;
+  guint32 opening;
+
+  switch (call->action) {
+  case STS_CALL_OPEN:
+  case STS_CALL_OPEN_AT:
+    opening = open_path(self, thread, entry, result);
+    break;
+  case STS_CALL_DUP:
+    opening = sts_descriptors_find(self->descriptors, thread, entry->arguments[0], NULL);
+    break;
+  case STS_CALL_MAKE_SPECIAL:
+    opening = sts_descriptors_add_opening(self->descriptors, &(StsOpening){.special = TRUE});
+    break;
+  case STS_CALL_FCNTL:
+    finish_fcntl(self, thread, entry->arguments, result);
+    return;
+  case STS_CALL_USE_SPECIAL: {
+    StsOpening *used = opening_of(self, thread, entry->arguments[0]);
+    used->special |= used->path == STS_NO_STRING;
+    return;
+  }
+  default:
+    return;
+  }
+  sts_descriptors_set(self->descriptors, thread, result, opening, close_on_exec);
+}
+
+static void exit_call(StsFileTracker *self, const StsEvent *event, StsThreadId thread) {
+  PendingCall *pending = pending_call(self, thread);
+  const StsCall *call = pending->entry.call;
+  gint64 result = event->call.result;
+
+  self->has_exits |= is_operation(event->call.call);
+  if (!call || call != event->call.call) {
+    sts_file_tracker_lose(self, thread);
+    return;
+  }
+  if (is_operation(call))
+    finish_operation(self, event, thread, pending);
+  else if (result >= 0 && result <= G_MAXINT32)
+    change_descriptors(self, thread, &pending->entry, (gint32)result);
+  pending->entry.call = NULL;
+}
+
+void sts_file_tracker_add(StsFileTracker *self, const StsEvent *event, StsThreadId thread) {
+  if (event->type == STS_EVENT_CALL_ENTER)
+    enter_call(self, event, thread);
+  else if (event->type == STS_EVENT_CALL_EXIT)
+    exit_call(self, event, thread);
+  else if (pending_call(self, thread)->entry.path == STS_NO_STRING)
+    pending_call(self, thread)->entry.path = event->call.path;
+}
+
+void sts_file_tracker_fork(StsFileTracker *self, StsThreadId parent, StsThreadId child) {
+  sts_descriptors_fork(self->descriptors, parent, child);
+}
+
+void sts_file_tracker_exec(StsFileTracker *self, StsThreadId thread) {
+  sts_descriptors_exec(self->descriptors, thread);
+}
+
+StsStringId sts_file_tracker_get_path(StsFileTracker *self, StsThreadId thread) {
+  if (!sts_is_thread(thread) || !is_operation(pending_call(self, thread)->entry.call))
+    return STS_NO_STRING;
+  return sts_descriptors_get_opening(self->descriptors, pending_call(self, thread)->opening)->path;
+}
+
+/* A call that the capture's end cuts off is open. */
+static void finish_pending_call(StsFileTracker *self, StsThread *thread) {
+  StsThreadId id = thread->channel.index;
+  const PendingCall *pending = pending_call(self, id);
+
+  if (is_operation(pending->entry.call) && self->has_exits &&
+      thread->lifetime.end == self->capture->range.end) {
+    guint32 row = add_operation(self, id, pending, thread->lifetime.end);
+    thread->file_operations.flags[row] |= STS_ITEM_OPEN;
+  } else {
+    sts_file_tracker_lose(self, id);
+  }
+}
+
+/* The stack of a stall inside an operation can show that its descriptor is a pipe or a socket. */
+static void find_special_openings(StsFileTracker *self, const StsThread *thread,
+                                  const StsVerdicts *verdicts) {
+  const StsItems *operations = &thread->file_operations;
+  const StsRuns *runs = &thread->runs;
+
+  for (guint32 row = 0, operation = 0; runs->stack && row < runs->table.n_rows; row++) {
+    while (operation < operations->table.n_rows && operations->end[operation] <= runs->end[row])
+      operation++;
+    if (operation == operations->table.n_rows)
+      return;
+    const StsWaitRule *rule = sts_verdicts_get_wait(verdicts, runs->stack[row]);
+    if (rule && rule->not_a_file && operations->start[operation] <= runs->end[row])
+      sts_descriptors_get_opening(self->descriptors, operations->name[operation])->special = TRUE;
+  }
+}
+
+static StsStringId name_opening(StsFileTracker *self, StsOpening *opening) {
+  if (opening->path == STS_NO_STRING && !opening->special) {
+    const StsThread *thread = sts_capture_thread(self->capture, opening->thread);
+    const char *owner = thread->process != STS_NO_PROCESS
+                            ? sts_capture_process(self->capture, thread->process)->name
+                            : thread->channel.name;
+    /* Not translated: programs match it as a path. */
+    g_autofree char *name = *owner ? g_strdup_printf("fd %d of %s", opening->fd, owner)
+                                   : g_strdup_printf("fd %d of %d", opening->fd, thread->tid);
+    opening->path = sts_strings_add(self->capture->strings, name);
+  }
+  return opening->path;
+}
+
+void sts_file_tracker_finish(StsFileTracker *self, const StsVerdicts *verdicts) {
+  for (StsThreadId id = 0; id < self->capture->threads->len; id++) {
+    finish_pending_call(self, sts_capture_thread(self->capture, id));
+    find_special_openings(self, sts_capture_thread(self->capture, id), verdicts);
+  }
+  for (StsThreadId id = 0; id < self->capture->threads->len; id++) {
+    StsItems *operations = &sts_capture_thread(self->capture, id)->file_operations;
+    for (guint32 row = 0; row < operations->table.n_rows; row++) {
+      StsOpening *opening = sts_descriptors_get_opening(self->descriptors, operations->name[row]);
+      operations->name[row] = name_opening(self, opening);
+      operations->flags[row] |= opening->special ? STS_ITEM_DROPPED : 0;
+    }
+    sts_items_seal(operations);
+  }
+}

@@ -1,0 +1,371 @@
+#include "sts-sched-tracker.h"
+
+#include "../sts-task-state.h"
+
+typedef enum {
+  WAKE_NONE,
+  WAKE_EARLY,  /* a sched_waking from before the switch-out, which any later one replaces */
+  WAKE_WAKEUP, /* from sched_wakeup, which can run on the woken thread's core, not the waker's */
+  WAKE_WAKING,
+} WakeSource;
+
+typedef struct {
+  WakeSource source;
+  StsTime time;
+  StsThreadId readier;
+  StsStackId stack;
+  gint16 priority;
+} Wake;
+
+typedef struct {
+  gboolean running;
+  gint16 priority; /* at its last switch-out */
+  Wake wake;
+} ThreadState;
+
+typedef struct {
+  gboolean has_events;
+  StsTime last_event, last_event_of_holder;
+  guint interrupt_depth;
+} CoreState;
+
+struct _StsSchedTracker {
+  StsCapture *capture;
+  StsThreadTracker *threads;
+  StsDamage *damage;
+  GArray *thread_states, *core_states;
+  GArray *losses; /* StsRange, in order and apart */
+  StsStateDialect dialect;
+  gboolean has_full_switches;
+  guint64 n_wakings, n_wakeups, n_doubtful_wakes;
+};
+
+StsSchedTracker *sts_sched_tracker_new(StsCapture *capture, StsThreadTracker *threads, StsDamage *damage) {
+  StsSchedTracker *self = g_new0(StsSchedTracker, 1);
+
+  self->capture = capture;
+  self->threads = threads;
+  self->damage = damage;
+  self->thread_states = sts_states_new(sizeof(ThreadState));
+  self->core_states = sts_states_new(sizeof(CoreState));
+  self->losses = g_array_new(FALSE, FALSE, sizeof(StsRange));
+  return self;
+}
+
+void sts_sched_tracker_free(StsSchedTracker *self) {
+  g_array_unref(self->thread_states);
+  g_array_unref(self->core_states);
+  g_array_unref(self->losses);
+  g_free(self);
+}
+
+static inline ThreadState *thread_state(StsSchedTracker *self, StsThreadId id) {
+  return sts_states_get(self->thread_states, sizeof(ThreadState), id);
+}
+
+static inline CoreState *core_state(StsSchedTracker *self, guint16 core) {
+  if (G_UNLIKELY(core >= self->capture->cores->len))
+    sts_capture_ensure_cores(self->capture, core + 1);
+  return sts_states_get(self->core_states, sizeof(CoreState), core);
+}
+
+static inline StsThreadId holder(const StsSchedTracker *self, guint16 core) {
+  const StsTurns *turns = &sts_capture_core(self->capture, core)->turns;
+
+  return turns->table.n_rows > 0 ? turns->thread[turns->table.n_rows - 1] : STS_NO_THREAD;
+}
+
+void sts_sched_tracker_preview(StsSchedTracker *self, const StsSwitchEvent *event) {
+  if (event->fallback)
+    return;
+  self->has_full_switches = TRUE;
+  sts_state_dialect_learn(&self->dialect, event->state, event->from_tid == 0);
+}
+
+StsThreadId sts_sched_tracker_enter(StsSchedTracker *self, const StsEvent *event) {
+  StsThreadId thread = sts_thread_tracker_resolve_running(self->threads, event);
+
+  if (event->core == STS_NO_CORE)
+    return thread;
+  CoreState *core = core_state(self, event->core);
+  StsThreadId held_by = holder(self, event->core);
+
+  /* perf no longer knows the id of a thread that is exiting. */
+  if (thread == STS_NO_THREAD)
+    thread = held_by;
+  else if (thread == held_by)
+    core->last_event_of_holder = event->time;
+  core->has_events = TRUE;
+  core->last_event = event->time;
+  if (event->type == STS_EVENT_INTERRUPT_ENTER)
+    core->interrupt_depth++;
+  else if (event->type == STS_EVENT_INTERRUPT_EXIT && core->interrupt_depth > 0)
+    core->interrupt_depth--;
+  return thread;
+}
+
+/* The holder's switch-out is missing: it ran until it was last seen, and the rest is unknown. */
+static void abandon_core(StsSchedTracker *self, guint16 core) {
+  StsTime last_seen = core_state(self, core)->last_event_of_holder;
+  StsThreadId id = holder(self, core);
+
+  if (id == STS_NO_THREAD)
+    return;
+  if (sts_is_thread(id)) {
+    StsRuns *runs = &sts_capture_thread(self->capture, id)->runs;
+    runs->end[runs->table.n_rows - 1] = last_seen;
+    thread_state(self, id)->running = FALSE;
+  }
+  sts_core_add_turn(sts_capture_core(self->capture, core), last_seen, STS_NO_THREAD, 0);
+}
+
+static void abandon_run(StsSchedTracker *self, const StsThread *thread) {
+  guint16 core = thread->runs.core[thread->runs.table.n_rows - 1];
+
+  if (core != STS_NO_CORE)
+    abandon_core(self, core);
+  thread_state(self, thread->channel.index)->running = FALSE;
+}
+
+static void record_wake(StsThread *thread, ThreadState *state) {
+  StsRuns *runs = &thread->runs;
+  guint32 row = runs->table.n_rows - 1;
+  const Wake *wake = &state->wake;
+
+  if (wake->source == WAKE_NONE || !sts_thread_has_stall(thread, row) ||
+      runs->state[row] == STS_STATE_RUNNABLE)
+    return;
+  runs->readied[row] = wake->time;
+  runs->readier[row] = wake->readier;
+  STS_SPARSE_SET(runs, readier_stack, row, wake->stack);
+  if (wake->priority != STS_NO_PRIORITY && state->priority != STS_NO_PRIORITY) {
+    runs->flags[row] |= STS_RUN_WOKEN;
+    STS_SPARSE_SET(runs, boost, row, wake->priority - state->priority);
+  }
+}
+
+/* Makes sure that the thread's last run is on the event's core and has not ended. Returns whether
+ * its switch-in was missing, other than at the start. */
+static gboolean ensure_running(StsSchedTracker *self, StsThread *thread, const StsEvent *event) {
+  StsRuns *runs = &thread->runs;
+  guint32 n_runs = runs->table.n_rows;
+
+  if (thread_state(self, thread->channel.index)->running) {
+    if (runs->core[n_runs - 1] == event->core)
+      return FALSE;
+    abandon_run(self, thread);
+  }
+  if (n_runs > 0)
+    runs->flags[n_runs - 1] &= ~STS_RUN_STALLS;
+  thread_state(self, thread->channel.index)->wake.source = WAKE_NONE;
+  sts_thread_add_run(thread, event->time, event->core, 0);
+  return n_runs > 0;
+}
+
+/* Linux does not say why it took the core away. A thread that hands it to one of no higher priority
+ * that was itself waiting for its next turn has used up its slice. */
+static StsWaitReason preemption_reason(const StsSchedTracker *self, const StsSwitchEvent *change,
+                                       StsThreadId to) {
+  if (!sts_is_thread(to) || change->to_priority < change->from_priority)
+    return STS_REASON_PREEMPTED;
+  const StsRuns *runs = &sts_capture_thread(self->capture, to)->runs;
+  gboolean was_queued = runs->table.n_rows > 0 && runs->state[runs->table.n_rows - 1] == STS_STATE_RUNNABLE;
+  return was_queued ? STS_REASON_TIME_SLICE : STS_REASON_PREEMPTED;
+}
+
+static void switch_out(StsSchedTracker *self, StsThread *thread, const StsEvent *event, StsThreadId to) {
+  ThreadState *state = thread_state(self, thread->channel.index);
+  StsRuns *runs = &thread->runs;
+  guint32 row = runs->table.n_rows - 1;
+  const StsSwitchEvent *change = &event->context_switch;
+  StsStateDialect plain = {.since_4_14 = TRUE};
+
+  state->running = FALSE;
+  state->priority = change->from_priority;
+  runs->end[row] = event->time;
+  runs->state[row] = sts_state_dialect_decode(change->fallback ? &plain : &self->dialect, change->state);
+  runs->flags[row] |= STS_RUN_SWITCHED_OUT;
+  STS_SPARSE_SET(runs, stack, row, event->stack);
+
+  if (runs->state[row] == STS_STATE_DEAD) {
+    sts_thread_tracker_end(self->threads, thread->channel.index, event->time);
+    return;
+  }
+  runs->flags[row] |= STS_RUN_STALLS;
+  if (runs->state[row] == STS_STATE_RUNNABLE) {
+    runs->readied[row] = event->time;
+    runs->reason[row] = preemption_reason(self, change, to);
+  }
+}
+
+/* Returns whether its last switch-out was missing. */
+static gboolean switch_in(StsSchedTracker *self, StsThread *thread, const StsEvent *event) {
+  ThreadState *state = thread_state(self, thread->channel.index);
+  gboolean was_running = state->running;
+
+  if (was_running)
+    abandon_run(self, thread);
+  else if (thread->runs.table.n_rows > 0)
+    record_wake(thread, state);
+  state->running = TRUE;
+  state->wake.source = WAKE_NONE;
+  sts_thread_add_run(thread, event->time, event->core, STS_RUN_SWITCHED_IN);
+  return was_running;
+}
+
+static guint32 last_run(const StsSchedTracker *self, StsThreadId id) {
+  return sts_is_thread(id) ? sts_capture_thread(self->capture, id)->runs.table.n_rows - 1 : 0;
+}
+
+void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
+  const StsSwitchEvent *change = &event->context_switch;
+
+  if (change->fallback && self->has_full_switches)
+    return;
+  StsThreadId from =
+      sts_thread_tracker_resolve(self->threads, change->from_tid, change->from_name, event->time);
+  StsThreadId to = sts_thread_tracker_resolve(self->threads, change->to_tid, change->to_name, event->time);
+  StsCore *core = NULL;
+  gboolean core_differs = FALSE, missing = FALSE;
+
+  if (event->core != STS_NO_CORE) {
+    core = sts_capture_core(self->capture, event->core);
+    core_differs = core->turns.table.n_rows == 0 || holder(self, event->core) != from;
+  }
+  if (G_UNLIKELY(core_differs)) {
+    missing = holder(self, event->core) != STS_NO_THREAD;
+    abandon_core(self, event->core);
+  }
+  if (sts_is_thread(from)) {
+    StsThread *thread = sts_capture_thread(self->capture, from);
+    missing |= ensure_running(self, thread, event);
+    switch_out(self, thread, event, to);
+  }
+  if (G_UNLIKELY(core_differs))
+    sts_core_add_turn(core, event->time, from, last_run(self, from));
+  if (sts_is_thread(to))
+    missing |= switch_in(self, sts_capture_thread(self->capture, to), event);
+
+  if (core) {
+    guint32 turn = sts_core_add_turn(core, event->time, to, last_run(self, to));
+    CoreState *state = core_state(self, event->core);
+    core->turns.is_switch[turn] = TRUE;
+    core->turns.from_priority[turn] = change->from_priority;
+    core->turns.to_priority[turn] = change->to_priority;
+    state->last_event_of_holder = event->time;
+    state->interrupt_depth = 0;
+  }
+  self->capture->counts.context_switches++;
+  /* Once events were lost, missing switches are no news. */
+  self->damage->counts[STS_DAMAGE_MISSING_SWITCHES] += missing && self->losses->len == 0;
+}
+
+static StsThreadId find_readier(StsSchedTracker *self, const StsEvent *event, StsThreadId running) {
+  if (running == STS_IDLE || event->context == STS_CONTEXT_INTERRUPT)
+    return STS_INTERRUPT;
+  if (event->context == STS_CONTEXT_THREAD)
+    return running;
+  if (event->core != STS_NO_CORE && core_state(self, event->core)->interrupt_depth > 0)
+    return STS_INTERRUPT;
+  self->n_doubtful_wakes += event->stack == STS_NO_STACK;
+  return running;
+}
+
+void sts_sched_tracker_wake(StsSchedTracker *self, const StsEvent *event, StsThreadId running) {
+  StsThreadId id = sts_thread_tracker_resolve(self->threads, event->task.tid, event->task.name, event->time);
+  WakeSource source = event->type == STS_EVENT_WAKING ? WAKE_WAKING : WAKE_WAKEUP;
+
+  self->n_wakings += source == WAKE_WAKING;
+  self->n_wakeups += source == WAKE_WAKEUP;
+  if (!sts_is_thread(id))
+    return;
+  ThreadState *state = thread_state(self, id);
+  Wake *wake = &state->wake;
+  /* Before its first switch, a thread may be running without our knowing. */
+  gboolean on_core = state->running || sts_capture_thread(self->capture, id)->runs.table.n_rows == 0;
+
+  if (source == WAKE_WAKEUP && on_core) {
+    wake->source = WAKE_NONE; /* the wake-up was completed before the thread could leave */
+  } else if (source == WAKE_WAKEUP && wake->source == WAKE_EARLY) {
+    wake->source = WAKE_WAKING;
+  } else if (source == WAKE_WAKING ? wake->source != WAKE_WAKING : wake->source == WAKE_NONE) {
+    *wake = (Wake){on_core ? WAKE_EARLY : source, event->time, find_readier(self, event, running),
+                   event->stack, event->task.priority};
+  }
+}
+
+void sts_sched_tracker_note_progress(StsSchedTracker *self, StsThreadId id) {
+  Wake *wake = &thread_state(self, id)->wake;
+
+  if (wake->source == WAKE_EARLY)
+    wake->source = WAKE_NONE;
+}
+
+StsThreadId sts_sched_tracker_lose(StsSchedTracker *self, const StsEvent *event, StsTime *since) {
+  if (event->core == STS_NO_CORE)
+    return STS_NO_THREAD;
+  CoreState *core = core_state(self, event->core);
+  StsThreadId held_by = holder(self, event->core);
+  StsRange loss = {core->has_events ? core->last_event : self->capture->range.start, event->time};
+
+  *since = loss.start;
+  core->interrupt_depth = 0;
+  abandon_core(self, event->core);
+
+  GArray *losses = self->losses;
+  while (losses->len > 0 && g_array_index(losses, StsRange, losses->len - 1).end >= loss.start) {
+    loss.start = MIN(loss.start, g_array_index(losses, StsRange, losses->len - 1).start);
+    g_array_set_size(losses, losses->len - 1);
+  }
+  g_array_append_val(losses, loss);
+  return held_by;
+}
+
+/* While any core's events were lost, a stalled thread may have run there. Its stall is known only
+ * up to that point. */
+static void cut_stalls_at_losses(const StsSchedTracker *self, StsThread *thread) {
+  const StsRange *losses = (const StsRange *)self->losses->data;
+  StsRuns *runs = &thread->runs;
+  guint next = 0;
+
+  for (guint32 row = 0; row < runs->table.n_rows; row++) {
+    StsRange stall = sts_thread_stall(thread, row);
+    while (next < self->losses->len &&
+           (losses[next].end <= stall.start || sts_range_length(losses[next]) == 0))
+      next++;
+    if (next == self->losses->len)
+      return;
+    if (sts_range_overlap(stall, losses[next]) == 0)
+      continue;
+    if (losses[next].start <= stall.start)
+      runs->flags[row] &= ~STS_RUN_STALLS;
+    else
+      STS_SPARSE_SET(runs, lost, row, stall.end - losses[next].start);
+    if (runs->readied[row] >= losses[next].start) {
+      runs->readied[row] = STS_NO_TIME;
+      runs->readier[row] = STS_NO_THREAD;
+      runs->flags[row] &= ~STS_RUN_WOKEN;
+      STS_SPARSE_SET(runs, readier_stack, row, STS_NO_STACK);
+    }
+  }
+}
+
+void sts_sched_tracker_finish(StsSchedTracker *self) {
+  for (StsThreadId id = 0; id < self->capture->threads->len; id++) {
+    StsThread *thread = sts_capture_thread(self->capture, id);
+    ThreadState *state = thread_state(self, id);
+    guint32 n_runs = thread->runs.table.n_rows;
+
+    if (state->running)
+      thread->runs.end[n_runs - 1] = thread->lifetime.end;
+    else if (n_runs > 0 && state->wake.source != WAKE_EARLY)
+      record_wake(thread, state);
+    cut_stalls_at_losses(self, thread);
+  }
+  /* Most captures record both events for each wake-up. */
+  self->capture->counts.wakeups = self->n_wakings > 0 ? self->n_wakings : self->n_wakeups;
+}
+
+guint64 sts_sched_tracker_count_doubtful_wakes(const StsSchedTracker *self) {
+  return self->n_doubtful_wakes;
+}

@@ -1,0 +1,30 @@
+/* Pairs switches into runs and stalls, and gives each stall its readier. */
+#pragma once
+
+#include "sts-thread-tracker.h"
+
+typedef struct _StsSchedTracker StsSchedTracker;
+
+StsSchedTracker *sts_sched_tracker_new(StsCapture *capture, StsThreadTracker *threads, StsDamage *damage);
+void sts_sched_tracker_free(StsSchedTracker *self);
+
+/* Shows it a switch before sorting, so that it knows the kernel's dialect ahead of the first. */
+void sts_sched_tracker_preview(StsSchedTracker *self, const StsSwitchEvent *event);
+
+/* Every event passes here first. Returns the thread that it happened on. */
+StsThreadId sts_sched_tracker_enter(StsSchedTracker *self, const StsEvent *event);
+
+void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event);
+void sts_sched_tracker_wake(StsSchedTracker *self, const StsEvent *event, StsThreadId running);
+
+/* The thread went on with its work, so a wake-up that it got while running has been used up. */
+void sts_sched_tracker_note_progress(StsSchedTracker *self, StsThreadId id);
+
+/* Returns the thread that held the core, and in @since when the loss began. */
+StsThreadId sts_sched_tracker_lose(StsSchedTracker *self, const StsEvent *event, StsTime *since);
+
+/* Lifetimes must be settled. */
+void sts_sched_tracker_finish(StsSchedTracker *self);
+
+/* Wake-ups that were given to a thread although an interrupt may have made them. */
+guint64 sts_sched_tracker_count_doubtful_wakes(const StsSchedTracker *self);

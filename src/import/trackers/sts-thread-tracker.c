@@ -1,0 +1,176 @@
+#include "sts-thread-tracker.h"
+
+typedef struct {
+  StsStringId name, header_name, program;
+  gboolean born, ended, has_run;
+} Identity;
+
+struct _StsThreadTracker {
+  StsCapture *capture;
+  StsIdMap latest; /* tid → the last thread that had it */
+  GArray *identities;
+};
+
+StsThreadTracker *sts_thread_tracker_new(StsCapture *capture) {
+  StsThreadTracker *self = g_new0(StsThreadTracker, 1);
+
+  self->capture = capture;
+  self->identities = sts_states_new(sizeof(Identity));
+  return self;
+}
+
+void sts_thread_tracker_free(StsThreadTracker *self) {
+  sts_id_map_clear(&self->latest);
+  g_array_unref(self->identities);
+  g_free(self);
+}
+
+static Identity *identity(StsThreadTracker *self, StsThreadId id) {
+  return sts_states_get(self->identities, sizeof(Identity), id);
+}
+
+/* Tools print "<...>", "<1234>" or ":1234" where they do not know the name. */
+static gboolean is_real_name(const char *name) {
+  if (name[0] != '<' && name[0] != ':')
+    return name[0] != '\0';
+  const char *rest = name + 1 + strspn(name + 1, "-.0123456789");
+  return rest == name + 1 || !g_str_equal(rest, name[0] == '<' ? ">" : "");
+}
+
+static void set_name(StsThreadTracker *self, Identity *state, StsStringId name) {
+  if (name != state->name && is_real_name(sts_capture_string(self->capture, name)))
+    state->name = name;
+}
+
+static inline StsThreadId find_or_add(StsThreadTracker *self, gint32 tid, StsTime time) {
+  StsThreadId id = sts_id_map_get(&self->latest, tid);
+
+  if (G_LIKELY(id != STS_NO_ID && !identity(self, id)->ended))
+    return id;
+  StsThread *thread = sts_capture_add_thread(self->capture, tid);
+  if (id != STS_NO_ID)
+    thread->lifetime.start = time;
+  sts_id_map_set(&self->latest, tid, thread->channel.index);
+  return thread->channel.index;
+}
+
+StsThreadId sts_thread_tracker_resolve(StsThreadTracker *self, gint32 tid, StsStringId name, StsTime time) {
+  if (tid <= 0)
+    return tid == 0 ? STS_IDLE : STS_NO_THREAD;
+  StsThreadId id = find_or_add(self, tid, time);
+  set_name(self, identity(self, id), name);
+  return id;
+}
+
+StsThreadId sts_thread_tracker_resolve_running(StsThreadTracker *self, const StsEvent *event) {
+  if (event->tid <= 0)
+    return event->tid == 0 ? STS_IDLE : STS_NO_THREAD;
+  StsThreadId id = find_or_add(self, event->tid, event->time);
+  Identity *state = identity(self, id);
+
+  state->has_run = TRUE;
+  if (event->pid > 0)
+    sts_capture_thread(self->capture, id)->pid = event->pid;
+
+  /* The name in front of a line may be shortened, or be the one that the id had when the file was
+   * printed. It counts where there is no other, and where it changes. */
+  if (event->name != state->header_name && is_real_name(sts_capture_string(self->capture, event->name))) {
+    if (state->name == STS_NO_STRING || state->header_name != STS_NO_STRING)
+      state->name = event->name;
+    state->header_name = event->name;
+  }
+  return id;
+}
+
+StsThreadId sts_thread_tracker_fork(StsThreadTracker *self, const StsEvent *event, StsThreadId parent_id) {
+  const StsTaskEvent *task = &event->task;
+
+  if (task->tid <= 0 || task->tid == event->tid)
+    return STS_NO_THREAD;
+  StsThreadId id = find_or_add(self, task->tid, event->time);
+  if (identity(self, id)->has_run || sts_capture_thread(self->capture, id)->runs.table.n_rows > 0) {
+    /* The id's last owner ended unrecorded. */
+    sts_thread_tracker_end(self, id, event->time);
+    id = find_or_add(self, task->tid, event->time);
+  }
+
+  StsThread *child = sts_capture_thread(self->capture, id);
+  const StsThread *parent = sts_is_thread(parent_id) ? sts_capture_thread(self->capture, parent_id) : NULL;
+  if (parent && g_str_equal(sts_capture_string(self->capture, identity(self, parent_id)->name), "kthreadd"))
+    child->kind = STS_KIND_KERNEL;
+  if (task->pid > 0)
+    child->pid = task->pid;
+  else if (task->joins_process && parent)
+    child->pid = parent->pid;
+
+  Identity *state = identity(self, id);
+  set_name(self, state, task->name);
+  if (state->born)
+    return STS_NO_THREAD;
+  state->born = TRUE;
+  child->lifetime.start = event->time;
+  return id;
+}
+
+void sts_thread_tracker_rename(StsThreadTracker *self, const StsEvent *event) {
+  StsThreadId id = sts_thread_tracker_resolve(self, event->task.tid, event->task.name, event->time);
+
+  if (sts_is_thread(id) && event->task.pid > 0)
+    sts_capture_thread(self->capture, id)->pid = event->task.pid;
+}
+
+void sts_thread_tracker_exec(StsThreadTracker *self, StsThreadId id, StsStringId program) {
+  identity(self, id)->program = program;
+}
+
+void sts_thread_tracker_end(StsThreadTracker *self, StsThreadId id, StsTime time) {
+  identity(self, id)->ended = TRUE;
+  sts_capture_thread(self->capture, id)->lifetime.end = time;
+}
+
+void sts_thread_tracker_suggest_pid(StsThreadTracker *self, StsThreadId id, gint32 pid) {
+  StsThread *thread = sts_capture_thread(self->capture, id);
+
+  if (thread->pid == STS_NO_PID && pid > 0)
+    thread->pid = pid;
+}
+
+static void join_process(StsThreadTracker *self, StsIdMap *latest_process, StsThread *thread) {
+  GArray *processes = self->capture->processes;
+  gboolean is_main = thread->tid == thread->pid;
+  guint32 index = sts_id_map_get(latest_process, thread->pid);
+
+  /* A second main thread means that the process id was used again. */
+  if (index == STS_NO_ID ||
+      (is_main && sts_capture_process(self->capture, index)->main_thread != STS_NO_THREAD)) {
+    index = processes->len;
+    g_array_append_vals(processes, &(StsProcess){thread->pid, thread->channel.name, STS_NO_THREAD}, 1);
+    sts_id_map_set(latest_process, thread->pid, index);
+  }
+  thread->process = index;
+  if (is_main) {
+    StsProcess *process = sts_capture_process(self->capture, index);
+    StsStringId program = identity(self, thread->channel.index)->program;
+    process->main_thread = thread->channel.index;
+    process->name =
+        program != STS_NO_STRING ? sts_capture_string(self->capture, program) : thread->channel.name;
+  }
+}
+
+void sts_thread_tracker_finish(StsThreadTracker *self) {
+  StsCapture *capture = self->capture;
+  g_auto(StsIdMap) pids = {0};
+  g_auto(StsIdMap) latest_process = {0};
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++)
+    sts_id_map_number(&pids, sts_capture_thread(capture, id)->pid);
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    StsThread *thread = sts_capture_thread(capture, id);
+    thread->channel.name = sts_capture_string(capture, identity(self, id)->name);
+    thread->lifetime = sts_range_intersect(thread->lifetime, capture->range);
+    if (sts_id_map_get(&pids, thread->tid) != STS_NO_ID)
+      sts_thread_tracker_suggest_pid(self, id, thread->tid);
+    if (thread->pid != STS_NO_PID)
+      join_process(self, &latest_process, thread);
+  }
+}

@@ -1,0 +1,29 @@
+/* Turns thread ids into threads: an id and a lifetime, a name and a process. */
+#pragma once
+
+#include "sts-tracker.h"
+
+typedef struct _StsThreadTracker StsThreadTracker;
+
+StsThreadTracker *sts_thread_tracker_new(StsCapture *capture);
+void sts_thread_tracker_free(StsThreadTracker *self);
+
+/* The living thread with this id, made if there is none; STS_IDLE for 0, STS_NO_THREAD below it.
+ * @name, which an event's own fields gave, becomes its name. */
+StsThreadId sts_thread_tracker_resolve(StsThreadTracker *self, gint32 tid, StsStringId name, StsTime time);
+
+/* The same for the thread that @event happened on. */
+StsThreadId sts_thread_tracker_resolve_running(StsThreadTracker *self, const StsEvent *event);
+
+/* Returns the child, or STS_NO_THREAD if an earlier event already told of its birth. */
+StsThreadId sts_thread_tracker_fork(StsThreadTracker *self, const StsEvent *event, StsThreadId parent);
+
+void sts_thread_tracker_rename(StsThreadTracker *self, const StsEvent *event);
+void sts_thread_tracker_exec(StsThreadTracker *self, StsThreadId id, StsStringId program);
+void sts_thread_tracker_end(StsThreadTracker *self, StsThreadId id, StsTime time);
+
+/* A process id that counts only where the capture has no better one. */
+void sts_thread_tracker_suggest_pid(StsThreadTracker *self, StsThreadId id, gint32 pid);
+
+/* Settles lifetimes and names, and groups the threads into processes. */
+void sts_thread_tracker_finish(StsThreadTracker *self);

@@ -54,3 +54,4 @@ add_project_arguments(
 subdir('src/model')
 subdir('src/symbols')
 subdir('src/import')
+subdir('src/analysis')

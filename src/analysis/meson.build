@@ -1,0 +1,22 @@
+analysis_lib = static_library('sts-analysis',
+  'sts-call-tree.c',
+  'sts-csv.c',
+  'sts-fields.c',
+  'sts-filter.c',
+  'sts-labels.c',
+  'sts-list.c',
+  'sts-order.c',
+  'sts-search.c',
+  'sts-selection.c',
+  'sts-shares.c',
+  'sts-sheet.c',
+  'sts-span-stats.c',
+  'sts-spans.c',
+  'sts-summary.c',
+  'sts-thread-summary.c',
+  'sts-thread-time.c',
+  'sts-value.c',
+  dependencies: model_dep,
+)
+
+analysis_dep = declare_dependency(link_with: analysis_lib, include_directories: '.', dependencies: model_dep)

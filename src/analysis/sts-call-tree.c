@@ -1,0 +1,176 @@
+#include "sts-call-tree.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-labels.h"
+#include "sts-list.h"
+
+const StsTerm sts_tree_sources[] = {
+    [STS_TREE_STALLS] = {"stalls", N_("Stalled Time by Switch-Out Stack")},
+    [STS_TREE_READIERS] = {"readiers", N_("Stalled Time by Readier’s Stack")},
+    [STS_TREE_SAMPLES] = {"samples", N_("Samples")},
+    {0},
+};
+
+typedef struct {
+  gint64 weight, count;
+} Load;
+
+static void weigh_stalls(const StsSelection *selection, StsThreadId id, StsTreeSource source, Load *loads) {
+  const StsThread *thread = sts_capture_thread(selection->capture, id);
+  const StsStackId *stacks = source == STS_TREE_STALLS ? thread->runs.stack : thread->runs.readier_stack;
+  StsIntervalCursor cursor = sts_interval_cursor(selection->time, id);
+  guint32 row, end;
+
+  for (sts_selection_find_runs(selection, id, &row, &end); row < end; row++) {
+    StsTime time = sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row));
+    Load *load = &loads[stacks ? stacks[row] : STS_NO_STACK];
+    load->weight += time;
+    load->count += time > 0;
+  }
+}
+
+/* A Load for each of the capture's stacks. */
+static Load *weigh_stacks(StsSelection *selection, StsTreeSource source, GCancellable *cancellable) {
+  const StsCapture *capture = selection->capture;
+  Load *loads = g_new0(Load, capture->stacks.table.n_rows);
+
+  if (source != STS_TREE_SAMPLES) {
+    for (StsThreadId id = 0; id < capture->threads->len && !g_cancellable_is_cancelled(cancellable); id++)
+      weigh_stalls(selection, id, source, loads);
+    return loads;
+  }
+  g_autoptr(GArray) samples = sts_list_collect(selection, STS_ITEMS_SAMPLES, cancellable);
+  for (guint i = 0; i < samples->len; i++) {
+    Load *load = &loads[capture->samples.stack[g_array_index(samples, StsElement, i).row]];
+    load->count = ++load->weight;
+  }
+  return loads;
+}
+
+/* Fills @frames with the stack's frames, innermost first. No stack is one frame with no name. */
+static void list_frames(const StsStacks *stacks, StsStackId stack, gboolean hide_system, GPtrArray *frames) {
+  gboolean only_program =
+      hide_system &&
+      sts_stacks_top(stacks, sts_stacks_skip_system(stacks, stack))->origin == STS_FRAME_PROGRAM;
+
+  g_ptr_array_set_size(frames, 0);
+  do {
+    if (!only_program || sts_stacks_top(stacks, stack)->origin == STS_FRAME_PROGRAM)
+      g_ptr_array_add(frames, (gpointer)sts_stacks_top(stacks, stack));
+    stack = stacks->parent[stack];
+  } while (stack != STS_NO_STACK);
+}
+
+static void add_stack(GArray *nodes, StsIdMap *children, const GPtrArray *frames, gboolean bottom_up,
+                      Load load) {
+  guint32 index = 0;
+
+  for (guint i = 0;; i++) {
+    g_array_index(nodes, StsCallNode, index).total += load.weight;
+    g_array_index(nodes, StsCallNode, index).count += load.count;
+    if (i == frames->len)
+      break;
+    const StsFrame *frame = g_ptr_array_index(frames, bottom_up ? i : frames->len - 1 - i);
+    guint32 child = sts_id_map_number(children, sts_id_pair(index, frame->function)) + 1;
+    if (child == nodes->len) {
+      g_array_append_vals(nodes, &(StsCallNode){frame->function, frame->origin, index}, 1);
+      g_array_index(nodes, StsCallNode, index).n_children++;
+    }
+    index = child;
+  }
+  g_array_index(nodes, StsCallNode, index).self += load.weight;
+}
+
+static int compare_by_parent(gconstpointer left, gconstpointer right, gpointer data) {
+  const StsCallNode *nodes = data, *a = &nodes[*(const guint32 *)left], *b = &nodes[*(const guint32 *)right];
+
+  if (a->parent != b->parent)
+    return a->parent < b->parent ? -1 : 1;
+  return (a->total < b->total) - (a->total > b->total);
+}
+
+/* Renumbers the nodes so that siblings are together. */
+static GArray *arrange(const GArray *unordered) {
+  const StsCallNode *nodes = (const StsCallNode *)unordered->data;
+  g_autofree guint32 *order = g_new0(guint32, unordered->len);
+  g_autofree guint32 *place = g_new0(guint32, unordered->len);
+  GArray *arranged = g_array_sized_new(FALSE, FALSE, sizeof *nodes, unordered->len);
+
+  for (guint32 i = 0; i < unordered->len; i++)
+    order[i] = i;
+  g_qsort_with_data(order + 1, (int)unordered->len - 1, sizeof *order, compare_by_parent, (gpointer)nodes);
+  for (guint32 i = 0; i < unordered->len; i++) {
+    place[order[i]] = i;
+    g_array_append_val(arranged, nodes[order[i]]);
+  }
+  for (guint32 i = unordered->len - 1; i > 0; i--) {
+    StsCallNode *node = &g_array_index(arranged, StsCallNode, i);
+    node->parent = place[node->parent];
+    g_array_index(arranged, StsCallNode, node->parent).first_child = i;
+  }
+  return arranged;
+}
+
+StsCallTree *sts_call_tree_new(StsSelection *selection, StsTreeOptions options, GCancellable *cancellable) {
+  const StsStacks *stacks = &selection->capture->stacks;
+  g_autofree Load *loads = weigh_stacks(selection, options.source, cancellable);
+  g_autoptr(GArray) nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(StsCallNode)), 1);
+  g_autoptr(GPtrArray) frames = g_ptr_array_new();
+  g_auto(StsIdMap) children = {0};
+  StsCallTree *self = g_atomic_rc_box_new0(StsCallTree);
+
+  for (StsStackId stack = 0; stack < stacks->table.n_rows; stack++) {
+    if (loads[stack].weight == 0 || g_cancellable_is_cancelled(cancellable))
+      continue;
+    list_frames(stacks, stack, options.hide_system, frames);
+    add_stack(nodes, &children, frames, options.bottom_up, loads[stack]);
+  }
+  *self = (StsCallTree){g_object_ref(selection->capture), options, arrange(nodes)};
+  return self;
+}
+
+StsCallTree *sts_call_tree_ref(StsCallTree *self) {
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void clear(gpointer data) {
+  StsCallTree *self = data;
+
+  g_array_unref(self->nodes);
+  g_object_unref(self->capture);
+}
+
+void sts_call_tree_unref(StsCallTree *self) {
+  g_atomic_rc_box_release_full(self, clear);
+}
+
+char *sts_call_tree_label_node(const StsCallTree *self, guint32 index) {
+  StsStringId function = sts_call_tree_node(self, index)->function;
+
+  if (function == STS_NO_STRING)
+    return g_strdup(index == 0 ? _("All") : _("No stack"));
+  return sts_label_text(sts_capture_string(self->capture, function));
+}
+
+StsValue sts_call_tree_weigh(const StsCallTree *self, gint64 weight) {
+  return sts_value(self->options.source == STS_TREE_SAMPLES ? STS_VALUE_COUNT : STS_VALUE_DURATION, weight);
+}
+
+void sts_call_tree_append_folded(const StsCallTree *self, guint32 index, GString *text) {
+  g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(StsStringId));
+
+  if (sts_call_tree_node(self, index)->self == 0)
+    return;
+  for (guint32 node = index; node != 0; node = sts_call_tree_node(self, node)->parent)
+    g_array_append_val(path, sts_call_tree_node(self, node)->function);
+  for (guint i = path->len; i-- > 0;) {
+    StsStringId function = g_array_index(path, StsStringId, i);
+    g_autofree char *name =
+        sts_label_text(function ? sts_capture_string(self->capture, function) : "[no stack]");
+    /* The format has no way to quote its separator. */
+    g_string_append(text, g_strdelimit(name, ";", ':'));
+    g_string_append_c(text, i > 0 ? ';' : ' ');
+  }
+  g_string_append_printf(text, "%" G_GINT64_FORMAT "\n", sts_call_tree_node(self, index)->self);
+}

@@ -1,0 +1,57 @@
+#include "sts-csv.h"
+
+enum { FLUSH_SIZE = 1 << 16 };
+
+static void append_text_cell(GString *line, GString *cell) {
+  const char *visible = cell->str + strspn(cell->str, " ");
+
+  if (*visible && strchr("=+-@\t\r\n", *visible))
+    g_string_prepend_c(cell, '\'');
+  /* Some spreadsheets split at semicolons and tabs too. */
+  if (!strpbrk(cell->str, ",;\t\"\r\n")) {
+    g_string_append(line, cell->str);
+    return;
+  }
+  g_string_replace(cell, "\"", "\"\"", 0);
+  g_string_append_printf(line, "\"%s\"", cell->str);
+}
+
+/* Row STS_NO_ROW is the header. */
+static void append_row(const StsSheet *sheet, guint32 row, GString *text, GString *cell) {
+  const char *separator = "";
+
+  for (guint i = 0; i < sheet->columns->len; i++) {
+    const StsSheetColumn *column = sts_sheet_column(sheet, i);
+
+    if (!sts_sheet_column_is_data(column))
+      continue;
+    g_string_append(text, separator);
+    separator = ",";
+    if (row == STS_NO_ROW) {
+      g_string_append(text, column->name);
+    } else if (sts_value_type_is_text(column->type)) {
+      sts_value_append_plain(sheet->capture, sts_sheet_get(sheet, row, i), g_string_truncate(cell, 0));
+      append_text_cell(text, cell);
+    } else {
+      sts_value_append_plain(sheet->capture, sts_sheet_get(sheet, row, i), text);
+    }
+  }
+  g_string_append(text, "\r\n");
+}
+
+gboolean sts_csv_write(const StsSheet *sheet, GOutputStream *stream, GCancellable *cancellable,
+                       GError **error) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) cell = g_string_new(NULL);
+
+  append_row(sheet, STS_NO_ROW, text, cell);
+  for (guint32 row = 0; row < sheet->n_rows; row++) {
+    append_row(sheet, row, text, cell);
+    if (text->len < FLUSH_SIZE)
+      continue;
+    if (!g_output_stream_write_all(stream, text->str, text->len, NULL, cancellable, error))
+      return FALSE;
+    g_string_truncate(text, 0);
+  }
+  return g_output_stream_write_all(stream, text->str, text->len, NULL, cancellable, error);
+}

@@ -1,0 +1,9 @@
+/* Sheets as CSV (RFC 4180), for spreadsheets and databases. */
+#pragma once
+
+#include "sts-sheet.h"
+
+/* Streams the data columns, with their names as the header. Text that a spreadsheet would run as a
+ * formula gets an apostrophe in front. */
+gboolean sts_csv_write(const StsSheet *sheet, GOutputStream *stream, GCancellable *cancellable,
+                       GError **error);

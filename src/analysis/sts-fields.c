@@ -1,0 +1,440 @@
+#include "sts-fields.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-labels.h"
+
+const StsTerm sts_item_types[] = {
+    [STS_ITEMS_SWITCHES] = {"switches", N_("Context Switches")},
+    [STS_ITEMS_STALLS] = {"stalls", N_("Stalls")},
+    [STS_ITEMS_MARKERS] = {"markers", N_("Markers")},
+    [STS_ITEMS_FILE_OPERATIONS] = {"operations", N_("File Operations")},
+    [STS_ITEMS_DISK_REQUESTS] = {"disks", N_("Disk Requests")},
+    [STS_ITEMS_GPU_PACKETS] = {"gpu", N_("GPU Packets")},
+    [STS_ITEMS_SAMPLES] = {"samples", N_("Samples")},
+    [STS_ITEMS_THREADS] = {"threads", N_("Threads")},
+    {0},
+};
+
+static const StsTerm marker_kinds[] = {
+    {"span", N_("Span")}, {"flag", N_("Flag")}, {"message", N_("Message")}};
+
+StsElement sts_switch_get_side(const StsCapture *capture, StsElement context_switch, StsSide side) {
+  const StsTurns *turns = &sts_capture_core(capture, context_switch.owner)->turns;
+  guint32 turn = context_switch.row - (side != STS_SIDE_TO);
+  StsThreadId id = turns->thread[turn];
+  StsElement stall = {STS_ELEMENT_STALL, id, turns->run[turn]};
+
+  if (side == STS_SIDE_TO)
+    stall = sts_element_ended_stall(capture, context_switch);
+  if (!sts_is_thread(id) || stall.kind == STS_ELEMENT_NONE)
+    return (StsElement){STS_ELEMENT_THREAD, id, 0};
+  if (!sts_thread_has_stall(sts_capture_thread(capture, id), stall.row))
+    stall.kind = STS_ELEMENT_RUN;
+  return stall;
+}
+
+/* Fields of an element's thread. */
+
+static const StsThread *thread_of(const StsSelection *selection, StsElement element) {
+  StsThreadId id = sts_element_thread(selection->capture, element);
+
+  return sts_is_thread(id) ? sts_capture_thread(selection->capture, id) : NULL;
+}
+
+static StsValue get_thread(const StsSelection *selection, StsElement element) {
+  StsThreadId id = sts_element_thread(selection->capture, element);
+
+  return sts_value_if(id != STS_NO_THREAD, STS_VALUE_THREAD, id);
+}
+
+static StsValue get_tid(const StsSelection *selection, StsElement element) {
+  const StsThread *thread = thread_of(selection, element);
+
+  if (thread)
+    return sts_value(STS_VALUE_ID, thread->tid);
+  return sts_value_if(sts_element_thread(selection->capture, element) == STS_IDLE, STS_VALUE_ID, 0);
+}
+
+static StsValue get_thread_name(const StsSelection *selection, StsElement element) {
+  const StsThread *thread = thread_of(selection, element);
+
+  if (thread)
+    return sts_value_text(thread->channel.name);
+  return sts_value_text(sts_element_thread(selection->capture, element) == STS_IDLE ? "idle" : "");
+}
+
+static StsValue get_pid(const StsSelection *selection, StsElement element) {
+  const StsThread *thread = thread_of(selection, element);
+
+  return thread && thread->pid != STS_NO_PID ? sts_value(STS_VALUE_ID, thread->pid) : STS_NULL_VALUE;
+}
+
+static StsValue get_process(const StsSelection *selection, StsElement element) {
+  const StsThread *thread = thread_of(selection, element);
+
+  return thread && thread->process != STS_NO_PROCESS ? sts_value(STS_VALUE_PROCESS, thread->process)
+                                                     : STS_NULL_VALUE;
+}
+
+static StsValue get_thread_kind(const StsSelection *selection, StsElement element) {
+  return sts_value_term(&sts_thread_kinds[sts_capture_thread(selection->capture, element.owner)->kind]);
+}
+
+static StsValue get_start_function(const StsSelection *selection, StsElement element) {
+  StsStringId function = sts_capture_thread(selection->capture, element.owner)->start_function;
+
+  return sts_value_text(sts_capture_string(selection->capture, function));
+}
+
+/* Fields of any element. */
+
+static StsValue get_start(const StsSelection *selection, StsElement element) {
+  return sts_value(STS_VALUE_TIME, sts_element_range(selection->capture, element).start);
+}
+
+static StsValue get_duration(const StsSelection *selection, StsElement element) {
+  return sts_value(STS_VALUE_DURATION, sts_range_length(sts_element_range(selection->capture, element)));
+}
+
+static StsValue get_core(const StsSelection *selection, StsElement element) {
+  guint core = element.owner;
+
+  if (element.kind == STS_ELEMENT_SAMPLE)
+    core = selection->capture->samples.core[element.row];
+  else if (element.kind == STS_ELEMENT_STALL)
+    core = sts_capture_thread(selection->capture, element.owner)->runs.core[element.row];
+  return sts_value_if(core != STS_NO_CORE, STS_VALUE_ID, core);
+}
+
+/* A thread's are of its selected time; a marker's of all of it. */
+static StsValue split_time(const StsSelection *selection, StsElement element, gboolean wants_execution) {
+  gboolean recorded = sts_capture_has_scheduling(selection->capture);
+  StsTime execution, stalled;
+
+  if (element.kind == STS_ELEMENT_THREAD) {
+    StsTimeSums sums = sts_selection_sum_thread(selection, element.owner);
+    execution = sums.execution;
+    stalled = sts_time_sums_stalled(&sums);
+  } else {
+    recorded = sts_element_split_time(selection->capture, element, &execution, &stalled);
+  }
+  return sts_value_if(recorded, STS_VALUE_DURATION, wants_execution ? execution : stalled);
+}
+
+static StsValue get_execution(const StsSelection *selection, StsElement element) {
+  return split_time(selection, element, TRUE);
+}
+
+static StsValue get_stalled(const StsSelection *selection, StsElement element) {
+  return split_time(selection, element, FALSE);
+}
+
+/* Fields of a stall, or of a side of a switch. */
+
+static const StsRuns *runs_of(const StsSelection *selection, StsElement element) {
+  return &sts_capture_thread(selection->capture, element.owner)->runs;
+}
+
+static StsValue get_stall_duration(const StsSelection *selection, StsElement element) {
+  return element.kind == STS_ELEMENT_STALL ? get_duration(selection, element) : STS_NULL_VALUE;
+}
+
+static StsValue get_stall_open(const StsSelection *selection, StsElement element) {
+  return sts_value(
+      STS_VALUE_BOOLEAN,
+      sts_thread_stall_is_open(sts_capture_thread(selection->capture, element.owner), element.row));
+}
+
+static StsValue get_category(const StsSelection *selection, StsElement element) {
+  if (element.kind != STS_ELEMENT_STALL)
+    return STS_NULL_VALUE;
+  return sts_value_term(&sts_categories[runs_of(selection, element)->category[element.row]]);
+}
+
+static StsValue get_reason(const StsSelection *selection, StsElement element) {
+  if (element.kind == STS_ELEMENT_THREAD ||
+      runs_of(selection, element)->reason[element.row] == STS_REASON_NONE)
+    return STS_NULL_VALUE;
+  return sts_value_term(&sts_wait_reasons[runs_of(selection, element)->reason[element.row]]);
+}
+
+static StsValue get_stack(const StsSelection *selection, StsElement element) {
+  StsStackId stack = STS_NO_STACK;
+
+  if (element.kind == STS_ELEMENT_SAMPLE)
+    stack = selection->capture->samples.stack[element.row];
+  else if (element.kind != STS_ELEMENT_THREAD)
+    stack = STS_SPARSE_GET(runs_of(selection, element), stack, element.row);
+  return sts_value(STS_VALUE_STACK, stack);
+}
+
+static StsValue get_function(const StsSelection *selection, StsElement element) {
+  return sts_value_text(sts_stack_get_function(selection->capture, get_stack(selection, element).number));
+}
+
+static StsValue get_ready_time(const StsSelection *selection, StsElement element) {
+  const StsThread *thread = sts_capture_thread(selection->capture, element.owner);
+  StsRange stall = sts_thread_stall(thread, element.row);
+
+  return sts_value_if(thread->runs.readied[element.row] != STS_NO_TIME, STS_VALUE_DURATION,
+                      stall.end - sts_thread_ready_from(thread, element.row, stall));
+}
+
+static StsThreadId readier_of(const StsSelection *selection, StsElement element) {
+  return element.kind == STS_ELEMENT_STALL ? runs_of(selection, element)->readier[element.row]
+                                           : STS_NO_THREAD;
+}
+
+static StsValue get_readier(const StsSelection *selection, StsElement element) {
+  StsThreadId readier = readier_of(selection, element);
+
+  return sts_value_if(readier != STS_NO_THREAD, STS_VALUE_THREAD, readier);
+}
+
+static StsValue get_readier_tid(const StsSelection *selection, StsElement element) {
+  return get_tid(selection, sts_element_for_thread(readier_of(selection, element)));
+}
+
+static StsValue get_readier_name(const StsSelection *selection, StsElement element) {
+  return get_thread_name(selection, sts_element_for_thread(readier_of(selection, element)));
+}
+
+static StsValue get_readier_interrupt(const StsSelection *selection, StsElement element) {
+  StsThreadId readier = readier_of(selection, element);
+
+  return sts_value_if(readier != STS_NO_THREAD, STS_VALUE_BOOLEAN, readier == STS_INTERRUPT);
+}
+
+static StsValue get_readied_time(const StsSelection *selection, StsElement element) {
+  if (readier_of(selection, element) == STS_NO_THREAD)
+    return STS_NULL_VALUE;
+  return sts_value(STS_VALUE_TIME, runs_of(selection, element)->readied[element.row]);
+}
+
+static StsValue get_readier_stack(const StsSelection *selection, StsElement element) {
+  if (element.kind != STS_ELEMENT_STALL)
+    return sts_value(STS_VALUE_STACK, STS_NO_STACK);
+  return sts_value(STS_VALUE_STACK, STS_SPARSE_GET(runs_of(selection, element), readier_stack, element.row));
+}
+
+/* Fields of a switch. */
+
+static StsValue get_from_priority(const StsSelection *selection, StsElement element) {
+  gint16 priority = sts_capture_core(selection->capture, element.owner)->turns.from_priority[element.row];
+
+  return sts_value_if(priority != STS_NO_PRIORITY, STS_VALUE_ID, priority);
+}
+
+static StsValue get_to_priority(const StsSelection *selection, StsElement element) {
+  gint16 priority = sts_capture_core(selection->capture, element.owner)->turns.to_priority[element.row];
+
+  return sts_value_if(priority != STS_NO_PRIORITY, STS_VALUE_ID, priority);
+}
+
+/* Fields of a marker, file operation, disk request or GPU packet. */
+
+static StsItemFlags flags_of(const StsSelection *selection, StsElement element) {
+  return sts_element_items(selection->capture, element)->flags[element.row];
+}
+
+static StsValue get_name(const StsSelection *selection, StsElement element) {
+  StsStringId name = sts_element_items(selection->capture, element)->name[element.row];
+
+  return sts_value_text(sts_capture_string(selection->capture, name));
+}
+
+static StsValue get_detail(const StsSelection *selection, StsElement element) {
+  const StsItems *items = sts_element_items(selection->capture, element);
+
+  return sts_value_text(sts_capture_string(selection->capture, STS_SPARSE_GET(items, detail, element.row)));
+}
+
+static StsValue get_channel(const StsSelection *selection, StsElement element) {
+  return sts_value_text(sts_capture_track(selection->capture, element.owner)->channel.name);
+}
+
+static StsValue get_item_open(const StsSelection *selection, StsElement element) {
+  return sts_value(STS_VALUE_BOOLEAN, (flags_of(selection, element) & STS_ITEM_OPEN) != 0);
+}
+
+static StsValue get_marker_kind(const StsSelection *selection, StsElement element) {
+  StsItemFlags flags = flags_of(selection, element);
+
+  return sts_value_term(&marker_kinds[flags & STS_ITEM_FLAG ? 1 : flags & STS_ITEM_MESSAGE ? 2 : 0]);
+}
+
+static StsValue get_direction(const StsSelection *selection, StsElement element) {
+  return sts_value_term(
+      &sts_directions[sts_items_direction(sts_element_items(selection->capture, element), element.row)]);
+}
+
+static StsValue get_bytes(const StsSelection *selection, StsElement element) {
+  const StsItems *items = sts_element_items(selection->capture, element);
+
+  return sts_value_if(items->flags[element.row] & STS_ITEM_HAS_BYTES, STS_VALUE_BYTES,
+                      STS_SPARSE_GET(items, bytes, element.row));
+}
+
+static StsValue get_queued(const StsSelection *selection, StsElement element) {
+  const StsItems *items = sts_element_items(selection->capture, element);
+
+  return sts_value_if(items->flags[element.row] & STS_ITEM_HAS_QUEUED, STS_VALUE_DURATION,
+                      STS_SPARSE_GET(items, queued, element.row));
+}
+
+/* The names of fields and dimensions are promised to programs: add to them, but never change one. */
+
+#define THREAD_FIELDS \
+  {{"tid", NULL, STS_VALUE_ID}, get_tid}, {{"thread", NULL, STS_VALUE_TEXT}, get_thread_name}, \
+      {{"pid", NULL, STS_VALUE_ID}, get_pid}, \
+      {{NULL, N_("Thread"), STS_VALUE_THREAD}, get_thread, .dimension = {"thread", N_("Thread")}}, { \
+    {NULL, NULL, STS_VALUE_PROCESS}, get_process, .dimension = { "process", N_("Process") } \
+  }
+
+#define READIER_FIELDS(side) \
+  {{"readied_by.", N_("Readied By"), STS_VALUE_THREAD}, \
+   get_readier, \
+   side, \
+   {"readied-by", N_("Readied By")}}, \
+      {{"readied_by.tid", NULL, STS_VALUE_ID}, get_readier_tid, side}, \
+      {{"readied_by.name", NULL, STS_VALUE_TEXT}, get_readier_name, side}, \
+      {{"readied_by.interrupt", NULL, STS_VALUE_BOOLEAN}, get_readier_interrupt, side}, \
+      {{"readied_by.time_ns", NULL, STS_VALUE_TIME}, get_readied_time, side}, { \
+    {"readied_by.stack", NULL, STS_VALUE_STACK}, get_readier_stack, side, { \
+      "readier-stack", N_("Readier’s Call Stack") \
+    } \
+  }
+
+static const StsField switch_fields[] = {
+    {{"time_ns", N_("Time"), STS_VALUE_TIME}, get_start},
+    {{"core", N_("Core"), STS_VALUE_ID}, get_core, .dimension = {"core", N_("Core")}},
+    {{NULL, N_("From"), STS_VALUE_THREAD}, get_thread, STS_SIDE_FROM, {"from-thread", N_("From Thread")}},
+    {{NULL, N_("To"), STS_VALUE_THREAD}, get_thread, STS_SIDE_TO, {"to-thread", N_("To Thread")}},
+    {{"from.tid", NULL, STS_VALUE_ID}, get_tid, STS_SIDE_FROM},
+    {{"from.name", NULL, STS_VALUE_TEXT}, get_thread_name, STS_SIDE_FROM},
+    {{"from.priority", NULL, STS_VALUE_ID}, get_from_priority},
+    {{"from.wait_reason", N_("Wait Reason"), STS_VALUE_TERM},
+     get_reason,
+     STS_SIDE_EITHER,
+     {"type", N_("Type")}},
+    {{"from.stack", NULL, STS_VALUE_STACK}, get_stack, STS_SIDE_FROM, {"from-stack", N_("From Call Stack")}},
+    {{"to.tid", NULL, STS_VALUE_ID}, get_tid, STS_SIDE_TO},
+    {{"to.name", NULL, STS_VALUE_TEXT}, get_thread_name, STS_SIDE_TO},
+    {{"to.priority", NULL, STS_VALUE_ID}, get_to_priority},
+    {{"to.stalled_ns", N_("To Had Stalled"), STS_VALUE_DURATION}, get_stall_duration, STS_SIDE_TO},
+    {{"to.stack", NULL, STS_VALUE_STACK}, get_stack, STS_SIDE_TO, {"to-stack", N_("To Call Stack")}},
+    READIER_FIELDS(STS_SIDE_TO),
+    {{0}},
+};
+
+static const StsField stall_fields[] = {
+    {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
+    {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
+    THREAD_FIELDS,
+    {{"category", N_("Category"), STS_VALUE_TERM}, get_category, .dimension = {"category", N_("Category")}},
+    {{"wait_reason", N_("Wait Reason"), STS_VALUE_TERM},
+     get_reason,
+     .dimension = {"type", N_("Wait Reason")}},
+    {{"function", N_("Function"), STS_VALUE_TEXT}, get_function, .dimension = {"function", N_("Function")}},
+    {{"stack", NULL, STS_VALUE_STACK}, get_stack, .dimension = {"stack", N_("Call Stack")}},
+    {{"core", NULL, STS_VALUE_ID}, get_core, .dimension = {"core", N_("Core")}},
+    READIER_FIELDS(STS_SIDE_NONE),
+    {{"ready_ns", N_("Ready For"), STS_VALUE_DURATION}, get_ready_time},
+    {{"open", N_("Open"), STS_VALUE_BOOLEAN}, get_stall_open},
+    {{0}},
+};
+
+static const StsField marker_fields[] = {
+    {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
+    {{"name", N_("Name"), STS_VALUE_TEXT}, get_name, .dimension = {"name", N_("Name")}},
+    THREAD_FIELDS,
+    {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
+    {{"execution_ns", N_("Execution"), STS_VALUE_DURATION}, get_execution},
+    {{"stalled_ns", N_("Stalled"), STS_VALUE_DURATION}, get_stalled},
+    {{"kind", N_("Kind"), STS_VALUE_TERM}, get_marker_kind, .dimension = {"kind", N_("Kind")}},
+    {{"channel", NULL, STS_VALUE_TEXT}, get_channel, .dimension = {"channel", N_("Channel")}},
+    {{"open", N_("Open"), STS_VALUE_BOOLEAN}, get_item_open},
+    {{0}},
+};
+
+#define TRANSFER_FIELDS \
+  {{"direction", N_("Direction"), STS_VALUE_TERM}, \
+   get_direction, \
+   .dimension = {"direction", N_("Direction")}}, \
+      {{"bytes", N_("Bytes"), STS_VALUE_BYTES}, get_bytes}, { \
+    {"path", N_("File"), STS_VALUE_TEXT}, get_name, .dimension = { "file", N_("File") } \
+  }
+
+static const StsField file_operation_fields[] = {
+    {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
+    {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
+    THREAD_FIELDS,
+    {{"call", N_("Call"), STS_VALUE_TEXT}, get_detail, .dimension = {"call", N_("Call")}},
+    TRANSFER_FIELDS,
+    {{"open", NULL, STS_VALUE_BOOLEAN}, get_item_open},
+    {{0}},
+};
+
+static const StsField disk_request_fields[] = {
+    {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
+    {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
+    {{"queued_ns", N_("Queued"), STS_VALUE_DURATION}, get_queued},
+    {{"device", N_("Device"), STS_VALUE_TEXT}, get_channel, .dimension = {"device", N_("Device")}},
+    TRANSFER_FIELDS,
+    THREAD_FIELDS,
+    {{"open", NULL, STS_VALUE_BOOLEAN}, get_item_open},
+    {{0}},
+};
+
+static const StsField gpu_packet_fields[] = {
+    {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
+    {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
+    {{"queued_ns", N_("Queued"), STS_VALUE_DURATION}, get_queued},
+    {{"engine", N_("Engine"), STS_VALUE_TEXT}, get_channel, .dimension = {"engine", N_("Engine")}},
+    THREAD_FIELDS,
+    {{"open", NULL, STS_VALUE_BOOLEAN}, get_item_open},
+    {{0}},
+};
+
+static const StsField sample_fields[] = {
+    {{"time_ns", N_("Time"), STS_VALUE_TIME}, get_start},
+    {{"core", N_("Core"), STS_VALUE_ID}, get_core, .dimension = {"core", N_("Core")}},
+    THREAD_FIELDS,
+    {{"function", NULL, STS_VALUE_TEXT}, get_function, .dimension = {"function", N_("Function")}},
+    {{"stack", N_("Call Stack"), STS_VALUE_STACK}, get_stack, .dimension = {"stack", N_("Call Stack")}},
+    {{0}},
+};
+
+static const StsField thread_fields[] = {
+    {{"tid", N_("Id"), STS_VALUE_ID}, get_tid},
+    {{"pid", N_("Process Id"), STS_VALUE_ID}, get_pid},
+    {{"name", N_("Name"), STS_VALUE_TEXT}, get_thread_name},
+    {{"kind", N_("Kind"), STS_VALUE_TERM}, get_thread_kind},
+    {{"start_function", N_("Start Function"), STS_VALUE_TEXT}, get_start_function},
+    {{"execution_ns", N_("Execution"), STS_VALUE_DURATION}, get_execution},
+    {{"stalled_ns", N_("Stalled"), STS_VALUE_DURATION}, get_stalled},
+    {{0}},
+};
+
+const StsField *sts_fields_get(StsItemType type) {
+  static const StsField *const fields[] = {
+      [STS_ITEMS_SWITCHES] = switch_fields,
+      [STS_ITEMS_STALLS] = stall_fields,
+      [STS_ITEMS_MARKERS] = marker_fields,
+      [STS_ITEMS_FILE_OPERATIONS] = file_operation_fields,
+      [STS_ITEMS_DISK_REQUESTS] = disk_request_fields,
+      [STS_ITEMS_GPU_PACKETS] = gpu_packet_fields,
+      [STS_ITEMS_SAMPLES] = sample_fields,
+      [STS_ITEMS_THREADS] = thread_fields,
+  };
+
+  return fields[type];
+}
+
+const StsField *sts_fields_find_dimension(StsItemType type, const char *name) {
+  for (const StsField *field = sts_fields_get(type); field->get; field++)
+    if (g_strcmp0(field->dimension.name, name) == 0)
+      return field;
+  return NULL;
+}

@@ -1,0 +1,55 @@
+/* What can be asked of each type of item: its fields in JSON and CSV, its columns in tables, and the
+ * dimensions by which a summary groups it. */
+#pragma once
+
+#include "sts-element.h"
+#include "sts-selection.h"
+#include "sts-sheet.h"
+
+typedef enum {
+  STS_ITEMS_SWITCHES,
+  STS_ITEMS_STALLS,
+  STS_ITEMS_MARKERS,
+  STS_ITEMS_FILE_OPERATIONS,
+  STS_ITEMS_DISK_REQUESTS,
+  STS_ITEMS_GPU_PACKETS,
+  STS_ITEMS_SAMPLES,
+  STS_N_ITEM_TYPES,
+  /* Listed like items, but no part of a range. */
+  STS_ITEMS_THREADS = STS_N_ITEM_TYPES,
+} StsItemType;
+
+extern const StsTerm sts_item_types[];
+
+/* A switch begins one thread's stall and ends another's. */
+typedef enum {
+  STS_SIDE_NONE,
+  STS_SIDE_FROM,
+  STS_SIDE_TO,
+  STS_SIDE_EITHER, /* whichever a summary is about; From in a list */
+} StsSide;
+
+typedef StsValue (*StsFieldFunc)(const StsSelection *selection, StsElement element);
+
+typedef struct {
+  StsSheetColumn column;
+  StsFieldFunc get;
+  StsSide side;
+  StsTerm dimension; /* has no name if the field is none */
+} StsField;
+
+/* Ended by a field with no function. */
+const StsField *sts_fields_get(StsItemType type);
+
+const StsField *sts_fields_find_dimension(StsItemType type, const char *name);
+
+/* One side of a switch: the stall there, else the run that it ends, else only the thread, which can be
+ * STS_IDLE. */
+StsElement sts_switch_get_side(const StsCapture *capture, StsElement context_switch, StsSide side);
+
+static inline StsValue sts_field_get(const StsField *field, const StsSelection *selection,
+                                     StsElement element) {
+  if (field->side != STS_SIDE_NONE)
+    element = sts_switch_get_side(selection->capture, element, field->side);
+  return field->get(selection, element);
+}

@@ -1,0 +1,76 @@
+/* What the user has chosen to look at: a range, and values of some facets. Values of one facet unite;
+ * different facets intersect. A filter holds ids, so it belongs to one capture. */
+#pragma once
+
+#include "sts-capture.h"
+
+typedef enum {
+  STS_FACET_PROCESS,   /* values index the capture's processes */
+  STS_FACET_THREAD,    /* StsThreadId */
+  STS_FACET_CORE,      /* core numbers: the time spent running there */
+  STS_FACET_CATEGORY,  /* StsCategory */
+  STS_FACET_REASON,    /* StsWaitReason */
+  STS_FACET_READIER,   /* StsThreadId, or STS_INTERRUPT */
+  STS_FACET_MARKER,    /* StsStringId of a name */
+  STS_FACET_FUNCTION,  /* StsStringId */
+  STS_FACET_FILE_IO,   /* only 0: any file operation */
+  STS_FACET_FILE,      /* StsStringId of a path */
+  STS_FACET_DIRECTION, /* StsDirection */
+  STS_N_FACETS,
+} StsFacet;
+
+extern const StsTerm sts_facets[];
+
+/* A set of facets, one bit each. */
+typedef guint StsFacetMask;
+
+#define STS_FACET_BIT(facet) (1U << (facet))
+#define STS_ALL_FACETS (STS_FACET_BIT(STS_N_FACETS) - 1)
+#define STS_STALL_FACETS \
+  (STS_FACET_BIT(STS_FACET_CATEGORY) | STS_FACET_BIT(STS_FACET_REASON) | STS_FACET_BIT(STS_FACET_READIER) | \
+   STS_FACET_BIT(STS_FACET_FUNCTION))
+#define STS_FILE_FACETS \
+  (STS_FACET_BIT(STS_FACET_FILE_IO) | STS_FACET_BIT(STS_FACET_FILE) | STS_FACET_BIT(STS_FACET_DIRECTION))
+
+/* A value that nothing has, for a name that the capture does not know. */
+#define STS_NO_VALUE (STS_INTERRUPT - 1)
+
+typedef struct {
+  StsRange range;               /* STS_ALL_TIME if none was chosen */
+  GArray *values[STS_N_FACETS]; /* sorted guint32; NULL for a facet that is off */
+} StsFilter;
+
+StsFilter *sts_filter_new(void);
+StsFilter *sts_filter_copy(const StsFilter *self);
+void sts_filter_free(StsFilter *self);
+gboolean sts_filter_equal(const StsFilter *a, const StsFilter *b);
+
+void sts_filter_add(StsFilter *self, StsFacet facet, guint32 value);
+void sts_filter_toggle(StsFilter *self, StsFacet facet, guint32 value);
+void sts_filter_clear(StsFilter *self, StsFacetMask facets);
+
+gboolean sts_filter_has(const StsFilter *self, StsFacet facet, guint32 value);
+
+/* Whether the facet is off or has @value. */
+static inline gboolean sts_filter_admits(const StsFilter *self, StsFacet facet, guint32 value) {
+  return !self->values[facet] || sts_filter_has(self, facet, value);
+}
+
+StsFacetMask sts_filter_get_active(const StsFilter *self);
+
+static inline gboolean sts_filter_has_range(const StsFilter *self) {
+  return !sts_range_equal(self->range, STS_ALL_TIME);
+}
+
+/* "Worker 1 (145)", "/saves/game.log". */
+char *sts_facet_label_value(const StsCapture *capture, StsFacet facet, guint32 value);
+
+/* "Thread AppMain (144), Logger (148)": a facet that is on, with its values. */
+char *sts_filter_describe(const StsFilter *self, const StsCapture *capture, StsFacet facet);
+
+/* Reads a time that a user typed, in @unit unless it names another, and counted from @origin. Refuses
+ * one that lies outside the capture. */
+gboolean sts_filter_parse_time(const StsCapture *capture, const char *text, StsTime unit, StsTime origin,
+                               StsTime *time, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsFilter, sts_filter_free)

@@ -1,0 +1,99 @@
+#include "sts-labels.h"
+
+#include <glib/gi18n.h>
+
+/* Control characters, line breaks, and the marks that reorder the text around them. */
+static gboolean needs_spelling(gunichar c) {
+  return g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
+char *sts_label_text(const char *text) {
+  GString *label = g_string_sized_new(strlen(text));
+
+  for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+    gunichar c = g_utf8_get_char(at);
+    if (needs_spelling(c))
+      g_string_append_printf(label, c > 0xff ? "\\u%04x" : "\\x%02x", c);
+    else
+      g_string_append_unichar(label, c);
+  }
+  return g_string_free(label, FALSE);
+}
+
+static char *label_with_id(const char *name, gint32 id) {
+  g_autofree char *label = sts_label_text(*name ? name : _("Unnamed"));
+
+  return g_strdup_printf("%s (%d)", label, id);
+}
+
+char *sts_label_thread(const StsCapture *capture, StsThreadId id) {
+  if (id == STS_IDLE)
+    return g_strdup(_("Idle"));
+  if (id == STS_INTERRUPT)
+    return g_strdup(_("Interrupt"));
+  if (id == STS_NO_THREAD)
+    return g_strdup(_("Unknown"));
+  const StsThread *thread = sts_capture_thread(capture, id);
+  return label_with_id(thread->channel.name, thread->tid);
+}
+
+char *sts_label_process(const StsCapture *capture, guint32 index) {
+  if (index == STS_NO_PROCESS)
+    return g_strdup(_("Unknown"));
+  const StsProcess *process = sts_capture_process(capture, index);
+  return label_with_id(process->name, process->pid);
+}
+
+const char *sts_stack_get_function(const StsCapture *capture, StsStackId stack) {
+  const StsStacks *stacks = &capture->stacks;
+
+  if (stack == STS_NO_STACK)
+    return "";
+  return sts_capture_string(capture, sts_stacks_top(stacks, sts_stacks_skip_system(stacks, stack))->function);
+}
+
+char *sts_label_stack(const StsCapture *capture, StsStackId stack) {
+  enum { MAX_FRAMES = 4 };
+  const StsStacks *stacks = &capture->stacks;
+  g_autoptr(GString) label = g_string_new(NULL);
+  guint n_frames = 0;
+
+  if (stack == STS_NO_STACK)
+    return g_strdup(_("No stack"));
+  StsStackId own = sts_stacks_skip_system(stacks, stack);
+  for (StsStackId node = stack; node != STS_NO_STACK && n_frames < MAX_FRAMES; node = stacks->parent[node]) {
+    const StsFrame *frame = sts_stacks_top(stacks, node);
+    /* Outer nodes have lower ids. */
+    if (stacks->parent[node] == own || (node <= own && frame->origin == sts_stacks_top(stacks, own)->origin))
+      g_string_append_printf(label, "%s%s", n_frames++ > 0 ? " ← " : "",
+                             sts_capture_string(capture, frame->function));
+  }
+  return sts_label_text(label->str);
+}
+
+char *sts_label_time(const StsCapture *capture, StsTime time) {
+  return sts_format_offset(time - capture->range.start);
+}
+
+char *sts_label_range(const StsCapture *capture, StsRange range) {
+  range = sts_range_intersect(range, capture->range);
+
+  StsTime resolution = sts_range_length(range) / 100;
+  g_autofree char *start =
+      sts_format_time_in(range.start - capture->range.start, STS_MILLISECOND, resolution);
+  g_autofree char *end = sts_format_time_in(range.end - capture->range.start, STS_MILLISECOND, resolution);
+  return g_strdup_printf("%s – %s", start, end);
+}
+
+char *sts_label_bytes(gint64 bytes) {
+  return g_format_size_full(MAX(bytes, 0), G_FORMAT_SIZE_IEC_UNITS);
+}
+
+char *sts_label_percent(double percent) {
+  return percent > 0 && percent < 0.05 ? g_strdup_printf("<%.1f%%", 0.1) : g_strdup_printf("%.1f%%", percent);
+}
+
+gboolean sts_thread_is_foreign(const StsCapture *capture, guint32 target, StsThreadId thread) {
+  return target != STS_NO_PROCESS && sts_is_thread(thread) &&
+         sts_capture_thread(capture, thread)->process != target;
+}

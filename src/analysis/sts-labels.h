@@ -1,0 +1,38 @@
+/* How things are named for people, the same in the window and on the command line. Each label is one
+ * line of plain text with no control characters, and is the caller's to free. */
+#pragma once
+
+#include "sts-capture.h"
+
+/* @text with its control characters spelled out, as in "\x1b". */
+char *sts_label_text(const char *text);
+
+/* "AppMain (144)", "Idle", "Interrupt" or "Unknown". */
+char *sts_label_thread(const StsCapture *capture, StsThreadId thread);
+
+/* "framelab (144)". */
+char *sts_label_process(const StsCapture *capture, guint32 process);
+
+/* "sem_wait ← wait_for_texture ← run_frame ← main": the program's innermost frames, and what they called. */
+char *sts_label_stack(const StsCapture *capture, StsStackId stack);
+
+/* The program's innermost function, which the capture owns; "" if there is no stack. */
+const char *sts_stack_get_function(const StsCapture *capture, StsStackId stack);
+
+/* "426.500 ms": since the capture's start. */
+char *sts_label_time(const StsCapture *capture, StsTime time);
+
+/* "412.0 ms – 452.0 ms". */
+char *sts_label_range(const StsCapture *capture, StsRange range);
+
+char *sts_label_bytes(gint64 bytes);
+
+/* "45.0%", and "<0.1%" for a share that would round to nothing. */
+char *sts_label_percent(double percent);
+
+static inline double sts_percent(StsTime part, StsTime whole) {
+  return whole > 0 ? 100.0 * (double)part / (double)whole : 0;
+}
+
+/* Whether there is a target, and @thread is not part of it. */
+gboolean sts_thread_is_foreign(const StsCapture *capture, guint32 target, StsThreadId thread);

@@ -1,0 +1,86 @@
+#include "sts-order.h"
+
+enum { DIGIT_BITS = 11, N_DIGITS = 1 << DIGIT_BITS };
+
+typedef struct {
+  guint64 *key;
+  guint32 *index;
+} Entries;
+
+static void sort_by_digit(Entries from, Entries to, guint32 n_entries, guint shift) {
+  guint32 starts[N_DIGITS + 1] = {0};
+
+  for (guint32 i = 0; i < n_entries; i++)
+    starts[(from.key[i] >> shift & (N_DIGITS - 1)) + 1]++;
+  for (guint digit = 1; digit < N_DIGITS; digit++)
+    starts[digit] += starts[digit - 1];
+  for (guint32 i = 0; i < n_entries; i++) {
+    guint32 place = starts[from.key[i] >> shift & (N_DIGITS - 1)]++;
+    to.key[place] = from.key[i];
+    to.index[place] = from.index[i];
+  }
+}
+
+guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descending) {
+  Entries entries = {g_new0(guint64, n_keys), g_new0(guint32, n_keys)};
+  Entries spare = {g_new0(guint64, n_keys), g_new0(guint32, n_keys)};
+  gint64 low = G_MAXINT64, high = G_MININT64;
+
+  for (guint32 i = 0; i < n_keys; i++) {
+    if (keys[i] != STS_ORDER_LAST) {
+      low = MIN(low, keys[i]);
+      high = MAX(high, keys[i]);
+    }
+  }
+  /* Counted from the lowest, the keys have few digits. */
+  guint64 last = high >= low ? (guint64)high - (guint64)low + 1 : 0;
+  for (guint32 i = 0; i < n_keys; i++) {
+    guint64 rank = descending ? (guint64)high - (guint64)keys[i] : (guint64)keys[i] - (guint64)low;
+    entries.key[i] = keys[i] == STS_ORDER_LAST ? last : rank;
+    entries.index[i] = i;
+  }
+  for (guint shift = 0; shift < 64 && last >> shift != 0; shift += DIGIT_BITS) {
+    Entries sorted = spare;
+    sort_by_digit(entries, sorted, n_keys, shift);
+    spare = entries;
+    entries = sorted;
+  }
+  g_free(entries.key);
+  g_free(spare.key);
+  g_free(spare.index);
+  return entries.index;
+}
+
+/* Narrows the candidates a byte at a time, so no input is slow, as some are for quickselect. */
+StsTime sts_percentile(StsTime *times, guint32 n_times, guint percent) {
+  if (n_times == 0)
+    return 0;
+  guint32 rank = MAX(((guint64)n_times * percent + 99) / 100, 1) - 1;
+
+  for (;;) {
+    StsTime low = times[0], high = times[0];
+    guint32 counts[256] = {0}, n_kept = 0;
+    guint shift = 0, digit = 0;
+
+    for (guint32 i = 1; i < n_times; i++) {
+      low = MIN(low, times[i]);
+      high = MAX(high, times[i]);
+    }
+    if (rank == 0 || rank == n_times - 1 || low == high)
+      return rank == 0 ? low : high;
+    while ((high - low) >> shift > 255)
+      shift++;
+    for (guint32 i = 0; i < n_times; i++)
+      counts[(times[i] - low) >> shift]++;
+    while (rank >= counts[digit])
+      rank -= counts[digit++];
+    for (guint32 i = 0; i < n_times; i++) {
+      StsTime time = times[i];
+      if ((time - low) >> shift == digit) {
+        times[i] = times[n_kept];
+        times[n_kept++] = time;
+      }
+    }
+    n_times = n_kept;
+  }
+}

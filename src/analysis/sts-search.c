@@ -1,0 +1,82 @@
+#include "sts-search.h"
+
+#include "sts-list.h"
+#include "sts-order.h"
+
+gboolean sts_search_matches(const char *name, const char *folded_text) {
+  g_autofree char *folded = g_utf8_casefold(name, -1);
+
+  return strstr(folded, folded_text) != NULL;
+}
+
+static void add_hit(GArray *hits, StsElementKind kind, guint32 owner, guint32 row) {
+  g_array_append_vals(hits, &(StsElement){kind, owner, row}, 1);
+}
+
+static void find_items(GArray *hits, const StsItems *items, StsElementKind kind, guint32 owner,
+                       const guint8 *string_matches) {
+  for (guint32 row = 0; row < items->table.n_rows; row++)
+    if (string_matches[items->name[row]])
+      add_hit(hits, kind, owner, row);
+}
+
+static void find_stacks(GArray *hits, const StsCapture *capture, const guint8 *string_matches) {
+  const StsStacks *stacks = &capture->stacks;
+  g_autofree guint8 *matches = g_new0(guint8, stacks->table.n_rows);
+
+  for (StsStackId stack = 1; stack < stacks->table.n_rows; stack++)
+    matches[stack] =
+        matches[stacks->parent[stack]] || string_matches[sts_stacks_top(stacks, stack)->function];
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    const StsThread *thread = sts_capture_thread(capture, id);
+    for (guint32 row = 0; thread->runs.stack && row < thread->runs.table.n_rows; row++)
+      if (matches[thread->runs.stack[row]] && sts_thread_has_stall(thread, row))
+        add_hit(hits, STS_ELEMENT_STALL, id, row);
+  }
+  for (guint32 row = 0; row < capture->samples.table.n_rows; row++)
+    if (matches[capture->samples.stack[row]])
+      add_hit(hits, STS_ELEMENT_SAMPLE, 0, row);
+}
+
+GArray *sts_search_find(const StsCapture *capture, const char *text, GCancellable *cancellable) {
+  g_autofree char *folded = g_utf8_casefold(text, -1);
+  guint32 n_strings = sts_strings_count(capture->strings);
+  g_autofree guint8 *matches = g_new0(guint8, n_strings);
+  g_autoptr(GArray) timed = g_array_new(FALSE, FALSE, sizeof(StsElement));
+  GArray *hits = g_array_new(FALSE, FALSE, sizeof(StsElement));
+
+  for (StsStringId id = 1; id < n_strings && !g_cancellable_is_cancelled(cancellable); id++)
+    matches[id] = sts_search_matches(sts_capture_string(capture, id), folded);
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    const StsThread *thread = sts_capture_thread(capture, id);
+    g_autofree char *tid = g_strdup_printf("%d", thread->tid);
+
+    if (matches[sts_strings_find(capture->strings, thread->channel.name)] || g_str_equal(tid, text))
+      add_hit(hits, STS_ELEMENT_THREAD, id, 0);
+    find_items(timed, &thread->file_operations, STS_ELEMENT_FILE_OPERATION, id, matches);
+  }
+  for (guint i = 0; i < capture->tracks->len; i++)
+    if (sts_capture_track(capture, i)->channel.kind == STS_CHANNEL_MARKER)
+      find_items(timed, &sts_capture_track(capture, i)->items, STS_ELEMENT_MARKER, i, matches);
+  find_stacks(timed, capture, matches);
+  sts_list_sort_by_time(capture, timed);
+  return g_array_append_vals(hits, timed->data, timed->len);
+}
+
+GArray *sts_search_longest_stalls(StsSelection *selection, GCancellable *cancellable) {
+  g_autoptr(GArray) stalls = sts_list_collect(selection, STS_ITEMS_STALLS, cancellable);
+  g_autofree StsTime *lengths = g_new(StsTime, stalls->len);
+  GArray *longest = g_array_sized_new(FALSE, FALSE, sizeof(StsElement), stalls->len);
+
+  for (guint i = 0; i < stalls->len; i++) {
+    StsElement stall = g_array_index(stalls, StsElement, i);
+    const StsThread *thread = sts_capture_thread(selection->capture, stall.owner);
+    lengths[i] = sts_thread_stall_is_open(thread, stall.row)
+                     ? STS_ORDER_LAST
+                     : sts_range_length(sts_thread_stall(thread, stall.row));
+  }
+  g_autofree guint32 *order = sts_order_by_keys(lengths, stalls->len, TRUE);
+  for (guint i = 0; i < stalls->len; i++)
+    g_array_append_val(longest, g_array_index(stalls, StsElement, order[i]));
+  return longest;
+}

@@ -1,0 +1,213 @@
+#include "sts-selection.h"
+
+#include "sts-spans.h"
+
+static void find_runs(const StsThread *thread, StsRange range, guint32 *first, guint32 *end) {
+  const StsRuns *runs = &thread->runs;
+
+  *first = sts_times_search(runs->start, 0, runs->table.n_rows, range.start);
+  *end = range.end > range.start ? sts_times_search(runs->start, *first, runs->table.n_rows, range.end) : 0;
+  *first -= *first > 0;
+}
+
+static void add_within_range(const StsSelection *self, StsThreadTime *part, StsRange range) {
+  sts_thread_time_add(part, sts_range_intersect(range, self->range));
+}
+
+static gboolean stall_has_value(const StsSelection *self, StsFacet facet, const StsRuns *runs, guint32 row) {
+  switch (facet) {
+  case STS_FACET_CATEGORY:
+    return sts_filter_has(self->filter, facet, runs->category[row]);
+  case STS_FACET_REASON:
+    return sts_filter_has(self->filter, facet, runs->reason[row]);
+  case STS_FACET_READIER:
+    return sts_filter_has(self->filter, facet, runs->readier[row]);
+  case STS_FACET_FUNCTION:
+    return self->has_function[STS_SPARSE_GET(runs, stack, row)];
+  default:
+    return FALSE;
+  }
+}
+
+static void add_runs_and_stalls(const StsSelection *self, StsFacet facet, const StsThread *thread,
+                                StsThreadTime *part) {
+  gboolean all_runs =
+      facet == STS_FACET_CATEGORY && sts_filter_has(self->filter, facet, STS_CATEGORY_EXECUTION);
+  guint32 row, end;
+
+  for (find_runs(thread, self->range, &row, &end); row < end; row++) {
+    if (all_runs || (facet == STS_FACET_CORE && sts_filter_has(self->filter, facet, thread->runs.core[row])))
+      add_within_range(self, part, sts_thread_run(thread, row));
+    if (stall_has_value(self, facet, &thread->runs, row))
+      add_within_range(self, part, sts_thread_stall(thread, row));
+  }
+}
+
+static void add_file_operations(const StsSelection *self, StsFacet facet, const StsThread *thread,
+                                StsThreadTime *part) {
+  const StsItems *items = &thread->file_operations;
+
+  for (guint32 row = 0; row < items->table.n_rows && items->start[row] < self->range.end; row++) {
+    guint32 value = facet == STS_FACET_FILE        ? items->name[row]
+                    : facet == STS_FACET_DIRECTION ? sts_items_direction(items, row)
+                                                   : 0;
+    if (sts_filter_has(self->filter, facet, value))
+      add_within_range(self, part, sts_items_range(items, row));
+  }
+}
+
+static void add_spans(const StsSelection *self, const StsThread *thread, StsThreadTime *part) {
+  if (thread->marker_tracks.table.n_rows == 0)
+    return;
+  g_autoptr(GArray) spans = sts_spans_collect(self->capture, thread, self->range);
+
+  for (guint i = 0; i < spans->len; i++) {
+    const StsNamedRange *span = &g_array_index(spans, StsNamedRange, i);
+    if (sts_filter_has(self->filter, STS_FACET_MARKER, span->name))
+      add_within_range(self, part, span->range);
+  }
+}
+
+static StsThreadTime *select_facet(const StsSelection *self, StsFacet facet) {
+  StsThreadTime *part = sts_thread_time_new(self->capture->threads->len);
+
+  for (StsThreadId id = 0; id < part->n_threads; id++) {
+    const StsThread *thread = sts_capture_thread(self->capture, id);
+
+    if (facet == STS_FACET_THREAD || facet == STS_FACET_PROCESS) {
+      if (sts_filter_has(self->filter, facet, facet == STS_FACET_THREAD ? id : thread->process))
+        sts_thread_time_add(part, self->range);
+    } else if (facet == STS_FACET_MARKER) {
+      add_spans(self, thread, part);
+    } else if (STS_FACET_BIT(facet) & STS_FILE_FACETS) {
+      add_file_operations(self, facet, thread, part);
+    } else {
+      add_runs_and_stalls(self, facet, thread, part);
+    }
+    sts_thread_time_finish_thread(part);
+  }
+  return part;
+}
+
+static void intersect_parts(StsSelection *self) {
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
+    if (!self->parts[facet])
+      continue;
+    g_autoptr(StsThreadTime) so_far = self->time;
+    self->time = so_far ? sts_thread_time_intersect(so_far, self->parts[facet])
+                        : sts_thread_time_ref(self->parts[facet]);
+  }
+  if (self->time)
+    return;
+  self->time = sts_thread_time_new(self->capture->threads->len);
+  while (self->time->n_finished < self->time->n_threads) {
+    sts_thread_time_add(self->time, self->range);
+    sts_thread_time_finish_thread(self->time);
+  }
+}
+
+static void match_stacks(StsSelection *self) {
+  const StsStacks *stacks = &self->capture->stacks;
+  guint8 *matches = g_new0(guint8, stacks->table.n_rows);
+
+  for (StsStackId stack = 1; stack < stacks->table.n_rows; stack++)
+    matches[stack] =
+        matches[stacks->parent[stack]] ||
+        sts_filter_has(self->filter, STS_FACET_FUNCTION, sts_stacks_top(stacks, stack)->function);
+  self->stack_matches = g_bytes_new_take(matches, stacks->table.n_rows);
+  self->has_function = matches;
+}
+
+static StsSelection *allocate(StsCapture *capture, const StsFilter *filter) {
+  StsSelection *self = g_atomic_rc_box_new0(StsSelection);
+
+  self->capture = g_object_ref(capture);
+  self->filter = sts_filter_copy(filter);
+  self->range = sts_range_intersect(filter->range, (StsRange){capture->range.start, capture->range.end + 1});
+  return self;
+}
+
+StsSelection *sts_selection_new(StsCapture *capture, const StsFilter *filter) {
+  g_return_val_if_fail(STS_IS_CAPTURE(capture) && filter, NULL);
+
+  StsSelection *self = allocate(capture, filter);
+  if (filter->values[STS_FACET_FUNCTION])
+    match_stacks(self);
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    if (filter->values[facet])
+      self->parts[facet] = select_facet(self, facet);
+  intersect_parts(self);
+  return self;
+}
+
+StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets) {
+  if (!(sts_filter_get_active(self->filter) & facets))
+    return sts_selection_ref(self);
+
+  StsSelection *wider = allocate(self->capture, self->filter);
+  sts_filter_clear(wider->filter, facets);
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    if (wider->filter->values[facet])
+      wider->parts[facet] = sts_thread_time_ref(self->parts[facet]);
+  if (wider->parts[STS_FACET_FUNCTION]) {
+    wider->stack_matches = g_bytes_ref(self->stack_matches);
+    wider->has_function = self->has_function;
+  }
+  intersect_parts(wider);
+  return wider;
+}
+
+StsSelection *sts_selection_ref(StsSelection *self) {
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void clear(gpointer data) {
+  StsSelection *self = data;
+
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    g_clear_pointer(&self->parts[facet], sts_thread_time_unref);
+  g_clear_pointer(&self->stack_matches, g_bytes_unref);
+  sts_thread_time_unref(self->time);
+  sts_filter_free(self->filter);
+  g_object_unref(self->capture);
+}
+
+void sts_selection_unref(StsSelection *self) {
+  g_atomic_rc_box_release_full(self, clear);
+}
+
+StsTime sts_selection_measure_thread(const StsSelection *self, StsThreadId thread) {
+  StsIntervalCursor cursor = sts_interval_cursor(self->time, thread);
+
+  return sts_interval_cursor_overlap(&cursor, sts_capture_thread(self->capture, thread)->lifetime);
+}
+
+StsTime sts_selection_measure(const StsSelection *self) {
+  StsTime total = 0;
+
+  for (StsThreadId thread = 0; thread < self->time->n_threads; thread++)
+    total += sts_selection_measure_thread(self, thread);
+  return total;
+}
+
+StsTimeSums sts_selection_sum_thread(const StsSelection *self, StsThreadId thread) {
+  const StsThreadTime *time = self->time;
+  StsThreadCursor cursor = {.thread = sts_capture_thread(self->capture, thread)};
+  StsTimeSums sums = {0};
+
+  for (guint32 row = time->first[thread]; row < time->first[thread + 1]; row++)
+    sts_thread_cursor_add(&cursor, (StsRange){time->start[row], time->end[row]}, &sums);
+  return sums;
+}
+
+void sts_selection_find_runs(const StsSelection *self, StsThreadId thread, guint32 *first, guint32 *end) {
+  find_runs(sts_capture_thread(self->capture, thread), sts_thread_time_extent(self->time, thread), first,
+            end);
+}
+
+gboolean sts_selection_admits_execution(const StsSelection *self) {
+  StsFacetMask stalls_only = STS_STALL_FACETS & ~STS_FACET_BIT(STS_FACET_CATEGORY);
+
+  return !(sts_filter_get_active(self->filter) & stalls_only) &&
+         sts_filter_admits(self->filter, STS_FACET_CATEGORY, STS_CATEGORY_EXECUTION);
+}

@@ -1,0 +1,64 @@
+/* A filter applied to a capture: the thread-time that it selects. Every list, total and picture starts
+ * from one. It is immutable and reference counted, so any thread may use it. */
+#pragma once
+
+#include "sts-filter.h"
+#include "sts-thread-time.h"
+
+typedef struct {
+  StsCapture *capture;
+  StsFilter *filter;
+  StsRange range;      /* the filter's, cut to the capture but holding its last instant */
+  StsThreadTime *time; /* not cut to lifetimes, so that what happens as a thread ends is in it */
+
+  /* Private. What each facet selects on its own, and which stacks have a chosen function. */
+  StsThreadTime *parts[STS_N_FACETS];
+  GBytes *stack_matches;
+  const guint8 *has_function;
+} StsSelection;
+
+/* Takes time in proportion to the events within the range, unless only threads and processes are chosen. */
+StsSelection *sts_selection_new(StsCapture *capture, const StsFilter *filter);
+StsSelection *sts_selection_ref(StsSelection *self);
+void sts_selection_unref(StsSelection *self);
+
+/* The selection with @facets turned off. */
+StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets);
+
+/* The selected time of one thread, and of all, each within its lifetime. */
+StsTime sts_selection_measure_thread(const StsSelection *self, StsThreadId thread);
+StsTime sts_selection_measure(const StsSelection *self);
+
+/* Where @thread's selected time went. */
+StsTimeSums sts_selection_sum_thread(const StsSelection *self, StsThreadId thread);
+
+/* The rows [first, end) of @thread's runs that hold, with their stalls, all of its selected time. */
+void sts_selection_find_runs(const StsSelection *self, StsThreadId thread, guint32 *first, guint32 *end);
+
+static inline gboolean sts_selection_admits_stack(const StsSelection *self, StsStackId stack) {
+  return !self->has_function || self->has_function[stack];
+}
+
+/* Whether the stall after run @row passes the STS_STALL_FACETS. */
+static inline gboolean sts_selection_admits_stall(const StsSelection *self, const StsThread *thread,
+                                                  guint32 row) {
+  const StsRuns *runs = &thread->runs;
+
+  return sts_thread_has_stall(thread, row) &&
+         sts_filter_admits(self->filter, STS_FACET_CATEGORY, runs->category[row]) &&
+         sts_filter_admits(self->filter, STS_FACET_REASON, runs->reason[row]) &&
+         sts_filter_admits(self->filter, STS_FACET_READIER, runs->readier[row]) &&
+         sts_selection_admits_stack(self, STS_SPARSE_GET(runs, stack, row));
+}
+
+/* Whether running time passes them. */
+gboolean sts_selection_admits_execution(const StsSelection *self);
+
+/* Whether a file operation or a disk request passes the STS_FILE_FACETS. */
+static inline gboolean sts_selection_admits_transfer(const StsSelection *self, const StsItems *items,
+                                                     guint32 row) {
+  return sts_filter_admits(self->filter, STS_FACET_FILE, items->name[row]) &&
+         sts_filter_admits(self->filter, STS_FACET_DIRECTION, sts_items_direction(items, row));
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsSelection, sts_selection_unref)

@@ -1,0 +1,283 @@
+#include "sts-shares.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-labels.h"
+#include "sts-order.h"
+#include "sts-spans.h"
+
+/* Adds up shares by value. */
+typedef struct {
+  StsIdMap places;
+  GArray *shares;
+  GArray *covered; /* Cover, for each share */
+  guint32 last_value, last_place;
+} Tally;
+
+/* How far a value's time on a thread is already counted, since spans of one name can overlap. */
+typedef struct {
+  StsThreadId thread;
+  StsTime until;
+} Cover;
+
+static void tally_init(Tally *self) {
+  *self = (Tally){.shares = g_array_new(FALSE, FALSE, sizeof(StsShare)),
+                  .covered = g_array_new(FALSE, TRUE, sizeof(Cover)),
+                  .last_place = STS_NO_ID};
+}
+
+static inline guint32 tally_find(Tally *self, guint32 value) {
+  if (value == self->last_value && self->last_place != STS_NO_ID)
+    return self->last_place;
+  self->last_value = value;
+  self->last_place = sts_id_map_number(&self->places, value);
+  if (self->last_place == self->shares->len) {
+    g_array_append_vals(self->shares, &(StsShare){.value = value}, 1);
+    g_array_set_size(self->covered, self->shares->len);
+  }
+  return self->last_place;
+}
+
+static inline StsShare *tally_add(Tally *self, guint32 value, StsTime time) {
+  guint32 place = tally_find(self, value);
+  StsShare *share = &g_array_index(self->shares, StsShare, place);
+
+  share->time += time;
+  share->count++;
+  return share;
+}
+
+/* Ranges must come thread by thread, in order of their starts. */
+static StsShare *tally_add_range(Tally *self, guint32 value, StsThreadId thread, StsIntervalCursor *cursor,
+                                 StsRange range) {
+  guint32 place = tally_find(self, value);
+  Cover *cover = &g_array_index(self->covered, Cover, place);
+
+  if (cover->thread == thread)
+    range.start = MAX(range.start, cover->until);
+  *cover = (Cover){thread, MAX(range.start, range.end)};
+  return tally_add(self, value, sts_interval_cursor_overlap(cursor, range));
+}
+
+static int compare_shares(gconstpointer left, gconstpointer right) {
+  const StsShare *a = left, *b = right;
+
+  if (a->time != b->time)
+    return a->time > b->time ? -1 : 1;
+  return (a->value > b->value) - (a->value < b->value);
+}
+
+static GArray *tally_finish(Tally *self) {
+  GArray *shares = self->shares;
+  guint n_kept = shares->len;
+
+  sts_id_map_clear(&self->places);
+  g_array_unref(self->covered);
+  g_array_sort(shares, compare_shares);
+  while (n_kept > 0 && g_array_index(shares, StsShare, n_kept - 1).time == 0)
+    n_kept--;
+  return g_array_set_size(shares, n_kept);
+}
+
+#define WANTS(facet) (facets & STS_FACET_BIT(facet))
+
+/* Functions are tallied by stack here, and spread over the stacks' frames afterwards. */
+static void tally_runs(const StsSelection *selection, const StsThread *thread, StsFacetMask facets,
+                       Tally *tallies) {
+  StsIntervalCursor cursor = sts_interval_cursor(selection->time, thread->channel.index);
+  const StsRuns *runs = &thread->runs;
+  StsTime categories[STS_N_CATEGORIES + 1] = {0}, reasons[STS_N_REASONS] = {0};
+  guint32 row, end;
+
+  for (sts_selection_find_runs(selection, thread->channel.index, &row, &end); row < end; row++) {
+    StsTime ran = sts_interval_cursor_overlap(&cursor, sts_thread_run(thread, row));
+    StsTime stalled = sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row));
+
+    categories[STS_CATEGORY_EXECUTION] += ran;
+    if (ran > 0 && WANTS(STS_FACET_CORE) && runs->core[row] != STS_NO_CORE)
+      tally_add(&tallies[STS_FACET_CORE], runs->core[row], ran);
+    if (stalled == 0)
+      continue;
+    categories[runs->category[row]] += stalled;
+    reasons[runs->reason[row]] += stalled;
+    if (WANTS(STS_FACET_READIER) && runs->readier[row] != STS_NO_THREAD)
+      tally_add(&tallies[STS_FACET_READIER], runs->readier[row], stalled);
+    if (WANTS(STS_FACET_FUNCTION) && runs->stack)
+      tally_add(&tallies[STS_FACET_FUNCTION], runs->stack[row], stalled);
+  }
+  for (guint i = 0; WANTS(STS_FACET_CATEGORY) && i < G_N_ELEMENTS(categories); i++)
+    if (categories[i] > 0)
+      tally_add(&tallies[STS_FACET_CATEGORY], i, categories[i]);
+  for (guint i = 0; WANTS(STS_FACET_REASON) && i < G_N_ELEMENTS(reasons); i++)
+    if (reasons[i] > 0)
+      tally_add(&tallies[STS_FACET_REASON], i, reasons[i]);
+}
+
+static void tally_spans(const StsSelection *selection, const StsThread *thread, Tally *tally) {
+  StsIntervalCursor cursor = sts_interval_cursor(selection->time, thread->channel.index);
+  g_autoptr(GArray) spans = sts_spans_collect(selection->capture, thread, selection->range);
+
+  for (guint i = 0; i < spans->len; i++) {
+    const StsNamedRange *span = &g_array_index(spans, StsNamedRange, i);
+    if (sts_interval_cursor_meets(&cursor, span->range))
+      tally_add_range(tally, span->name, thread->channel.index, &cursor,
+                      sts_range_intersect(span->range, thread->lifetime));
+  }
+}
+
+static void tally_file_operations(const StsSelection *selection, const StsThread *thread, StsFacetMask facets,
+                                  Tally *tallies) {
+  StsIntervalCursor cursor = sts_interval_cursor(selection->time, thread->channel.index);
+  const StsItems *items = &thread->file_operations;
+
+  for (guint32 row = 0; row < items->table.n_rows && items->start[row] < selection->range.end; row++) {
+    const guint32 values[] = {[STS_FACET_FILE_IO] = 0,
+                              [STS_FACET_FILE] = items->name[row],
+                              [STS_FACET_DIRECTION] = sts_items_direction(items, row)};
+    StsRange range = sts_items_range(items, row);
+
+    if (!sts_selection_admits_transfer(selection, items, row) || !sts_interval_cursor_meets(&cursor, range))
+      continue;
+    for (StsFacet facet = STS_FACET_FILE_IO; facet <= STS_FACET_DIRECTION; facet++) {
+      if (!WANTS(facet))
+        continue;
+      StsShare *share =
+          tally_add_range(&tallies[facet], values[facet], thread->channel.index, &cursor, range);
+      share->bytes = sts_add_saturating(share->bytes, STS_SPARSE_GET(items, bytes, row));
+    }
+  }
+}
+
+static void tally_thread(const StsSelection *selection, const StsThread *thread, StsFacetMask facets,
+                         Tally *tallies) {
+  StsTime time = sts_selection_measure_thread(selection, thread->channel.index);
+
+  if (time == 0)
+    return;
+  if (WANTS(STS_FACET_THREAD))
+    tally_add(&tallies[STS_FACET_THREAD], thread->channel.index, time);
+  if (WANTS(STS_FACET_PROCESS) && thread->process != STS_NO_PROCESS)
+    tally_add(&tallies[STS_FACET_PROCESS], thread->process, time);
+  if (facets & (STS_STALL_FACETS | STS_FACET_BIT(STS_FACET_CORE)))
+    tally_runs(selection, thread, facets, tallies);
+  if (WANTS(STS_FACET_MARKER) && thread->marker_tracks.table.n_rows > 0)
+    tally_spans(selection, thread, &tallies[STS_FACET_MARKER]);
+  if (facets & STS_FILE_FACETS)
+    tally_file_operations(selection, thread, facets, tallies);
+}
+
+/* Takes @by_stack. A function counts once for a stack, however often it recurses. */
+static GArray *spread_over_functions(const StsStacks *stacks, GArray *by_stack) {
+  Tally tally;
+
+  tally_init(&tally);
+  for (guint i = 0; i < by_stack->len; i++) {
+    const StsShare *stack = &g_array_index(by_stack, StsShare, i);
+
+    for (StsStackId node = stack->value; node != STS_NO_STACK; node = stacks->parent[node]) {
+      guint32 place = tally_find(&tally, sts_stacks_top(stacks, node)->function);
+      Cover *last_stack = &g_array_index(tally.covered, Cover, place);
+      if (last_stack->until == stack->value)
+        continue;
+      last_stack->until = stack->value;
+      g_array_index(tally.shares, StsShare, place).time += stack->time;
+      g_array_index(tally.shares, StsShare, place).count += stack->count;
+    }
+  }
+  g_array_unref(by_stack);
+  return tally_finish(&tally);
+}
+
+/* Fills in @facets, which @selection does not filter by, in one pass. */
+static void compute(StsShares *self, const StsSelection *selection, StsFacetMask facets,
+                    GCancellable *cancellable) {
+  const StsCapture *capture = selection->capture;
+  StsTime whole = sts_selection_measure(selection);
+  Tally tallies[STS_N_FACETS] = {0};
+
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    if (WANTS(facet))
+      tally_init(&tallies[facet]);
+  for (StsThreadId id = 0; id < capture->threads->len && !g_cancellable_is_cancelled(cancellable); id++)
+    tally_thread(selection, sts_capture_thread(capture, id), facets, tallies);
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
+    if (!WANTS(facet))
+      continue;
+    self->lists[facet] = tally_finish(&tallies[facet]);
+    self->whole[facet] = whole;
+  }
+  if (WANTS(STS_FACET_FUNCTION))
+    self->lists[STS_FACET_FUNCTION] =
+        spread_over_functions(&capture->stacks, self->lists[STS_FACET_FUNCTION]);
+}
+
+StsShares *sts_shares_new(StsSelection *selection, StsFacetMask facets, GCancellable *cancellable) {
+  StsShares *self = g_atomic_rc_box_new0(StsShares);
+  StsFacetMask active = sts_filter_get_active(selection->filter);
+
+  self->selection = sts_selection_ref(selection);
+  compute(self, selection, facets & ~active, cancellable);
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
+    if (!(WANTS(facet) & active))
+      continue;
+    g_autoptr(StsSelection) others = sts_selection_without(selection, STS_FACET_BIT(facet));
+    compute(self, others, STS_FACET_BIT(facet), cancellable);
+  }
+
+  /* Choosing a file or a direction does not shrink the time that their percentages are of. */
+  g_autoptr(StsSelection) any_file = sts_selection_without(selection, STS_FILE_FACETS);
+  self->whole[STS_FACET_FILE_IO] = self->whole[STS_FACET_FILE] = self->whole[STS_FACET_DIRECTION] =
+      sts_selection_measure(any_file);
+  return self;
+}
+
+StsShares *sts_shares_ref(StsShares *self) {
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void clear(gpointer data) {
+  StsShares *self = data;
+
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    g_clear_pointer(&self->lists[facet], g_array_unref);
+  sts_selection_unref(self->selection);
+}
+
+void sts_shares_unref(StsShares *self) {
+  g_atomic_rc_box_release_full(self, clear);
+}
+
+StsShare sts_shares_find(const StsShares *self, StsFacet facet, guint32 value) {
+  for (guint i = 0; i < self->lists[facet]->len; i++)
+    if (g_array_index(self->lists[facet], StsShare, i).value == value)
+      return g_array_index(self->lists[facet], StsShare, i);
+  return (StsShare){.value = value};
+}
+
+static StsValue get_file_cell(gconstpointer data, guint32 row, guint column) {
+  const StsShares *self = data;
+  const StsShare *share = &g_array_index(self->lists[STS_FACET_FILE], StsShare, row);
+  const StsValue cells[] = {
+      [STS_FILES_PATH] = sts_value_text(sts_capture_string(self->selection->capture, share->value)),
+      [STS_FILES_TIME] = sts_value(STS_VALUE_DURATION, share->time),
+      [STS_FILES_PERCENT] = sts_value_percent(sts_percent(share->time, self->whole[STS_FACET_FILE])),
+      [STS_FILES_OPERATIONS] = sts_value(STS_VALUE_COUNT, share->count),
+      [STS_FILES_BYTES] = sts_value(STS_VALUE_BYTES, share->bytes),
+  };
+
+  return cells[column];
+}
+
+StsSheet *sts_shares_list_files(StsShares *self) {
+  static const StsSheetColumn columns[] = {
+      [STS_FILES_PATH] = {"path", N_("File"), STS_VALUE_TEXT},
+      [STS_FILES_TIME] = {"time_ns", N_("Time"), STS_VALUE_DURATION},
+      [STS_FILES_PERCENT] = {"percent", N_("Share"), STS_VALUE_PERCENT},
+      [STS_FILES_OPERATIONS] = {"operations", N_("Operations"), STS_VALUE_COUNT},
+      [STS_FILES_BYTES] = {"bytes", N_("Bytes"), STS_VALUE_BYTES},
+  };
+
+  return sts_sheet_new(self->selection->capture, columns, G_N_ELEMENTS(columns),
+                       self->lists[STS_FACET_FILE]->len, get_file_cell, sts_shares_ref(self),
+                       (GDestroyNotify)sts_shares_unref);
+}

@@ -1,0 +1,33 @@
+/* How the selected time divides among the values of each facet: what the filter lists, the legend and
+ * the File I/O window show. Each facet's shares are computed under all the other filters. */
+#pragma once
+
+#include "sts-selection.h"
+#include "sts-sheet.h"
+
+typedef struct {
+  guint32 value;
+  StsTime time;
+  gint64 count, bytes; /* of the stalls, runs, spans or file operations that have some of that time */
+} StsShare;
+
+/* Immutable and reference counted. */
+typedef struct {
+  StsSelection *selection;
+  GArray *lists[STS_N_FACETS]; /* StsShare, largest first and none with no time; NULL if not asked for */
+  StsTime whole[STS_N_FACETS]; /* what a share's percentage is of */
+} StsShares;
+
+StsShares *sts_shares_new(StsSelection *selection, StsFacetMask facets, GCancellable *cancellable);
+StsShares *sts_shares_ref(StsShares *self);
+void sts_shares_unref(StsShares *self);
+
+/* Searches linearly. A value that is not listed has a share of nothing. */
+StsShare sts_shares_find(const StsShares *self, StsFacet facet, guint32 value);
+
+enum { STS_FILES_PATH, STS_FILES_TIME, STS_FILES_PERCENT, STS_FILES_OPERATIONS, STS_FILES_BYTES };
+
+/* The File Name list. Its source rows index lists[STS_FACET_FILE]. */
+StsSheet *sts_shares_list_files(StsShares *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsShares, sts_shares_unref)

@@ -1,0 +1,117 @@
+#include "sts-sheet.h"
+
+#include "sts-order.h"
+
+StsSheet *sts_sheet_new(StsCapture *capture, const StsSheetColumn *columns, guint n_columns, guint32 n_rows,
+                        StsSheetCellFunc cell, gpointer source, GDestroyNotify free_source) {
+  StsSheet *self = g_atomic_rc_box_new0(StsSheet);
+
+  self->capture = g_object_ref(capture);
+  self->columns = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *columns), columns, n_columns);
+  self->n_rows = n_rows;
+  self->cell = cell;
+  self->source = source;
+  self->free_source = free_source;
+  return self;
+}
+
+StsSheet *sts_sheet_ref(StsSheet *self) {
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void clear(gpointer data) {
+  StsSheet *self = data;
+
+  if (self->free_source)
+    self->free_source(self->source);
+  g_clear_pointer(&self->parent, sts_sheet_unref);
+  g_array_unref(self->columns);
+  g_object_unref(self->capture);
+  g_free(self->order);
+}
+
+void sts_sheet_unref(StsSheet *self) {
+  g_atomic_rc_box_release_full(self, clear);
+}
+
+StsSheet *sts_sheet_pick(StsSheet *self, guint32 *rows, guint32 n_rows) {
+  StsSheet *picked = sts_sheet_new(self->capture, sts_sheet_column(self, 0), self->columns->len, n_rows,
+                                   self->cell, self->source, NULL);
+
+  for (guint32 i = 0; self->order && i < n_rows; i++)
+    rows[i] = self->order[rows[i]];
+  picked->order = rows;
+  picked->parent = sts_sheet_ref(self->parent ? self->parent : self);
+  return picked;
+}
+
+StsSheet *sts_sheet_head(StsSheet *self, guint32 n_rows) {
+  n_rows = MIN(n_rows, self->n_rows);
+
+  guint32 *rows = g_new(guint32, n_rows);
+  for (guint32 row = 0; row < n_rows; row++)
+    rows[row] = row;
+  return sts_sheet_pick(self, rows, n_rows);
+}
+
+static int compare_collation_keys(gconstpointer a, gconstpointer b, gpointer data) {
+  char **keys = data;
+
+  return strcmp(keys[*(const guint32 *)a], keys[*(const guint32 *)b]);
+}
+
+/* Replaces each key, which is a value's number, by the rank of its label. Each distinct value is
+ * labelled once. */
+static void rank_labels(const StsSheet *self, StsValueType type, gint64 *keys) {
+  g_auto(StsIdMap) ids = {0};
+  g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint32));
+
+  for (guint32 row = 0; row < self->n_rows; row++) {
+    if (keys[row] == STS_ORDER_LAST)
+      continue;
+    guint32 id = sts_id_map_number(&ids, keys[row]);
+    if (id == labels->len) {
+      g_autofree char *label = sts_value_label(self->capture, sts_value(type, keys[row]));
+      g_autofree char *folded = g_utf8_casefold(label, -1);
+      /* This collation puts "Worker 2" before "Worker 10". */
+      g_ptr_array_add(labels, g_utf8_collate_key_for_filename(folded, -1));
+      g_array_append_val(order, id);
+    }
+    keys[row] = id;
+  }
+  g_array_sort_with_data(order, compare_collation_keys, labels->pdata);
+
+  g_autofree guint32 *ranks = g_new0(guint32, order->len + 1);
+  for (guint32 rank = 0; rank < order->len; rank++)
+    ranks[g_array_index(order, guint32, rank)] = rank;
+  for (guint32 row = 0; row < self->n_rows; row++)
+    if (keys[row] != STS_ORDER_LAST)
+      keys[row] = ranks[keys[row]];
+}
+
+StsSheet *sts_sheet_sort(StsSheet *self, guint column, gboolean descending) {
+  StsValueType type = sts_sheet_column(self, column)->type;
+  g_autofree gint64 *keys = g_new(gint64, self->n_rows);
+
+  /* Percentages are not negative, so their bits order as they do. */
+  for (guint32 row = 0; row < self->n_rows; row++) {
+    StsValue value = sts_sheet_get(self, row, column);
+    keys[row] = value.type == STS_VALUE_NULL ? STS_ORDER_LAST : value.number;
+  }
+  if (sts_value_type_is_text(type))
+    rank_labels(self, type, keys);
+  return sts_sheet_pick(self, sts_order_by_keys(keys, self->n_rows, descending), self->n_rows);
+}
+
+int sts_sheet_find_column(const StsSheet *self, const char *name) {
+  g_autofree char *with_unit = g_strconcat(name, "_ns", NULL);
+
+  for (guint i = 0; i < self->columns->len; i++) {
+    const StsSheetColumn *column = sts_sheet_column(self, i);
+    if (sts_sheet_column_is_data(column) &&
+        (g_str_equal(column->name, name) || g_str_equal(column->name, with_unit)))
+      return (int)i;
+  }
+  return -1;
+}

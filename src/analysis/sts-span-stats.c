@@ -1,0 +1,128 @@
+#include "sts-span-stats.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-list.h"
+#include "sts-order.h"
+
+const StsTerm sts_measures[] = {
+    [STS_MEASURE_DURATION] = {"duration", N_("Duration")},
+    [STS_MEASURE_EXECUTION] = {"execution", N_("Execution")},
+    [STS_MEASURE_STALLED] = {"stalled", N_("Stalled")},
+    {0},
+};
+
+/* After the first three come three for each measure. */
+static const StsSheetColumn columns[] = {
+    {"name", N_("Span"), STS_VALUE_TEXT},
+    {"count", N_("Count"), STS_VALUE_COUNT},
+    {"total_ns", N_("Total"), STS_VALUE_DURATION},
+    {"duration.median_ns", N_("Median"), STS_VALUE_DURATION},
+    {"duration.p95_ns", N_("95th"), STS_VALUE_DURATION},
+    {"duration.max_ns", N_("Maximum"), STS_VALUE_DURATION},
+    {"execution.median_ns", N_("Execution Median"), STS_VALUE_DURATION},
+    {"execution.p95_ns", N_("Execution 95th"), STS_VALUE_DURATION},
+    {"execution.max_ns", N_("Execution Maximum"), STS_VALUE_DURATION},
+    {"stalled.median_ns", N_("Stalled Median"), STS_VALUE_DURATION},
+    {"stalled.p95_ns", N_("Stalled 95th"), STS_VALUE_DURATION},
+    {"stalled.max_ns", N_("Stalled Maximum"), STS_VALUE_DURATION},
+};
+
+typedef struct {
+  const StsCapture *capture; /* the sheet holds it */
+  GArray *names;             /* StsSpanStats */
+} Source;
+
+static void clear_stats(gpointer data) {
+  g_array_unref(((StsSpanStats *)data)->instances);
+}
+
+static void source_free(gpointer data) {
+  g_array_unref(((Source *)data)->names);
+  g_free(data);
+}
+
+static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
+  const Source *source = data;
+  const StsSpanStats *stats = &g_array_index(source->names, StsSpanStats, row);
+
+  if (column == 0)
+    return sts_value_text(sts_capture_string(source->capture, stats->name));
+  if (column < 3)
+    return sts_value(columns[column].type, column == 1 ? stats->instances->len : stats->total);
+
+  StsMeasure measure = column / 3 - 1;
+  const StsTime figures[] = {stats->median[measure], stats->p95[measure], stats->max[measure]};
+  return sts_value_if(measure == STS_MEASURE_DURATION || !stats->lacks_split, STS_VALUE_DURATION,
+                      figures[column % 3]);
+}
+
+static void add_instance(const StsCapture *capture, StsSpanStats *stats, StsElement element) {
+  StsRange range = sts_element_range(capture, element);
+  StsSpanInstance instance = {element, range.start, {sts_range_length(range)}};
+
+  stats->lacks_split |= !sts_element_split_time(capture, element, &instance.measures[STS_MEASURE_EXECUTION],
+                                                &instance.measures[STS_MEASURE_STALLED]);
+  stats->total = sts_add_saturating(stats->total, sts_range_length(range));
+  g_array_append_val(stats->instances, instance);
+}
+
+static void compute_percentiles(StsSpanStats *stats) {
+  guint n_instances = stats->instances->len;
+  g_autofree StsTime *times = g_new(StsTime, n_instances);
+
+  for (StsMeasure measure = 0; measure < STS_N_MEASURES; measure++) {
+    for (guint i = 0; i < n_instances; i++)
+      times[i] = g_array_index(stats->instances, StsSpanInstance, i).measures[measure];
+    stats->median[measure] = sts_percentile(times, n_instances, 50);
+    stats->p95[measure] = sts_percentile(times, n_instances, 95);
+    stats->max[measure] = sts_percentile(times, n_instances, 100);
+  }
+}
+
+static int compare_totals(gconstpointer left, gconstpointer right) {
+  const StsSpanStats *a = left, *b = right;
+
+  return (a->total < b->total) - (a->total > b->total);
+}
+
+StsSheet *sts_span_stats_new(StsSelection *selection, GCancellable *cancellable) {
+  const StsCapture *capture = selection->capture;
+  g_autoptr(GArray) markers = sts_list_collect(selection, STS_ITEMS_MARKERS, cancellable);
+  g_auto(StsIdMap) places = {0};
+  GArray *names = g_array_new(FALSE, FALSE, sizeof(StsSpanStats));
+
+  g_array_set_clear_func(names, clear_stats);
+  sts_list_sort_by_time(capture, markers);
+  for (guint i = 0; i < markers->len && !g_cancellable_is_cancelled(cancellable); i++) {
+    StsElement element = g_array_index(markers, StsElement, i);
+    const StsItems *items = sts_element_items(capture, element);
+
+    if (items->flags[element.row] & (STS_ITEM_INSTANT | STS_ITEM_OPEN))
+      continue;
+    guint32 place = sts_id_map_number(&places, items->name[element.row]);
+    if (place == names->len) {
+      StsSpanStats stats = {items->name[element.row], g_array_new(FALSE, FALSE, sizeof(StsSpanInstance))};
+      g_array_append_val(names, stats);
+    }
+    add_instance(capture, &g_array_index(names, StsSpanStats, place), element);
+  }
+  for (guint i = 0; i < names->len; i++)
+    compute_percentiles(&g_array_index(names, StsSpanStats, i));
+  g_array_sort(names, compare_totals);
+  return sts_sheet_new(selection->capture, columns, G_N_ELEMENTS(columns), names->len, get_cell,
+                       g_memdup2(&(Source){capture, names}, sizeof(Source)), source_free);
+}
+
+const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 row) {
+  g_assert(sheet->cell == get_cell);
+
+  return &g_array_index(((const Source *)sheet->source)->names, StsSpanStats,
+                        sts_sheet_source_row(sheet, row));
+}
+
+guint sts_span_stats_find_bin(const StsSpanStats *self, StsMeasure measure, guint instance, guint n_bins) {
+  StsTime value = g_array_index(self->instances, StsSpanInstance, instance).measures[measure];
+
+  return value / (self->max[measure] / n_bins + 1);
+}

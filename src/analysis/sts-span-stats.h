@@ -1,0 +1,34 @@
+/* Marker statistics: for each span name, how long its instances took, ran and stalled. Instances count
+ * whole, and open ones are left out, since their lengths are not known. */
+#pragma once
+
+#include "sts-element.h"
+#include "sts-selection.h"
+#include "sts-sheet.h"
+
+typedef enum { STS_MEASURE_DURATION, STS_MEASURE_EXECUTION, STS_MEASURE_STALLED, STS_N_MEASURES } StsMeasure;
+
+extern const StsTerm sts_measures[];
+
+typedef struct {
+  StsElement element;
+  StsTime start;
+  StsTime measures[STS_N_MEASURES];
+} StsSpanInstance;
+
+typedef struct {
+  StsStringId name;
+  GArray *instances;    /* StsSpanInstance, in time order */
+  StsTime total;        /* of the durations */
+  gboolean lacks_split; /* execution and stalled time were not recorded for every instance */
+  StsTime median[STS_N_MEASURES], p95[STS_N_MEASURES], max[STS_N_MEASURES];
+} StsSpanStats;
+
+/* A row for each name, the largest total first. */
+StsSheet *sts_span_stats_new(StsSelection *selection, GCancellable *cancellable);
+
+/* Lives as long as @sheet. */
+const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 row);
+
+/* Which of @n_bins equal bins, from 0 to the greatest value, an instance falls in. */
+guint sts_span_stats_find_bin(const StsSpanStats *self, StsMeasure measure, guint instance, guint n_bins);

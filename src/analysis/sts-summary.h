@@ -1,0 +1,66 @@
+/* Range Summary: the selected items, grouped by one dimension after another. */
+#pragma once
+
+#include "sts-fields.h"
+
+/* Times are of the items' selected parts. A switch's time is that of a stall: the one that it ends if
+ * the first dimension with a side is about its To thread, else the one that it begins. */
+typedef struct {
+  StsValue key;
+  guint depth; /* of its dimension, from 0 */
+  guint32 first_child, n_children;
+  guint32 first_item, count;
+  guint32 n_timed; /* the items that have a time; mean and percentile are of these */
+  StsTime total, p95, max;
+
+  /* Who most often readied the stalls, and from where. */
+  StsThreadId readier;
+  StsStackId readier_stack;
+  guint32 n_readied;
+} StsGroup;
+
+/* Immutable and reference counted. */
+typedef struct {
+  StsSelection *selection;
+  StsItemType type;
+  GPtrArray *dimensions; /* const StsField */
+  GArray *groups;        /* StsGroup; 0 holds everything, and siblings are together, largest first */
+  GArray *elements;      /* StsElement; those of a group are together */
+} StsSummary;
+
+/* If cancelled, the result is incomplete. */
+StsSummary *sts_summary_new(StsSelection *selection, StsItemType type, const StsField *const *dimensions,
+                            guint n_dimensions, GCancellable *cancellable);
+StsSummary *sts_summary_ref(StsSummary *self);
+void sts_summary_unref(StsSummary *self);
+
+static inline const StsGroup *sts_summary_group(const StsSummary *self, guint32 index) {
+  return &g_array_index(self->groups, StsGroup, index);
+}
+
+char *sts_summary_label_group(const StsSummary *self, guint32 index);
+
+/* "Worker 1 (145) in release_inventory, 15 of 15"; "" if none of its stalls has a readier. */
+char *sts_summary_label_readier(const StsSummary *self, guint32 index);
+
+enum {
+  STS_SUMMARY_COUNT,
+  STS_SUMMARY_TOTAL,
+  STS_SUMMARY_MEAN,
+  STS_SUMMARY_P95,
+  STS_SUMMARY_MAX,
+  STS_SUMMARY_N_FIGURES,
+};
+
+/* Describes the figures, in that order. */
+extern const StsSheetColumn sts_summary_figures[];
+
+StsValue sts_summary_get_figure(const StsSummary *self, guint32 index, guint figure);
+
+/* A row for each innermost group: its keys, then its figures. */
+StsSheet *sts_summary_flatten(StsSummary *self);
+
+/* A list, as in sts-list.h, of a group's items. */
+StsSheet *sts_summary_list_instances(const StsSummary *self, guint32 index);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsSummary, sts_summary_unref)

@@ -1,0 +1,80 @@
+#include "sts-thread-summary.h"
+
+#include <glib/gi18n.h>
+
+static const StsSheetColumn columns[] = {
+    {"thread", N_("Thread"), STS_VALUE_THREAD},
+    {"execution_ns", N_("Execution"), STS_VALUE_DURATION},
+    {"stalled_ns", N_("Stalled"), STS_VALUE_DURATION},
+    {"switches", N_("Switches In"), STS_VALUE_COUNT},
+    {"core_moves", N_("Moves Between Cores"), STS_VALUE_COUNT},
+    /* One for each StsCategory. */
+    {"synchronization_ns", NULL, STS_VALUE_DURATION},
+    {"io_ns", NULL, STS_VALUE_DURATION},
+    {"sleep_ns", NULL, STS_VALUE_DURATION},
+    {"memory_ns", NULL, STS_VALUE_DURATION},
+    {"ui_ns", NULL, STS_VALUE_DURATION},
+    {"gpu_ns", NULL, STS_VALUE_DURATION},
+    {"preemption_ns", NULL, STS_VALUE_DURATION},
+    {"unknown_wait_ns", NULL, STS_VALUE_DURATION},
+};
+
+enum { FIRST_CATEGORY = G_N_ELEMENTS(columns) - STS_N_CATEGORIES };
+
+static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
+  const StsThreadSummary *summary = &g_array_index((const GArray *)data, StsThreadSummary, row);
+  const gint64 numbers[FIRST_CATEGORY] = {summary->thread, summary->sums.execution,
+                                          sts_time_sums_stalled(&summary->sums), summary->n_switches,
+                                          summary->n_moves};
+
+  return sts_value(columns[column].type, column < FIRST_CATEGORY
+                                             ? numbers[column]
+                                             : sts_time_sums_of(&summary->sums, column - FIRST_CATEGORY));
+}
+
+/* A switch-in counts if it touches selected time, as it does in the list of switches. */
+static void count_switches(const StsSelection *selection, StsThreadSummary *summary) {
+  const StsRuns *runs = &sts_capture_thread(selection->capture, summary->thread)->runs;
+  StsIntervalCursor cursor = sts_interval_cursor(selection->time, summary->thread);
+  guint32 row, end;
+
+  sts_selection_find_runs(selection, summary->thread, &row, &end);
+  for (end = MIN(end + 1, runs->table.n_rows); row < end; row++) {
+    StsTime time = runs->start[row];
+    if (!(runs->flags[row] & STS_RUN_SWITCHED_IN) ||
+        !sts_range_meets(selection->range, (StsRange){time, time}) ||
+        !sts_interval_cursor_meets(&cursor, (StsRange){time - 1, time + 1}))
+      continue;
+    summary->n_switches++;
+    summary->n_moves += row > 0 && runs->core[row] != runs->core[row - 1];
+  }
+}
+
+static int compare_execution(gconstpointer left, gconstpointer right) {
+  const StsThreadSummary *a = left, *b = right;
+
+  return (a->sums.execution < b->sums.execution) - (a->sums.execution > b->sums.execution);
+}
+
+StsSheet *sts_thread_summary_new(StsSelection *selection, GCancellable *cancellable) {
+  StsCapture *capture = selection->capture;
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(StsThreadSummary));
+
+  for (StsThreadId id = 0; id < capture->threads->len && !g_cancellable_is_cancelled(cancellable); id++) {
+    StsThreadSummary summary = {id, sts_selection_measure_thread(selection, id)};
+    if (summary.selected == 0 || !sts_capture_has_scheduling(capture))
+      continue;
+    summary.sums = sts_selection_sum_thread(selection, id);
+    count_switches(selection, &summary);
+    g_array_append_val(rows, summary);
+  }
+  g_array_sort(rows, compare_execution);
+  return sts_sheet_new(capture, columns, G_N_ELEMENTS(columns), rows->len, get_cell, rows,
+                       (GDestroyNotify)g_array_unref);
+}
+
+const StsThreadSummary *sts_thread_summary_get(const StsSheet *sheet, guint32 row) {
+  g_assert(sheet->cell == get_cell);
+
+  return &g_array_index((const GArray *)sheet->source, StsThreadSummary, sts_sheet_source_row(sheet, row));
+}

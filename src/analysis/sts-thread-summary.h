@@ -1,0 +1,18 @@
+/* Thread Summary: where each thread's selected time went, and how often it moved between cores. */
+#pragma once
+
+#include "sts-selection.h"
+#include "sts-sheet.h"
+
+typedef struct {
+  StsThreadId thread;
+  StsTime selected;
+  StsTimeSums sums;
+  gint64 n_switches, n_moves; /* switch-ins, and those on another core than the run before */
+} StsThreadSummary;
+
+/* A row for each thread with selected time, the one that ran most first. */
+StsSheet *sts_thread_summary_new(StsSelection *selection, GCancellable *cancellable);
+
+/* Lives as long as @sheet. */
+const StsThreadSummary *sts_thread_summary_get(const StsSheet *sheet, guint32 row);

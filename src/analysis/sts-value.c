@@ -1,0 +1,87 @@
+#include "sts-value.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-labels.h"
+
+char *sts_value_label(const StsCapture *capture, StsValue value) {
+  switch (value.type) {
+  case STS_VALUE_NULL:
+    return g_strdup("");
+  case STS_VALUE_BOOLEAN:
+    return g_strdup(value.number ? _("Yes") : "");
+  case STS_VALUE_ID:
+    return g_strdup_printf("%" G_GINT64_FORMAT, value.number);
+  case STS_VALUE_COUNT:
+    return g_strdup_printf("%'" G_GINT64_FORMAT, value.number);
+  case STS_VALUE_TIME:
+    return sts_label_time(capture, value.number);
+  case STS_VALUE_DURATION:
+    return sts_format_duration(value.number);
+  case STS_VALUE_BYTES:
+    return sts_label_bytes(value.number);
+  case STS_VALUE_PERCENT:
+    return sts_label_percent(value.percent);
+  case STS_VALUE_TEXT:
+    return sts_label_text(value.text);
+  case STS_VALUE_TERM:
+    return g_strdup(sts_term_label(value.term));
+  case STS_VALUE_THREAD:
+    return sts_label_thread(capture, value.number);
+  case STS_VALUE_PROCESS:
+    return sts_label_process(capture, value.number);
+  case STS_VALUE_STACK:
+    return sts_label_stack(capture, value.number);
+  }
+  g_assert_not_reached();
+}
+
+static void append_thread(const StsCapture *capture, StsThreadId id, GString *text) {
+  if (sts_is_thread(id))
+    g_string_append_printf(text, "%s (%d)", sts_capture_thread(capture, id)->channel.name,
+                           sts_capture_thread(capture, id)->tid);
+  else
+    g_string_append(text, id == STS_IDLE ? "idle" : id == STS_INTERRUPT ? "interrupt" : "unknown");
+}
+
+static void append_stack(const StsCapture *capture, StsStackId stack, GString *text) {
+  for (StsStackId node = stack; node != STS_NO_STACK; node = capture->stacks.parent[node]) {
+    if (node != stack)
+      g_string_append_c(text, ';');
+    g_string_append(text, sts_capture_string(capture, sts_stacks_top(&capture->stacks, node)->function));
+  }
+}
+
+void sts_value_append_plain(const StsCapture *capture, StsValue value, GString *text) {
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  switch (value.type) {
+  case STS_VALUE_NULL:
+    break;
+  case STS_VALUE_BOOLEAN:
+    g_string_append(text, value.number ? "true" : "false");
+    break;
+  case STS_VALUE_PERCENT:
+    g_string_append(text, g_ascii_formatd(digits, sizeof digits, "%.6f", value.percent));
+    break;
+  case STS_VALUE_TEXT:
+    g_string_append(text, value.text);
+    break;
+  case STS_VALUE_TERM:
+    g_string_append(text, value.term->name);
+    break;
+  case STS_VALUE_THREAD:
+    append_thread(capture, value.number, text);
+    break;
+  case STS_VALUE_PROCESS:
+    g_string_append_printf(text, "%s (%d)", sts_capture_process(capture, value.number)->name,
+                           sts_capture_process(capture, value.number)->pid);
+    break;
+  case STS_VALUE_STACK:
+    append_stack(capture, value.number, text);
+    break;
+  default:
+    g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, value.number);
+    g_string_append(text, digits);
+  }
+}

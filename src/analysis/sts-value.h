@@ -1,0 +1,76 @@
+/* One cell of a table, before it becomes text, JSON or CSV. */
+#pragma once
+
+#include "sts-capture.h"
+
+typedef enum {
+  STS_VALUE_NULL, /* the capture does not tell */
+  STS_VALUE_BOOLEAN,
+  STS_VALUE_ID, /* a number that is no amount: a thread id, a core, a priority */
+  STS_VALUE_TIME,
+  /* Amounts. */
+  STS_VALUE_DURATION,
+  STS_VALUE_BYTES,
+  STS_VALUE_COUNT,
+  STS_VALUE_PERCENT,
+  /* Shown and sorted as text. */
+  STS_VALUE_TEXT,
+  STS_VALUE_TERM,
+  STS_VALUE_THREAD,
+  STS_VALUE_PROCESS,
+  STS_VALUE_STACK,
+} StsValueType;
+
+/* Owns nothing. Two values of one type are equal if their numbers are, whichever member was set. */
+typedef struct {
+  StsValueType type;
+  union {
+    gint64 number;
+    double percent;
+    const char *text;
+    const StsTerm *term;
+  };
+} StsValue;
+
+#define STS_NULL_VALUE ((StsValue){STS_VALUE_NULL})
+
+static inline StsValue sts_value(StsValueType type, gint64 number) {
+  return (StsValue){type, .number = number};
+}
+
+static inline StsValue sts_value_if(gboolean known, StsValueType type, gint64 number) {
+  return known ? sts_value(type, number) : STS_NULL_VALUE;
+}
+
+static inline StsValue sts_value_percent(double percent) {
+  return (StsValue){STS_VALUE_PERCENT, .percent = percent};
+}
+
+/* An empty text is a null. */
+static inline StsValue sts_value_text(const char *text) {
+  StsValue value = sts_value(*text ? STS_VALUE_TEXT : STS_VALUE_NULL, 0);
+
+  value.text = *text ? text : NULL;
+  return value;
+}
+
+static inline StsValue sts_value_term(const StsTerm *term) {
+  StsValue value = sts_value(STS_VALUE_TERM, 0);
+
+  value.term = term;
+  return value;
+}
+
+static inline gboolean sts_value_type_is_amount(StsValueType type) {
+  return type >= STS_VALUE_DURATION && type <= STS_VALUE_PERCENT;
+}
+
+static inline gboolean sts_value_type_is_text(StsValueType type) {
+  return type >= STS_VALUE_TEXT;
+}
+
+/* For people; "" for a null. */
+char *sts_value_label(const StsCapture *capture, StsValue value);
+
+/* For programs: untranslated, exact, and with a stack's functions innermost first, between semicolons. */
+void sts_value_append_plain(const StsCapture *capture, StsValue value, GString *text);

@@ -1,0 +1,115 @@
+#include <glib/gi18n.h>
+#include <locale.h>
+
+#include "sts-commands.h"
+#include "sts-console.h"
+#include "sts-loader.h"
+
+enum { EXIT_USAGE = 2 };
+
+#define TAKES_TABLE (STS_TAKES_JSON | STS_TAKES_LIST)
+
+typedef struct {
+  const char *name, *summary;
+  StsCommandFunc run;
+  StsTakes takes;
+  StsItemType items;
+} Command;
+
+static const Command commands[] = {
+    {"info", N_("What the capture holds"), sts_command_info, STS_TAKES_JSON},
+    {"threads", N_("Threads, with their execution and stalled time"), sts_command_list, TAKES_TABLE,
+     STS_ITEMS_THREADS},
+    {"states", N_("Each thread’s time by category, and its moves between cores"), sts_command_states,
+     TAKES_TABLE},
+    {"stalls", N_("Stalls, with what they waited for and who readied them"), sts_command_list, TAKES_TABLE,
+     STS_ITEMS_STALLS},
+    {"switches", N_("Context switches"), sts_command_list, TAKES_TABLE, STS_ITEMS_SWITCHES},
+    {"markers", N_("Marker spans, flags and messages"), sts_command_list, TAKES_TABLE, STS_ITEMS_MARKERS},
+    {"spans", N_("Median, 95th percentile and maximum for each span name"), sts_command_spans, TAKES_TABLE},
+    {"files", N_("Time in file operations, by file and direction"), sts_command_files, TAKES_TABLE},
+    {"operations", N_("File operations, one by one"), sts_command_list, TAKES_TABLE,
+     STS_ITEMS_FILE_OPERATIONS},
+    {"disks", N_("Disk requests"), sts_command_list, TAKES_TABLE, STS_ITEMS_DISK_REQUESTS},
+    {"gpu", N_("GPU packets"), sts_command_list, TAKES_TABLE, STS_ITEMS_GPU_PACKETS},
+    {"samples", N_("CPU samples"), sts_command_list, TAKES_TABLE, STS_ITEMS_SAMPLES},
+    {"summary", N_("Switches, stalls or other items, grouped and added up"), sts_command_summary,
+     TAKES_TABLE | STS_TAKES_TYPE | STS_TAKES_GROUPS},
+    {"folded", N_("Folded stacks of stalls, readiers or samples, for flame graph tools"), sts_command_folded,
+     STS_TAKES_TYPE | STS_TAKES_TREE},
+};
+
+static void print_help(void) {
+  sts_console_print(_("Usage: %s COMMAND CAPTURE [OPTION…]\n\n"
+                      "Tells why a thread was not running. CAPTURE is a file, or - for standard input.\n\n"),
+                    g_get_prgname());
+  for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+    sts_console_print("  %-11s %s\n", commands[i].name, _(commands[i].summary));
+  sts_console_print(_("\n“%s COMMAND --help” lists a command’s options and the filters.\n"), g_get_prgname());
+}
+
+static StsCapture *load(const StsRequest *request, GError **error) {
+  StsProgressBar bar = {0};
+  StsLoadOptions options = {
+      .path = request->path, .progress = sts_console_show_progress, .progress_data = &bar};
+  StsCapture *capture = sts_load(&options, NULL, error);
+
+  sts_console_hide_progress(&bar);
+  g_prefix_error(error, "%s: ", g_str_equal(request->path, "-") ? _("standard input") : request->path);
+  for (guint i = 0; capture && i < capture->warnings->len; i++)
+    sts_console_tell(_("warning: %s"), (const char *)g_ptr_array_index(capture->warnings, i));
+  return capture;
+}
+
+static gboolean run_command(const Command *command, GStrv arguments, GError **error) {
+  g_auto(StsRequest) request = {0};
+
+  if (!sts_request_parse(&request, arguments, _(command->summary), command->takes, error))
+    return FALSE;
+  if (!request.path)
+    return TRUE;
+  g_autoptr(StsCapture) capture = load(&request, error);
+  g_autoptr(StsFilter) filter = capture ? sts_request_make_filter(&request, capture, error) : NULL;
+  if (!filter)
+    return FALSE;
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter);
+  return command->run(&(StsJob){&request, selection, command->items}, error);
+}
+
+static gboolean run(GStrv arguments, GError **error) {
+  const char *name = arguments[0];
+
+  if (!name) {
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, _("Name a command; --help lists them"));
+    return FALSE;
+  }
+  if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name)) {
+    print_help();
+    return TRUE;
+  }
+  if (g_str_equal(name, "--version")) {
+    sts_console_print("%s %s\n", g_get_prgname(), STS_VERSION);
+    return TRUE;
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+    if (g_str_equal(name, commands[i].name))
+      return run_command(&commands[i], arguments, error);
+  g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, _("There is no command “%s”; --help lists them"),
+              name);
+  return FALSE;
+}
+
+int main(int argc, char **argv) {
+  g_autoptr(GError) error = NULL;
+
+  (void)setlocale(LC_ALL, "");
+  bindtextdomain(GETTEXT_PACKAGE, STS_LOCALE_DIR);
+  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+  textdomain(GETTEXT_PACKAGE);
+  g_set_prgname("stallscope-cli");
+
+  if (run(argv + MIN(argc, 1), &error) && sts_console_finish(&error))
+    return EXIT_SUCCESS;
+  sts_console_tell("%s", error->message);
+  return error->domain == G_OPTION_ERROR ? EXIT_USAGE : EXIT_FAILURE;
+}

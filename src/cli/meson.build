@@ -1,0 +1,11 @@
+stallscope_cli = executable('stallscope-cli',
+  'main.c',
+  'sts-console.c',
+  'sts-info-command.c',
+  'sts-json.c',
+  'sts-list-commands.c',
+  'sts-request.c',
+  'sts-summary-command.c',
+  dependencies: [import_dep, analysis_dep, gio_unix_dep, yajl_dep],
+  install: true,
+)

@@ -1,0 +1,114 @@
+#include "sts-console.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "sts-labels.h"
+
+void sts_console_print(const char *format, ...) {
+  va_list arguments;
+
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  sts_console_write(text, strlen(text));
+}
+
+void sts_console_write(const char *bytes, gsize length) {
+  (void)fwrite_unlocked(bytes, 1, length, stdout);
+}
+
+static gsize measure(const char *text) {
+  gsize width = 0;
+
+  for (; *text; text = g_utf8_next_char(text)) {
+    gunichar c = g_utf8_get_char(text);
+    width += c < 0x80 ? 1 : g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
+  }
+  return width;
+}
+
+/* Row -1 is the header. */
+static char *label_cell(const StsSheet *sheet, gint64 row, guint column) {
+  if (row < 0)
+    return g_strdup(_(sts_sheet_column(sheet, column)->label));
+  return sts_value_label(sheet->capture, sts_sheet_get(sheet, row, column));
+}
+
+static void print_row(const StsSheet *sheet, gint64 row, const gsize *widths, GString *line) {
+  g_string_truncate(line, 0);
+  for (guint i = 0; i < sheet->columns->len; i++) {
+    if (widths[i] == 0)
+      continue;
+    g_autofree char *text = label_cell(sheet, row, i);
+    int padding = (int)(widths[i] - MIN(measure(text), widths[i]));
+    StsValueType type = sts_sheet_column(sheet, i)->type;
+    if (sts_value_type_is_text(type) || type == STS_VALUE_BOOLEAN)
+      g_string_append_printf(line, "%s%*s  ", text, padding, "");
+    else
+      g_string_append_printf(line, "%*s%s  ", padding, "", text);
+  }
+  sts_console_print("%s\n", g_strchomp(line->str));
+}
+
+void sts_console_print_sheet(const StsSheet *sheet) {
+  enum { MAX_WIDTH = 100 }; /* a longer cell pushes its own row, and no other */
+  g_autofree gsize *widths = g_new0(gsize, sheet->columns->len);
+  g_autoptr(GString) line = g_string_new(NULL);
+
+  if (sheet->n_rows == 0)
+    return;
+  /* Upward, so that a column with nothing in it gets no header and no width. */
+  for (gint64 row = (gint64)sheet->n_rows - 1; row >= -1; row--) {
+    for (guint i = 0; i < sheet->columns->len; i++) {
+      if (!sts_sheet_column(sheet, i)->label || (row < 0 && widths[i] == 0))
+        continue;
+      g_autofree char *text = label_cell(sheet, row, i);
+      gsize width = MIN(measure(text), MAX_WIDTH);
+      widths[i] = MAX(widths[i], width);
+    }
+  }
+  for (gint64 row = -1; row < sheet->n_rows; row++)
+    print_row(sheet, row, widths, line);
+}
+
+void sts_console_tell(const char *format, ...) {
+  va_list arguments;
+
+  va_start(arguments, format);
+  g_autofree char *bytes = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *text = g_utf8_make_valid(bytes, -1);
+  g_autofree char *line = sts_label_text(text);
+  (void)fprintf(stderr, "%s: %s\n", g_get_prgname(), line);
+}
+
+void sts_console_show_progress(double fraction, gpointer data) {
+  enum { WIDTH = 30, FIRST_DELAY_US = 300000, INTERVAL_US = 100000 };
+  StsProgressBar *bar = data;
+  gint64 now = g_get_monotonic_time();
+
+  if (bar->next_time == 0)
+    bar->next_time = isatty(STDERR_FILENO) ? now + FIRST_DELAY_US : G_MAXINT64;
+  if (now < bar->next_time || fraction < 0)
+    return;
+  g_autofree char *done = g_strnfill((gsize)(MIN(fraction, 1) * WIDTH), '#');
+  (void)fprintf(stderr, "\r%s [%-*s] %3.0f%%", _("Loading"), WIDTH, done, 100 * fraction);
+  bar->next_time = now + INTERVAL_US;
+  bar->shown = TRUE;
+}
+
+void sts_console_hide_progress(StsProgressBar *bar) {
+  if (bar->shown)
+    (void)fputs("\r\033[K", stderr);
+}
+
+gboolean sts_console_finish(GError **error) {
+  if (fflush(stdout) == 0 && !ferror(stdout))
+    return TRUE;
+  g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno), _("Could not write the output: %s"),
+              g_strerror(errno));
+  return FALSE;
+}

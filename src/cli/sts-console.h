@@ -1,0 +1,26 @@
+/* Standard output and error. Text goes out as UTF-8 whatever the locale, as the captures have it. */
+#pragma once
+
+#include "sts-sheet.h"
+
+/* To standard output. A failure shows in sts_console_finish(). */
+void sts_console_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void sts_console_write(const char *bytes, gsize length);
+
+/* An aligned table of the columns that have labels. */
+void sts_console_print_sheet(const StsSheet *sheet);
+
+/* One line to standard error, after the program's name, with control characters spelled out. */
+void sts_console_tell(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* An StsProgressFunc that draws a bar if standard error is a terminal. @data points to a zeroed
+ * StsProgressBar. */
+typedef struct {
+  gint64 next_time; /* on the monotonic clock */
+  gboolean shown;
+} StsProgressBar;
+
+void sts_console_show_progress(double fraction, gpointer data);
+void sts_console_hide_progress(StsProgressBar *bar);
+
+gboolean sts_console_finish(GError **error);

@@ -1,0 +1,112 @@
+#include "sts-json.h"
+
+#include "sts-console.h"
+
+static void write_out(void *data, const char *bytes, size_t length) {
+  sts_console_write(bytes, length);
+}
+
+void sts_json_init(StsJson *self, const StsCapture *capture) {
+  *self = (StsJson){yajl_gen_alloc(NULL), capture, g_string_new(NULL)};
+  yajl_gen_config(self->generator, yajl_gen_print_callback, write_out, NULL);
+}
+
+void sts_json_clear(StsJson *self) {
+  if (!self->generator)
+    return;
+  sts_console_print("\n");
+  yajl_gen_free(self->generator);
+  g_string_free(self->scratch, TRUE);
+}
+
+static void put_string(StsJson *self, const char *text, gsize length) {
+  yajl_gen_string(self->generator, (const unsigned char *)text, length);
+}
+
+static void put_key(StsJson *self, const char *key) {
+  if (key)
+    put_string(self, key, strlen(key));
+}
+
+void sts_json_open_object(StsJson *self, const char *key) {
+  put_key(self, key);
+  yajl_gen_map_open(self->generator);
+}
+
+void sts_json_close_object(StsJson *self) {
+  yajl_gen_map_close(self->generator);
+}
+
+void sts_json_open_array(StsJson *self, const char *key) {
+  put_key(self, key);
+  yajl_gen_array_open(self->generator);
+}
+
+void sts_json_close_array(StsJson *self) {
+  yajl_gen_array_close(self->generator);
+}
+
+static void put_stack(StsJson *self, StsStackId stack) {
+  const StsStacks *stacks = &self->capture->stacks;
+
+  sts_json_open_array(self, NULL);
+  for (; stack != STS_NO_STACK; stack = stacks->parent[stack]) {
+    const char *function = sts_capture_string(self->capture, sts_stacks_top(stacks, stack)->function);
+    put_string(self, function, strlen(function));
+  }
+  sts_json_close_array(self);
+}
+
+void sts_json_put(StsJson *self, const char *key, StsValue value) {
+  put_key(self, key);
+  if (value.type == STS_VALUE_NULL) {
+    yajl_gen_null(self->generator);
+  } else if (value.type == STS_VALUE_STACK) {
+    put_stack(self, value.number);
+  } else {
+    sts_value_append_plain(self->capture, value, g_string_truncate(self->scratch, 0));
+    if (sts_value_type_is_text(value.type))
+      put_string(self, self->scratch->str, self->scratch->len);
+    else /* a number or a boolean, as its text is */
+      yajl_gen_number(self->generator, self->scratch->str, self->scratch->len);
+  }
+}
+
+static void put_row(StsJson *self, const StsSheet *sheet, guint32 row) {
+  const char *group = ""; /* the name of a column in the inner object that is being written */
+  gsize group_length = 0; /* with its dot */
+  gboolean group_is_null = FALSE;
+
+  sts_json_open_object(self, NULL);
+  for (guint i = 0; i < sheet->columns->len; i++) {
+    const char *name = sts_sheet_column(sheet, i)->name;
+    if (!name)
+      continue;
+    const char *dot = strchr(name, '.');
+    gsize length = dot ? dot + 1 - name : 0;
+
+    if (length != group_length || strncmp(name, group, length) != 0) {
+      if (group_length > 0 && !group_is_null)
+        sts_json_close_object(self);
+      group = name;
+      group_length = length;
+      group_is_null = name[length] == '\0' && sts_sheet_get(sheet, row, i).type == STS_VALUE_NULL;
+      if (length > 0) {
+        put_string(self, name, length - 1);
+        (group_is_null ? yajl_gen_null : yajl_gen_map_open)(self->generator);
+      }
+    }
+    if (!group_is_null && name[length] != '\0')
+      sts_json_put(self, name + length, sts_sheet_get(sheet, row, i));
+  }
+  if (group_length > 0 && !group_is_null)
+    sts_json_close_object(self);
+  sts_json_close_object(self);
+}
+
+void sts_json_put_sheet(StsJson *self, const char *key, const StsSheet *sheet) {
+  sts_json_open_array(self, key);
+  for (guint32 row = 0; row < sheet->n_rows; row++)
+    put_row(self, sheet, row);
+  sts_json_close_array(self);
+}

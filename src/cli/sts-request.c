@@ -1,0 +1,271 @@
+#include "sts-request.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-console.h"
+
+enum { MIN_PICTURE_SIZE = 200, MAX_PICTURE_SIZE = 16384 };
+
+static const StsTerm *const facet_terms[STS_N_FACETS] = {
+    [STS_FACET_CATEGORY] = sts_categories,
+    [STS_FACET_REASON] = sts_wait_reasons,
+    [STS_FACET_DIRECTION] = sts_directions,
+};
+
+#define FACET_OPTION(facet, description, placeholder) \
+  { sts_facets[facet].name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->names[facet], description, placeholder }
+
+static void add_filter_options(StsRequest *self, GOptionContext *context) {
+  const GOptionEntry entries[] = {
+      {"from", 0, 0, G_OPTION_ARG_FILENAME, &self->from,
+       N_("Start at these seconds on the capture’s clock; +0.25 counts from its start"), N_("SECONDS")},
+      {"to", 0, 0, G_OPTION_ARG_FILENAME, &self->to, N_("End before this time"), N_("SECONDS")},
+      FACET_OPTION(STS_FACET_THREAD, N_("This thread"), N_("ID|NAME")),
+      FACET_OPTION(STS_FACET_PROCESS, N_("The threads of this process"), N_("ID|NAME")),
+      FACET_OPTION(STS_FACET_CORE, N_("Time running on this core"), N_("NUMBER")),
+      FACET_OPTION(STS_FACET_CATEGORY, N_("Stalls of this category, or “execution”"), N_("CATEGORY")),
+      FACET_OPTION(STS_FACET_REASON, N_("Stalls with this wait reason"), N_("REASON")),
+      FACET_OPTION(STS_FACET_READIER, N_("Stalls that this thread, or “interrupt”, ended"), N_("ID|NAME")),
+      FACET_OPTION(STS_FACET_FUNCTION, N_("Stalls and samples with this function on the stack"), N_("NAME")),
+      FACET_OPTION(STS_FACET_MARKER, N_("Each span of this name, on its own thread"), N_("NAME")),
+      {sts_facets[STS_FACET_FILE_IO].name, 0, 0, G_OPTION_ARG_NONE, &self->file_operations,
+       N_("Each file operation, on its own thread")},
+      FACET_OPTION(STS_FACET_FILE, N_("Each operation on this file"), N_("PATH")),
+      FACET_OPTION(STS_FACET_DIRECTION, N_("Each file operation in this direction"), "read|write"),
+      {0},
+  };
+
+  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+}
+
+static void add_command_options(StsRequest *self, GOptionContext *context, StsTakes takes) {
+  const struct {
+    StsTakes group;
+    GOptionEntry entry;
+  } options[] = {
+      {STS_TAKES_JSON, {"json", 0, 0, G_OPTION_ARG_NONE, &self->json, N_("Print JSON")}},
+      {STS_TAKES_LIST, {"csv", 0, 0, G_OPTION_ARG_NONE, &self->csv, N_("Print CSV")}},
+      {STS_TAKES_LIST,
+       {"sort", 0, 0, G_OPTION_ARG_FILENAME, &self->sort,
+        N_("Sort by this field: amounts from the largest, anything else upward"), N_("FIELD")}},
+      {STS_TAKES_LIST, {"reverse", 0, 0, G_OPTION_ARG_NONE, &self->reverse, N_("Sort the other way")}},
+      {STS_TAKES_LIST,
+       {"top", 0, 0, G_OPTION_ARG_INT, &self->top, N_("Keep the first rows; without --sort, the longest"),
+        N_("NUMBER")}},
+      {STS_TAKES_TYPE, {"type", 0, 0, G_OPTION_ARG_FILENAME, &self->type, N_("What to add up"), N_("TYPE")}},
+      {STS_TAKES_GROUPS,
+       {"group-by", 0, 0, G_OPTION_ARG_FILENAME, &self->group_by, N_("Group by these dimensions, in order"),
+        N_("DIMENSION,…")}},
+      {STS_TAKES_TREE,
+       {"bottom-up", 0, 0, G_OPTION_ARG_NONE, &self->bottom_up,
+        N_("Start each stack at its innermost frame")}},
+      {STS_TAKES_TREE,
+       {"hide-system", 0, 0, G_OPTION_ARG_NONE, &self->hide_system,
+        N_("Leave out kernel and library frames")}},
+      {STS_TAKES_PICTURE,
+       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, N_("Write this .png, .svg or .pdf file"),
+        N_("FILE")}},
+      {STS_TAKES_PICTURE, {"width", 0, 0, G_OPTION_ARG_INT, &self->width, N_("Width (1600)"), N_("PIXELS")}},
+      {STS_TAKES_PICTURE,
+       {"height", 0, 0, G_OPTION_ARG_INT, &self->height, N_("Height (what the lanes need)"), N_("PIXELS")}},
+      {STS_TAKES_PICTURE, {"dark", 0, 0, G_OPTION_ARG_NONE, &self->dark, N_("Use the dark colors")}},
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
+    if (takes & options[i].group)
+      g_option_context_add_main_entries(context, (GOptionEntry[]){options[i].entry, {0}}, GETTEXT_PACKAGE);
+}
+
+int sts_request_find_term(const char *option, const StsTerm *terms, const char *name, GError **error) {
+  int index = sts_terms_find(terms, name);
+
+  if (index < 0) {
+    g_autofree char *names = sts_terms_list(terms);
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _("--%s takes one of %s, not “%s”"), option,
+                names, name);
+  }
+  return index;
+}
+
+static gboolean refuse(GError **error, const char *message) {
+  g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
+  return FALSE;
+}
+
+static gboolean is_time(const char *text) {
+  StsTime time;
+
+  return !text || sts_time_parse(text + (*text == '+'), STS_SECOND, &time);
+}
+
+static gboolean is_picture_size(int size) {
+  return size >= MIN_PICTURE_SIZE && size <= MAX_PICTURE_SIZE;
+}
+
+/* What can be refused before the capture is read. */
+static gboolean check(const StsRequest *self, GError **error) {
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    for (char **name = self->names[facet]; facet_terms[facet] && name && *name; name++)
+      if (sts_request_find_term(sts_facets[facet].name, facet_terms[facet], *name, error) < 0)
+        return FALSE;
+  for (char **name = self->names[STS_FACET_CORE]; name && *name; name++)
+    if (!g_ascii_string_to_unsigned(*name, 10, 0, G_MAXINT32, NULL, NULL))
+      return refuse(error, _("--core takes a core’s number"));
+  if (!is_time(self->from) || !is_time(self->to))
+    return refuse(error, _("--from and --to take seconds, such as 8.25, or +0.25 from the capture’s start"));
+  if (self->json && self->csv)
+    return refuse(error, _("Choose one of --json and --csv"));
+  if (!is_picture_size(self->width) || (self->height != 0 && !is_picture_size(self->height)))
+    return refuse(error, _("--width and --height take 200 to 16384 pixels"));
+  return TRUE;
+}
+
+gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summary, StsTakes takes,
+                           GError **error) {
+  g_autofree char *parameters = g_strdup_printf(_("%s CAPTURE"), arguments[0]);
+  g_autoptr(GOptionContext) context = g_option_context_new(parameters);
+  g_auto(GStrv) rest = g_strdupv(arguments);
+  g_auto(GStrv) paths = NULL;
+  gboolean help = FALSE;
+  const GOptionEntry entries[] = {{"help", 'h', 0, G_OPTION_ARG_NONE, &help, N_("Show this help")},
+                                  {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths},
+                                  {0}};
+
+  *self = (StsRequest){.top = G_MAXINT, .width = 1600};
+  g_option_context_set_summary(context, summary);
+  /* GLib's own help would print the text in the C locale's question marks. */
+  g_option_context_set_help_enabled(context, FALSE);
+  add_command_options(self, context, takes);
+  add_filter_options(self, context);
+  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+  if (!g_option_context_parse_strv(context, &rest, error))
+    return FALSE;
+  if (help) {
+    g_autofree char *text = g_option_context_get_help(context, TRUE, NULL);
+    sts_console_print("%s", text);
+    return TRUE;
+  }
+  if (!paths || g_strv_length(paths) != 1)
+    return refuse(error, _("Name one capture, or - for standard input"));
+  if (self->top < 0)
+    return refuse(error, _("--top takes a number of rows"));
+  self->path = g_strdup(paths[0]);
+  return check(self, error);
+}
+
+void sts_request_clear(StsRequest *self) {
+  char *texts[] = {self->path, self->from, self->to, self->sort, self->type, self->group_by, self->output};
+
+  for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+    g_free(texts[i]);
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    g_strfreev(self->names[facet]);
+}
+
+static gboolean has_name_or_id(const char *name, gint32 id, const char *wanted) {
+  gint64 number;
+
+  return g_str_equal(name, wanted) ||
+         (g_ascii_string_to_signed(wanted, 10, 0, G_MAXINT32, &number, NULL) && number == id);
+}
+
+static gboolean process_matches(const StsCapture *capture, const StsProcess *process, const char *wanted) {
+  return has_name_or_id(process->name, process->pid, wanted) ||
+         (sts_is_thread(process->main_thread) &&
+          g_str_equal(sts_capture_thread(capture, process->main_thread)->channel.name, wanted));
+}
+
+/* Appends the values that @name stands for. */
+static void look_up(const StsCapture *capture, StsFacet facet, const char *name, GArray *values) {
+  guint32 value = STS_NO_VALUE;
+
+  if (facet == STS_FACET_THREAD || facet == STS_FACET_READIER) {
+    for (StsThreadId id = 0; id < capture->threads->len; id++)
+      if (has_name_or_id(sts_capture_thread(capture, id)->channel.name, sts_capture_thread(capture, id)->tid,
+                         name))
+        g_array_append_val(values, id);
+    if (facet == STS_FACET_READIER && g_str_equal(name, "interrupt"))
+      value = STS_INTERRUPT;
+  } else if (facet == STS_FACET_PROCESS) {
+    for (guint32 index = 0; index < capture->processes->len; index++)
+      if (process_matches(capture, sts_capture_process(capture, index), name))
+        g_array_append_val(values, index);
+  } else if (facet_terms[facet]) {
+    value = sts_terms_find(facet_terms[facet], name);
+  } else if (facet == STS_FACET_CORE) {
+    guint64 core = g_ascii_strtoull(name, NULL, 10);
+    value = core < capture->cores->len ? core : STS_NO_VALUE;
+  } else if (sts_strings_find(capture->strings, name) != STS_NO_STRING) {
+    value = sts_strings_find(capture->strings, name);
+  }
+  if (value != STS_NO_VALUE)
+    g_array_append_val(values, value);
+}
+
+static void add_name(StsFilter *filter, const StsCapture *capture, StsFacet facet, const char *bytes) {
+  g_autofree char *name = g_utf8_make_valid(bytes, -1);
+  g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(guint32));
+
+  look_up(capture, facet, name, values);
+  for (guint i = 0; i < values->len; i++)
+    sts_filter_add(filter, facet, g_array_index(values, guint32, i));
+  if (values->len == 0) {
+    sts_console_tell(_("--%s “%s” matches nothing in this capture."), sts_facets[facet].name, name);
+    sts_filter_add(filter, facet, STS_NO_VALUE);
+  }
+}
+
+static void note_threads_without_process(const StsCapture *capture) {
+  guint n_threads = 0;
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++)
+    n_threads += sts_capture_thread(capture, id)->process == STS_NO_PROCESS;
+  if (n_threads > 0)
+    sts_console_tell(
+        ngettext("The capture does not tell the process of %u thread, so --process leaves it out.",
+                 "The capture does not tell the process of %u threads, so --process leaves them out.",
+                 n_threads),
+        n_threads);
+}
+
+static StsTime read_time(const StsCapture *capture, const char *text) {
+  StsTime time = 0;
+
+  sts_time_parse(text + (*text == '+'), STS_SECOND, &time);
+  return *text == '+' ? MIN(capture->range.start + time, STS_TIME_LIMIT) : time;
+}
+
+/* A range may reach past the capture, but must have some of it. */
+static gboolean read_range(const StsRequest *self, const StsCapture *capture, StsRange *range,
+                           GError **error) {
+  if (self->from)
+    range->start = read_time(capture, self->from);
+  if (self->to)
+    range->end = read_time(capture, self->to);
+  if (self->from && self->to && range->end <= range->start)
+    return refuse(error, _("--to must be later than --from"));
+  if (range->start > capture->range.end || range->end <= capture->range.start) {
+    g_autofree char *start = sts_format_seconds(capture->range.start);
+    g_autofree char *end = sts_format_seconds(capture->range.end);
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                _("The range is outside the capture, which runs from %s to %s; +0.25 counts from its start"),
+                start, end);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+StsFilter *sts_request_make_filter(const StsRequest *self, const StsCapture *capture, GError **error) {
+  g_autoptr(StsFilter) filter = sts_filter_new();
+
+  if (!read_range(self, capture, &filter->range, error))
+    return NULL;
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    for (char **name = self->names[facet]; name && *name; name++)
+      add_name(filter, capture, facet, *name);
+  if (self->file_operations)
+    sts_filter_add(filter, STS_FACET_FILE_IO, 0);
+  if (self->names[STS_FACET_PROCESS])
+    note_threads_without_process(capture);
+  return g_steal_pointer(&filter);
+}

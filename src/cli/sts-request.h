@@ -1,0 +1,50 @@
+/* What the user asked for on the command line. */
+#pragma once
+
+#include "sts-selection.h"
+
+/* The options that a command takes, besides the filters. */
+typedef enum {
+  STS_TAKES_JSON = 1 << 0,
+  STS_TAKES_LIST = 1 << 1, /* --csv, --sort, --reverse and --top */
+  STS_TAKES_TYPE = 1 << 2,
+  STS_TAKES_GROUPS = 1 << 3,
+  STS_TAKES_TREE = 1 << 4,
+  STS_TAKES_PICTURE = 1 << 5,
+} StsTakes;
+
+/* Texts are the bytes that the user gave, whatever the locale. */
+typedef struct {
+  char *path;
+  gboolean json, csv;
+
+  char *from, *to;
+  GStrv names[STS_N_FACETS];
+  gboolean file_operations;
+
+  char *sort;
+  gboolean reverse;
+  int top; /* G_MAXINT for all */
+
+  char *type, *group_by;
+  gboolean bottom_up, hide_system;
+
+  char *output;
+  int width, height;
+  gboolean dark;
+} StsRequest;
+
+/* @arguments starts with the command's name. Errors of usage are in the G_OPTION_ERROR domain. For --help
+ * it prints the help, and leaves the path NULL. */
+gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summary, StsTakes takes,
+                           GError **error);
+void sts_request_clear(StsRequest *self);
+
+/* The index of the term called @name; -1, with an error that lists the right names, if there is none. */
+int sts_request_find_term(const char *option, const StsTerm *terms, const char *name, GError **error);
+
+/* Looks up the request's names and times in @capture. A name that it lacks selects nothing, with a note
+ * on standard error. */
+StsFilter *sts_request_make_filter(const StsRequest *self, const StsCapture *capture, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StsRequest, sts_request_clear)

@@ -32,6 +32,7 @@ static StsImporter *read_path(const StsLoadOptions *options, gsize file_window, 
 
   if (!source)
     return NULL;
+  sts_source_set_symbol_dirs(source, options->symbol_dirs);
   *repeatable = sts_source_is_repeatable(source);
   return read_source(source, *repeatable ? file_window : PIPE_WINDOW, error);
 }
@@ -61,6 +62,7 @@ static void load_free(gpointer data) {
   Load *load = data;
 
   g_free((char *)load->options.path);
+  g_strfreev((char **)load->options.symbol_dirs);
   g_free(load);
 }
 
@@ -108,6 +110,7 @@ void sts_load_async(const StsLoadOptions *options, GCancellable *cancellable, GA
 
   load->options = *options;
   load->options.path = g_strdup(options->path);
+  load->options.symbol_dirs = (const char *const *)g_strdupv((char **)options->symbol_dirs);
   g_task_set_source_tag(task, sts_load_async);
   g_task_set_task_data(task, load, load_free);
   g_task_run_in_thread(task, load_in_thread);

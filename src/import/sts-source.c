@@ -22,6 +22,7 @@ struct _StsSource {
   GError *failure;
   gboolean repeatable, at_end, head_was_read;
   GString *head;
+  const char *const *symbol_dirs;
 
   StsProgressFunc progress;
   gpointer progress_data;
@@ -147,6 +148,18 @@ void sts_source_free(StsSource *self) {
 
 gboolean sts_source_is_repeatable(const StsSource *self) {
   return self->repeatable;
+}
+
+void sts_source_set_symbol_dirs(StsSource *self, const char *const *dirs) {
+  self->symbol_dirs = dirs;
+}
+
+const char *const *sts_source_get_symbol_dirs(const StsSource *self) {
+  return self->symbol_dirs;
+}
+
+GCancellable *sts_source_get_cancellable(const StsSource *self) {
+  return self->cancellable;
 }
 
 const char *sts_source_head(const StsSource *self, gsize *length) {

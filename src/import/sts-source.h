@@ -16,6 +16,12 @@ void sts_source_free(StsSource *self);
 /* Whether opening the path again gives the same bytes. */
 gboolean sts_source_is_repeatable(const StsSource *self);
 
+/* Where the user keeps the binaries that the capture refers to. The list is borrowed, and can be NULL. */
+void sts_source_set_symbol_dirs(StsSource *self, const char *const *dirs);
+const char *const *sts_source_get_symbol_dirs(const StsSource *self);
+
+GCancellable *sts_source_get_cancellable(const StsSource *self);
+
 /* The first bytes, enough to tell the format by, and never none. They are read again as the first block. */
 const char *sts_source_head(const StsSource *self, gsize *length);
 

@@ -17,6 +17,7 @@ void sts_stacks_init(StsStacks *self) {
   *self = (StsStacks){
       .table.schema = schema,
       .frames = g_array_new(FALSE, FALSE, sizeof(StsFrame)),
+      .modules = g_array_new(FALSE, FALSE, sizeof(StsModule)),
       .frame_ids = g_hash_table_new_full(hash_frame, frames_equal, g_free, NULL),
   };
   StsStackId root = sts_table_append(&self->table);
@@ -34,6 +35,7 @@ void sts_stacks_clear(StsStacks *self) {
   sts_stacks_seal(self);
   sts_table_clear(&self->table);
   g_clear_pointer(&self->frames, g_array_unref);
+  g_clear_pointer(&self->modules, g_array_unref);
 }
 
 StsFrameId sts_stacks_add_frame(StsStacks *self, const StsFrame *frame) {

@@ -20,17 +20,29 @@ typedef enum {
 } StsFrameOrigin;
 
 typedef struct {
-  StsStringId function, module, file;
-  guint32 line; /* 0 if unknown */
+  StsStringId function, module;
+  StsStringId file; /* the source file's whole path, as it was when the module was compiled */
+  guint32 line;     /* 0 if unknown */
   StsFrameOrigin origin;
 } StsFrame;
+
+/* A binary that frames lie in, and what became of the search for its symbols. */
+typedef struct {
+  StsStringId path;     /* as recorded; equal to its frames' module */
+  StsStringId build_id; /* in hex, if the capture or the file has one */
+  StsStringId file;     /* where the symbols came from, if anywhere */
+  StsStringId
+      problem; /* translated sentences: what is lacking and what to do. A resolved one can have some */
+  gboolean resolved;
+} StsModule;
 
 typedef struct {
   StsTable table;
   StsStackId *parent;
   StsFrameId *frame;
 
-  GArray *frames; /* StsFrame */
+  GArray *frames;  /* StsFrame */
+  GArray *modules; /* StsModule; empty if the capture came with its frames named */
 
   /* Only until sts_stacks_seal(). */
   GHashTable *frame_ids;

@@ -10,6 +10,8 @@ static const StsColumn samples_schema[] = {
     {0},
 };
 
+static const StsColumn flows_schema[] = {STS_COLUMN(StsFlows, from), STS_COLUMN(StsFlows, to), {0}};
+
 static GType get_item_type(GListModel *list) {
   return STS_TYPE_CHANNEL;
 }
@@ -43,6 +45,11 @@ static void sts_capture_finalize(GObject *object) {
   g_ptr_array_unref(self->warnings);
   g_array_unref(self->processes);
   sts_table_clear(&self->samples.table);
+  sts_table_clear(&self->flows.table);
+  g_free(self->flows.by_source);
+  g_free(self->flows.by_target);
+  g_free(self->flows.reach);
+  sts_arguments_clear(&self->arguments);
   sts_stacks_clear(&self->stacks);
   sts_strings_free(self->strings);
   G_OBJECT_CLASS(sts_capture_parent_class)->finalize(object);
@@ -62,6 +69,8 @@ static void sts_capture_init(StsCapture *self) {
   self->channels = g_ptr_array_new();
   self->processes = g_array_new(FALSE, FALSE, sizeof(StsProcess));
   self->target = STS_NO_PROCESS;
+  self->flows.table.schema = flows_schema;
+  sts_arguments_init(&self->arguments);
   sts_stacks_init(&self->stacks);
 }
 
@@ -161,4 +170,56 @@ guint32 sts_capture_search_samples(const StsCapture *self, const StsThread *thre
       high = middle;
   }
   return low;
+}
+
+void sts_capture_add_flow(StsCapture *self, StsFlowEnd from, StsFlowEnd to) {
+  guint32 row = sts_table_append(&self->flows.table);
+
+  self->flows.from[row] = from;
+  self->flows.to[row] = to;
+}
+
+static int compare_flow_times(gconstpointer left, gconstpointer right, gpointer data) {
+  const StsFlowEnd *ends = data;
+  StsTime a = ends[*(const guint32 *)left].time, b = ends[*(const guint32 *)right].time;
+
+  return (a > b) - (a < b);
+}
+
+static int compare_flow_items(gconstpointer left, gconstpointer right, gpointer data) {
+  const StsFlowEnd *ends = data, *one = &ends[*(const guint32 *)left],
+                   *other = &ends[*(const guint32 *)right];
+  guint64 a = sts_id_pair(one->track, one->row), b = sts_id_pair(other->track, other->row);
+
+  return (a > b) - (a < b);
+}
+
+static guint32 *order_flows(StsFlowEnd *ends, guint32 n_rows, GCompareDataFunc compare) {
+  guint32 *rows = g_new(guint32, n_rows);
+
+  for (guint32 row = 0; row < n_rows; row++)
+    rows[row] = row;
+  g_qsort_with_data(rows, (int)n_rows, sizeof *rows, compare, ends);
+  return rows;
+}
+
+void sts_capture_seal_flows(StsCapture *self) {
+  StsFlows *flows = &self->flows;
+  guint32 n_rows = flows->table.n_rows;
+  StsTime reach = 0;
+
+  if (n_rows == 0)
+    return;
+  g_autofree guint32 *by_time = order_flows(flows->from, n_rows, compare_flow_times);
+  sts_table_keep(&flows->table, by_time, n_rows);
+  flows->by_source = order_flows(flows->from, n_rows, compare_flow_items);
+  flows->by_target = order_flows(flows->to, n_rows, compare_flow_items);
+  flows->reach = g_new(StsTime, n_rows / STS_BLOCK_ROWS + 1);
+  for (guint32 row = 0; row < n_rows; row++)
+    flows->reach[row / STS_BLOCK_ROWS] = reach = MAX(reach, flows->to[row].time);
+}
+
+guint32 sts_capture_search_flows(const StsCapture *self, StsTime time) {
+  return sts_times_search(self->flows.reach, 0, self->flows.table.n_rows / STS_BLOCK_ROWS, time) *
+         STS_BLOCK_ROWS;
 }

@@ -23,6 +23,21 @@ typedef struct {
   guint16 *core;
 } StsSamples;
 
+/* One end of a flow: a time within a row of a marker or GPU track's items. */
+typedef struct {
+  StsTime time;
+  guint32 track, row;
+} StsFlowEnd;
+
+/* Arrows from one item to another, sorted by the time at which they start. None goes back in time. */
+typedef struct {
+  StsTable table;
+  StsFlowEnd *from, *to;
+
+  guint32 *by_source, *by_target; /* the rows, sorted by the track and row of that end */
+  StsTime *reach;                 /* reach[k] is the latest end in the first (k + 1) * STS_BLOCK_ROWS rows */
+} StsFlows;
+
 typedef struct {
   guint64 events, context_switches, wakeups, samples, markers, counter_values, file_operations, disk_requests,
       gpu_packets;
@@ -41,6 +56,8 @@ struct _StsCapture {
   StsStrings *strings;
   StsStacks stacks;
   StsSamples samples;
+  StsArguments arguments;
+  StsFlows flows;
   GPtrArray *threads, *cores, *tracks;
   GPtrArray *channels; /* those of the above that hold anything; not owned */
   GArray *processes;   /* StsProcess */
@@ -58,6 +75,13 @@ void sts_capture_add_sample(StsCapture *self, StsTime time, StsThreadId thread, 
 
 /* Builds the zoom summaries, counts and list of channels. Threads' file operations must be sealed. */
 void sts_capture_seal(StsCapture *self);
+
+/* Flows name rows, so they are added after sts_capture_seal(), in any order, and then sealed. */
+void sts_capture_add_flow(StsCapture *self, StsFlowEnd from, StsFlowEnd to);
+void sts_capture_seal_flows(StsCapture *self);
+
+/* A flow before which none ends at or after @time: where to start looking for those in view. */
+guint32 sts_capture_search_flows(const StsCapture *self, StsTime time);
 
 static inline StsThread *sts_capture_thread(const StsCapture *self, StsThreadId id) {
   return g_ptr_array_index(self->threads, id);

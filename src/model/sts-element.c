@@ -65,12 +65,63 @@ StsThreadId sts_element_thread(const StsCapture *capture, StsElement element) {
 
 gboolean sts_element_split_time(const StsCapture *capture, StsElement marker, StsTime *execution,
                                 StsTime *stalled) {
-  StsTimeSums sums = sts_thread_sum(sts_capture_thread(capture, sts_element_thread(capture, marker)),
-                                    sts_element_range(capture, marker));
+  const StsThread *thread = sts_capture_thread(capture, sts_element_thread(capture, marker));
+  const StsItems *items = sts_element_items(capture, marker);
+  StsRange range = sts_element_range(capture, marker);
 
+  if (thread->runs.table.n_rows == 0 && items && (items->flags[marker.row] & STS_ITEM_HAS_THREAD_TIME)) {
+    /* The two clocks are read one after the other, so the thread's can run a little over. */
+    *execution = MIN(STS_SPARSE_GET(items, thread_time, marker.row), sts_range_length(range));
+    *stalled = sts_range_length(range) - *execution;
+    return TRUE;
+  }
+  StsTimeSums sums = sts_thread_sum(thread, range);
   *execution = sums.execution;
   *stalled = sts_time_sums_stalled(&sums);
   return sts_capture_has_scheduling(capture);
+}
+
+GArray *sts_element_arguments(const StsCapture *capture, StsElement element) {
+  const StsItems *items = sts_element_items(capture, element);
+
+  return sts_arguments_unpack(&capture->arguments, capture->strings,
+                              items ? STS_SPARSE_GET(items, arguments, element.row) : STS_NO_ARGUMENTS);
+}
+
+/* The first position in @order of a flow whose end is at or after @item, a track and a row. */
+static guint32 search_flow_ends(const StsFlowEnd *ends, const guint32 *order, guint32 high, guint64 item) {
+  guint32 low = 0;
+
+  while (low < high) {
+    guint32 middle = low + (high - low) / 2;
+    if (sts_id_pair(ends[order[middle]].track, ends[order[middle]].row) < item)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static StsFlowRows find_flows(const StsFlowEnd *ends, const guint32 *order, guint32 n_flows,
+                              StsElement element) {
+  guint64 item = sts_id_pair(element.owner, element.row);
+
+  if (n_flows == 0 || (element.kind != STS_ELEMENT_MARKER && element.kind != STS_ELEMENT_GPU_PACKET))
+    return (StsFlowRows){0};
+  guint32 first = search_flow_ends(ends, order, n_flows, item);
+  return (StsFlowRows){order + first, search_flow_ends(ends, order, n_flows, item + 1) - first};
+}
+
+StsFlowRows sts_element_flows_from(const StsCapture *capture, StsElement element) {
+  return find_flows(capture->flows.from, capture->flows.by_source, capture->flows.table.n_rows, element);
+}
+
+StsFlowRows sts_element_flows_to(const StsCapture *capture, StsElement element) {
+  return find_flows(capture->flows.to, capture->flows.by_target, capture->flows.table.n_rows, element);
+}
+
+StsElement sts_element_for_flow_end(const StsCapture *capture, StsFlowEnd end) {
+  return (StsElement){sts_element_kind_of_track(sts_capture_track(capture, end.track)), end.track, end.row};
 }
 
 StsElement sts_element_for_thread(StsThreadId thread) {

@@ -43,10 +43,26 @@ StsRange sts_element_range(const StsCapture *capture, StsElement element);
 /* The thread that it belongs to or that issued it. For a switch, the one switched in. */
 StsThreadId sts_element_thread(const StsCapture *capture, StsElement element);
 
-/* How much of a marker's time its thread ran and stalled. Returns FALSE, and zeros, if that was not recorded.
- */
+/* How much of a marker's time its thread ran and stalled: from the thread's switches, else from its own
+ * clock. Returns FALSE, and zeros, if neither was recorded. */
 gboolean sts_element_split_time(const StsCapture *capture, StsElement marker, StsTime *execution,
                                 StsTime *stalled);
+
+/* A new array of StsArgument, in the capture's order; empty for an element that has none. */
+GArray *sts_element_arguments(const StsCapture *capture, StsElement element);
+
+/* Rows of the capture's flows, in time order and owned by the capture. */
+typedef struct {
+  const guint32 *rows;
+  guint32 n_rows;
+} StsFlowRows;
+
+/* The flows that begin at @element, and those that end at it. */
+StsFlowRows sts_element_flows_from(const StsCapture *capture, StsElement element);
+StsFlowRows sts_element_flows_to(const StsCapture *capture, StsElement element);
+
+/* The marker or GPU packet at one end of a flow. */
+StsElement sts_element_for_flow_end(const StsCapture *capture, StsFlowEnd end);
 
 /* Each of these gives STS_NO_ELEMENT where the capture has no such thing. */
 

@@ -1,5 +1,7 @@
 #include "sts-items.h"
 
+#include "sts-id-map.h"
+
 static const StsColumn schema[] = {
     STS_COLUMN(StsItems, start),
     STS_COLUMN(StsItems, end),
@@ -9,6 +11,8 @@ static const StsColumn schema[] = {
     STS_SPARSE_COLUMN(StsItems, bytes),
     STS_SPARSE_COLUMN(StsItems, queued),
     STS_SPARSE_COLUMN(StsItems, detail),
+    STS_SPARSE_COLUMN(StsItems, arguments),
+    STS_SPARSE_COLUMN(StsItems, thread_time),
     {0},
 };
 
@@ -164,4 +168,136 @@ guint32 sts_items_find(const StsItems *self, StsTime time) {
       return self->by_level[at];
   }
   return STS_NO_ROW;
+}
+
+/* A list is a run of pairs and then a 0. A pair is two base-128 numbers: the name's id with the kind of
+ * value in its low bits, and the value. That of VALUE_DIGITS is a length, and the text follows. */
+enum { VALUE_TEXT = 1, VALUE_INTEGER, VALUE_DIGITS, VALUE_BITS = 2, N_RECENT_LISTS = 1 << 12 };
+
+void sts_arguments_init(StsArguments *self) {
+  *self = (StsArguments){g_string_new_len("", 1), 1, NULL};
+}
+
+void sts_arguments_clear(StsArguments *self) {
+  g_string_free(self->bytes, TRUE);
+  g_free(self->recents);
+}
+
+static inline void put_number(GString *bytes, guint64 number) {
+  for (; number >= 0x80; number >>= 7)
+    g_string_append_c(bytes, (char)(number | 0x80));
+  g_string_append_c(bytes, (char)number);
+}
+
+static guint64 take_number(const char **at) {
+  guint64 number = 0;
+
+  for (guint shift = 0;; shift += 7) {
+    guint8 byte = *(*at)++;
+    number |= (guint64)(byte & 0x7f) << shift;
+    if (byte < 0x80)
+      return number;
+  }
+}
+
+static void put_pair(StsArguments *self, StsStringId name, guint kind, guint64 value) {
+  put_number(self->bytes, (guint64)name << VALUE_BITS | kind);
+  put_number(self->bytes, value);
+}
+
+void sts_arguments_add_text(StsArguments *self, StsStringId name, StsStringId value) {
+  put_pair(self, name, VALUE_TEXT, value);
+}
+
+void sts_arguments_add_integer(StsArguments *self, StsStringId name, gint64 value) {
+  put_pair(self, name, VALUE_INTEGER, value < 0 ? ~((guint64)value << 1) : (guint64)value << 1);
+}
+
+void sts_arguments_add_digits(StsArguments *self, StsStringId name, const char *ascii, gsize length) {
+  put_pair(self, name, VALUE_DIGITS, length);
+  g_string_append_len(self->bytes, ascii, (gssize)length);
+}
+
+typedef struct {
+  StsStringId name;
+  guint kind;
+  guint64 value;
+} Pair;
+
+static gboolean take_pair(const char **at, Pair *pair) {
+  if (**at == 0)
+    return FALSE;
+  guint64 head = take_number(at);
+  *pair = (Pair){head >> VALUE_BITS, head & ((1 << VALUE_BITS) - 1), take_number(at)};
+  if (pair->kind == VALUE_DIGITS)
+    *at += pair->value;
+  return TRUE;
+}
+
+void sts_arguments_add_list(StsArguments *self, StsArgumentsId list) {
+  const char *start = self->bytes->str + list, *at = start;
+  Pair pair;
+
+  while (take_pair(&at, &pair)) {
+  }
+  g_string_append_len(self->bytes, start, at - start);
+}
+
+void sts_arguments_drop_list(StsArguments *self) {
+  g_string_truncate(self->bytes, self->list_start);
+}
+
+StsArgumentsId sts_arguments_end_list(StsArguments *self) {
+  gsize start = self->list_start, length = self->bytes->len - start;
+  const char *bytes = self->bytes->str;
+  guint64 hash = 0;
+
+  if (length == 0 || start > G_MAXUINT32) {
+    sts_arguments_drop_list(self);
+    return STS_NO_ARGUMENTS;
+  }
+  if (!self->recents)
+    self->recents = g_new0(StsArgumentsId, N_RECENT_LISTS);
+  for (gsize i = 0; i < length; i++)
+    hash = hash * 31 + (guint8)bytes[start + i];
+
+  /* A GString ends in a 0, as the list will. */
+  StsArgumentsId *recent = &self->recents[sts_hash_mix(hash) % N_RECENT_LISTS];
+  if (memcmp(bytes + *recent, bytes + start, length + 1) == 0) {
+    sts_arguments_drop_list(self);
+  } else {
+    *recent = start;
+    self->list_start = g_string_append_c(self->bytes, 0)->len;
+  }
+  return *recent;
+}
+
+static char *format_value(const Pair *pair, const char *pair_end, const StsStrings *strings) {
+  if (pair->kind == VALUE_TEXT)
+    return g_strdup(sts_strings_get(strings, pair->value));
+  if (pair->kind == VALUE_DIGITS)
+    return g_strndup(pair_end - pair->value, pair->value);
+  return g_strdup_printf("%" G_GINT64_FORMAT,
+                         (gint64)(pair->value & 1 ? ~(pair->value >> 1) : pair->value >> 1));
+}
+
+static void argument_clear(gpointer argument) {
+  g_free(((StsArgument *)argument)->value);
+}
+
+GArray *sts_arguments_unpack(const StsArguments *self, const StsStrings *strings, StsArgumentsId list) {
+  GArray *arguments = g_array_new(FALSE, TRUE, sizeof(StsArgument));
+  g_auto(StsIdMap) places = {0};
+  const char *at = self->bytes->str + list;
+  Pair pair;
+
+  g_array_set_clear_func(arguments, argument_clear);
+  while (take_pair(&at, &pair)) {
+    guint32 place = sts_id_map_number(&places, pair.name);
+    g_array_set_size(arguments, places.n_used);
+    StsArgument *argument = &g_array_index(arguments, StsArgument, place);
+    g_free(argument->value);
+    *argument = (StsArgument){sts_strings_get(strings, pair.name), format_value(&pair, at, strings)};
+  }
+  return arguments;
 }

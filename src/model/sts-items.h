@@ -7,6 +7,39 @@
 #include "sts-table.h"
 #include "sts-time.h"
 
+/* The arguments of all items, as lists of names and values packed into one run of bytes. Most values
+ * are counters that never repeat, which would cost the string pool ten times as much. */
+typedef guint32 StsArgumentsId;
+
+#define STS_NO_ARGUMENTS 0
+
+typedef struct {
+  GString *bytes;
+  gsize list_start;        /* of the list that is being written */
+  StsArgumentsId *recents; /* by hash, so that a list that repeats is stored once */
+} StsArguments;
+
+typedef struct {
+  const char *name; /* owned by the capture; "outer.inner[2]" for a nested value */
+  char *value;
+} StsArgument;
+
+void sts_arguments_init(StsArguments *self);
+void sts_arguments_clear(StsArguments *self);
+
+/* These add to the list that is being written. sts_arguments_add_digits() is for other numbers. */
+void sts_arguments_add_text(StsArguments *self, StsStringId name, StsStringId value);
+void sts_arguments_add_integer(StsArguments *self, StsStringId name, gint64 value);
+void sts_arguments_add_digits(StsArguments *self, StsStringId name, const char *ascii, gsize length);
+void sts_arguments_add_list(StsArguments *self, StsArgumentsId list);
+
+/* Ends that list. STS_NO_ARGUMENTS if it is empty, or if there are 4 GB of lists already. */
+StsArgumentsId sts_arguments_end_list(StsArguments *self);
+void sts_arguments_drop_list(StsArguments *self);
+
+/* An array of StsArgument. A name that comes twice keeps its first place and its last value. */
+GArray *sts_arguments_unpack(const StsArguments *self, const StsStrings *strings, StsArgumentsId list);
+
 typedef enum {
   STS_ITEM_OPEN = 1 << 0,    /* its end was not recorded */
   STS_ITEM_FLAG = 1 << 1,    /* a named instant */
@@ -14,6 +47,7 @@ typedef enum {
   STS_ITEM_WRITE = 1 << 3,
   STS_ITEM_HAS_BYTES = 1 << 4,
   STS_ITEM_HAS_QUEUED = 1 << 5,
+  STS_ITEM_HAS_THREAD_TIME = 1 << 6,
   STS_ITEM_DROPPED = 1 << 7, /* sts_items_seal() removes it */
   STS_ITEM_INSTANT = STS_ITEM_FLAG | STS_ITEM_MESSAGE,
 } StsItemFlags;
@@ -22,14 +56,16 @@ typedef enum {
 typedef struct {
   StsTable table;
   StsTime *start, *end;
-  StsStringId *name; /* a marker's name, or the path of a file operation or disk request */
+  StsStringId *name; /* a marker's or GPU packet's name, or the path of a file operation or disk request */
   guint8 *flags;
 
   /* Sparse. */
   StsThreadId *issuer; /* of a disk request or GPU packet */
   gint64 *bytes;
   StsTime *queued;     /* how long it waited before its start */
-  StsStringId *detail; /* the name of a file operation's call, or a marker's arguments */
+  StsStringId *detail; /* the name of a file operation's call */
+  StsArgumentsId *arguments;
+  StsTime *thread_time; /* how far its thread's own clock advanced during a marker span */
 
   /* Each item lies on the first level with room for it, so no two of a level overlap. Instants
    * have the last level to themselves. Level k is by_level[level_start[k] … level_start[k + 1]). */

@@ -16,7 +16,7 @@ typedef struct {
   gboolean counts_ticks; /* the clock has no unit */
 } Header;
 
-typedef struct {
+struct _StsFtraceReader {
   StsImporter *importer;
   StsCapture *capture;
   StsDamage *damage;
@@ -28,7 +28,7 @@ typedef struct {
   GArray *frames;
   Header stack_header;
   gboolean in_stack, stack_in_kernel;
-} Reader;
+};
 
 static inline gboolean scan_pid(StsText *text, Header *header) {
   if (!sts_scan_char(text, '('))
@@ -107,13 +107,13 @@ static inline gboolean scan_header(StsText line, Header *header) {
   return FALSE;
 }
 
-static void finish_stack(Reader *self) {
+static void finish_stack(StsFtraceReader *self) {
   sts_importer_attach_stack(self->importer, self->stack_header.core, self->stack_header.tid,
                             sts_importer_take_stack(self->importer, self->frames));
   self->in_stack = FALSE;
 }
 
-static gboolean begin_stack(Reader *self, const Header *header) {
+static gboolean begin_stack(StsFtraceReader *self, const Header *header) {
   StsText rest = header->rest;
 
   if (sts_scan_literal(&rest, "kernel_stack:") || sts_text_starts_with(rest, "<stack trace"))
@@ -143,7 +143,7 @@ static inline gboolean split_event(StsText text, StsText *name, StsText *fields)
   return TRUE;
 }
 
-static void push_loss_before(Reader *self, const StsEvent *event) {
+static void push_loss_before(StsFtraceReader *self, const StsEvent *event) {
   StsEvent loss = STS_EVENT_INIT;
 
   loss.type = STS_EVENT_LOST;
@@ -153,7 +153,7 @@ static void push_loss_before(Reader *self, const StsEvent *event) {
   sts_importer_push(self->importer, &loss);
 }
 
-static StsLineResult read_event(Reader *self, const Header *header) {
+static StsLineResult read_event(StsFtraceReader *self, const Header *header) {
   StsEvent event = {.time = header->time,
                     .tid = header->tid,
                     .pid = header->pid,
@@ -183,7 +183,7 @@ static StsLineResult read_event(Reader *self, const Header *header) {
 }
 
 /* "# entries-in-buffer/entries-written: 633/2106   #P:2" */
-static void read_comment(Reader *self, StsText line) {
+static void read_comment(StsFtraceReader *self, StsText line) {
   guint64 kept, written;
   gint32 n_cores;
 
@@ -199,7 +199,7 @@ static void read_comment(Reader *self, StsText line) {
 
 /* "CPU:1 [LOST 5 EVENTS]" from the kernel; "CPU:1 [5 EVENTS DROPPED]" from trace-cmd. The count is optional.
  */
-static gboolean read_loss(Reader *self, StsText line) {
+static gboolean read_loss(StsFtraceReader *self, StsText line) {
   guint64 core, count = 0;
 
   if (!sts_scan_past(&line, "CPU:") || !sts_scan_unsigned(&line, &core) || core >= STS_MAX_CORES ||
@@ -212,7 +212,7 @@ static gboolean read_loss(Reader *self, StsText line) {
   return TRUE;
 }
 
-static gboolean read_report_header(Reader *self, StsText line) {
+static gboolean read_report_header(StsFtraceReader *self, StsText line) {
   gint32 n_cores;
 
   if (sts_scan_literal(&line, "cpus=") && sts_scan_int(&line, &n_cores))
@@ -224,8 +224,8 @@ static gboolean read_report_header(Reader *self, StsText line) {
   return TRUE;
 }
 
-static StsLineResult read_line(StsText line, gpointer data) {
-  Reader *self = data;
+StsLineResult sts_ftrace_reader_read_line(StsText line, gpointer data) {
+  StsFtraceReader *self = data;
   Header header;
 
   if (G_UNLIKELY(self->in_stack)) {
@@ -266,15 +266,22 @@ gboolean sts_ftrace_detect(const char *head, gsize length) {
   return sts_ftrace_count_lines(head, length) > 0 || sts_lines_count(head, length, is_header_line) > 0;
 }
 
-gboolean sts_ftrace_read(StsSource *source, StsImporter *importer, GError **error) {
-  g_autofree Reader *self = g_new0(Reader, 1);
-  g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(StsFrameId));
+StsFtraceReader *sts_ftrace_reader_new(StsImporter *importer) {
+  StsFtraceReader *self = g_new0(StsFtraceReader, 1);
 
   self->importer = importer;
   self->capture = sts_importer_get_capture(importer);
   self->damage = sts_importer_get_damage(importer);
-  self->frames = frames;
-  sts_lines_read(source, importer, read_line, self);
+  self->frames = g_array_new(FALSE, FALSE, sizeof(StsFrameId));
+  return self;
+}
+
+void sts_ftrace_reader_free(StsFtraceReader *self) {
+  g_array_unref(self->frames);
+  g_free(self);
+}
+
+gboolean sts_ftrace_reader_finish(StsFtraceReader *self, GError **error) {
   if (self->in_stack)
     finish_stack(self);
 
@@ -286,12 +293,29 @@ gboolean sts_ftrace_read(StsSource *source, StsImporter *importer, GError **erro
     return FALSE;
   }
   if (self->n_entries < self->n_announced_entries)
-    sts_importer_warn(importer,
+    sts_importer_warn(self->importer,
                       _("The file is cut off: it holds %lu of the %lu entries that its header announces."),
                       (gulong)self->n_entries, (gulong)self->n_announced_entries);
   self->capture->format = self->is_report ? "trace-cmd-report" : "ftrace";
-  sts_importer_set_interrupt_advice(importer, self->is_report
-                                                  ? _("Print the capture with “trace-cmd report -l”.")
-                                                  : _("Turn on ftrace's irq-info option."));
+  sts_importer_set_interrupt_advice(self->importer, self->is_report
+                                                        ? _("Print the capture with “trace-cmd report -l”.")
+                                                        : _("Turn on ftrace's irq-info option."));
   return TRUE;
+}
+
+gboolean sts_ftrace_read(StsSource *source, StsImporter *importer, GError **error) {
+  g_autoptr(StsFtraceReader) self = sts_ftrace_reader_new(importer);
+
+  sts_lines_read(source, importer, sts_ftrace_reader_read_line, self);
+  return sts_ftrace_reader_finish(self, error);
+}
+
+gboolean sts_ftrace_read_text(StsText text, StsImporter *importer, GError **error) {
+  g_autoptr(StsFtraceReader) self = sts_ftrace_reader_new(importer);
+  g_autoptr(StsLines) lines = sts_lines_new(importer, sts_ftrace_reader_read_line, self);
+
+  sts_lines_feed(lines, text);
+  /* The format around it shows that the text is whole. */
+  sts_lines_feed(lines, sts_text_of("\n"));
+  return sts_ftrace_reader_finish(self, error);
 }

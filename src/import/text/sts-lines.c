@@ -4,13 +4,15 @@
 
 enum { MAX_PREAMBLE_LINES = 40 };
 
-typedef struct {
+struct _StsLines {
+  StsImporter *importer;
   StsLineFunc read_line;
   gpointer data;
   StsDamage *damage;
   guint64 number;
   gboolean past_preamble;
-} Lines;
+  GString *partial; /* the start of a line that the last block cut */
+};
 
 static inline StsText clean(StsText line) {
   sts_scan_literal(&line, STS_BYTE_ORDER_MARK);
@@ -19,7 +21,7 @@ static inline StsText clean(StsText line) {
   return line;
 }
 
-static inline StsLineResult deliver(Lines *self, StsText line) {
+static inline StsLineResult deliver(StsLines *self, StsText line) {
   self->number++;
   line = clean(line);
   if (sts_text_is_empty(line))
@@ -57,32 +59,54 @@ static gboolean has_natural_end(StsText line) {
   return FALSE;
 }
 
+StsLines *sts_lines_new(StsImporter *importer, StsLineFunc read_line, gpointer data) {
+  StsLines *self = g_new0(StsLines, 1);
+
+  self->importer = importer;
+  self->read_line = read_line;
+  self->data = data;
+  self->damage = sts_importer_get_damage(importer);
+  self->partial = g_string_new(NULL);
+  return self;
+}
+
+void sts_lines_free(StsLines *self) {
+  g_string_free(self->partial, TRUE);
+  g_free(self);
+}
+
+void sts_lines_feed(StsLines *self, StsText block) {
+  GString *partial = self->partial;
+
+  for (const char *end; (end = memchr(block.at, '\n', sts_text_length(block))); block.at = end + 1) {
+    if (G_LIKELY(partial->len == 0)) {
+      deliver(self, (StsText){block.at, end});
+      continue;
+    }
+    carry(partial, (StsText){block.at, end});
+    deliver(self, (StsText){partial->str, partial->str + partial->len});
+    g_string_truncate(partial, 0);
+  }
+  carry(partial, block);
+}
+
+void sts_lines_finish(StsLines *self) {
+  StsText last = clean((StsText){self->partial->str, self->partial->str + self->partial->len});
+
+  if (!sts_text_is_empty(last) && deliver(self, last) != STS_LINE_UNREADABLE && !has_natural_end(last))
+    sts_importer_warn(self->importer, _("The file may be cut off: its last line, line %lu, has no line end."),
+                      (gulong)self->number);
+}
+
 void sts_lines_read(StsSource *source, StsImporter *importer, StsLineFunc read_line, gpointer data) {
-  Lines self = {.read_line = read_line, .data = data, .damage = sts_importer_get_damage(importer)};
-  g_autoptr(GString) partial = g_string_new(NULL);
+  g_autoptr(StsLines) self = sts_lines_new(importer, read_line, data);
   const char *block;
   gsize length;
 
-  while ((block = sts_source_read(source, &length))) {
-    StsText rest = {block, block + length};
-    for (const char *end; (end = memchr(rest.at, '\n', sts_text_length(rest))); rest.at = end + 1) {
-      if (G_LIKELY(partial->len == 0)) {
-        deliver(&self, (StsText){rest.at, end});
-        continue;
-      }
-      carry(partial, (StsText){rest.at, end});
-      deliver(&self, (StsText){partial->str, partial->str + partial->len});
-      g_string_truncate(partial, 0);
-    }
-    carry(partial, rest);
-  }
-
-  StsText last = clean((StsText){partial->str, partial->str + partial->len});
-  if (sts_text_is_empty(last) || sts_source_get_failure(source))
-    return;
-  if (deliver(&self, last) != STS_LINE_UNREADABLE && !has_natural_end(last))
-    sts_importer_warn(importer, _("The file may be cut off: its last line, line %lu, has no line end."),
-                      (gulong)self.number);
+  while ((block = sts_source_read(source, &length)))
+    sts_lines_feed(self, (StsText){block, block + length});
+  if (!sts_source_get_failure(source))
+    sts_lines_finish(self);
 }
 
 guint sts_lines_count(const char *head, gsize length, gboolean (*accepts)(StsText line)) {

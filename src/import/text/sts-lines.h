@@ -19,5 +19,17 @@ typedef StsLineResult (*StsLineFunc)(StsText line, gpointer data);
 /* A few unreadable lines above the first event, such as a shell prompt, are no damage. */
 void sts_lines_read(StsSource *source, StsImporter *importer, StsLineFunc read_line, gpointer data);
 
+/* The same for text that comes in blocks from anywhere. A line may span blocks. */
+typedef struct _StsLines StsLines;
+
+StsLines *sts_lines_new(StsImporter *importer, StsLineFunc read_line, gpointer data);
+void sts_lines_feed(StsLines *self, StsText block);
+
+/* Reads a last line that has no line end, and warns if that looks like a cut. */
+void sts_lines_finish(StsLines *self);
+void sts_lines_free(StsLines *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsLines, sts_lines_free)
+
 /* How many of the first lines of @head @accepts. */
 guint sts_lines_count(const char *head, gsize length, gboolean (*accepts)(StsText line));

@@ -11,6 +11,10 @@ typedef struct {
   const char *at, *end;
 } StsText;
 
+static inline StsText sts_text_of(const char *string) {
+  return (StsText){string, string + strlen(string)};
+}
+
 static inline gsize sts_text_length(StsText text) {
   return text.end - text.at;
 }
@@ -30,6 +34,10 @@ static inline gboolean sts_text_ends_with(StsText text, const char *suffix) {
 
 static inline gboolean sts_text_is(StsText text, const char *word) {
   return sts_text_length(text) == strlen(word) && memcmp(text.at, word, strlen(word)) == 0;
+}
+
+static inline gboolean sts_text_equal(StsText a, StsText b) {
+  return sts_text_length(a) == sts_text_length(b) && memcmp(a.at, b.at, sts_text_length(a)) == 0;
 }
 
 /* Where @needle first stands, or NULL. Made for needles that are a few bytes away. */

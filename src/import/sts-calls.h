@@ -20,8 +20,26 @@ typedef enum {
 typedef struct {
   const char *name;
   StsCallAction action;
-  int flags_argument; /* the argument that can hold O_CLOEXEC, or -1 */
+  int flags_argument;   /* the argument that can hold O_CLOEXEC, or -1 */
+  gint16 x86_64, arm64; /* its numbers, or -1 */
 } StsCall;
 
 /* NULL for any other call. */
 const StsCall *sts_call_find(const char *name, gsize length);
+
+/* How system calls are numbered. */
+typedef enum {
+  STS_ABI_UNKNOWN,
+  STS_ABI_X86_64,
+  STS_ABI_ARM64, /* the kernel's generic table, which RISC-V and LoongArch use too */
+  STS_ABI_OTHER,
+  STS_N_ABIS,
+} StsAbi;
+
+/* @machine is what "uname -m" prints. */
+StsAbi sts_abi_from_machine(const char *machine);
+
+/* The numbering that a call's number and first argument give away, if they do. */
+StsAbi sts_abi_guess(guint64 number, guint64 first_argument);
+
+const StsCall *sts_call_find_number(StsAbi abi, guint number);

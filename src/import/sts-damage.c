@@ -15,6 +15,13 @@ static char *describe(const StsDamage *self, StsDamageKind kind) {
     return g_strdup_printf(ngettext("%lu unreadable line was skipped: line %lu.",
                                     "%lu unreadable lines were skipped, the first at line %lu.", n),
                            n, (gulong)self->first_unreadable_line);
+  case STS_DAMAGE_UNREADABLE_RECORDS:
+    return g_strdup_printf(
+        ngettext("%lu damaged record was skipped.", "%lu damaged records were skipped.", n), n);
+  case STS_DAMAGE_UNKNOWN_RECORDS:
+    return g_strdup_printf(ngettext("%lu record of an unknown kind was skipped.",
+                                    "%lu records of unknown kinds were skipped.", n),
+                           n);
   case STS_DAMAGE_LOST_EVENTS:
     return g_strdup_printf(
         ngettext(
@@ -64,6 +71,13 @@ static char *describe(const StsDamage *self, StsDamageKind kind) {
     return g_strdup_printf(ngettext("%lu file operation has no recorded exit, and is not shown.",
                                     "%lu file operations have no recorded exit, and are not shown.", n),
                            n);
+  case STS_DAMAGE_UNKNOWN_CALL_NUMBERS:
+    return g_strdup_printf(
+        ngettext(
+            "%lu raw system call is not known to be x86-64's or arm64's, and was skipped. Record the syscalls events instead.",
+            "%lu raw system calls are not known to be x86-64's or arm64's, and were skipped. Record the syscalls events instead.",
+            n),
+        n);
   case STS_DAMAGE_GUESSED_DESCRIPTORS:
     return g_strdup_printf(
         ngettext("%lu file operation takes its path from a related thread, as the capture has "
@@ -85,6 +99,13 @@ static char *describe(const StsDamage *self, StsDamageKind kind) {
     return g_strdup_printf(ngettext("%lu GPU job has no recorded completion, and is not shown.",
                                     "%lu GPU jobs have no recorded completion, and are not shown.", n),
                            n);
+  case STS_DAMAGE_ESTIMATED_PACKETS:
+    return g_strdup_printf(
+        ngettext(
+            "%lu GPU job is shown from its queueing or until its clean-up, and may look too long. Record i915_request_in and dma_fence_signaled.",
+            "%lu GPU jobs are shown from their queueing or until their clean-up, and may look too long. Record i915_request_in and dma_fence_signaled.",
+            n),
+        n);
   default:
     g_assert_not_reached();
   }

@@ -4,12 +4,32 @@
 #include "sts-calls.h"
 #include "sts-strings.h"
 
+/* A capture can report one call in all of these ways. Each lies within the ones before it. */
+typedef enum {
+  STS_CALL_NAMED,    /* a system call */
+  STS_CALL_NUMBERED, /* a system call from raw_syscalls; the file tracker looks it up */
+  STS_CALL_WHOLE,    /* a file system's account of a whole read or write */
+  STS_CALL_STEP,     /* its account of one page, or of a sync */
+} StsCallSource;
+
 typedef struct {
   const StsCall *call; /* NULL for a call that has nothing to do with descriptors */
-  gint64 result;
+  gint32 result;       /* see sts_call_result() */
   gint32 arguments[3];
-  StsStringId path;
+  StsStringId path; /* the file that is opened, or the one that the first argument is known to mean */
+
+  guint8 source;  /* StsCallSource */
+  guint8 abi : 4; /* the StsAbi that the capture names */
+  guint8 likely_abi : 4;
+  guint16 number;
 } StsCallEvent;
+
+/* No descriptor or count of bytes is as large as this, which stands for any other result. */
+#define STS_CALL_NO_RESULT G_MININT32
+
+static inline gint32 sts_call_result(gint64 result) {
+  return result == (gint32)result ? (gint32)result : STS_CALL_NO_RESULT;
+}
 
 typedef enum { STS_DISK_READ, STS_DISK_WRITE, STS_DISK_FLUSH, STS_DISK_OTHER } StsDiskOperation;
 
@@ -20,8 +40,13 @@ typedef struct {
   StsDiskOperation operation;
 } StsDiskEvent;
 
+/* The context of a fence whose sequence is its address. */
+#define STS_FENCE_ADDRESS G_MAXUINT64
+
 typedef struct {
   guint64 context, sequence; /* together they name the job's fence */
   StsStringId engine, device;
   gboolean from_driver; /* the scheduler's own events win where an engine has both */
+  /* A queueing that counts as the start, or a clean-up that counts as the end, if nothing better comes. */
+  gboolean stands_in;
 } StsGpuEvent;

@@ -15,7 +15,7 @@ static gboolean find_fence(StsText fields, StsGpuEvent *gpu) {
   StsText numbered = fields;
   if (sts_scan_unsigned(&numbered, &gpu->context) && sts_scan_char(&numbered, ':'))
     return sts_scan_unsigned(&numbered, &gpu->sequence);
-  gpu->context = G_MAXUINT64;
+  gpu->context = STS_FENCE_ADDRESS;
   return sts_scan_hex(&fields, &gpu->sequence);
 }
 

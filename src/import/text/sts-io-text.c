@@ -1,4 +1,5 @@
 /* System calls, their paths, and block requests. */
+#include "../tracedat/sts-tracepoint.h"
 #include "sts-tracepoint-text.h"
 
 /* "fd: 3, buf: 7f00" or, unformatted, "__syscall_nr=0 fd=0x3 buf=0x7f00". Values are hexadecimal. */
@@ -43,7 +44,8 @@ static gboolean parse_exit(StsText fields, StsCallEvent *call) {
   if (!sts_scan_hex(&fields, &value))
     return FALSE;
   /* A 32-bit kernel's errors are eight digits long. */
-  call->result = fields.at - start == (gssize)strlen("0xfffffff5") ? (gint32)value : (gint64)value;
+  call->result =
+      fields.at - start == (gssize)strlen("0xfffffff5") ? (gint32)value : sts_call_result((gint64)value);
   return TRUE;
 }
 
@@ -71,15 +73,6 @@ gboolean sts_parse_path(StsText fields, StsStrings *strings, StsEvent *event) {
   }
   event->call = (StsCallEvent){.path = sts_text_intern(path, strings)};
   return TRUE;
-}
-
-/* The kernel's "rwbs": an F in front asks for a flush first, then comes the operation's letter. */
-static StsDiskOperation read_operation(StsText rwbs, guint32 n_sectors) {
-  if (sts_scan_char(&rwbs, 'F') && n_sectors == 0)
-    return STS_DISK_FLUSH;
-  if (sts_text_starts_with(rwbs, "R") && n_sectors > 0)
-    return STS_DISK_READ;
-  return sts_text_starts_with(rwbs, "W") ? STS_DISK_WRITE : STS_DISK_OTHER;
 }
 
 /* "8,0 WS 4096 () 2048 + 8 [name]"; a completion has no byte count. */
@@ -122,6 +115,6 @@ gboolean sts_parse_block_request(StsText fields, StsStrings *strings, StsEvent *
       n_sectors > G_MAXUINT32)
     return FALSE;
   event->disk.n_sectors = n_sectors;
-  event->disk.operation = read_operation(rwbs, n_sectors);
+  event->disk.operation = sts_disk_operation_parse(rwbs, n_sectors);
   return TRUE;
 }

@@ -1,18 +1,15 @@
 /* Scheduler events. A thread's name can hold anything, even text that looks like the next field, so
  * each parser tries every place where the name could end until all that follows fits. */
 #include "../sts-task-state.h"
+#include "../tracedat/sts-tracepoint.h"
 #include "sts-tracepoint-text.h"
 
-enum { LINUX_CLONE_THREAD = 0x10000, MAX_NAME_LENGTH = 256 };
+enum { MAX_NAME_LENGTH = 256 };
 
 typedef struct {
   StsText name;
   gint32 tid, priority;
 } Task;
-
-static gint16 to_priority(gint32 number) {
-  return (gint16)(ABS(number) < 1000 ? number : STS_NO_PRIORITY);
-}
 
 /* "NAME<tid_key>12<priority_key>120" */
 static inline gboolean scan_task(StsText *text, const char *tid_key, const char *priority_key, Task *task) {
@@ -63,8 +60,8 @@ gboolean sts_parse_switch(StsText fields, StsStrings *strings, StsEvent *event) 
       .to_tid = to.tid,
       .from_name = from.tid ? sts_text_intern(from.name, strings) : STS_NO_STRING,
       .to_name = to.tid ? sts_text_intern(to.name, strings) : STS_NO_STRING,
-      .from_priority = to_priority(from.priority),
-      .to_priority = to_priority(to.priority),
+      .from_priority = sts_priority_from_number(from.priority),
+      .to_priority = sts_priority_from_number(to.priority),
       .state = state,
   };
   return TRUE;
@@ -82,7 +79,7 @@ gboolean sts_parse_wake(StsText fields, StsStrings *strings, StsEvent *event) {
                                            : scan_short_task(&fields, &task)))
     return FALSE;
   set_task(event, strings, task.tid, task.name);
-  event->task.priority = to_priority(task.priority);
+  event->task.priority = sts_priority_from_number(task.priority);
   /* Old kernels also report attempts on a thread that was awake. */
   if (sts_text_starts_with(fields, " success=0"))
     event->type = STS_EVENT_OTHER;
@@ -123,7 +120,7 @@ gboolean sts_parse_new_task(StsText fields, StsStrings *strings, StsEvent *event
       !sts_scan_hex(&fields, &flags))
     return FALSE;
   set_task(event, strings, tid, name);
-  event->task.joins_process = (flags & LINUX_CLONE_THREAD) != 0;
+  event->task.joins_process = (flags & STS_LINUX_CLONE_THREAD) != 0;
   if (!event->task.joins_process)
     event->task.pid = tid;
   return TRUE;

@@ -19,6 +19,7 @@ typedef struct {
   StsTime start;
   guint32 opening;
   gboolean guessed;
+  gboolean has_other_abi; /* the thread is 32-bit; this outlasts the call */
 } PendingCall;
 
 /* Until the tracker finishes, an operation's name column holds its opening. */
@@ -27,6 +28,8 @@ struct _StsFileTracker {
   StsDamage *damage;
   StsDescriptors *descriptors;
   GArray *pending;
+  StsIdMap named_openings; /* path → opening, for operations that come with their path */
+  guint64 abi_signs[STS_N_ABIS];
   gboolean has_exits;
 };
 
@@ -43,6 +46,7 @@ StsFileTracker *sts_file_tracker_new(StsCapture *capture, StsDamage *damage) {
 void sts_file_tracker_free(StsFileTracker *self) {
   sts_descriptors_free(self->descriptors);
   g_array_unref(self->pending);
+  sts_id_map_clear(&self->named_openings);
   g_free(self);
 }
 
@@ -69,14 +73,44 @@ void sts_file_tracker_lose(StsFileTracker *self, StsThreadId thread) {
   pending->entry.call = NULL;
 }
 
+static gboolean is_special_path(const char *path) {
+  return g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/") ||
+         g_str_has_prefix(path, "/dev/");
+}
+
+static guint32 find_named_opening(StsFileTracker *self, StsStringId path) {
+  if (sts_id_map_get(&self->named_openings, path) == STS_NO_ID) {
+    StsOpening opening = {.path = path, .special = is_special_path(sts_capture_string(self->capture, path))};
+    sts_id_map_set(&self->named_openings, path, sts_descriptors_add_opening(self->descriptors, &opening));
+  }
+  return sts_id_map_get(&self->named_openings, path);
+}
+
+/* Whether @entry only tells again, or in more detail, of the call that the thread is in. */
+static gboolean repeats(const StsCallEvent *entry, const StsCallEvent *pending) {
+  if (!pending->call || entry->source == pending->source)
+    return FALSE;
+  if (entry->source >= STS_CALL_WHOLE)
+    return entry->source > pending->source && is_operation(pending->call);
+  return entry->call == pending->call;
+}
+
 static void enter_call(StsFileTracker *self, const StsEvent *event, StsThreadId thread) {
   PendingCall *pending = pending_call(self, thread);
   const StsCall *call = event->call.call;
   const gint32 *arguments = event->call.arguments;
 
+  if (repeats(&event->call, &pending->entry)) {
+    if (!is_operation(call) && pending->entry.path == STS_NO_STRING)
+      pending->entry.path = event->call.path;
+    return;
+  }
   sts_file_tracker_lose(self, thread);
-  *pending = (PendingCall){.entry = event->call, .start = event->time};
-  if (is_operation(call))
+  *pending =
+      (PendingCall){.entry = event->call, .start = event->time, .has_other_abi = pending->has_other_abi};
+  if (is_operation(call) && event->call.path != STS_NO_STRING)
+    pending->opening = find_named_opening(self, event->call.path);
+  else if (is_operation(call))
     pending->opening = sts_descriptors_find(self->descriptors, thread, arguments[0], &pending->guessed);
   /* The number is free from the entry on: another thread can be given it before this one exits. */
   else if (call && call->action == STS_CALL_CLOSE)
@@ -101,7 +135,7 @@ static guint32 add_operation(StsFileTracker *self, StsThreadId thread, const Pen
 static void finish_operation(StsFileTracker *self, const StsEvent *event, StsThreadId thread,
                              const PendingCall *pending) {
   StsOpening *opening = sts_descriptors_get_opening(self->descriptors, pending->opening);
-  gint64 result = event->call.result;
+  gint32 result = event->call.result;
 
   /* A regular file never asks to be tried again. */
   opening->special |= result == -LINUX_EAGAIN;
@@ -109,15 +143,10 @@ static void finish_operation(StsFileTracker *self, const StsEvent *event, StsThr
     return;
   StsItems *operations = &sts_capture_thread(self->capture, thread)->file_operations;
   guint32 row = add_operation(self, thread, pending, event->time);
-  if (result >= 0 && result <= G_MAXINT32 && pending->entry.call->action != STS_CALL_SYNC) {
+  if (result >= 0 && pending->entry.call->action != STS_CALL_SYNC) {
     operations->flags[row] |= STS_ITEM_HAS_BYTES;
     STS_SPARSE_SET(operations, bytes, row, result);
   }
-}
-
-static gboolean is_special_path(const char *path) {
-  return g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/") ||
-         g_str_has_prefix(path, "/dev/");
 }
 
 static guint32 open_path(StsFileTracker *self, StsThreadId thread, const StsCallEvent *entry, gint32 fd) {
@@ -184,21 +213,59 @@ static void change_descriptors(StsFileTracker *self, StsThreadId thread, const S
 static void exit_call(StsFileTracker *self, const StsEvent *event, StsThreadId thread) {
   PendingCall *pending = pending_call(self, thread);
   const StsCall *call = pending->entry.call;
-  gint64 result = event->call.result;
+  gint32 result = event->call.result;
 
   self->has_exits |= is_operation(event->call.call);
+  if (call && event->call.source >= STS_CALL_WHOLE && event->call.source != pending->entry.source)
+    return;
   if (!call || call != event->call.call) {
     sts_file_tracker_lose(self, thread);
     return;
   }
   if (is_operation(call))
     finish_operation(self, event, thread, pending);
-  else if (result >= 0 && result <= G_MAXINT32)
-    change_descriptors(self, thread, &pending->entry, (gint32)result);
+  else if (result >= 0)
+    change_descriptors(self, thread, &pending->entry, result);
   pending->entry.call = NULL;
 }
 
+/* Text does not name the machine, so its calls so far decide. */
+static StsAbi find_abi(StsFileTracker *self, const StsCallEvent *call, StsThreadId thread) {
+  PendingCall *pending = pending_call(self, thread);
+  guint64 *signs = self->abi_signs;
+
+  pending->has_other_abi |= call->likely_abi == STS_ABI_OTHER;
+  if (pending->has_other_abi)
+    return STS_ABI_OTHER;
+  if (call->abi != STS_ABI_UNKNOWN)
+    return call->abi;
+  signs[call->likely_abi]++;
+  if (signs[STS_ABI_X86_64] == signs[STS_ABI_ARM64])
+    return STS_ABI_UNKNOWN;
+  return signs[STS_ABI_X86_64] > signs[STS_ABI_ARM64] ? STS_ABI_X86_64 : STS_ABI_ARM64;
+}
+
+static const StsCall *look_up_number(StsFileTracker *self, const StsEvent *event, StsThreadId thread) {
+  StsAbi abi = find_abi(self, &event->call, thread);
+  guint number = event->call.number;
+  gboolean may_be_operation =
+      abi == STS_ABI_OTHER ||
+      (abi == STS_ABI_UNKNOWN && (is_operation(sts_call_find_number(STS_ABI_X86_64, number)) ||
+                                  is_operation(sts_call_find_number(STS_ABI_ARM64, number))));
+
+  self->damage->counts[STS_DAMAGE_UNKNOWN_CALL_NUMBERS] +=
+      may_be_operation && event->type == STS_EVENT_CALL_ENTER;
+  return sts_call_find_number(abi, number);
+}
+
 void sts_file_tracker_add(StsFileTracker *self, const StsEvent *event, StsThreadId thread) {
+  StsEvent named;
+
+  if (event->call.source == STS_CALL_NUMBERED) {
+    named = *event;
+    named.call.call = look_up_number(self, event, thread);
+    event = &named;
+  }
   if (event->type == STS_EVENT_CALL_ENTER)
     enter_call(self, event, thread);
   else if (event->type == STS_EVENT_CALL_EXIT)
@@ -212,6 +279,7 @@ void sts_file_tracker_fork(StsFileTracker *self, StsThreadId parent, StsThreadId
 }
 
 void sts_file_tracker_exec(StsFileTracker *self, StsThreadId thread) {
+  pending_call(self, thread)->has_other_abi = FALSE;
   sts_descriptors_exec(self->descriptors, thread);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
   StsTime queued, started;
   StsThreadId thread;
   Engine *engine; /* NULL until it runs */
+  gboolean start_stands_in;
 } Job;
 
 /* A driver and the scheduler beneath it can both report each job. They are tracked apart, indexed
@@ -72,30 +73,41 @@ static void add_packet(const Job *job, StsTime end) {
   }
 }
 
+static void start_job(StsGpuTracker *self, Job *job, const StsEvent *event) {
+  if (job->engine)
+    job->engine->n_running--;
+  job->started = event->time;
+  job->start_stands_in = event->gpu.stands_in;
+  job->engine = get_engine(self, &event->gpu);
+  job->engine->n_running++;
+}
+
 void sts_gpu_tracker_add(StsGpuTracker *self, const StsEvent *event, StsThreadId thread) {
-  GHashTable *jobs = self->jobs[event->gpu.from_driver];
-  Job fresh = {{event->gpu.context, event->gpu.sequence}, STS_NO_TIME, STS_NO_TIME, STS_NO_THREAD, NULL};
+  const StsGpuEvent *gpu = &event->gpu;
+  GHashTable *jobs = self->jobs[gpu->from_driver];
+  Job fresh = {{gpu->context, gpu->sequence}, STS_NO_TIME, STS_NO_TIME, STS_NO_THREAD};
   Job *job = g_hash_table_lookup(jobs, &fresh.key);
 
   if (event->type == STS_EVENT_GPU_DONE) {
-    if (job && job->engine)
+    if (job && job->engine) {
       add_packet(job, event->time);
+      self->damage->counts[STS_DAMAGE_ESTIMATED_PACKETS] += job->start_stands_in || gpu->stands_in;
+    }
     g_hash_table_remove(jobs, &fresh.key);
     return;
   }
   /* Older kernels name a fence by its address, which they use again. */
-  if (!job || job->engine || event->type == STS_EVENT_GPU_QUEUE) {
+  if (!job || (job->engine && gpu->context == STS_FENCE_ADDRESS) || event->type == STS_EVENT_GPU_QUEUE) {
     job = g_memdup2(&fresh, sizeof fresh);
     g_hash_table_add(jobs, job);
   }
   if (event->type == STS_EVENT_GPU_QUEUE) {
     job->queued = event->time;
     job->thread = thread;
-  } else {
-    job->started = event->time;
-    job->engine = get_engine(self, &event->gpu);
-    job->engine->n_running++;
   }
+  /* A job that was preempted reaches the hardware again, and keeps its first start. */
+  if (event->type == STS_EVENT_GPU_QUEUE ? gpu->stands_in : !job->engine || job->start_stands_in)
+    start_job(self, job, event);
 }
 
 void sts_gpu_tracker_finish(StsGpuTracker *self) {

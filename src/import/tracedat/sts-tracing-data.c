@@ -1,0 +1,174 @@
+#include "sts-tracing-data.h"
+
+#include <glib/gi18n.h>
+
+#include "../sts-load-error.h"
+#include "sts-record-stacks.h"
+
+struct _StsTracingData {
+  StsTracedSystem system;
+  StsDamage *damage;
+  gboolean big_endian;
+  guint word_size;
+  GPtrArray *formats; /* by id */
+  StsIdMap names;     /* tid → StsStringId */
+  StsRecordStacks *stacks;
+};
+
+StsTracingData *sts_tracing_data_new(StsCapture *capture, StsDamage *damage) {
+  StsTracingData *self = g_new0(StsTracingData, 1);
+
+  self->system.strings = capture->strings;
+  self->damage = damage;
+  self->formats = g_ptr_array_new_with_free_func(g_free);
+  self->stacks = sts_record_stacks_new(capture);
+  return self;
+}
+
+void sts_tracing_data_free(StsTracingData *self) {
+  g_ptr_array_unref(self->formats);
+  sts_id_map_clear(&self->names);
+  sts_record_stacks_free(self->stacks);
+  g_free(self);
+}
+
+void sts_tracing_data_set_machine(StsTracingData *self, const char *machine) {
+  self->system.abi = sts_abi_from_machine(machine);
+}
+
+guint sts_tracing_data_get_word_size(const StsTracingData *self) {
+  return self->word_size;
+}
+
+static gboolean fail_in(const char *part, GError **error) {
+  g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED, _("The file is cut off or damaged in its %s"),
+              part);
+  return FALSE;
+}
+
+gboolean sts_tracing_data_read_start(StsTracingData *self, StsBinary *bytes, StsTracingStart *start,
+                                     GError **error) {
+  StsText magic = sts_binary_text(sts_binary_take(bytes, strlen(STS_TRACING_MAGIC)));
+
+  start->version = sts_binary_string(bytes);
+  guint64 byte_order = sts_binary_number(bytes, 1);
+  self->big_endian = bytes->big_endian = byte_order == 1;
+  self->word_size = sts_binary_number(bytes, 1) == 4 ? 4 : 8;
+  start->page_size = sts_binary_number(bytes, 4);
+  if (bytes->failed || byte_order > 1 || !sts_text_is(magic, STS_TRACING_MAGIC))
+    return fail_in(_("header"), error);
+  return TRUE;
+}
+
+/* The event header's description is the same in every kernel since 2.6.31. */
+static void read_headers(StsTracingData *self, StsBinary *bytes) {
+  StsRecordField commit;
+
+  bytes->failed |= !sts_text_is(sts_binary_string(bytes), "header_page");
+  if (sts_event_format_find_field(sts_binary_text(sts_binary_counted(bytes, 8)), "commit", &commit))
+    self->word_size = commit.size == 4 ? 4 : 8;
+  bytes->failed |= !sts_text_is(sts_binary_string(bytes), "header_event");
+  sts_binary_counted(bytes, 8);
+}
+
+static void read_formats(StsTracingData *self, StsBinary *bytes) {
+  for (guint32 left = sts_binary_number(bytes, 4); left > 0 && !bytes->failed; left--) {
+    StsBinary text = sts_binary_counted(bytes, 8);
+    StsEventFormat *format = text.failed ? NULL : sts_event_format_parse(sts_binary_text(text));
+    if (!format)
+      continue;
+    if (format->id >= self->formats->len)
+      g_ptr_array_set_size(self->formats, format->id + 1);
+    g_free(self->formats->pdata[format->id]);
+    self->formats->pdata[format->id] = format;
+  }
+}
+
+static void read_systems(StsTracingData *self, StsBinary *bytes) {
+  for (guint32 left = sts_binary_number(bytes, 4); left > 0 && !bytes->failed; left--) {
+    sts_binary_string(bytes);
+    read_formats(self, bytes);
+  }
+}
+
+/* Lines of "tid name". */
+static void read_names(StsTracingData *self, StsText text) {
+  while (!sts_text_is_empty(text)) {
+    StsText line = sts_scan_until(&text, '\n');
+    gint32 tid;
+    if (sts_scan_int(&line, &tid) && tid > 0 && sts_scan_char(&line, ' '))
+      sts_id_map_set(&self->names, tid, sts_text_intern(line, self->system.strings));
+  }
+}
+
+gboolean sts_tracing_data_read_part(StsTracingData *self, StsTracingPart part, StsBinary *bytes,
+                                    GError **error) {
+  static const char *const names[STS_N_TRACING_PARTS] = {
+      N_("page header"),    N_("event formats"),  N_("event formats"),
+      N_("kernel symbols"), N_("printk formats"), N_("thread names"),
+  };
+
+  switch (part) {
+  case STS_TRACING_HEADERS:
+    read_headers(self, bytes);
+    break;
+  case STS_TRACING_FTRACE_FORMATS:
+    read_formats(self, bytes);
+    break;
+  case STS_TRACING_EVENT_FORMATS:
+    read_systems(self, bytes);
+    break;
+  case STS_TRACING_KALLSYMS:
+    sts_record_stacks_set_kallsyms(self->stacks, sts_binary_text(sts_binary_counted(bytes, 4)));
+    break;
+  case STS_TRACING_PRINTK_FORMATS: /* trace_printk() messages are not shown */
+    sts_binary_counted(bytes, 4);
+    break;
+  default:
+    read_names(self, sts_binary_text(sts_binary_counted(bytes, 8)));
+  }
+  return !bytes->failed || fail_in(_(names[part]), error);
+}
+
+gboolean sts_tracing_data_parse(StsTracingData *self, const guint8 *bytes, gsize length, GError **error) {
+  StsBinary rest = {bytes, bytes + length};
+  StsTracingStart start;
+
+  if (!sts_tracing_data_read_start(self, &rest, &start, error))
+    return FALSE;
+  StsTracingPart end = sts_text_is(start.version, "0.5") ? STS_TRACING_THREAD_NAMES : STS_N_TRACING_PARTS;
+  for (StsTracingPart part = 0; part < end; part++)
+    if (!sts_tracing_data_read_part(self, part, &rest, error))
+      return FALSE;
+  return TRUE;
+}
+
+static StsRecordKind skip(StsTracingData *self, StsDamageKind kind) {
+  self->damage->counts[kind]++;
+  return STS_RECORD_SKIPPED;
+}
+
+StsRecordKind sts_tracing_data_decode(StsTracingData *self, const guint8 *record, gsize length,
+                                      StsEvent *event) {
+  StsBinary bytes = {record, record + length, self->big_endian};
+
+  if (length < 2)
+    return skip(self, STS_DAMAGE_UNREADABLE_RECORDS);
+  guint id = sts_binary_load(record, 2, self->big_endian);
+  const StsEventFormat *format = id < self->formats->len ? self->formats->pdata[id] : NULL;
+  if (!format)
+    return skip(self, STS_DAMAGE_UNKNOWN_RECORDS);
+  if (!sts_event_format_decode(format, bytes, &self->system, event))
+    return skip(self, STS_DAMAGE_UNREADABLE_RECORDS);
+
+  if (G_UNLIKELY(format->role != STS_FORMAT_EVENT)) {
+    event->stack = sts_record_stacks_add(self->stacks, format, bytes, self->word_size);
+    return STS_RECORD_STACK;
+  }
+  /* A switch has the thread's name in its fields. */
+  if (event->type != STS_EVENT_SWITCH && event->name == STS_NO_STRING) {
+    StsStringId name = sts_id_map_get(&self->names, event->tid);
+    event->name = name == STS_NO_ID ? STS_NO_STRING : name;
+  }
+  return STS_RECORD_EVENT;
+}

@@ -37,6 +37,7 @@ static const Command commands[] = {
      TAKES_TABLE | STS_TAKES_TYPE | STS_TAKES_GROUPS},
     {"folded", N_("Folded stacks of stalls, readiers or samples, for flame graph tools"), sts_command_folded,
      STS_TAKES_TYPE | STS_TAKES_TREE},
+    {"render", N_("The timeline, as a PNG, SVG or PDF picture"), sts_command_render, STS_TAKES_PICTURE},
 };
 
 static void print_help(void) {

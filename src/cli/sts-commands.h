@@ -19,6 +19,7 @@ gboolean sts_command_spans(const StsJob *job, GError **error);
 gboolean sts_command_states(const StsJob *job, GError **error);
 gboolean sts_command_summary(const StsJob *job, GError **error);
 gboolean sts_command_folded(const StsJob *job, GError **error);
+gboolean sts_command_render(const StsJob *job, GError **error);
 
 /* Applies --sort, --reverse and --top. @by_default is the field that --top alone sorts by, or NULL. */
 StsSheet *sts_job_arrange(const StsJob *job, StsSheet *sheet, const char *by_default, GError **error);

@@ -1,0 +1,91 @@
+#include "sts-brush.h"
+
+#include "sts-labels.h"
+
+enum { DIM_AMOUNT = 192 };
+
+gboolean sts_brush_find_label_box(const StsBrush *self, StsBox box, StsBox *label) {
+  enum { PADDING = 4, MIN_WIDTH = 24, MIN_HEIGHT = 14 };
+
+  *label = (StsBox){MAX(box.left, self->left) + PADDING * self->scale, box.top,
+                    MIN(box.right, self->right) - PADDING * self->scale, box.bottom};
+  return label->right - label->left >= MIN_WIDTH * self->scale &&
+         box.bottom - box.top >= MIN_HEIGHT * self->scale;
+}
+
+void sts_brush_dim(const StsBrush *self, StsThreadId thread, StsBox box) {
+  const StsSelection *dimming = self->scene->dimming;
+  int x = MAX(box.left, self->left), end = MIN(box.right, self->right);
+
+  if (!dimming)
+    return;
+  StsIntervalCursor cursor =
+      sts_is_thread(thread) ? sts_interval_cursor(dimming->time, thread) : (StsIntervalCursor){dimming->time};
+  while (x < end) {
+    gboolean more = sts_interval_cursor_seek(&cursor, self->times[x]);
+    int lit = more ? CLAMP(sts_brush_column(self, dimming->time->start[cursor.row]), x, end) : end;
+
+    sts_canvas_veil(self->canvas, (StsBox){x, box.top, lit, box.bottom}, self->palette->background,
+                    DIM_AMOUNT);
+    x = more ? MAX(lit + 1, (int)ceil(sts_brush_x(self, dimming->time->end[cursor.row]))) : end;
+  }
+}
+
+void sts_brush_paint_switches(const StsBrush *self, StsBox lane, StsToggles toggles) {
+  enum { REACH = 4, MOST_APART = 3, STRIP_HEIGHT = 3 };
+  const guint32 *switches = self->switches;
+  int scale = self->scale, reach = REACH * scale;
+  gboolean bold = toggles & STS_TOGGLE_BOLD_SWITCHES;
+  StsBox line = {0, lane.top + (bold ? 0 : 2 * scale), 0,
+                 bold ? lane.bottom : lane.top + (STS_SWITCH_HEIGHT + 2) * scale};
+  StsBox strip = {0, line.top, 0, bold ? line.bottom : line.top + STRIP_HEIGHT * scale};
+  guint strip_amount = 0;
+  guint64 nearby = 0;
+
+  for (int x = self->left - reach; toggles & STS_TOGGLE_SWITCHES && x <= self->right; x++) {
+    nearby += x + reach < self->right ? switches[x + reach] : 0;
+    nearby -= x - reach > self->left ? switches[x - reach - 1] : 0;
+    if (x < self->left)
+      continue;
+
+    /* Each doubling of the density is a step darker. */
+    guint amount = x < self->right && nearby > MOST_APART ? MIN(40 + 22 * g_bit_storage(nearby), 256) : 0;
+    if (amount != strip_amount) {
+      strip.right = x;
+      if (strip_amount > 0)
+        sts_canvas_veil(self->canvas, strip, self->palette->context_switch,
+                        bold ? strip_amount / 2 : strip_amount);
+      strip.left = x;
+      strip_amount = amount;
+    }
+    if (amount == 0 && x < self->right && switches[x] > 0)
+      sts_canvas_fill(self->canvas,
+                      (StsBox){x - scale / 2, line.top, x - scale / 2 + scale * (1 + bold), line.bottom},
+                      self->palette->context_switch);
+  }
+  memset(self->switches + self->left, 0, (self->right - self->left) * sizeof *switches);
+}
+
+static gboolean is_foreign(const StsBrush *self, StsThreadId thread) {
+  return !sts_is_thread(thread) || sts_thread_is_foreign(self->capture, self->scene->lanes->target, thread) ||
+         (self->scene->lanes->target == STS_NO_PROCESS &&
+          sts_capture_thread(self->capture, thread)->kind == STS_KIND_KERNEL);
+}
+
+StsColor sts_brush_thread_color(const StsBrush *self, StsThreadId id) {
+  if (is_foreign(self, id))
+    return self->palette->foreign;
+  /* A program's threads have neighbouring ids, so they get different hues. */
+  const StsThread *thread = sts_capture_thread(self->capture, id);
+  return self->palette->hues[((guint)thread->tid - (guint)MAX(thread->pid, 0)) % STS_N_HUES];
+}
+
+char *sts_brush_label_owner(const StsBrush *self, StsThreadId id) {
+  const StsThread *thread = sts_capture_thread(self->capture, id);
+
+  if (!is_foreign(self, id))
+    return sts_label_text(thread->channel.name);
+  if (thread->process == STS_NO_PROCESS)
+    return sts_label_thread(self->capture, id);
+  return sts_label_process(self->capture, thread->process);
+}

@@ -1,0 +1,80 @@
+/* What the painters of the lanes share. Everything here is in device pixels. */
+#pragma once
+
+#include <math.h>
+
+#include "sts-canvas.h"
+#include "sts-scene.h"
+
+typedef struct {
+  const StsScene *scene;
+  const StsCapture *capture;
+  const StsPalette *palette;
+  StsCanvas *canvas;
+  int scale;
+
+  int left, right; /* of the plot */
+  double pixels_per_ns;
+  StsTime *times;    /* indexed by x: where each column starts, up to and including right */
+  guint32 *switches; /* indexed by x: scratch for the lane being painted, left all 0 */
+} StsBrush;
+
+/* Stops well outside the plot, so that it fits an int. */
+static inline double sts_brush_x(const StsBrush *self, StsTime time) {
+  double x = self->left + (double)(time - self->scene->view.start) * self->pixels_per_ns;
+
+  return CLAMP(x, self->left - 4096, self->right + 4096);
+}
+
+static inline int sts_brush_column(const StsBrush *self, StsTime time) {
+  return (int)floor(sts_brush_x(self, time));
+}
+
+/* Where the column ends. Deep in, several columns show one nanosecond. */
+static inline StsTime sts_brush_column_end(const StsBrush *self, int x) {
+  return MAX(self->times[x + 1], self->times[x] + 1);
+}
+
+/* The columns of @range, at least one. */
+static inline StsBox sts_brush_box(const StsBrush *self, StsRange range, int top, int bottom) {
+  int left = (int)floor(sts_brush_x(self, range.start) + 0.5),
+      right = (int)floor(sts_brush_x(self, range.end) + 0.5);
+
+  return (StsBox){left, top, MAX(right, left + 1), bottom};
+}
+
+static inline gboolean sts_brush_is_wide(const StsBrush *self, StsRange range) {
+  return (double)sts_range_length(range) * self->pixels_per_ns >= 1;
+}
+
+/* A thread or core lane's bar. */
+static inline StsBox sts_brush_bar(const StsBrush *self, StsBox lane) {
+  return (StsBox){lane.left, lane.top + STS_BAR_INSET * self->scale, lane.right,
+                  lane.bottom - STS_BAR_INSET * self->scale};
+}
+
+/* Where a label goes in the visible part of @box. Returns whether that is worth making one for. */
+gboolean sts_brush_find_label_box(const StsBrush *self, StsBox box, StsBox *label);
+
+/* Dims the parts of @box that the filters leave out of @thread's time. */
+void sts_brush_dim(const StsBrush *self, StsThreadId thread, StsBox box);
+
+/* Paints and clears the switches that were counted. */
+void sts_brush_paint_switches(const StsBrush *self, StsBox lane, StsToggles toggles);
+
+StsColor sts_brush_thread_color(const StsBrush *self, StsThreadId thread);
+
+/* "AppMain", or for a thread of another process, that process's name and id. */
+char *sts_brush_label_owner(const StsBrush *self, StsThreadId thread);
+
+void sts_paint_thread(const StsBrush *brush, const StsLane *lane, StsBox box);
+void sts_paint_core(const StsBrush *brush, const StsLane *lane, StsBox box);
+void sts_paint_items(const StsBrush *brush, const StsLane *lane, StsBox box);
+void sts_paint_counter(const StsBrush *brush, const StsLane *lane, StsBox box);
+
+void sts_paint_overview(const StsBrush *brush);
+void sts_paint_ruler(const StsBrush *brush);
+void sts_paint_grid(const StsBrush *brush, StsBox box);
+
+/* The chosen range, the selected element's outline, and its arrows. */
+void sts_paint_overlay(const StsBrush *brush);

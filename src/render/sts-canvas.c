@@ -1,0 +1,258 @@
+#include "sts-canvas.h"
+
+#define OPAQUE 0xff000000U
+#define FONT_STYLES (STS_LABEL_BOLD | STS_LABEL_SMALL)
+
+enum { MAX_CACHED_LAYOUTS = 4096, MAX_LABEL_CHARACTERS = 300 };
+
+struct _StsCanvas {
+  PangoContext *pango;
+  char *font_family;
+  GHashTable *layouts[FONT_STYLES + 1]; /* text → PangoLayout */
+
+  const StsPalette *palette;
+  int scale;
+  cairo_surface_t *tiles[STS_N_PATTERNS];
+
+  /* Between begin and end. */
+  cairo_t *cr;
+  guint32 *pixels; /* NULL unless the surface is an image */
+  gsize stride;    /* in pixels */
+  StsBox clip;
+};
+
+StsCanvas *sts_canvas_new(const char *font_family) {
+  StsCanvas *self = g_new0(StsCanvas, 1);
+  cairo_font_options_t *options = cairo_font_options_create();
+
+  self->pango = pango_font_map_create_context(pango_cairo_font_map_get_default());
+  self->font_family = g_strdup(font_family);
+  cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+  cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
+  pango_cairo_context_set_font_options(self->pango, options);
+  cairo_font_options_destroy(options);
+  for (gsize i = 0; i < G_N_ELEMENTS(self->layouts); i++)
+    self->layouts[i] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_object_unref);
+  return self;
+}
+
+static void drop_tiles(StsCanvas *self) {
+  for (guint i = 0; i < STS_N_PATTERNS; i++)
+    g_clear_pointer(&self->tiles[i], cairo_surface_destroy);
+}
+
+void sts_canvas_free(StsCanvas *self) {
+  drop_tiles(self);
+  for (gsize i = 0; i < G_N_ELEMENTS(self->layouts); i++)
+    g_hash_table_unref(self->layouts[i]);
+  g_object_unref(self->pango);
+  g_free(self->font_family);
+  g_free(self);
+}
+
+static void make_tiles(StsCanvas *self) {
+  for (guint i = 0; i < STS_N_PATTERNS; i++) {
+    int size = STS_TILE_SIZE * self->scale;
+    self->tiles[i] = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, size, size);
+
+    cairo_t *cr = cairo_create(self->tiles[i]);
+    cairo_scale(cr, self->scale, self->scale);
+    sts_palette_paint_tile(self->palette, i, cr);
+    cairo_destroy(cr);
+    cairo_surface_flush(self->tiles[i]);
+  }
+}
+
+void sts_canvas_begin(StsCanvas *self, cairo_surface_t *surface, const StsPalette *palette, int scale) {
+  for (gsize i = 0; i < G_N_ELEMENTS(self->layouts); i++)
+    if (scale != self->scale || g_hash_table_size(self->layouts[i]) > MAX_CACHED_LAYOUTS)
+      g_hash_table_remove_all(self->layouts[i]);
+  if (palette != self->palette || scale != self->scale) {
+    self->palette = palette;
+    self->scale = scale;
+    drop_tiles(self);
+    make_tiles(self);
+  }
+  self->cr = cairo_create(surface);
+  self->pixels = NULL;
+  if (cairo_surface_get_type(surface) == CAIRO_SURFACE_TYPE_IMAGE) {
+    cairo_surface_flush(surface);
+    self->pixels = (guint32 *)cairo_image_surface_get_data(surface);
+    self->stride = cairo_image_surface_get_stride(surface) / sizeof *self->pixels;
+  }
+}
+
+void sts_canvas_end(StsCanvas *self) {
+  if (self->pixels)
+    cairo_surface_mark_dirty(cairo_get_target(self->cr));
+  g_clear_pointer(&self->cr, cairo_destroy);
+}
+
+cairo_t *sts_canvas_get_cairo(StsCanvas *self) {
+  if (self->pixels)
+    cairo_surface_mark_dirty(cairo_get_target(self->cr));
+  return self->cr;
+}
+
+static void trace_box(cairo_t *cr, StsBox box) {
+  cairo_rectangle(cr, box.left, box.top, box.right - box.left, box.bottom - box.top);
+}
+
+void sts_canvas_set_clip(StsCanvas *self, StsBox clip) {
+  self->clip = clip;
+  cairo_reset_clip(self->cr);
+  trace_box(self->cr, (StsBox){clip.left, clip.top, MAX(clip.right, clip.left), MAX(clip.bottom, clip.top)});
+  cairo_clip(self->cr);
+}
+
+/* Returns whether anything is left. */
+static inline gboolean clip_box(const StsCanvas *self, StsBox *box) {
+  *box = (StsBox){MAX(box->left, self->clip.left), MAX(box->top, self->clip.top),
+                  MIN(box->right, self->clip.right), MIN(box->bottom, self->clip.bottom)};
+  return box->left < box->right && box->top < box->bottom;
+}
+
+/* Copies the row @period above into each row after the first @period. */
+static inline void repeat_rows(StsCanvas *self, StsBox box, int period) {
+  for (int y = box.top + period; y < box.bottom; y++) {
+    guint32 *row = self->pixels + y * self->stride + box.left;
+    memcpy(row, row - period * self->stride, (box.right - box.left) * sizeof *row);
+  }
+}
+
+void sts_canvas_fill(StsCanvas *self, StsBox box, StsColor color) {
+  enum { WORTH_COPYING = 16 };
+
+  if (!clip_box(self, &box))
+    return;
+  if (!self->pixels) {
+    sts_color_use(color, self->cr);
+    trace_box(self->cr, box);
+    cairo_fill(self->cr);
+    return;
+  }
+  int n_written = box.right - box.left < WORTH_COPYING ? box.bottom - box.top : 1;
+  for (int y = box.top; y < box.top + n_written; y++)
+    for (int x = box.left; x < box.right; x++)
+      self->pixels[y * self->stride + x] = OPAQUE | color;
+  repeat_rows(self, box, n_written);
+}
+
+void sts_canvas_fill_pattern(StsCanvas *self, StsBox box, guint pattern) {
+  enum { WORTH_COPYING = 8 };
+
+  if (pattern == STS_CATEGORY_EXECUTION) {
+    sts_canvas_fill(self, box, self->palette->categories[pattern]);
+    return;
+  }
+  if (!clip_box(self, &box))
+    return;
+  if (!self->pixels) {
+    /* A hatch cannot be made out in a sliver, and each use of one is a copy of it in the file. */
+    if (box.right - box.left < STS_TILE_SIZE / 2 && pattern < STS_N_CATEGORIES)
+      sts_color_use(sts_color_mix(self->palette->background, self->palette->categories[pattern], 90),
+                    self->cr);
+    else
+      sts_palette_use_pattern(self->palette, pattern, self->cr);
+    trace_box(self->cr, box);
+    cairo_fill(self->cr);
+    return;
+  }
+  int size = STS_TILE_SIZE * self->scale, first_column = box.left % size, tile_y = box.top % size;
+  int n_written = MIN(box.bottom - box.top, box.right - box.left < WORTH_COPYING ? G_MAXINT : size);
+  const guint32 *tile = (const guint32 *)cairo_image_surface_get_data(self->tiles[pattern]);
+
+  for (int y = box.top; y < box.top + n_written; y++, tile_y = tile_y + 1 < size ? tile_y + 1 : 0)
+    for (int x = box.left, tile_x = first_column; x < box.right;
+         x++, tile_x = tile_x + 1 < size ? tile_x + 1 : 0)
+      self->pixels[y * self->stride + x] = tile[tile_y * size + tile_x];
+  repeat_rows(self, box, n_written);
+}
+
+void sts_canvas_veil(StsCanvas *self, StsBox box, StsColor color, guint amount) {
+  if (!clip_box(self, &box))
+    return;
+  if (!self->pixels) {
+    cairo_set_source_rgba(self->cr, (color >> 16) / 255.0, (color >> 8 & 0xff) / 255.0,
+                          (color & 0xff) / 255.0, amount / 256.0);
+    trace_box(self->cr, box);
+    cairo_fill(self->cr);
+    return;
+  }
+  for (int y = box.top; y < box.bottom; y++) {
+    guint32 *row = self->pixels + y * self->stride;
+    for (int x = box.left; x < box.right; x++)
+      row[x] = OPAQUE | sts_color_mix(row[x], color, amount);
+  }
+}
+
+void sts_canvas_outline(StsCanvas *self, StsBox box, StsColor color, int thickness) {
+  sts_canvas_fill(self, (StsBox){box.left, box.top, box.right, box.top + thickness}, color);
+  sts_canvas_fill(self, (StsBox){box.left, box.bottom - thickness, box.right, box.bottom}, color);
+  sts_canvas_fill(self, (StsBox){box.left, box.top, box.left + thickness, box.bottom}, color);
+  sts_canvas_fill(self, (StsBox){box.right - thickness, box.top, box.right, box.bottom}, color);
+}
+
+static PangoLayout *get_layout(StsCanvas *self, const char *text, StsLabelStyle style) {
+  GHashTable *layouts = self->layouts[style & FONT_STYLES];
+  PangoLayout *layout = g_hash_table_lookup(layouts, text);
+
+  if (layout)
+    return layout;
+  PangoFontDescription *font = pango_font_description_new();
+  glong n_characters = MIN(g_utf8_strlen(text, -1), MAX_LABEL_CHARACTERS);
+
+  pango_font_description_set_family(font, self->font_family);
+  pango_font_description_set_absolute_size(font,
+                                           (style & STS_LABEL_SMALL ? 11.5 : 13) * self->scale * PANGO_SCALE);
+  pango_font_description_set_weight(font, style & STS_LABEL_BOLD ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
+  layout = pango_layout_new(self->pango);
+  pango_layout_set_font_description(layout, font);
+  pango_layout_set_auto_dir(layout, FALSE);
+  pango_layout_set_text(layout, text, (int)(g_utf8_offset_to_pointer(text, n_characters) - text));
+  pango_font_description_free(font);
+  g_hash_table_insert(layouts, g_strdup(text), layout);
+  return layout;
+}
+
+int sts_canvas_measure(StsCanvas *self, const char *text, StsLabelStyle style) {
+  int width;
+
+  pango_layout_get_pixel_size(get_layout(self, text, style), &width, NULL);
+  return width;
+}
+
+/* Pango's own ellipsis would lay the text out again for each width. NULL if too little fits. */
+static PangoLayout *shorten(StsCanvas *self, const char *text, StsLabelStyle style, int room) {
+  enum { MIN_BYTES = 2 };
+  int length, trailing;
+
+  room -= sts_canvas_measure(self, "…", style);
+  pango_layout_xy_to_index(get_layout(self, text, style), room * PANGO_SCALE, 0, &length, &trailing);
+  if (room <= 0 || length < MIN_BYTES)
+    return NULL;
+  g_autofree char *shortened = g_strdup_printf("%.*s…", length, text);
+  return get_layout(self, shortened, style);
+}
+
+int sts_canvas_label(StsCanvas *self, StsBox box, const char *text, StsColor color, StsLabelStyle style) {
+  if (box.bottom <= self->clip.top || box.top >= self->clip.bottom || box.right <= box.left || !*text)
+    return 0;
+  PangoLayout *layout = get_layout(self, text, style);
+  int width, height;
+
+  pango_layout_get_pixel_size(layout, &width, &height);
+  if (width > box.right - box.left) {
+    layout = style & STS_LABEL_WHOLE ? NULL : shorten(self, text, style, box.right - box.left);
+    if (!layout)
+      return 0;
+    pango_layout_get_pixel_size(layout, &width, &height);
+  }
+  cairo_t *cr = sts_canvas_get_cairo(self);
+  int top = (box.top + box.bottom - height) / 2;
+  sts_color_use(color, cr);
+  cairo_move_to(cr, style & STS_LABEL_RIGHT ? box.right - width : box.left, top);
+  pango_cairo_show_layout(cr, layout);
+  cairo_new_path(cr);
+  return width;
+}

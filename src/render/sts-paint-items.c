@@ -1,0 +1,212 @@
+/* Lanes of markers, file operations, disk requests, GPU packets, and counters. */
+#include <glib/gi18n.h>
+
+#include "sts-brush.h"
+#include "sts-labels.h"
+
+/* Items narrower than this merge with their neighbours. */
+enum { MIN_ITEM_WIDTH = 3 };
+
+typedef struct {
+  const StsBrush *brush;
+  const StsItems *items;
+  StsElementKind kind;
+} Painter;
+
+static StsThreadId get_issuer(const Painter *self, guint32 row) {
+  return STS_SPARSE_GET(self->items, issuer, row);
+}
+
+/* Devices' items are solid; those under a thread are pale, so that its stalls stand out. */
+static gboolean is_solid(const Painter *self) {
+  return self->kind == STS_ELEMENT_DISK_REQUEST || self->kind == STS_ELEMENT_GPU_PACKET;
+}
+
+static StsColor pick_color(const Painter *self, guint32 row) {
+  const StsBrush *brush = self->brush;
+
+  if (self->kind == STS_ELEMENT_GPU_PACKET)
+    return sts_brush_thread_color(brush, get_issuer(self, row));
+  if (self->kind == STS_ELEMENT_MARKER)
+    return sts_palette_pick(brush->palette, sts_capture_string(brush->capture, self->items->name[row]));
+  return brush->palette->directions[sts_items_direction(self->items, row)];
+}
+
+static char *label_gpu_packet(const Painter *self, guint32 row, const char *name) {
+  const StsCapture *capture = self->brush->capture;
+  StsThreadId issuer = get_issuer(self, row);
+
+  if (!sts_is_thread(issuer))
+    return g_strdup(name);
+  guint32 process = sts_capture_thread(capture, issuer)->process;
+  g_autofree char *owner =
+      process == STS_NO_PROCESS ? sts_label_thread(capture, issuer) : sts_label_process(capture, process);
+  return *name ? g_strdup_printf("%s · %s", name, owner) : g_steal_pointer(&owner);
+}
+
+static char *label_item(const Painter *self, guint32 row) {
+  const char *text = sts_capture_string(self->brush->capture, self->items->name[row]);
+  gboolean is_path = self->kind == STS_ELEMENT_FILE_OPERATION || self->kind == STS_ELEMENT_DISK_REQUEST;
+  g_autofree char *name = sts_label_text(is_path && strchr(text, '/') ? strrchr(text, '/') + 1 : text);
+
+  if (self->kind == STS_ELEMENT_GPU_PACKET)
+    return label_gpu_packet(self, row, name);
+  GString *label = g_string_new(name);
+  if (self->kind == STS_ELEMENT_FILE_OPERATION)
+    g_string_printf(label, "%s %s", sts_term_label(&sts_directions[sts_items_direction(self->items, row)]),
+                    name);
+  if (is_path && STS_SPARSE_GET(self->items, bytes, row) > 0) {
+    g_autofree char *size = sts_label_bytes(self->items->bytes[row]);
+    g_string_append_printf(label, "%s%s", label->len > 0 ? " · " : "", size);
+  }
+  return g_string_free(label, FALSE);
+}
+
+static void dim_device_item(const Painter *self, guint32 row, StsBox box) {
+  const StsSelection *dimming = self->brush->scene->dimming;
+
+  if (dimming && is_solid(self))
+    sts_brush_dim(self->brush,
+                  self->kind == STS_ELEMENT_GPU_PACKET ||
+                          sts_selection_admits_transfer(dimming, self->items, row)
+                      ? get_issuer(self, row)
+                      : STS_NO_THREAD,
+                  box);
+}
+
+static void paint_item(const Painter *self, guint32 row, StsBox box) {
+  const StsBrush *brush = self->brush;
+  StsColor color = pick_color(self, row),
+           fill = is_solid(self) ? color : sts_palette_pale(brush->palette, color);
+  StsBox label;
+
+  /* A pixel less, so that neighbours stay apart. */
+  box.right -= brush->scale;
+  sts_canvas_fill(brush->canvas, box, fill);
+  /* An item with no recorded end frays. */
+  for (int i = 1; self->items->flags[row] & STS_ITEM_OPEN && i <= 3; i++) {
+    int x = box.right - 3 * i * brush->scale;
+    if (x > box.left)
+      sts_canvas_fill(brush->canvas, (StsBox){x, box.top, x + brush->scale, box.bottom},
+                      brush->palette->background);
+  }
+  if (sts_brush_find_label_box(brush, box, &label)) {
+    g_autofree char *text = label_item(self, row);
+    sts_canvas_label(brush->canvas, label, text,
+                     is_solid(self) ? brush->palette->text_on_solid : brush->palette->text, STS_LABEL_SMALL);
+  }
+  dim_device_item(self, row, box);
+}
+
+static void paint_level(const Painter *self, guint32 level, int top, int bottom) {
+  const StsBrush *brush = self->brush;
+  const StsItems *items = self->items;
+  guint32 at = sts_items_search_level(items, level, 0, brush->times[brush->left]);
+
+  while (at < items->level_start[level + 1] &&
+         items->start[items->by_level[at]] <= brush->times[brush->right]) {
+    guint32 row = items->by_level[at];
+    StsBox box = sts_brush_box(brush, sts_items_range(items, row), top, bottom);
+
+    if (box.right - box.left > MIN_ITEM_WIDTH * brush->scale) {
+      paint_item(self, row, box);
+      at++;
+      continue;
+    }
+    /* It stands for all that end within its pixels, in a stronger colour so that a sliver shows. */
+    StsColor color = pick_color(self, row);
+    box.right = MAX(box.right, box.left + brush->scale);
+    sts_canvas_fill(brush->canvas, box,
+                    is_solid(self) ? color : sts_color_mix(brush->palette->background, color, 170));
+    dim_device_item(self, row, box);
+    at = sts_items_search_level(items, level, at + 1,
+                                brush->times[CLAMP(box.right, brush->left, brush->right)]);
+  }
+}
+
+/* A flag is a pole with a filled pennant; a message's is hollow. */
+static void paint_instants(const Painter *self, guint32 level, int top, int bottom) {
+  const StsBrush *brush = self->brush;
+  const StsItems *items = self->items;
+  guint32 at = sts_items_search_level(items, level, 0, brush->times[brush->left]),
+          end = items->level_start[level + 1];
+  int scale = brush->scale;
+
+  while (at < end && items->start[items->by_level[at]] <= brush->times[brush->right]) {
+    guint32 row = items->by_level[at];
+    int x = CLAMP(sts_brush_column(brush, items->start[row]), brush->left, brush->right - scale);
+    StsBox pennant = {x, top + 2 * scale, x + 6 * scale, top + 8 * scale}, label;
+    StsColor color = items->flags[row] & STS_ITEM_FLAG ? pick_color(self, row) : brush->palette->dim_text;
+
+    sts_canvas_fill(brush->canvas, (StsBox){x, pennant.top, x + scale, bottom - scale}, color);
+    sts_canvas_outline(brush->canvas, pennant, color, items->flags[row] & STS_ITEM_FLAG ? 3 * scale : scale);
+    at = sts_items_search_level(items, level, at + 1, brush->times[MIN(x + 2 * scale, brush->right)] + 1);
+
+    int next = at < end ? sts_brush_column(brush, items->start[items->by_level[at]]) : brush->right;
+    if (sts_brush_find_label_box(brush, (StsBox){pennant.right, top, next, bottom}, &label)) {
+      g_autofree char *text = label_item(self, row);
+      sts_canvas_label(brush->canvas, label, text, brush->palette->text, STS_LABEL_SMALL);
+    }
+  }
+}
+
+void sts_paint_items(const StsBrush *brush, const StsLane *lane, StsBox box) {
+  StsElement pattern;
+  const StsItems *items = sts_lane_get_items(brush->capture, lane->id, &pattern);
+  Painter painter = {brush, items, pattern.kind};
+
+  for (int row = 0; row < lane->n_rows; row++) {
+    guint32 level = sts_lane_row_level(lane, items, row);
+    int top = box.top + sts_lane_row_top(lane, row) * brush->scale,
+        bottom = top + (lane->row_height - 1) * brush->scale;
+
+    if (bottom < STS_LANES_TOP * brush->scale || top > brush->scene->height * brush->scale)
+      continue;
+    if (items->flags[items->by_level[items->level_start[level]]] & STS_ITEM_INSTANT)
+      paint_instants(&painter, level, top, bottom);
+    else
+      paint_level(&painter, level, top, bottom);
+  }
+  if (!is_solid(&painter))
+    sts_brush_dim(brush, sts_lane_get_thread(brush->capture, lane->id), box);
+}
+
+/* Each column reaches from the lowest to the highest value that it holds, above a pale area down to 0. */
+void sts_paint_counter(const StsBrush *brush, const StsLane *lane, StsBox box) {
+  const StsTrack *track = sts_capture_track(brush->capture, lane->id.index);
+  const StsCounter *counter = &track->counter;
+  guint32 n_rows = counter->table.n_rows, n_started = 0;
+  /* Halved, so that the distance between any two stays finite. */
+  double peak = counter->value[sts_peaks_find(&counter->highest, 0, n_rows)];
+  double high = MAX(peak / 2, 0),
+         low = MIN(counter->value[sts_peaks_find(&counter->lowest, 0, n_rows)] / 2, 0);
+  int top = box.top + 3 * brush->scale, height = box.bottom - top - 4 * brush->scale;
+  double extent = high > low ? high - low : 1;
+  int zero = top + (int)(high / extent * height);
+  StsColor color = sts_palette_pick(brush->palette, track->channel.name);
+
+  for (int x = MAX(brush->left, sts_brush_column(brush, counter->time[0])); x < brush->right;) {
+    guint32 first = MAX(sts_times_gallop(counter->time, n_started, n_rows, brush->times[x]), 1) - 1;
+    n_started = sts_times_gallop(counter->time, first, n_rows, sts_brush_column_end(brush, x));
+    guint32 end = MAX(n_started, first + 1);
+    int next = end > first + 1 ? x
+               : end < n_rows  ? sts_brush_column(brush, counter->time[end])
+                               : brush->right;
+    int right = CLAMP(next, x + 1, brush->right);
+    int y_high = top + (int)((high - counter->value[sts_peaks_find(&counter->highest, first, end)] / 2) /
+                             extent * height);
+    int y_low = top + (int)((high - counter->value[sts_peaks_find(&counter->lowest, first, end)] / 2) /
+                            extent * height);
+
+    sts_canvas_fill(brush->canvas, (StsBox){x, MIN(y_high, zero), right, MAX(y_low, zero) + brush->scale},
+                    sts_palette_pale(brush->palette, color));
+    sts_canvas_fill(brush->canvas, (StsBox){x, y_high, right, y_low + brush->scale}, color);
+    n_started = first;
+    x = right;
+  }
+  g_autofree char *label = g_strdup_printf(_("peak %.10g"), peak);
+  sts_canvas_label(brush->canvas,
+                   (StsBox){box.left + 4 * brush->scale, top, box.right, top + 12 * brush->scale}, label,
+                   brush->palette->dim_text, STS_LABEL_SMALL);
+  sts_brush_dim(brush, track->thread, box);
+}

@@ -1,0 +1,180 @@
+/* What is painted over the lanes: the chosen range, the selected element, and arrows. */
+#include <glib/gi18n.h>
+
+#include "sts-brush.h"
+#include "sts-labels.h"
+#include "sts-pick.h"
+
+/* A label on a solid patch, starting at @x, or as near as the plot allows. */
+static void paint_tag(const StsBrush *brush, int x, int middle, const char *text, StsColor ground,
+                      StsColor color) {
+  int padding = 5 * brush->scale,
+      width = sts_canvas_measure(brush->canvas, text, STS_LABEL_SMALL) + 2 * padding;
+  int left = MAX(MIN(x, brush->right - width), brush->left);
+  StsBox box = {left, middle - 9 * brush->scale, left + width, middle + 9 * brush->scale};
+
+  sts_canvas_fill(brush->canvas, box, ground);
+  box.left += padding;
+  sts_canvas_label(brush->canvas, box, text, color, STS_LABEL_SMALL);
+}
+
+static void paint_range(const StsBrush *brush) {
+  const StsScene *scene = brush->scene;
+  const StsPalette *palette = brush->palette;
+  int scale = brush->scale, bottom = scene->height * scale;
+  StsRange range = sts_range_intersect(scene->range, brush->capture->range);
+  StsBox box = sts_brush_box(brush, range, STS_OVERVIEW_HEIGHT * scale, bottom);
+  g_autofree char *length = sts_format_duration(sts_range_length(range));
+
+  sts_canvas_veil(brush->canvas, (StsBox){brush->left, STS_LANES_TOP * scale, box.left, bottom},
+                  palette->background, 150);
+  sts_canvas_veil(brush->canvas, (StsBox){box.right, STS_LANES_TOP * scale, brush->right, bottom},
+                  palette->background, 150);
+  sts_canvas_veil(brush->canvas, (StsBox){box.left, box.top, box.right, STS_LANES_TOP * scale},
+                  palette->accent, 48);
+  sts_canvas_fill(brush->canvas, (StsBox){box.left, box.top, box.left + scale, bottom}, palette->accent);
+  sts_canvas_fill(brush->canvas, (StsBox){box.right - scale, box.top, box.right, bottom}, palette->accent);
+  if (box.right > brush->left && box.left < brush->right)
+    paint_tag(brush,
+              (MAX(box.left, brush->left) + MIN(box.right, brush->right) -
+               sts_canvas_measure(brush->canvas, length, STS_LABEL_SMALL)) /
+                      2 -
+                  5 * scale,
+              (STS_OVERVIEW_HEIGHT + STS_RULER_HEIGHT / 2) * scale, length, palette->accent,
+              palette->background);
+}
+
+static void clip_to_lane(const StsBrush *brush, const StsLane *lane) {
+  int fixed = sts_scene_fixed_height(brush->scene), top = STS_LANES_TOP + (lane->top < fixed ? 0 : fixed);
+
+  sts_canvas_set_clip(brush->canvas, (StsBox){brush->left, top * brush->scale, brush->right,
+                                              brush->scene->height * brush->scale});
+}
+
+static void outline_in_lane(const StsBrush *brush, StsLaneId id, StsElement element) {
+  const StsLane *lane = sts_lanes_find(brush->scene->lanes, id);
+  int scale = brush->scale, top, bottom;
+
+  if (!lane)
+    return;
+  sts_scene_locate(brush->scene, lane, element, &top, &bottom);
+  StsBox box = sts_brush_box(brush, sts_element_range(brush->capture, element), top * scale, bottom * scale);
+  clip_to_lane(brush, lane);
+  sts_canvas_outline(
+      brush->canvas,
+      (StsBox){box.left - 2 * scale, box.top - 2 * scale, box.right + 2 * scale, box.bottom + 2 * scale},
+      brush->palette->accent, 2 * scale);
+}
+
+/* Runs and switches show on both a core's lane and their threads'. */
+static void outline_selected(const StsBrush *brush, StsElement element) {
+  outline_in_lane(brush, sts_lane_for_element(brush->capture, element), element);
+  if (element.kind == STS_ELEMENT_RUN) {
+    guint32 core = sts_capture_thread(brush->capture, element.owner)->runs.core[element.row];
+    outline_in_lane(brush, (StsLaneId){STS_LANE_CORE, core}, element);
+  } else if (element.kind == STS_ELEMENT_SWITCH) {
+    const StsThreadId *threads = sts_capture_core(brush->capture, element.owner)->turns.thread;
+    outline_in_lane(brush, (StsLaneId){STS_LANE_THREAD, threads[element.row - 1]}, element);
+    outline_in_lane(brush, (StsLaneId){STS_LANE_THREAD, threads[element.row]}, element);
+  }
+}
+
+typedef struct {
+  double x, y, half_height;
+  gboolean in_sight; /* if not, it is at the edge of the plot, or on a folded group */
+} End;
+
+static End find_end(const StsBrush *brush, StsElement element, StsTime time) {
+  const StsScene *scene = brush->scene;
+  StsLaneId id = sts_lane_for_element(brush->capture, element);
+  const StsLane *lane = sts_lanes_find_nearest(scene->lanes, id);
+  int top = 0, bottom = 0, fixed = sts_scene_fixed_height(scene);
+
+  if (lane)
+    sts_scene_locate(scene, lane, element, &top, &bottom);
+  double x = sts_brush_x(brush, time), y = (top + bottom) / 2.0;
+  double highest = STS_LANES_TOP + (lane && lane->top >= fixed ? fixed : 0) + 10,
+         lowest = MAX(scene->height - 10, highest);
+  End end = {CLAMP(x, brush->left + brush->scale, brush->right - brush->scale),
+             CLAMP(y, highest, lowest) * brush->scale};
+
+  end.in_sight = lane && sts_lane_id_equal(lane->id, id) && y >= highest && y <= lowest && x >= brush->left &&
+                 x <= brush->right;
+  end.half_height = end.in_sight ? (bottom - top) / 2.0 * brush->scale : 0;
+  return end;
+}
+
+/* From a dot in the middle of one end to the near edge of the other. */
+static void paint_arrow(const StsBrush *brush, End from, End to) {
+  cairo_t *cr = sts_canvas_get_cairo(brush->canvas);
+  double scale = brush->scale, down = to.y >= from.y ? 1 : -1, tip = to.y - down * to.half_height;
+  double base = tip - down * 7 * scale, bend = MAX(fabs(base - from.y) / 2, 8 * scale);
+
+  /* A halo first, so that it shows on any colour. */
+  for (int halo = TRUE; halo >= FALSE; halo--) {
+    sts_color_use(halo ? brush->palette->background : brush->palette->arrow, cr);
+    cairo_set_line_width(cr, (halo ? 3.5 : 1.5) * scale);
+    cairo_move_to(cr, from.x, from.y);
+    cairo_curve_to(cr, from.x + 6 * scale, from.y + down * bend / 2, to.x, base - down * bend, to.x, base);
+    cairo_stroke(cr);
+    cairo_set_line_width(cr, (halo ? 2.5 : 0.5) * scale);
+    cairo_arc(cr, from.x, from.y, 3 * scale, 0, 2 * G_PI);
+    cairo_move_to(cr, to.x, tip);
+    cairo_line_to(cr, to.x - 4 * scale, base - down * scale);
+    cairo_line_to(cr, to.x + 4 * scale, base - down * scale);
+    cairo_close_path(cr);
+    cairo_fill_preserve(cr);
+    cairo_stroke(cr);
+  }
+}
+
+static void name_end(const StsBrush *brush, End end, StsThreadId thread) {
+  g_autofree char *name = sts_label_thread(brush->capture, thread);
+  int gap = 8 * brush->scale,
+      width = sts_canvas_measure(brush->canvas, name, STS_LABEL_SMALL) + 10 * brush->scale;
+  int x = (int)end.x - gap - width >= brush->left ? (int)end.x - gap - width : (int)end.x + gap;
+
+  paint_tag(brush, x, (int)end.y, name, brush->palette->arrow, brush->palette->background);
+}
+
+static void paint_readied_by(const StsBrush *brush, StsElement stall) {
+  const StsThread *thread = sts_capture_thread(brush->capture, stall.owner);
+  StsThreadId readier = thread->runs.readier[stall.row];
+  StsTime readied = thread->runs.readied[stall.row], switched_in = sts_thread_stall(thread, stall.row).end;
+
+  if (readier == STS_NO_THREAD || switched_in < brush->scene->view.start || readied > brush->scene->view.end)
+    return;
+  End to = find_end(brush, stall, switched_in);
+  End from = find_end(brush, sts_is_thread(readier) ? sts_element_for_thread(readier) : stall, readied);
+
+  /* An interrupt has no lane: it comes from just above. So does a readier that shares the other end's place.
+   */
+  if (from.y == to.y) {
+    from.y += (from.y > (STS_LANES_TOP + 44) * brush->scale ? -32 : 32) * brush->scale;
+    from.in_sight = FALSE;
+  }
+  paint_arrow(brush, from, to);
+  if (!from.in_sight)
+    name_end(brush, from, readier);
+  if (!to.in_sight)
+    name_end(brush, to, stall.owner);
+}
+
+void sts_paint_overlay(const StsBrush *brush) {
+  const StsScene *scene = brush->scene;
+  StsBox plot = {brush->left, STS_OVERVIEW_HEIGHT * brush->scale, brush->right, scene->height * brush->scale};
+  StsElement selected = scene->selected;
+
+  sts_canvas_set_clip(brush->canvas, plot);
+  if (!sts_range_equal(scene->range, STS_ALL_TIME))
+    paint_range(brush);
+  if (selected.kind == STS_ELEMENT_NONE || selected.kind == STS_ELEMENT_THREAD)
+    return;
+  outline_selected(brush, selected);
+
+  StsElement stall = sts_element_readied_stall(brush->capture, selected);
+  plot.top = STS_LANES_TOP * brush->scale;
+  sts_canvas_set_clip(brush->canvas, plot);
+  if (stall.kind != STS_ELEMENT_NONE)
+    paint_readied_by(brush, stall);
+}

@@ -1,0 +1,136 @@
+#include "sts-paint.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-brush.h"
+
+static void paint_fold_mark(const StsBrush *brush, StsBox box, gboolean folded) {
+  cairo_t *cr = sts_canvas_get_cairo(brush->canvas);
+
+  cairo_save(cr);
+  cairo_translate(cr, 13 * brush->scale, (box.top + box.bottom) / 2.0);
+  cairo_scale(cr, brush->scale, brush->scale);
+  cairo_rotate(cr, folded ? -G_PI / 2 : 0);
+  cairo_move_to(cr, -3.5, -1.75);
+  cairo_line_to(cr, 0, 1.75);
+  cairo_line_to(cr, 3.5, -1.75);
+  cairo_set_line_width(cr, 1.5);
+  cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
+  sts_color_use(brush->palette->text, cr);
+  cairo_stroke(cr);
+  cairo_restore(cr);
+}
+
+static void paint_heading(const StsBrush *brush, const StsLane *lane, StsBox box) {
+  const StsPalette *palette = brush->palette;
+  g_autofree char *label = sts_lanes_label(brush->scene->lanes, lane->id);
+  gboolean is_group = lane->id.kind == STS_LANE_GROUP;
+
+  sts_canvas_fill(brush->canvas, box,
+                  sts_color_mix(palette->background, palette->group_background, is_group ? 256 : 128));
+  if (sts_lane_id_equal(lane->id, brush->scene->focused))
+    sts_canvas_veil(brush->canvas, box, palette->accent, 36);
+  if (is_group)
+    paint_fold_mark(brush, box, (brush->scene->lanes->folded & 1U << lane->group) != 0);
+  box.left += 24 * brush->scale;
+  sts_canvas_label(brush->canvas, box, label, is_group ? palette->text : palette->dim_text,
+                   STS_LABEL_BOLD | (is_group ? 0 : STS_LABEL_SMALL));
+}
+
+static void paint_lane_header(const StsBrush *brush, const StsLane *lane, StsBox box) {
+  const StsScene *scene = brush->scene;
+  const StsPalette *palette = brush->palette;
+  StsThreadId thread = sts_lane_get_thread(brush->capture, lane->id);
+  gboolean is_under_thread = sts_is_thread(thread) && lane->id.kind != STS_LANE_THREAD;
+  g_autofree char *label = sts_lanes_label(scene->lanes, lane->id);
+  int scale = brush->scale;
+  StsBox text = {(is_under_thread ? 34 : 24) * scale, box.top, box.right - 9 * scale,
+                 MIN(box.bottom, box.top + (is_under_thread ? 23 : 30) * scale)};
+
+  if (sts_lane_id_equal(lane->id, scene->focused))
+    sts_canvas_veil(brush->canvas, box, palette->accent, 36);
+  if (lane->id.kind == STS_LANE_THREAD && sts_capture_has_scheduling(brush->capture)) {
+    int middle = (box.top + box.bottom) / 2;
+    sts_canvas_fill(brush->canvas, (StsBox){11 * scale, middle - 6 * scale, 15 * scale, middle + 6 * scale},
+                    sts_brush_thread_color(brush, thread));
+  }
+  if (sts_is_thread(thread)) {
+    g_autofree char *tid = g_strdup_printf("%d", sts_capture_thread(brush->capture, thread)->tid);
+    text.right -=
+        sts_canvas_label(brush->canvas, text, tid, palette->dim_text, STS_LABEL_SMALL | STS_LABEL_RIGHT) +
+        6 * scale;
+  }
+  sts_canvas_label(brush->canvas, text, label, is_under_thread ? palette->dim_text : palette->text,
+                   is_under_thread ? STS_LABEL_SMALL : STS_LABEL_PLAIN);
+}
+
+static void paint_lane_content(const StsBrush *brush, const StsLane *lane, StsBox box) {
+  if (lane->id.kind == STS_LANE_THREAD)
+    sts_paint_thread(brush, lane, box);
+  else if (lane->id.kind == STS_LANE_CORE)
+    sts_paint_core(brush, lane, box);
+  else if (lane->n_rows > 0)
+    sts_paint_items(brush, lane, box);
+  else
+    sts_paint_counter(brush, lane, box);
+}
+
+/* Paints the lanes that lie in @area, whose top is at @first_y among them. */
+static void paint_lanes(const StsBrush *brush, StsBox area, int first_y) {
+  const StsLanes *lanes = brush->scene->lanes;
+  StsBox plot = {brush->left, area.top, area.right, area.bottom};
+  int scale = brush->scale;
+
+  sts_canvas_set_clip(brush->canvas, plot);
+  sts_paint_grid(brush, plot);
+  for (guint i = sts_lanes_search(lanes, first_y); i < lanes->lanes->len; i++) {
+    const StsLane *lane = sts_lanes_get(lanes, i);
+    int top = area.top + (lane->top - first_y) * scale, bottom = top + lane->height * scale;
+
+    if (top >= area.bottom)
+      break;
+    sts_canvas_set_clip(brush->canvas, area);
+    if (sts_lane_is_heading(lane->id)) {
+      paint_heading(brush, lane, (StsBox){0, top, area.right, bottom});
+      continue;
+    }
+    if (lane->id.kind == STS_LANE_THREAD || !sts_is_thread(sts_lane_get_thread(brush->capture, lane->id)))
+      sts_canvas_fill(brush->canvas, (StsBox){0, top, area.right, top + scale}, brush->palette->grid);
+    paint_lane_header(brush, lane, (StsBox){0, top, brush->left, bottom});
+    sts_canvas_fill(brush->canvas, (StsBox){brush->left - scale, top, brush->left, bottom},
+                    brush->palette->border);
+    sts_canvas_set_clip(brush->canvas, plot);
+    paint_lane_content(brush, lane, (StsBox){brush->left, top, brush->right, bottom});
+  }
+}
+
+void sts_paint(const StsScene *scene, StsCanvas *canvas, cairo_surface_t *surface, int scale) {
+  g_return_if_fail(sts_range_length(scene->view) > 0 && scene->width > STS_HEADER_WIDTH &&
+                   scene->height > STS_LANES_TOP);
+
+  int left = STS_HEADER_WIDTH * scale, right = scene->width * scale, bottom = scene->height * scale;
+  int fixed = sts_scene_fixed_height(scene), fixed_bottom = (STS_LANES_TOP + fixed) * scale;
+  g_autofree StsTime *times = g_new0(StsTime, right + 1);
+  g_autofree guint32 *switches = g_new0(guint32, right + 1);
+  double length = (double)sts_range_length(scene->view);
+  StsBrush brush = {scene, scene->lanes->capture,   scene->palette, canvas,  scale, left,
+                    right, (right - left) / length, times,          switches};
+
+  for (int x = left; x <= right; x++)
+    times[x] = scene->view.start + (StsTime)(length * (x - left) / (right - left));
+
+  sts_canvas_begin(canvas, surface, scene->palette, scale);
+  sts_canvas_set_clip(canvas, (StsBox){0, 0, right, bottom});
+  sts_canvas_fill(canvas, (StsBox){0, 0, right, bottom}, scene->palette->background);
+  sts_canvas_fill(canvas, (StsBox){left - scale, 0, left, bottom}, scene->palette->border);
+  sts_paint_overview(&brush);
+  sts_paint_ruler(&brush);
+  paint_lanes(&brush, (StsBox){0, STS_LANES_TOP * scale, right, fixed_bottom}, 0);
+  paint_lanes(&brush, (StsBox){0, fixed_bottom, right, bottom}, fixed + scene->scroll);
+  if (fixed > 0) {
+    sts_canvas_set_clip(canvas, (StsBox){0, 0, right, bottom});
+    sts_canvas_fill(canvas, (StsBox){0, fixed_bottom - scale, right, fixed_bottom}, scene->palette->dim_text);
+  }
+  sts_paint_overlay(&brush);
+  sts_canvas_end(canvas);
+}

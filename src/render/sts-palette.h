@@ -1,0 +1,56 @@
+/* The timeline's colours, light and dark. */
+#pragma once
+
+#include <cairo.h>
+
+#include "sts-terms.h"
+
+/* 0xRRGGBB. */
+typedef guint32 StsColor;
+
+enum { STS_N_HUES = 10 };
+
+typedef struct {
+  StsColor background, group_background, border, grid;
+  StsColor text, dim_text, text_on_solid;
+  StsColor accent, context_switch, arrow;
+  StsColor foreign; /* whatever belongs to other processes */
+  StsColor categories[STS_N_CATEGORIES + 1];
+  StsColor directions[STS_N_DIRECTIONS];
+  StsColor hues[STS_N_HUES]; /* for threads, and thinned for markers */
+  guint tint;                /* of 256: how much of a colour a pale fill has */
+} StsPalette;
+
+const StsPalette *sts_palette_get(gboolean dark);
+
+/* @amount of 256 is @over's share. */
+static inline StsColor sts_color_mix(StsColor under, StsColor over, guint amount) {
+  guint32 red_blue = (under & 0xff00ff) * (256 - amount) + (over & 0xff00ff) * amount;
+  guint32 green = (under & 0xff00) * (256 - amount) + (over & 0xff00) * amount;
+
+  return (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
+}
+
+/* A fill that ordinary text is readable on. */
+static inline StsColor sts_palette_pale(const StsPalette *self, StsColor color) {
+  return sts_color_mix(self->background, color, self->tint);
+}
+
+/* The same for one name in every capture. */
+StsColor sts_palette_pick(const StsPalette *self, const char *name);
+
+void sts_color_use(StsColor color, cairo_t *cr);
+
+/* Patterns are numbered by StsCategory, execution being solid; this one follows. */
+enum { STS_PATTERN_UNKNOWN_TIME = STS_N_CATEGORIES + 1, STS_N_PATTERNS };
+
+enum { STS_TILE_SIZE = 8 };
+
+/* Paints one tile, from the origin. */
+void sts_palette_paint_tile(const StsPalette *self, guint pattern, cairo_t *cr);
+
+/* Makes the repeating tile the source of @cr. */
+void sts_palette_use_pattern(const StsPalette *self, guint pattern, cairo_t *cr);
+
+/* What a pattern's lines are drawn on. */
+StsColor sts_palette_get_pattern_ground(const StsPalette *self, guint pattern);

@@ -25,6 +25,7 @@ struct _StsImporter {
   StsDiskTracker *disks;
   StsMarkerTracker *markers;
   StsGpuTracker *gpu;
+  StsSliceTracker *slices;
 };
 
 static void track_birth(StsImporter *self, const StsEvent *event, StsThreadId parent) {
@@ -132,10 +133,12 @@ StsImporter *sts_importer_new(gsize window) {
   self->disks = sts_disk_tracker_new(self->capture, &self->damage);
   self->markers = sts_marker_tracker_new(self->capture, &self->damage);
   self->gpu = sts_gpu_tracker_new(self->capture, &self->damage);
+  self->slices = sts_slice_tracker_new(self->capture, self->threads, &self->damage);
   return self;
 }
 
 void sts_importer_free(StsImporter *self) {
+  sts_slice_tracker_free(self->slices);
   sts_gpu_tracker_free(self->gpu);
   sts_marker_tracker_free(self->markers);
   sts_disk_tracker_free(self->disks);
@@ -153,6 +156,14 @@ StsCapture *sts_importer_get_capture(StsImporter *self) {
 
 StsDamage *sts_importer_get_damage(StsImporter *self) {
   return &self->damage;
+}
+
+StsSliceTracker *sts_importer_get_slices(StsImporter *self) {
+  return self->slices;
+}
+
+void sts_importer_describe_thread(StsImporter *self, gint32 tid, gint32 pid, StsStringId name) {
+  sts_thread_tracker_describe(self->threads, tid, pid, name);
 }
 
 void sts_importer_push(StsImporter *self, const StsEvent *event) {
@@ -198,6 +209,10 @@ void sts_importer_set_interrupt_advice(StsImporter *self, const char *advice) {
   self->interrupt_advice = advice;
 }
 
+gboolean sts_importer_has_events(const StsImporter *self) {
+  return self->sorter.n_events > 0 || sts_slice_tracker_count_events(self->slices) > 0;
+}
+
 gboolean sts_importer_has_late_events(const StsImporter *self) {
   return self->sorter.n_late > 0;
 }
@@ -225,6 +240,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
 
   sts_sorter_flush(&self->sorter);
   sts_sorter_clear(&self->sorter);
+  sts_slice_tracker_finish(self->slices);
   if (!check_extent(capture, error))
     return NULL;
 
@@ -238,6 +254,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   sts_classify_stalls(capture, verdicts);
   sts_classify_threads(capture);
   sts_capture_seal(capture);
+  sts_slice_tracker_link_flows(self->slices);
   capture->target = sts_processes_pick_target(capture);
 
   self->damage.counts[STS_DAMAGE_LATE_EVENTS] = self->sorter.n_late;

@@ -4,6 +4,7 @@
 
 #include "sts-damage.h"
 #include "sts-event.h"
+#include "trackers/sts-slice-tracker.h"
 
 #define STS_MAX_STACK_DEPTH 4096
 
@@ -16,6 +17,13 @@ void sts_importer_free(StsImporter *self);
 /* The unfinished capture: readers add strings and stacks to it, and set its format. */
 StsCapture *sts_importer_get_capture(StsImporter *self);
 StsDamage *sts_importer_get_damage(StsImporter *self);
+
+/* Where trace events go instead of sts_importer_push(), in any order. */
+StsSliceTracker *sts_importer_get_slices(StsImporter *self);
+
+/* What a table in the capture says of a thread; either of @pid and @name may be unknown. It makes no thread,
+ * and fills in only what the events leave unknown. */
+void sts_importer_describe_thread(StsImporter *self, gint32 tid, gint32 pid, StsStringId name);
 
 /* The event's time must lie in [0, STS_TIME_LIMIT), and its core below STS_MAX_CORES or be STS_NO_CORE. */
 void sts_importer_push(StsImporter *self, const StsEvent *event);
@@ -32,6 +40,8 @@ void sts_importer_warn(StsImporter *self, const char *format, ...) G_GNUC_PRINTF
 
 /* The sentence that says how to record wake-ups so that interrupts can be told from threads. */
 void sts_importer_set_interrupt_advice(StsImporter *self, const char *advice);
+
+gboolean sts_importer_has_events(const StsImporter *self);
 
 /* Whether events were dropped for being further out of order than the window. */
 gboolean sts_importer_has_late_events(const StsImporter *self);

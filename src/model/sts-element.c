@@ -78,7 +78,7 @@ gboolean sts_element_split_time(const StsCapture *capture, StsElement marker, St
   StsTimeSums sums = sts_thread_sum(thread, range);
   *execution = sums.execution;
   *stalled = sts_time_sums_stalled(&sums);
-  return sts_capture_has_scheduling(capture);
+  return sts_capture_has_scheduling(capture) && thread->tid > 0;
 }
 
 GArray *sts_element_arguments(const StsCapture *capture, StsElement element) {

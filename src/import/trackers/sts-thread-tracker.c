@@ -2,12 +2,15 @@
 
 typedef struct {
   StsStringId name, header_name, program;
+  StsStringId process_text; /* stands for a process id that is no number */
+  StsThreadId predecessor;  /* the thread that had its id before */
   gboolean born, ended, has_run;
 } Identity;
 
 struct _StsThreadTracker {
   StsCapture *capture;
   StsIdMap latest; /* tid → the last thread that had it */
+  StsIdMap listed_pids, listed_names, process_names;
   GArray *identities;
 };
 
@@ -21,6 +24,9 @@ StsThreadTracker *sts_thread_tracker_new(StsCapture *capture) {
 
 void sts_thread_tracker_free(StsThreadTracker *self) {
   sts_id_map_clear(&self->latest);
+  sts_id_map_clear(&self->listed_pids);
+  sts_id_map_clear(&self->listed_names);
+  sts_id_map_clear(&self->process_names);
   g_array_unref(self->identities);
   g_free(self);
 }
@@ -50,6 +56,7 @@ static inline StsThreadId find_or_add(StsThreadTracker *self, gint32 tid, StsTim
   StsThread *thread = sts_capture_add_thread(self->capture, tid);
   if (id != STS_NO_ID)
     thread->lifetime.start = time;
+  identity(self, thread->channel.index)->predecessor = id;
   sts_id_map_set(&self->latest, tid, thread->channel.index);
   return thread->channel.index;
 }
@@ -135,17 +142,68 @@ void sts_thread_tracker_suggest_pid(StsThreadTracker *self, StsThreadId id, gint
     thread->pid = pid;
 }
 
+void sts_thread_tracker_describe(StsThreadTracker *self, gint32 tid, gint32 pid, StsStringId name) {
+  if (pid > 0)
+    sts_id_map_set(&self->listed_pids, tid, pid);
+  if (name != STS_NO_STRING)
+    sts_id_map_set(&self->listed_names, tid, name);
+}
+
+void sts_thread_tracker_name_process(StsThreadTracker *self, StsGivenId pid, StsStringId name) {
+  if (name != STS_NO_STRING)
+    sts_id_map_set(&self->process_names, pid, name);
+}
+
+static StsThreadId find_at(StsThreadTracker *self, gint32 tid, StsTime time) {
+  StsThreadId id = sts_id_map_get(&self->latest, tid);
+
+  while (id != STS_NO_ID && identity(self, id)->predecessor != STS_NO_ID &&
+         time < sts_capture_thread(self->capture, id)->lifetime.start)
+    id = identity(self, id)->predecessor;
+  return id;
+}
+
+StsThreadId sts_thread_tracker_claim(StsThreadTracker *self, StsActor actor, StsStringId name, StsTime time) {
+  gint32 tid = sts_given_id_number(actor.tid), pid = sts_given_id_number(actor.pid);
+  StsThreadId id = pid > 0 ? find_at(self, tid, time) : STS_NO_ID;
+  StsThread *thread = id != STS_NO_ID ? sts_capture_thread(self->capture, id) : NULL;
+
+  if (!thread || (thread->pid != STS_NO_PID && thread->pid != pid))
+    thread = sts_capture_add_thread(self->capture, tid);
+  thread->pid = pid;
+
+  Identity *state = identity(self, thread->channel.index);
+  state->process_text = sts_given_id_text(actor.pid);
+  if (name != STS_NO_STRING || state->name == STS_NO_STRING)
+    state->name = name != STS_NO_STRING ? name : sts_given_id_text(actor.tid);
+  return thread->channel.index;
+}
+
+static void apply_description(StsThreadTracker *self, StsThread *thread) {
+  Identity *state = identity(self, thread->channel.index);
+  guint32 pid = sts_id_map_get(&self->listed_pids, thread->tid);
+  StsStringId name = sts_id_map_get(&self->listed_names, thread->tid);
+
+  if (pid != STS_NO_ID)
+    sts_thread_tracker_suggest_pid(self, thread->channel.index, (gint32)pid);
+  if (name != STS_NO_ID && state->name == STS_NO_STRING)
+    state->name = name;
+}
+
 static void join_process(StsThreadTracker *self, StsIdMap *latest_process, StsThread *thread) {
   GArray *processes = self->capture->processes;
-  gboolean is_main = thread->tid == thread->pid;
-  guint32 index = sts_id_map_get(latest_process, thread->pid);
+  StsStringId text = identity(self, thread->channel.index)->process_text;
+  StsGivenId pid = text != STS_NO_STRING ? STS_GIVEN_TEXT | text : (StsGivenId)thread->pid;
+  gboolean is_main = thread->tid == thread->pid && text == STS_NO_STRING;
+  guint32 index = sts_id_map_get(latest_process, pid);
 
   /* A second main thread means that the process id was used again. */
   if (index == STS_NO_ID ||
       (is_main && sts_capture_process(self->capture, index)->main_thread != STS_NO_THREAD)) {
     index = processes->len;
-    g_array_append_vals(processes, &(StsProcess){thread->pid, thread->channel.name, STS_NO_THREAD}, 1);
-    sts_id_map_set(latest_process, thread->pid, index);
+    const char *name = text != STS_NO_STRING ? sts_capture_string(self->capture, text) : thread->channel.name;
+    g_array_append_vals(processes, &(StsProcess){thread->pid, name, STS_NO_THREAD}, 1);
+    sts_id_map_set(latest_process, pid, index);
   }
   thread->process = index;
   if (is_main) {
@@ -157,20 +215,33 @@ static void join_process(StsThreadTracker *self, StsIdMap *latest_process, StsTh
   }
 }
 
+static void apply_process_names(StsThreadTracker *self, const StsIdMap *latest_process) {
+  for (gsize i = 0; i < self->process_names.n_slots; i++) {
+    const StsIdMapSlot *slot = &self->process_names.slots[i];
+    guint32 index = slot->used ? sts_id_map_get(latest_process, slot->key) : STS_NO_ID;
+    if (index != STS_NO_ID)
+      sts_capture_process(self->capture, index)->name = sts_capture_string(self->capture, slot->id);
+  }
+}
+
 void sts_thread_tracker_finish(StsThreadTracker *self) {
   StsCapture *capture = self->capture;
   g_auto(StsIdMap) pids = {0};
   g_auto(StsIdMap) latest_process = {0};
 
-  for (StsThreadId id = 0; id < capture->threads->len; id++)
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    apply_description(self, sts_capture_thread(capture, id));
     sts_id_map_number(&pids, sts_capture_thread(capture, id)->pid);
+  }
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
     StsThread *thread = sts_capture_thread(capture, id);
     thread->channel.name = sts_capture_string(capture, identity(self, id)->name);
     thread->lifetime = sts_range_intersect(thread->lifetime, capture->range);
-    if (sts_id_map_get(&pids, thread->tid) != STS_NO_ID)
+    gboolean has_process_text = identity(self, id)->process_text != STS_NO_STRING;
+    if (!has_process_text && sts_id_map_get(&pids, thread->tid) != STS_NO_ID)
       sts_thread_tracker_suggest_pid(self, id, thread->tid);
-    if (thread->pid != STS_NO_PID)
+    if (has_process_text || thread->pid != STS_NO_PID)
       join_process(self, &latest_process, thread);
   }
+  apply_process_names(self, &latest_process);
 }

@@ -1,7 +1,7 @@
 /* Turns thread ids into threads: an id and a lifetime, a name and a process. */
 #pragma once
 
-#include "sts-tracker.h"
+#include "sts-trace-event.h"
 
 typedef struct _StsThreadTracker StsThreadTracker;
 
@@ -24,6 +24,16 @@ void sts_thread_tracker_end(StsThreadTracker *self, StsThreadId id, StsTime time
 
 /* A process id that counts only where the capture has no better one. */
 void sts_thread_tracker_suggest_pid(StsThreadTracker *self, StsThreadId id, gint32 pid);
+
+/* What a table in the capture says of an id, at no particular time. It makes no thread, and fills in only
+ * what the events leave unknown. */
+void sts_thread_tracker_describe(StsThreadTracker *self, gint32 tid, gint32 pid, StsStringId name);
+
+/* The name of the last process with that id, in place of its main thread's. */
+void sts_thread_tracker_name_process(StsThreadTracker *self, StsGivenId pid, StsStringId name);
+
+/* After the last event: the thread that @actor was at @time, made if the kernel's events show none. */
+StsThreadId sts_thread_tracker_claim(StsThreadTracker *self, StsActor actor, StsStringId name, StsTime time);
 
 /* Settles lifetimes and names, and groups the threads into processes. */
 void sts_thread_tracker_finish(StsThreadTracker *self);

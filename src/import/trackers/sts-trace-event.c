@@ -1,0 +1,43 @@
+#include "sts-trace-event.h"
+
+void sts_end_span(StsCapture *capture, StsItems *items, guint32 row, StsTime time, StsArgumentsId arguments) {
+  StsArgumentsId first = STS_SPARSE_GET(items, arguments, row);
+
+  items->end[row] = time;
+  items->flags[row] &= ~STS_ITEM_OPEN;
+  if (arguments == STS_NO_ARGUMENTS || arguments == first)
+    return;
+  sts_arguments_add_list(&capture->arguments, first);
+  sts_arguments_add_list(&capture->arguments, arguments);
+  StsArgumentsId both = sts_arguments_end_list(&capture->arguments);
+  STS_SPARSE_SET(items, arguments, row, both);
+}
+
+static int compare_times(gconstpointer left, gconstpointer right, gpointer data) {
+  const StsTime *times = data;
+  StsTime a = times[*(const guint32 *)left], b = times[*(const guint32 *)right];
+
+  return (a > b) - (a < b);
+}
+
+guint32 *sts_order_by_time(const StsTime *times, guint32 n_rows) {
+  guint32 n_sorted = 1;
+
+  while (n_sorted < n_rows && times[n_sorted - 1] <= times[n_sorted])
+    n_sorted++;
+  if (n_sorted >= n_rows)
+    return NULL;
+
+  guint32 *rows = g_new(guint32, n_rows);
+  for (guint32 row = 0; row < n_rows; row++)
+    rows[row] = row;
+  g_qsort_with_data(rows, (int)n_rows, sizeof *rows, compare_times, (gpointer)times);
+  return rows;
+}
+
+void sts_sort_by_time(StsTable *table, const StsTime *times) {
+  g_autofree guint32 *rows = sts_order_by_time(times, table->n_rows);
+
+  if (rows)
+    sts_table_keep(table, rows, table->n_rows);
+}

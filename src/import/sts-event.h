@@ -39,8 +39,9 @@ typedef struct {
   gint32 from_tid, to_tid;
   StsStringId from_name, to_name;
   gint16 from_priority, to_priority;
-  guint32 state;     /* see sts-task-state.h */
-  gboolean fallback; /* ignored in a capture that also has switches without this flag */
+  guint32 state;        /* see sts-task-state.h */
+  guint64 futex : 63;   /* the address that the thread waits on, or 0 */
+  guint64 fallback : 1; /* ignored in a capture that also has switches without this flag */
 } StsSwitchEvent;
 
 /* Wake-ups, forks and renames, each about another thread; for an exec, the program's name. */

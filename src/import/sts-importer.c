@@ -18,6 +18,8 @@ struct _StsImporter {
   StsDamage damage;
   StsSorter sorter;
   const char *interrupt_advice;
+  gint32 target_pid;
+  gboolean finished;
 
   StsThreadTracker *threads;
   StsSchedTracker *sched;
@@ -126,6 +128,7 @@ StsImporter *sts_importer_new(gsize window) {
 
   self->capture = sts_capture_new();
   self->interrupt_advice = "";
+  self->target_pid = STS_NO_PID;
   sts_sorter_init(&self->sorter, window, track_events, self);
   self->threads = sts_thread_tracker_new(self->capture);
   self->sched = sts_sched_tracker_new(self->capture, self->threads, &self->damage);
@@ -209,6 +212,14 @@ void sts_importer_set_interrupt_advice(StsImporter *self, const char *advice) {
   self->interrupt_advice = advice;
 }
 
+void sts_importer_set_target(StsImporter *self, gint32 pid) {
+  self->target_pid = pid;
+}
+
+void sts_importer_set_finished(StsImporter *self) {
+  self->finished = TRUE;
+}
+
 gboolean sts_importer_has_events(const StsImporter *self) {
   return self->sorter.n_events > 0 || sts_slice_tracker_count_events(self->slices) > 0;
 }
@@ -235,9 +246,18 @@ static gboolean check_extent(const StsCapture *capture, GError **error) {
   return TRUE;
 }
 
+static guint32 find_target(const StsImporter *self) {
+  for (guint32 i = 0; self->target_pid != STS_NO_PID && i < self->capture->processes->len; i++)
+    if (sts_capture_process(self->capture, i)->pid == self->target_pid)
+      return i;
+  return sts_processes_pick_target(self->capture);
+}
+
 StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   StsCapture *capture = self->capture;
 
+  if (self->finished)
+    return g_object_ref(capture);
   sts_sorter_flush(&self->sorter);
   sts_sorter_clear(&self->sorter);
   sts_slice_tracker_finish(self->slices);
@@ -255,7 +275,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   sts_classify_threads(capture);
   sts_capture_seal(capture);
   sts_slice_tracker_link_flows(self->slices);
-  capture->target = sts_processes_pick_target(capture);
+  capture->target = find_target(self);
 
   self->damage.counts[STS_DAMAGE_LATE_EVENTS] = self->sorter.n_late;
   sts_damage_describe(&self->damage, capture->warnings);

@@ -41,6 +41,12 @@ void sts_importer_warn(StsImporter *self, const char *format, ...) G_GNUC_PRINTF
 /* The sentence that says how to record wake-ups so that interrupts can be told from threads. */
 void sts_importer_set_interrupt_advice(StsImporter *self, const char *advice);
 
+/* The process that was recorded, which is then the capture's target. */
+void sts_importer_set_target(StsImporter *self, gint32 pid);
+
+/* For a reader that fills and seals the capture itself: sts_importer_finish() then only hands it over. */
+void sts_importer_set_finished(StsImporter *self);
+
 gboolean sts_importer_has_events(const StsImporter *self);
 
 /* Whether events were dropped for being further out of order than the window. */

@@ -19,10 +19,15 @@ test_env = environment({
 
 # Each folder adds the names of its test-NAME.c files, as FOLDER/NAME, to plain_tests.
 plain_tests = []
+subdir('analysis')
+subdir('bench')
+subdir('cli')
 subdir('import')
 subdir('kernel-formats')
 subdir('perf')
+subdir('render')
 subdir('trace-events')
+subdir('window')
 
 foreach entry : plain_tests
   folder = entry.split('/')[0]

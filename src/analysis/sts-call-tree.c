@@ -174,3 +174,47 @@ void sts_call_tree_append_folded(const StsCallTree *self, guint32 index, GString
   }
   g_string_append_printf(text, "%" G_GINT64_FORMAT "\n", sts_call_tree_node(self, index)->self);
 }
+
+enum { COLUMN_FUNCTION, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_SELF, COLUMN_COUNT };
+
+static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
+  const StsCallTree *self = data;
+  const StsCallNode *node = sts_call_tree_node(self, row);
+  const StsValue cells[] = {
+      [COLUMN_FUNCTION] = sts_value_text(sts_capture_string(self->capture, node->function)),
+      [COLUMN_TOTAL] = sts_call_tree_weigh(self, node->total),
+      [COLUMN_SHARE] = sts_value_percent(sts_percent(node->total, sts_call_tree_node(self, 0)->total)),
+      [COLUMN_SELF] = node->self > 0 ? sts_call_tree_weigh(self, node->self) : STS_NULL_VALUE,
+      [COLUMN_COUNT] = sts_value(STS_VALUE_COUNT, node->count),
+  };
+
+  return cells[column];
+}
+
+static char *label_cell(gconstpointer self, guint32 row, guint column) {
+  return column == COLUMN_FUNCTION ? sts_call_tree_label_node(self, row) : NULL;
+}
+
+static guint32 get_children(gconstpointer self, guint32 row, guint32 *first) {
+  *first = sts_call_tree_node(self, row)->first_child;
+  return sts_call_tree_node(self, row)->n_children;
+}
+
+StsSheet *sts_call_tree_list(StsCallTree *self) {
+  StsValueType weight = sts_call_tree_weigh(self, 0).type;
+  const StsSheetColumn columns[] = {
+      [COLUMN_FUNCTION] = {"function", N_("Function"), STS_VALUE_STACK},
+      [COLUMN_TOTAL] = {"total", N_("Total"), weight},
+      [COLUMN_SHARE] = {"percent", N_("Share"), STS_VALUE_PERCENT},
+      /* Bottom up, a path ends at the outermost frame, which is nobody's own time. */
+      [COLUMN_SELF] = {"self", self->options.bottom_up ? NULL : N_("Own"), weight},
+      [COLUMN_COUNT] = {"count", weight == STS_VALUE_COUNT ? NULL : N_("Stalls"), STS_VALUE_COUNT},
+  };
+  g_autoptr(StsSheet) all =
+      sts_sheet_new(self->capture, columns, G_N_ELEMENTS(columns), self->nodes->len, get_cell,
+                    sts_call_tree_ref(self), (GDestroyNotify)sts_call_tree_unref);
+
+  all->label = label_cell;
+  all->children = get_children;
+  return sts_sheet_list_children(all, 0);
+}

@@ -41,6 +41,9 @@ static inline const StsCallNode *sts_call_tree_node(const StsCallTree *self, gui
   return &g_array_index(self->nodes, StsCallNode, index);
 }
 
+/* The root's children, as a tree whose source rows index the nodes. */
+StsSheet *sts_call_tree_list(StsCallTree *self);
+
 char *sts_call_tree_label_node(const StsCallTree *self, guint32 index);
 
 /* @weight, a node's total or self, as a duration or a count. */

@@ -5,6 +5,9 @@
 #include "sts-fields.h"
 #include "sts-labels.h"
 
+/* Of arguments, and of flows. */
+enum { MAX_LISTED = 100 };
+
 typedef struct {
   const StsCapture *capture;
   guint32 target;
@@ -374,6 +377,36 @@ static void describe_transfer(Writer *self, StsElement element) {
                            sts_items_range(items, element.row));
 }
 
+static void describe_flows(Writer *self, const char *title, StsFlowRows flows, const StsFlowEnd *other_ends) {
+  if (flows.n_rows > 0)
+    add_card(self, title, g_strdup_printf("%u", flows.n_rows), STS_NO_ELEMENT, TRUE);
+  for (guint32 i = 0; i < MIN(flows.n_rows, MAX_LISTED); i++) {
+    StsFlowEnd end = other_ends[flows.rows[i]];
+    StsElement other = sts_element_for_flow_end(self->capture, end);
+    g_autofree char *time = sts_label_time(self->capture, end.time);
+    const char *name =
+        sts_capture_string(self->capture, sts_element_items(self->capture, other)->name[other.row]);
+
+    add_link(self, time, sts_label_text(*name ? name : _("Unnamed")), other);
+  }
+}
+
+static void describe_arguments_and_flows(Writer *self, StsElement element) {
+  g_autoptr(GArray) arguments = sts_element_arguments(self->capture, element);
+
+  if (arguments->len > 0)
+    add_card(self, _("Arguments"), g_strdup_printf("%u", arguments->len), STS_NO_ELEMENT, TRUE);
+  for (guint i = 0; i < MIN(arguments->len, MAX_LISTED); i++)
+    add(self, g_array_index(arguments, StsArgument, i).name,
+        sts_label_text(g_array_index(arguments, StsArgument, i).value));
+  if (arguments->len > MAX_LISTED)
+    add(self, _("Not shown"), g_strdup_printf("%u", arguments->len - MAX_LISTED));
+  describe_flows(self, _("Flows In"), sts_element_flows_to(self->capture, element),
+                 self->capture->flows.from);
+  describe_flows(self, _("Flows Out"), sts_element_flows_from(self->capture, element),
+                 self->capture->flows.to);
+}
+
 static void describe_counter_value(Writer *self, StsElement element) {
   const StsTrack *track = sts_capture_track(self->capture, element.owner);
 
@@ -436,6 +469,8 @@ StsDetails *sts_details_new(const StsCapture *capture, guint32 target, StsElemen
   default:
     describe_transfer(&writer, element);
   }
+  if (element.kind == STS_ELEMENT_MARKER || element.kind == STS_ELEMENT_GPU_PACKET)
+    describe_arguments_and_flows(&writer, element);
   return details;
 }
 

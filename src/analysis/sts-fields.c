@@ -49,11 +49,7 @@ static StsValue get_thread(const StsSelection *selection, StsElement element) {
 }
 
 static StsValue get_tid(const StsSelection *selection, StsElement element) {
-  const StsThread *thread = thread_of(selection, element);
-
-  if (thread)
-    return sts_value(STS_VALUE_ID, thread->tid);
-  return sts_value_if(sts_element_thread(selection->capture, element) == STS_IDLE, STS_VALUE_ID, 0);
+  return sts_value_tid(selection->capture, sts_element_thread(selection->capture, element));
 }
 
 static StsValue get_thread_name(const StsSelection *selection, StsElement element) {
@@ -391,6 +387,7 @@ static const StsField gpu_packet_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
     {{"queued_ns", N_("Queued"), STS_VALUE_DURATION}, get_queued},
+    {{"name", N_("Name"), STS_VALUE_TEXT}, get_name, .dimension = {"name", N_("Name")}},
     {{"engine", N_("Engine"), STS_VALUE_TEXT}, get_channel, .dimension = {"engine", N_("Engine")}},
     THREAD_FIELDS,
     {{"open", NULL, STS_VALUE_BOOLEAN}, get_item_open},

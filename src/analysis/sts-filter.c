@@ -2,8 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "sts-labels.h"
-
 const StsTerm sts_facets[] = {
     [STS_FACET_PROCESS] = {"process", N_("Process")},
     [STS_FACET_THREAD] = {"thread", N_("Thread")},
@@ -107,28 +105,32 @@ StsFacetMask sts_filter_get_active(const StsFilter *self) {
   return active;
 }
 
+StsValue sts_facet_get_value(const StsCapture *capture, StsFacet facet, guint32 value) {
+  switch (facet) {
+  case STS_FACET_PROCESS:
+    return sts_value(STS_VALUE_PROCESS, value);
+  case STS_FACET_THREAD:
+  case STS_FACET_READIER:
+    return sts_value(STS_VALUE_THREAD, value);
+  case STS_FACET_CORE:
+    return sts_value_text(sts_capture_core(capture, value)->channel.name);
+  case STS_FACET_CATEGORY:
+    return sts_value_term(&sts_categories[value]);
+  case STS_FACET_REASON:
+    return sts_value_term(&sts_wait_reasons[value]);
+  case STS_FACET_DIRECTION:
+    return sts_value_term(&sts_directions[value]);
+  case STS_FACET_FILE_IO:
+    return sts_value_term(&sts_facets[facet]);
+  default:
+    return sts_value_text(sts_capture_string(capture, value));
+  }
+}
+
 char *sts_facet_label_value(const StsCapture *capture, StsFacet facet, guint32 value) {
   if (value == STS_NO_VALUE)
     return g_strdup(_("(not in this capture)"));
-  switch (facet) {
-  case STS_FACET_PROCESS:
-    return sts_label_process(capture, value);
-  case STS_FACET_THREAD:
-  case STS_FACET_READIER:
-    return sts_label_thread(capture, value);
-  case STS_FACET_CORE:
-    return g_strdup_printf(_("Core %u"), value);
-  case STS_FACET_CATEGORY:
-    return g_strdup(sts_term_label(&sts_categories[value]));
-  case STS_FACET_REASON:
-    return g_strdup(sts_term_label(&sts_wait_reasons[value]));
-  case STS_FACET_DIRECTION:
-    return g_strdup(sts_term_label(&sts_directions[value]));
-  case STS_FACET_FILE_IO:
-    return g_strdup(sts_term_label(&sts_facets[facet]));
-  default:
-    return sts_label_text(sts_capture_string(capture, value));
-  }
+  return sts_value_label(capture, sts_facet_get_value(capture, facet, value));
 }
 
 char *sts_filter_describe(const StsFilter *self, const StsCapture *capture, StsFacet facet) {

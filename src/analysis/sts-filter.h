@@ -2,7 +2,7 @@
  * different facets intersect. A filter holds ids, so it belongs to one capture. */
 #pragma once
 
-#include "sts-capture.h"
+#include "sts-value.h"
 
 typedef enum {
   STS_FACET_PROCESS,   /* values index the capture's processes */
@@ -61,6 +61,8 @@ StsFacetMask sts_filter_get_active(const StsFilter *self);
 static inline gboolean sts_filter_has_range(const StsFilter *self) {
   return !sts_range_equal(self->range, STS_ALL_TIME);
 }
+
+StsValue sts_facet_get_value(const StsCapture *capture, StsFacet facet, guint32 value);
 
 /* "Worker 1 (145)", "/saves/game.log". */
 char *sts_facet_label_value(const StsCapture *capture, StsFacet facet, guint32 value);

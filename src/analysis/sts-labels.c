@@ -23,7 +23,7 @@ char *sts_label_text(const char *text) {
 static char *label_with_id(const char *name, gint32 id) {
   g_autofree char *label = sts_label_text(*name ? name : _("Unnamed"));
 
-  return g_strdup_printf("%s (%d)", label, id);
+  return id < 0 ? g_steal_pointer(&label) : g_strdup_printf("%s (%d)", label, id);
 }
 
 char *sts_label_thread(const StsCapture *capture, StsThreadId id) {

@@ -254,30 +254,38 @@ StsShare sts_shares_find(const StsShares *self, StsFacet facet, guint32 value) {
   return (StsShare){.value = value};
 }
 
-static StsValue get_file_cell(gconstpointer data, guint32 row, guint column) {
-  const StsShares *self = data;
-  const StsShare *share = &g_array_index(self->lists[STS_FACET_FILE], StsShare, row);
+typedef struct {
+  StsShares *shares;
+  StsFacet facet;
+} List;
+
+static void list_free(gpointer data) {
+  sts_shares_unref(((List *)data)->shares);
+  g_free(data);
+}
+
+static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
+  const List *list = data;
+  const StsShare *share = &g_array_index(list->shares->lists[list->facet], StsShare, row);
   const StsValue cells[] = {
-      [STS_FILES_PATH] = sts_value_text(sts_capture_string(self->selection->capture, share->value)),
-      [STS_FILES_TIME] = sts_value(STS_VALUE_DURATION, share->time),
-      [STS_FILES_PERCENT] = sts_value_percent(sts_percent(share->time, self->whole[STS_FACET_FILE])),
-      [STS_FILES_OPERATIONS] = sts_value(STS_VALUE_COUNT, share->count),
-      [STS_FILES_BYTES] = sts_value(STS_VALUE_BYTES, share->bytes),
+      sts_facet_get_value(list->shares->selection->capture, list->facet, share->value),
+      sts_value(STS_VALUE_DURATION, share->time),
+      sts_value_percent(sts_percent(share->time, list->shares->whole[list->facet])),
+      sts_value(STS_VALUE_COUNT, share->count),
+      sts_value(STS_VALUE_BYTES, share->bytes),
   };
 
   return cells[column];
 }
 
-StsSheet *sts_shares_list_files(StsShares *self) {
-  static const StsSheetColumn columns[] = {
-      [STS_FILES_PATH] = {"path", N_("File"), STS_VALUE_TEXT},
-      [STS_FILES_TIME] = {"time_ns", N_("Time"), STS_VALUE_DURATION},
-      [STS_FILES_PERCENT] = {"percent", N_("Share"), STS_VALUE_PERCENT},
-      [STS_FILES_OPERATIONS] = {"operations", N_("Operations"), STS_VALUE_COUNT},
-      [STS_FILES_BYTES] = {"bytes", N_("Bytes"), STS_VALUE_BYTES},
+StsSheet *sts_shares_list(StsShares *self, StsFacet facet) {
+  const StsSheetColumn columns[] = {
+      {"path", sts_facets[facet].label, STS_VALUE_TEXT}, {"time_ns", N_("Time"), STS_VALUE_DURATION},
+      {"percent", N_("Share"), STS_VALUE_PERCENT},       {"operations", N_("Operations"), STS_VALUE_COUNT},
+      {"bytes", N_("Bytes"), STS_VALUE_BYTES},
   };
 
-  return sts_sheet_new(self->selection->capture, columns, G_N_ELEMENTS(columns),
-                       self->lists[STS_FACET_FILE]->len, get_file_cell, sts_shares_ref(self),
-                       (GDestroyNotify)sts_shares_unref);
+  return sts_sheet_new(self->selection->capture, columns,
+                       G_N_ELEMENTS(columns) - (facet == STS_FACET_FILE ? 0 : 2), self->lists[facet]->len,
+                       get_cell, g_memdup2(&(List){sts_shares_ref(self), facet}, sizeof(List)), list_free);
 }

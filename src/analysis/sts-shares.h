@@ -25,9 +25,7 @@ void sts_shares_unref(StsShares *self);
 /* Searches linearly. A value that is not listed has a share of nothing. */
 StsShare sts_shares_find(const StsShares *self, StsFacet facet, guint32 value);
 
-enum { STS_FILES_PATH, STS_FILES_TIME, STS_FILES_PERCENT, STS_FILES_OPERATIONS, STS_FILES_BYTES };
-
-/* The File Name list. Its source rows index lists[STS_FACET_FILE]. */
-StsSheet *sts_shares_list_files(StsShares *self);
+/* A facet's list, with the value in column 0. Its source rows index lists[facet]. */
+StsSheet *sts_shares_list(StsShares *self, StsFacet facet);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsShares, sts_shares_unref)

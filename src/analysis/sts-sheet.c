@@ -34,15 +34,36 @@ void sts_sheet_unref(StsSheet *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
-StsSheet *sts_sheet_pick(StsSheet *self, guint32 *rows, guint32 n_rows) {
+static StsSheet *pick_source_rows(StsSheet *self, guint32 *rows, guint32 n_rows) {
   StsSheet *picked = sts_sheet_new(self->capture, sts_sheet_column(self, 0), self->columns->len, n_rows,
                                    self->cell, self->source, NULL);
 
-  for (guint32 i = 0; self->order && i < n_rows; i++)
-    rows[i] = self->order[rows[i]];
+  picked->label = self->label;
+  picked->children = self->children;
   picked->order = rows;
   picked->parent = sts_sheet_ref(self->parent ? self->parent : self);
   return picked;
+}
+
+StsSheet *sts_sheet_pick(StsSheet *self, guint32 *rows, guint32 n_rows) {
+  for (guint32 i = 0; self->order && i < n_rows; i++)
+    rows[i] = self->order[rows[i]];
+  return pick_source_rows(self, rows, n_rows);
+}
+
+StsSheet *sts_sheet_list_children(StsSheet *self, guint32 source_row) {
+  guint32 first = 0, n_children = self->children(self->source, source_row, &first);
+  guint32 *rows = g_new(guint32, n_children);
+
+  for (guint32 i = 0; i < n_children; i++)
+    rows[i] = first + i;
+  return pick_source_rows(self, rows, n_children);
+}
+
+char *sts_sheet_label(const StsSheet *self, guint32 source_row, guint column) {
+  char *label = self->label ? self->label(self->source, source_row, column) : NULL;
+
+  return label ? label : sts_value_label(self->capture, self->cell(self->source, source_row, column));
 }
 
 StsSheet *sts_sheet_head(StsSheet *self, guint32 n_rows) {
@@ -91,13 +112,14 @@ static void rank_labels(const StsSheet *self, StsValueType type, gint64 *keys) {
 }
 
 StsSheet *sts_sheet_sort(StsSheet *self, guint column, gboolean descending) {
-  StsValueType type = sts_sheet_column(self, column)->type;
+  StsValueType type = STS_VALUE_NULL; /* in a tree, it can differ from level to level */
   g_autofree gint64 *keys = g_new(gint64, self->n_rows);
 
   /* Percentages are not negative, so their bits order as they do. */
   for (guint32 row = 0; row < self->n_rows; row++) {
     StsValue value = sts_sheet_get(self, row, column);
     keys[row] = value.type == STS_VALUE_NULL ? STS_ORDER_LAST : value.number;
+    type = MAX(type, value.type);
   }
   if (sts_value_type_is_text(type))
     rank_labels(self, type, keys);

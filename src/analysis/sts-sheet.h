@@ -14,11 +14,21 @@ typedef struct {
 
 typedef StsValue (*StsSheetCellFunc)(gconstpointer source, guint32 row, guint column);
 
+/* A label that says more than the cell's value, or NULL for the value's own. */
+typedef char *(*StsSheetLabelFunc)(gconstpointer source, guint32 row, guint column);
+
+/* Gives the number of a row's children, which are the source's rows from @first on. */
+typedef guint32 (*StsSheetChildrenFunc)(gconstpointer source, guint32 row, guint32 *first);
+
 /* Immutable and reference counted. */
 typedef struct {
   StsCapture *capture;
   GArray *columns; /* StsSheetColumn */
   guint32 n_rows;
+
+  /* Optional; whoever makes the sheet sets them at once. */
+  StsSheetLabelFunc label;
+  StsSheetChildrenFunc children;
 
   /* Private. */
   StsSheetCellFunc cell;
@@ -36,6 +46,12 @@ void sts_sheet_unref(StsSheet *self);
 
 /* A sheet of @n_rows of @self's rows, which it takes. */
 StsSheet *sts_sheet_pick(StsSheet *self, guint32 *rows, guint32 n_rows);
+
+/* In a sheet that is a tree: the children of a row of the source. */
+StsSheet *sts_sheet_list_children(StsSheet *self, guint32 source_row);
+
+/* A cell of a row of the source, for people. */
+char *sts_sheet_label(const StsSheet *self, guint32 source_row, guint column);
 
 /* A stable sort, with nulls last. */
 StsSheet *sts_sheet_sort(StsSheet *self, guint column, gboolean descending);

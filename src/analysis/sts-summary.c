@@ -6,15 +6,6 @@
 #include "sts-list.h"
 #include "sts-order.h"
 
-const StsSheetColumn sts_summary_figures[] = {
-    [STS_SUMMARY_COUNT] = {"count", N_("Count"), STS_VALUE_COUNT},
-    [STS_SUMMARY_TOTAL] = {"time_ns", N_("Total"), STS_VALUE_DURATION},
-    [STS_SUMMARY_MEAN] = {"mean_ns", N_("Mean"), STS_VALUE_DURATION},
-    /* xgettext:no-c-format */
-    [STS_SUMMARY_P95] = {"p95_ns", N_("95th Percentile"), STS_VALUE_DURATION},
-    [STS_SUMMARY_MAX] = {"max_ns", N_("Maximum"), STS_VALUE_DURATION},
-};
-
 typedef struct {
   StsTime time;    /* STS_NO_TIME if it has none */
   guint32 element; /* index into the collected elements */
@@ -244,101 +235,4 @@ static void clear(gpointer data) {
 
 void sts_summary_unref(StsSummary *self) {
   g_atomic_rc_box_release_full(self, clear);
-}
-
-char *sts_summary_label_group(const StsSummary *self, guint32 index) {
-  const StsGroup *group = sts_summary_group(self, index);
-
-  if (group->key.type == STS_VALUE_NULL)
-    return g_strdup(_("None"));
-  /* A core is the only dimension that is a bare number. */
-  if (group->key.type == STS_VALUE_ID)
-    return sts_facet_label_value(self->selection->capture, STS_FACET_CORE, group->key.number);
-  return sts_value_label(self->selection->capture, group->key);
-}
-
-char *sts_summary_label_readier(const StsSummary *self, guint32 index) {
-  const StsGroup *group = sts_summary_group(self, index);
-  const StsCapture *capture = self->selection->capture;
-
-  if (group->n_readied == 0)
-    return g_strdup("");
-  g_autofree char *thread = sts_label_thread(capture, group->readier);
-  g_autofree char *function = sts_label_text(sts_stack_get_function(capture, group->readier_stack));
-  if (!*function)
-    return g_strdup_printf(_("%s, %u of %u"), thread, group->n_readied, group->count);
-  return g_strdup_printf(_("%s in %s, %u of %u"), thread, function, group->n_readied, group->count);
-}
-
-StsValue sts_summary_get_figure(const StsSummary *self, guint32 index, guint figure) {
-  const StsGroup *group = sts_summary_group(self, index);
-
-  switch (figure) {
-  case STS_SUMMARY_COUNT:
-    return sts_value(STS_VALUE_COUNT, group->count);
-  case STS_SUMMARY_TOTAL:
-    return sts_value(STS_VALUE_DURATION, group->total);
-  case STS_SUMMARY_MEAN:
-    return sts_value_if(group->n_timed > 0, STS_VALUE_DURATION, group->total / MAX(group->n_timed, 1));
-  default:
-    return sts_value_if(group->n_timed > 0, STS_VALUE_DURATION,
-                        figure == STS_SUMMARY_P95 ? group->p95 : group->max);
-  }
-}
-
-typedef struct {
-  StsSummary *summary;
-  guint32 first_leaf;
-  guint32 *parents;
-} Flat;
-
-static void flat_free(gpointer data) {
-  Flat *flat = data;
-
-  sts_summary_unref(flat->summary);
-  g_free(flat->parents);
-  g_free(flat);
-}
-
-static StsValue get_flat_cell(gconstpointer data, guint32 row, guint column) {
-  const Flat *flat = data;
-  guint32 index = flat->first_leaf + row;
-  guint n_dimensions = flat->summary->dimensions->len;
-
-  if (column >= n_dimensions)
-    return sts_summary_get_figure(flat->summary, index, column - n_dimensions);
-  while (sts_summary_group(flat->summary, index)->depth > column)
-    index = flat->parents[index];
-  return sts_summary_group(flat->summary, index)->key;
-}
-
-StsSheet *sts_summary_flatten(StsSummary *self) {
-  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsSheetColumn));
-  Flat *flat = g_new(Flat, 1);
-
-  *flat = (Flat){sts_summary_ref(self), self->elements->len == 0, g_new0(guint32, self->groups->len)};
-  for (guint32 i = 0; i < self->groups->len && sts_summary_group(self, i)->n_children > 0; i++) {
-    const StsGroup *group = sts_summary_group(self, i);
-    for (guint32 child = 0; child < group->n_children; child++)
-      flat->parents[group->first_child + child] = i;
-    flat->first_leaf = i + 1;
-  }
-  for (guint i = 0; i < self->dimensions->len; i++) {
-    const StsField *field = g_ptr_array_index(self->dimensions, i);
-    g_array_append_vals(
-        columns, &(StsSheetColumn){field->dimension.name, field->dimension.label, field->column.type}, 1);
-  }
-  g_array_append_vals(columns, sts_summary_figures, STS_SUMMARY_N_FIGURES);
-  return sts_sheet_new(self->selection->capture, (StsSheetColumn *)columns->data, columns->len,
-                       self->groups->len - flat->first_leaf, get_flat_cell, flat, flat_free);
-}
-
-StsSheet *sts_summary_list_instances(const StsSummary *self, guint32 index) {
-  const StsGroup *group = sts_summary_group(self, index);
-  GArray *elements = g_array_sized_new(FALSE, FALSE, sizeof(StsElement), group->count);
-
-  if (group->count > 0)
-    g_array_append_vals(elements, &g_array_index(self->elements, StsElement, group->first_item),
-                        group->count);
-  return sts_list_new_for_elements(self->selection, self->type, elements);
 }

@@ -38,24 +38,19 @@ static inline const StsGroup *sts_summary_group(const StsSummary *self, guint32 
   return &g_array_index(self->groups, StsGroup, index);
 }
 
-char *sts_summary_label_group(const StsSummary *self, guint32 index);
+/* The outermost groups, as a tree whose source rows index the groups. */
+StsSheet *sts_summary_list_groups(StsSummary *self);
 
-/* "Worker 1 (145) in release_inventory, 15 of 15"; "" if none of its stalls has a readier. */
-char *sts_summary_label_readier(const StsSummary *self, guint32 index);
-
+/* Its columns. */
 enum {
+  STS_SUMMARY_KEY,
   STS_SUMMARY_COUNT,
   STS_SUMMARY_TOTAL,
   STS_SUMMARY_MEAN,
   STS_SUMMARY_P95,
   STS_SUMMARY_MAX,
-  STS_SUMMARY_N_FIGURES,
+  STS_SUMMARY_READIER,
 };
-
-/* Describes the figures, in that order. */
-extern const StsSheetColumn sts_summary_figures[];
-
-StsValue sts_summary_get_figure(const StsSummary *self, guint32 index, guint figure);
 
 /* A row for each innermost group: its keys, then its figures. */
 StsSheet *sts_summary_flatten(StsSummary *self);

@@ -36,10 +36,15 @@ char *sts_value_label(const StsCapture *capture, StsValue value) {
   g_assert_not_reached();
 }
 
+static void append_name(const char *name, gint32 id, GString *text) {
+  g_string_append(text, name);
+  if (id >= 0)
+    g_string_append_printf(text, " (%d)", id);
+}
+
 static void append_thread(const StsCapture *capture, StsThreadId id, GString *text) {
   if (sts_is_thread(id))
-    g_string_append_printf(text, "%s (%d)", sts_capture_thread(capture, id)->channel.name,
-                           sts_capture_thread(capture, id)->tid);
+    append_name(sts_capture_thread(capture, id)->channel.name, sts_capture_thread(capture, id)->tid, text);
   else
     g_string_append(text, id == STS_IDLE ? "idle" : id == STS_INTERRUPT ? "interrupt" : "unknown");
 }
@@ -74,8 +79,8 @@ void sts_value_append_plain(const StsCapture *capture, StsValue value, GString *
     append_thread(capture, value.number, text);
     break;
   case STS_VALUE_PROCESS:
-    g_string_append_printf(text, "%s (%d)", sts_capture_process(capture, value.number)->name,
-                           sts_capture_process(capture, value.number)->pid);
+    append_name(sts_capture_process(capture, value.number)->name,
+                sts_capture_process(capture, value.number)->pid, text);
     break;
   case STS_VALUE_STACK:
     append_stack(capture, value.number, text);

@@ -61,6 +61,13 @@ static inline StsValue sts_value_term(const StsTerm *term) {
   return value;
 }
 
+/* A thread's id; 0 for an idle core, and null where there is none, as in formats that only name threads. */
+static inline StsValue sts_value_tid(const StsCapture *capture, StsThreadId thread) {
+  gint32 tid = sts_is_thread(thread) ? sts_capture_thread(capture, thread)->tid : thread == STS_IDLE ? 0 : -1;
+
+  return sts_value_if(tid >= 0, STS_VALUE_ID, tid);
+}
+
 static inline gboolean sts_value_type_is_amount(StsValueType type) {
   return type >= STS_VALUE_DURATION && type <= STS_VALUE_PERCENT;
 }

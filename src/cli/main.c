@@ -51,8 +51,10 @@ static void print_help(void) {
 
 static StsCapture *load(const StsRequest *request, GError **error) {
   StsProgressBar bar = {0};
-  StsLoadOptions options = {
-      .path = request->path, .progress = sts_console_show_progress, .progress_data = &bar};
+  StsLoadOptions options = {.path = request->path,
+                            .symbol_dirs = (const char *const *)request->symbol_dirs,
+                            .progress = sts_console_show_progress,
+                            .progress_data = &bar};
   StsCapture *capture = sts_load(&options, NULL, error);
 
   sts_console_hide_progress(&bar);

@@ -34,7 +34,7 @@ static gsize measure(const char *text) {
 static char *label_cell(const StsSheet *sheet, gint64 row, guint column) {
   if (row < 0)
     return g_strdup(_(sts_sheet_column(sheet, column)->label));
-  return sts_value_label(sheet->capture, sts_sheet_get(sheet, row, column));
+  return sts_sheet_label(sheet, sts_sheet_source_row(sheet, row), column);
 }
 
 static void print_row(const StsSheet *sheet, gint64 row, const gsize *widths, GString *line) {

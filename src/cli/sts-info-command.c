@@ -41,6 +41,8 @@ static gint64 count_wakeups(const StsJob *job) {
 }
 
 static void print_json(const StsCapture *capture, const Count *counts) {
+  gint32 target =
+      capture->target == STS_NO_PROCESS ? STS_NO_PID : sts_capture_process(capture, capture->target)->pid;
   g_auto(StsJson) json = {0};
 
   sts_json_init(&json, capture);
@@ -49,10 +51,7 @@ static void print_json(const StsCapture *capture, const Count *counts) {
   sts_json_put(&json, "start_ns", sts_value(STS_VALUE_TIME, capture->range.start));
   sts_json_put(&json, "end_ns", sts_value(STS_VALUE_TIME, capture->range.end));
   sts_json_put(&json, "cores", sts_value_if(capture->cores->len > 0, STS_VALUE_COUNT, capture->cores->len));
-  sts_json_put(&json, "target",
-               capture->target == STS_NO_PROCESS
-                   ? STS_NULL_VALUE
-                   : sts_value(STS_VALUE_ID, sts_capture_process(capture, capture->target)->pid));
+  sts_json_put(&json, "target", sts_value_if(target != STS_NO_PID, STS_VALUE_ID, target));
   sts_json_open_object(&json, "counts");
   for (guint i = 0; i < N_COUNTS; i++)
     sts_json_put(&json, counts[i].name, sts_value(STS_VALUE_COUNT, counts[i].count));

@@ -137,7 +137,7 @@ static void print_share(const StsShares *shares, StsFacet facet, guint32 value) 
 
 gboolean sts_command_files(const StsJob *job, GError **error) {
   g_autoptr(StsShares) shares = sts_shares_new(job->selection, STS_FILE_FACETS, NULL);
-  g_autoptr(StsSheet) all = sts_shares_list_files(shares);
+  g_autoptr(StsSheet) all = sts_shares_list(shares, STS_FACET_FILE);
   g_autoptr(StsSheet) files = sts_job_arrange(job, all, NULL, error);
 
   if (!files)

@@ -127,7 +127,10 @@ gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summar
   g_auto(GStrv) rest = g_strdupv(arguments);
   g_auto(GStrv) paths = NULL;
   gboolean help = FALSE;
-  const GOptionEntry entries[] = {{"help", 'h', 0, G_OPTION_ARG_NONE, &help, N_("Show this help")},
+  const GOptionEntry entries[] = {{"symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->symbol_dirs,
+                                   N_("Look for the recorded binaries and kallsyms under this folder first"),
+                                   N_("FOLDER")},
+                                  {"help", 'h', 0, G_OPTION_ARG_NONE, &help, N_("Show this help")},
                                   {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths},
                                   {0}};
 
@@ -160,6 +163,7 @@ void sts_request_clear(StsRequest *self) {
     g_free(texts[i]);
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
     g_strfreev(self->names[facet]);
+  g_strfreev(self->symbol_dirs);
 }
 
 static gboolean has_name_or_id(const char *name, gint32 id, const char *wanted) {

@@ -16,6 +16,7 @@ typedef enum {
 /* Texts are the bytes that the user gave, whatever the locale. */
 typedef struct {
   char *path;
+  GStrv symbol_dirs;
   gboolean json, csv;
 
   char *from, *to;

@@ -34,85 +34,57 @@ static GPtrArray *read_dimensions(StsItemType type, const char *text, GError **e
   return g_steal_pointer(&dimensions);
 }
 
-/* Siblings, as a sheet that --sort and --top can arrange. */
-typedef struct {
-  const StsSummary *summary;
-  guint32 first;
-} Siblings;
-
-static StsValue get_sibling_cell(gconstpointer data, guint32 row, guint column) {
-  const Siblings *siblings = data;
-
-  if (column == STS_SUMMARY_N_FIGURES)
-    return sts_summary_group(siblings->summary, siblings->first + row)->key;
-  return sts_summary_get_figure(siblings->summary, siblings->first + row, column);
-}
-
 typedef struct {
   guint32 group;
-  guint depth;
+  guint depth; /* from 1 */
 } Line;
 
-/* Appends a Line for each group below @parent that is to be shown, each before its children. Recurses
- * once a dimension. */
-static gboolean list_groups(const StsJob *job, const StsSummary *summary, Line parent, GArray *lines,
-                            GError **error) {
-  const StsGroup *group = sts_summary_group(summary, parent.group);
-  const StsField *dimension = g_ptr_array_index(summary->dimensions, parent.depth);
-  StsSheetColumn columns[STS_SUMMARY_N_FIGURES + 1] = {
-      [STS_SUMMARY_N_FIGURES] = {"key", NULL, dimension->column.type}};
-
-  memcpy(columns, sts_summary_figures, STS_SUMMARY_N_FIGURES * sizeof *columns);
-  g_autoptr(StsSheet) children =
-      sts_sheet_new(job->selection->capture, columns, G_N_ELEMENTS(columns), group->n_children,
-                    get_sibling_cell, &(Siblings){summary, group->first_child}, NULL);
-  g_autoptr(StsSheet) arranged = sts_job_arrange(job, children, NULL, error);
+/* Appends a Line for each of @groups that is to be shown, each before its children. Recurses once a
+ * dimension. */
+static gboolean list_groups(const StsJob *job, StsSheet *groups, guint depth, GArray *lines, GError **error) {
+  g_autoptr(StsSheet) arranged = sts_job_arrange(job, groups, NULL, error);
 
   for (guint32 row = 0; arranged && row < arranged->n_rows; row++) {
-    Line line = {group->first_child + sts_sheet_source_row(arranged, row), parent.depth + 1};
+    Line line = {sts_sheet_source_row(arranged, row), depth};
+    g_autoptr(StsSheet) children = sts_sheet_list_children(groups, line.group);
+
     g_array_append_val(lines, line);
-    if (line.depth < summary->dimensions->len && !list_groups(job, summary, line, lines, error))
+    if (children->n_rows > 0 && !list_groups(job, children, depth + 1, lines, error))
       return FALSE;
   }
   return arranged != NULL;
 }
 
-static StsValue tid_of(const StsCapture *capture, StsThreadId thread) {
-  if (sts_is_thread(thread))
-    return sts_value(STS_VALUE_ID, sts_capture_thread(capture, thread)->tid);
-  return sts_value_if(thread == STS_IDLE, STS_VALUE_ID, 0);
-}
-
-static void put_group(StsJson *json, const StsSummary *summary, guint32 index) {
-  const StsGroup *group = sts_summary_group(summary, index);
+static void put_group(StsJson *json, const StsSheet *groups, guint32 index) {
+  const StsGroup *group = sts_summary_group(groups->source, index);
   const StsCapture *capture = json->capture;
   g_autoptr(GString) key = g_string_new(NULL);
 
   sts_value_append_plain(capture, group->key, key);
   sts_json_put(json, "key", group->key.type == STS_VALUE_ID ? group->key : sts_value_text(key->str));
   if (group->key.type == STS_VALUE_THREAD)
-    sts_json_put(json, "tid", tid_of(capture, group->key.number));
+    sts_json_put(json, "tid", sts_value_tid(capture, group->key.number));
   if (group->key.type == STS_VALUE_STACK)
     sts_json_put(json, "stack", group->key);
-  for (guint figure = 0; figure < STS_SUMMARY_N_FIGURES; figure++)
-    sts_json_put(json, sts_summary_figures[figure].name, sts_summary_get_figure(summary, index, figure));
+  for (guint column = STS_SUMMARY_COUNT; column <= STS_SUMMARY_MAX; column++)
+    sts_json_put(json, sts_sheet_column(groups, column)->name, groups->cell(groups->source, index, column));
   if (group->n_readied == 0) {
     sts_json_put(json, "readied_by", STS_NULL_VALUE);
     return;
   }
   sts_json_open_object(json, "readied_by");
-  sts_json_put(json, "tid", tid_of(capture, group->readier));
+  sts_json_put(json, "tid", sts_value_tid(capture, group->readier));
   sts_json_put(json, "interrupt", sts_value(STS_VALUE_BOOLEAN, group->readier == STS_INTERRUPT));
   sts_json_put(json, "function", sts_value_text(sts_stack_get_function(capture, group->readier_stack)));
   sts_json_put(json, "count", sts_value(STS_VALUE_COUNT, group->n_readied));
   sts_json_close_object(json);
 }
 
-static void print_json(const StsSummary *summary, const GArray *lines) {
+static void print_json(const StsSheet *groups, const GArray *lines) {
   g_auto(StsJson) json = {0};
   guint n_open = 0;
 
-  sts_json_init(&json, summary->selection->capture);
+  sts_json_init(&json, groups->capture);
   sts_json_open_array(&json, NULL);
   for (guint i = 0; i <= lines->len; i++) {
     Line line = i < lines->len ? g_array_index(lines, Line, i) : (Line){0, 1};
@@ -123,7 +95,7 @@ static void print_json(const StsSummary *summary, const GArray *lines) {
     if (i == lines->len)
       break;
     sts_json_open_object(&json, NULL);
-    put_group(&json, summary, line.group);
+    put_group(&json, groups, line.group);
     sts_json_open_array(&json, "children");
     n_open++;
   }
@@ -131,36 +103,24 @@ static void print_json(const StsSummary *summary, const GArray *lines) {
 }
 
 typedef struct {
-  const StsSummary *summary;
+  const StsSheet *groups;
   const GArray *lines;
-  GPtrArray *texts; /* two a line: its indented key, and its readier */
 } Outline;
 
-static StsValue get_outline_cell(gconstpointer data, guint32 row, guint column) {
+static char *label_outline(gconstpointer data, guint32 row, guint column) {
   const Outline *outline = data;
+  Line line = g_array_index(outline->lines, Line, row);
+  g_autofree char *label = sts_sheet_label(outline->groups, line.group, column);
 
-  if (column >= 1 && column <= STS_SUMMARY_N_FIGURES)
-    return sts_summary_get_figure(outline->summary, g_array_index(outline->lines, Line, row).group,
-                                  column - 1);
-  return sts_value_text(g_ptr_array_index(outline->texts, 2 * row + (column > 0)));
+  return g_strdup_printf("%*s%s", column == STS_SUMMARY_KEY ? 2 * ((int)line.depth - 1) : 0, "", label);
 }
 
-static void print_outline(const StsSummary *summary, const GArray *lines) {
-  g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-  StsSheetColumn columns[STS_SUMMARY_N_FIGURES + 2] = {
-      {NULL, N_("Group"), STS_VALUE_TEXT},
-      [STS_SUMMARY_N_FIGURES + 1] = {NULL, N_("Most Often Readied By"), STS_VALUE_TEXT}};
-
-  memcpy(columns + 1, sts_summary_figures, STS_SUMMARY_N_FIGURES * sizeof *columns);
-  for (guint i = 0; i < lines->len; i++) {
-    Line line = g_array_index(lines, Line, i);
-    g_autofree char *label = sts_summary_label_group(summary, line.group);
-    g_ptr_array_add(texts, g_strdup_printf("%*s%s", 2 * ((int)line.depth - 1), "", label));
-    g_ptr_array_add(texts, sts_summary_label_readier(summary, line.group));
-  }
+static void print_outline(const StsSheet *groups, const GArray *lines) {
   g_autoptr(StsSheet) sheet =
-      sts_sheet_new(summary->selection->capture, columns, G_N_ELEMENTS(columns), lines->len, get_outline_cell,
-                    &(Outline){summary, lines, texts}, NULL);
+      sts_sheet_new(groups->capture, sts_sheet_column(groups, 0), groups->columns->len, lines->len, NULL,
+                    &(Outline){groups, lines}, NULL);
+
+  sheet->label = label_outline;
   sts_console_print_sheet(sheet);
 }
 
@@ -189,15 +149,16 @@ gboolean sts_command_summary(const StsJob *job, GError **error) {
   g_autoptr(StsSummary) summary = sts_summary_new(
       job->selection, type, (const StsField *const *)dimensions->pdata, dimensions->len, NULL);
   g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(Line));
-  if (!list_groups(job, summary, (Line){0, 0}, lines, error))
+  g_autoptr(StsSheet) groups = sts_summary_list_groups(summary);
+  if (!list_groups(job, groups, 1, lines, error))
     return FALSE;
   if (summary->elements->len == 0)
     sts_job_explain_empty(job, type);
   if (request->csv)
     return print_csv(job, summary, lines, error);
   if (request->json)
-    print_json(summary, lines);
+    print_json(groups, lines);
   else
-    print_outline(summary, lines);
+    print_outline(groups, lines);
   return TRUE;
 }

@@ -160,6 +160,18 @@ static void paint_readied_by(const StsBrush *brush, StsElement stall) {
     name_end(brush, to, stall.owner);
 }
 
+static void paint_flows(const StsBrush *brush, StsFlowRows rows) {
+  enum { MAX_ARROWS = 64 };
+  const StsCapture *capture = brush->capture;
+
+  for (guint32 i = 0; i < MIN(rows.n_rows, MAX_ARROWS); i++) {
+    StsFlowEnd from = capture->flows.from[rows.rows[i]], to = capture->flows.to[rows.rows[i]];
+    if (sts_range_meets(brush->scene->view, (StsRange){from.time, to.time + 1}))
+      paint_arrow(brush, find_end(brush, sts_element_for_flow_end(capture, from), from.time),
+                  find_end(brush, sts_element_for_flow_end(capture, to), to.time));
+  }
+}
+
 void sts_paint_overlay(const StsBrush *brush) {
   const StsScene *scene = brush->scene;
   StsBox plot = {brush->left, STS_OVERVIEW_HEIGHT * brush->scale, brush->right, scene->height * brush->scale};
@@ -177,4 +189,8 @@ void sts_paint_overlay(const StsBrush *brush) {
   sts_canvas_set_clip(brush->canvas, plot);
   if (stall.kind != STS_ELEMENT_NONE)
     paint_readied_by(brush, stall);
+  if (selected.kind == STS_ELEMENT_MARKER || selected.kind == STS_ELEMENT_GPU_PACKET) {
+    paint_flows(brush, sts_element_flows_to(brush->capture, selected));
+    paint_flows(brush, sts_element_flows_from(brush->capture, selected));
+  }
 }

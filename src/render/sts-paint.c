@@ -54,7 +54,7 @@ static void paint_lane_header(const StsBrush *brush, const StsLane *lane, StsBox
     sts_canvas_fill(brush->canvas, (StsBox){11 * scale, middle - 6 * scale, 15 * scale, middle + 6 * scale},
                     sts_brush_thread_color(brush, thread));
   }
-  if (sts_is_thread(thread)) {
+  if (sts_is_thread(thread) && sts_capture_thread(brush->capture, thread)->tid >= 0) {
     g_autofree char *tid = g_strdup_printf("%d", sts_capture_thread(brush->capture, thread)->tid);
     text.right -=
         sts_canvas_label(brush->canvas, text, tid, palette->dim_text, STS_LABEL_SMALL | STS_LABEL_RIGHT) +

@@ -9,6 +9,8 @@
 
 /* Outside the kernel's bits, for formats that have no number. */
 #define STS_TASK_STATE_UNKNOWN (1U << 31)
+/* The kernel's number for X. */
+#define STS_TASK_STATE_DEAD (1U << 4)
 
 typedef struct {
   gboolean since_4_14; /* 64 means parked; before, it meant dead */

@@ -27,6 +27,8 @@ typedef struct {
   gboolean has_events;
   StsTime last_event, last_event_of_holder;
   guint interrupt_depth;
+  gboolean has_switches;
+  gboolean lost_holder; /* since its last switch, its thread has turned up on another core */
 } CoreState;
 
 struct _StsSchedTracker {
@@ -119,12 +121,17 @@ static void abandon_core(StsSchedTracker *self, guint16 core) {
   sts_core_add_turn(sts_capture_core(self->capture, core), last_seen, STS_NO_THREAD, 0);
 }
 
-static void abandon_run(StsSchedTracker *self, const StsThread *thread) {
+/* The thread turned up elsewhere. perf stops recording one core after another, so a switch counts as missing
+ * only once its core is heard from again. Returns whether it counts now, as there is no core to wait for. */
+static gboolean abandon_run(StsSchedTracker *self, const StsThread *thread) {
   guint16 core = thread->runs.core[thread->runs.table.n_rows - 1];
 
-  if (core != STS_NO_CORE)
+  if (core != STS_NO_CORE) {
     abandon_core(self, core);
+    core_state(self, core)->lost_holder = TRUE;
+  }
   thread_state(self, thread->channel.index)->running = FALSE;
+  return core == STS_NO_CORE;
 }
 
 static void record_wake(StsThread *thread, ThreadState *state) {
@@ -145,13 +152,13 @@ static void record_wake(StsThread *thread, ThreadState *state) {
 }
 
 /* Makes sure that the thread's last run is on the event's core and has not ended. Returns whether
- * its switch-in was missing, other than at the start. */
+ * its switch-in was missing, other than at the start of the thread's or the core's recording. */
 static gboolean ensure_running(StsSchedTracker *self, StsThread *thread, const StsEvent *event) {
   StsRuns *runs = &thread->runs;
   guint32 n_runs = runs->table.n_rows;
 
   if (thread_state(self, thread->channel.index)->running) {
-    if (runs->core[n_runs - 1] == event->core)
+    if (runs->core[n_runs - 1] == event->core || runs->core[n_runs - 1] == STS_NO_CORE)
       return FALSE;
     abandon_run(self, thread);
   }
@@ -159,7 +166,7 @@ static gboolean ensure_running(StsSchedTracker *self, StsThread *thread, const S
     runs->flags[n_runs - 1] &= ~STS_RUN_STALLS;
   thread_state(self, thread->channel.index)->wake.source = WAKE_NONE;
   sts_thread_add_run(thread, event->time, event->core, 0);
-  return n_runs > 0;
+  return n_runs > 0 && (event->core == STS_NO_CORE || core_state(self, event->core)->has_switches);
 }
 
 /* Linux does not say why it took the core away. A thread that hands it to one of no higher priority
@@ -198,29 +205,41 @@ static void switch_out(StsSchedTracker *self, StsThread *thread, const StsEvent 
   }
 }
 
-/* Returns whether its last switch-out was missing. */
+/* Returns whether its last switch-out counts as missing. */
 static gboolean switch_in(StsSchedTracker *self, StsThread *thread, const StsEvent *event) {
   ThreadState *state = thread_state(self, thread->channel.index);
-  gboolean was_running = state->running;
+  gboolean missing = FALSE;
 
-  if (was_running)
-    abandon_run(self, thread);
+  if (state->running)
+    missing = abandon_run(self, thread);
   else if (thread->runs.table.n_rows > 0)
     record_wake(thread, state);
   state->running = TRUE;
   state->wake.source = WAKE_NONE;
   sts_thread_add_run(thread, event->time, event->core, STS_RUN_SWITCHED_IN);
-  return was_running;
+  return missing;
 }
 
 static guint32 last_run(const StsSchedTracker *self, StsThreadId id) {
   return sts_is_thread(id) ? sts_capture_thread(self->capture, id)->runs.table.n_rows - 1 : 0;
 }
 
+/* A recording of one program has sched_switch only where its threads leave a core, and not for their exit. */
+static gboolean fills_gap(StsSchedTracker *self, const StsEvent *event) {
+  const StsSwitchEvent *change = &event->context_switch;
+
+  if (change->to_tid == STS_NO_TID)
+    return change->state == STS_TASK_STATE_DEAD;
+  if (change->from_tid != STS_NO_TID)
+    return FALSE;
+  StsThreadId to = sts_thread_tracker_resolve(self->threads, change->to_tid, change->to_name, event->time);
+  return sts_is_thread(to) && !thread_state(self, to)->running;
+}
+
 void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
   const StsSwitchEvent *change = &event->context_switch;
 
-  if (change->fallback && self->has_full_switches)
+  if (change->fallback && self->has_full_switches && !fills_gap(self, event))
     return;
   StsThreadId from =
       sts_thread_tracker_resolve(self->threads, change->from_tid, change->from_name, event->time);
@@ -233,7 +252,7 @@ void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
     core_differs = core->turns.table.n_rows == 0 || holder(self, event->core) != from;
   }
   if (G_UNLIKELY(core_differs)) {
-    missing = holder(self, event->core) != STS_NO_THREAD;
+    missing = holder(self, event->core) != STS_NO_THREAD && !(change->fallback && self->has_full_switches);
     abandon_core(self, event->core);
   }
   if (sts_is_thread(from)) {
@@ -254,6 +273,9 @@ void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
     core->turns.to_priority[turn] = change->to_priority;
     state->last_event_of_holder = event->time;
     state->interrupt_depth = 0;
+    missing |= state->lost_holder && change->from_tid != STS_NO_TID;
+    state->lost_holder = FALSE;
+    state->has_switches = TRUE;
   }
   self->capture->counts.context_switches++;
   /* Once events were lost, missing switches are no news. */

@@ -25,7 +25,7 @@ import_sources = files(
   'trackers/sts-thread-tracker.c',
 )
 
-import_deps = [model_dep, gio_unix_dep, json_glib_dep, libarchive_dep, math_dep]
+import_deps = [model_dep, symbols_dep, gio_unix_dep, json_glib_dep, libarchive_dep, math_dep]
 
 # Each adds to import_sources and import_deps.
 subdir('json')
@@ -36,4 +36,4 @@ subdir('tracedat')
 
 import_lib = static_library('sts-import', import_sources, rules_resources, dependencies: import_deps)
 
-import_dep = declare_dependency(link_with: import_lib, include_directories: '.', dependencies: model_dep)
+import_dep = declare_dependency(link_with: import_lib, include_directories: '.', dependencies: [model_dep, symbols_dep])

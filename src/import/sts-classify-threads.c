@@ -2,9 +2,18 @@
 
 /* What a stack says of its thread's start function. */
 typedef struct {
-  StsStackId node; /* the outermost frame that is not start-up; STS_NO_STACK while there is none */
-  gboolean whole;  /* start-up frames lie outside it, so the stack was not cut short */
+  StsStackId node;          /* the outermost frame that is not start-up; STS_NO_STACK while there is none */
+  gboolean whole;           /* start-up frames lie outside it, so the stack was not cut short */
+  gboolean under_c_library; /* its innermost frame is one of the C library's that has no name */
 } Start;
+
+static gboolean is_unnamed(const StsCapture *capture, const StsFrame *frame) {
+  return frame->unnamed || g_str_equal(sts_capture_string(capture, frame->function), STS_UNKNOWN_FUNCTION);
+}
+
+static gboolean is_in_c_library(const StsCapture *capture, const StsRules *rules, const StsFrame *frame) {
+  return sts_patterns_match(rules->c_libraries, sts_capture_string(capture, frame->module)) != STS_NO_RULE;
+}
 
 static Start *find_starts(const StsCapture *capture, const StsRules *rules) {
   const StsStacks *stacks = &capture->stacks;
@@ -14,11 +23,18 @@ static Start *find_starts(const StsCapture *capture, const StsRules *rules) {
     starts[stack] = starts[stacks->parent[stack]];
     if (starts[stack].node != STS_NO_STACK)
       continue;
-    const char *function = sts_capture_string(capture, sts_stacks_top(stacks, stack)->function);
-    if (sts_patterns_match_function(rules->startup_functions, function) != STS_NO_RULE)
-      starts[stack].whole = TRUE;
-    else if (starts[stack].whole || !g_str_equal(function, STS_UNKNOWN_FUNCTION))
-      starts[stack].node = stack;
+    Start *start = &starts[stack];
+    const StsFrame *frame = sts_stacks_top(stacks, stack);
+    gboolean unnamed = is_unnamed(capture, frame), in_c_library = is_in_c_library(capture, rules, frame);
+
+    /* A stripped C library does not name its start-up functions, but it calls other code from little else. */
+    start->whole |= start->under_c_library && !in_c_library && frame->origin != STS_FRAME_KERNEL;
+    start->under_c_library = unnamed && in_c_library;
+    if (sts_patterns_match_function(rules->startup_functions, sts_capture_string(capture, frame->function)) !=
+        STS_NO_RULE)
+      start->whole = TRUE;
+    else if (!start->under_c_library && (start->whole || !unnamed))
+      start->node = stack;
   }
   return starts;
 }
@@ -73,7 +89,7 @@ static void classify_thread(const StsCapture *capture, const StsRules *rules, St
   gboolean in_kernel = frame->origin == STS_FRAME_KERNEL;
   gboolean is_kernel_thread = in_kernel && runs_under_kthread(capture, start.node);
 
-  if (!g_str_equal(function, STS_UNKNOWN_FUNCTION) && in_kernel == is_kernel_thread)
+  if (!is_unnamed(capture, frame) && in_kernel == is_kernel_thread)
     thread->start_function = frame->function;
 
   guint8 rule = sts_patterns_match(rules->kind_names, thread->channel.name);

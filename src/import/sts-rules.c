@@ -114,6 +114,7 @@ static void read_thread_rules(StsRules *self) {
     add_patterns(self->kind_modules, object, "modules", i);
   }
   self->startup_functions = add_patterns(patterns_new(), table, "startup_functions", 0);
+  self->c_libraries = add_patterns(patterns_new(), table, "c_libraries", 0);
   self->system_modules = add_patterns(patterns_new(), table, "system_modules", 0);
   self->tracers = add_patterns(patterns_new(), table, "tracers", 0);
 }

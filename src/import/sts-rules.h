@@ -18,7 +18,7 @@ typedef struct {
 
   GArray *kinds; /* StsThreadKind; the first that matches wins */
   StsPatterns *kind_names, *kind_functions, *kind_modules;
-  StsPatterns *startup_functions, *system_modules, *tracers;
+  StsPatterns *startup_functions, *c_libraries, *system_modules, *tracers;
 } StsRules;
 
 #define STS_NO_RULE G_MAXUINT8

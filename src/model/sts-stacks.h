@@ -24,6 +24,7 @@ typedef struct {
   StsStringId file; /* the source file's whole path, as it was when the module was compiled */
   guint32 line;     /* 0 if unknown */
   StsFrameOrigin origin;
+  gboolean unnamed; /* its function reads "module+0x1f00", or STS_UNKNOWN_FUNCTION */
 } StsFrame;
 
 /* A binary that frames lie in, and what became of the search for its symbols. */

@@ -1,0 +1,26 @@
+symbols_deps = [
+  model_dep,
+  libarchive_dep,
+  dependency('gmodule-no-export-2.0'),
+  dependency('libdw', version: '>= 0.188'),
+  dependency('libelf'),
+  dependency('zlib'),
+  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+]
+
+symbols_lib = static_library('sts-symbols',
+  'sts-address-space.c',
+  'sts-code-object.c',
+  'sts-debuginfod.c',
+  'sts-elf-file.c',
+  'sts-file-search.c',
+  'sts-image.c',
+  'sts-kernel-names.c',
+  'sts-name-table.c',
+  'sts-source-lines.c',
+  'sts-symbols.c',
+  'sts-unwind.c',
+  dependencies: symbols_deps,
+)
+
+symbols_dep = declare_dependency(link_with: symbols_lib, include_directories: '.', dependencies: model_dep)

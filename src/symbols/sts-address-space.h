@@ -1,0 +1,22 @@
+/* The executable mappings of each process. A forked process shares its parent's until either changes. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  guint64 start, end, offset;
+  gpointer binary;
+} StsRegion;
+
+typedef struct _StsAddressSpaces StsAddressSpaces;
+
+StsAddressSpaces *sts_address_spaces_new(void);
+void sts_address_spaces_free(StsAddressSpaces *self);
+
+/* Replaces whatever @region overlaps. It must not be empty. */
+void sts_address_spaces_map(StsAddressSpaces *self, gint32 pid, const StsRegion *region);
+void sts_address_spaces_fork(StsAddressSpaces *self, gint32 parent_pid, gint32 child_pid);
+void sts_address_spaces_clear(StsAddressSpaces *self, gint32 pid);
+
+/* NULL if nothing is mapped there. Valid until the next change. */
+const StsRegion *sts_address_spaces_find(const StsAddressSpaces *self, gint32 pid, guint64 address);

@@ -1,0 +1,193 @@
+#include "sts-elf-file.h"
+
+#include <archive.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "sts-symbols.h"
+
+char *sts_build_id_to_text(const guint8 *bytes, gsize length) {
+  GString *text = g_string_sized_new(2 * length);
+
+  for (gsize i = 0; i < length; i++)
+    g_string_append_printf(text, "%02x", bytes[i]);
+  return g_string_free(text, FALSE);
+}
+
+char *sts_read_regular_file(const char *path, gsize *length) {
+  char *text = NULL;
+
+  if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    g_file_get_contents(path, &text, length, NULL);
+  return text;
+}
+
+/* Takes @elf and @memory. */
+static StsElfFile *wrap(Elf *elf, const char *path, void *memory) {
+  g_autoptr(StsElfFile) self = g_new(StsElfFile, 1);
+  const void *id;
+
+  *self = (StsElfFile){.elf = elf, .path = g_strdup(path), .memory = memory};
+  if (elf_kind(elf) != ELF_K_ELF)
+    return NULL;
+  ssize_t length = dwelf_elf_gnu_build_id(elf, &id);
+  if (length > 0)
+    self->build_id = sts_build_id_to_text(id, length);
+  return g_steal_pointer(&self);
+}
+
+StsElfFile *sts_elf_file_open(const char *path) {
+  struct stat status;
+  long generation = 0;
+
+  /* The size rules out the files of /proc, some of which block or change when they are read. */
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < (off_t)sizeof(Elf32_Ehdr))
+    return NULL;
+  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (fd < 0)
+    return NULL;
+  elf_version(EV_CURRENT);
+  StsElfFile *self = wrap(elf_begin(fd, ELF_C_READ_MMAP, NULL), path, NULL);
+  if (self) {
+    self->status = status;
+    self->inode_generation = ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 ? generation : 0;
+    elf_cntl(self->elf, ELF_C_FDDONE);
+  }
+  close(fd);
+  return self;
+}
+
+StsElfFile *sts_elf_file_open_vdso(void) {
+  const Elf64_Ehdr *header = GSIZE_TO_POINTER(getauxval(AT_SYSINFO_EHDR));
+
+  if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
+    return NULL;
+  gsize size = header->e_shoff + (gsize)header->e_shnum * header->e_shentsize;
+  char *copy = g_memdup2(header, size);
+  elf_version(EV_CURRENT);
+  return wrap(elf_memory(copy, size), "[vdso]", copy);
+}
+
+void sts_elf_file_free(StsElfFile *self) {
+  elf_end(self->elf);
+  g_free(self->memory);
+  g_free(self->path);
+  g_free(self->build_id);
+  g_free(self);
+}
+
+Elf_Scn *sts_elf_file_find_section(const StsElfFile *self, const char *name) {
+  size_t names;
+  GElf_Shdr header;
+
+  if (elf_getshdrstrndx(self->elf, &names) != 0)
+    return NULL;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(self->elf, section));)
+    if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+        g_strcmp0(elf_strptr(self->elf, names, header.sh_name), name) == 0)
+      return section;
+  return NULL;
+}
+
+typedef void (*SymbolFunc)(Elf *elf, const GElf_Sym *symbol, const char *name, gpointer data);
+
+/* Returns whether there is a table of that type. */
+static gboolean visit_symbols(Elf *elf, GElf_Word type, SymbolFunc visit, gpointer data) {
+  GElf_Shdr header;
+  GElf_Sym symbol;
+
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+    if (!gelf_getshdr(section, &header) || header.sh_type != type)
+      continue;
+    Elf_Data *table = elf_getdata(section, NULL);
+    for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
+      const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+      if (name && symbol.st_shndx != SHN_UNDEF)
+        visit(elf, &symbol, name, data);
+    }
+    return TRUE;
+  }
+  return FALSE;
+}
+
+/* Among aliases, perf's choice: strong before weak, global before local, fewer underscores, longer. */
+static guint32 rank_symbol(const GElf_Sym *symbol, const char *name) {
+  guint binding = GELF_ST_BIND(symbol->st_info);
+  guint32 strength = binding == STB_GLOBAL ? 2 : binding != STB_WEAK;
+
+  return strength << 24 | (0xff - MIN(strspn(name, "_"), 0xff)) << 16 | MIN(strlen(name), 0xffff);
+}
+
+static void add_function(Elf *elf, const GElf_Sym *symbol, const char *name, gpointer names) {
+  guint type = GELF_ST_TYPE(symbol->st_info);
+  GElf_Ehdr file;
+  GElf_Shdr section;
+
+  /* Assembly leaves functions untyped. Arm's "$x" and "$d" only mark code and data. */
+  if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) || name[0] == '$' ||
+      !gelf_getehdr(elf, &file))
+    return;
+  guint64 start = file.e_machine == EM_ARM ? symbol->st_value & ~G_GUINT64_CONSTANT(1) : symbol->st_value;
+  if (symbol->st_size > 0)
+    sts_name_table_add(names, start, symbol->st_size, name, -1, rank_symbol(symbol, name));
+  else if (gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) && section.sh_flags & SHF_EXECINSTR)
+    sts_name_table_add_label(names, start, section.sh_addr + section.sh_size, name, -1,
+                             rank_symbol(symbol, name));
+}
+
+/* Fedora and Android keep the names of local functions in a small xz-packed ELF file inside a binary. */
+static StsElfFile *open_mini_debug_info(const StsElfFile *self) {
+  enum { MAX_SIZE = 1 << 28 };
+  const Elf_Data *packed = elf_rawdata(sts_elf_file_find_section(self, ".gnu_debugdata"), NULL);
+
+  if (!packed || !packed->d_buf)
+    return NULL;
+  struct archive *archive = archive_read_new();
+  struct archive_entry *entry;
+  GByteArray *bytes = g_byte_array_new();
+  const void *block;
+  size_t length;
+  la_int64_t offset;
+
+  archive_read_support_filter_xz(archive);
+  archive_read_support_format_raw(archive);
+  if (archive_read_open_memory(archive, packed->d_buf, packed->d_size) == ARCHIVE_OK &&
+      archive_read_next_header(archive, &entry) == ARCHIVE_OK)
+    while (bytes->len < MAX_SIZE && archive_read_data_block(archive, &block, &length, &offset) == ARCHIVE_OK)
+      g_byte_array_append(bytes, block, length);
+  archive_read_free(archive);
+  length = bytes->len;
+  char *memory = (char *)g_byte_array_free(bytes, FALSE);
+  return wrap(elf_memory(memory, length), self->path, memory);
+}
+
+gboolean sts_elf_file_read_names(const StsElfFile *self, StsNameTable *names) {
+  if (visit_symbols(self->elf, SHT_SYMTAB, add_function, names))
+    return TRUE;
+  visit_symbols(self->elf, SHT_DYNSYM, add_function, names);
+  g_autoptr(StsElfFile) inner = open_mini_debug_info(self);
+  return inner && visit_symbols(inner->elf, SHT_SYMTAB, add_function, names);
+}
+
+typedef struct {
+  const char *name;
+  guint64 address;
+} Wanted;
+
+static void match_symbol(Elf *elf, const GElf_Sym *symbol, const char *name, gpointer data) {
+  Wanted *wanted = data;
+
+  if (g_str_equal(name, wanted->name))
+    wanted->address = symbol->st_value;
+}
+
+guint64 sts_elf_file_find_symbol(const StsElfFile *self, const char *name) {
+  Wanted wanted = {name};
+
+  visit_symbols(self->elf, SHT_SYMTAB, match_symbol, &wanted);
+  return wanted.address;
+}

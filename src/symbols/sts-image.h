@@ -1,0 +1,28 @@
+/* A binary that was found, together with its debug files. Addresses are the binary's own, as linked. */
+#pragma once
+
+#include "sts-file-search.h"
+#include "sts-source-lines.h"
+#include "sts-unwind.h"
+
+typedef struct {
+  StsElfFile *binary;
+  StsElfFile *debug, *shared_debug; /* NULL where there is none */
+  StsNameTable *names;
+  gboolean names_everything; /* not only what it exports */
+  StsSourceLines *lines;     /* NULL without DWARF */
+
+  Dwarf *dwarf, *shared_dwarf;
+  Dwarf_CFI *exception_frames;
+} StsImage;
+
+/* Takes @binary, which was recorded at @path. */
+StsImage *sts_image_new(const StsFileSearch *search, StsElfFile *binary, const char *path);
+void sts_image_free(StsImage *self);
+
+/* The address of the code at @offset in the file. @mapped_from is where in the file its code's mapping began.
+ */
+gboolean sts_image_find_address(const StsImage *self, guint64 offset, guint64 mapped_from, guint64 *address);
+
+/* NULL if nothing covers @address. */
+StsUnwindRule *sts_image_read_unwind_rule(const StsImage *self, guint64 address);

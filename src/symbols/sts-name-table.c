@@ -1,0 +1,126 @@
+#include "sts-name-table.h"
+
+/* Keeps libiberty from declaring a basename() that differs from the C library's. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+typedef struct {
+  guint64 start, end;
+  const char *name;
+  guint32 rank;
+  gboolean is_label;
+} Entry;
+
+struct _StsNameTable {
+  GArray *entries;
+  GStringChunk *names;
+  gboolean sorted;
+};
+
+StsNameTable *sts_name_table_new(void) {
+  StsNameTable *self = g_new0(StsNameTable, 1);
+
+  self->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+  self->names = g_string_chunk_new(256);
+  return self;
+}
+
+void sts_name_table_free(StsNameTable *self) {
+  g_array_unref(self->entries);
+  g_string_chunk_free(self->names);
+  g_free(self);
+}
+
+static void add_entry(StsNameTable *self, Entry entry, gssize length) {
+  if (entry.end <= entry.start || length == 0 || !*entry.name)
+    return;
+  entry.name = g_string_chunk_insert_len(self->names, entry.name, length);
+  g_array_append_val(self->entries, entry);
+  self->sorted = FALSE;
+}
+
+void sts_name_table_add(StsNameTable *self, guint64 start, guint64 size, const char *name, gssize length,
+                        guint32 rank) {
+  add_entry(self, (Entry){start, start + size, name, rank, FALSE}, length);
+}
+
+void sts_name_table_add_label(StsNameTable *self, guint64 start, guint64 limit, const char *name,
+                              gssize length, guint32 rank) {
+  add_entry(self, (Entry){start, limit, name, rank, TRUE}, length);
+}
+
+void sts_name_table_add_jit_map(StsNameTable *self, const char *text) {
+  for (guint32 line = 0; *text; line++) {
+    const char *end = strchrnul(text, '\n');
+    char *at;
+    guint64 start = g_ascii_strtoull(text, &at, 16), size = g_ascii_strtoull(at, &at, 16);
+
+    /* Memory is used again for new code, so later lines win. */
+    if (at < end && *at == ' ')
+      sts_name_table_add(self, start, size, at + 1, (gssize)strcspn(at + 1, "\r\n"), line);
+    text = end + strspn(end, "\r\n\t ");
+  }
+}
+
+gboolean sts_name_table_is_empty(const StsNameTable *self) {
+  return self->entries->len == 0;
+}
+
+static int compare_entries(gconstpointer left, gconstpointer right) {
+  const Entry *a = left, *b = right;
+
+  if (a->start != b->start)
+    return a->start < b->start ? -1 : 1;
+  if (a->is_label != b->is_label)
+    return a->is_label - b->is_label;
+  return (a->rank < b->rank) - (a->rank > b->rank);
+}
+
+static void sort(StsNameTable *self) {
+  Entry *entries = (Entry *)self->entries->data;
+  guint n_kept = 0;
+
+  if (self->sorted)
+    return;
+  g_array_sort(self->entries, compare_entries);
+  for (guint i = 0; i < self->entries->len; i++) {
+    const Entry *last = n_kept > 0 ? &entries[n_kept - 1] : NULL;
+    gboolean is_inner_label = last && entries[i].is_label && !last->is_label && entries[i].start < last->end;
+    if (!last || (last->start != entries[i].start && !is_inner_label))
+      entries[n_kept++] = entries[i];
+  }
+  g_array_set_size(self->entries, n_kept);
+  self->sorted = TRUE;
+}
+
+guint64 sts_name_table_get_start(StsNameTable *self) {
+  sort(self);
+  return g_array_index(self->entries, Entry, 0).start;
+}
+
+const char *sts_name_table_find(StsNameTable *self, guint64 address) {
+  sort(self);
+  const Entry *entries = (const Entry *)self->entries->data;
+  guint low = 0, high = self->entries->len;
+
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+    if (entries[middle].start <= address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low > 0 && address < entries[low - 1].end ? entries[low - 1].name : NULL;
+}
+
+char *sts_demangle(const char *symbol) {
+  const char *version = strchr(symbol, '@');
+  gboolean has_version = version && version > symbol && (version[1] == '@' || g_ascii_isupper(version[1]));
+  g_autofree char *bare = has_version ? g_strndup(symbol, version - symbol) : g_strdup(symbol);
+
+  /* Rust goes first: its older symbols are also valid C++, with a hash for their last part. */
+  char *name = rust_demangle(bare, DMGL_NO_OPTS);
+  if (!name)
+    name = cplus_demangle_v3(bare, DMGL_NO_OPTS);
+  return name ? name : g_steal_pointer(&bare);
+}

@@ -1,0 +1,205 @@
+#include "sts-symbols.h"
+
+#include "sts-address-space.h"
+#include "sts-code-object.h"
+
+struct _StsSymbols {
+  StsCodeContext context;
+  StsAddressSpaces *spaces;
+  GPtrArray *binaries;
+  GHashTable *by_identity; /* the binaries, by all that tells one from another */
+  StsCodeObject *kernel;
+};
+
+static void free_carried(gpointer data) {
+  sts_name_table_free(((StsCarriedNames *)data)->names);
+  g_free(data);
+}
+
+StsSymbols *sts_symbols_new(StsCapture *capture, const StsSymbolOptions *options) {
+  static const char *const no_dirs[] = {NULL};
+  StsSymbols *self = g_new0(StsSymbols, 1);
+
+  self->context = (StsCodeContext){
+      .capture = capture,
+      .search = {.dirs = options->dirs ? options->dirs : no_dirs,
+                 .recorded_at = options->recorded_at,
+                 .debuginfod = sts_debuginfod_new(options->cancellable)},
+      .build_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+      .carried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_carried),
+  };
+  self->spaces = sts_address_spaces_new();
+  self->binaries = g_ptr_array_new_with_free_func((GDestroyNotify)sts_code_object_free);
+  self->by_identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  self->kernel = sts_code_object_new(&self->context, STS_CODE_KERNEL, STS_KERNEL_PID,
+                                     &(StsMapping){.path = STS_KERNEL_PATH});
+  g_ptr_array_add(self->binaries, self->kernel);
+  return self;
+}
+
+void sts_symbols_free(StsSymbols *self) {
+  StsCodeContext *context = &self->context;
+
+  g_hash_table_unref(self->by_identity);
+  g_ptr_array_unref(self->binaries);
+  sts_address_spaces_free(self->spaces);
+  g_clear_pointer(&context->kernel, sts_kernel_names_free);
+  g_clear_pointer(&context->search.debuginfod, sts_debuginfod_free);
+  g_free(context->search.kernel_release);
+  g_free(context->recorded_kernel.anchor);
+  g_free(context->recorded_kernel.kallsyms);
+  g_hash_table_unref(context->build_ids);
+  g_hash_table_unref(context->carried);
+  g_free(self);
+}
+
+void sts_symbols_set_build_id(StsSymbols *self, const char *path, const char *build_id) {
+  g_hash_table_insert(self->context.build_ids, g_strdup(path), g_strdup(build_id));
+}
+
+void sts_symbols_set_kernel_release(StsSymbols *self, const char *release) {
+  g_free(self->context.search.kernel_release);
+  self->context.search.kernel_release = g_strdup(release);
+}
+
+void sts_symbols_set_kallsyms(StsSymbols *self, const char *text, gsize length) {
+  g_free(self->context.recorded_kernel.kallsyms);
+  self->context.recorded_kernel.kallsyms = g_strndup(text, length);
+}
+
+void sts_symbols_set_kernel_anchor(StsSymbols *self, const char *name, guint64 address, guint64 size) {
+  StsRecordedKernel *kernel = &self->context.recorded_kernel;
+
+  g_free(kernel->anchor);
+  kernel->anchor = g_strdup(name);
+  kernel->anchor_address = address;
+  kernel->size = size;
+}
+
+void sts_symbols_add_name(StsSymbols *self, const char *path, gboolean is_address, guint64 start,
+                          guint64 size, const char *name) {
+  StsCarriedNames *carried = g_hash_table_lookup(self->context.carried, path);
+
+  if (!carried) {
+    carried = g_new(StsCarriedNames, 1);
+    *carried = (StsCarriedNames){sts_name_table_new(), is_address};
+    g_hash_table_insert(self->context.carried, g_strdup(path), carried);
+  }
+  sts_name_table_add(carried->names, start, size, name, -1, 0);
+}
+
+static gboolean is_anonymous(const char *path) {
+  static const char *const prefixes[] = {
+      "//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[anon", "[heap]", "[stack"};
+
+  for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
+    if (g_str_has_prefix(path, prefixes[i]))
+      return TRUE;
+  return !*path;
+}
+
+static StsCodeObject *find_binary(StsSymbols *self, StsCodeKind kind, gint32 pid, const StsMapping *mapping) {
+  /* A kernel module that is loaded again lies elsewhere. */
+  guint64 instance = kind == STS_CODE_KERNEL_MODULE ? mapping->start : mapping->inode;
+  g_autofree char *identity = g_strdup_printf("%d %" G_GUINT64_FORMAT " %s %s", kind, instance,
+                                              mapping->build_id ? mapping->build_id : "", mapping->path);
+  StsCodeObject *binary = g_hash_table_lookup(self->by_identity, identity);
+
+  if (!binary) {
+    binary = sts_code_object_new(&self->context, kind, pid, mapping);
+    g_ptr_array_add(self->binaries, binary);
+    g_hash_table_insert(self->by_identity, g_steal_pointer(&identity), binary);
+  }
+  return binary;
+}
+
+void sts_symbols_map(StsSymbols *self, gint32 pid, const StsMapping *mapping) {
+  StsRegion region = {mapping->start, mapping->start + mapping->size, mapping->offset};
+
+  if (region.end <= region.start)
+    return;
+  if (pid == STS_KERNEL_PID) {
+    region.binary = find_binary(self, STS_CODE_KERNEL_MODULE, pid, mapping);
+    region.offset = 0;
+  } else if (is_anonymous(mapping->path)) {
+    g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", pid);
+    region.binary = find_binary(self, STS_CODE_GENERATED, pid, &(StsMapping){.path = path});
+    region.offset = region.start;
+  } else {
+    region.binary = find_binary(self, STS_CODE_FILE, pid, mapping);
+  }
+  sts_address_spaces_map(self->spaces, pid, &region);
+}
+
+void sts_symbols_add_kernel_function(StsSymbols *self, const char *module, guint64 start, guint64 size,
+                                     const char *name) {
+  StsRegion region = {start, start + size, start};
+
+  if (region.end <= region.start)
+    return;
+  region.binary = find_binary(self, STS_CODE_KERNEL_MODULE, STS_KERNEL_PID, &(StsMapping){.path = module});
+  sts_code_object_add_function(region.binary, start, size, name);
+  sts_address_spaces_map(self->spaces, STS_KERNEL_PID, &region);
+}
+
+void sts_symbols_fork(StsSymbols *self, gint32 parent_pid, gint32 child_pid) {
+  if (parent_pid != STS_KERNEL_PID && child_pid != STS_KERNEL_PID)
+    sts_address_spaces_fork(self->spaces, parent_pid, child_pid);
+}
+
+void sts_symbols_exec(StsSymbols *self, gint32 pid) {
+  if (pid != STS_KERNEL_PID)
+    sts_address_spaces_clear(self->spaces, pid);
+}
+
+/* NULL if a process has no code at @address. */
+static const StsSite *find_site(StsSymbols *self, gint32 pid, guint64 address, gboolean wants_rule) {
+  const StsRegion *region = sts_address_spaces_find(self->spaces, pid, address);
+
+  if (region)
+    return sts_code_object_get_site(region->binary, address - region->start + region->offset, address,
+                                    wants_rule);
+  return pid == STS_KERNEL_PID ? sts_code_object_get_site(self->kernel, address, address, FALSE) : NULL;
+}
+
+static void append_frames(StsSymbols *self, const StsSite *site, GArray *frames) {
+  StsCapture *capture = self->context.capture;
+
+  if (G_LIKELY(site)) {
+    g_array_append_vals(frames, site->frames, site->n_frames);
+    return;
+  }
+  StsStringId unknown = sts_strings_add(capture->strings, STS_UNKNOWN_FUNCTION);
+  StsFrameId id = sts_stacks_add_frame(&capture->stacks,
+                                       &(StsFrame){.function = unknown, .module = unknown, .unnamed = TRUE});
+  g_array_append_val(frames, id);
+}
+
+void sts_symbols_name(StsSymbols *self, gint32 pid, guint64 address, gboolean is_return_address,
+                      GArray *frames) {
+  append_frames(self, find_site(self, pid, address - (is_return_address ? 1 : 0), FALSE), frames);
+}
+
+gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *snapshot, GArray *frames) {
+  StsUnwinder unwinder = {snapshot, snapshot->registers};
+  const StsSite *site = find_site(self, pid, unwinder.registers.pc, TRUE);
+
+  append_frames(self, site, frames);
+  while (frames->len <= G_MAXUINT16 && sts_unwinder_step(&unwinder, site ? site->rule : NULL)) {
+    site = find_site(self, pid, unwinder.registers.pc - (unwinder.at_return_address ? 1 : 0), TRUE);
+    /* What points at no code was no return address. */
+    if (!site)
+      break;
+    append_frames(self, site, frames);
+  }
+  return !unwinder.ran_out;
+}
+
+void sts_symbols_finish(StsSymbols *self) {
+  GArray *modules = self->context.capture->stacks.modules;
+  StsModule module;
+
+  for (guint i = 0; i < self->binaries->len; i++)
+    if (sts_code_object_describe(self->binaries->pdata[i], &module))
+      g_array_append_val(modules, module);
+}

@@ -1,0 +1,23 @@
+/* Steps from a frame to its caller. libdw's own unwinder reads a function's call frame information anew
+ * for every stack; a rule is read once and kept. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "sts-snapshot.h"
+
+typedef struct _StsUnwindRule StsUnwindRule;
+
+/* NULL if @cfi is NULL or does not cover @address. */
+StsUnwindRule *sts_unwind_rule_new(Dwarf_CFI *cfi, guint64 address);
+void sts_unwind_rule_free(StsUnwindRule *self);
+
+typedef struct {
+  const StsSnapshot *snapshot;
+  StsRegisters registers;
+  gboolean at_return_address; /* the pc follows a call, which can be its function's last instruction */
+  gboolean ran_out;           /* a step failed for lack of the stack beyond the snapshot */
+} StsUnwinder;
+
+/* Without a rule, it follows the frame pointer. Returns FALSE where there is no caller to be found. */
+gboolean sts_unwinder_step(StsUnwinder *self, const StsUnwindRule *rule);

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,7 +21,8 @@ struct _StsSource {
   struct archive *archive;
   GCancellable *cancellable;
   GError *failure;
-  gboolean repeatable, at_end, head_was_read;
+  gboolean repeatable, at_end, head_was_read, is_mapped;
+  gint64 modified_time;
   GString *head;
   const char *const *symbol_dirs;
 
@@ -85,6 +87,7 @@ static gboolean open_stream(StsSource *self, const char *path, GError **error) {
     return FALSE;
   }
   self->size = S_ISREG(status.st_mode) ? status.st_size : 0;
+  self->modified_time = S_ISREG(status.st_mode) ? status.st_mtime : 0;
   self->repeatable = self->size > 0 && !is_stdin;
   return TRUE;
 }
@@ -162,6 +165,10 @@ GCancellable *sts_source_get_cancellable(const StsSource *self) {
   return self->cancellable;
 }
 
+gint64 sts_source_get_modified_time(const StsSource *self) {
+  return self->modified_time;
+}
+
 const char *sts_source_head(const StsSource *self, gsize *length) {
   *length = self->head->len;
   return self->head->str;
@@ -181,6 +188,7 @@ GBytes *sts_source_read_whole(StsSource *self) {
       archive_format(self->archive) == ARCHIVE_FORMAT_RAW)
     file =
         g_mapped_file_new_from_fd(g_unix_input_stream_get_fd(G_UNIX_INPUT_STREAM(self->stream)), FALSE, NULL);
+  self->is_mapped = file != NULL;
   if (file)
     return g_mapped_file_get_bytes(file);
 
@@ -196,6 +204,13 @@ gboolean sts_source_report_progress(StsSource *self, double fraction, GError **e
   if (self->progress)
     self->progress(fraction, self->progress_data);
   return !g_cancellable_set_error_if_cancelled(self->cancellable, error);
+}
+
+void sts_source_release(StsSource *self, const void *start, gsize length) {
+  gsize into_page = GPOINTER_TO_SIZE(start) % getpagesize();
+
+  if (self->is_mapped)
+    madvise((char *)start - into_page, length + into_page, MADV_DONTNEED);
 }
 
 const GError *sts_source_get_failure(const StsSource *self) {

@@ -22,6 +22,9 @@ const char *const *sts_source_get_symbol_dirs(const StsSource *self);
 
 GCancellable *sts_source_get_cancellable(const StsSource *self);
 
+/* When the file was last written, in Unix time; 0 for a pipe. */
+gint64 sts_source_get_modified_time(const StsSource *self);
+
 /* The first bytes, enough to tell the format by, and never none. They are read again as the first block. */
 const char *sts_source_head(const StsSource *self, gsize *length);
 
@@ -32,6 +35,10 @@ const char *sts_source_read(StsSource *self, gsize *length);
  * file is not packed. Such a reader reports its own progress; FALSE means that the load is cancelled. */
 GBytes *sts_source_read_whole(StsSource *self);
 gboolean sts_source_report_progress(StsSource *self, double fraction, GError **error);
+
+/* Says that this part of the whole has been read, so that a mapped file need not fill the memory. It can
+ * still be read again. */
+void sts_source_release(StsSource *self, const void *start, gsize length);
 
 /* Why the bytes ended early, or NULL if they did not. */
 const GError *sts_source_get_failure(const StsSource *self);

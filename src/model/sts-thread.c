@@ -16,6 +16,7 @@ static const StsColumn runs_schema[] = {
     STS_SPARSE_COLUMN(StsRuns, readier_stack),
     STS_SPARSE_COLUMN(StsRuns, boost),
     STS_SPARSE_COLUMN(StsRuns, lost),
+    STS_SPARSE_COLUMN(StsRuns, futex),
     {0},
 };
 

@@ -26,8 +26,9 @@ typedef struct {
 
   /* Sparse. */
   StsStackId *stack, *readier_stack;
-  gint16 *boost; /* priority at wake-up minus priority at switch-out */
-  StsTime *lost; /* how much of the gap's end is unknown because events were lost */
+  gint16 *boost;  /* priority at wake-up minus priority at switch-out */
+  StsTime *lost;  /* how much of the gap's end is unknown because events were lost */
+  guint64 *futex; /* the address, in its process, of the lock or condition that the stall waits on */
 } StsRuns;
 
 /* Where a thread's time went. What is missing from a range's length is unknown time. */

@@ -75,7 +75,7 @@ StsAbi sts_abi_from_machine(const char *machine) {
 }
 
 StsAbi sts_abi_guess(guint64 number, guint64 first_argument) {
-  enum { DESCRIPTOR, ADDRESS, CURRENT_FOLDER, FIRST_ADDRESS = 1 << 16, LINUX_AT_FDCWD = -100 };
+  enum { DESCRIPTOR, ADDRESS, CURRENT_FOLDER, FIRST_ADDRESS = 1 << 16 };
   /* Frequent calls, whose numbers elsewhere are rare calls or take another kind of first argument. */
   static const struct {
     guint16 number, argument;
@@ -97,9 +97,9 @@ StsAbi sts_abi_guess(guint64 number, guint64 first_argument) {
       {295, CURRENT_FOLDER, STS_ABI_OTHER},  /* openat on 32-bit x86 */
       {322, CURRENT_FOLDER, STS_ABI_OTHER},  /* openat on 32-bit Arm */
   };
-  guint argument = (gint32)first_argument == LINUX_AT_FDCWD ? CURRENT_FOLDER
-                   : first_argument < FIRST_ADDRESS         ? DESCRIPTOR
-                                                            : ADDRESS;
+  guint argument = (gint32)first_argument == STS_LINUX_AT_FDCWD ? CURRENT_FOLDER
+                   : first_argument < FIRST_ADDRESS             ? DESCRIPTOR
+                                                                : ADDRESS;
 
   /* 240 with an address is also x86-64's mq_open, but a 64-bit program's addresses are seldom low. */
   if (number == 240 && first_argument > G_MAXUINT32)

@@ -3,6 +3,19 @@
 
 #include <glib.h>
 
+/* The traced kernel's values, which need not be this machine's. */
+enum {
+  STS_LINUX_AT_FDCWD = -100,
+  STS_LINUX_O_CLOEXEC = 02000000,
+  STS_LINUX_F_DUPFD = 0,
+  STS_LINUX_F_SETFD = 2,
+  STS_LINUX_F_DUPFD_CLOEXEC = 1030,
+  STS_LINUX_FD_CLOEXEC = 1,
+  STS_LINUX_CLOSE_RANGE_CLOEXEC = 4,
+  STS_LINUX_EBADF = 9,
+  STS_LINUX_EAGAIN = 11,
+};
+
 typedef enum {
   STS_CALL_READ,
   STS_CALL_WRITE,
@@ -23,6 +36,11 @@ typedef struct {
   int flags_argument;   /* the argument that can hold O_CLOEXEC, or -1 */
   gint16 x86_64, arm64; /* its numbers, or -1 */
 } StsCall;
+
+static inline gboolean sts_call_is_operation(const StsCall *call) {
+  return call &&
+         (call->action == STS_CALL_READ || call->action == STS_CALL_WRITE || call->action == STS_CALL_SYNC);
+}
 
 /* NULL for any other call. */
 const StsCall *sts_call_find(const char *name, gsize length);

@@ -23,6 +23,7 @@ struct _StsFtraceReader {
   gboolean is_report, wrapped, counts_ticks;
   guint64 n_entries, n_announced_entries;
   guint8 seen_core[STS_MAX_CORES], lost_on_core[STS_MAX_CORES];
+  StsIdMap listed_pids, listed_names; /* by tid */
 
   /* The stack being read, and the entry that began it. */
   GArray *frames;
@@ -143,14 +144,36 @@ static inline gboolean split_event(StsText text, StsText *name, StsText *fields)
   return TRUE;
 }
 
-static void push_loss_before(StsFtraceReader *self, const StsEvent *event) {
+void sts_ftrace_push_loss(StsImporter *importer, guint16 core, StsTime time) {
   StsEvent loss = STS_EVENT_INIT;
 
   loss.type = STS_EVENT_LOST;
-  loss.time = event->time;
-  loss.core = event->core;
-  self->lost_on_core[event->core] = FALSE;
-  sts_importer_push(self->importer, &loss);
+  loss.time = time;
+  loss.core = core;
+  sts_importer_push(importer, &loss);
+}
+
+gboolean sts_ftrace_refuse_ticks(GError **error) {
+  g_set_error(
+      error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
+      _("The capture's clock counts ticks, not seconds; record again with “trace-cmd record -C mono”"));
+  return FALSE;
+}
+
+void sts_ftrace_reader_add_thread(StsFtraceReader *self, gint32 tid, gint32 pid, StsText name) {
+  if (tid <= 0 || pid <= 0)
+    return;
+  sts_id_map_set(&self->listed_pids, tid, pid);
+  sts_id_map_set(&self->listed_names, tid, sts_text_intern(name, self->capture->strings));
+}
+
+static void complete_from_list(StsFtraceReader *self, const Header *header, StsEvent *event) {
+  guint32 pid = sts_id_map_get(&self->listed_pids, event->tid);
+
+  if (pid != STS_NO_ID && event->pid == STS_NO_PID)
+    event->pid = (gint32)pid;
+  if (pid != STS_NO_ID && sts_text_is(header->name, "<...>"))
+    event->name = sts_id_map_get(&self->listed_names, event->tid);
 }
 
 static StsLineResult read_event(StsFtraceReader *self, const Header *header) {
@@ -174,9 +197,11 @@ static StsLineResult read_event(StsFtraceReader *self, const Header *header) {
   /* A switch has the thread's name in its fields. */
   if (event.tid != 0 && event.type != STS_EVENT_SWITCH)
     event.name = sts_text_intern(header->name, self->capture->strings);
+  complete_from_list(self, header, &event);
   /* In a buffer that wrapped, each core's events begin at another time. */
   if (G_UNLIKELY(self->lost_on_core[event.core] || (self->wrapped && !self->seen_core[event.core])))
-    push_loss_before(self, &event);
+    sts_ftrace_push_loss(self->importer, event.core, event.time);
+  self->lost_on_core[event.core] = FALSE;
   self->seen_core[event.core] = TRUE;
   sts_importer_push(self->importer, &event);
   return STS_LINE_EVENT;
@@ -278,6 +303,8 @@ StsFtraceReader *sts_ftrace_reader_new(StsImporter *importer) {
 
 void sts_ftrace_reader_free(StsFtraceReader *self) {
   g_array_unref(self->frames);
+  sts_id_map_clear(&self->listed_pids);
+  sts_id_map_clear(&self->listed_names);
   g_free(self);
 }
 
@@ -286,12 +313,8 @@ gboolean sts_ftrace_reader_finish(StsFtraceReader *self, GError **error) {
     finish_stack(self);
 
   guint64 n_unreadable = self->damage->counts[STS_DAMAGE_UNREADABLE_LINES];
-  if (self->counts_ticks && n_unreadable >= self->n_entries) {
-    g_set_error(
-        error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
-        _("The capture's clock counts ticks, not seconds; record again with “trace-cmd record -C mono”"));
-    return FALSE;
-  }
+  if (self->counts_ticks && n_unreadable >= self->n_entries)
+    return sts_ftrace_refuse_ticks(error);
   if (self->n_entries < self->n_announced_entries)
     sts_importer_warn(self->importer,
                       _("The file is cut off: it holds %lu of the %lu entries that its header announces."),
@@ -315,7 +338,6 @@ gboolean sts_ftrace_read_text(StsText text, StsImporter *importer, GError **erro
   g_autoptr(StsLines) lines = sts_lines_new(importer, sts_ftrace_reader_read_line, self);
 
   sts_lines_feed(lines, text);
-  /* The format around it shows that the text is whole. */
-  sts_lines_feed(lines, sts_text_of("\n"));
+  sts_lines_end_line(lines);
   return sts_ftrace_reader_finish(self, error);
 }

@@ -15,11 +15,18 @@ typedef struct _StsFtraceReader StsFtraceReader;
 StsFtraceReader *sts_ftrace_reader_new(StsImporter *importer);
 void sts_ftrace_reader_free(StsFtraceReader *self);
 
+/* A process id and name from elsewhere, for the lines that lack them. */
+void sts_ftrace_reader_add_thread(StsFtraceReader *self, gint32 tid, gint32 pid, StsText name);
+
 /* An StsLineFunc, whose data is the reader. */
 StsLineResult sts_ftrace_reader_read_line(StsText line, gpointer data);
 gboolean sts_ftrace_reader_finish(StsFtraceReader *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsFtraceReader, sts_ftrace_reader_free)
+
+/* Shared with the reader of the same events in binary. The second sets @error and returns FALSE. */
+void sts_ftrace_push_loss(StsImporter *importer, guint16 core, StsTime time);
+gboolean sts_ftrace_refuse_ticks(GError **error);
 
 /* How many of the first lines are ftrace events. */
 guint sts_ftrace_count_lines(const char *head, gsize length);

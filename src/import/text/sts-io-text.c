@@ -1,5 +1,4 @@
 /* System calls, their paths, and block requests. */
-#include "../tracedat/sts-tracepoint.h"
 #include "sts-tracepoint-text.h"
 
 /* "fd: 3, buf: 7f00" or, unformatted, "__syscall_nr=0 fd=0x3 buf=0x7f00". Values are hexadecimal. */
@@ -50,9 +49,11 @@ static gboolean parse_exit(StsText fields, StsCallEvent *call) {
 }
 
 gboolean sts_parse_call(StsText name, StsText fields, StsStrings *strings, StsEvent *event) {
-  /* Raw events, which name a call by its number. */
-  if (sts_text_is(name, "enter") || sts_text_is(name, "exit"))
-    return TRUE;
+  /* Raw events, which name a call by its number. "sys_exit(" is the call that ends a thread. */
+  if ((sts_text_is(name, "enter") || sts_text_is(name, "exit")) &&
+      (sts_text_starts_with(fields, "NR ") || sts_text_starts_with(fields, "id=")))
+    return sts_parse_keyed(sts_tracepoint_find(sts_text_of(name.at[1] == 'n' ? "sys_enter" : "sys_exit")),
+                           fields, strings, event);
 
   gboolean is_exit = sts_scan_literal(&fields, "-> ") || sts_scan_literal(&name, "exit_");
   sts_scan_literal(&name, "enter_");
@@ -92,7 +93,6 @@ static gboolean scan_request(StsText fields, StsDiskEvent *disk, StsText *rwbs, 
 
 /* "dev=8388608 sector=2048 nr_sector=8 bytes=4096 rwbs=WS", as trace-cmd report -R prints it. */
 static gboolean scan_raw_request(StsText fields, StsDiskEvent *disk, StsText *rwbs, guint64 *n_sectors) {
-  enum { MINOR_BITS = 20 };
   guint64 device;
 
   if (!sts_scan_unsigned(&fields, &device) || !sts_scan_literal(&fields, " sector=") ||
@@ -100,8 +100,8 @@ static gboolean scan_raw_request(StsText fields, StsDiskEvent *disk, StsText *rw
       !sts_scan_literal(&fields, " nr_sector=") || !sts_scan_unsigned(&fields, n_sectors) ||
       !sts_scan_past(&fields, " rwbs="))
     return FALSE;
-  disk->major = device >> MINOR_BITS;
-  disk->minor = device & ((1 << MINOR_BITS) - 1);
+  disk->major = device >> STS_LINUX_MINOR_BITS;
+  disk->minor = device & ((1 << STS_LINUX_MINOR_BITS) - 1);
   *rwbs = sts_scan_word(&fields);
   return TRUE;
 }

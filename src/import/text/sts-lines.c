@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-enum { MAX_PREAMBLE_LINES = 40 };
+enum { MAX_PREAMBLE_LINES = 40, BYTES_PER_REPORT = 1 << 20 };
 
 struct _StsLines {
   StsImporter *importer;
@@ -88,6 +88,31 @@ void sts_lines_feed(StsLines *self, StsText block) {
     g_string_truncate(partial, 0);
   }
   carry(partial, block);
+}
+
+gboolean sts_lines_feed_part(StsLines *self, StsText part, StsText whole, StsSource *source, GError **error) {
+  while (!sts_text_is_empty(part)) {
+    StsText block = {part.at, part.at + MIN(sts_text_length(part), BYTES_PER_REPORT)};
+    sts_lines_feed(self, block);
+    part.at = block.end;
+    if (!sts_source_report_progress(source, sts_text_fraction(whole, part.at), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+void sts_lines_skip(StsLines *self, StsText text) {
+  for (; text.at < text.end; text.at++)
+    self->number += *text.at == '\n';
+}
+
+gboolean sts_lines_have_events(const StsLines *self) {
+  return self->past_preamble;
+}
+
+void sts_lines_end_line(StsLines *self) {
+  sts_lines_feed(self, sts_text_of("\n"));
+  self->number--;
 }
 
 void sts_lines_finish(StsLines *self) {

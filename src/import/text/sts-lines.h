@@ -25,6 +25,17 @@ typedef struct _StsLines StsLines;
 StsLines *sts_lines_new(StsImporter *importer, StsLineFunc read_line, gpointer data);
 void sts_lines_feed(StsLines *self, StsText block);
 
+/* Feeds @part of a source that was read @whole, and reports the progress. FALSE if the load is cancelled. */
+gboolean sts_lines_feed_part(StsLines *self, StsText part, StsText whole, StsSource *source, GError **error);
+
+/* Only counts the lines of @text. */
+void sts_lines_skip(StsLines *self, StsText text);
+
+gboolean sts_lines_have_events(const StsLines *self);
+
+/* Reads a last line that is known to be whole. */
+void sts_lines_end_line(StsLines *self);
+
 /* Reads a last line that has no line end, and warns if that looks like a cut. */
 void sts_lines_finish(StsLines *self);
 void sts_lines_free(StsLines *self);

@@ -19,6 +19,18 @@ static inline gsize sts_text_length(StsText text) {
   return text.end - text.at;
 }
 
+static inline StsText sts_text_of_bytes(GBytes *bytes) {
+  gsize size;
+  const char *data = g_bytes_get_data(bytes, &size);
+
+  return size > 0 ? (StsText){data, data + size} : sts_text_of("");
+}
+
+/* How much of @text lies before @position. */
+static inline double sts_text_fraction(StsText text, const char *position) {
+  return (double)(position - text.at) / (double)MAX(sts_text_length(text), 1);
+}
+
 static inline gboolean sts_text_is_empty(StsText text) {
   return text.at == text.end;
 }

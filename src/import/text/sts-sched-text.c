@@ -1,7 +1,6 @@
 /* Scheduler events. A thread's name can hold anything, even text that looks like the next field, so
  * each parser tries every place where the name could end until all that follows fits. */
 #include "../sts-task-state.h"
-#include "../tracedat/sts-tracepoint.h"
 #include "sts-tracepoint-text.h"
 
 enum { MAX_NAME_LENGTH = 256 };

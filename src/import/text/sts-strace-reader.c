@@ -1,11 +1,403 @@
+/* The log of "strace -f -T" with -t, -tt, -ttt or -r: file operations, threads and their names. */
 #include <glib/gi18n.h>
 
 #include "../sts-format.h"
+#include "../sts-load-error.h"
+#include "sts-lines.h"
+#include "sts-strace-line.h"
 
-static gboolean is_strace(const char *head, gsize length) {
-  return g_regex_match_simple("^(\\d+ +|\\[pid +\\d+\\] )?[0-9:.]+ \\w+\\(.*\\) += ", head,
-                              G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+#define DAY (STS_SECOND * 86400)
+
+/* Stands for the thread of a log that never tells its id. */
+enum { UNKNOWN_TID = 1 };
+
+/* What a call does beside what its StsCall says. */
+typedef enum {
+  EFFECT_NONE,
+  EFFECT_NEW_THREAD,
+  EFFECT_NEW_PROCESS,
+  EFFECT_EXEC,
+  EFFECT_RENAME,
+  EFFECT_TELLS_PID,
+  EFFECT_PIPE,
+} Effect;
+
+typedef struct {
+  gint32 tid, pid;
+  StsStringId name;
+  gboolean is_alive;
+  StsTime busy_until;
+
+  /* The call that it is in. */
+  gboolean in_call;
+  StsTime start;
+  const StsCall *call;
+  Effect effect;
+  StsStringId new_name;
+} Thread;
+
+typedef struct {
+  StsImporter *importer;
+  StsStrings *strings;
+  GHashTable *threads; /* tid → Thread */
+  GString *scratch;
+  gint32 lone_tid; /* on a terminal, strace leaves out the id while there is one thread */
+  Thread *broken;  /* its line was cut in two by other output */
+
+  guint64 n_lines, n_results, n_durations;
+  gboolean is_relative, has_whole_seconds, in_summary, guessed_tid;
+  StsTime clock, midnight;
+  StsTime earliest;       /* no later line can tell of a time before this */
+  StsTime earliest_birth; /* nor can a new thread's */
+} Reader;
+
+static gboolean makes_task(StsText call) {
+  return sts_text_starts_with(call, "clone") || sts_text_is(call, "fork") || sts_text_is(call, "vfork");
 }
 
-const StsFormat sts_strace_format = {
-    is_strace, NULL, N_("This is an strace log, which cannot be read; record with perf or trace-cmd")};
+/* "strace: Process 123 attached", which older versions print without their name. */
+static gboolean is_notice(StsText text, gint32 *attached) {
+  gboolean is_signed = sts_scan_past(&text, "strace: ");
+
+  *attached = 0;
+  if (sts_scan_literal(&text, "Process ") && sts_scan_int(&text, attached))
+    return TRUE;
+  return is_signed || sts_text_starts_with(text, "[ Process PID=");
+}
+
+/* The id of the thread whose lines have none: the one that strace attached to, or that says its own id, or
+ * the first that no other thread made. 0 if there is no telling. */
+static gint32 find_first_tid(StsText text) {
+  enum { MAX_CANDIDATES = 64 };
+  g_auto(StsIdMap) made = {0};
+  g_auto(StsIdMap) seen = {0};
+  gint32 candidates[MAX_CANDIDATES], attached;
+  gboolean has_calls = FALSE;
+
+  while (!sts_text_is_empty(text) && seen.n_used < MAX_CANDIDATES) {
+    StsText raw = sts_text_trim(sts_scan_until(&text, '\n'));
+    StsStraceLine line;
+    StsStraceResult result;
+    sts_scan_literal(&raw, STS_BYTE_ORDER_MARK);
+    if (is_notice(raw, &attached) && attached > 0) {
+      if (!has_calls && !sts_text_find(raw, "("))
+        return attached;
+      sts_id_map_set(&made, attached, 0);
+    }
+    if (!sts_strace_line_parse(raw, &line) || line.clock == STS_STRACE_NO_CLOCK)
+      continue;
+    if (line.tid != 0 && !has_calls)
+      return line.tid;
+    has_calls = TRUE;
+    if (line.tid != 0)
+      candidates[sts_id_map_number(&seen, line.tid)] = line.tid;
+    gboolean tells_tid =
+        seen.n_used == 0 && (sts_text_is(line.call, "set_tid_address") || sts_text_is(line.call, "gettid") ||
+                             sts_text_is(line.call, "getpid"));
+    if (!(tells_tid || makes_task(line.call)) || !sts_strace_find_result(line.rest, &result) ||
+        result.value <= 0 || result.value > G_MAXINT32)
+      continue;
+    if (tells_tid)
+      return (gint32)result.value;
+    sts_id_map_set(&made, result.value, 0);
+  }
+  for (gsize i = 0; i < seen.n_used; i++)
+    if (sts_id_map_get(&made, candidates[i]) == STS_NO_ID)
+      return candidates[i];
+  return 0;
+}
+
+static Thread *get_thread(Reader *self, gint32 tid) {
+  Thread *thread = g_hash_table_lookup(self->threads, GINT_TO_POINTER(tid));
+
+  if (!thread) {
+    thread = g_memdup2(&(Thread){.tid = tid, .pid = STS_NO_PID}, sizeof *thread);
+    g_hash_table_insert(self->threads, GINT_TO_POINTER(tid), thread);
+  }
+  return thread;
+}
+
+static gboolean is_alive(gpointer tid, gpointer thread, gpointer unused) {
+  return ((Thread *)thread)->is_alive;
+}
+
+static Thread *find_thread(Reader *self, gint32 tid) {
+  if (tid == 0 && self->lone_tid == 0) {
+    const Thread *survivor = g_hash_table_find(self->threads, is_alive, NULL);
+    self->guessed_tid |= !survivor;
+    self->lone_tid = survivor ? survivor->tid : UNKNOWN_TID;
+  }
+  Thread *thread = get_thread(self, tid != 0 ? tid : self->lone_tid);
+  if (!thread->is_alive)
+    thread->busy_until = self->earliest_birth;
+  thread->is_alive = TRUE;
+  return thread;
+}
+
+/* FALSE if the time is out of range. */
+static gboolean advance_clock(Reader *self, const StsStraceLine *line) {
+  StsTime time = line->time;
+
+  if (self->n_lines == 0)
+    self->is_relative = line->clock == STS_STRACE_SECONDS && time == 0;
+  if (time >= STS_TIME_LIMIT - MAX(self->midnight + DAY, self->is_relative ? self->clock : 0))
+    return FALSE;
+  if (line->clock == STS_STRACE_TIME_OF_DAY && self->midnight + time < self->clock - DAY / 2)
+    self->midnight += DAY;
+  self->clock = time + (self->is_relative ? self->clock : self->midnight);
+  self->has_whole_seconds |= line->n_decimals == 0;
+  self->n_lines++;
+  return TRUE;
+}
+
+static StsEvent make_event(const Thread *thread, StsEventType type, StsTime time) {
+  return (StsEvent){.time = time, .tid = thread->tid, .pid = thread->pid, .core = STS_NO_CORE, .type = type};
+}
+
+static void push_call(Reader *self, const Thread *thread, StsEventType type, StsTime time,
+                      StsCallEvent call) {
+  StsEvent event = make_event(thread, type, time);
+
+  event.call = call;
+  sts_importer_push(self->importer, &event);
+}
+
+static void push_task(Reader *self, const Thread *thread, StsEventType type, StsTime time, gint32 tid) {
+  StsEvent event = make_event(thread, type, time);
+
+  event.task =
+      (StsTaskEvent){.tid = tid,
+                     .pid = type == STS_EVENT_FORK && thread->effect == EFFECT_NEW_PROCESS ? tid : STS_NO_PID,
+                     .name = thread->name,
+                     .priority = STS_NO_PRIORITY,
+                     .joins_process = thread->effect == EFFECT_NEW_THREAD};
+  sts_importer_push(self->importer, &event);
+}
+
+static StsStringId intern_scratch(Reader *self) {
+  return sts_strings_add(self->strings, self->scratch->str);
+}
+
+/* With -y, anything but a file has a name such as "pipe:[123]". */
+static void read_paths(Reader *self, const StsText *arguments, StsCallEvent *entry) {
+  StsCallAction action = entry->call->action;
+
+  if (action == STS_CALL_OPEN || action == STS_CALL_OPEN_AT) {
+    if (sts_strace_argument_string(arguments[action == STS_CALL_OPEN_AT], self->scratch))
+      entry->path = intern_scratch(self);
+  } else if (sts_call_is_operation(entry->call) && sts_strace_argument_path(arguments[0], self->scratch)) {
+    if (g_str_has_suffix(self->scratch->str, " (deleted)"))
+      g_string_truncate(self->scratch, self->scratch->len - strlen(" (deleted)"));
+    if (self->scratch->str[0] == '/' && !g_str_has_prefix(self->scratch->str, "/memfd:"))
+      entry->path = intern_scratch(self);
+    else
+      entry->call = NULL;
+  }
+}
+
+static Effect find_effect(Reader *self, const StsStraceLine *line, const StsText *arguments, Thread *thread) {
+  if (makes_task(line->call))
+    return sts_text_find(line->rest, "CLONE_THREAD") ? EFFECT_NEW_THREAD : EFFECT_NEW_PROCESS;
+  if (sts_text_starts_with(line->call, "execve") &&
+      sts_strace_argument_string(arguments[sts_text_is(line->call, "execveat")], self->scratch)) {
+    const char *slash = strrchr(self->scratch->str, '/');
+    thread->new_name = sts_strings_add(self->strings, slash ? slash + 1 : self->scratch->str);
+    return EFFECT_EXEC;
+  }
+  if (sts_text_is(arguments[0], "PR_SET_NAME") && sts_strace_argument_string(arguments[1], self->scratch)) {
+    thread->new_name = intern_scratch(self);
+    return EFFECT_RENAME;
+  }
+  if (sts_text_starts_with(line->call, "pipe") || sts_text_is(line->call, "socketpair"))
+    return EFFECT_PIPE;
+  return sts_text_is(line->call, "getpid") ? EFFECT_TELLS_PID : EFFECT_NONE;
+}
+
+static void enter_call(Reader *self, const StsStraceLine *line, Thread *thread, StsTime time) {
+  StsCallEvent entry = {.call = sts_call_find(line->call.at, sts_text_length(line->call))};
+  StsText rest = line->rest, arguments[G_N_ELEMENTS(entry.arguments)];
+
+  for (gsize i = 0; i < G_N_ELEMENTS(arguments); i++) {
+    arguments[i] = sts_strace_scan_argument(&rest);
+    entry.arguments[i] = entry.call ? sts_strace_argument_number(arguments[i]) : 0;
+  }
+  if (entry.call)
+    read_paths(self, arguments, &entry);
+  thread->in_call = TRUE;
+  thread->start = time;
+  thread->call = entry.call;
+  thread->effect = find_effect(self, line, arguments, thread);
+  if (thread->effect == EFFECT_NEW_THREAD || thread->effect == EFFECT_NEW_PROCESS)
+    self->earliest_birth = MIN(time + 1, STS_TIME_LIMIT - 1);
+  push_call(self, thread, STS_EVENT_CALL_ENTER, time, entry);
+}
+
+/* "[3, 4]" becomes two calls that each return one descriptor. */
+static void push_pipe(Reader *self, const Thread *thread, StsText rest, StsTime time) {
+  static const StsCall pipe_end = {"pipe", STS_CALL_MAKE_SPECIAL, 0};
+  StsCallEvent call = {&pipe_end, .arguments = {sts_text_find(rest, "_CLOEXEC") ? STS_LINUX_O_CLOEXEC : 0}};
+
+  for (guint i = 0; i < 2 && sts_scan_past(&rest, i == 0 ? "[" : ", ") && sts_scan_int(&rest, &call.result);
+       i++) {
+    push_call(self, thread, STS_EVENT_CALL_ENTER, time, call);
+    push_call(self, thread, STS_EVENT_CALL_EXIT, time, call);
+  }
+}
+
+static void apply_effect(Reader *self, Thread *thread, StsText rest, gint32 result, StsTime time) {
+  switch (thread->effect) {
+  case EFFECT_NEW_THREAD:
+  case EFFECT_NEW_PROCESS: {
+    /* The child's first lines can come before this one, so its birth is put at the call's start. */
+    Thread *child = get_thread(self, result);
+    push_task(self, thread, STS_EVENT_FORK, thread->start, result);
+    if (child->name == STS_NO_STRING)
+      child->name = thread->name;
+    break;
+  }
+  case EFFECT_EXEC:
+    thread->pid = thread->tid;
+    thread->name = thread->new_name;
+    push_task(self, thread, STS_EVENT_EXEC, time, thread->tid);
+    G_GNUC_FALLTHROUGH;
+  case EFFECT_RENAME:
+    thread->name = thread->new_name;
+    push_task(self, thread, STS_EVENT_RENAME, time, thread->tid);
+    break;
+  case EFFECT_TELLS_PID:
+    /* A process in a container tells an id that strace does not use. */
+    if (thread->pid == STS_NO_PID && g_hash_table_contains(self->threads, GINT_TO_POINTER(result)))
+      thread->pid = result;
+    break;
+  case EFFECT_PIPE:
+    push_pipe(self, thread, rest, time);
+    break;
+  default:
+    break;
+  }
+}
+
+/* Returns whether @rest holds the call's end. */
+static gboolean exit_call(Reader *self, Thread *thread, StsText rest) {
+  StsStraceResult result;
+
+  if (!sts_strace_find_result(rest, &result))
+    return FALSE;
+  self->n_results += result.value >= 0;
+  self->n_durations += result.duration != STS_NO_TIME;
+  if (thread->in_call && result.duration != STS_NO_TIME && result.duration < STS_TIME_LIMIT - thread->start) {
+    StsCallEvent call = {.call = thread->call, .result = sts_call_result(result.value)};
+    thread->busy_until = thread->start + result.duration;
+    self->earliest = MAX(self->earliest, thread->busy_until);
+    push_call(self, thread, STS_EVENT_CALL_EXIT, thread->busy_until, call);
+    if (call.result >= 0)
+      apply_effect(self, thread, rest, call.result, thread->busy_until);
+  }
+  thread->in_call = FALSE;
+  return TRUE;
+}
+
+static gboolean is_suspended(StsText rest) {
+  return sts_text_ends_with(rest, " ...>");
+}
+
+/* Notices, stacks (-k), dumps (-e read), the table of -C, and the second half of a broken line. */
+static StsLineResult read_other_line(Reader *self, StsText text) {
+  gint32 attached;
+
+  if (self->broken && (is_suspended(text) || exit_call(self, self->broken, text))) {
+    self->broken = NULL;
+    return STS_LINE_UNDERSTOOD;
+  }
+  self->in_summary |= sts_text_starts_with(text, "% time ");
+  if (self->in_summary || sts_text_starts_with(text, " > ") || sts_text_starts_with(text, " | ") ||
+      sts_text_starts_with(text, " * ") || is_notice(text, &attached))
+    return STS_LINE_UNDERSTOOD;
+  return STS_LINE_UNREADABLE;
+}
+
+static StsLineResult read_line(StsText text, gpointer data) {
+  Reader *self = data;
+  StsStraceLine line;
+
+  if (!sts_strace_line_parse(text, &line) || line.clock == STS_STRACE_NO_CLOCK)
+    return read_other_line(self, text);
+  if (!advance_clock(self, &line))
+    return STS_LINE_UNREADABLE;
+  Thread *thread = find_thread(self, line.tid);
+  /* Times are rounded down, so a call can seem to begin before the thread's last one ended. With a
+   * coarse clock, each is put as early as the lines before it allow. */
+  StsTime time = MAX(MAX(self->clock, thread->busy_until), line.n_decimals < 6 ? self->earliest : 0);
+
+  self->broken = NULL;
+  if (!sts_text_is_empty(line.thread_name) &&
+      sts_text_intern(line.thread_name, self->strings) != thread->name) {
+    thread->name = sts_text_intern(line.thread_name, self->strings);
+    push_task(self, thread, STS_EVENT_RENAME, time, thread->tid);
+  }
+  if (line.kind == STS_STRACE_CALL) {
+    enter_call(self, &line, thread, time);
+  } else if (line.kind != STS_STRACE_RESUMED) {
+    StsEvent event = make_event(thread, STS_EVENT_OTHER, time);
+    sts_importer_push(self->importer, &event);
+  }
+  if (line.kind == STS_STRACE_EXIT) {
+    self->lone_tid = self->lone_tid == thread->tid ? 0 : self->lone_tid;
+    *thread = (Thread){.tid = thread->tid, .pid = STS_NO_PID};
+  } else if (line.kind != STS_STRACE_SIGNAL && !exit_call(self, thread, line.rest) &&
+             !is_suspended(line.rest)) {
+    self->broken = thread;
+  }
+  return STS_LINE_EVENT;
+}
+
+static gboolean is_call_line(StsText text) {
+  StsStraceLine line;
+  StsStraceResult result;
+
+  /* Without a time, only a call that is known tells a log from a program's source. */
+  return sts_strace_line_parse(text, &line) && line.kind == STS_STRACE_CALL &&
+         (sts_strace_find_result(line.rest, &result) || is_suspended(line.rest)) &&
+         (line.clock != STS_STRACE_NO_CLOCK || sts_text_is(line.call, "execve") ||
+          sts_call_find(line.call.at, sts_text_length(line.call)));
+}
+
+static gboolean is_strace(const char *head, gsize length) {
+  return sts_lines_count(head, length, is_call_line) > 0;
+}
+
+static gboolean read_strace(StsSource *source, StsImporter *importer, GError **error) {
+  StsCapture *capture = sts_importer_get_capture(importer);
+  g_autoptr(GBytes) bytes = sts_source_read_whole(source);
+  g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  g_autoptr(GString) scratch = g_string_new(NULL);
+  StsText text = sts_text_of_bytes(bytes);
+  Reader self = {importer, capture->strings, threads, scratch, find_first_tid(text)};
+  g_autoptr(StsLines) lines = sts_lines_new(importer, read_line, &self);
+
+  if (!sts_lines_feed_part(lines, text, text, source, error))
+    return FALSE;
+  /* A whole line ends in a duration, or in "+++". */
+  if (sts_text_ends_with(text, ">") || sts_text_ends_with(text, "+++"))
+    sts_lines_end_line(lines);
+  else
+    sts_lines_finish(lines);
+
+  if (self.n_lines == 0 || (self.n_results > 0 && self.n_durations == 0)) {
+    g_set_error_literal(
+        error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
+        self.n_lines == 0 ? _("This strace log has no times; record again with “strace -f -ttt -T -y”")
+                          : _("This strace log has no durations; record again with “strace -f -ttt -T -y”"));
+    return FALSE;
+  }
+  if (self.has_whole_seconds)
+    sts_importer_warn(importer, _("The log's times are whole seconds, so each call is drawn as early in its "
+                                  "second as it can have been. Record with -ttt."));
+  if (self.guessed_tid)
+    sts_importer_warn(
+        importer, _("The log does not tell its thread's id, which is shown as 1. Record with -f -o FILE."));
+  capture->format = "strace";
+  return TRUE;
+}
+
+const StsFormat sts_strace_format = {is_strace, read_strace};

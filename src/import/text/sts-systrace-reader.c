@@ -1,13 +1,154 @@
+/* systrace's HTML page: a viewer, with the capture in script elements. */
 #include <glib/gi18n.h>
 
 #include "../sts-format.h"
+#include "../sts-load-error.h"
+#include "sts-ftrace-reader.h"
 
-static gboolean is_html(const char *head, gsize length) {
-  const char *start = sts_head_skip_space(head, length).at;
+typedef enum {
+  BLOCK_FTRACE,
+  BLOCK_QUOTED_FTRACE, /* a JavaScript string, in the oldest pages */
+  BLOCK_PROCESSES,
+  BLOCK_OTHER_DATA,
+  BLOCK_NO_DATA,
+} BlockKind;
 
-  return g_ascii_strncasecmp(start, "<!doctype html", 14) == 0 || g_ascii_strncasecmp(start, "<html", 5) == 0;
+typedef struct {
+  StsText text;
+  BlockKind kind;
+  gboolean is_cut;
+} Block;
+
+typedef struct {
+  StsFtraceReader *ftrace;
+  gboolean is_quoted, past_quote;
+} Reader;
+
+static gboolean starts_without_case(StsText text, const char *prefix) {
+  return sts_text_length(text) >= strlen(prefix) && g_ascii_strncasecmp(text.at, prefix, strlen(prefix)) == 0;
 }
 
-const StsFormat sts_systrace_format = {
-    is_html, NULL,
-    N_("This is an HTML page; if it is a systrace, cut out its text with “sed -n '/^# tracer/,/<.script>/p' FILE”")};
+/* Browsers put a comment first when they save a page. */
+static gboolean is_html(const char *head, gsize length) {
+  StsText text = sts_head_skip_space(head, length);
+
+  if (sts_text_starts_with(text, "<!--") && sts_scan_past(&text, "-->"))
+    text = sts_head_skip_space(text.at, sts_text_length(text));
+  return starts_without_case(text, "<!doctype html") || starts_without_case(text, "<html");
+}
+
+static const char *find(StsText text, const char *needle) {
+  return memmem(text.at, sts_text_length(text), needle, strlen(needle));
+}
+
+static BlockKind classify(StsText tag, StsText *body) {
+  StsText start = sts_head_skip_space(body->at, sts_text_length(*body));
+
+  if (sts_scan_literal(&start, "var linuxPerfData = \"")) {
+    body->at = start.at;
+    return BLOCK_QUOTED_FTRACE;
+  }
+  if (sts_text_is_empty(start) || !(find(tag, "trace-data") || find(tag, "viewer-data")))
+    return BLOCK_NO_DATA;
+  if (sts_text_starts_with(start, "PROCESS DUMP"))
+    return BLOCK_PROCESSES;
+  if (*start.at == '{' || *start.at == '[')
+    /* systrace adds a log of its own work, on the clock of the computer that it ran on. */
+    return find(start, "\"clock-domain\": \"SYSTRACE\"") ? BLOCK_NO_DATA : BLOCK_OTHER_DATA;
+  return sts_ftrace_detect(body->at, MIN(sts_text_length(*body), 1 << 16)) ? BLOCK_FTRACE : BLOCK_OTHER_DATA;
+}
+
+static GArray *find_blocks(StsText page) {
+  GArray *blocks = g_array_new(FALSE, FALSE, sizeof(Block));
+
+  while ((page.at = find(page, "<script"))) {
+    StsText tag = sts_scan_until(&page, '>');
+    const char *end = find(page, "</script>");
+    Block block = {{page.at, end ? end : page.end}, .is_cut = !end};
+    page.at = block.text.end;
+    block.kind = classify(tag, &block.text);
+    if (block.kind != BLOCK_NO_DATA)
+      g_array_append_val(blocks, block);
+  }
+  return blocks;
+}
+
+/* Two tables from ps, of which the second has the threads: "USER PID TID CMD". */
+static void read_processes(StsFtraceReader *ftrace, StsText text) {
+  gboolean in_threads = FALSE;
+
+  while (!sts_text_is_empty(text)) {
+    StsText line = sts_text_trim(sts_scan_until(&text, '\n'));
+    gint32 pid, tid;
+    if (sts_text_is(sts_scan_word(&line), "USER"))
+      in_threads = sts_text_find(line, " TID ") != NULL;
+    else if (in_threads && sts_scan_blanks(&line) && sts_scan_int(&line, &pid) && sts_scan_blanks(&line) &&
+             sts_scan_int(&line, &tid) && sts_scan_blanks(&line))
+      sts_ftrace_reader_add_thread(ftrace, tid, pid, line);
+  }
+}
+
+/* In a string, each line ends in "\n\" and the last in a quote. */
+static StsLineResult read_line(StsText line, gpointer data) {
+  Reader *self = data;
+
+  if (!self->is_quoted)
+    return sts_ftrace_reader_read_line(line, self->ftrace);
+  if (self->past_quote)
+    return STS_LINE_UNDERSTOOD;
+  self->past_quote = sts_text_ends_with(line, "\";");
+  line.end -= self->past_quote ? 2 : sts_text_ends_with(line, "\\");
+  line.end -= sts_text_ends_with(line, "\\n") ? 2 : 0;
+  line.end = sts_text_trim(line).end;
+  return sts_text_is_empty(line) ? STS_LINE_UNDERSTOOD : sts_ftrace_reader_read_line(line, self->ftrace);
+}
+
+static gboolean read_systrace(StsSource *source, StsImporter *importer, GError **error) {
+  g_autoptr(GBytes) bytes = sts_source_read_whole(source);
+  StsText page = sts_text_of_bytes(bytes);
+  g_autoptr(GArray) blocks = find_blocks(page);
+  g_autoptr(StsFtraceReader) ftrace = sts_ftrace_reader_new(importer);
+  Reader self = {ftrace};
+  g_autoptr(StsLines) lines = sts_lines_new(importer, read_line, &self);
+  const char *position = page.at;
+  gulong n_skipped = 0;
+
+  for (guint i = 0; i < blocks->len; i++)
+    if (g_array_index(blocks, Block, i).kind == BLOCK_PROCESSES)
+      read_processes(ftrace, g_array_index(blocks, Block, i).text);
+  for (guint i = 0; i < blocks->len; i++) {
+    const Block *block = &g_array_index(blocks, Block, i);
+    n_skipped += block->kind == BLOCK_OTHER_DATA;
+    if (block->is_cut)
+      sts_importer_warn(importer, _("The page is cut off. Only what comes before that is shown."));
+    if (block->kind != BLOCK_FTRACE && block->kind != BLOCK_QUOTED_FTRACE)
+      continue;
+    self = (Reader){ftrace, .is_quoted = block->kind == BLOCK_QUOTED_FTRACE};
+    sts_lines_skip(lines, (StsText){position, block->text.at});
+    if (!sts_lines_feed_part(lines, block->text, page, source, error))
+      return FALSE;
+    if (!block->is_cut)
+      sts_lines_end_line(lines);
+    position = block->text.end;
+  }
+
+  if (position == page.at) {
+    g_set_error_literal(
+        error, STS_LOAD_ERROR, n_skipped > 0 ? STS_LOAD_ERROR_UNSUPPORTED : STS_LOAD_ERROR_FOREIGN,
+        n_skipped > 0
+            ? _("This page holds no ftrace text; take its data out with catapult's html2trace")
+            : _("This HTML page holds no capture: it is no systrace, or is cut off before its data"));
+    return FALSE;
+  }
+  if (n_skipped > 0)
+    sts_importer_warn(importer,
+                      ngettext("%lu block of the page is not ftrace text, and was skipped.",
+                               "%lu blocks of the page are not ftrace text, and were skipped.", n_skipped),
+                      n_skipped);
+  if (!sts_ftrace_reader_finish(ftrace, error))
+    return FALSE;
+  sts_importer_get_capture(importer)->format = "systrace";
+  return TRUE;
+}
+
+const StsFormat sts_systrace_format = {is_html, read_systrace};

@@ -62,5 +62,6 @@ gboolean sts_tracepoint_text_parse(StsText name, StsText fields, StsStrings *str
     event->type = STS_EVENT_MARKER;
     return sts_parse_marker(fields, strings, event);
   }
-  return TRUE;
+  const StsTracepoint *keyed = sts_tracepoint_find(name);
+  return !keyed || sts_parse_keyed(keyed, fields, strings, event);
 }

@@ -1,7 +1,7 @@
 /* The text of a tracepoint's fields, which the kernel, trace-cmd and perf all print much alike. */
 #pragma once
 
-#include "../sts-event.h"
+#include "../tracedat/sts-tracepoint.h"
 #include "sts-scan.h"
 
 /* Sets @event's type and fields from the event called @name, which has no subsystem in front. An
@@ -20,6 +20,10 @@ StsFieldsParser sts_parse_print;
 
 /* @name is what follows "sys_". */
 gboolean sts_parse_call(StsText name, StsText fields, StsStrings *strings, StsEvent *event);
+
+/* Any other event that has a meaning. */
+gboolean sts_parse_keyed(const StsTracepoint *tracepoint, StsText fields, StsStrings *strings,
+                         StsEvent *event);
 
 /* The text that a program wrote to trace_marker. */
 StsFieldsParser sts_parse_marker;

@@ -3,8 +3,13 @@ import_sources += files(
   'sts-gpu-tracepoints.c',
   'sts-io-tracepoints.c',
   'sts-record-stacks.c',
+  'sts-ring-buffer.c',
   'sts-task-tracepoints.c',
+  'sts-trace-dat-file.c',
   'sts-trace-dat-reader.c',
   'sts-tracepoint.c',
   'sts-tracing-data.c',
+  'sts-unpacker.c',
 )
+
+import_deps += dependency('libzstd', version: '>= 1.4')

@@ -31,12 +31,9 @@ static inline guint64 sts_binary_load(const guint8 *bytes, guint size, gboolean 
 }
 
 static inline StsBinary sts_binary_of(GBytes *bytes, gboolean big_endian) {
-  gsize size;
-  const guint8 *data = g_bytes_get_data(bytes, &size);
+  StsText text = sts_text_of_bytes(bytes);
 
-  if (!data)
-    data = (const guint8 *)"";
-  return (StsBinary){data, data + size, big_endian};
+  return (StsBinary){(const guint8 *)text.at, (const guint8 *)text.end, big_endian};
 }
 
 static inline gsize sts_binary_left(const StsBinary *self) {

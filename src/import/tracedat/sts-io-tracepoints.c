@@ -108,9 +108,9 @@ const StsTracepoint sts_io_tracepoints[] = {
     {"f2fs_sync_file_exit", STS_EVENT_CALL_EXIT, STEP(file_sync)},
     {"f2fs_direct_IO_enter", STS_EVENT_CALL_ENTER, STEP(direct_io)},
     {"f2fs_direct_IO_exit", STS_EVENT_CALL_EXIT, STEP(direct_io)},
-    {"f2fs_dataread_start", STS_EVENT_CALL_ENTER, build_whole, {"pathbuf"}, 1, whole_read},
+    {"f2fs_dataread_start", STS_EVENT_CALL_ENTER, build_whole, {"pathbuf|entry_name"}, 1, whole_read},
     {"f2fs_dataread_end", STS_EVENT_CALL_EXIT, build_whole, {"bytes"}, 1, whole_read},
-    {"f2fs_datawrite_start", STS_EVENT_CALL_ENTER, build_whole, {"pathbuf"}, 1, whole_write},
+    {"f2fs_datawrite_start", STS_EVENT_CALL_ENTER, build_whole, {"pathbuf|entry_name"}, 1, whole_write},
     {"f2fs_datawrite_end", STS_EVENT_CALL_EXIT, build_whole, {"bytes"}, 1, whole_write},
     {0},
 };

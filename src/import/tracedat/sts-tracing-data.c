@@ -40,7 +40,7 @@ guint sts_tracing_data_get_word_size(const StsTracingData *self) {
   return self->word_size;
 }
 
-static gboolean fail_in(const char *part, GError **error) {
+gboolean sts_tracing_data_fail_in(const char *part, GError **error) {
   g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED, _("The file is cut off or damaged in its %s"),
               part);
   return FALSE;
@@ -56,7 +56,7 @@ gboolean sts_tracing_data_read_start(StsTracingData *self, StsBinary *bytes, Sts
   self->word_size = sts_binary_number(bytes, 1) == 4 ? 4 : 8;
   start->page_size = sts_binary_number(bytes, 4);
   if (bytes->failed || byte_order > 1 || !sts_text_is(magic, STS_TRACING_MAGIC))
-    return fail_in(_("header"), error);
+    return sts_tracing_data_fail_in(_("header"), error);
   return TRUE;
 }
 
@@ -127,7 +127,7 @@ gboolean sts_tracing_data_read_part(StsTracingData *self, StsTracingPart part, S
   default:
     read_names(self, sts_binary_text(sts_binary_counted(bytes, 8)));
   }
-  return !bytes->failed || fail_in(_(names[part]), error);
+  return !bytes->failed || sts_tracing_data_fail_in(_(names[part]), error);
 }
 
 gboolean sts_tracing_data_parse(StsTracingData *self, const guint8 *bytes, gsize length, GError **error) {

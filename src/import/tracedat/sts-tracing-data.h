@@ -56,6 +56,9 @@ gboolean sts_tracing_data_read_start(StsTracingData *self, StsBinary *bytes, Sts
 gboolean sts_tracing_data_read_part(StsTracingData *self, StsTracingPart part, StsBinary *bytes,
                                     GError **error);
 
+/* Sets @error to say that @part of the file is cut off or damaged, and returns FALSE. */
+gboolean sts_tracing_data_fail_in(const char *part, GError **error);
+
 /* The kernel's, which need not be the recorder's. */
 guint sts_tracing_data_get_word_size(const StsTracingData *self);
 

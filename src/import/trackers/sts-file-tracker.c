@@ -2,18 +2,6 @@
 
 #include "sts-descriptors.h"
 
-/* The traced kernel's values, which need not be this machine's. */
-enum {
-  LINUX_AT_FDCWD = -100,
-  LINUX_O_CLOEXEC = 02000000,
-  LINUX_F_DUPFD = 0,
-  LINUX_F_SETFD = 2,
-  LINUX_F_DUPFD_CLOEXEC = 1030,
-  LINUX_CLOSE_RANGE_CLOEXEC = 4,
-  LINUX_EBADF = 9,
-  LINUX_EAGAIN = 11,
-};
-
 typedef struct {
   StsCallEvent entry; /* its call is NULL outside of one */
   StsTime start;
@@ -54,11 +42,6 @@ static PendingCall *pending_call(StsFileTracker *self, StsThreadId thread) {
   return sts_states_get(self->pending, sizeof(PendingCall), thread);
 }
 
-static gboolean is_operation(const StsCall *call) {
-  return call &&
-         (call->action == STS_CALL_READ || call->action == STS_CALL_WRITE || call->action == STS_CALL_SYNC);
-}
-
 static StsOpening *opening_of(StsFileTracker *self, StsThreadId thread, gint32 fd) {
   return sts_descriptors_get_opening(self->descriptors,
                                      sts_descriptors_find(self->descriptors, thread, fd, NULL));
@@ -67,7 +50,7 @@ static StsOpening *opening_of(StsFileTracker *self, StsThreadId thread, gint32 f
 void sts_file_tracker_lose(StsFileTracker *self, StsThreadId thread) {
   PendingCall *pending = pending_call(self, thread);
 
-  if (is_operation(pending->entry.call))
+  if (sts_call_is_operation(pending->entry.call))
     self->damage->counts[STS_DAMAGE_UNFINISHED_CALLS] +=
         !sts_descriptors_get_opening(self->descriptors, pending->opening)->special;
   pending->entry.call = NULL;
@@ -91,7 +74,7 @@ static gboolean repeats(const StsCallEvent *entry, const StsCallEvent *pending) 
   if (!pending->call || entry->source == pending->source)
     return FALSE;
   if (entry->source >= STS_CALL_WHOLE)
-    return entry->source > pending->source && is_operation(pending->call);
+    return entry->source > pending->source && sts_call_is_operation(pending->call);
   return entry->call == pending->call;
 }
 
@@ -101,21 +84,21 @@ static void enter_call(StsFileTracker *self, const StsEvent *event, StsThreadId 
   const gint32 *arguments = event->call.arguments;
 
   if (repeats(&event->call, &pending->entry)) {
-    if (!is_operation(call) && pending->entry.path == STS_NO_STRING)
+    if (!sts_call_is_operation(call) && pending->entry.path == STS_NO_STRING)
       pending->entry.path = event->call.path;
     return;
   }
   sts_file_tracker_lose(self, thread);
   *pending =
       (PendingCall){.entry = event->call, .start = event->time, .has_other_abi = pending->has_other_abi};
-  if (is_operation(call) && event->call.path != STS_NO_STRING)
+  if (sts_call_is_operation(call) && event->call.path != STS_NO_STRING)
     pending->opening = find_named_opening(self, event->call.path);
-  else if (is_operation(call))
+  else if (sts_call_is_operation(call))
     pending->opening = sts_descriptors_find(self->descriptors, thread, arguments[0], &pending->guessed);
   /* The number is free from the entry on: another thread can be given it before this one exits. */
   else if (call && call->action == STS_CALL_CLOSE)
     sts_descriptors_close(self->descriptors, thread, arguments[0], arguments[0]);
-  else if (call && call->action == STS_CALL_CLOSE_RANGE && !(arguments[2] & LINUX_CLOSE_RANGE_CLOEXEC))
+  else if (call && call->action == STS_CALL_CLOSE_RANGE && !(arguments[2] & STS_LINUX_CLOSE_RANGE_CLOEXEC))
     sts_descriptors_close(self->descriptors, thread, arguments[0], arguments[1]);
 }
 
@@ -138,8 +121,8 @@ static void finish_operation(StsFileTracker *self, const StsEvent *event, StsThr
   gint32 result = event->call.result;
 
   /* A regular file never asks to be tried again. */
-  opening->special |= result == -LINUX_EAGAIN;
-  if (opening->special || result == -LINUX_EBADF)
+  opening->special |= result == -STS_LINUX_EAGAIN;
+  if (opening->special || result == -STS_LINUX_EBADF)
     return;
   StsItems *operations = &sts_capture_thread(self->capture, thread)->file_operations;
   guint32 row = add_operation(self, thread, pending, event->time);
@@ -155,7 +138,7 @@ static guint32 open_path(StsFileTracker *self, StsThreadId thread, const StsCall
   const char *path = sts_strings_get(strings, entry->path);
 
   if (*path && *path != '/' && entry->call->action == STS_CALL_OPEN_AT &&
-      entry->arguments[0] != LINUX_AT_FDCWD) {
+      entry->arguments[0] != STS_LINUX_AT_FDCWD) {
     const char *folder = sts_strings_get(strings, opening_of(self, thread, entry->arguments[0])->path);
     g_autofree char *joined = g_build_filename(folder, path, NULL);
     /* Opening one folder from the last, over and over, must not cost quadratic memory. */
@@ -169,20 +152,21 @@ static guint32 open_path(StsFileTracker *self, StsThreadId thread, const StsCall
 static void finish_fcntl(StsFileTracker *self, StsThreadId thread, const gint32 *arguments, gint32 result) {
   gint32 command = arguments[1];
 
-  if (command != LINUX_F_DUPFD && command != LINUX_F_DUPFD_CLOEXEC && command != LINUX_F_SETFD)
+  if (command != STS_LINUX_F_DUPFD && command != STS_LINUX_F_DUPFD_CLOEXEC && command != STS_LINUX_F_SETFD)
     return;
   guint32 opening = sts_descriptors_find(self->descriptors, thread, arguments[0], NULL);
-  if (command == LINUX_F_SETFD)
-    sts_descriptors_set(self->descriptors, thread, arguments[0], opening, arguments[2] & 1);
+  if (command == STS_LINUX_F_SETFD)
+    sts_descriptors_set(self->descriptors, thread, arguments[0], opening,
+                        arguments[2] & STS_LINUX_FD_CLOEXEC);
   else
-    sts_descriptors_set(self->descriptors, thread, result, opening, command == LINUX_F_DUPFD_CLOEXEC);
+    sts_descriptors_set(self->descriptors, thread, result, opening, command == STS_LINUX_F_DUPFD_CLOEXEC);
 }
 
 static void change_descriptors(StsFileTracker *self, StsThreadId thread, const StsCallEvent *entry,
                                gint32 result) {
   const StsCall *call = entry->call;
   gboolean close_on_exec =
-      call->flags_argument >= 0 && entry->arguments[call->flags_argument] & LINUX_O_CLOEXEC;
+      call->flags_argument >= 0 && entry->arguments[call->flags_argument] & STS_LINUX_O_CLOEXEC;
   guint32 opening;
 
   switch (call->action) {
@@ -215,14 +199,14 @@ static void exit_call(StsFileTracker *self, const StsEvent *event, StsThreadId t
   const StsCall *call = pending->entry.call;
   gint32 result = event->call.result;
 
-  self->has_exits |= is_operation(event->call.call);
+  self->has_exits |= sts_call_is_operation(event->call.call);
   if (call && event->call.source >= STS_CALL_WHOLE && event->call.source != pending->entry.source)
     return;
   if (!call || call != event->call.call) {
     sts_file_tracker_lose(self, thread);
     return;
   }
-  if (is_operation(call))
+  if (sts_call_is_operation(call))
     finish_operation(self, event, thread, pending);
   else if (result >= 0)
     change_descriptors(self, thread, &pending->entry, result);
@@ -250,8 +234,8 @@ static const StsCall *look_up_number(StsFileTracker *self, const StsEvent *event
   guint number = event->call.number;
   gboolean may_be_operation =
       abi == STS_ABI_OTHER ||
-      (abi == STS_ABI_UNKNOWN && (is_operation(sts_call_find_number(STS_ABI_X86_64, number)) ||
-                                  is_operation(sts_call_find_number(STS_ABI_ARM64, number))));
+      (abi == STS_ABI_UNKNOWN && (sts_call_is_operation(sts_call_find_number(STS_ABI_X86_64, number)) ||
+                                  sts_call_is_operation(sts_call_find_number(STS_ABI_ARM64, number))));
 
   self->damage->counts[STS_DAMAGE_UNKNOWN_CALL_NUMBERS] +=
       may_be_operation && event->type == STS_EVENT_CALL_ENTER;
@@ -284,7 +268,7 @@ void sts_file_tracker_exec(StsFileTracker *self, StsThreadId thread) {
 }
 
 StsStringId sts_file_tracker_get_path(StsFileTracker *self, StsThreadId thread) {
-  if (!sts_is_thread(thread) || !is_operation(pending_call(self, thread)->entry.call))
+  if (!sts_is_thread(thread) || !sts_call_is_operation(pending_call(self, thread)->entry.call))
     return STS_NO_STRING;
   return sts_descriptors_get_opening(self->descriptors, pending_call(self, thread)->opening)->path;
 }
@@ -294,7 +278,7 @@ static void finish_pending_call(StsFileTracker *self, StsThread *thread) {
   StsThreadId id = thread->channel.index;
   const PendingCall *pending = pending_call(self, id);
 
-  if (is_operation(pending->entry.call) && self->has_exits &&
+  if (sts_call_is_operation(pending->entry.call) && self->has_exits &&
       thread->lifetime.end == self->capture->range.end) {
     guint32 row = add_operation(self, id, pending, thread->lifetime.end);
     thread->file_operations.flags[row] |= STS_ITEM_OPEN;

@@ -1,0 +1,47 @@
+/* The syntax of one line of strace's output. */
+#pragma once
+
+#include "sts-scan.h"
+
+typedef enum {
+  STS_STRACE_CALL,    /* "name(arguments", with or without its end */
+  STS_STRACE_RESUMED, /* "<... name resumed>" and the rest */
+  STS_STRACE_EXIT,    /* "+++ exited with 0 +++" */
+  STS_STRACE_SIGNAL,  /* "--- SIGCHLD {…} ---" */
+} StsStraceKind;
+
+typedef enum {
+  STS_STRACE_NO_CLOCK,
+  STS_STRACE_TIME_OF_DAY, /* -t, -tt */
+  STS_STRACE_SECONDS,     /* -ttt; with -r, since the line before */
+} StsStraceClock;
+
+typedef struct {
+  StsStraceKind kind;
+  gint32 tid;          /* 0 if the line names none */
+  StsText thread_name; /* -Y */
+  StsStraceClock clock;
+  StsTime time;
+  guint n_decimals;
+  StsText call, rest;
+} StsStraceLine;
+
+typedef struct {
+  gint64 value;     /* an error is negative */
+  StsTime duration; /* STS_NO_TIME without -T, or if the call did not return */
+} StsStraceResult;
+
+gboolean sts_strace_line_parse(StsText text, StsStraceLine *line);
+
+/* Finds ") = 5 <0.000012>" in the rest of a call. */
+gboolean sts_strace_find_result(StsText rest, StsStraceResult *result);
+
+/* Up to the next comma or closing bracket that is not inside the argument. */
+StsText sts_strace_scan_argument(StsText *rest);
+
+/* The number that an argument stands for, as far as descriptors depend on it. */
+gint32 sts_strace_argument_number(StsText argument);
+
+/* Puts a quoted argument, or the path that -y adds to a descriptor, into @text without its escapes. */
+gboolean sts_strace_argument_string(StsText argument, GString *text);
+gboolean sts_strace_argument_path(StsText argument, GString *text);

@@ -38,6 +38,7 @@ typedef struct {
   guint32 n_sectors;
   guint32 major, minor;
   StsDiskOperation operation;
+  StsStringId device; /* the kernel's name for it, if the capture tells */
 } StsDiskEvent;
 
 /* The context of a fence whose sequence is its address. */

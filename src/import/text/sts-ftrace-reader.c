@@ -23,7 +23,6 @@ struct _StsFtraceReader {
   gboolean is_report, wrapped, counts_ticks;
   guint64 n_entries, n_announced_entries;
   guint8 seen_core[STS_MAX_CORES], lost_on_core[STS_MAX_CORES];
-  StsIdMap listed_pids, listed_names; /* by tid */
 
   /* The stack being read, and the entry that began it. */
   GArray *frames;
@@ -160,22 +159,6 @@ gboolean sts_ftrace_refuse_ticks(GError **error) {
   return FALSE;
 }
 
-void sts_ftrace_reader_add_thread(StsFtraceReader *self, gint32 tid, gint32 pid, StsText name) {
-  if (tid <= 0 || pid <= 0)
-    return;
-  sts_id_map_set(&self->listed_pids, tid, pid);
-  sts_id_map_set(&self->listed_names, tid, sts_text_intern(name, self->capture->strings));
-}
-
-static void complete_from_list(StsFtraceReader *self, const Header *header, StsEvent *event) {
-  guint32 pid = sts_id_map_get(&self->listed_pids, event->tid);
-
-  if (pid != STS_NO_ID && event->pid == STS_NO_PID)
-    event->pid = (gint32)pid;
-  if (pid != STS_NO_ID && sts_text_is(header->name, "<...>"))
-    event->name = sts_id_map_get(&self->listed_names, event->tid);
-}
-
 static StsLineResult read_event(StsFtraceReader *self, const Header *header) {
   StsEvent event = {.time = header->time,
                     .tid = header->tid,
@@ -197,7 +180,6 @@ static StsLineResult read_event(StsFtraceReader *self, const Header *header) {
   /* A switch has the thread's name in its fields. */
   if (event.tid != 0 && event.type != STS_EVENT_SWITCH)
     event.name = sts_text_intern(header->name, self->capture->strings);
-  complete_from_list(self, header, &event);
   /* In a buffer that wrapped, each core's events begin at another time. */
   if (G_UNLIKELY(self->lost_on_core[event.core] || (self->wrapped && !self->seen_core[event.core])))
     sts_ftrace_push_loss(self->importer, event.core, event.time);
@@ -303,8 +285,6 @@ StsFtraceReader *sts_ftrace_reader_new(StsImporter *importer) {
 
 void sts_ftrace_reader_free(StsFtraceReader *self) {
   g_array_unref(self->frames);
-  sts_id_map_clear(&self->listed_pids);
-  sts_id_map_clear(&self->listed_names);
   g_free(self);
 }
 

@@ -15,9 +15,6 @@ typedef struct _StsFtraceReader StsFtraceReader;
 StsFtraceReader *sts_ftrace_reader_new(StsImporter *importer);
 void sts_ftrace_reader_free(StsFtraceReader *self);
 
-/* A process id and name from elsewhere, for the lines that lack them. */
-void sts_ftrace_reader_add_thread(StsFtraceReader *self, gint32 tid, gint32 pid, StsText name);
-
 /* An StsLineFunc, whose data is the reader. */
 StsLineResult sts_ftrace_reader_read_line(StsText line, gpointer data);
 gboolean sts_ftrace_reader_finish(StsFtraceReader *self, GError **error);

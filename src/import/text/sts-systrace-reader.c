@@ -1,6 +1,7 @@
 /* systrace's HTML page: a viewer, with the capture in script elements. */
 #include <glib/gi18n.h>
 
+#include "../json/sts-json-reader.h"
 #include "../sts-format.h"
 #include "../sts-load-error.h"
 #include "sts-ftrace-reader.h"
@@ -9,6 +10,7 @@ typedef enum {
   BLOCK_FTRACE,
   BLOCK_QUOTED_FTRACE, /* a JavaScript string, in the oldest pages */
   BLOCK_PROCESSES,
+  BLOCK_JSON,
   BLOCK_OTHER_DATA,
   BLOCK_NO_DATA,
 } BlockKind;
@@ -54,7 +56,7 @@ static BlockKind classify(StsText tag, StsText *body) {
     return BLOCK_PROCESSES;
   if (*start.at == '{' || *start.at == '[')
     /* systrace adds a log of its own work, on the clock of the computer that it ran on. */
-    return find(start, "\"clock-domain\": \"SYSTRACE\"") ? BLOCK_NO_DATA : BLOCK_OTHER_DATA;
+    return find(start, "\"clock-domain\": \"SYSTRACE\"") ? BLOCK_NO_DATA : BLOCK_JSON;
   return sts_ftrace_detect(body->at, MIN(sts_text_length(*body), 1 << 16)) ? BLOCK_FTRACE : BLOCK_OTHER_DATA;
 }
 
@@ -74,7 +76,8 @@ static GArray *find_blocks(StsText page) {
 }
 
 /* Two tables from ps, of which the second has the threads: "USER PID TID CMD". */
-static void read_processes(StsFtraceReader *ftrace, StsText text) {
+static void read_processes(StsImporter *importer, StsText text) {
+  StsStrings *strings = sts_importer_get_capture(importer)->strings;
   gboolean in_threads = FALSE;
 
   while (!sts_text_is_empty(text)) {
@@ -84,7 +87,7 @@ static void read_processes(StsFtraceReader *ftrace, StsText text) {
       in_threads = sts_text_find(line, " TID ") != NULL;
     else if (in_threads && sts_scan_blanks(&line) && sts_scan_int(&line, &pid) && sts_scan_blanks(&line) &&
              sts_scan_int(&line, &tid) && sts_scan_blanks(&line))
-      sts_ftrace_reader_add_thread(ftrace, tid, pid, line);
+      sts_importer_describe_thread(importer, tid, pid, sts_text_intern(line, strings));
   }
 }
 
@@ -111,14 +114,17 @@ static gboolean read_systrace(StsSource *source, StsImporter *importer, GError *
   Reader self = {ftrace};
   g_autoptr(StsLines) lines = sts_lines_new(importer, read_line, &self);
   const char *position = page.at;
+  const Block *json = NULL;
   gulong n_skipped = 0;
 
   for (guint i = 0; i < blocks->len; i++)
     if (g_array_index(blocks, Block, i).kind == BLOCK_PROCESSES)
-      read_processes(ftrace, g_array_index(blocks, Block, i).text);
+      read_processes(importer, g_array_index(blocks, Block, i).text);
   for (guint i = 0; i < blocks->len; i++) {
     const Block *block = &g_array_index(blocks, Block, i);
-    n_skipped += block->kind == BLOCK_OTHER_DATA;
+    n_skipped += block->kind == BLOCK_OTHER_DATA || block->kind == BLOCK_JSON;
+    if (!json && block->kind == BLOCK_JSON)
+      json = block;
     if (block->is_cut)
       sts_importer_warn(importer, _("The page is cut off. Only what comes before that is shown."));
     if (block->kind != BLOCK_FTRACE && block->kind != BLOCK_QUOTED_FTRACE)
@@ -132,7 +138,11 @@ static gboolean read_systrace(StsSource *source, StsImporter *importer, GError *
     position = block->text.end;
   }
 
-  if (position == page.at) {
+  /* Each block has its own clock, so JSON is not mixed with anything else. */
+  if (position == page.at && json) {
+    sts_trace_json_read_text(json->text, importer);
+    n_skipped--;
+  } else if (position == page.at) {
     g_set_error_literal(
         error, STS_LOAD_ERROR, n_skipped > 0 ? STS_LOAD_ERROR_UNSUPPORTED : STS_LOAD_ERROR_FOREIGN,
         n_skipped > 0

@@ -112,5 +112,8 @@ const StsTracepoint sts_io_tracepoints[] = {
     {"f2fs_dataread_end", STS_EVENT_CALL_EXIT, build_whole, {"bytes"}, 1, whole_read},
     {"f2fs_datawrite_start", STS_EVENT_CALL_ENTER, build_whole, {"pathbuf|entry_name"}, 1, whole_write},
     {"f2fs_datawrite_end", STS_EVENT_CALL_EXIT, build_whole, {"bytes"}, 1, whole_write},
+    /* Not android_fs_dataread, which ends in an interrupt and not on the thread that asked. */
+    {"android_fs_datawrite_start", STS_EVENT_CALL_ENTER, build_whole, {"pathbuf|entry_name"}, 1, whole_write},
+    {"android_fs_datawrite_end", STS_EVENT_CALL_EXIT, build_whole, {"bytes"}, 1, whole_write},
     {0},
 };

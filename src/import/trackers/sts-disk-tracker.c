@@ -64,7 +64,9 @@ static void add_request(StsDiskTracker *self, const StsEvent *completion, const 
   StsTrack **track = &get_drive(self, disk)->tracks[is_read ? STS_DIRECTION_READ : STS_DIRECTION_WRITE];
 
   if (!*track) {
-    g_autofree char *name = g_strdup_printf("%u:%u", disk->major, disk->minor);
+    g_autofree char *number = g_strdup_printf("%u:%u", disk->major, disk->minor);
+    const char *name =
+        disk->device != STS_NO_STRING ? sts_capture_string(self->capture, disk->device) : number;
     *track =
         sts_capture_add_track(self->capture, is_read ? STS_CHANNEL_DISK_READ : STS_CHANNEL_DISK_WRITE, name);
   }

@@ -85,7 +85,7 @@ static gboolean find_clock_offset(StsText text, StsTime *offset) {
   return FALSE;
 }
 
-static void read_system_events(StsImporter *importer, StsText text) {
+void sts_trace_json_read_system_events(StsText text, StsImporter *importer) {
   g_autoptr(GError) error = NULL;
   StsTime offset;
 
@@ -103,7 +103,7 @@ static int on_value(Reader *self, const void *text, size_t length, gboolean is_s
   if (G_LIKELY(self->in_event))
     sts_json_event_add_value(self->event, value, is_string);
   else if (self->depth == 1 && self->section == SECTION_SYSTEM && is_string)
-    read_system_events(self->importer, value);
+    sts_trace_json_read_system_events(value, self->importer);
   return TRUE;
 }
 

@@ -1,0 +1,29 @@
+/* Merges ftrace bundles and stack samples into time order.
+ *
+ * Each core's buffer is drained every so often, so neighbours in the file can lie seconds apart. Bundles are
+ * therefore only listed at first, and each is decoded when the merge reaches its first event. */
+#pragma once
+
+#include "../sts-source.h"
+#include "sts-bundle-events.h"
+#include "sts-clocks.h"
+
+typedef struct _StsBundles StsBundles;
+
+StsBundles *sts_bundles_new(StsImporter *importer, StsClocks *clocks, StsBundleEvents *decoder);
+void sts_bundles_free(StsBundles *self);
+
+/* The clocks must be resolved. @bytes are copied unless they are lasting. */
+void sts_bundles_add(StsBundles *self, StsText bytes, gboolean is_lasting);
+
+/* Packets were lost here that may have held any core's bundle. */
+void sts_bundles_add_gap(StsBundles *self);
+
+/* A sample whose type is STS_EVENT_SWITCH or STS_EVENT_WAKING gives its stack to that event. */
+void sts_bundles_add_sample(StsBundles *self, const StsEvent *sample);
+
+/* Pushes all events. Progress runs from @progress_from to 1. FALSE if the load was cancelled. */
+gboolean sts_bundles_merge(StsBundles *self, StsSource *source, double progress_from, GError **error);
+
+/* How many events were skipped for a time that cannot be put on the trace's clock. */
+guint64 sts_bundles_count_untimed(const StsBundles *self);

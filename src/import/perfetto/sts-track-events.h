@@ -1,0 +1,17 @@
+/* Reads Perfetto's TrackEvent, in its present form and in the one that wraps Chrome's phases. */
+#pragma once
+
+#include "sts-clocks.h"
+#include "sts-sequence.h"
+#include "sts-track-descriptors.h"
+
+typedef struct {
+  StsCapture *capture;
+  StsSliceTracker *slices;
+  StsDamage *damage;
+  StsClocks *clocks;
+  StsTrackDescriptors *tracks;
+} StsTrackEvents;
+
+/* @time is the packet's, or STS_NO_TIME. Returns FALSE if the event has no time of its own either. */
+gboolean sts_track_events_add(const StsTrackEvents *self, StsSequence *sequence, StsText bytes, StsTime time);

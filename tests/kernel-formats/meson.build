@@ -1,0 +1,13 @@
+plain_tests += [
+  'kernel-formats/driver-events',
+  'kernel-formats/strace',
+  'kernel-formats/systrace',
+]
+
+test('trace-dat',
+  executable('test-trace-dat', 'test-trace-dat.c', 'sts-dat-writer.c', dependencies: [test_dep, dependency('libzstd')]),
+  suite: 'kernel-formats',
+  protocol: 'tap',
+  env: test_env,
+  timeout: 300,
+)

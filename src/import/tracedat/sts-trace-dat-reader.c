@@ -43,12 +43,9 @@ static inline guint64 to_nanoseconds(const StsTraceDatFile *file, guint64 ticks)
 }
 
 static gboolean is_same_event(const StsEvent *a, const StsEvent *b) {
-  if (a->type != b->type || a->tid != b->tid || b->time - a->time > STS_MILLISECOND)
+  if (a->type != b->type || a->tid != b->tid)
     return FALSE;
   switch (a->type) {
-  case STS_EVENT_OTHER:
-  case STS_EVENT_MARKER: /* written to one instance */
-    return FALSE;
   case STS_EVENT_WAKING:
   case STS_EVENT_WAKEUP:
   case STS_EVENT_FORK:
@@ -74,6 +71,10 @@ static gboolean is_copy(Reader *self, const StsEvent *event, guint instance) {
   Latest *latest = &self->latest[event->core];
   guint64 bit = G_GUINT64_CONSTANT(1) << instance % 64;
 
+  /* A marker is written to one instance. The others can come between two copies, and do no harm twice. */
+  if (event->type == STS_EVENT_MARKER || event->type == STS_EVENT_OTHER ||
+      event->type == STS_EVENT_INTERRUPT_ENTER || event->type == STS_EVENT_INTERRUPT_EXIT)
+    return FALSE;
   if (!(latest->instances & bit) && is_same_event(&latest->event, event)) {
     latest->instances |= bit;
     return TRUE;

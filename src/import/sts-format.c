@@ -43,6 +43,22 @@ static const StsFormat *const formats[] = {
     &perf_script_format,   &ftrace_format,        &sts_strace_format,
 };
 
+/* GIO leaks a little of its MIME database, and hides that only if it was itself built with ASan. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#else
+#define __lsan_disable()
+#define __lsan_enable()
+#endif
+
+static char *describe_content(const char *head, gsize length) {
+  __lsan_disable();
+  g_autofree char *type = g_content_type_guess(NULL, (const guchar *)head, length, NULL);
+  char *description = g_content_type_get_description(type);
+  __lsan_enable();
+  return description;
+}
+
 const StsFormat *sts_format_detect(const char *head, gsize length, GError **error) {
   for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
     if (!formats[i]->detect(head, length))
@@ -53,8 +69,7 @@ const StsFormat *sts_format_detect(const char *head, gsize length, GError **erro
     return NULL;
   }
 
-  g_autofree char *type = g_content_type_guess(NULL, (const guchar *)head, length, NULL);
-  g_autofree char *description = g_content_type_get_description(type);
+  g_autofree char *description = describe_content(head, length);
   g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_FOREIGN,
               _("This is not a capture (%s); open a recording made with perf, trace-cmd or ftrace"),
               description);

@@ -172,7 +172,7 @@ static void test_mangled(gconstpointer flavor) {
   sts_test_mangle(bytes, 4, 60);
 }
 
-/* No cut goes unmentioned, and none makes up a stall. */
+/* No cut goes unmentioned, and no stall is shown whole if the core that ended it is missing. */
 static void test_cuts(gconstpointer flavor) {
   g_autoptr(StsDatWriter) writer = write_story(flavor);
   g_autoptr(GBytes) bytes = sts_dat_writer_finish(writer);
@@ -180,11 +180,12 @@ static void test_cuts(gconstpointer flavor) {
 
   for (gsize length = 11; length < g_bytes_get_size(bytes); length += 97) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(StsCapture) capture = sts_test_try_load(g_bytes_get_data(bytes, NULL), (gssize)length, &error);
+    g_autoptr(StsCapture) capture = try_load(g_bytes_get_data(bytes, NULL), (gssize)length, &error);
     g_assert_true(capture ? sts_test_has_warning(capture, "cut off")
                           : strstr(error->message, "cut off") != NULL);
     if (capture)
-      g_assert_true(g_str_has_prefix("2000|4000", sts_test_list(capture, STS_ITEMS_STALLS, "start_ns")));
+      g_assert_null(
+          strstr(sts_test_list(capture, STS_ITEMS_STALLS, "duration_ns readied_by.time_ns"), "1000 null"));
     n_opened += capture != NULL;
   }
   if (((const StsDatFlavor *)flavor)->version == 6)

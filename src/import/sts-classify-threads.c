@@ -27,7 +27,8 @@ static Start *find_starts(const StsCapture *capture, const StsRules *rules) {
     const StsFrame *frame = sts_stacks_top(stacks, stack);
     gboolean unnamed = is_unnamed(capture, frame), in_c_library = is_in_c_library(capture, rules, frame);
 
-    /* A stripped C library does not name its start-up functions, but it calls other code from little else. */
+    /* A stripped C or C++ library does not name its start-up functions, but it calls other code from little
+     * else. */
     start->whole |= start->under_c_library && !in_c_library && frame->origin != STS_FRAME_KERNEL;
     start->under_c_library = unnamed && in_c_library;
     if (sts_patterns_match_function(rules->startup_functions, sts_capture_string(capture, frame->function)) !=
@@ -51,7 +52,8 @@ typedef struct {
 static void consider(Election *election, StsStackId stack, StsTime time) {
   Start start = election->starts[stack];
 
-  if (start.node == STS_NO_STACK)
+  /* A sample without a call chain has one frame. */
+  if (start.node == STS_NO_STACK || election->capture->stacks.parent[stack] == STS_NO_STACK)
     return;
   if (!start.whole && sts_stacks_top(&election->capture->stacks, start.node)->origin != STS_FRAME_PROGRAM)
     return;

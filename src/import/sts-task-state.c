@@ -69,7 +69,7 @@ void sts_state_dialect_learn(StsStateDialect *self, guint32 state, gboolean from
 }
 
 StsState sts_state_dialect_decode(const StsStateDialect *self, guint32 state) {
-  if (state == STS_TASK_STATE_UNKNOWN)
+  if (state == STS_TASK_STATE_UNKNOWN || state == STS_TASK_STATE_EXITING)
     return STS_STATE_UNKNOWN;
   if (self->shifted) {
     state = (state == SPELT_PARKED ? PARKED_OR_DEAD : state) >> 1;

@@ -9,6 +9,8 @@
 
 /* Outside the kernel's bits, for formats that have no number. */
 #define STS_TASK_STATE_UNKNOWN (1U << 31)
+/* Dead if this proves to be the thread's last switch-out, and else unknown. */
+#define STS_TASK_STATE_EXITING (STS_TASK_STATE_UNKNOWN | 1)
 /* The kernel's number for X. */
 #define STS_TASK_STATE_DEAD (1U << 4)
 

@@ -39,7 +39,9 @@ static void read_line(StsKernelNames *self, char *line, guint32 number, const ch
   else if (g_str_equal(name, "_edata"))
     marks->data_end = address;
 
-  if (strchr("tTwW", at[1]) && name[0] != '$' && address != marks->text_end)
+  if (address == marks->text_end)
+    sts_name_table_add_gap(self->names, address);
+  else if (strchr("tTwW", at[1]) && name[0] != '$')
     sts_name_table_add_label(module ? module_table(self, module + 1) : self->names, address,
                              address + MIN(MAX_FUNCTION_SIZE, G_MAXUINT64 - address), name, -1, number);
 }

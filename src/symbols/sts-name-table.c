@@ -49,6 +49,11 @@ void sts_name_table_add_label(StsNameTable *self, guint64 start, guint64 limit, 
   add_entry(self, (Entry){start, limit, name, rank, TRUE}, length);
 }
 
+void sts_name_table_add_gap(StsNameTable *self, guint64 address) {
+  g_array_append_vals(self->entries, &(Entry){address, address, .is_label = TRUE}, 1);
+  self->sorted = FALSE;
+}
+
 void sts_name_table_add_jit_map(StsNameTable *self, const char *text) {
   for (guint32 line = 0; *text; line++) {
     const char *end = strchrnul(text, '\n');

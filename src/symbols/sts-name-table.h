@@ -16,6 +16,9 @@ void sts_name_table_add(StsNameTable *self, guint64 start, guint64 size, const c
 void sts_name_table_add_label(StsNameTable *self, guint64 start, guint64 limit, const char *name,
                               gssize length, guint32 rank);
 
+/* Ends the label before @address. */
+void sts_name_table_add_gap(StsNameTable *self, guint64 address);
+
 /* The lines "START SIZE name" of a JIT compiler's perf-PID.map. */
 void sts_name_table_add_jit_map(StsNameTable *self, const char *text);
 

@@ -190,7 +190,10 @@ gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *sna
     /* What points at no code was no return address. */
     if (!site)
       break;
-    append_frames(self, site, frames);
+    if (site->rule && sts_unwind_rule_is_signal_frame(site->rule))
+      sts_symbols_name(self, pid, unwinder.registers.pc, FALSE, frames);
+    else
+      append_frames(self, site, frames);
   }
   return !unwinder.ran_out;
 }

@@ -65,6 +65,10 @@ void sts_unwind_rule_free(StsUnwindRule *self) {
   g_free(self);
 }
 
+gboolean sts_unwind_rule_is_signal_frame(const StsUnwindRule *self) {
+  return self->is_signal_frame;
+}
+
 static gboolean get_register(const StsRegisters *registers, guint64 number, guint64 *value) {
   if (number >= STS_N_REGISTERS || !(registers->known & 1U << number))
     return FALSE;

@@ -12,6 +12,9 @@ typedef struct _StsUnwindRule StsUnwindRule;
 StsUnwindRule *sts_unwind_rule_new(Dwarf_CFI *cfi, guint64 address);
 void sts_unwind_rule_free(StsUnwindRule *self);
 
+/* Whether it is for the code that a signal handler returns to, which made no call. */
+gboolean sts_unwind_rule_is_signal_frame(const StsUnwindRule *self);
+
 typedef struct {
   const StsSnapshot *snapshot;
   StsRegisters registers;

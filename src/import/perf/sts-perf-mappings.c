@@ -1,6 +1,6 @@
 #include "sts-perf-mappings.h"
 
-enum { MAX_BUILD_ID_SIZE = 20, LINUX_PROT_EXEC = 4 };
+enum { MAX_BUILD_ID_SIZE = 20, SIMPLEPERF_PROT_JIT = 0x4000 };
 
 /* Either a build id, or a device and an inode. Returns the former, if it is there. */
 static char *read_file_identity(StsBinary bytes, guint16 misc, StsMapping *mapping) {
@@ -41,8 +41,9 @@ gboolean sts_perf_read_mapping(StsSymbols *symbols, const StsPerfRecord *record)
   mapping.offset = sts_perf_u64(&body);
   if (record->type == PERF_RECORD_MMAP2) {
     mapping.build_id = build_id = read_file_identity(sts_binary_take(&body, 24), record->misc, &mapping);
-    /* simpleperf marks interpreted code as data, but gives it this bit. */
-    is_code |= (sts_perf_u32(&body) & LINUX_PROT_EXEC) != 0;
+    /* simpleperf lists a compiled Java method by its address. */
+    if (sts_perf_u32(&body) & SIMPLEPERF_PROT_JIT)
+      mapping.offset = mapping.start;
     sts_perf_u32(&body); /* the flags */
   }
   if (body.failed)

@@ -88,7 +88,7 @@ static void read_call_chain(StsPerfStacks *self, const StsPerfFields *sample, gi
       is_return_address = FALSE;
     } else if (address != 0 && (owner == STS_KERNEL_PID || !only_kernel)) {
       sts_symbols_name(self->symbols, owner, address, is_return_address, self->frames);
-      is_return_address = TRUE;
+      is_return_address = !self->chains_point_at_calls;
     }
   }
 }

@@ -14,9 +14,10 @@ typedef enum {
 typedef struct {
   StsSymbols *symbols;
   StsPerfFamily family;
-  GArray *frames;        /* StsFrameId, innermost first */
-  guint64 n_too_deep;    /* stacks that went on beyond a full snapshot */
-  guint64 n_not_unwound; /* snapshots of a processor that is not known */
+  gboolean chains_point_at_calls; /* simpleperf has already stepped back from each return address */
+  GArray *frames;                 /* StsFrameId, innermost first */
+  guint64 n_too_deep;             /* stacks that went on beyond a full snapshot */
+  guint64 n_not_unwound;          /* snapshots of a processor that is not known */
 } StsPerfStacks;
 
 /* @machine is what "uname -m" prints. */

@@ -146,7 +146,7 @@ static guint32 leave_core(StsPerfTimeline *self, gint32 tid, guint16 misc, StsEv
   task->switch_stack = STS_NO_STACK;
   if (misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)
     return 0;
-  return task->has_exited ? STS_TASK_STATE_DEAD : STS_TASK_STATE_UNKNOWN;
+  return task->has_exited ? STS_TASK_STATE_EXITING : STS_TASK_STATE_UNKNOWN;
 }
 
 static void read_thread_switch(StsPerfTimeline *self, gint32 tid, guint16 misc, StsEvent *event) {

@@ -109,6 +109,7 @@ static gboolean read_protobuf_file(StsPerfSession *self, StsBinary bytes) {
 
 /* Pairs of strings. One lists the events, a line each: "sched:sched_switch,TYPE,CONFIG". */
 static void read_meta_info(StsPerfSession *self, StsBinary bytes) {
+  self->stacks.chains_point_at_calls = TRUE;
   while (sts_binary_left(&bytes) > 0) {
     StsText key = sts_binary_string(&bytes), value = sts_binary_string(&bytes);
     guint64 config;

@@ -18,7 +18,7 @@ typedef struct {
 } Wake;
 
 typedef struct {
-  gboolean running;
+  gboolean running, exiting;
   gint16 priority; /* at its last switch-out */
   Wake wake;
 } ThreadState;
@@ -188,11 +188,13 @@ static void switch_out(StsSchedTracker *self, StsThread *thread, const StsEvent 
   StsStateDialect plain = {.since_4_14 = TRUE};
 
   state->running = FALSE;
+  state->exiting = change->state == STS_TASK_STATE_EXITING;
   state->priority = change->from_priority;
   runs->end[row] = event->time;
   runs->state[row] = sts_state_dialect_decode(change->fallback ? &plain : &self->dialect, change->state);
   runs->flags[row] |= STS_RUN_SWITCHED_OUT;
   STS_SPARSE_SET(runs, stack, row, event->stack);
+  STS_SPARSE_SET(runs, futex, row, (guint64)change->futex);
 
   if (runs->state[row] == STS_STATE_DEAD) {
     sts_thread_tracker_end(self->threads, thread->channel.index, event->time);
@@ -372,6 +374,14 @@ static void cut_stalls_at_losses(const StsSchedTracker *self, StsThread *thread)
   }
 }
 
+static void end_at_last_run(StsThread *thread) {
+  guint32 row = thread->runs.table.n_rows - 1;
+
+  thread->runs.state[row] = STS_STATE_DEAD;
+  thread->runs.flags[row] &= ~STS_RUN_STALLS;
+  thread->lifetime.end = thread->runs.end[row];
+}
+
 void sts_sched_tracker_finish(StsSchedTracker *self) {
   for (StsThreadId id = 0; id < self->capture->threads->len; id++) {
     StsThread *thread = sts_capture_thread(self->capture, id);
@@ -380,6 +390,8 @@ void sts_sched_tracker_finish(StsSchedTracker *self) {
 
     if (state->running)
       thread->runs.end[n_runs - 1] = thread->lifetime.end;
+    else if (state->exiting)
+      end_at_last_run(thread);
     else if (n_runs > 0 && state->wake.source != WAKE_EARLY)
       record_wake(thread, state);
     cut_stalls_at_losses(self, thread);

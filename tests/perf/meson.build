@@ -1,0 +1,27 @@
+# Libraries for the symbols to be looked up in: one source, built and packaged in several ways.
+scene = {'sources': files('scene.c'), 'name_prefix': '', 'override_options': ['b_sanitize=none', 'optimization=2']}
+scene_args = ['-g', '-fomit-frame-pointer', '-fno-optimize-sibling-calls']
+scene_lib = shared_module('scene', kwargs: scene, c_args: scene_args, link_args: '-Wl,--build-id')
+rebuilt_lib = shared_module('scene-rebuilt', kwargs: scene, c_args: scene_args + '-DREBUILT', link_args: '-Wl,--build-id')
+objcopy = find_program('objcopy')
+scene_debug = custom_target(input: scene_lib, output: 'scene.debug',
+  command: [objcopy, '--only-keep-debug', '--compress-debug-sections', '@INPUT@', '@OUTPUT@'],
+)
+scene_stripped = custom_target(input: [scene_lib, scene_debug], output: 'scene-stripped.so',
+  command: [objcopy, '--strip-all', '--add-gnu-debuglink', '@INPUT1@', '@INPUT0@', '@OUTPUT@'],
+)
+
+perf_test_lib = static_library('sts-perf-test', 'perf-writer.c', 'scene-support.c',
+  c_args: '-DSCENE_DIR="@0@"'.format(meson.current_build_dir()),
+  dependencies: [test_dep, dependency('gmodule-no-export-2.0'), dependency('libdw')],
+)
+
+foreach name : ['perf-damage', 'perf-recordings', 'perf-records', 'symbol-names', 'symbol-search']
+  program = executable('test-' + name, 'test-' + name + '.c',
+    link_with: perf_test_lib,
+    dependencies: [test_dep, dependency('libzstd')],
+  )
+  test(name, program, suite: 'perf', protocol: 'tap', env: test_env, timeout: 300,
+    depends: [scene_lib, rebuilt_lib, scene_debug, scene_stripped],
+  )
+endforeach

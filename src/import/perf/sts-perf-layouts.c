@@ -40,7 +40,7 @@ static StsPerfRole find_role(guint32 type, guint64 config) {
 }
 
 /* 0 for a field that is newer than the recorder. */
-static guint64 read_at(StsBinary attr, gsize offset, guint size) {
+static inline guint64 read_at(StsBinary attr, gsize offset, guint size) {
   attr = sts_binary_from(attr, offset);
   return sts_binary_number(&attr, size);
 }
@@ -83,12 +83,17 @@ void sts_perf_layouts_set_switch_tracepoint(StsPerfLayouts *self, guint64 config
   }
 }
 
+/* The masks are sparse, and without -mpopcnt the built-in is a call. */
 static inline gsize size_of_words(guint64 mask) {
-  return (gsize)8 * __builtin_popcountll(mask);
+  gsize size = 0;
+
+  for (; mask != 0; mask &= mask - 1)
+    size += 8;
+  return size;
 }
 
 /* A recorder sees to it that the id is at the same place for all of its events. */
-static const StsPerfLayout *find_layout(const StsPerfLayouts *self, const StsPerfRecord *record) {
+static inline const StsPerfLayout *find_layout(const StsPerfLayouts *self, const StsPerfRecord *record) {
   const StsPerfLayout *layouts = (const StsPerfLayout *)self->layouts->data;
   gboolean is_sample = record->type == PERF_RECORD_SAMPLE;
 

@@ -13,7 +13,7 @@ struct _StsPerfQueue {
   gsize max_round_size;
   gboolean big_endian;
 
-  GArray *entries;
+  GArray *entries, *spare;
   GByteArray *rounds[2];
   guint8 current;
   guint64 newest, newest_of_last_round;
@@ -23,13 +23,18 @@ struct _StsPerfQueue {
 StsPerfQueue *sts_perf_queue_new(gsize max_round_size, StsPerfRecordFunc deliver, gpointer data) {
   StsPerfQueue *self = g_new(StsPerfQueue, 1);
 
-  *self = (StsPerfQueue){deliver, data, max_round_size, .entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
+  *self = (StsPerfQueue){deliver,
+                         data,
+                         max_round_size,
+                         .entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
+                         .spare = g_array_new(FALSE, FALSE, sizeof(Entry)),
                          .rounds = {g_byte_array_sized_new(1), g_byte_array_sized_new(1)}};
   return self;
 }
 
 void sts_perf_queue_free(StsPerfQueue *self) {
   g_array_unref(self->entries);
+  g_array_unref(self->spare);
   g_byte_array_unref(self->rounds[0]);
   g_byte_array_unref(self->rounds[1]);
   g_free(self);
@@ -48,19 +53,42 @@ void sts_perf_queue_push(StsPerfQueue *self, guint64 time, const StsPerfRecord *
     sts_perf_queue_end_round(self);
 }
 
-static int compare_times(gconstpointer left, gconstpointer right) {
-  guint64 a = ((const Entry *)left)->time, b = ((const Entry *)right)->time;
+static guint find_run_end(const Entry *entries, guint start, guint count) {
+  guint end = MIN(start + 1, count);
 
-  return (a > b) - (a < b);
+  while (end < count && entries[end - 1].time <= entries[end].time)
+    end++;
+  return end;
+}
+
+/* Merges each pair of neighbouring runs, and returns how many runs that leaves at most. */
+static guint merge_runs(const Entry *from, Entry *to, guint count) {
+  guint n_runs = 0;
+
+  for (guint start = 0, end; start < count; start = end, n_runs++) {
+    guint middle = find_run_end(from, start, count), left = start, right = middle;
+    end = find_run_end(from, middle, count);
+    while (left < middle || right < end)
+      *to++ = from[right == end || (left < middle && from[left].time <= from[right].time) ? left++ : right++];
+  }
+  return n_runs;
+}
+
+/* Each core's records are in order already, so this takes a few passes where a general sort takes twenty. */
+static void sort(StsPerfQueue *self) {
+  while (self->disordered) {
+    GArray *from = self->entries, *to = g_array_set_size(self->spare, from->len);
+    self->disordered = merge_runs((const Entry *)from->data, (Entry *)to->data, from->len) > 1;
+    self->entries = to;
+    self->spare = from;
+  }
 }
 
 static void deliver_until(StsPerfQueue *self, guint64 limit) {
+  sort(self);
   const Entry *entries = (const Entry *)self->entries->data;
   guint count = 0;
 
-  if (self->disordered)
-    g_array_sort(self->entries, compare_times);
-  self->disordered = FALSE;
   for (; count < self->entries->len && entries[count].time <= limit; count++) {
     const Entry *entry = &entries[count];
     const guint8 *body = self->rounds[entry->round]->data + entry->offset;

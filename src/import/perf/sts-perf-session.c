@@ -238,6 +238,8 @@ gboolean sts_perf_session_finish(StsPerfSession *self, GError **error) {
   if (g_cancellable_set_error_if_cancelled(self->cancellable, error))
     return FALSE;
   const StsPerfTotals *totals = sts_perf_timeline_finish(self->timeline);
+  self->damage->counts[STS_DAMAGE_UNREADABLE_RECORDS] +=
+      self->rejoined.derailed || sts_perf_splitter_is_inside_record(&self->rejoined);
   if (totals->n_events == 0)
     return refuse_empty(self, totals, error);
   warn_of_gaps(self, totals);

@@ -10,6 +10,7 @@ symbols_deps = [
 
 symbols_lib = static_library('sts-symbols',
   'sts-address-space.c',
+  'sts-arm-tables.c',
   'sts-code-object.c',
   'sts-debuginfod.c',
   'sts-elf-file.c',

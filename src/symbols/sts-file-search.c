@@ -174,7 +174,7 @@ StsElfFile *sts_file_search_find_binary(const StsFileSearch *self, const StsMapp
   else if (!file && differs)
     *problem =
         g_strdup_printf(_("%s does not look like the recorded file, and the capture has no build id to "
-                          "tell by. Add a folder that holds the recorded build."),
+                          "tell by. Add a folder that holds the recorded build: / if this is a copy of it."),
                         differs);
   else if (!file)
     *problem = g_strdup(_("It was not found. Add a folder that holds a copy from the recorded machine."));

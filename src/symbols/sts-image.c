@@ -2,6 +2,8 @@
 
 #include <elfutils/libdwelf.h>
 
+#include "sts-arm-tables.h"
+
 static gboolean has_dwarf(const StsElfFile *file) {
   return sts_elf_file_find_section(file, ".debug_info") || sts_elf_file_find_section(file, ".zdebug_info");
 }
@@ -82,5 +84,7 @@ gboolean sts_image_find_address(const StsImage *self, guint64 offset, guint64 ma
 StsUnwindRule *sts_image_read_unwind_rule(const StsImage *self, guint64 address) {
   StsUnwindRule *rule = sts_unwind_rule_new(self->exception_frames, address);
 
-  return rule || !self->dwarf ? rule : sts_unwind_rule_new(dwarf_getcfi(self->dwarf), address);
+  if (!rule && self->dwarf)
+    rule = sts_unwind_rule_new(dwarf_getcfi(self->dwarf), address);
+  return rule ? rule : sts_arm_tables_read_rule(self->binary->elf, address);
 }

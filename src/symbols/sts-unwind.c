@@ -58,6 +58,21 @@ StsUnwindRule *sts_unwind_rule_new(Dwarf_CFI *cfi, guint64 address) {
   return g_realloc(self, sizeof *self + self->n_saved * sizeof(Expression));
 }
 
+static Expression express_slot(guint target, StsFrameSlot slot) {
+  return copy_expression(target, &(Dwarf_Op){DW_OP_bregx, slot.base, slot.offset}, 1);
+}
+
+StsUnwindRule *sts_unwind_rule_new_from_plan(const StsFramePlan *plan) {
+  StsUnwindRule *self = g_malloc0(sizeof *self + __builtin_popcount(plan->saved) * sizeof(Expression));
+
+  self->frame_address = express_slot(0, plan->top);
+  self->return_register = plan->return_register;
+  for (guint number = 0; number < STS_N_REGISTERS; number++)
+    if (plan->saved & 1U << number)
+      self->saved[self->n_saved++] = express_slot(number, plan->slots[number]);
+  return self;
+}
+
 void sts_unwind_rule_free(StsUnwindRule *self) {
   for (guint i = 0; i < self->n_saved; i++)
     g_free(self->saved[i].operations);

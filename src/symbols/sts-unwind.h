@@ -12,6 +12,22 @@ typedef struct _StsUnwindRule StsUnwindRule;
 StsUnwindRule *sts_unwind_rule_new(Dwarf_CFI *cfi, guint64 address);
 void sts_unwind_rule_free(StsUnwindRule *self);
 
+/* An address on the stack: a register's value plus an offset. */
+typedef struct {
+  guint base;
+  gint64 offset;
+} StsFrameSlot;
+
+/* A frame, for tables other than DWARF's. */
+typedef struct {
+  StsFrameSlot top; /* the caller's stack pointer */
+  guint32 saved;    /* a bit for each register that has a slot */
+  StsFrameSlot slots[STS_N_REGISTERS];
+  guint return_register;
+} StsFramePlan;
+
+StsUnwindRule *sts_unwind_rule_new_from_plan(const StsFramePlan *plan);
+
 /* Whether it is for the code that a signal handler returns to, which made no call. */
 gboolean sts_unwind_rule_is_signal_frame(const StsUnwindRule *self);
 

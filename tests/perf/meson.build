@@ -19,7 +19,7 @@ perf_test_lib = static_library('sts-perf-test', 'perf-writer.c', 'scene-support.
 foreach name : ['perf-damage', 'perf-recordings', 'perf-records', 'symbol-names', 'symbol-search']
   program = executable('test-' + name, 'test-' + name + '.c',
     link_with: perf_test_lib,
-    dependencies: [test_dep, dependency('libzstd')],
+    dependencies: [test_dep, dependency('libdw'), dependency('libzstd')],
   )
   test(name, program, suite: 'perf', protocol: 'tap', env: test_env, timeout: 300,
     depends: [scene_lib, rebuilt_lib, scene_debug, scene_stripped],

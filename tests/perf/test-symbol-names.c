@@ -1,5 +1,6 @@
 /* From addresses and snapshots to frames. */
 #include "scene-support.h"
+#include "sts-arm-tables.h"
 #include "sts-name-table.h"
 
 #define KERNEL_START G_GUINT64_CONSTANT(0xffffffffb4000000)
@@ -87,6 +88,47 @@ static void test_generated_code(void) {
   g_assert_true(
       sts_symbols_unwind(lookup->symbols, SCENE_PID, &snapshot, g_array_set_size(lookup->frames, 0)));
   g_assert_cmpstr(lookup_describe_frames(lookup), ==, "JS:*tick app.js:3 py::<module> entry");
+}
+
+/* Two functions and their index: one pushed r4 and lr; the other also made room, and keeps its frame in r7.
+ */
+static void test_arm_tables(void) {
+  struct {
+    Elf32_Ehdr file;
+    Elf32_Phdr segments[2];
+    guint32 index[6], long_entry[2];
+  } image = {
+      {{ELFMAG0, 'E', 'L', 'F', ELFCLASS32, ELFDATA2LSB, EV_CURRENT},
+       ET_DYN,
+       EM_ARM,
+       EV_CURRENT,
+       .e_phoff = sizeof(Elf32_Ehdr),
+       .e_phentsize = sizeof(Elf32_Phdr),
+       .e_phnum = 2},
+      {{PT_LOAD, .p_filesz = sizeof image}, {PT_ARM_EXIDX, 116, 116, .p_filesz = sizeof image.index}},
+      {0x1000 - 116, 0x80a8b0b0, 0x2000 - 124, 140 - 128, 0x3000 - 132, 1},
+      {0x81019701, 0xd08408b0},
+  };
+  static const guint32 stack[] = {44, 0x2005, 0, 0, 0, 0, 0, 77, 0x3009};
+  StsSnapshot snapshot = {STS_MACHINE_ARM, {0x1010}, (const guint8 *)stack, sizeof stack};
+
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_memory((char *)&image, sizeof image);
+  sts_registers_set(&snapshot.registers, 13, 0x7000);
+  sts_registers_set(&snapshot.registers, 7, 0x700c);
+  StsUnwinder unwinder = {&snapshot, snapshot.registers};
+  for (int i = 0; i < 2; i++) {
+    StsUnwindRule *rule = sts_arm_tables_read_rule(elf, unwinder.registers.pc);
+    g_assert_true(sts_unwinder_step(&unwinder, rule));
+    sts_unwind_rule_free(rule);
+  }
+  g_assert_cmphex(unwinder.registers.pc, ==, 0x3008);
+  g_assert_cmphex(unwinder.registers.values[13], ==, 0x7000 + sizeof stack);
+  g_assert_cmpuint(unwinder.registers.values[4], ==, 44);
+  g_assert_cmpuint(unwinder.registers.values[7], ==, 77);
+  g_assert_null(sts_arm_tables_read_rule(elf, 0x3008));
+  g_assert_null(sts_arm_tables_read_rule(elf, 0xfff));
+  elf_end(elf);
 }
 
 static void test_address_spaces(void) {
@@ -184,6 +226,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/names/unwind", test_unwind);
   g_test_add_func("/names/scrambled-stacks", test_scrambled_stacks);
   g_test_add_func("/names/generated-code", test_generated_code);
+  g_test_add_func("/names/arm-tables", test_arm_tables);
   g_test_add_func("/names/address-spaces", test_address_spaces);
   g_test_add_func("/names/kernel/another-boot", test_kernel_of_another_boot);
   g_test_add_func("/names/kernel/another-kernel", test_another_kernel);

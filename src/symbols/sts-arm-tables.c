@@ -127,7 +127,7 @@ StsUnwindRule *sts_arm_tables_read_rule(Elf *elf, guint64 address) {
 
   /* The shortest form has a header byte. The others have a count of further words too, after a header byte
    * or after the address of a personality routine. */
-  guint32 first = read_word(elf, at), words[256];
+  guint32 first = read_word(elf, at), words[256] = {0};
   guint n_header_bytes = first >> 24 == 0x80 || !(first & IS_COMPACT) ? 1 : 2, n_words = 1;
   if (!(first & IS_COMPACT)) {
     at += 4;

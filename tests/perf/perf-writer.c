@@ -14,27 +14,31 @@ static const char switch_format[] = "name: sched_switch\nID: 300\nformat:\n"
                                     "\tfield:pid_t next_pid;\toffset:28;\tsize:4;\tsigned:1;\n"
                                     "\tfield:int next_prio;\toffset:32;\tsize:4;\tsigned:1;\n";
 
-static void put_all(const Writer *self, GByteArray *bytes, const char *format, va_list values) {
+/* NOLINTBEGIN(clang-analyzer-valist.Uninitialized): it misses va_start() in all but the first file of a run.
+ */
+static void put_all(const Writer *self, GByteArray *bytes, const char *format, va_list *values) {
   static const guint8 zeros[8];
 
   for (; *format; format++) {
     if (g_ascii_isdigit(*format)) {
-      guint64 value = va_arg(values, guint64);
+      guint64 value = va_arg(*values, guint64);
       for (int size = *format - '0', i = 0; i < size; i++)
         g_byte_array_append(bytes, &(guint8){value >> 8 * (self->big_endian ? size - 1 - i : i)}, 1);
     } else {
-      const char *text = va_arg(values, const char *);
+      const char *text = va_arg(*values, const char *);
       g_byte_array_append(bytes, (const guint8 *)text, strlen(text));
       g_byte_array_append(bytes, zeros, *format == 'S' ? 8 - strlen(text) % 8 : 1);
     }
   }
 }
 
+/* NOLINTEND(clang-analyzer-valist.Uninitialized) */
+
 void writer_put(const Writer *self, GByteArray *bytes, const char *format, ...) {
   va_list values;
 
   va_start(values, format);
-  put_all(self, bytes, format, values);
+  put_all(self, bytes, format, &values);
   va_end(values);
 }
 
@@ -87,7 +91,7 @@ void writer_record(Writer *self, guint32 type, guint16 misc, Place place, const 
   va_list values;
 
   va_start(values, format);
-  put_all(self, body, format, values);
+  put_all(self, body, format, &values);
   va_end(values);
   if (type < 64) {
     put_place(self, body, place);

@@ -171,7 +171,7 @@ static gboolean refuse_empty(const StsPerfSession *self, const StsPerfTotals *to
   if (self->is_part_of_directory)
     g_set_error(
         error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
-        _("This is one part of a “perf record --threads” folder; turn that into text with “perf script --ns -F +pid -i FOLDER”"));
+        _("This is one part of a “perf record --threads” folder; turn that into text with “perf script --ns -F +pid,+ip,+sym,+dso -i FOLDER”"));
   else if (totals->n_untimed > 0)
     g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
                 _("The samples have no times; record again with “perf record -T”"));

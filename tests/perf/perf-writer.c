@@ -225,24 +225,30 @@ GBytes *writer_to_pipe(const Writer *self) {
   return g_byte_array_free_to_bytes(pipe);
 }
 
-StsCapture *load_bytes(GBytes *bytes, const char *symbol_dir) {
-  g_autoptr(GError) error = NULL;
+static StsCapture *try_load(GBytes *bytes, const char *symbol_dir, GError **error) {
   const char *dirs[] = {symbol_dir, NULL};
   const char *path =
       sts_test_write("perf.data", g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
-  StsCapture *capture = sts_load(&(StsLoadOptions){.path = path, .symbol_dirs = dirs}, NULL, &error);
+  StsCapture *capture = sts_load(&(StsLoadOptions){.path = path, .symbol_dirs = dirs}, NULL, error);
+
+  g_assert_cmpint(unlink(path), ==, 0);
+  g_bytes_unref(bytes);
+  return capture;
+}
+
+StsCapture *load_bytes(GBytes *bytes, const char *symbol_dir) {
+  g_autoptr(GError) error = NULL;
+  StsCapture *capture = try_load(bytes, symbol_dir, &error);
 
   g_assert_no_error(error);
   sts_test_check_capture(capture);
-  g_bytes_unref(bytes);
   return capture;
 }
 
 void expect_refusal(GBytes *bytes, const char *cause) {
   g_autoptr(GError) error = NULL;
 
-  g_assert_null(sts_test_try_load(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes), &error));
+  g_assert_null(try_load(bytes, NULL, &error));
   if (!strstr(error->message, cause))
     g_error("“%s” does not say “%s”", error->message, cause);
-  g_bytes_unref(bytes);
 }

@@ -48,6 +48,8 @@ const char *sts_test_write(const char *name, const void *bytes, gssize length) {
   const char *path = keep(g_build_filename(home, name, NULL));
   g_autoptr(GError) error = NULL;
 
+  /* GLib 2.74 does not truncate a file that it writes in place. */
+  (void)remove(path);
   g_file_set_contents_full(path, bytes, length, G_FILE_SET_CONTENTS_NONE, 0600, &error);
   g_assert_no_error(error);
   return path;

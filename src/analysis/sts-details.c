@@ -235,13 +235,7 @@ static void describe_switch(Writer *self, StsElement context_switch) {
 }
 
 static void add_stall_link(Writer *self, const char *label, StsElement stall) {
-  g_autofree char *duration = sts_format_duration(sts_range_length(sts_element_range(self->capture, stall)));
-
-  add_link(self, label,
-           g_strdup_printf("%s · %s",
-                           sts_term_label(&sts_categories[runs_of(self, stall)->category[stall.row]]),
-                           duration),
-           stall);
+  add_link(self, label, sts_label_stall(self->capture, stall), stall);
 }
 
 static void describe_run(Writer *self, StsElement run, StsTime time) {

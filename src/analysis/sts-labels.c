@@ -53,22 +53,40 @@ const char *sts_stack_get_function(const StsCapture *capture, StsStackId stack) 
 }
 
 char *sts_label_stack(const StsCapture *capture, StsStackId stack) {
-  enum { MAX_FRAMES = 4 };
+  enum { MAX_FRAMES = 3 };
   const StsStacks *stacks = &capture->stacks;
   g_autoptr(GString) label = g_string_new(NULL);
   guint n_frames = 0;
 
   if (stack == STS_NO_STACK)
     return g_strdup(_("No stack"));
-  StsStackId own = sts_stacks_skip_system(stacks, stack);
-  for (StsStackId node = stack; node != STS_NO_STACK && n_frames < MAX_FRAMES; node = stacks->parent[node]) {
+  StsStackId own = sts_stacks_skip_system(stacks, stack), callee = STS_NO_STACK;
+  for (StsStackId node = stack; node != own; node = stacks->parent[node])
+    callee = node;
+  for (StsStackId node = own; node != STS_NO_STACK && n_frames < MAX_FRAMES; node = stacks->parent[node]) {
     const StsFrame *frame = sts_stacks_top(stacks, node);
-    /* Outer nodes have lower ids. */
-    if (stacks->parent[node] == own || (node <= own && frame->origin == sts_stacks_top(stacks, own)->origin))
+    if (frame->origin == sts_stacks_top(stacks, own)->origin)
       g_string_append_printf(label, "%s%s", n_frames++ > 0 ? " ← " : "",
                              sts_capture_string(capture, frame->function));
   }
+  if (callee != STS_NO_STACK)
+    g_string_append_printf(label, _(" (in %s)"),
+                           sts_capture_string(capture, sts_stacks_top(stacks, callee)->function));
   return sts_label_text(label->str);
+}
+
+const char *sts_label_wait(const StsRuns *runs, guint32 row) {
+  StsWaitReason reason = runs->reason[row];
+
+  return sts_term_label(reason != STS_REASON_NONE ? &sts_wait_reasons[reason]
+                                                  : &sts_categories[runs->category[row]]);
+}
+
+char *sts_label_stall(const StsCapture *capture, StsElement stall) {
+  g_autofree char *duration = sts_format_duration(sts_range_length(sts_element_range(capture, stall)));
+
+  return g_strdup_printf(
+      "%s · %s", sts_label_wait(&sts_capture_thread(capture, stall.owner)->runs, stall.row), duration);
 }
 
 char *sts_label_time(const StsCapture *capture, StsTime time) {

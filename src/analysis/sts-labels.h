@@ -2,7 +2,7 @@
  * line of plain text with no control characters, and is the caller's to free. */
 #pragma once
 
-#include "sts-capture.h"
+#include "sts-element.h"
 
 /* @text with its control characters spelled out, as in "\x1b". */
 char *sts_label_text(const char *text);
@@ -13,11 +13,16 @@ char *sts_label_thread(const StsCapture *capture, StsThreadId thread);
 /* "framelab (144)". */
 char *sts_label_process(const StsCapture *capture, guint32 process);
 
-/* "sem_wait ← wait_for_texture ← run_frame ← main": the program's innermost frames, and what they called. */
+/* "wait_for_texture ← run_frame ← main (in sem_wait)": the program's innermost frames, and what they called.
+ */
 char *sts_label_stack(const StsCapture *capture, StsStackId stack);
 
 /* The program's innermost function, which the capture owns; "" if there is no stack. */
 const char *sts_stack_get_function(const StsCapture *capture, StsStackId stack);
+
+/* "Mutex · 12.90 ms": its wait reason, or else its category. */
+char *sts_label_stall(const StsCapture *capture, StsElement stall);
+const char *sts_label_wait(const StsRuns *runs, guint32 row);
 
 /* "426.500 ms": since the capture's start. */
 char *sts_label_time(const StsCapture *capture, StsTime time);

@@ -216,10 +216,10 @@ StsSheet *sts_list_new(StsSelection *selection, StsItemType type, GCancellable *
   return sts_list_new_for_elements(selection, type, sts_list_collect(selection, type, cancellable));
 }
 
-StsElement sts_list_get_element(const StsSheet *list, guint32 row) {
+StsElement sts_list_get_element(const StsSheet *list, guint32 source_row) {
   g_assert(list->cell == get_cell);
 
-  return g_array_index(((const List *)list->source)->elements, StsElement, sts_sheet_source_row(list, row));
+  return g_array_index(((const List *)list->source)->elements, StsElement, source_row);
 }
 
 static gboolean has_items_without(StsSelection *selection, StsFacetMask facets, StsItemType type,
@@ -246,6 +246,13 @@ static const char *explain_unrecorded(const StsCapture *capture, StsItemType typ
   if ((type == STS_ITEMS_SWITCHES || type == STS_ITEMS_STALLS) && counts->context_switches == 0)
     return _("This capture has no context switches. Record sched:sched_switch and sched:sched_waking.");
   return NULL;
+}
+
+StsItemType sts_list_find_recorded(const StsCapture *capture) {
+  for (StsItemType type = 0; type < STS_N_ITEM_TYPES; type++)
+    if (!explain_unrecorded(capture, type))
+      return type;
+  return STS_ITEMS_SWITCHES;
 }
 
 char *sts_list_explain_empty(StsSelection *selection, StsItemType type, GCancellable *cancellable) {

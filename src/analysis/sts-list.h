@@ -17,7 +17,10 @@ void sts_list_sort_by_time(const StsCapture *capture, GArray *elements);
 StsSheet *sts_list_new_for_elements(StsSelection *selection, StsItemType type, GArray *elements);
 StsSheet *sts_list_new(StsSelection *selection, StsItemType type, GCancellable *cancellable);
 
-StsElement sts_list_get_element(const StsSheet *list, guint32 row);
+StsElement sts_list_get_element(const StsSheet *list, guint32 source_row);
+
+/* The first type of which the capture has any items. */
+StsItemType sts_list_find_recorded(const StsCapture *capture);
 
 /* A sentence that says why @selection has no such items: which filter removed the last ones, or how to
  * record some. */

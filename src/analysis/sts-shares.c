@@ -289,3 +289,10 @@ StsSheet *sts_shares_list(StsShares *self, StsFacet facet) {
                        G_N_ELEMENTS(columns) - (facet == STS_FACET_FILE ? 0 : 2), self->lists[facet]->len,
                        get_cell, g_memdup2(&(List){sts_shares_ref(self), facet}, sizeof(List)), list_free);
 }
+
+guint32 sts_shares_get_listed(const StsSheet *list, guint32 source_row) {
+  const List *source = list->source;
+
+  g_assert(list->cell == get_cell);
+  return g_array_index(source->shares->lists[source->facet], StsShare, source_row).value;
+}

@@ -25,7 +25,8 @@ void sts_shares_unref(StsShares *self);
 /* Searches linearly. A value that is not listed has a share of nothing. */
 StsShare sts_shares_find(const StsShares *self, StsFacet facet, guint32 value);
 
-/* A facet's list, with the value in column 0. Its source rows index lists[facet]. */
+/* A facet's list, with the value in column 0. */
 StsSheet *sts_shares_list(StsShares *self, StsFacet facet);
+guint32 sts_shares_get_listed(const StsSheet *list, guint32 source_row);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsShares, sts_shares_unref)

@@ -114,15 +114,8 @@ StsSheet *sts_span_stats_new(StsSelection *selection, GCancellable *cancellable)
                        g_memdup2(&(Source){capture, names}, sizeof(Source)), source_free);
 }
 
-const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 row) {
+const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 source_row) {
   g_assert(sheet->cell == get_cell);
 
-  return &g_array_index(((const Source *)sheet->source)->names, StsSpanStats,
-                        sts_sheet_source_row(sheet, row));
-}
-
-guint sts_span_stats_find_bin(const StsSpanStats *self, StsMeasure measure, guint instance, guint n_bins) {
-  StsTime value = g_array_index(self->instances, StsSpanInstance, instance).measures[measure];
-
-  return value / (self->max[measure] / n_bins + 1);
+  return &g_array_index(((const Source *)sheet->source)->names, StsSpanStats, source_row);
 }

@@ -28,7 +28,15 @@ typedef struct {
 StsSheet *sts_span_stats_new(StsSelection *selection, GCancellable *cancellable);
 
 /* Lives as long as @sheet. */
-const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 row);
+const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 source_row);
 
-/* Which of @n_bins equal bins, from 0 to the greatest value, an instance falls in. */
-guint sts_span_stats_find_bin(const StsSpanStats *self, StsMeasure measure, guint instance, guint n_bins);
+/* Of @n_bins equal bins, from 0 to past the greatest value. */
+static inline StsTime sts_span_stats_bin_width(const StsSpanStats *self, StsMeasure measure, guint n_bins) {
+  return self->max[measure] / n_bins + 1;
+}
+
+static inline guint sts_span_stats_find_bin(const StsSpanStats *self, StsMeasure measure, guint instance,
+                                            guint n_bins) {
+  return g_array_index(self->instances, StsSpanInstance, instance).measures[measure] /
+         sts_span_stats_bin_width(self, measure, n_bins);
+}

@@ -73,8 +73,8 @@ StsSheet *sts_thread_summary_new(StsSelection *selection, GCancellable *cancella
                        (GDestroyNotify)g_array_unref);
 }
 
-const StsThreadSummary *sts_thread_summary_get(const StsSheet *sheet, guint32 row) {
+const StsThreadSummary *sts_thread_summary_get(const StsSheet *sheet, guint32 source_row) {
   g_assert(sheet->cell == get_cell);
 
-  return &g_array_index((const GArray *)sheet->source, StsThreadSummary, sts_sheet_source_row(sheet, row));
+  return &g_array_index((const GArray *)sheet->source, StsThreadSummary, source_row);
 }

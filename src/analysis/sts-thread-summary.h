@@ -15,4 +15,4 @@ typedef struct {
 StsSheet *sts_thread_summary_new(StsSelection *selection, GCancellable *cancellable);
 
 /* Lives as long as @sheet. */
-const StsThreadSummary *sts_thread_summary_get(const StsSheet *sheet, guint32 row);
+const StsThreadSummary *sts_thread_summary_get(const StsSheet *sheet, guint32 source_row);

@@ -34,7 +34,6 @@ gboolean sts_command_render(const StsJob *job, GError **error) {
   g_autofree StsOverview *overview = sts_overview_new(capture, capture->target);
   StsScene scene = {
       .lanes = lanes,
-      .palette = sts_palette_get(request->dark),
       .overview = overview,
       .width = request->width,
       .height =
@@ -49,5 +48,5 @@ gboolean sts_command_render(const StsJob *job, GError **error) {
   if (!request->height && lanes->height > MAX_NATURAL_HEIGHT)
     sts_console_tell(_("The lanes need %d pixels, and the picture has the first %d."), lanes->height,
                      MAX_NATURAL_HEIGHT);
-  return sts_paint_to_file(&scene, "Cantarell, Sans", request->output, error);
+  return sts_paint_to_file(&scene, sts_palette_get(request->dark), "Cantarell, Sans", request->output, error);
 }

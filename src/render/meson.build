@@ -3,6 +3,7 @@ render_deps = [analysis_dep, pangocairo_dep, math_dep]
 render_lib = static_library('sts-render',
   'sts-brush.c',
   'sts-canvas.c',
+  'sts-flame-graph.c',
   'sts-lane-id.c',
   'sts-lanes.c',
   'sts-layout.c',
@@ -16,6 +17,7 @@ render_lib = static_library('sts-render',
   'sts-palette.c',
   'sts-pick.c',
   'sts-scene.c',
+  'sts-span-charts.c',
   dependencies: [render_deps, json_glib_dep],
 )
 

@@ -88,6 +88,14 @@ void sts_canvas_end(StsCanvas *self) {
   g_clear_pointer(&self->cr, cairo_destroy);
 }
 
+const StsPalette *sts_canvas_get_palette(const StsCanvas *self) {
+  return self->palette;
+}
+
+int sts_canvas_get_scale(const StsCanvas *self) {
+  return self->scale;
+}
+
 cairo_t *sts_canvas_get_cairo(StsCanvas *self) {
   if (self->pixels)
     cairo_surface_mark_dirty(cairo_get_target(self->cr));

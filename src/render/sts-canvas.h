@@ -30,6 +30,9 @@ void sts_canvas_free(StsCanvas *self);
 void sts_canvas_begin(StsCanvas *self, cairo_surface_t *surface, const StsPalette *palette, int scale);
 void sts_canvas_end(StsCanvas *self);
 
+const StsPalette *sts_canvas_get_palette(const StsCanvas *self);
+int sts_canvas_get_scale(const StsCanvas *self);
+
 /* For curves. It has the canvas's clip. */
 cairo_t *sts_canvas_get_cairo(StsCanvas *self);
 

@@ -306,7 +306,7 @@ static GPtrArray *list_sibling_keys(const StsLanes *self, const StsLane *lane) {
   return keys;
 }
 
-gboolean sts_lanes_move(const StsLanes *self, StsLayout *layout, StsLaneId id, int direction) {
+gboolean sts_lanes_move(const StsLanes *self, StsLayout *layout, StsLaneId id, int steps) {
   const StsLane *lane = sts_lanes_find(self, id);
 
   if (!lane || sts_lane_is_heading(id))
@@ -314,17 +314,20 @@ gboolean sts_lanes_move(const StsLanes *self, StsLayout *layout, StsLaneId id, i
   g_autoptr(GPtrArray) keys = list_sibling_keys(self, lane);
   g_autofree char *key = sts_lane_get_key(self->capture, id);
   guint from;
-  if (!g_ptr_array_find_with_equal_func(keys, key, g_str_equal, &from) || from + direction >= keys->len)
+  if (!g_ptr_array_find_with_equal_func(keys, key, g_str_equal, &from))
     return FALSE;
+  guint to = CLAMP((gint64)from + steps, 0, keys->len - 1);
+  if (to == from)
+    return FALSE;
+  g_ptr_array_insert(keys, (int)to, g_ptr_array_steal_index(keys, from));
 
   /* Lanes further down keep their order without a rank, unless they have one or were sorted. */
   for (guint place = 0; place < keys->len; place++) {
-    guint source = place == from ? from + direction : place == from + direction ? from : place;
-    StsLaneSettings settings = sts_layout_get(layout, g_ptr_array_index(keys, source));
+    StsLaneSettings settings = sts_layout_get(layout, g_ptr_array_index(keys, place));
 
-    if (place <= from + 1 || settings.rank > 0 || layout->sort_by >= 0)
+    if (place <= MAX(from, to) || settings.rank > 0 || layout->sort_by >= 0)
       settings.rank = place + 1;
-    sts_layout_set(layout, g_ptr_array_index(keys, source), settings);
+    sts_layout_set(layout, g_ptr_array_index(keys, place), settings);
   }
   layout->sort_by = -1;
   return TRUE;

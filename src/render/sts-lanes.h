@@ -92,9 +92,8 @@ guint sts_lanes_search(const StsLanes *self, int y);
 
 char *sts_lanes_label(const StsLanes *self, StsLaneId id);
 
-/* Moves a lane past the next one above (-1) or below (1) it among its siblings. Returns whether there is one.
- */
-gboolean sts_lanes_move(const StsLanes *self, StsLayout *layout, StsLaneId id, int direction);
+/* Moves a lane down among its siblings, or up for negative @steps. Returns whether there was room to. */
+gboolean sts_lanes_move(const StsLanes *self, StsLayout *layout, StsLaneId id, int steps);
 
 /* The lane that shows an element. A switch's is its core's, and a run's its thread's. */
 StsLaneId sts_lane_for_element(const StsCapture *capture, StsElement element);

@@ -30,7 +30,8 @@ static cairo_status_t append_bytes(void *bytes, const unsigned char *data, unsig
   return CAIRO_STATUS_SUCCESS;
 }
 
-gboolean sts_paint_to_file(const StsScene *scene, const char *font_family, const char *path, GError **error) {
+gboolean sts_paint_to_file(const StsScene *scene, const StsPalette *palette, const char *font_family,
+                           const char *path, GError **error) {
   if (!sts_paint_check_path(path, error))
     return FALSE;
 
@@ -45,7 +46,9 @@ gboolean sts_paint_to_file(const StsScene *scene, const char *font_family, const
   cairo_status_t status = cairo_surface_status(surface);
 
   if (status == CAIRO_STATUS_SUCCESS) {
-    sts_paint(scene, canvas, surface, 1);
+    sts_canvas_begin(canvas, surface, palette, 1);
+    sts_paint(scene, canvas);
+    sts_canvas_end(canvas);
     if (format == PNG)
       status = cairo_surface_write_to_png_stream(surface, append_bytes, bytes);
     cairo_surface_finish(surface);

@@ -66,10 +66,7 @@ static void label_stall(const Painter *self, const Stretch *stretch, StsBox box)
 
   if (!sts_brush_find_label_box(brush, box, &label) || label.right - label.left < MIN_WIDTH * brush->scale)
     return;
-  StsWaitReason reason = runs->reason[stretch->stall];
-  const char *kind =
-      sts_term_label(reason != STS_REASON_NONE ? &sts_wait_reasons[reason]
-                                               : &sts_categories[runs->category[stretch->stall]]);
+  const char *kind = sts_label_wait(runs, stretch->stall);
   const char *function = sts_stack_get_function(brush->capture, STS_SPARSE_GET(runs, stack, stretch->stall));
   g_autofree char *name = sts_label_text(function);
   g_autofree char *both = g_strdup_printf("%s · %s", kind, name);

@@ -104,33 +104,33 @@ static void paint_lanes(const StsBrush *brush, StsBox area, int first_y) {
   }
 }
 
-void sts_paint(const StsScene *scene, StsCanvas *canvas, cairo_surface_t *surface, int scale) {
+void sts_paint(const StsScene *scene, StsCanvas *canvas) {
   g_return_if_fail(sts_range_length(scene->view) > 0 && scene->width > STS_HEADER_WIDTH &&
                    scene->height > STS_LANES_TOP);
 
-  int left = STS_HEADER_WIDTH * scale, right = scene->width * scale, bottom = scene->height * scale;
+  const StsPalette *palette = sts_canvas_get_palette(canvas);
+  int scale = sts_canvas_get_scale(canvas), left = STS_HEADER_WIDTH * scale, right = scene->width * scale,
+      bottom = scene->height * scale;
   int fixed = sts_scene_fixed_height(scene), fixed_bottom = (STS_LANES_TOP + fixed) * scale;
   g_autofree StsTime *times = g_new0(StsTime, right + 1);
   g_autofree guint32 *switches = g_new0(guint32, right + 1);
   double length = (double)sts_range_length(scene->view);
-  StsBrush brush = {scene, scene->lanes->capture,   scene->palette, canvas,  scale, left,
-                    right, (right - left) / length, times,          switches};
+  StsBrush brush = {scene, scene->lanes->capture,   palette, canvas,  scale, left,
+                    right, (right - left) / length, times,   switches};
 
   for (int x = left; x <= right; x++)
     times[x] = scene->view.start + (StsTime)(length * (x - left) / (right - left));
 
-  sts_canvas_begin(canvas, surface, scene->palette, scale);
   sts_canvas_set_clip(canvas, (StsBox){0, 0, right, bottom});
-  sts_canvas_fill(canvas, (StsBox){0, 0, right, bottom}, scene->palette->background);
-  sts_canvas_fill(canvas, (StsBox){left - scale, 0, left, bottom}, scene->palette->border);
+  sts_canvas_fill(canvas, (StsBox){0, 0, right, bottom}, palette->background);
+  sts_canvas_fill(canvas, (StsBox){left - scale, 0, left, bottom}, palette->border);
   sts_paint_overview(&brush);
   sts_paint_ruler(&brush);
   paint_lanes(&brush, (StsBox){0, STS_LANES_TOP * scale, right, fixed_bottom}, 0);
   paint_lanes(&brush, (StsBox){0, fixed_bottom, right, bottom}, fixed + scene->scroll);
   if (fixed > 0) {
     sts_canvas_set_clip(canvas, (StsBox){0, 0, right, bottom});
-    sts_canvas_fill(canvas, (StsBox){0, fixed_bottom - scale, right, fixed_bottom}, scene->palette->dim_text);
+    sts_canvas_fill(canvas, (StsBox){0, fixed_bottom - scale, right, fixed_bottom}, palette->dim_text);
   }
   sts_paint_overlay(&brush);
-  sts_canvas_end(canvas);
 }

@@ -4,11 +4,12 @@
 #include "sts-canvas.h"
 #include "sts-scene.h"
 
-/* @surface is the scene's size times @scale. */
-void sts_paint(const StsScene *scene, StsCanvas *canvas, cairo_surface_t *surface, int scale);
+/* The canvas must have begun on a surface of the scene's size, times its scale. */
+void sts_paint(const StsScene *scene, StsCanvas *canvas);
 
 /* Saves the scene as PNG, SVG or PDF, as @path ends. An existing file is replaced only by a finished one. */
-gboolean sts_paint_to_file(const StsScene *scene, const char *font_family, const char *path, GError **error);
+gboolean sts_paint_to_file(const StsScene *scene, const StsPalette *palette, const char *font_family,
+                           const char *path, GError **error);
 
 /* Whether @path ends in one of those three. */
 gboolean sts_paint_check_path(const char *path, GError **error);

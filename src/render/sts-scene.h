@@ -4,7 +4,6 @@
 
 #include "sts-lanes.h"
 #include "sts-overview.h"
-#include "sts-palette.h"
 #include "sts-selection.h"
 
 enum {
@@ -19,7 +18,6 @@ enum {
 
 typedef struct {
   const StsLanes *lanes;
-  const StsPalette *palette;
   const StsOverview *overview; /* NULL while it is being computed */
   int width, height;
 

@@ -20,12 +20,16 @@ enum {
 
 enum { SECTION_IS_PACKED = 1, MAX_SECTION_SIZE = 1 << 28, MIN_PAGE_SIZE = 64, MAX_PAGE_SIZE = 1 << 24 };
 
+/* Of buffers, and of sections of options. Each can point at the same bytes, and have them read again. */
+enum { MAX_LISTS = 256 };
+
 typedef struct {
   StsTraceDatFile *file;
   StsTracingData *tracing_data;
   StsBinary whole;
   gboolean has_sections, has_clock_option;
   guint32 page_size;
+  guint n_buffers;
   guint64 unclaimed; /* bytes that no stream has taken; streams that overlap would multiply the work */
   guint64 parts[STS_N_TRACING_PARTS];
   GArray *instance_offsets; /* version 6 */
@@ -154,7 +158,9 @@ static void read_text_option(Parser *self, StsBinary option) {
 static void read_option(Parser *self, guint id, StsBinary option) {
   StsTraceDatFile *file = self->file;
 
-  if (id == OPTION_DATE || id == OPTION_OFFSET) {
+  if ((id == OPTION_BUFFER || id == OPTION_BUFFER_TEXT) && ++self->n_buffers > MAX_LISTS) {
+    note_fault(self, _("list of buffers"));
+  } else if (id == OPTION_DATE || id == OPTION_OFFSET) {
     g_autofree char *number = copy_text(sts_binary_text(option));
     file->time_offset += g_ascii_strtoull(number, NULL, 0) * (id == OPTION_DATE ? STS_MICROSECOND : 1);
   } else if (id == OPTION_UNAME) {
@@ -197,7 +203,7 @@ static void read_option_sections(Parser *self, guint64 offset) {
   /* A recorder that was killed has not filled in the first offset. */
   do {
     StsBinary options = read_section(self, offset, OPTION_DONE, buffer);
-    options.failed |= offset == 0 || sts_id_map_get(&visited, offset) != STS_NO_ID;
+    options.failed |= offset == 0 || visited.n_used > MAX_LISTS || sts_id_map_get(&visited, offset) != STS_NO_ID;
     sts_id_map_set(&visited, offset, 0);
     read_options(self, &options);
     StsBinary last = sts_binary_counted(&options, 4);

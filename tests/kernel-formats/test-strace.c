@@ -36,7 +36,7 @@ static void test_syntax(void) {
       "8<other> 1.000101 --- SIGCHLD {si_signo=SIGCHLD} ---\n"
       "8<other> 1.000102 write(1</dev/pts/0<char 136:0>>, \"a\", 1) = 1 <0.000010>\n"
       "8<other> 1.000200 read(5<UNIX-STREAM:[1->2]>, \"a\", 1) = 1 <0.000010>\n"
-      "8<other> 1.000300 fsync(6<\\x2f\\x62>)      = -1 EIO (Input/output error) <0.000030>\n"
+      "8<\\x6fther> 1.000300 fsync(6<\\x2f\\x62>)      = -1 EIO (Input/output error) <0.000030>\n"
       "7<app> 1.000900 <... pread64 resumed>\"abc\", 3, 0) = 3 <0.000700>\n"
       "7<app> 1.001000 +++ exited with 0 +++\n"
       "% time     seconds  usecs/call     calls    errors syscall\n"

@@ -1,7 +1,13 @@
 #include "sts-dat-writer.h"
 #include "sts-kernel-test.h"
 
-enum { HARD_INTERRUPT = 0x08, OPTION_DATE = 1, OPTION_UNAME = 5, OPTION_OFFSET = 7 };
+enum {
+  HARD_INTERRUPT = 0x08,
+  OPTION_DATE = 1,
+  OPTION_UNAME = 5,
+  OPTION_OFFSET = 7,
+  OPTION_PROCESS_MAPS = 10
+};
 
 static const StsDatFlavor flavors[] = {
     {6, "none", FALSE, 8}, {6, "none", TRUE, 4},  {7, "none", TRUE, 8},
@@ -59,7 +65,7 @@ static StsDatWriter *write_story(const StsDatFlavor *flavor) {
   sts_dat_writer_add(writer, 2500, "sched_waking", "comm=c:T10,pid=4:10,prio=4:120");
   add_switch(writer, 3000, 0, 0, 0, 10);
   add_switch(writer, 4000, 0, 0, 10, 0);
-  sts_dat_writer_add(writer, 4001, "kernel_stack", "size=4:3,caller=a:0xc0001004 0xc0003004 0xd0000000");
+  sts_dat_writer_add(writer, 4001, "kernel_stack", "size=4:2,caller=a:0xc0001004 0xc0003004 0");
   sts_dat_writer_select(writer, 0, 1, 11, HARD_INTERRUPT);
   sts_dat_writer_add(writer, 4400, "block_rq_complete", "dev=4:0x800010,sector=8:64,nr_sector=4:8,rwbs=c:WS");
   sts_dat_writer_add(writer, 4500, "sched_waking", "comm=c:T10,pid=4:10,prio=4:120");
@@ -75,9 +81,8 @@ static void test_story(gconstpointer flavor) {
 
   g_assert_cmpstr(capture->format, ==, "trace-dat");
   assert_no_warnings(capture);
-  assert_list(
-      capture, STALLS, "thread start_ns duration_ns readied_by.tid readied_by.interrupt stack",
-      "T10 2000 1000 11 false schedule;futex_wait|T10 4000 1000 null true schedule;ext4_sync_file;[unknown]");
+  assert_list(capture, STALLS, "thread start_ns duration_ns readied_by.tid readied_by.interrupt stack",
+              "T10 2000 1000 11 false schedule;futex_wait|T10 4000 1000 null true schedule;ext4_sync_file");
   assert_list(capture, MARKERS, "name duration_ns stalled_ns", "Frame 4900 2000");
   assert_list(capture, FILE_OPERATIONS, "path duration_ns bytes",
               "/assets/größe.bin 50 9|/assets/größe.bin 50 null");
@@ -192,6 +197,19 @@ static void test_cuts(gconstpointer flavor) {
     g_assert_cmpuint(n_opened, >, 5);
 }
 
+static void test_user_stack(void) {
+  g_autoptr(StsDatWriter) writer = sts_dat_writer_new(&flavors[3]);
+
+  sts_dat_writer_add_option(writer, OPTION_PROCESS_MAPS,
+                            "9 2 app\n5000 6000 /missing/app\n6000 8000 /missing/app\n");
+  add_switch(writer, 1000, 0, 0, 10, 0);
+  sts_dat_writer_add(writer, 1001, "kernel_stack", "size=4:1,caller=a:0xc0001004");
+  sts_dat_writer_add(writer, 1002, "user_stack", "tgid=4:9,caller=a:0x6010 0 0x7000");
+  add_switch(writer, 2000, 0, 0, 0, 10);
+  g_autoptr(StsCapture) capture = load(writer);
+  assert_list(capture, STALLS, "stack", "schedule;app+0x1010");
+}
+
 static void test_unsupported(void) {
   g_autoptr(StsDatWriter) future = write_story(&(StsDatFlavor){8, "none", FALSE, 8});
   g_autoptr(StsDatWriter) packed = write_story(&(StsDatFlavor){7, "lz4", FALSE, 8});
@@ -298,6 +316,7 @@ int main(int argc, char **argv) {
   add_for_each_flavor("latency-text", test_latency_text);
   add_for_each_flavor("cuts", test_cuts);
   add_for_each_flavor("mangled", test_mangled);
+  g_test_add_func("/trace-dat/user-stack", test_user_stack);
   g_test_add_func("/trace-dat/unsupported", test_unsupported);
   g_test_add_func("/trace-dat/raw-calls", test_raw_calls);
   g_test_add_func("/trace-dat/drivers", test_drivers);

@@ -24,8 +24,10 @@ static void scan_thread(StsText *text, StsStraceLine *line) {
 
   if (!sts_scan_int(&rest, &tid) || tid <= 0 || tid > MAX_TID)
     return;
-  if (sts_scan_char(&rest, '<'))
+  if (sts_text_starts_with(rest, "<")) {
     name = sts_scan_until(&rest, '>');
+    name.end = rest.at;
+  }
   if ((bracketed && !sts_scan_char(&rest, ']')) || !sts_scan_blanks(&rest))
     return;
   line->tid = tid;

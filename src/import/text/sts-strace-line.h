@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
   StsStraceKind kind;
   gint32 tid;          /* 0 if the line names none */
-  StsText thread_name; /* -Y */
+  StsText thread_name; /* "<name>" with -Y, escaped like a path */
   StsStraceClock clock;
   StsTime time;
   guint n_decimals;

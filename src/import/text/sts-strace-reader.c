@@ -330,9 +330,8 @@ static StsLineResult read_line(StsText text, gpointer data) {
   StsTime time = MAX(MAX(self->clock, thread->busy_until), line.n_decimals < 6 ? self->earliest : 0);
 
   self->broken = NULL;
-  if (!sts_text_is_empty(line.thread_name) &&
-      sts_text_intern(line.thread_name, self->strings) != thread->name) {
-    thread->name = sts_text_intern(line.thread_name, self->strings);
+  if (sts_strace_argument_path(line.thread_name, self->scratch) && intern_scratch(self) != thread->name) {
+    thread->name = intern_scratch(self);
     push_task(self, thread, STS_EVENT_RENAME, time, thread->tid);
   }
   if (line.kind == STS_STRACE_CALL) {

@@ -139,7 +139,7 @@ static void choose_meaning(StsEventFormat *self, StsText name) {
                                        .detail = call};
   } else if (sts_text_is(name, "kernel_stack") || sts_text_is(name, "user_stack")) {
     self->role = sts_text_is(name, "user_stack") ? STS_FORMAT_USER_STACK : STS_FORMAT_KERNEL_STACK;
-    self->tracepoint = (StsTracepoint){.fields = {"caller", "size"}};
+    self->tracepoint = (StsTracepoint){.fields = {"caller", "size", "tgid"}};
   }
 }
 

@@ -37,7 +37,7 @@ typedef struct {
 } StsEventFormat;
 
 /* The slots of a stack's format. */
-enum { STS_STACK_CALLERS, STS_STACK_SIZE };
+enum { STS_STACK_CALLERS, STS_STACK_SIZE, STS_STACK_PID };
 
 /* NULL if @text is no format. Free with g_free(). */
 StsEventFormat *sts_event_format_parse(StsText text);

@@ -1,16 +1,15 @@
-/* Turns ftrace's kernel_stack and user_stack records into stacks, with names from the file's own kallsyms. */
+/* Turns ftrace's kernel_stack and user_stack records into stacks, with what trace.dat says of the code. */
 #pragma once
 
 #include "sts-event-format.h"
+#include "sts-symbols.h"
 
-typedef struct _StsRecordStacks StsRecordStacks;
+/* Lines of "address type name [module]". */
+void sts_record_stacks_set_kallsyms(StsSymbols *symbols, StsText text);
 
-StsRecordStacks *sts_record_stacks_new(StsCapture *capture);
-void sts_record_stacks_free(StsRecordStacks *self);
+/* What "trace-cmd record --proc-map" saves: "pid count name", then lines of "start end path". */
+void sts_record_stacks_add_maps(StsSymbols *symbols, StsText text);
 
-/* Copies @text, which is parsed only if a stack needs it. */
-void sts_record_stacks_set_kallsyms(StsRecordStacks *self, StsText text);
-
-/* @record is at least as long as @format requires. */
-StsStackId sts_record_stacks_add(StsRecordStacks *self, const StsEventFormat *format, StsBinary record,
-                                 guint word_size);
+/* Appends StsFrameIds, innermost first. @record is at least as long as @format requires. */
+void sts_record_stacks_name(StsSymbols *symbols, const StsEventFormat *format, StsBinary record,
+                            guint word_size, GArray *frames);

@@ -13,6 +13,7 @@ enum {
   OPTION_UNAME = 5,
   OPTION_OFFSET = 7,
   OPTION_CPU_COUNT = 8,
+  OPTION_PROCESS_MAPS = 10,
   OPTION_TSC_TO_NSEC = 14,
   OPTION_FIRST_PART = 16, /* one for each StsTracingPart */
   OPTION_BUFFER_TEXT = 22,
@@ -168,6 +169,8 @@ static void read_option(Parser *self, guint id, StsBinary option) {
     const char *blank = sts_text_find_last(uname, ' ');
     g_autofree char *machine = copy_text((StsText){blank ? blank + 1 : uname.end, uname.end});
     sts_tracing_data_set_machine(self->tracing_data, machine);
+  } else if (id == OPTION_PROCESS_MAPS) {
+    sts_tracing_data_add_maps(self->tracing_data, sts_binary_text(option));
   } else if (id == OPTION_TSC_TO_NSEC) {
     file->tick_factor = sts_binary_number(&option, 4);
     guint32 shift = sts_binary_number(&option, 4);
@@ -203,7 +206,8 @@ static void read_option_sections(Parser *self, guint64 offset) {
   /* A recorder that was killed has not filled in the first offset. */
   do {
     StsBinary options = read_section(self, offset, OPTION_DONE, buffer);
-    options.failed |= offset == 0 || visited.n_used > MAX_LISTS || sts_id_map_get(&visited, offset) != STS_NO_ID;
+    options.failed |=
+        offset == 0 || visited.n_used > MAX_LISTS || sts_id_map_get(&visited, offset) != STS_NO_ID;
     sts_id_map_set(&visited, offset, 0);
     read_options(self, &options);
     StsBinary last = sts_binary_counted(&options, 4);

@@ -192,9 +192,13 @@ static gboolean read_trace_dat(StsSource *source, StsImporter *importer, GError 
   StsDamage *damage = sts_importer_get_damage(importer);
   g_autoptr(GBytes) bytes = sts_source_read_whole(source);
   g_autoptr(StsTracingData) tracing_data = sts_tracing_data_new(capture, damage);
+  g_autoptr(StsSymbols) symbols = sts_symbols_new(
+      capture, &(StsSymbolOptions){sts_source_get_symbol_dirs(source), sts_source_get_modified_time(source),
+                                   sts_source_get_cancellable(source)});
   g_auto(StsTraceDatFile) file = {0};
   Reader self = {importer, damage, tracing_data, &file, .end = STS_NO_TIME};
 
+  sts_tracing_data_set_symbols(tracing_data, symbols);
   if (!sts_trace_dat_file_parse(&file, bytes, tracing_data, error))
     return FALSE;
   if (file.tick_factor == 0 && (counts_ticks(file.clock) || counts_ticks(file.other_clock)))
@@ -220,6 +224,7 @@ static gboolean read_trace_dat(StsSource *source, StsImporter *importer, GError 
                       _("The instances use different clocks, %s and %s, so their events may be out of step. "
                         "Give each the same -C."),
                       file.clock, file.other_clock);
+  sts_symbols_finish(symbols);
   sts_capture_ensure_cores(capture, file.n_cores);
   capture->format = "trace-dat";
   return TRUE;

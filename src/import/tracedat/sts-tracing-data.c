@@ -12,7 +12,9 @@ struct _StsTracingData {
   guint word_size;
   GPtrArray *formats; /* by id */
   StsIdMap names;     /* tid → StsStringId */
-  StsRecordStacks *stacks;
+  StsStacks *stacks;
+  StsSymbols *symbols;
+  GArray *frames;
 };
 
 StsTracingData *sts_tracing_data_new(StsCapture *capture, StsDamage *damage) {
@@ -21,19 +23,29 @@ StsTracingData *sts_tracing_data_new(StsCapture *capture, StsDamage *damage) {
   self->system.strings = capture->strings;
   self->damage = damage;
   self->formats = g_ptr_array_new_with_free_func(g_free);
-  self->stacks = sts_record_stacks_new(capture);
+  self->stacks = &capture->stacks;
+  self->frames = g_array_new(FALSE, FALSE, sizeof(StsFrameId));
   return self;
 }
 
 void sts_tracing_data_free(StsTracingData *self) {
   g_ptr_array_unref(self->formats);
   sts_id_map_clear(&self->names);
-  sts_record_stacks_free(self->stacks);
+  g_array_unref(self->frames);
   g_free(self);
 }
 
 void sts_tracing_data_set_machine(StsTracingData *self, const char *machine) {
   self->system.abi = sts_abi_from_machine(machine);
+}
+
+void sts_tracing_data_set_symbols(StsTracingData *self, StsSymbols *symbols) {
+  self->symbols = symbols;
+}
+
+void sts_tracing_data_add_maps(StsTracingData *self, StsText text) {
+  if (self->symbols)
+    sts_record_stacks_add_maps(self->symbols, text);
 }
 
 guint sts_tracing_data_get_word_size(const StsTracingData *self) {
@@ -118,9 +130,12 @@ gboolean sts_tracing_data_read_part(StsTracingData *self, StsTracingPart part, S
   case STS_TRACING_EVENT_FORMATS:
     read_systems(self, bytes);
     break;
-  case STS_TRACING_KALLSYMS:
-    sts_record_stacks_set_kallsyms(self->stacks, sts_binary_text(sts_binary_counted(bytes, 4)));
+  case STS_TRACING_KALLSYMS: {
+    StsText text = sts_binary_text(sts_binary_counted(bytes, 4));
+    if (self->symbols && !bytes->failed)
+      sts_record_stacks_set_kallsyms(self->symbols, text);
     break;
+  }
   case STS_TRACING_PRINTK_FORMATS: /* trace_printk() messages are not shown */
     sts_binary_counted(bytes, 4);
     break;
@@ -162,7 +177,11 @@ StsRecordKind sts_tracing_data_decode(StsTracingData *self, const guint8 *record
     return skip(self, STS_DAMAGE_UNREADABLE_RECORDS);
 
   if (G_UNLIKELY(format->role != STS_FORMAT_EVENT)) {
-    event->stack = sts_record_stacks_add(self->stacks, format, bytes, self->word_size);
+    g_array_set_size(self->frames, 0);
+    if (self->symbols)
+      sts_record_stacks_name(self->symbols, format, bytes, self->word_size, self->frames);
+    event->stack =
+        sts_stacks_add(self->stacks, STS_NO_STACK, (StsFrameId *)self->frames->data, self->frames->len);
     return STS_RECORD_STACK;
   }
   /* A switch has the thread's name in its fields. */

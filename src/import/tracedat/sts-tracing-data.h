@@ -5,6 +5,7 @@
 
 #include "../sts-damage.h"
 #include "sts-event-format.h"
+#include "sts-symbols.h"
 
 #define STS_TRACING_MAGIC "\027\010Dtracing"
 
@@ -33,6 +34,12 @@ StsRecordKind sts_tracing_data_decode(StsTracingData *self, const guint8 *record
                                       StsEvent *event);
 
 /* The rest is for trace.dat, whose version 7 keeps the parts in sections of their own. */
+
+/* Borrowed, to name the frames of stack records, which are empty without it. Call it before reading. */
+void sts_tracing_data_set_symbols(StsTracingData *self, StsSymbols *symbols);
+
+/* See sts_record_stacks_add_maps(). */
+void sts_tracing_data_add_maps(StsTracingData *self, StsText text);
 
 typedef struct {
   StsText version;

@@ -187,8 +187,8 @@ static char scan_escape(StsText *text) {
     value = value * base + g_ascii_xdigit_value(*text->at++);
   if (n_digits > 0 || sts_text_is_empty(*text))
     return (char)value;
-  const char *letter = memchr(letters, *text->at++, strlen(letters));
-  return *(letter ? &controls[letter - letters] : &text->at[-1]);
+  const char *letter = strchr(letters, *text->at++);
+  return *(letter ? &controls[letter - letters] : text->at - 1);
 }
 
 /* Returns whether one of @ends was reached. */

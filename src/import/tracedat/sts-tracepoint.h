@@ -68,7 +68,7 @@ struct _StsTracepoint {
   /* Each slot's field, as "name" or, where kernels and tools differ, "name|other". The first three
    * elements of the array "args" are the fields "args", "args1" and "args2". */
   const char *fields[STS_N_SLOTS];
-  guint n_required; /* a record without its first so many slots is unreadable */
+  gsize n_required; /* a record without its first so many slots is unreadable */
   gconstpointer detail;
 };
 

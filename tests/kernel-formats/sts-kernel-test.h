@@ -1,8 +1,6 @@
 /* Shorthands for this folder's tests. */
 #pragma once
 
-#include <stdio.h>
-
 #include "sts-test.h"
 
 #define DATA "tests/kernel-formats/data/"
@@ -10,14 +8,8 @@
 #define assert_list(capture, type, fields, expected) \
   g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_##type, fields), ==, expected)
 
-/* GLib 2.74 does not shorten a file that it writes over. */
-static inline StsCapture *try_load(const void *bytes, gssize length, GError **error) {
-  g_assert_cmpint(remove(sts_test_write("capture", "", 0)), ==, 0);
-  return sts_test_try_load(bytes, length, error);
-}
-
 static inline StsCapture *try_load_bytes(GBytes *bytes, GError **error) {
-  return try_load(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes), error);
+  return sts_test_try_load(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes), error);
 }
 
 static inline StsCapture *load_bytes(GBytes *bytes) {
@@ -28,15 +20,9 @@ static inline StsCapture *load_bytes(GBytes *bytes) {
   return capture;
 }
 
-static inline StsCapture *load_text(const char *text) {
-  g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
-
-  return load_bytes(bytes);
-}
-
 static inline void assert_refused(const void *bytes, gssize length, const char *cause) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(StsCapture) capture = try_load(bytes, length, &error);
+  g_autoptr(StsCapture) capture = sts_test_try_load(bytes, length, &error);
 
   g_assert_null(capture);
   if (!strstr(error->message, cause))

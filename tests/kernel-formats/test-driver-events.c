@@ -8,7 +8,7 @@ static StsCapture *load_events(const char *events) {
 
   for (guint i = 0; lines[i]; i++)
     g_string_append_printf(text, "app-10 [000] .... 0.%06u: %s\n", i, lines[i]);
-  return load_text(text->str);
+  return sts_test_load_text(text->str);
 }
 
 /* A recording of named calls, raw calls and ext4 events, without the lines that match @pattern. */
@@ -19,7 +19,7 @@ static StsCapture *load_without(const char *pattern) {
   g_autofree char *text = g_regex_replace_literal(regex, g_bytes_get_data(bytes, NULL),
                                                   (gssize)g_bytes_get_size(bytes), 0, "", 0, NULL);
 
-  return load_text(text);
+  return sts_test_load_text(text);
 }
 
 static void test_sources_agree(void) {

@@ -19,7 +19,7 @@ static void test_without_paths(void) {
   g_autofree char *bare = g_regex_replace_literal(annotation, g_bytes_get_data(bytes, NULL),
                                                   (gssize)g_bytes_get_size(bytes), 0, "", 0, NULL);
   g_autoptr(StsCapture) with = load_bytes(bytes);
-  g_autoptr(StsCapture) without = load_text(bare);
+  g_autoptr(StsCapture) without = sts_test_load_text(bare);
   g_autoptr(GString) expected =
       g_string_new(sts_test_list(with, STS_ITEMS_FILE_OPERATIONS, "tid start_ns duration_ns path"));
 
@@ -29,7 +29,7 @@ static void test_without_paths(void) {
 }
 
 static void test_syntax(void) {
-  g_autoptr(StsCapture) capture = load_text(
+  g_autoptr(StsCapture) capture = sts_test_load_text(
       "7<app> 1.000000 [  1] [00007f00] write(3</a\\76 \\\"b\\\", \\303\\266>, \"x) = 9 <1.0>\\\"\"..., 50) = 50 <0.000010>\n"
       " > /usr/lib/libc.so.6(write+0x10) [0x1234]\n"
       "7<app> 1.000100 pread64(4</gone>(deleted),  <unfinished ...>\n"
@@ -49,21 +49,21 @@ static void test_syntax(void) {
 
 static void test_descriptors(void) {
   g_autoptr(StsCapture) capture =
-      load_text("7 1.000000 execve(\"/bin/sh\", [\"sh\"], 0x1 /* 1 var */) = 0 <0.000001>\n"
-                "7 1.000100 openat(AT_FDCWD, \"/d\", O_RDONLY|O_CLOEXEC) = 3 <0.000001>\n"
-                "7 1.000200 openat(3, \"f\", O_RDWR) = 4 <0.000001>\n"
-                "7 1.000250 fcntl(4, F_GETFL) = 3 <0.000001>\n"
-                "7 1.000260 fsync(3) = 0 <0.000001>\n"
-                "7 1.000300 pipe2([5, 6], 0) = 0 <0.000001>\n"
-                "7 1.000400 fcntl(4, F_DUPFD_CLOEXEC, 10) = 10 <0.000001>\n"
-                "7 1.000500 vfork( <unfinished ...>\n"
-                "8 1.000600 write(10, \"a\", 1) = 1 <0.000001>\n"
-                "8 1.000700 execve(\"/bin/cat\", [\"cat\"], 0x1 /* 1 var */) = 0 <0.000001>\n"
-                "7 1.000800 <... vfork resumed>) = 8 <0.000290>\n"
-                "8 1.000900 read(4, \"a\", 1) = 1 <0.000001>\n"
-                "8 1.001000 read(10, \"a\", 1) = 1 <0.000001>\n"
-                "8 1.001100 write(6, \"a\", 1) = 1 <0.000001>\n"
-                "8 1.001200 read(11, 0x1, 1) = -1 EBADF (Bad file descriptor) <0.000001>\n");
+      sts_test_load_text("7 1.000000 execve(\"/bin/sh\", [\"sh\"], 0x1 /* 1 var */) = 0 <0.000001>\n"
+                         "7 1.000100 openat(AT_FDCWD, \"/d\", O_RDONLY|O_CLOEXEC) = 3 <0.000001>\n"
+                         "7 1.000200 openat(3, \"f\", O_RDWR) = 4 <0.000001>\n"
+                         "7 1.000250 fcntl(4, F_GETFL) = 3 <0.000001>\n"
+                         "7 1.000260 fsync(3) = 0 <0.000001>\n"
+                         "7 1.000300 pipe2([5, 6], 0) = 0 <0.000001>\n"
+                         "7 1.000400 fcntl(4, F_DUPFD_CLOEXEC, 10) = 10 <0.000001>\n"
+                         "7 1.000500 vfork( <unfinished ...>\n"
+                         "8 1.000600 write(10, \"a\", 1) = 1 <0.000001>\n"
+                         "8 1.000700 execve(\"/bin/cat\", [\"cat\"], 0x1 /* 1 var */) = 0 <0.000001>\n"
+                         "7 1.000800 <... vfork resumed>) = 8 <0.000290>\n"
+                         "8 1.000900 read(4, \"a\", 1) = 1 <0.000001>\n"
+                         "8 1.001000 read(10, \"a\", 1) = 1 <0.000001>\n"
+                         "8 1.001100 write(6, \"a\", 1) = 1 <0.000001>\n"
+                         "8 1.001200 read(11, 0x1, 1) = -1 EBADF (Bad file descriptor) <0.000001>\n");
 
   assert_list(capture, THREADS, "tid pid name", "7 7 sh|8 8 cat");
   assert_list(capture, FILE_OPERATIONS, "tid path", "7 /d|8 /d/f|8 /d/f|8 fd 10 of cat");
@@ -72,15 +72,15 @@ static void test_descriptors(void) {
 /* Lines have no id while there is one thread, and notices and the program's output break them. */
 static void test_terminal(void) {
   g_autoptr(StsCapture) capture =
-      load_text("$ strace -f -tt -T ./app\n"
-                "23:59:59.999000 open(\"/a\", O_RDWR) = 3 <0.000001>\n"
-                "23:59:59.999100 clone3({flags=CLONE_VM|CLONE_THREAD}strace: Process 21 attached\n"
-                " => {parent_tid=[21]}, 88) = 21 <0.000020>\n"
-                "[pid    21] 23:59:59.999200 read(3, \"a\", 1) = 1 <0.000005>\n"
-                "[pid    20] 23:59:59.999300 write(3, \"hello\\n\", 6hello\n"
-                ") = 6 <0.000006>\n"
-                "[pid    20] 23:59:59.999400 +++ exited with 0 +++\n"
-                "00:00:00.000500 fsync(3) = 0 <0.000007>\n");
+      sts_test_load_text("$ strace -f -tt -T ./app\n"
+                         "23:59:59.999000 open(\"/a\", O_RDWR) = 3 <0.000001>\n"
+                         "23:59:59.999100 clone3({flags=CLONE_VM|CLONE_THREAD}strace: Process 21 attached\n"
+                         " => {parent_tid=[21]}, 88) = 21 <0.000020>\n"
+                         "[pid    21] 23:59:59.999200 read(3, \"a\", 1) = 1 <0.000005>\n"
+                         "[pid    20] 23:59:59.999300 write(3, \"hello\\n\", 6hello\n"
+                         ") = 6 <0.000006>\n"
+                         "[pid    20] 23:59:59.999400 +++ exited with 0 +++\n"
+                         "00:00:00.000500 fsync(3) = 0 <0.000007>\n");
 
   assert_no_warnings(capture);
   assert_list(capture, FILE_OPERATIONS, "tid path start_ns duration_ns",
@@ -88,12 +88,12 @@ static void test_terminal(void) {
 }
 
 static void test_clocks(void) {
-  g_autoptr(StsCapture) coarse = load_text("7 00:00:01 read(3</a>, \"\", 1) = 0 <0.200000>\n"
-                                           "8 00:00:01 read(3</a>, \"\", 1) = 0 <0.300000>\n"
-                                           "7 00:00:02 read(3</a>, \"\", 1) = 0 <0.100000>\n");
-  g_autoptr(StsCapture) relative = load_text("     0.000000 read(3</a>, \"\", 1) = 0 <0.000001>\n"
-                                             "     0.000020 read(3</a>, \"\", 1) = 0 <0.000001>\n"
-                                             "     0.000010 read(3</a>, \"\", 1) = 0 <0.000001>\n");
+  g_autoptr(StsCapture) coarse = sts_test_load_text("7 00:00:01 read(3</a>, \"\", 1) = 0 <0.200000>\n"
+                                                    "8 00:00:01 read(3</a>, \"\", 1) = 0 <0.300000>\n"
+                                                    "7 00:00:02 read(3</a>, \"\", 1) = 0 <0.100000>\n");
+  g_autoptr(StsCapture) relative = sts_test_load_text("     0.000000 read(3</a>, \"\", 1) = 0 <0.000001>\n"
+                                                      "     0.000020 read(3</a>, \"\", 1) = 0 <0.000001>\n"
+                                                      "     0.000010 read(3</a>, \"\", 1) = 0 <0.000001>\n");
 
   assert_list(coarse, FILE_OPERATIONS, "start_ns", "1000000000|1200000000|2000000000");
   g_assert_true(sts_test_has_warning(coarse, "whole seconds"));
@@ -102,9 +102,9 @@ static void test_clocks(void) {
 }
 
 static void test_bad_input(void) {
-  g_autoptr(StsCapture) cut = load_text("7 1.000000 read(3</a>, \"\", 1) = 0 <0.000001>\n"
-                                        "junk\n"
-                                        "7 1.000100 read(3</a>, \"\", 1) = 0 <0.0");
+  g_autoptr(StsCapture) cut = sts_test_load_text("7 1.000000 read(3</a>, \"\", 1) = 0 <0.000001>\n"
+                                                 "junk\n"
+                                                 "7 1.000100 read(3</a>, \"\", 1) = 0 <0.0");
 
   g_assert_true(sts_test_has_warning(cut, "line 2"));
   g_assert_true(sts_test_has_warning(cut, "cut off"));

@@ -12,7 +12,7 @@ static const char page[] =
     "{\"traceEvents\": [], \"metadata\": {\"clock-domain\": \"SYSTRACE\"}}</script></html>\n";
 
 static void test_page(void) {
-  g_autoptr(StsCapture) capture = load_text(page);
+  g_autoptr(StsCapture) capture = sts_test_load_text(page);
 
   g_assert_cmpstr(capture->format, ==, "systrace");
   assert_list(capture, MARKERS, "thread pid name duration_ns", "Render Thread 20 Frame 500000");
@@ -22,8 +22,8 @@ static void test_page(void) {
 
 static void test_old_page(void) {
   g_autoptr(StsCapture) capture =
-      load_text("<html><script>\n  var linuxPerfData = \"\\\n# tracer: nop\\n\\\n" BEGIN "\\n\\\n" END
-                "\\n\";\n  show();\n</script></html>");
+      sts_test_load_text("<html><script>\n  var linuxPerfData = \"\\\n# tracer: nop\\n\\\n" BEGIN
+                         "\\n\\\n" END "\\n\";\n  show();\n</script></html>");
 
   assert_no_warnings(capture);
   assert_list(capture, MARKERS, "name duration_ns", "Frame 500000");
@@ -31,8 +31,8 @@ static void test_old_page(void) {
 
 static void test_json_blocks(void) {
 #define JSON BLOCK "[{\"ph\":\"X\",\"name\":\"Task\",\"pid\":1,\"tid\":1,\"ts\":1,\"dur\":2}]</script>"
-  g_autoptr(StsCapture) alone = load_text("<html>" JSON);
-  g_autoptr(StsCapture) mixed = load_text("<html>" JSON BLOCK BEGIN "\n" END "\n</script>");
+  g_autoptr(StsCapture) alone = sts_test_load_text("<html>" JSON);
+  g_autoptr(StsCapture) mixed = sts_test_load_text("<html>" JSON BLOCK BEGIN "\n" END "\n</script>");
 
   assert_no_warnings(alone);
   assert_list(alone, MARKERS, "name duration_ns", "Task 2000");
@@ -41,7 +41,7 @@ static void test_json_blocks(void) {
 }
 
 static void test_bad_pages(void) {
-  g_autoptr(StsCapture) cut = load_text("<html>" BLOCK BEGIN "\n" BEGIN);
+  g_autoptr(StsCapture) cut = sts_test_load_text("<html>" BLOCK BEGIN "\n" BEGIN);
   g_autoptr(GBytes) sample = g_bytes_new_static(page, strlen(page));
 
   assert_list(cut, MARKERS, "name", "Frame");

@@ -185,7 +185,7 @@ static void test_cuts(gconstpointer flavor) {
 
   for (gsize length = 11; length < g_bytes_get_size(bytes); length += 97) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(StsCapture) capture = try_load(g_bytes_get_data(bytes, NULL), (gssize)length, &error);
+    g_autoptr(StsCapture) capture = sts_test_try_load(g_bytes_get_data(bytes, NULL), (gssize)length, &error);
     g_assert_true(capture ? sts_test_has_warning(capture, "cut off")
                           : strstr(error->message, "cut off") != NULL);
     if (capture)

@@ -318,7 +318,7 @@ static const StsField switch_fields[] = {
     {{"to.tid", NULL, STS_VALUE_ID}, get_tid, STS_SIDE_TO},
     {{"to.name", NULL, STS_VALUE_TEXT}, get_thread_name, STS_SIDE_TO},
     {{"to.priority", NULL, STS_VALUE_ID}, get_to_priority},
-    {{"to.stalled_ns", N_("To Had Stalled"), STS_VALUE_DURATION}, get_stall_duration, STS_SIDE_TO},
+    {{"to.stalled_ns", N_("To’s Stall"), STS_VALUE_DURATION}, get_stall_duration, STS_SIDE_TO},
     {{"to.stack", NULL, STS_VALUE_STACK}, get_stack, STS_SIDE_TO, {"to-stack", N_("To Call Stack")}},
     READIER_FIELDS(STS_SIDE_TO),
     {{0}},

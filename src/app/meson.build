@@ -1,0 +1,55 @@
+app_resources = gnome.compile_resources('sts-resources', '../../ui/stallscope.gresource.xml',
+  source_dir: ['../../ui', '../../data'],
+  c_name: 'sts',
+)
+
+app_deps = [import_dep, render_dep, gtk_dep, adwaita_dep]
+
+app_lib = static_library('sts-app',
+  'sts-application.c',
+  'sts-call-tree-pane.c',
+  'sts-canvas-area.c',
+  'sts-details-pane.c',
+  'sts-editor.c',
+  'sts-facet-list.c',
+  'sts-facet-window.c',
+  'sts-filter-bar.c',
+  'sts-filters-pane.c',
+  'sts-lane-menu.c',
+  'sts-pane.c',
+  'sts-query.c',
+  'sts-range-details.c',
+  'sts-range-summary.c',
+  'sts-row-model.c',
+  'sts-search-pane.c',
+  'sts-session.c',
+  'sts-settings.c',
+  'sts-sheet-view.c',
+  'sts-spans-pane.c',
+  'sts-stack-view.c',
+  'sts-symbols-dialog.c',
+  'sts-table-pane.c',
+  'sts-threads-pane.c',
+  'sts-timeline-input.c',
+  'sts-timeline.c',
+  'sts-widgets.c',
+  'sts-window.c',
+  'sts-workspace.c',
+  app_resources,
+  c_args: '-DSTS_DATA_DIR="@0@"'.format(get_option('prefix') / get_option('datadir')),
+  dependencies: app_deps,
+)
+
+# The program finds these beside itself until it is installed.
+app_files = [
+  custom_target(output: 'gschemas.compiled', input: app_schema, build_by_default: true,
+    command: [find_program('glib-compile-schemas'), '--strict', '--targetdir=@OUTDIR@', data_dir]),
+]
+foreach demo : demos
+  app_files += import('fs').copyfile(demo)
+endforeach
+
+app_dep = declare_dependency(link_with: app_lib, include_directories: '.', dependencies: app_deps)
+app_build_dir = meson.current_build_dir()
+
+stallscope = executable('stallscope', 'main.c', dependencies: app_dep, install: true)

@@ -45,7 +45,7 @@ void sts_paint_overview(const StsBrush *brush) {
 static StsTime choose_step(const StsBrush *brush) {
   double digits =
       log10(MAX((double)(brush->scene->view.end - brush->capture->range.start), 1) * brush->pixels_per_ns);
-  double least = (68 + 7 * MAX(digits, 3)) * brush->scale / brush->pixels_per_ns;
+  double least = (52 + 7 * MAX(digits, 3)) * brush->scale / brush->pixels_per_ns;
 
   for (StsTime power = 1;; power *= 10)
     for (int factor = 1; factor <= 5; factor += factor == 1 ? 1 : 3)
@@ -70,7 +70,7 @@ void sts_paint_grid(const StsBrush *brush, StsBox box) {
 void sts_paint_ruler(const StsBrush *brush) {
   StsTime step = choose_step(brush), origin = brush->capture->range.start;
   /* Milliseconds, as the details have them, until those would run to many digits. */
-  StsTime unit = step >= STS_SECOND / 2
+  StsTime unit = step >= STS_SECOND
                      ? STS_SECOND
                      : MIN(sts_time_pick_unit(brush->scene->view.end - origin), STS_MILLISECOND);
   int scale = brush->scale, top = STS_OVERVIEW_HEIGHT * scale, bottom = STS_LANES_TOP * scale;

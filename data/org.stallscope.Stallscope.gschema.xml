@@ -1,0 +1,55 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist gettext-domain="stallscope">
+  <!-- The values are AdwColorScheme's. -->
+  <enum id="org.stallscope.Stallscope.ColorScheme">
+    <value nick="system" value="0"/>
+    <value nick="light" value="1"/>
+    <value nick="dark" value="4"/>
+  </enum>
+  <schema id="org.stallscope.Stallscope" path="/org/stallscope/Stallscope/">
+    <key name="color-scheme" enum="org.stallscope.Stallscope.ColorScheme">
+      <default>'system'</default>
+      <summary>Light, dark, or as the desktop is</summary>
+    </key>
+    <key name="show-switches" type="b">
+      <default>true</default>
+      <summary>Show context switches as red lines</summary>
+    </key>
+    <key name="bold-switches" type="b">
+      <default>false</default>
+      <summary>Draw context switches at the lane’s full height</summary>
+    </key>
+    <key name="shade-unscheduled" type="b">
+      <default>true</default>
+      <summary>Cross-hatch the time in which a thread was not running</summary>
+    </key>
+    <key name="show-sidebar" type="b">
+      <default>true</default>
+      <summary>Show Element Details and Filters</summary>
+    </key>
+    <key name="show-tables" type="b">
+      <default>true</default>
+      <summary>Show the tables under the timeline</summary>
+    </key>
+    <key name="window-width" type="i">
+      <default>1440</default>
+      <summary>Window width</summary>
+    </key>
+    <key name="window-height" type="i">
+      <default>900</default>
+      <summary>Window height</summary>
+    </key>
+    <key name="window-maximized" type="b">
+      <default>false</default>
+      <summary>Whether the window is maximized</summary>
+    </key>
+    <key name="symbol-folders" type="as">
+      <default>[]</default>
+      <summary>Folders in which to look for recorded binaries first</summary>
+    </key>
+    <key name="editor-command" type="s">
+      <default>''</default>
+      <summary>The command that opens file %f at line %l; empty for the desktop’s text editor</summary>
+    </key>
+  </schema>
+</schemalist>

@@ -1,0 +1,41 @@
+/* The panes that only the workspace's template needs to know of. */
+#pragma once
+
+#include "sts-table-pane.h"
+
+/* The chips of the filters in force, and the legend. */
+#define STS_TYPE_FILTER_BAR (sts_filter_bar_get_type())
+G_DECLARE_FINAL_TYPE(StsFilterBar, sts_filter_bar, STS, FILTER_BAR, StsPane)
+
+#define STS_TYPE_DETAILS_PANE (sts_details_pane_get_type())
+G_DECLARE_FINAL_TYPE(StsDetailsPane, sts_details_pane, STS, DETAILS_PANE, StsPane)
+
+#define STS_TYPE_FILTERS_PANE (sts_filters_pane_get_type())
+G_DECLARE_FINAL_TYPE(StsFiltersPane, sts_filters_pane, STS, FILTERS_PANE, StsPane)
+
+#define STS_TYPE_RANGE_DETAILS (sts_range_details_get_type())
+G_DECLARE_FINAL_TYPE(StsRangeDetails, sts_range_details, STS, RANGE_DETAILS, StsTablePane)
+
+/* Shows a list, as in sts-list.h, until the selection changes or the user dismisses it. */
+void sts_range_details_show_instances(StsRangeDetails *self, StsSheet *list, StsItemType type,
+                                      const char *title);
+
+#define STS_TYPE_RANGE_SUMMARY (sts_range_summary_get_type())
+G_DECLARE_FINAL_TYPE(StsRangeSummary, sts_range_summary, STS, RANGE_SUMMARY, StsTablePane)
+
+#define STS_TYPE_CALL_TREE_PANE (sts_call_tree_pane_get_type())
+G_DECLARE_FINAL_TYPE(StsCallTreePane, sts_call_tree_pane, STS, CALL_TREE_PANE, StsTablePane)
+
+#define STS_TYPE_THREADS_PANE (sts_threads_pane_get_type())
+G_DECLARE_FINAL_TYPE(StsThreadsPane, sts_threads_pane, STS, THREADS_PANE, StsTablePane)
+
+#define STS_TYPE_SPANS_PANE (sts_spans_pane_get_type())
+G_DECLARE_FINAL_TYPE(StsSpansPane, sts_spans_pane, STS, SPANS_PANE, StsTablePane)
+
+/* Search, and Next Longest Stall. */
+#define STS_TYPE_SEARCH_PANE (sts_search_pane_get_type())
+G_DECLARE_FINAL_TYPE(StsSearchPane, sts_search_pane, STS, SEARCH_PANE, StsPane)
+
+void sts_search_pane_open(StsSearchPane *self);
+void sts_search_pane_step(StsSearchPane *self, int direction);
+void sts_search_pane_step_longest(StsSearchPane *self, int direction);

@@ -1,0 +1,202 @@
+/* Range Summary: the selection's items, grouped by dimensions in the order in which they were chosen. */
+#include <glib/gi18n.h>
+
+#include "sts-list.h"
+#include "sts-panes.h"
+#include "sts-summary.h"
+#include "sts-widgets.h"
+
+enum { MAX_DIMENSIONS = 12 };
+
+typedef struct {
+  StsItemType type;
+  const StsField *dimensions[MAX_DIMENSIONS];
+  guint n_dimensions;
+} Grouping;
+
+struct _StsRangeSummary {
+  StsTablePane table;
+  GtkDropDown *type;
+  GtkBox *chips;
+  GtkMenuButton *add_button;
+
+  Grouping grouping;
+  StsQuery instances_query;
+};
+
+G_DEFINE_FINAL_TYPE(StsRangeSummary, sts_range_summary, STS_TYPE_TABLE_PANE)
+
+static StsSheet *make_groups(StsSelection *selection, gconstpointer options, GCancellable *cancellable) {
+  const Grouping *grouping = options;
+  g_autoptr(StsSummary) summary =
+      sts_summary_new(selection, grouping->type, grouping->dimensions, grouping->n_dimensions, cancellable);
+
+  return sts_summary_list_groups(summary);
+}
+
+static void refresh(StsPane *pane, StsChange changes) {
+  StsRangeSummary *self = STS_RANGE_SUMMARY(pane);
+
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "summary.instances", FALSE);
+  sts_table_pane_load(&self->table, make_groups, &self->grouping, sizeof self->grouping, self->grouping.type);
+}
+
+static void shown(StsTablePane *table, StsSheet *sheet) {
+  if (sheet->n_rows == 1)
+    sts_sheet_view_expand_first(table->view, 1);
+}
+
+static StsSheet *get_export(StsTablePane *table) {
+  return sts_summary_flatten(sts_sheet_view_get_sheet(table->view)->source);
+}
+
+static gboolean has_dimension(const Grouping *grouping, const StsField *field) {
+  for (guint i = 0; i < grouping->n_dimensions; i++)
+    if (grouping->dimensions[i] == field)
+      return TRUE;
+  return FALSE;
+}
+
+static void show_grouping(StsRangeSummary *self) {
+  const Grouping *grouping = &self->grouping;
+  g_autoptr(GMenu) others = g_menu_new();
+
+  sts_box_clear(self->chips);
+  for (guint i = 0; i < grouping->n_dimensions; i++) {
+    const StsTerm *dimension = &grouping->dimensions[i]->dimension;
+    GtkWidget *chip = sts_chip_new(sts_term_label(dimension), _("Stop grouping by this"));
+
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(chip), "s", dimension->name);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(chip), "summary.toggle");
+    gtk_box_append(self->chips, chip);
+  }
+  for (const StsField *field = sts_fields_get(grouping->type); field->get; field++)
+    if (field->dimension.name && !has_dimension(grouping, field))
+      sts_menu_append_plain(others, sts_term_label(&field->dimension), "summary.toggle",
+                            g_variant_new_string(field->dimension.name));
+  gtk_menu_button_set_menu_model(self->add_button, G_MENU_MODEL(others));
+  gtk_widget_set_sensitive(GTK_WIDGET(self->add_button), g_menu_model_get_n_items(G_MENU_MODEL(others)) > 0);
+  sts_pane_reload(&self->table.pane);
+}
+
+/* @names are separated by commas. */
+static void set_grouping(StsRangeSummary *self, StsItemType type, const char *names) {
+  g_auto(GStrv) dimensions = g_strsplit(names, ",", MAX_DIMENSIONS);
+
+  self->grouping = (Grouping){type};
+  for (char **name = dimensions; *name; name++)
+    self->grouping.dimensions[self->grouping.n_dimensions++] = sts_fields_find_dimension(type, *name);
+  gtk_drop_down_set_selected(self->type, type);
+  show_grouping(self);
+}
+
+static void on_type_changed(StsRangeSummary *self) {
+  static const char *const defaults[STS_N_ITEM_TYPES] = {[STS_ITEMS_SWITCHES] = "to-thread,to-stack",
+                                                         [STS_ITEMS_STALLS] = "thread,stack",
+                                                         [STS_ITEMS_MARKERS] = "name",
+                                                         [STS_ITEMS_FILE_OPERATIONS] = "file,direction",
+                                                         [STS_ITEMS_DISK_REQUESTS] = "device,direction",
+                                                         [STS_ITEMS_GPU_PACKETS] = "engine,process",
+                                                         [STS_ITEMS_SAMPLES] = "thread,function"};
+  guint type = gtk_drop_down_get_selected(self->type);
+
+  if (type < STS_N_ITEM_TYPES && (type != self->grouping.type || self->grouping.n_dimensions == 0))
+    set_grouping(self, type, defaults[type]);
+}
+
+static void on_preset(GtkWidget *widget, const char *action, GVariant *names) {
+  set_grouping(STS_RANGE_SUMMARY(widget), STS_ITEMS_SWITCHES, g_variant_get_string(names, NULL));
+}
+
+static void on_toggle(GtkWidget *widget, const char *action, GVariant *name) {
+  StsRangeSummary *self = STS_RANGE_SUMMARY(widget);
+  Grouping old = self->grouping, *grouping = &self->grouping;
+  const StsField *field = sts_fields_find_dimension(old.type, g_variant_get_string(name, NULL));
+
+  grouping->n_dimensions = 0;
+  for (guint i = 0; i < old.n_dimensions; i++)
+    if (old.dimensions[i] != field)
+      grouping->dimensions[grouping->n_dimensions++] = old.dimensions[i];
+  if (field && grouping->n_dimensions == old.n_dimensions && old.n_dimensions < MAX_DIMENSIONS)
+    grouping->dimensions[grouping->n_dimensions++] = field;
+  show_grouping(self);
+}
+
+typedef struct {
+  StsSheet *groups, *list;
+  guint32 group;
+} InstancesJob;
+
+static void run_instances(gpointer data, GCancellable *cancellable) {
+  InstancesJob *job = data;
+
+  job->list = sts_summary_list_instances(job->groups->source, job->group);
+}
+
+static void finish_instances(gpointer owner, gpointer data) {
+  InstancesJob *job = data;
+  g_autofree char *title = sts_sheet_label(job->groups, job->group, STS_SUMMARY_KEY);
+
+  g_signal_emit_by_name(STS_PANE(owner)->session, "instances", job->list,
+                        ((StsSummary *)job->groups->source)->type, title);
+}
+
+static void clear_instances(gpointer data) {
+  sts_sheet_unref(((InstancesJob *)data)->groups);
+  g_clear_pointer(&((InstancesJob *)data)->list, sts_sheet_unref);
+}
+
+static void on_row_activated(StsRangeSummary *self, guint32 group) {
+  static const StsQueryType instances_query = {run_instances, finish_instances, clear_instances,
+                                               sizeof(InstancesJob)};
+
+  sts_query_start(&self->instances_query, &instances_query, self,
+                  &(InstancesJob){sts_sheet_ref(sts_sheet_view_get_sheet(self->table.view)), NULL, group});
+}
+
+static void on_row_selected(StsRangeSummary *self) {
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "summary.instances", TRUE);
+}
+
+static void on_instances(GtkWidget *widget, const char *action, GVariant *parameter) {
+  guint32 group = sts_sheet_view_get_selected(STS_TABLE_PANE(widget)->view);
+
+  if (group != STS_NO_ROW)
+    on_row_activated(STS_RANGE_SUMMARY(widget), group);
+}
+
+/* Starts with the first type that the capture has any of. */
+static void sts_range_summary_realize(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(sts_range_summary_parent_class)->realize(widget);
+  gtk_drop_down_set_selected(STS_RANGE_SUMMARY(widget)->type,
+                             sts_list_find_recorded(STS_PANE(widget)->session->capture));
+}
+
+static void sts_range_summary_dispose(GObject *object) {
+  sts_query_cancel(&STS_RANGE_SUMMARY(object)->instances_query);
+  G_OBJECT_CLASS(sts_range_summary_parent_class)->dispose(object);
+}
+
+static void sts_range_summary_class_init(StsRangeSummaryClass *klass) {
+  G_OBJECT_CLASS(klass)->dispose = sts_range_summary_dispose;
+  GTK_WIDGET_CLASS(klass)->realize = sts_range_summary_realize;
+  STS_PANE_CLASS(klass)->refresh = refresh;
+  STS_TABLE_PANE_CLASS(klass)->shown = shown;
+  STS_TABLE_PANE_CLASS(klass)->get_export = get_export;
+  gtk_widget_class_install_action(GTK_WIDGET_CLASS(klass), "summary.preset", "s", on_preset);
+  gtk_widget_class_install_action(GTK_WIDGET_CLASS(klass), "summary.toggle", "s", on_toggle);
+  gtk_widget_class_install_action(GTK_WIDGET_CLASS(klass), "summary.instances", NULL, on_instances);
+  sts_table_pane_class_set_template(klass, STS_UI("sts-range-summary.ui"));
+  STS_BIND(klass, StsRangeSummary, type);
+  STS_BIND(klass, StsRangeSummary, chips);
+  STS_BIND(klass, StsRangeSummary, add_button);
+  STS_CALLBACK(klass, on_type_changed);
+  STS_CALLBACK(klass, on_row_selected);
+  STS_CALLBACK(klass, on_row_activated);
+}
+
+static void sts_range_summary_init(StsRangeSummary *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  sts_drop_down_fill(self->type, sts_item_types, STS_N_ITEM_TYPES);
+  on_type_changed(self);
+}

@@ -1,0 +1,407 @@
+#include "sts-session.h"
+
+#include "sts-settings.h"
+
+enum { MAX_HISTORY = 200, SETTLE_MS = 120 };
+
+G_DEFINE_FINAL_TYPE(StsSession, sts_session, G_TYPE_OBJECT)
+
+static void announce(StsSession *self, StsChange changes) {
+  g_signal_emit_by_name(self, "changed", changes);
+}
+
+void sts_session_notify(StsSession *self, const char *format, ...) {
+  va_list arguments;
+
+  va_start(arguments, format);
+  g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_signal_emit_by_name(self, "notice", sentence, FALSE);
+}
+
+/* Queries. */
+
+typedef struct {
+  StsCapture *capture;
+  StsFilter *filter;
+  guint32 target;
+
+  StsSelection *selection;
+  StsShares *shares;
+  StsOverview *overview;
+} Job;
+
+static void clear_job(gpointer data) {
+  Job *job = data;
+
+  g_object_unref(job->capture);
+  g_clear_pointer(&job->filter, sts_filter_free);
+  g_clear_pointer(&job->selection, sts_selection_unref);
+  g_clear_pointer(&job->shares, sts_shares_unref);
+  g_free(job->overview);
+}
+
+static void run_selection(gpointer data, GCancellable *cancellable) {
+  Job *job = data;
+
+  job->selection = sts_selection_new(job->capture, job->filter);
+}
+
+static void run_shares(gpointer data, GCancellable *cancellable) {
+  Job *job = data;
+
+  run_selection(job, cancellable);
+  job->shares = sts_shares_new(job->selection, STS_ALL_FACETS, cancellable);
+}
+
+static void run_overview(gpointer data, GCancellable *cancellable) {
+  Job *job = data;
+
+  job->overview = sts_overview_new(job->capture, job->target);
+}
+
+static void finish_job(gpointer owner, gpointer data) {
+  StsSession *self = owner;
+  Job *job = data;
+
+  if (job->shares) {
+    g_clear_pointer(&self->shares, sts_shares_unref);
+    self->shares = sts_shares_ref(job->shares);
+  } else if (job->selection) {
+    g_clear_pointer(&self->dimming, sts_selection_unref);
+    self->dimming = sts_selection_ref(job->selection);
+  } else {
+    g_free(self->overview);
+    self->overview = g_steal_pointer(&job->overview);
+  }
+  announce(self, job->shares ? STS_CHANGE_SELECTION : STS_CHANGE_PICTURE);
+}
+
+static const StsQueryType shares_query = {run_shares, finish_job, clear_job, sizeof(Job)};
+static const StsQueryType dimming_query = {run_selection, finish_job, clear_job, sizeof(Job)};
+static const StsQueryType overview_query = {run_overview, finish_job, clear_job, sizeof(Job)};
+
+/* A view that reaches the capture's end holds its last instant too. */
+static StsRange get_visible_range(StsSession *self) {
+  StsRange view = self->place.view;
+
+  return (StsRange){view.start, view.end + (view.end >= self->capture->range.end)};
+}
+
+static void query_shares(StsSession *self, guint delay_ms) {
+  g_autoptr(StsFilter) filter = sts_filter_copy(self->place.filter);
+
+  if (!sts_filter_has_range(filter))
+    filter->range = get_visible_range(self);
+  if (self->queried && sts_filter_equal(filter, self->queried))
+    return;
+  g_clear_pointer(&self->queried, sts_filter_free);
+  self->queried = sts_filter_copy(filter);
+  sts_query_start_later(&self->shares_query, &shares_query, self,
+                        &(Job){g_object_ref(self->capture), g_steal_pointer(&filter)}, delay_ms);
+}
+
+/* The dimming covers the whole capture, so that panning needs no query. */
+static void query_dimming(StsSession *self) {
+  g_autoptr(StsFilter) filter = sts_filter_copy(self->place.filter);
+
+  filter->range = STS_ALL_TIME;
+  sts_query_cancel(&self->dimming_query);
+  if (!sts_filter_get_active(filter))
+    g_clear_pointer(&self->dimming, sts_selection_unref);
+  else if (!self->dimming || !sts_filter_equal(filter, self->dimming->filter))
+    sts_query_start(&self->dimming_query, &dimming_query, self,
+                    &(Job){g_object_ref(self->capture), g_steal_pointer(&filter)});
+}
+
+static void query_overview(StsSession *self) {
+  sts_query_start(&self->overview_query, &overview_query, self,
+                  &(Job){g_object_ref(self->capture), .target = self->lane_options.target});
+}
+
+/* Lanes. */
+
+static void build_lanes(StsSession *self) {
+  g_clear_pointer(&self->lanes, sts_lanes_unref);
+  self->lane_options.sort_range = self->place.filter->range;
+  self->lanes = sts_lanes_new(self->capture, self->layout, &self->lane_options);
+}
+
+static void rearrange_lanes(StsSession *self) {
+  self->lane_options.revealed = STS_NO_LANE_ID;
+  build_lanes(self);
+  announce(self, STS_CHANGE_LANES);
+}
+
+void sts_session_set_target(StsSession *self, guint32 process) {
+  self->lane_options.target = process;
+  self->lane_options.folded &= ~(1U << STS_GROUP_TARGET);
+  query_overview(self);
+  rearrange_lanes(self);
+  announce(self, STS_CHANGE_ELEMENT | STS_CHANGE_REVEAL);
+}
+
+void sts_session_toggle_fold(StsSession *self, StsLaneGroup group) {
+  self->lane_options.folded ^= 1U << group;
+  rearrange_lanes(self);
+}
+
+void sts_session_find_lanes(StsSession *self, const char *text) {
+  g_free((char *)self->lane_options.find);
+  self->lane_options.find = g_strdup(text);
+  rearrange_lanes(self);
+}
+
+void sts_session_apply_layout(StsSession *self) {
+  g_autofree char *warning = NULL;
+
+  rearrange_lanes(self);
+  sts_settings_save_layout(self->layout, &warning);
+  if (warning)
+    g_signal_emit_by_name(self, "notice", warning, TRUE);
+}
+
+/* Places. */
+
+static void clear_place(gpointer data) {
+  g_clear_pointer(&((StsPlace *)data)->filter, sts_filter_free);
+}
+
+static StsPlace copy_place(const StsSession *self) {
+  StsPlace place = self->place;
+
+  place.filter = sts_filter_copy(place.filter);
+  return place;
+}
+
+/* Takes @place. The one that it replaces goes into @history, if its element or filter differs. */
+static void move_to(StsSession *self, StsPlace place, GArray *history, StsChange changes) {
+  StsPlace old = self->place;
+  gboolean moved =
+      !sts_element_equal(old.element, place.element) || !sts_filter_equal(old.filter, place.filter);
+
+  self->place = place;
+  changes |= STS_CHANGE_ELEMENT | (sts_filter_equal(old.filter, place.filter) ? 0 : STS_CHANGE_FILTER) |
+             (sts_range_equal(old.view, place.view) ? 0 : STS_CHANGE_VIEW);
+  if (sts_element_equal(old.element, place.element) && old.time == place.time)
+    changes = (changes & ~STS_CHANGE_ELEMENT) | STS_CHANGE_PICTURE;
+  if (changes & STS_CHANGE_REVEAL && !sts_lane_is_heading(place.lane) &&
+      !sts_lanes_find(self->lanes, place.lane)) {
+    self->lane_options.revealed = place.lane;
+    changes |= STS_CHANGE_LANES;
+  }
+  if (self->layout->sort_by >= 0 && !place.range_is_span &&
+      !sts_range_equal(old.filter->range, place.filter->range))
+    changes |= STS_CHANGE_LANES;
+  if (moved && history->len == MAX_HISTORY)
+    g_array_remove_index(history, 0);
+  if (moved)
+    g_array_append_val(history, old);
+  else
+    clear_place(&old);
+
+  if (changes & STS_CHANGE_LANES)
+    build_lanes(self);
+  if (changes & STS_CHANGE_FILTER)
+    query_dimming(self);
+  query_shares(self, 0);
+  announce(self, changes);
+}
+
+static void visit(StsSession *self, StsPlace place, StsChange changes) {
+  if (!sts_element_equal(self->place.element, place.element) ||
+      !sts_filter_equal(self->place.filter, place.filter))
+    g_array_set_size(self->forward, 0);
+  move_to(self, place, self->back, changes);
+}
+
+gboolean sts_session_can_travel(StsSession *self, int direction) {
+  return (direction < 0 ? self->back : self->forward)->len > 0;
+}
+
+void sts_session_travel(StsSession *self, int direction) {
+  GArray *from = direction < 0 ? self->back : self->forward;
+
+  if (from->len == 0)
+    return;
+  StsPlace *last = &g_array_index(from, StsPlace, from->len - 1), place = *last;
+  last->filter = NULL;
+  g_array_set_size(from, from->len - 1);
+  move_to(self, place, direction < 0 ? self->forward : self->back, STS_CHANGE_REVEAL);
+}
+
+void sts_session_set_view(StsSession *self, StsRange view) {
+  view = sts_view_clamp(self->capture, view);
+  if (sts_range_equal(view, self->place.view))
+    return;
+  self->place.view = view;
+  query_shares(self, SETTLE_MS);
+  announce(self, STS_CHANGE_VIEW);
+}
+
+/* Puts the element into @place, with what that means for the range. */
+static void select_element(StsSession *self, StsPlace *place, StsElement element) {
+  StsRange range = sts_element_range(self->capture, element);
+  StsRange touching = {range.start - 1, range.end + 1};
+
+  place->element = element;
+  if (element.kind == STS_ELEMENT_MARKER && sts_range_length(range) > 0 &&
+      (place->range_is_span || !sts_filter_has_range(place->filter))) {
+    place->filter->range = range;
+    place->range_is_span = TRUE;
+  } else if (place->range_is_span &&
+             (element.kind == STS_ELEMENT_NONE || !sts_range_meets(place->filter->range, touching))) {
+    place->filter->range = STS_ALL_TIME;
+    place->range_is_span = FALSE;
+  }
+}
+
+void sts_session_pick(StsSession *self, StsElement element, StsTime time, StsLaneId lane) {
+  StsPlace place = copy_place(self);
+
+  select_element(self, &place, element);
+  place.time = time;
+  place.lane = lane;
+  visit(self, place, 0);
+}
+
+static void reveal_element(StsSession *self, StsPlace place) {
+  StsRange range = sts_element_range(self->capture, place.element);
+
+  place.time = range.start + sts_range_length(range) / 2;
+  place.lane = sts_lane_for_element(self->capture, place.element);
+  if (place.element.kind != STS_ELEMENT_THREAD)
+    place.view = sts_view_reveal(self->capture, place.view, range);
+  else if (!sts_range_meets(place.view, range))
+    place.view = sts_view_fit(self->capture, place.view, range);
+  visit(self, place, STS_CHANGE_REVEAL);
+}
+
+void sts_session_go_to(StsSession *self, StsElement element) {
+  StsPlace place = copy_place(self);
+
+  select_element(self, &place, element);
+  reveal_element(self, place);
+}
+
+/* If the range is only what is visible, moving the view first makes it the chosen one. */
+static void show_row_in(StsSession *self, StsElement element, StsRange view) {
+  StsPlace place = copy_place(self);
+
+  if (!sts_filter_has_range(place.filter) && !sts_range_equal(view, place.view))
+    place.filter->range = get_visible_range(self);
+  place.element = element;
+  place.view = view;
+  reveal_element(self, place);
+}
+
+void sts_session_show_row(StsSession *self, StsElement element) {
+  StsRange view = self->place.view;
+
+  if (element.kind != STS_ELEMENT_THREAD)
+    view = sts_view_reveal(self->capture, view, sts_element_range(self->capture, element));
+  show_row_in(self, element, view);
+}
+
+void sts_session_zoom_to_row(StsSession *self, StsElement element) {
+  show_row_in(self, element,
+              sts_view_fit(self->capture, self->place.view, sts_element_range(self->capture, element)));
+}
+
+void sts_session_choose_range(StsSession *self, StsRange range) {
+  StsPlace place = copy_place(self);
+
+  place.filter->range = range;
+  place.range_is_span = FALSE;
+  if (sts_filter_has_range(place.filter))
+    place.element = STS_NO_ELEMENT;
+  visit(self, place, 0);
+}
+
+void sts_session_toggle_value(StsSession *self, StsFacet facet, guint32 value) {
+  StsPlace place = copy_place(self);
+
+  sts_filter_toggle(place.filter, facet, value);
+  visit(self, place, 0);
+}
+
+void sts_session_choose_value(StsSession *self, StsFacet facet, guint32 value) {
+  StsPlace place = copy_place(self);
+
+  sts_filter_clear(place.filter, STS_FACET_BIT(facet));
+  sts_filter_add(place.filter, facet, value);
+  visit(self, place, 0);
+}
+
+void sts_session_clear_facets(StsSession *self, StsFacetMask facets) {
+  StsPlace place = copy_place(self);
+
+  sts_filter_clear(place.filter, facets);
+  visit(self, place, 0);
+}
+
+void sts_session_clear(StsSession *self) {
+  StsPlace place = copy_place(self);
+
+  if (place.element.kind == STS_ELEMENT_NONE && !sts_filter_has_range(place.filter))
+    sts_filter_clear(place.filter, STS_ALL_FACETS);
+  place.filter->range = STS_ALL_TIME;
+  place.range_is_span = FALSE;
+  place.element = STS_NO_ELEMENT;
+  place.lane = STS_NO_LANE_ID;
+  visit(self, place, 0);
+}
+
+/* The object. */
+
+static void sts_session_finalize(GObject *object) {
+  StsSession *self = STS_SESSION(object);
+
+  sts_query_cancel(&self->shares_query);
+  sts_query_cancel(&self->dimming_query);
+  sts_query_cancel(&self->overview_query);
+  clear_place(&self->place);
+  g_array_unref(self->back);
+  g_array_unref(self->forward);
+  g_clear_pointer(&self->queried, sts_filter_free);
+  g_clear_pointer(&self->shares, sts_shares_unref);
+  g_clear_pointer(&self->dimming, sts_selection_unref);
+  g_free(self->overview);
+  g_free((char *)self->lane_options.find);
+  sts_lanes_unref(self->lanes);
+  sts_layout_free(self->layout);
+  g_object_unref(self->capture);
+  G_OBJECT_CLASS(sts_session_parent_class)->finalize(object);
+}
+
+static void sts_session_class_init(StsSessionClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = sts_session_finalize;
+  g_signal_new("changed", STS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_UINT);
+  g_signal_new("notice", STS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+               G_TYPE_STRING, G_TYPE_BOOLEAN);
+  g_signal_new("instances", STS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3,
+               G_TYPE_POINTER, G_TYPE_UINT, G_TYPE_STRING);
+  g_signal_new("list-facet", STS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_UINT);
+}
+
+static void sts_session_init(StsSession *self) {
+  self->back = g_array_new(FALSE, FALSE, sizeof(StsPlace));
+  self->forward = g_array_new(FALSE, FALSE, sizeof(StsPlace));
+  g_array_set_clear_func(self->back, clear_place);
+  g_array_set_clear_func(self->forward, clear_place);
+}
+
+StsSession *sts_session_new(StsCapture *capture, StsLayout *layout) {
+  StsSession *self = g_object_new(STS_TYPE_SESSION, NULL);
+
+  self->capture = g_object_ref(capture);
+  self->place = (StsPlace){sts_filter_new(), .lane = STS_NO_LANE_ID, .view = sts_view_all(capture)};
+  self->layout = layout;
+  self->lane_options = (StsLaneOptions){capture->target, STS_DEFAULT_FOLDED, .revealed = STS_NO_LANE_ID};
+  build_lanes(self);
+  query_overview(self);
+  query_shares(self, 0);
+  return self;
+}

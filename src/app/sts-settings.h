@@ -1,0 +1,18 @@
+/* What the program keeps between runs, and the files that ship with it. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "sts-layout.h"
+
+/* Owned by the program. */
+GSettings *sts_settings_get(void);
+
+/* The path of a file that ships with the program, which works before it is installed too. */
+char *sts_settings_find_data(const char *name);
+
+/* The saved layout, or an empty one. A damaged file is renamed, and @warning says so. */
+StsLayout *sts_settings_load_layout(char **warning);
+
+/* Sets a damaged file aside first, and fails if it cannot. @warning says what went wrong. */
+void sts_settings_save_layout(const StsLayout *layout, char **warning);

@@ -1,0 +1,48 @@
+/* A sheet as a table or a tree. It sorts in the model, off the UI thread.
+ *
+ * Signals, each with a row of the sheet's source:
+ *   "row-selected", by the pointer or the keys
+ *   "row-clicked", with the GdkModifierType
+ *   "row-activated", by a double click or Enter */
+#pragma once
+
+#include <adwaita.h>
+
+#include "sts-sheet.h"
+
+#define STS_TYPE_SHEET_VIEW (sts_sheet_view_get_type())
+G_DECLARE_FINAL_TYPE(StsSheetView, sts_sheet_view, STS, SHEET_VIEW, AdwBin)
+
+/* A column of the owner's own widgets. */
+typedef struct {
+  const char *title; /* untranslated */
+  guint position;
+  int width; /* 0 to take the spare room */
+  GtkWidget *(*make)(void);
+  void (*update)(gpointer owner, GtkWidget *widget, const StsSheet *sheet, guint32 source_row);
+} StsExtraColumn;
+
+/* Both are set before the first sheet. */
+void sts_sheet_view_set_extra_column(StsSheetView *self, const StsExtraColumn *column, gpointer owner);
+void sts_sheet_view_set_menu(StsSheetView *self, GMenuModel *menu);
+
+void sts_sheet_view_update_extra_column(StsSheetView *self);
+
+/* Keeps the sort order, if the columns stay the same. With no rows, it shows @when_empty. */
+void sts_sheet_view_show(StsSheetView *self, StsSheet *sheet, const char *when_empty);
+
+/* The sheet that the rows in sight are from, as it was given and as it is sorted; NULL at first. */
+StsSheet *sts_sheet_view_get_sheet(StsSheetView *self);
+StsSheet *sts_sheet_view_get_sorted(StsSheetView *self);
+
+/* A row of the source, or STS_NO_ROW. */
+guint32 sts_sheet_view_get_selected(StsSheetView *self);
+
+/* In a tree: opens each row of @path, which starts among the outermost rows, and selects the last one. */
+void sts_sheet_view_select_path(StsSheetView *self, const guint32 *path, guint length);
+
+/* In a tree: opens the first rows, as far as @n_levels deep. */
+void sts_sheet_view_expand_first(StsSheetView *self, guint n_levels);
+
+/* As tab-separated text: the selected row, or the table with its header. Returns how many rows that was. */
+guint sts_sheet_view_copy(StsSheetView *self, gboolean all);

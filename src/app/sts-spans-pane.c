@@ -1,0 +1,192 @@
+/* Marker Statistics: a row for each span name, and charts of the selected one's instances. */
+#include <glib/gi18n.h>
+
+#include "sts-canvas-area.h"
+#include "sts-labels.h"
+#include "sts-list.h"
+#include "sts-panes.h"
+#include "sts-span-charts.h"
+#include "sts-widgets.h"
+
+struct _StsSpansPane {
+  StsTablePane table;
+  GtkDropDown *measure;
+  GtkLabel *title;
+  GtkWidget *charts, *histogram, *plot;
+
+  StsSheet *sheet;
+  const StsSpanStats *stats; /* in that sheet; NULL if it is empty */
+};
+
+G_DEFINE_FINAL_TYPE(StsSpansPane, sts_spans_pane, STS_TYPE_TABLE_PANE)
+
+static StsSheet *make_stats(StsSelection *selection, gconstpointer options, GCancellable *cancellable) {
+  return sts_span_stats_new(selection, cancellable);
+}
+
+static void repaint(StsSpansPane *self) {
+  gtk_widget_queue_draw(self->histogram);
+  gtk_widget_queue_draw(self->plot);
+}
+
+static void refresh(StsPane *pane, StsChange changes) {
+  if (changes & STS_CHANGE_SELECTION)
+    sts_table_pane_load(STS_TABLE_PANE(pane), make_stats, NULL, 0, STS_ITEMS_MARKERS);
+  repaint(STS_SPANS_PANE(pane));
+}
+
+static void chart_row(StsSpansPane *self, StsSheet *sheet, guint32 row) {
+  g_autoptr(StsSheet) previous = self->sheet;
+
+  self->sheet = sts_sheet_ref(sheet);
+  self->stats = row < sheet->n_rows ? sts_span_stats_get(sheet, row) : NULL;
+  gtk_widget_set_visible(self->charts, self->stats != NULL);
+  if (self->stats) {
+    g_autofree char *name = sts_label_text(sts_capture_string(sheet->capture, self->stats->name));
+    gtk_label_set_text(self->title, name);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->measure), !self->stats->lacks_split);
+    if (self->stats->lacks_split)
+      gtk_drop_down_set_selected(self->measure, STS_MEASURE_DURATION);
+  }
+  repaint(self);
+}
+
+/* Stays with the same name, if the new sheet has it. */
+static void shown(StsTablePane *table, StsSheet *sheet) {
+  StsSpansPane *self = STS_SPANS_PANE(table);
+  guint32 row = sheet->n_rows;
+
+  while (row > 0 &&
+         !(self->stats && row < sheet->n_rows && sts_span_stats_get(sheet, row)->name == self->stats->name))
+    row--;
+  chart_row(self, sheet, row);
+}
+
+static void on_row_selected(StsSpansPane *self, guint32 row) {
+  chart_row(self, sts_sheet_view_get_sheet(self->table.view), row);
+}
+
+static StsSpanChart get_chart(StsSpansPane *self, GtkWidget *area) {
+  const StsSession *session = self->table.pane.session;
+
+  return (StsSpanChart){session->capture,
+                        self->stats,
+                        gtk_drop_down_get_selected(self->measure),
+                        session->place.element,
+                        gtk_widget_get_width(area),
+                        gtk_widget_get_height(area)};
+}
+
+static void on_paint(StsSpansPane *self, StsCanvas *canvas, GtkWidget *area) {
+  StsSpanChart chart = get_chart(self, area);
+
+  if (self->stats)
+    (area == self->plot ? sts_span_chart_paint_plot : sts_span_chart_paint_histogram)(&chart, canvas);
+}
+
+/* A double click or Enter goes to the worst instance, as the topmost point does. */
+static void on_row_activated(StsSpansPane *self, guint32 row) {
+  on_row_selected(self, row);
+
+  StsMeasure measure = gtk_drop_down_get_selected(self->measure);
+  const StsSpanInstance *instance = (const StsSpanInstance *)self->stats->instances->data;
+  while (instance->measures[measure] < self->stats->max[measure])
+    instance++;
+  sts_session_zoom_to_row(self->table.pane.session, instance->element);
+}
+
+static char *label_band(const StsSpanChart *chart, StsRange values) {
+  g_autofree char *low = sts_format_duration(values.start);
+  g_autofree char *high = sts_format_duration(values.end);
+
+  return g_strdup_printf(_("%s from %s to %s"), sts_term_label(&sts_measures[chart->measure]), low, high);
+}
+
+static void on_histogram_pressed(StsSpansPane *self, int n_presses, double x, double y) {
+  StsSession *session = self->table.pane.session;
+  StsSpanChart chart = get_chart(self, self->histogram);
+  StsRange values;
+  g_autoptr(GArray) instances = sts_span_chart_pick_bar(&chart, x, &values);
+
+  if (instances->len == 0)
+    return;
+  sts_session_zoom_to_row(session, g_array_index(instances, StsSpanInstance, 0).element);
+  if (instances->len == 1)
+    return;
+  GArray *elements = g_array_new(FALSE, FALSE, sizeof(StsElement));
+  for (guint i = 0; i < instances->len; i++)
+    g_array_append_val(elements, g_array_index(instances, StsSpanInstance, i).element);
+  g_autoptr(StsSheet) list =
+      sts_list_new_for_elements(session->shares->selection, STS_ITEMS_MARKERS, elements);
+  g_autofree char *title = label_band(&chart, values);
+  g_signal_emit_by_name(session, "instances", list, STS_ITEMS_MARKERS, title);
+}
+
+static void on_plot_pressed(StsSpansPane *self, int n_presses, double x, double y) {
+  StsSpanChart chart = get_chart(self, self->plot);
+  const StsSpanInstance *instance = sts_span_chart_pick_point(&chart, x, y);
+
+  if (instance)
+    sts_session_zoom_to_row(self->table.pane.session, instance->element);
+}
+
+static char *describe_bar(const StsSpanChart *chart, double x) {
+  StsRange values;
+  g_autoptr(GArray) instances = sts_span_chart_pick_bar(chart, x, &values);
+  g_autofree char *band = label_band(chart, values);
+
+  return g_strdup_printf(ngettext("%s\n%u instance", "%s\n%u instances", instances->len), band,
+                         instances->len);
+}
+
+static char *describe_point(const StsSpanChart *chart, double x, double y) {
+  const StsSpanInstance *instance = sts_span_chart_pick_point(chart, x, y);
+
+  if (!instance)
+    return NULL;
+  g_autofree char *value = sts_format_duration(instance->measures[chart->measure]);
+  g_autofree char *time = sts_label_time(chart->capture, instance->start);
+  return g_strdup_printf(_("%s, at %s"), value, time);
+}
+
+static gboolean on_tooltip(StsSpansPane *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip,
+                           GtkWidget *area) {
+  StsSpanChart chart = get_chart(self, area);
+  g_autofree char *text = !self->stats         ? NULL
+                          : area == self->plot ? describe_point(&chart, x, y)
+                                               : describe_bar(&chart, x);
+
+  gtk_tooltip_set_text(tooltip, text);
+  return text != NULL;
+}
+
+static void sts_spans_pane_finalize(GObject *object) {
+  g_clear_pointer(&STS_SPANS_PANE(object)->sheet, sts_sheet_unref);
+  G_OBJECT_CLASS(sts_spans_pane_parent_class)->finalize(object);
+}
+
+static void sts_spans_pane_class_init(StsSpansPaneClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = sts_spans_pane_finalize;
+  STS_PANE_CLASS(klass)->watches |= STS_CHANGE_ELEMENT;
+  STS_PANE_CLASS(klass)->refresh = refresh;
+  STS_TABLE_PANE_CLASS(klass)->shown = shown;
+  g_type_ensure(STS_TYPE_CANVAS_AREA);
+  sts_table_pane_class_set_template(klass, STS_UI("sts-spans-pane.ui"));
+  STS_BIND(klass, StsSpansPane, measure);
+  STS_BIND(klass, StsSpansPane, title);
+  STS_BIND(klass, StsSpansPane, charts);
+  STS_BIND(klass, StsSpansPane, histogram);
+  STS_BIND(klass, StsSpansPane, plot);
+  STS_CALLBACK(klass, repaint);
+  STS_CALLBACK(klass, on_row_selected);
+  STS_CALLBACK(klass, on_row_activated);
+  STS_CALLBACK(klass, on_paint);
+  STS_CALLBACK(klass, on_histogram_pressed);
+  STS_CALLBACK(klass, on_plot_pressed);
+  STS_CALLBACK(klass, on_tooltip);
+}
+
+static void sts_spans_pane_init(StsSpansPane *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  sts_drop_down_fill(self->measure, sts_measures, STS_N_MEASURES);
+}

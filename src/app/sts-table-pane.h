@@ -1,0 +1,39 @@
+/* The base of the panes under the timeline: each shows one sheet that is made from the selection, off the UI
+ * thread, and can copy and export it through the actions table.copy, table.copy-all and table.export. */
+#pragma once
+
+#include "sts-pane.h"
+#include "sts-sheet-view.h"
+
+#define STS_TYPE_TABLE_PANE (sts_table_pane_get_type())
+GType sts_table_pane_get_type(void);
+#define STS_TABLE_PANE(object) G_TYPE_CHECK_INSTANCE_CAST(object, STS_TYPE_TABLE_PANE, StsTablePane)
+#define STS_TABLE_PANE_CLASS(klass) G_TYPE_CHECK_CLASS_CAST(klass, STS_TYPE_TABLE_PANE, StsTablePaneClass)
+
+typedef struct {
+  StsPane pane;
+  StsSheetView *view; /* the subclass's template has it */
+  StsQuery export_query;
+} StsTablePane;
+
+typedef struct {
+  StsPaneClass parent_class;
+
+  /* Optional: called once a new sheet has been given to the view. */
+  void (*shown)(StsTablePane *self, StsSheet *sheet);
+  /* Optional: a new reference to what to export, if that is not the sorted sheet. */
+  StsSheet *(*get_export)(StsTablePane *self);
+} StsTablePaneClass;
+
+/* On a worker thread. */
+typedef StsSheet *(*StsSheetMakerFunc)(StsSelection *selection, gconstpointer options,
+                                       GCancellable *cancellable);
+
+/* Copies @options. An empty sheet is explained as a lack of items of type @items. */
+void sts_table_pane_load(StsTablePane *self, StsSheetMakerFunc make, gconstpointer options,
+                         gsize options_size, StsItemType items);
+
+/* In class_init: sets the template, and binds its child "view". */
+void sts_table_pane_class_set_template(gpointer klass, const char *resource);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsTablePane, g_object_unref)

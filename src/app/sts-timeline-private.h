@@ -1,0 +1,35 @@
+/* What the timeline's files share. */
+#pragma once
+
+#include "sts-pick.h"
+#include "sts-timeline.h"
+
+typedef enum { STS_DRAG_NONE, STS_DRAG_RANGE, STS_DRAG_PAN, STS_DRAG_VIEWPORT, STS_DRAG_LANE } StsDragKind;
+
+struct _StsTimeline {
+  StsPane pane;
+  GtkWidget *area, *find_entry, *lanes_button, *vertical_bar;
+  GtkAdjustment *horizontal, *vertical;
+  gboolean adjusting;
+
+  double pointer_x, pointer_y; /* negative while it is outside */
+  double pinch_scale;
+  struct {
+    StsDragKind kind;
+    gboolean moved;
+    StsRange view, range; /* the view at its start, and the range so far */
+    double scroll;
+    StsLaneId lane;
+  } drag;
+
+  GSimpleActionGroup *lane_actions;
+  StsLaneId menu_lane;
+};
+
+void sts_timeline_init_input(StsTimeline *self);
+void sts_timeline_init_lane_menu(StsTimeline *self);
+void sts_timeline_show_lane_menu(StsTimeline *self, StsLaneId lane, double x, double y);
+void sts_timeline_scroll_to_lane(StsTimeline *self, StsLaneId id);
+
+/* Moves a lane, or the thread that it lies under, by @steps among its siblings. */
+void sts_timeline_move_lane(StsTimeline *self, StsLaneId id, int steps);

@@ -1,0 +1,245 @@
+#include <glib/gi18n.h>
+
+#include "sts-canvas-area.h"
+#include "sts-details.h"
+#include "sts-labels.h"
+#include "sts-paint.h"
+#include "sts-settings.h"
+#include "sts-timeline-private.h"
+#include "sts-widgets.h"
+
+G_DEFINE_FINAL_TYPE(StsTimeline, sts_timeline, STS_TYPE_PANE)
+
+StsScene sts_timeline_get_scene(StsTimeline *self) {
+  const StsSession *session = self->pane.session;
+  StsScene scene = {
+      .lanes = session->lanes,
+      .overview = session->overview,
+      .width = MAX(gtk_widget_get_width(self->area), STS_HEADER_WIDTH + 1),
+      .height = MAX(gtk_widget_get_height(self->area), STS_LANES_TOP + 1),
+      .view = session->place.view,
+      .scroll = (int)gtk_adjustment_get_value(self->vertical),
+      .range = self->drag.kind == STS_DRAG_RANGE && self->drag.moved ? self->drag.range
+                                                                     : session->place.filter->range,
+      .dimming = session->dimming,
+      .selected = session->place.element,
+      .focused = session->place.lane,
+  };
+
+  for (guint toggle = 0; toggle < STS_N_TOGGLES; toggle++)
+    scene.toggles |= g_settings_get_boolean(sts_settings_get(), sts_toggles[toggle].name) << toggle;
+  return scene;
+}
+
+GtkWidget *sts_timeline_get_area(StsTimeline *self) {
+  return self->area;
+}
+
+static void on_paint(StsTimeline *self, StsCanvas *canvas) {
+  StsScene scene = sts_timeline_get_scene(self);
+
+  if (scene.width == gtk_widget_get_width(self->area) && scene.height == gtk_widget_get_height(self->area))
+    sts_paint(&scene, canvas);
+}
+
+gboolean sts_timeline_export(StsTimeline *self, const char *path, GError **error) {
+  StsScene scene = sts_timeline_get_scene(self);
+
+  scene.focused = STS_NO_LANE_ID;
+  return sts_paint_to_file(&scene, sts_widgets_get_palette(),
+                           sts_canvas_area_get_font(STS_CANVAS_AREA(self->area)), path, error);
+}
+
+static void update_scroll_bars(StsTimeline *self) {
+  StsScene scene = sts_timeline_get_scene(self);
+  StsRange all = sts_view_all(self->pane.session->capture);
+  double length = (double)sts_range_length(scene.view), page = scene.height - STS_LANES_TOP;
+
+  self->adjusting = TRUE;
+  gtk_adjustment_configure(self->horizontal, (double)(scene.view.start - all.start), 0,
+                           (double)sts_range_length(all), length / 10, length * 0.9, length);
+  gtk_adjustment_configure(self->vertical, scene.scroll, 0, MAX(scene.lanes->height, page), 30, page * 0.9,
+                           page);
+  self->adjusting = FALSE;
+  /* Hiding it would change the width in the middle of a layout. */
+  gtk_widget_set_opacity(self->vertical_bar, scene.lanes->height > page);
+}
+
+static void on_horizontal_scroll(StsTimeline *self) {
+  StsSession *session = self->pane.session;
+
+  if (self->adjusting || !session)
+    return;
+  StsTime start = session->capture->range.start + (StsTime)gtk_adjustment_get_value(self->horizontal);
+  sts_session_set_view(session, (StsRange){start, start + sts_range_length(session->place.view)});
+}
+
+void sts_timeline_scroll_to_lane(StsTimeline *self, StsLaneId id) {
+  StsScene scene = sts_timeline_get_scene(self);
+  const StsLane *lane = sts_lanes_find(scene.lanes, id);
+
+  if (!lane)
+    return;
+  /* Of a lane taller than the view, the selected element is what matters. */
+  StsLane part = *lane;
+  if (lane->n_rows > 1 && lane->height > scene.height - STS_LANES_TOP) {
+    part.top += sts_lane_row_top(lane, sts_lane_find_row(scene.lanes->capture, lane, scene.selected));
+    part.height = lane->row_height;
+  }
+  gtk_adjustment_set_value(self->vertical, sts_scene_scroll_to(&scene, &part));
+}
+
+static void refresh(StsPane *pane, StsChange changes) {
+  StsTimeline *self = STS_TIMELINE(pane);
+
+  if (changes & (STS_CHANGE_VIEW | STS_CHANGE_LANES))
+    update_scroll_bars(self);
+  if (changes & STS_CHANGE_REVEAL)
+    sts_timeline_scroll_to_lane(self, pane->session->place.lane);
+  gtk_widget_queue_draw(self->area);
+}
+
+void sts_timeline_zoom(StsTimeline *self, double factor) {
+  StsSession *session = self->pane.session;
+  StsScene scene = sts_timeline_get_scene(self);
+  double x = self->pointer_x;
+
+  if (x < STS_HEADER_WIDTH && scene.selected.kind != STS_ELEMENT_NONE)
+    x = sts_scene_time_to_x(&scene, session->place.time);
+  double anchor = (x - STS_HEADER_WIDTH) / sts_scene_plot_width(&scene);
+  sts_session_set_view(session, sts_view_zoom(session->capture, scene.view, factor,
+                                              anchor >= 0 && anchor <= 1 ? anchor : 0.5));
+}
+
+void sts_timeline_zoom_to_selection(StsTimeline *self) {
+  StsSession *session = self->pane.session;
+  const StsPlace *place = &session->place;
+  StsRange range = place->filter->range;
+
+  if (place->element.kind != STS_ELEMENT_NONE)
+    range = sts_element_range(session->capture, place->element);
+  else if (!sts_filter_has_range(place->filter))
+    return;
+  sts_session_set_view(session, sts_view_fit(session->capture, place->view, range));
+  sts_timeline_scroll_to_lane(self, place->lane);
+}
+
+static char *describe_header(const StsScene *scene, const StsLane *lane) {
+  const StsCapture *capture = scene->lanes->capture;
+  g_autofree char *label = sts_lanes_label(scene->lanes, lane->id);
+
+  if (lane->id.kind == STS_LANE_GROUP)
+    return g_strdup_printf(_("%s\nClick to fold or unfold"), label);
+  StsElement pattern;
+  const StsItems *items = sts_lane_get_items(capture, lane->id, &pattern);
+  if (items && items->n_levels > (guint32)lane->n_rows)
+    return g_strdup_printf(_("%s\nShowing %d of its %u levels; Range Details lists them all"), label,
+                           lane->n_rows, items->n_levels);
+  return g_steal_pointer(&label);
+}
+
+/* For a place in the plot where there is no element. */
+static char *describe_gap(const StsScene *scene, const StsPick *pick) {
+  const StsCapture *capture = scene->lanes->capture;
+  StsLaneId id = pick->lane->id;
+  gboolean is_unknown =
+      id.kind == STS_LANE_THREAD && sts_capture_has_scheduling(capture) &&
+      sts_range_meets(sts_capture_thread(capture, id.index)->lifetime, (StsRange){pick->time, pick->time});
+
+  if (id.kind == STS_LANE_CORE) {
+    const StsTurns *turns = &sts_capture_core(capture, id.index)->turns;
+    guint32 n_started = sts_times_search(turns->time, 0, turns->table.n_rows, pick->time + 1);
+    if (n_started > 0 && turns->thread[n_started - 1] == STS_IDLE)
+      return sts_label_thread(capture, STS_IDLE);
+    is_unknown = TRUE;
+  }
+  return is_unknown
+             ? g_strdup(_("Unknown time\nNo context switch was recorded before it, or events were lost"))
+             : NULL;
+}
+
+static char *describe(const StsScene *scene, const StsPick *pick) {
+  const StsCapture *capture = scene->lanes->capture;
+
+  if (pick->area == STS_AREA_OVERVIEW)
+    return g_strdup(
+        _("The whole capture, with the target’s share in green\nDrag to move the view, or to choose one"));
+  if (pick->area == STS_AREA_RULER)
+    return sts_label_time(capture, pick->time);
+  if (!pick->lane)
+    return NULL;
+  if (sts_lane_is_heading(pick->lane->id) ||
+      (pick->area == STS_AREA_HEADER && pick->lane->id.kind != STS_LANE_THREAD))
+    return describe_header(scene, pick->lane);
+  if (pick->element.kind == STS_ELEMENT_NONE)
+    return describe_gap(scene, pick);
+  g_autoptr(StsDetails) details = sts_details_new(capture, scene->lanes->target, pick->element, pick->time);
+  return sts_details_summarize(details, capture);
+}
+
+static gboolean on_query_tooltip(StsTimeline *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip) {
+  StsScene scene = sts_timeline_get_scene(self);
+  StsPick pick = sts_scene_pick(&scene, x, y);
+  g_autofree char *text = by_keyboard || self->drag.kind != STS_DRAG_NONE ? NULL : describe(&scene, &pick);
+
+  if (!text)
+    return FALSE;
+  char *rest = text + strcspn(text, "\n");
+  g_autofree char *title = g_strndup(text, rest - text);
+  g_autofree char *markup = g_markup_printf_escaped(*rest ? "<b>%s</b>%s" : "%s%s", title, rest);
+  gtk_tooltip_set_markup(tooltip, markup);
+  /* So that it follows the pointer from element to element. */
+  gtk_tooltip_set_tip_area(tooltip, &(GdkRectangle){x - 6, y - 6, 12, 12});
+  return TRUE;
+}
+
+static void on_find_changed(StsTimeline *self) {
+  sts_session_find_lanes(self->pane.session, gtk_editable_get_text(GTK_EDITABLE(self->find_entry)));
+}
+
+static void on_find_stopped(StsTimeline *self) {
+  gtk_editable_set_text(GTK_EDITABLE(self->find_entry), "");
+  gtk_widget_grab_focus(self->area);
+}
+
+static gboolean sts_timeline_grab_focus(GtkWidget *widget) {
+  return gtk_widget_grab_focus(STS_TIMELINE(widget)->area);
+}
+
+static void sts_timeline_finalize(GObject *object) {
+  g_object_unref(STS_TIMELINE(object)->lane_actions);
+  G_OBJECT_CLASS(sts_timeline_parent_class)->finalize(object);
+}
+
+static void sts_timeline_class_init(StsTimelineClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = sts_timeline_finalize;
+  GTK_WIDGET_CLASS(klass)->grab_focus = sts_timeline_grab_focus;
+  STS_PANE_CLASS(klass)->watches = ~STS_CHANGE_SELECTION;
+  STS_PANE_CLASS(klass)->refresh = refresh;
+
+  g_type_ensure(STS_TYPE_CANVAS_AREA);
+  gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass), STS_UI("sts-timeline.ui"));
+  STS_BIND(klass, StsTimeline, area);
+  STS_BIND(klass, StsTimeline, find_entry);
+  STS_BIND(klass, StsTimeline, lanes_button);
+  STS_BIND(klass, StsTimeline, vertical_bar);
+  STS_BIND(klass, StsTimeline, horizontal);
+  STS_BIND(klass, StsTimeline, vertical);
+  STS_CALLBACK(klass, on_paint);
+  STS_CALLBACK(klass, on_query_tooltip);
+  STS_CALLBACK(klass, on_horizontal_scroll);
+  STS_CALLBACK(klass, on_find_changed);
+  STS_CALLBACK(klass, on_find_stopped);
+  STS_CALLBACK(klass, update_scroll_bars);
+}
+
+static void sts_timeline_init(StsTimeline *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  self->pointer_x = self->pointer_y = -1;
+  g_signal_connect_object(self->vertical, "value-changed", G_CALLBACK(gtk_widget_queue_draw), self->area,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(sts_settings_get(), "changed", G_CALLBACK(gtk_widget_queue_draw), self->area,
+                          G_CONNECT_SWAPPED);
+  sts_timeline_init_input(self);
+  sts_timeline_init_lane_menu(self);
+}

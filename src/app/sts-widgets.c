@@ -1,0 +1,134 @@
+#include "sts-widgets.h"
+
+const StsPalette *sts_widgets_get_palette(void) {
+  return sts_palette_get(adw_style_manager_get_dark(adw_style_manager_get_default()));
+}
+
+void sts_widgets_follow_style(GtkWidget *widget) {
+  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(gtk_widget_queue_draw),
+                          widget, G_CONNECT_SWAPPED);
+}
+
+GtkWidget *sts_label_new(const char *text, const char *css_class) {
+  GtkWidget *label =
+      g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0F, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+
+  if (css_class)
+    gtk_widget_add_css_class(label, css_class);
+  return label;
+}
+
+static void draw_swatch(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer category) {
+  const StsPalette *palette = sts_widgets_get_palette();
+
+  sts_palette_use_pattern(palette, GPOINTER_TO_UINT(category), cr);
+  cairo_paint(cr);
+  sts_color_use(palette->categories[GPOINTER_TO_UINT(category)], cr);
+  cairo_rectangle(cr, 0, 0, width, height);
+  cairo_stroke(cr);
+}
+
+GtkWidget *sts_swatch_new(StsCategory category) {
+  GtkWidget *swatch =
+      g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", 14, "content-height", 14, "valign",
+                   GTK_ALIGN_CENTER, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+
+  gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(swatch), draw_swatch, GUINT_TO_POINTER(category), NULL);
+  sts_widgets_follow_style(swatch);
+  return swatch;
+}
+
+GtkWidget *sts_link_new(GtkWidget *label) {
+  GtkWidget *link = g_object_new(GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, NULL);
+
+  gtk_widget_add_css_class(link, "link-like");
+  gtk_widget_set_cursor_from_name(link, "pointer");
+  return link;
+}
+
+GtkWidget *sts_chip_new(const char *text, const char *tooltip) {
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4), *label = sts_label_new(text, NULL);
+  GtkWidget *chip =
+      g_object_new(GTK_TYPE_BUTTON, "child", box, "tooltip-text", tooltip, "valign", GTK_ALIGN_CENTER, NULL);
+
+  g_object_set(label, "max-width-chars", 40, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+  gtk_box_append(GTK_BOX(box), label);
+  gtk_box_append(GTK_BOX(box), gtk_image_new_from_icon_name("window-close-symbolic"));
+  gtk_widget_add_css_class(chip, "chip");
+  return chip;
+}
+
+void sts_box_clear(GtkBox *box) {
+  GtkWidget *child;
+
+  while ((child = gtk_widget_get_first_child(GTK_WIDGET(box))))
+    gtk_box_remove(box, child);
+}
+
+void sts_drop_down_fill(GtkDropDown *drop_down, const StsTerm *terms, guint n_terms) {
+  g_autoptr(GtkStringList) labels = gtk_string_list_new(NULL);
+
+  for (guint i = 0; i < n_terms; i++)
+    gtk_string_list_append(labels, sts_term_label(&terms[i]));
+  gtk_drop_down_set_model(drop_down, G_LIST_MODEL(labels));
+}
+
+void sts_menu_append_plain(GMenu *menu, const char *label, const char *action, GVariant *target) {
+  g_autoptr(GString) escaped = g_string_new(label);
+
+  g_string_replace(escaped, "_", "__", 0);
+  g_autoptr(GMenuItem) item = g_menu_item_new(escaped->str, NULL);
+  g_menu_item_set_action_and_target_value(item, action, target);
+  g_menu_append_item(menu, item);
+}
+
+static gboolean drop_popover(gpointer popover) {
+  gtk_widget_unparent(popover);
+  return G_SOURCE_REMOVE;
+}
+
+/* The chosen item's action runs after the popover has closed, and needs its parent. */
+static void on_popover_closed(GtkPopover *popover) {
+  g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, drop_popover, g_object_ref(popover), g_object_unref);
+}
+
+void sts_menu_pop_up(GMenuModel *menu, GtkWidget *parent, double x, double y) {
+  GtkWidget *popover = gtk_popover_menu_new_from_model(menu);
+
+  gtk_widget_set_parent(popover, parent);
+  gtk_widget_set_halign(popover, GTK_ALIGN_START);
+  gtk_popover_set_has_arrow(GTK_POPOVER(popover), FALSE);
+  gtk_popover_set_pointing_to(GTK_POPOVER(popover), &(GdkRectangle){(int)x, (int)y, 1, 1});
+  g_signal_connect(popover, "closed", G_CALLBACK(on_popover_closed), NULL);
+  g_signal_connect_object(parent, "unrealize", G_CALLBACK(gtk_widget_unparent), popover, G_CONNECT_SWAPPED);
+  gtk_popover_popup(GTK_POPOVER(popover));
+}
+
+static void on_file_response(GtkNativeDialog *dialog, int response, GObject *owner) {
+  g_autoptr(GFile) file =
+      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog)) : NULL;
+  StsFileChosenFunc chosen = g_object_get_data(G_OBJECT(dialog), "chosen");
+
+  if (file)
+    chosen(owner, file);
+  g_object_set_data(owner, "file-chooser", NULL);
+}
+
+static void drop_chooser(gpointer dialog) {
+  gtk_native_dialog_destroy(dialog);
+  g_object_unref(dialog);
+}
+
+void sts_choose_file(GtkWidget *owner, GtkFileChooserAction action, const char *title, const char *name,
+                     StsFileChosenFunc chosen) {
+  GtkFileChooserNative *dialog =
+      gtk_file_chooser_native_new(title, GTK_WINDOW(gtk_widget_get_root(owner)), action, NULL, NULL);
+
+  if (name)
+    gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), name);
+  g_object_set_data(G_OBJECT(dialog), "chosen", chosen);
+  g_object_set_data_full(G_OBJECT(owner), "file-chooser", dialog, drop_chooser);
+  g_signal_connect_object(dialog, "response", G_CALLBACK(on_file_response), owner, 0);
+  gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
+}

@@ -1,0 +1,49 @@
+/* Small things that several panes are made of. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "sts-palette.h"
+
+#define STS_UI(name) "/org/stallscope/Stallscope/" name
+
+/* In class_init: binds the template child that is named like the struct's field. */
+#define STS_BIND(klass, Type, field) \
+  gtk_widget_class_bind_template_child(GTK_WIDGET_CLASS(klass), Type, field)
+#define STS_CALLBACK(klass, function) \
+  gtk_widget_class_bind_template_callback(GTK_WIDGET_CLASS(klass), function)
+
+const StsPalette *sts_widgets_get_palette(void);
+
+/* Repaints @widget when light turns to dark. */
+void sts_widgets_follow_style(GtkWidget *widget);
+
+/* Plain text, from the left, shortened to fit. @css_class can be NULL. */
+GtkWidget *sts_label_new(const char *text, const char *css_class);
+
+/* A square in the look that the timeline gives a category. */
+GtkWidget *sts_swatch_new(StsCategory category);
+
+/* A button that looks like a link, around @label. */
+GtkWidget *sts_link_new(GtkWidget *label);
+
+/* A button that shows something in force, and a cross for removing it. */
+GtkWidget *sts_chip_new(const char *text, const char *tooltip);
+
+void sts_box_clear(GtkBox *box);
+
+/* Fills a drop-down with the labels of @n_terms terms. */
+void sts_drop_down_fill(GtkDropDown *drop_down, const StsTerm *terms, guint n_terms);
+
+/* Menus read an underscore as a mnemonic. */
+void sts_menu_append_plain(GMenu *menu, const char *label, const char *action, GVariant *target);
+
+/* Opens @menu at a point of @parent, and frees the popover when it closes. */
+void sts_menu_pop_up(GMenuModel *menu, GtkWidget *parent, double x, double y);
+
+/* Asks for a file, and calls @chosen unless the user cancels or @owner goes first. @name is what to suggest
+ * when saving. */
+typedef void (*StsFileChosenFunc)(gpointer owner, GFile *file);
+
+void sts_choose_file(GtkWidget *owner, GtkFileChooserAction action, const char *title, const char *name,
+                     StsFileChosenFunc chosen);

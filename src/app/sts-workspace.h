@@ -1,0 +1,12 @@
+/* Everything that shows one open capture: the timeline and the panes around it. */
+#pragma once
+
+#include "sts-pane.h"
+
+#define STS_TYPE_WORKSPACE (sts_workspace_get_type())
+G_DECLARE_FINAL_TYPE(StsWorkspace, sts_workspace, STS, WORKSPACE, StsPane)
+
+StsWorkspace *sts_workspace_new(StsCapture *capture);
+
+/* The actions named "view.…". The window offers them, since its menus lie outside the workspace. */
+GActionGroup *sts_workspace_get_actions(StsWorkspace *self);

@@ -35,7 +35,6 @@ enum { IN_INTERRUPT = 0x08 | 0x10 | 0x40 /* hard, soft, non-maskable */, N_FIELD
 
 #define WAKE "comm pid prio success"
 #define WRITE_END "dev ino - - copied"
-#define WHOLE_START "bytes - - - - pathbuf"
 #define FENCE "context - seqno timeline"
 #define SCHEDULED_FENCE "name - - dev fence_context fence_seqno"
 
@@ -89,11 +88,8 @@ static const struct {
     {412, "drm_run_job", "- fence - - - name"},
     {413, "drm_sched_process_job", "fence"},
     {416, "dma_fence_signaled", FENCE},
-    /* The android_fs events, which f2fs later took over. */
-    {431, "f2fs_dataread_end", "bytes"},
-    {432, "f2fs_dataread_start", WHOLE_START},
-    {433, "f2fs_datawrite_end", "bytes"},
-    {434, "f2fs_datawrite_start", WHOLE_START},
+    {433, "android_fs_datawrite_end", "bytes"},
+    {434, "android_fs_datawrite_start", "bytes - - - - pathbuf"},
     {592, "drm_sched_job_done", "fence_context fence_seqno"},
     {593, "drm_sched_job_queue", SCHEDULED_FENCE},
     {594, "drm_sched_job_run", SCHEDULED_FENCE},

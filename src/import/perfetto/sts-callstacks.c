@@ -1,10 +1,12 @@
 #include "sts-callstacks.h"
 
+#include "sts-name-table.h"
+
 enum { ENTRY_IID = 1, MAPPING_PATH = 7, CALLSTACK_FRAMES = 2 };
 enum { FRAME_FUNCTION = 2, FRAME_MAPPING = 3, FRAME_ADDRESS = 4, FRAME_FILE = 5, FRAME_LINE = 6 };
 enum { MODULE_PATH = 1, MODULE_ADDRESSES = 3, ADDRESS_VALUE = 1, ADDRESS_LINES = 2 };
 enum { LINE_FUNCTION = 1, LINE_FILE = 2, LINE_NUMBER = 3 };
-enum { MAX_INLINED = 64, MAX_PATH = 4096 };
+enum { MAX_INLINED = 64, MAX_PATH = 4096, MAX_SYMBOL = 4096 };
 
 /* A frame is kept as a stack, since inlining makes several of one. */
 typedef struct {
@@ -38,9 +40,14 @@ void sts_callstacks_free(StsCallstacks *self) {
 
 static void push_frame(StsCallstacks *self, StsFrame frame) {
   const char *module = sts_capture_string(self->capture, frame.module);
+  const char *function = sts_capture_string(self->capture, frame.function);
 
   if (g_str_equal(module, "/kernel") || g_str_has_prefix(module, "[kernel"))
     frame.origin = STS_FRAME_KERNEL;
+  if (function[0] == '_' && strnlen(function, MAX_SYMBOL) < MAX_SYMBOL) {
+    g_autofree char *demangled = sts_demangle(function);
+    frame.function = sts_strings_add(self->capture->strings, demangled);
+  }
   g_array_append_vals(self->frames, &(StsFrameId){sts_stacks_add_frame(&self->capture->stacks, &frame)}, 1);
 }
 

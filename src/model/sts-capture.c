@@ -156,6 +156,7 @@ void sts_capture_seal(StsCapture *self) {
     seal_track(self, sts_capture_track(self, i));
   self->counts.samples = self->samples.table.n_rows;
   sts_table_trim(&self->samples.table);
+  sts_arguments_trim(&self->arguments);
   sts_stacks_seal(&self->stacks);
 }
 
@@ -179,27 +180,15 @@ void sts_capture_add_flow(StsCapture *self, StsFlowEnd from, StsFlowEnd to) {
   self->flows.to[row] = to;
 }
 
-static int compare_flow_times(gconstpointer left, gconstpointer right, gpointer data) {
-  const StsFlowEnd *ends = data;
-  StsTime a = ends[*(const guint32 *)left].time, b = ends[*(const guint32 *)right].time;
-
-  return (a > b) - (a < b);
-}
-
-static int compare_flow_items(gconstpointer left, gconstpointer right, gpointer data) {
-  const StsFlowEnd *ends = data, *one = &ends[*(const guint32 *)left],
-                   *other = &ends[*(const guint32 *)right];
-  guint64 a = sts_id_pair(one->track, one->row), b = sts_id_pair(other->track, other->row);
-
-  return (a > b) - (a < b);
-}
-
-static guint32 *order_flows(StsFlowEnd *ends, guint32 n_rows, GCompareDataFunc compare) {
+static guint32 *order_flows(const StsFlowEnd *ends, guint32 n_rows, gboolean by_item) {
+  g_autofree gint64 *keys = g_new(gint64, n_rows);
   guint32 *rows = g_new(guint32, n_rows);
 
-  for (guint32 row = 0; row < n_rows; row++)
+  for (guint32 row = 0; row < n_rows; row++) {
+    keys[row] = by_item ? (gint64)sts_id_pair(ends[row].track, ends[row].row) : ends[row].time;
     rows[row] = row;
-  g_qsort_with_data(rows, (int)n_rows, sizeof *rows, compare, ends);
+  }
+  sts_sort_rows(rows, n_rows, keys, NULL);
   return rows;
 }
 
@@ -210,10 +199,10 @@ void sts_capture_seal_flows(StsCapture *self) {
 
   if (n_rows == 0)
     return;
-  g_autofree guint32 *by_time = order_flows(flows->from, n_rows, compare_flow_times);
+  g_autofree guint32 *by_time = order_flows(flows->from, n_rows, FALSE);
   sts_table_keep(&flows->table, by_time, n_rows);
-  flows->by_source = order_flows(flows->from, n_rows, compare_flow_items);
-  flows->by_target = order_flows(flows->to, n_rows, compare_flow_items);
+  flows->by_source = order_flows(flows->from, n_rows, TRUE);
+  flows->by_target = order_flows(flows->to, n_rows, TRUE);
   flows->reach = g_new(StsTime, n_rows / STS_BLOCK_ROWS + 1);
   for (guint32 row = 0; row < n_rows; row++)
     flows->reach[row / STS_BLOCK_ROWS] = reach = MAX(reach, flows->to[row].time);

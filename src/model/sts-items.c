@@ -36,31 +36,53 @@ guint32 sts_items_add(StsItems *self, StsRange range, StsStringId name, StsItemF
   return row;
 }
 
-static int compare_rows(gconstpointer left, gconstpointer right, gpointer data) {
-  const StsItems *self = data;
-  guint32 a = *(const guint32 *)left, b = *(const guint32 *)right;
+typedef struct {
+  const gint64 *rising, *falling;
+} SortKeys;
 
-  if (self->start[a] != self->start[b])
-    return self->start[a] < self->start[b] ? -1 : 1;
-  return (self->end[a] < self->end[b]) - (self->end[a] > self->end[b]);
+static inline gboolean precedes(SortKeys keys, guint32 a, guint32 b) {
+  if (keys.rising[a] != keys.rising[b])
+    return keys.rising[a] < keys.rising[b];
+  return keys.falling && keys.falling[a] > keys.falling[b];
+}
+
+/* Merges from the back, and touches only the part where the two sorted runs overlap. */
+static inline void merge_runs(SortKeys keys, guint32 *rows, gsize middle, gsize end, guint32 *spare) {
+  gsize n_spare = 0;
+
+  for (; middle + n_spare < end && precedes(keys, rows[middle + n_spare], rows[middle - 1]); n_spare++)
+    spare[n_spare] = rows[middle + n_spare];
+  while (n_spare > 0) {
+    gsize last = middle + n_spare - 1;
+    rows[last] = middle > 0 && precedes(keys, spare[n_spare - 1], rows[middle - 1]) ? rows[--middle]
+                                                                                    : spare[--n_spare];
+  }
+}
+
+void sts_sort_rows(guint32 *rows, gsize n_rows, const gint64 *rising, const gint64 *falling) {
+  g_autofree guint32 *spare = g_new(guint32, n_rows / 2 + 1);
+
+  for (gsize width = 1; width < n_rows; width *= 2)
+    for (gsize first = 0; first + width < n_rows; first += 2 * width)
+      merge_runs((SortKeys){rising, falling}, rows + first, width, MIN(2 * width, n_rows - first), spare);
 }
 
 static void drop_and_sort(StsItems *self) {
-  g_autoptr(GArray) rows = g_array_sized_new(FALSE, FALSE, sizeof(guint32), self->table.n_rows);
+  g_autofree guint32 *rows = g_new(guint32, self->table.n_rows);
+  guint32 n_kept = 0;
   gboolean sorted = TRUE;
 
-  for (guint32 row = 0, last = STS_NO_ROW; row < self->table.n_rows; row++) {
+  sts_table_trim(&self->table);
+  for (guint32 row = 0; row < self->table.n_rows; row++) {
     if (self->flags[row] & STS_ITEM_DROPPED)
       continue;
-    sorted = sorted && (last == STS_NO_ROW || compare_rows(&last, &row, self) <= 0);
-    g_array_append_val(rows, row);
-    last = row;
+    sorted = sorted && (n_kept == 0 || !precedes((SortKeys){self->start, self->end}, row, rows[n_kept - 1]));
+    rows[n_kept++] = row;
   }
   if (!sorted)
-    g_array_sort_with_data(rows, compare_rows, self);
-  if (!sorted || rows->len < self->table.n_rows)
-    sts_table_keep(&self->table, (guint32 *)rows->data, rows->len);
-  sts_table_trim(&self->table);
+    sts_sort_rows(rows, n_kept, self->start, self->end);
+  if (!sorted || n_kept < self->table.n_rows)
+    sts_table_keep(&self->table, rows, n_kept);
 }
 
 /* When each level is next free, as the leaves of a tree of minima, so that finding the first free
@@ -183,10 +205,11 @@ void sts_arguments_clear(StsArguments *self) {
   g_free(self->recents);
 }
 
-static inline void put_number(GString *bytes, guint64 number) {
+static inline char *put_number(char *at, guint64 number) {
   for (; number >= 0x80; number >>= 7)
-    g_string_append_c(bytes, (char)(number | 0x80));
-  g_string_append_c(bytes, (char)number);
+    *at++ = (char)(number | 0x80);
+  *at = (char)number;
+  return at + 1;
 }
 
 static guint64 take_number(const char **at) {
@@ -201,8 +224,15 @@ static guint64 take_number(const char **at) {
 }
 
 static void put_pair(StsArguments *self, StsStringId name, guint kind, guint64 value) {
-  put_number(self->bytes, (guint64)name << VALUE_BITS | kind);
-  put_number(self->bytes, value);
+  enum { MAX_PAIR_SIZE = 15 };
+  GString *bytes = self->bytes;
+  gsize length = bytes->len;
+
+  if (G_UNLIKELY(length + MAX_PAIR_SIZE >= bytes->allocated_len))
+    g_string_set_size(bytes, length + MAX_PAIR_SIZE);
+  char *end = put_number(put_number(bytes->str + length, (guint64)name << VALUE_BITS | kind), value);
+  *end = '\0';
+  bytes->len = end - bytes->str;
 }
 
 void sts_arguments_add_text(StsArguments *self, StsStringId name, StsStringId value) {
@@ -257,19 +287,26 @@ StsArgumentsId sts_arguments_end_list(StsArguments *self) {
     return STS_NO_ARGUMENTS;
   }
   if (!self->recents)
-    self->recents = g_new0(StsArgumentsId, N_RECENT_LISTS);
+    self->recents = g_new0(guint64, N_RECENT_LISTS);
   for (gsize i = 0; i < length; i++)
-    hash = hash * 31 + (guint8)bytes[start + i];
+    hash = (hash << 7 | hash >> 57) ^ (guint8)bytes[start + i];
 
+  guint32 check = sts_hash_mix(hash);
+  guint64 *recent = &self->recents[check % N_RECENT_LISTS];
   /* A GString ends in a 0, as the list will. */
-  StsArgumentsId *recent = &self->recents[sts_hash_mix(hash) % N_RECENT_LISTS];
-  if (memcmp(bytes + *recent, bytes + start, length + 1) == 0) {
+  if (*recent >> 32 == check && memcmp(bytes + (guint32)*recent, bytes + start, length + 1) == 0) {
     sts_arguments_drop_list(self);
   } else {
-    *recent = start;
+    *recent = sts_id_pair(check, start);
     self->list_start = g_string_append_c(self->bytes, 0)->len;
   }
-  return *recent;
+  return (guint32)*recent;
+}
+
+void sts_arguments_trim(StsArguments *self) {
+  self->bytes->allocated_len = self->bytes->len + 1;
+  self->bytes->str = g_realloc(self->bytes->str, self->bytes->allocated_len);
+  g_clear_pointer(&self->recents, g_free);
 }
 
 static char *format_value(const Pair *pair, const char *pair_end, const StsStrings *strings) {

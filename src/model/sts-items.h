@@ -15,8 +15,8 @@ typedef guint32 StsArgumentsId;
 
 typedef struct {
   GString *bytes;
-  gsize list_start;        /* of the list that is being written */
-  StsArgumentsId *recents; /* by hash, so that a list that repeats is stored once */
+  gsize list_start; /* of the list that is being written */
+  guint64 *recents; /* lists with their hashes, so that one that repeats is stored once */
 } StsArguments;
 
 typedef struct {
@@ -36,6 +36,9 @@ void sts_arguments_add_list(StsArguments *self, StsArgumentsId list);
 /* Ends that list. STS_NO_ARGUMENTS if it is empty, or if there are 4 GB of lists already. */
 StsArgumentsId sts_arguments_end_list(StsArguments *self);
 void sts_arguments_drop_list(StsArguments *self);
+
+/* Gives back the room that was reserved for further lists. */
+void sts_arguments_trim(StsArguments *self);
 
 /* An array of StsArgument. A name that comes twice keeps its first place and its last value. */
 GArray *sts_arguments_unpack(const StsArguments *self, const StsStrings *strings, StsArgumentsId list);
@@ -77,6 +80,10 @@ void sts_items_init(StsItems *self);
 void sts_items_clear(StsItems *self);
 
 guint32 sts_items_add(StsItems *self, StsRange range, StsStringId name, StsItemFlags flags);
+
+/* Sorts @rows by @rising and then by @falling, which may be NULL, and keeps the order of equals. It takes
+ * linear time where rows are only near their places, as they are when each span is written at its end. */
+void sts_sort_rows(guint32 *rows, gsize n_rows, const gint64 *rising, const gint64 *falling);
 
 /* Drops, sorts and lays out the rows. Indexes from before are void. */
 void sts_items_seal(StsItems *self);

@@ -1,5 +1,8 @@
 #include "sts-json-arguments.h"
 
+#include <math.h>
+
+#include "../trackers/sts-trace-event.h"
 #include "sts-json-number.h"
 
 /* Each member of an object repeats the object's key, so a long one is cut. */
@@ -7,19 +10,23 @@ enum { MAX_KEY_IN_PATH = 256 };
 
 static const StsColumn schema[] = {
     STS_COLUMN(StsJsonArguments, name),
-    STS_COLUMN(StsJsonArguments, end),
-    STS_COLUMN(StsJsonArguments, is_string),
+    STS_COLUMN(StsJsonArguments, kind),
+    STS_COLUMN(StsJsonArguments, value),
     {0},
 };
 
 void sts_json_arguments_init(StsJsonArguments *self, StsStrings *strings) {
-  *self = (StsJsonArguments){
-      .table.schema = schema, .strings = strings, .values = g_string_new(NULL), .path = g_string_new(NULL)};
+  *self = (StsJsonArguments){.table.schema = schema,
+                             .strings = strings,
+                             .values = g_string_new(NULL),
+                             .text = g_string_new(NULL),
+                             .path = g_string_new(NULL)};
 }
 
 void sts_json_arguments_clear(StsJsonArguments *self) {
   sts_table_clear(&self->table);
   g_string_free(self->values, TRUE);
+  g_string_free(self->text, TRUE);
   g_string_free(self->path, TRUE);
 }
 
@@ -32,31 +39,39 @@ static void append_text(GString *string, StsText text) {
   g_string_append_len(string, text.at, (gssize)sts_text_length(text));
 }
 
-static void append_token(StsJsonArguments *self, StsText text, gboolean is_string) {
-  GString *values = self->values;
-  char last = values->str[values->len - 1];
+static void append_token(GString *json, StsText text, gboolean is_string) {
+  char last = json->str[json->len - 1];
 
   if (last != '[' && last != '{')
-    g_string_append(values, last == ':' ? " " : ", ");
+    g_string_append(json, last == ':' ? " " : ", ");
   if (is_string)
-    g_string_append_c(values, '"');
-  append_text(values, text);
+    g_string_append_c(json, '"');
+  append_text(json, text);
   if (is_string)
-    g_string_append_c(values, '"');
+    g_string_append_c(json, '"');
 }
 
-static void end_value(StsJsonArguments *self, gboolean is_string) {
+static void add_row(StsJsonArguments *self, StsText text, gboolean is_string) {
   guint32 row = sts_table_append(&self->table);
 
   self->name[row] = self->depth > 0 ? self->next_name : sts_strings_add(self->strings, "args");
-  self->end[row] = self->values->len;
-  self->is_string[row] = is_string;
+  if (sts_json_parse_integer(text, &self->value[row])) {
+    self->kind[row] = STS_JSON_INTEGER;
+  } else if (is_string) {
+    self->kind[row] = STS_JSON_TEXT;
+    self->value[row] = sts_text_intern(text, self->strings);
+  } else {
+    self->kind[row] = STS_JSON_DIGITS;
+    self->value[row] = (gint64)self->values->len;
+    append_text(self->values, text);
+    g_string_append_c(self->values, '\0');
+  }
 }
 
 void sts_json_arguments_add_key(StsJsonArguments *self, StsText key) {
   if (self->text_depth > 0) {
-    append_token(self, key, TRUE);
-    g_string_append_c(self->values, ':');
+    append_token(self->text, key, TRUE);
+    g_string_append_c(self->text, ':');
   } else if (self->depth == 1) {
     self->next_name = sts_text_intern(key, self->strings);
   } else {
@@ -67,20 +82,19 @@ void sts_json_arguments_add_key(StsJsonArguments *self, StsText key) {
 
 void sts_json_arguments_add_value(StsJsonArguments *self, StsText text, gboolean is_string) {
   if (self->text_depth > 0) {
-    append_token(self, text, is_string);
+    append_token(self->text, text, is_string);
   } else if (self->depth > 0 || !sts_text_is(text, "null")) {
-    append_text(self->values, text);
-    end_value(self, is_string);
+    add_row(self, text, is_string);
   }
 }
 
 void sts_json_arguments_open(StsJsonArguments *self, char bracket) {
   self->depth++;
   if (self->text_depth > 0) {
-    append_token(self, (StsText){&bracket, &bracket + 1}, FALSE);
+    append_token(self->text, (StsText){&bracket, &bracket + 1}, FALSE);
   } else if (bracket == '[' || self->depth > STS_JSON_FLAT_DEPTH) {
     self->text_depth = self->depth;
-    g_string_append_c(self->values, bracket);
+    g_string_append_c(g_string_truncate(self->text, 0), bracket);
   } else if (self->depth > 1) {
     g_string_assign(self->path, sts_strings_get(self->strings, self->next_name));
     g_string_truncate(self->path, self->path_lengths[self->depth - 1] + MAX_KEY_IN_PATH);
@@ -90,10 +104,10 @@ void sts_json_arguments_open(StsJsonArguments *self, char bracket) {
 
 void sts_json_arguments_close(StsJsonArguments *self, char bracket) {
   if (self->text_depth > 0)
-    g_string_append_c(self->values, bracket);
+    g_string_append_c(self->text, bracket);
   if (self->depth-- == self->text_depth) {
     self->text_depth = 0;
-    end_value(self, TRUE);
+    add_row(self, (StsText){self->text->str, self->text->str + self->text->len}, TRUE);
   }
 }
 
@@ -104,16 +118,37 @@ guint32 sts_json_arguments_find(const StsJsonArguments *self, const char *name) 
   return STS_NO_ROW;
 }
 
+/* Of a value that is no integer. */
+static const char *get_text(const StsJsonArguments *self, guint32 row) {
+  return self->kind[row] == STS_JSON_TEXT ? sts_strings_get(self->strings, self->value[row])
+                                          : self->values->str + self->value[row];
+}
+
+StsStringId sts_json_arguments_get_text(const StsJsonArguments *self, guint32 row) {
+  g_autofree char *digits =
+      self->kind[row] == STS_JSON_INTEGER ? g_strdup_printf("%" G_GINT64_FORMAT, self->value[row]) : NULL;
+
+  return sts_strings_add(self->strings, digits ? digits : get_text(self, row));
+}
+
+gboolean sts_json_arguments_get_number(const StsJsonArguments *self, guint32 row, double *number) {
+  char *end;
+
+  if (self->kind[row] == STS_JSON_INTEGER) {
+    *number = (double)self->value[row];
+    return TRUE;
+  }
+  *number = g_ascii_strtod(get_text(self, row), &end);
+  return end != get_text(self, row) && *end == '\0' && fabs(*number) < STS_COUNTER_LIMIT;
+}
+
 void sts_json_arguments_pack(const StsJsonArguments *self, StsArguments *packed) {
   for (guint32 row = 0; row < self->table.n_rows; row++) {
-    StsText value = sts_json_arguments_value(self, row);
-    gint64 integer;
-
-    if (sts_json_parse_integer(value, &integer))
-      sts_arguments_add_integer(packed, self->name[row], integer);
-    else if (self->is_string[row])
-      sts_arguments_add_text(packed, self->name[row], sts_text_intern(value, self->strings));
+    if (self->kind[row] == STS_JSON_INTEGER)
+      sts_arguments_add_integer(packed, self->name[row], self->value[row]);
+    else if (self->kind[row] == STS_JSON_TEXT)
+      sts_arguments_add_text(packed, self->name[row], self->value[row]);
     else
-      sts_arguments_add_digits(packed, self->name[row], value.at, sts_text_length(value));
+      sts_arguments_add_digits(packed, self->name[row], get_text(self, row), strlen(get_text(self, row)));
   }
 }

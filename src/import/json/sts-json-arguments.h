@@ -8,14 +8,17 @@
 /* Objects below this depth are kept as one value too. */
 #define STS_JSON_FLAT_DEPTH 8
 
+typedef enum { STS_JSON_INTEGER, STS_JSON_TEXT, STS_JSON_DIGITS } StsJsonValueKind;
+
 typedef struct {
   StsTable table;
   StsStringId *name;
-  gsize *end; /* in values, where the next one starts */
-  guint8 *is_string;
+  guint8 *kind;
+  gint64 *value; /* an integer, a string's id, or where the digits start in values */
 
   StsStrings *strings;
-  GString *values, *path;
+  GString *values; /* each ends in a 0 */
+  GString *text, *path;
   gsize path_lengths[STS_JSON_FLAT_DEPTH + 1]; /* of the path to the object at each depth */
   StsStringId next_name;
   gsize depth;
@@ -32,10 +35,10 @@ void sts_json_arguments_add_value(StsJsonArguments *self, StsText text, gboolean
 void sts_json_arguments_open(StsJsonArguments *self, char bracket);
 void sts_json_arguments_close(StsJsonArguments *self, char bracket);
 
-static inline StsText sts_json_arguments_value(const StsJsonArguments *self, guint32 row) {
-  return (StsText){self->values->str + (row > 0 ? self->end[row - 1] : 0),
-                   self->values->str + self->end[row]};
-}
+StsStringId sts_json_arguments_get_text(const StsJsonArguments *self, guint32 row);
+
+/* FALSE unless the value is a number that a counter can hold, with or without quotes. */
+gboolean sts_json_arguments_get_number(const StsJsonArguments *self, guint32 row, double *number);
 
 /* The first row with that name, or STS_NO_ROW. */
 guint32 sts_json_arguments_find(const StsJsonArguments *self, const char *name);

@@ -48,7 +48,7 @@ struct _StsJsonEvent {
   StsStringId category_name, async_name, value_name, gpu_categories[G_N_ELEMENTS(gpu_category_names)];
   StsIdMap joined_names;
 
-  Fields fields;
+  Fields fields, blank_fields;
   StsJsonArguments arguments;
   GString *id;
   Key key;
@@ -70,6 +70,8 @@ StsJsonEvent *sts_json_event_new(StsImporter *importer) {
   self->value_name = sts_strings_add(strings, "value");
   for (gsize i = 0; i < G_N_ELEMENTS(gpu_category_names); i++)
     self->gpu_categories[i] = sts_strings_add(strings, gpu_category_names[i]);
+  self->blank_fields.event = STS_TRACE_EVENT_INIT;
+  self->blank_fields.event.actor = (StsActor){STS_GIVEN_TEXT, STS_GIVEN_TEXT};
   self->id = g_string_new(NULL);
   sts_json_arguments_init(&self->arguments, strings);
   return self;
@@ -83,8 +85,7 @@ void sts_json_event_free(StsJsonEvent *self) {
 }
 
 void sts_json_event_start(StsJsonEvent *self) {
-  self->fields = (Fields){STS_TRACE_EVENT_INIT};
-  self->fields.event.actor = (StsActor){STS_GIVEN_TEXT, STS_GIVEN_TEXT};
+  self->fields = self->blank_fields;
   self->depth = self->id->len = 0;
   sts_json_arguments_reset(&self->arguments);
 }
@@ -125,7 +126,7 @@ void sts_json_event_add_key(StsJsonEvent *self, StsText key) {
   }
 }
 
-static StsGivenId parse_given_id(StsJsonEvent *self, StsText text) {
+static inline StsGivenId parse_given_id(StsJsonEvent *self, StsText text) {
   gint64 number;
 
   if (sts_json_parse_integer(text, &number) && number >= 0 && number <= G_MAXINT32)
@@ -144,6 +145,7 @@ static guint64 parse_link_id(StsJsonEvent *self, StsText text) {
   return sts_id_pair(0x9e3779b9, sts_text_intern(text, self->capture->strings));
 }
 
+/* An E event ends the innermost span whatever it is called, so its texts need not be looked up. */
 static void set_field(StsJsonEvent *self, StsText text) {
   Fields *fields = &self->fields;
   StsTraceEvent *event = &fields->event;
@@ -153,10 +155,10 @@ static void set_field(StsJsonEvent *self, StsText text) {
     event->phase = (char)(sts_text_length(text) == 1 && g_ascii_isgraph(*text.at) ? *text.at : '?');
     break;
   case KEY_NAME:
-    event->name = sts_text_intern(text, self->capture->strings);
+    event->name = event->phase == 'E' ? STS_NO_STRING : sts_text_intern(text, self->capture->strings);
     break;
   case KEY_CATEGORY:
-    fields->category = sts_text_intern(text, self->capture->strings);
+    fields->category = event->phase == 'E' ? STS_NO_STRING : sts_text_intern(text, self->capture->strings);
     break;
   case KEY_SCOPE:
     fields->scope = sts_text_intern(text, self->capture->strings);
@@ -225,7 +227,7 @@ static void add_metadata(StsJsonEvent *self) {
 
   if (row == STS_NO_ROW)
     return;
-  StsStringId name = sts_text_intern(sts_json_arguments_value(arguments, row), self->capture->strings);
+  StsStringId name = sts_json_arguments_get_text(arguments, row);
   if (g_str_equal(kind, "thread_name"))
     sts_slice_tracker_name_thread(self->slices, event->actor, name);
   else if (g_str_equal(kind, "process_name"))
@@ -258,7 +260,7 @@ static void add_counters(StsJsonEvent *self) {
   for (guint32 row = 0; row < arguments->table.n_rows; row++) {
     StsStringId part = arguments->name[row];
     event->series = part == self->value_name && name != STS_NO_STRING ? name : join_names(self, name, part);
-    if (sts_json_parse_value(sts_json_arguments_value(arguments, row), &event->value))
+    if (sts_json_arguments_get_number(arguments, row, &event->value))
       sts_slice_tracker_add(self->slices, event);
     else
       whole = FALSE;
@@ -308,7 +310,7 @@ static void add_timed(StsJsonEvent *self) {
       event->series = fields->category != STS_NO_STRING ? fields->category : self->async_name;
     }
   }
-  for (gsize i = 0; i < G_N_ELEMENTS(self->gpu_categories); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS(self->gpu_categories) && event->phase == 'X'; i++)
     event->on_gpu |= fields->category == self->gpu_categories[i];
   event->on_gpu = event->on_gpu && sts_json_arguments_find(&self->arguments, "stream") != STS_NO_ROW;
 

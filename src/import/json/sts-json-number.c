@@ -1,7 +1,5 @@
 #include "sts-json-number.h"
 
-#include <math.h>
-
 #include "../trackers/sts-trace-event.h"
 
 enum { MAX_EXPONENT = 400, NANOSECOND_DIGITS = 3 };
@@ -23,7 +21,51 @@ static gboolean scan_exponent(StsText *text, gint32 *exponent) {
   return sts_scan_int(text, exponent) && ABS(*exponent) <= MAX_EXPONENT;
 }
 
+/* Takes eight digits at once, by adding up neighbours, then pairs, then fours. */
+static inline gboolean scan_eight_digits(const char *at, guint64 *number) {
+  const guint64 ones = G_GUINT64_CONSTANT(0x0101010101010101);
+  guint64 word;
+
+  memcpy(&word, at, sizeof word);
+  word = GUINT64_FROM_LE(word) ^ '0' * ones;
+  if ((word | (word + 6 * ones)) & 0xf0 * ones)
+    return FALSE;
+  word = (word * 10 + (word >> 8)) & G_GUINT64_CONSTANT(0x00ff00ff00ff00ff);
+  word = (word * 100 + (word >> 16)) & G_GUINT64_CONSTANT(0x0000ffff0000ffff);
+  *number = *number * 100000000 + (guint32)(word * 10000 + (word >> 32));
+  return TRUE;
+}
+
+/* Nearly every time has this form: too few digits to overflow, and none to round. */
+static inline gboolean parse_plain_time(StsText text, StsTime *time) {
+  enum { MAX_LENGTH = 20 };
+  static const guint64 scales[NANOSECOND_DIGITS + 1] = {1000, 100, 10, 1};
+  const char *at = text.at;
+  guint64 digits = 0, value;
+  gsize n_decimals = 0;
+
+  if (sts_text_length(text) > MAX_LENGTH)
+    return FALSE;
+  while (text.end - at >= 8 && scan_eight_digits(at, &digits))
+    at += 8;
+  for (; at < text.end && sts_is_digit(*at); at++)
+    digits = digits * 10 + (*at - '0');
+  if (at == text.at || at - text.at == MAX_LENGTH)
+    return FALSE;
+  if (at < text.end && *at == '.')
+    for (at++; at < text.end && sts_is_digit(*at); at++, n_decimals++)
+      digits = digits * 10 + (*at - '0');
+  if (at < text.end || n_decimals > NANOSECOND_DIGITS ||
+      __builtin_mul_overflow(digits, scales[n_decimals], &value) || value >= STS_TRACE_TIME_LIMIT)
+    return FALSE;
+  *time = (StsTime)value;
+  return TRUE;
+}
+
 gboolean sts_json_parse_time(StsText text, StsTime *time) {
+  if (G_LIKELY(parse_plain_time(text, time)))
+    return TRUE;
+
   gboolean negative = sts_scan_char(&text, '-');
   StsText whole = scan_digits(&text);
   StsText fraction = sts_scan_char(&text, '.') ? scan_digits(&text) : (StsText){text.at, text.at};
@@ -46,32 +88,4 @@ gboolean sts_json_parse_time(StsText text, StsTime *time) {
   }
   *time = negative ? -value : value;
   return TRUE;
-}
-
-gboolean sts_json_parse_integer(StsText text, gint64 *value) {
-  gboolean negative = sts_scan_char(&text, '-');
-  guint64 number;
-
-  if (sts_text_starts_with(text, "0") && (negative || sts_text_length(text) > 1))
-    return FALSE;
-  if (!sts_scan_unsigned(&text, &number) || !sts_text_is_empty(text) || number > G_MAXINT64)
-    return FALSE;
-  *value = negative ? -(gint64)number : (gint64)number;
-  return TRUE;
-}
-
-gboolean sts_json_parse_value(StsText text, double *value) {
-  char digits[64], *end;
-  gint64 integer;
-
-  if (sts_json_parse_integer(text, &integer)) {
-    *value = (double)integer;
-    return TRUE;
-  }
-  if (sts_text_is_empty(text) || sts_text_length(text) >= sizeof digits)
-    return FALSE;
-  memcpy(digits, text.at, sts_text_length(text));
-  digits[sts_text_length(text)] = '\0';
-  *value = g_ascii_strtod(digits, &end);
-  return *end == '\0' && fabs(*value) < STS_COUNTER_LIMIT;
 }

@@ -8,7 +8,18 @@
 gboolean sts_json_parse_time(StsText text, StsTime *time);
 
 /* FALSE unless printing @value would give @text again. */
-gboolean sts_json_parse_integer(StsText text, gint64 *value);
+static inline gboolean sts_json_parse_integer(StsText text, gint64 *value) {
+  enum { MAX_DIGITS = 19 }; /* that fit in 64 bits */
+  gboolean negative = sts_scan_char(&text, '-');
+  gsize length = sts_text_length(text);
+  guint64 number = 0;
 
-/* FALSE unless @text is a number that a counter can hold. */
-gboolean sts_json_parse_value(StsText text, double *value);
+  if (length == 0 || length > MAX_DIGITS || (*text.at == '0' && (negative || length > 1)))
+    return FALSE;
+  for (; text.at < text.end && sts_is_digit(*text.at); text.at++)
+    number = number * 10 + (*text.at - '0');
+  if (text.at < text.end || number > G_MAXINT64)
+    return FALSE;
+  *value = negative ? -(gint64)number : (gint64)number;
+  return TRUE;
+}

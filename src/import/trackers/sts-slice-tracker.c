@@ -80,7 +80,7 @@ static inline StsFlowPlace *place_at(StsSliceTracker *self, guint32 lane) {
   return &g_array_index(self->places, StsFlowPlace, lane);
 }
 
-static guint32 get_owner(StsSliceTracker *self, StsActor actor) {
+static inline guint32 get_owner(StsSliceTracker *self, StsActor actor) {
   guint32 index = sts_id_map_number(&self->owner_numbers, sts_id_pair(actor.pid, actor.tid));
 
   if (G_UNLIKELY(index == self->owners->len))

@@ -13,13 +13,6 @@ void sts_end_span(StsCapture *capture, StsItems *items, guint32 row, StsTime tim
   STS_SPARSE_SET(items, arguments, row, both);
 }
 
-static int compare_times(gconstpointer left, gconstpointer right, gpointer data) {
-  const StsTime *times = data;
-  StsTime a = times[*(const guint32 *)left], b = times[*(const guint32 *)right];
-
-  return (a > b) - (a < b);
-}
-
 guint32 *sts_order_by_time(const StsTime *times, guint32 n_rows) {
   guint32 n_sorted = 1;
 
@@ -31,7 +24,7 @@ guint32 *sts_order_by_time(const StsTime *times, guint32 n_rows) {
   guint32 *rows = g_new(guint32, n_rows);
   for (guint32 row = 0; row < n_rows; row++)
     rows[row] = row;
-  g_qsort_with_data(rows, (int)n_rows, sizeof *rows, compare_times, (gpointer)times);
+  sts_sort_rows(rows, n_rows, times, NULL);
   return rows;
 }
 

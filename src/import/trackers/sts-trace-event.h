@@ -49,20 +49,22 @@ typedef struct {
 
 #define STS_TRACE_EVENT_INIT ((StsTraceEvent){.duration = -1, .thread_time = -1, .thread_duration = -1})
 
-static inline gboolean sts_phase_is_shown(char phase) {
-  return phase != '\0' && strchr("XBEiIRCbenSTpFstf", phase) != NULL;
-}
-
 static inline gboolean sts_phase_is_end(char phase) {
   return phase == 'E' || phase == 'e' || phase == 'F';
 }
 
 static inline gboolean sts_phase_is_async(char phase) {
-  return phase != '\0' && strchr("benSTpF", phase) != NULL;
+  return phase == 'b' || phase == 'e' || phase == 'n' || phase == 'S' || phase == 'T' || phase == 'p' ||
+         phase == 'F';
 }
 
 static inline gboolean sts_phase_is_flow(char phase) {
   return phase == 's' || phase == 't' || phase == 'f';
+}
+
+static inline gboolean sts_phase_is_shown(char phase) {
+  return phase == 'X' || phase == 'B' || phase == 'E' || phase == 'C' || phase == 'i' || phase == 'I' ||
+         phase == 'R' || sts_phase_is_async(phase) || sts_phase_is_flow(phase);
 }
 
 /* Ends the span in @row, which gains the arguments that came with its end. */

@@ -1,0 +1,6 @@
+plain_tests += [
+  'trace-events/json',
+  'trace-events/json-damage',
+  'trace-events/perfetto-kernel',
+  'trace-events/perfetto-tracks',
+]

@@ -30,6 +30,7 @@ typedef enum {
   STS_EVENT_GPU_QUEUE,
   STS_EVENT_GPU_RUN,
   STS_EVENT_GPU_DONE,
+  STS_EVENT_EXIT, /* in formats without switches: the thread has ended */
 } StsEventType;
 
 typedef enum { STS_CONTEXT_UNKNOWN, STS_CONTEXT_THREAD, STS_CONTEXT_INTERRUPT } StsContext;

@@ -55,6 +55,10 @@ static void track_own_event(StsImporter *self, const StsEvent *event, StsThreadI
     sts_thread_tracker_exec(self->threads, thread, event->task.name);
     sts_file_tracker_exec(self->files, thread);
     break;
+  case STS_EVENT_EXIT:
+    sts_file_tracker_lose(self->files, thread);
+    sts_thread_tracker_end(self->threads, thread, event->time);
+    break;
   case STS_EVENT_CALL_ENTER:
   case STS_EVENT_CALL_EXIT:
   case STS_EVENT_CALL_PATH:

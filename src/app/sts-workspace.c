@@ -190,10 +190,10 @@ static gboolean sts_workspace_grab_focus(GtkWidget *widget) {
 static void sts_workspace_realize(GtkWidget *widget) {
   enum { HEADER_HEIGHT = 48 };
   GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(widget));
-  int height = gtk_widget_get_height(GTK_WIDGET(window));
+  int width, height = gtk_widget_get_height(GTK_WIDGET(window));
 
   if (height == 0)
-    gtk_window_get_default_size(window, NULL, &height);
+    gtk_window_get_default_size(window, &width, &height);
   gtk_paned_set_position(STS_WORKSPACE(widget)->rows, (height - HEADER_HEIGHT) * 2 / 3);
   GTK_WIDGET_CLASS(sts_workspace_parent_class)->realize(widget);
 }

@@ -5,6 +5,8 @@ static guint8 **column_data(StsTable *self, const StsColumn *column) {
 }
 
 static void resize(StsTable *self, guint32 capacity) {
+  if (self->borrowed)
+    return;
   for (const StsColumn *column = self->schema; column->width; column++) {
     guint8 **data = column_data(self, column);
     if (column->sparse && !*data)
@@ -20,11 +22,12 @@ static void resize(StsTable *self, guint32 capacity) {
 void sts_table_grow(StsTable *self) {
   guint64 capacity = (guint64)self->capacity + self->capacity / 2 + 4;
 
-  g_assert(self->capacity < STS_NO_ROW - 1);
+  g_assert(!self->borrowed && self->capacity < STS_NO_ROW - 1);
   resize(self, MIN(capacity, STS_NO_ROW - 1));
 }
 
 void sts_table_keep(StsTable *self, const guint32 *rows, guint32 n_rows) {
+  g_assert(!self->borrowed);
   for (const StsColumn *column = self->schema; column->width; column++) {
     guint8 **data = column_data(self, column);
     if (!*data)

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
   const StsColumn *schema;
   guint32 n_rows, capacity;
+  gboolean borrowed; /* the columns lie in a mapped file, so rows cannot be added, changed or reordered */
 } StsTable;
 
 void sts_table_grow(StsTable *self);

@@ -40,6 +40,25 @@ static gint64 count_wakeups(const StsJob *job) {
   return count;
 }
 
+static StsValue string_value(const StsCapture *capture, StsStringId id) {
+  return sts_value_text(sts_capture_string(capture, id));
+}
+
+static void put_modules(StsJson *json, const StsCapture *capture) {
+  sts_json_open_array(json, "modules");
+  for (guint i = 0; i < capture->stacks.modules->len; i++) {
+    const StsModule *module = &g_array_index(capture->stacks.modules, StsModule, i);
+    sts_json_open_object(json, NULL);
+    sts_json_put(json, "path", string_value(capture, module->path));
+    sts_json_put(json, "build_id", string_value(capture, module->build_id));
+    sts_json_put(json, "resolved", sts_value(STS_VALUE_BOOLEAN, module->resolved));
+    sts_json_put(json, "symbol_file", string_value(capture, module->file));
+    sts_json_put(json, "problem", string_value(capture, module->problem));
+    sts_json_close_object(json);
+  }
+  sts_json_close_array(json);
+}
+
 static void print_json(const StsCapture *capture, const Count *counts) {
   gint32 target =
       capture->target == STS_NO_PROCESS ? STS_NO_PID : sts_capture_process(capture, capture->target)->pid;
@@ -66,6 +85,7 @@ static void print_json(const StsCapture *capture, const Count *counts) {
     sts_json_close_object(&json);
   }
   sts_json_close_array(&json);
+  put_modules(&json, capture);
 
   sts_json_open_array(&json, "warnings");
   for (guint i = 0; i < capture->warnings->len; i++)
@@ -80,6 +100,16 @@ static void print_line(const char *label, char *value) {
 
   sts_console_print("%s%*s %s\n", label, (int)MAX(LABEL_WIDTH - g_utf8_strlen(label, -1), 0), "", value);
   g_free(value);
+}
+
+static void print_modules(const StsCapture *capture) {
+  for (guint i = 0; i < capture->stacks.modules->len; i++) {
+    const StsModule *module = &g_array_index(capture->stacks.modules, StsModule, i);
+    print_line(module->resolved ? _("Module") : _("Unresolved module"),
+               sts_label_text(sts_capture_string(capture, module->path)));
+    if (module->problem != STS_NO_STRING)
+      print_line("", sts_label_text(sts_capture_string(capture, module->problem)));
+  }
 }
 
 static void print_text(const StsCapture *capture, const Count *counts) {
@@ -99,6 +129,7 @@ static void print_text(const StsCapture *capture, const Count *counts) {
         channel->kind != STS_CHANNEL_MARKER)
       print_line(sts_term_label(&sts_channel_kinds[channel->kind]), sts_label_text(channel->name));
   }
+  print_modules(capture);
 }
 
 gboolean sts_command_info(const StsJob *job, GError **error) {

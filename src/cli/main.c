@@ -38,7 +38,11 @@ static const Command commands[] = {
     {"folded", N_("Folded stacks of stalls, readiers or samples, for flame graph tools"), sts_command_folded,
      STS_TAKES_TYPE | STS_TAKES_TREE},
     {"render", N_("The timeline, as a PNG, SVG or PDF picture"), sts_command_render, STS_TAKES_PICTURE},
+    {"convert", N_("The capture, or a range of it, as a .stallscope file with its symbols inside"),
+     sts_command_convert, STS_TAKES_SAVING},
 };
+
+static const char *const record_summary = N_("Records a command or a process, into a .stallscope file");
 
 static void print_help(void) {
   sts_console_print(_("Usage: %s COMMAND CAPTURE [OPTION…]\n\n"
@@ -46,6 +50,7 @@ static void print_help(void) {
                     g_get_prgname());
   for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
     sts_console_print("  %-11s %s\n", commands[i].name, _(commands[i].summary));
+  sts_console_print("  %-11s %s\n", "record", _(record_summary));
   sts_console_print(_("\n“%s COMMAND --help” lists a command’s options and the filters.\n"), g_get_prgname());
 }
 
@@ -94,6 +99,8 @@ static gboolean run(GStrv arguments, GError **error) {
     sts_console_print("%s %s\n", g_get_prgname(), STS_VERSION);
     return TRUE;
   }
+  if (g_str_equal(name, "record"))
+    return sts_command_record(arguments, _(record_summary), error);
   for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
     if (g_str_equal(name, commands[i].name))
       return run_command(&commands[i], arguments, error);

@@ -19,7 +19,11 @@ gboolean sts_command_spans(const StsJob *job, GError **error);
 gboolean sts_command_states(const StsJob *job, GError **error);
 gboolean sts_command_summary(const StsJob *job, GError **error);
 gboolean sts_command_folded(const StsJob *job, GError **error);
+gboolean sts_command_convert(const StsJob *job, GError **error);
 gboolean sts_command_render(const StsJob *job, GError **error);
+
+/* The one command that takes no capture. @arguments starts with its name. */
+gboolean sts_command_record(GStrv arguments, const char *summary, GError **error);
 
 /* Applies --sort, --reverse and --top. @by_default is the field that --top alone sorts by, or NULL. */
 StsSheet *sts_job_arrange(const StsJob *job, StsSheet *sheet, const char *by_default, GError **error);

@@ -15,11 +15,19 @@ static const StsTerm *const facet_terms[STS_N_FACETS] = {
 #define FACET_OPTION(facet, description, placeholder) \
   { sts_facets[facet].name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->names[facet], description, placeholder }
 
-static void add_filter_options(StsRequest *self, GOptionContext *context) {
+static void add_range_options(StsRequest *self, GOptionContext *context) {
   const GOptionEntry entries[] = {
       {"from", 0, 0, G_OPTION_ARG_FILENAME, &self->from,
        N_("Start at these seconds on the capture’s clock; +0.25 counts from its start"), N_("SECONDS")},
       {"to", 0, 0, G_OPTION_ARG_FILENAME, &self->to, N_("End before this time"), N_("SECONDS")},
+      {0},
+  };
+
+  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+}
+
+static void add_filter_options(StsRequest *self, GOptionContext *context) {
+  const GOptionEntry entries[] = {
       FACET_OPTION(STS_FACET_THREAD, N_("This thread"), N_("ID|NAME")),
       FACET_OPTION(STS_FACET_PROCESS, N_("The threads of this process"), N_("ID|NAME")),
       FACET_OPTION(STS_FACET_CORE, N_("Time running on this core"), N_("NUMBER")),
@@ -69,6 +77,9 @@ static void add_command_options(StsRequest *self, GOptionContext *context, StsTa
       {STS_TAKES_PICTURE,
        {"height", 0, 0, G_OPTION_ARG_INT, &self->height, N_("Height (what the lanes need)"), N_("PIXELS")}},
       {STS_TAKES_PICTURE, {"dark", 0, 0, G_OPTION_ARG_NONE, &self->dark, N_("Use the dark colors")}},
+      {STS_TAKES_SAVING,
+       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, N_("Write this .stallscope file"),
+        N_("FILE")}},
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
@@ -139,7 +150,9 @@ gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summar
   /* GLib's own help would print the text in the C locale's question marks. */
   g_option_context_set_help_enabled(context, FALSE);
   add_command_options(self, context, takes);
-  add_filter_options(self, context);
+  add_range_options(self, context);
+  if (!(takes & STS_TAKES_SAVING))
+    add_filter_options(self, context);
   g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse_strv(context, &rest, error))
     return FALSE;
@@ -150,6 +163,8 @@ gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summar
   }
   if (!paths || g_strv_length(paths) != 1)
     return refuse(error, _("Name one capture, or - for standard input"));
+  if (takes & STS_TAKES_SAVING && (!self->output || !*self->output || g_str_equal(self->output, "-")))
+    return refuse(error, _("Name the file to write with -o FILE"));
   if (self->top < 0)
     return refuse(error, _("--top takes a number of rows"));
   self->path = g_strdup(paths[0]);

@@ -11,6 +11,7 @@ typedef enum {
   STS_TAKES_GROUPS = 1 << 3,
   STS_TAKES_TREE = 1 << 4,
   STS_TAKES_PICTURE = 1 << 5,
+  STS_TAKES_SAVING = 1 << 6, /* needs -o, and takes no filter but the range */
 } StsTakes;
 
 /* Texts are the bytes that the user gave, whatever the locale. */

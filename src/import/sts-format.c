@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "native/sts-native-formats.h"
 #include "sts-load-error.h"
 #include "text/sts-ftrace-reader.h"
 #include "text/sts-perf-script-reader.h"
@@ -38,9 +39,13 @@ static const StsFormat ftrace_format = {sts_ftrace_detect, sts_ftrace_read};
 
 /* In the order in which they are tried: text can appear inside the formats before it. */
 static const StsFormat *const formats[] = {
-    &sts_perf_data_format, &sts_trace_dat_format, &sts_packed_atrace_format, &etl_format,
-    &sts_perfetto_format,  &utf16_format,         &sts_systrace_format,      &sts_trace_json_format,
-    &perf_script_format,   &ftrace_format,        &sts_strace_format,
+    &sts_native_format,        &sts_journal_format,
+    &sts_perf_data_format,     &sts_trace_dat_format,
+    &sts_packed_atrace_format, &etl_format,
+    &sts_perfetto_format,      &utf16_format,
+    &sts_systrace_format,      &sts_trace_json_format,
+    &perf_script_format,       &ftrace_format,
+    &sts_strace_format,
 };
 
 /* GIO leaks a little of its MIME database, and hides that only if it was itself built with ASan. */

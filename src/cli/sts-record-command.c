@@ -1,0 +1,154 @@
+#include <glib-unix.h>
+#include <glib/gi18n.h>
+
+#include "sts-commands.h"
+#include "sts-console.h"
+#include "sts-recording.h"
+
+typedef struct {
+  StsRecordOptions options;
+  char *output, *duration, *keep_last;
+  GStrv command;
+  gboolean help;
+} Wishes;
+
+static void wishes_clear(Wishes *self) {
+  g_free(self->output);
+  g_free(self->duration);
+  g_free(self->keep_last);
+  g_strfreev(self->command);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wishes, wishes_clear)
+
+static GOptionContext *make_context(Wishes *self, const char *summary) {
+  StsRecordOptions *options = &self->options;
+  GOptionContext *context = g_option_context_new(_("record -o FILE {-- COMMAND… | --pid PID}"));
+  const GOptionEntry entries[] = {
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, N_("Write this .stallscope file"), N_("FILE")},
+      {"pid", 'p', 0, G_OPTION_ARG_INT, &options->pid, N_("Record this process and its children"), "PID"},
+      {"duration", 0, 0, G_OPTION_ARG_FILENAME, &self->duration,
+       N_("Stop after this time, such as 10 or 500ms"), N_("SECONDS")},
+      {"keep-last", 0, 0, G_OPTION_ARG_FILENAME, &self->keep_last,
+       N_("Be a flight recorder: hold only this much, and save it on Ctrl+C or SIGUSR1"), N_("SECONDS")},
+      {"no-switch-stacks", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->switch_stacks,
+       N_("Leave out context switch callstacks")},
+      {"other-stacks", 0, 0, G_OPTION_ARG_NONE, &options->other_stacks,
+       N_("Follow all other processes too, with their callstacks")},
+      {"kernel-symbols", 0, 0, G_OPTION_ARG_NONE, &options->kernel_symbols,
+       N_("Add the kernel’s functions to callstacks")},
+      {"sample-rate", 0, 0, G_OPTION_ARG_INT, &options->sample_rate,
+       N_("CPU samples a second on each core, or 0 for none (997)"), N_("NUMBER")},
+      {"buffer", 0, 0, G_OPTION_ARG_INT, &options->buffer_mebibytes, N_("Size of the kernel’s buffer (32)"),
+       N_("MIB")},
+      {"help", 'h', 0, G_OPTION_ARG_NONE, &self->help, N_("Show this help")},
+      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->command},
+      {0},
+  };
+
+  g_option_context_set_summary(context, summary);
+  g_option_context_set_help_enabled(context, FALSE);
+  /* What follows the command's name is the command's own. */
+  g_option_context_set_strict_posix(context, TRUE);
+  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+  return context;
+}
+
+static gboolean parse_duration(const char *text, StsTime *time) {
+  return !text || (sts_time_parse(text, STS_SECOND, time) && *time > 0);
+}
+
+/* NULL if the wishes make sense. */
+static const char *settle(Wishes *self) {
+  StsRecordOptions *options = &self->options;
+
+  options->output = self->output;
+  options->command = (const char *const *)self->command;
+  options->leave_sudo = TRUE;
+  if (!self->output || !*self->output || g_str_equal(self->output, "-"))
+    return _("Name the file to write with -o FILE");
+  if (self->command ? options->pid != 0 : options->pid <= 0)
+    return _("Name either a command, after --, or a process with --pid");
+  if (!parse_duration(self->duration, &options->duration) ||
+      !parse_duration(self->keep_last, &options->keep_last))
+    return _("--duration and --keep-last take a time above 0, such as 10 or 500ms");
+  if (!sts_is_sample_rate(options->sample_rate))
+    return _("--sample-rate takes 0 to 10000");
+  if (!sts_is_buffer_size(options->buffer_mebibytes))
+    return _("--buffer takes a power of two, up to 1024");
+  return NULL;
+}
+
+static void tell_stage(StsRecording *recording, const StsRecordOptions *options) {
+  if (sts_recording_get_stage(recording) != STS_RECORDING_RUNNING)
+    return;
+  if (options->keep_last > 0)
+    sts_console_tell(_("Recording. Ctrl+C or “kill -USR1 %d” saves the last seconds."), getpid());
+  else
+    sts_console_tell(_("Recording. Ctrl+C stops."));
+}
+
+/* With its source gone, the same signal again ends this program, and leaves the journal. */
+static gboolean stop(gpointer recording) {
+  sts_recording_stop(recording);
+  return G_SOURCE_REMOVE;
+}
+
+/* Unlike an ignored signal, a caught one is not passed on to the command. */
+static void do_nothing(int signal_number) {
+}
+
+static void keep_result(GObject *recording, GAsyncResult *result, gpointer place) {
+  *(GAsyncResult **)place = g_object_ref(result);
+}
+
+static StsCapture *run(StsRecording *recording, GError **error) {
+  const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1};
+  g_autoptr(GAsyncResult) result = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
+    g_unix_signal_add(signals[i], stop, recording);
+  (void)signal(SIGXFSZ, do_nothing);
+  sts_recording_run_async(recording, NULL, keep_result, &result);
+  while (!result)
+    g_main_context_iteration(NULL, TRUE);
+  while (g_source_remove_by_user_data(recording))
+    continue;
+  return sts_recording_run_finish(recording, result, error);
+}
+
+gboolean sts_command_record(GStrv arguments, const char *summary, GError **error) {
+  g_auto(Wishes) wishes = {STS_RECORD_OPTIONS_INIT};
+  g_autoptr(GOptionContext) context = make_context(&wishes, summary);
+  g_auto(GStrv) rest = g_strdupv(arguments);
+
+  if (!g_option_context_parse_strv(context, &rest, error))
+    return FALSE;
+  if (wishes.help) {
+    g_autofree char *text = g_option_context_get_help(context, TRUE, NULL);
+    sts_console_print("%s", text);
+    return TRUE;
+  }
+  const char *complaint = settle(&wishes);
+  if (complaint) {
+    g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, complaint);
+    return FALSE;
+  }
+
+  g_autoptr(StsRecording) recording = sts_recording_new(&wishes.options);
+  g_signal_connect(recording, "stage-changed", G_CALLBACK(tell_stage), &wishes.options);
+  g_autoptr(StsCapture) capture = run(recording, error);
+  g_autofree char *ending = sts_recording_describe_command(recording);
+  if (ending)
+    sts_console_tell("%s", ending);
+  if (!capture)
+    return FALSE;
+  for (guint i = 0; i < capture->warnings->len; i++)
+    sts_console_tell(_("warning: %s"), (const char *)g_ptr_array_index(capture->warnings, i));
+  g_autofree char *length = sts_format_duration(sts_range_length(capture->range));
+  gulong n_switches = capture->counts.context_switches;
+  sts_console_tell(ngettext("Saved %s, with %lu context switch, in %s",
+                            "Saved %s, with %lu context switches, in %s", n_switches),
+                   length, n_switches, wishes.output);
+  return TRUE;
+}

@@ -1,0 +1,342 @@
+/* Reads the recorder's journal into events. */
+#include <glib/gi18n.h>
+#include <math.h>
+#include <stallscope-markers.h>
+
+#include "../sts-load-error.h"
+#include "../sts-task-state.h"
+#include "../text/sts-tracepoint-text.h"
+#include "sts-journal-stacks.h"
+#include "sts-native-formats.h"
+
+/* A thread joins the capture with its first event, which can be long after the record that names it. */
+typedef struct {
+  gint32 pid;
+  StsStringId name;
+  gboolean is_news;
+  const StsCall *call; /* the one that it is in */
+} Thread;
+
+typedef struct {
+  StsImporter *importer;
+  StsStrings *strings;
+  StsDamage *damage;
+  StsJournalStacks *stacks;
+  StsIdMap thread_places;
+  GArray *threads;
+  GString *path;
+  gboolean has_ended;
+} Reader;
+
+static const StsCall major_fault = {"page fault", STS_CALL_READ, -1, -1, -1};
+
+static Thread *get_thread(Reader *self, gint32 tid) {
+  guint32 place = sts_id_map_number(&self->thread_places, (guint32)tid);
+
+  if (place == self->threads->len)
+    g_array_set_size(self->threads, place + 1);
+  return &g_array_index(self->threads, Thread, place);
+}
+
+static StsStringId add_name(Reader *self, const char *name, gsize room) {
+  return sts_strings_add_len(self->strings, name, strnlen(name, room));
+}
+
+static StsTaskEvent task_of(Reader *self, const StsThreadRecord *record) {
+  return (StsTaskEvent){record->tid, record->pid, add_name(self, record->name, sizeof record->name)};
+}
+
+static void note_thread(Reader *self, const StsThreadRecord *record) {
+  Thread *thread = get_thread(self, record->tid);
+  StsTaskEvent task = task_of(self, record);
+
+  *thread = (Thread){task.pid, task.name, TRUE, thread->call};
+}
+
+static void introduce(Reader *self, gint32 tid, StsTime time) {
+  Thread *thread = tid > 0 ? get_thread(self, tid) : NULL;
+  StsEvent event = STS_EVENT_INIT;
+
+  if (!thread || !thread->is_news)
+    return;
+  thread->is_news = FALSE;
+  event.time = time;
+  event.type = STS_EVENT_RENAME;
+  event.task = (StsTaskEvent){tid, thread->pid, thread->name};
+  sts_importer_push(self->importer, &event);
+}
+
+static gboolean read_sched(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  const StsSchedRecord *sched = &record->sched;
+  gint32 other_tid = MAX(sched->other_tid, STS_NO_TID);
+
+  event->stack = sts_journal_stacks_get(self->stacks, record);
+  if (event->type == STS_EVENT_SAMPLE)
+    return TRUE;
+  introduce(self, other_tid, event->time);
+  if (event->type == STS_EVENT_WAKING) {
+    event->task = (StsTaskEvent){other_tid, STS_NO_PID, .priority = sched->other_priority};
+    return TRUE;
+  }
+  event->context_switch = (StsSwitchEvent){.from_tid = event->tid,
+                                           .to_tid = other_tid,
+                                           .from_priority = sched->priority,
+                                           .to_priority = sched->other_priority,
+                                           .futex = sched->futex};
+  return sts_task_state_parse(&sched->state, 1, &event->context_switch.state);
+}
+
+static StsStringId add_path(Reader *self, const StsAnyRecord *record) {
+  return sts_strings_add(self->strings, sts_record_get_path(record, self->path));
+}
+
+static gboolean read_call(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  Thread *thread = get_thread(self, event->tid);
+
+  if (event->type == STS_EVENT_CALL_EXIT) {
+    event->call = (StsCallEvent){g_steal_pointer(&thread->call), sts_call_result(record->number.number)};
+    return TRUE;
+  }
+  thread->call = sts_call_find_number(STS_ABI_X86_64, (guint)record->number.number);
+  event->call = (StsCallEvent){thread->call, .path = add_path(self, record)};
+  return thread->call != NULL;
+}
+
+/* A major fault reads a file, and is recorded once it is over. */
+static gboolean read_fault(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  StsEvent entry = *event;
+
+  if (record->number.number < 0 || record->number.number > event->time)
+    return FALSE;
+  event->call = (StsCallEvent){&major_fault, STS_CALL_NO_RESULT};
+  entry.time = record->number.number;
+  entry.core = STS_NO_CORE;
+  entry.type = STS_EVENT_CALL_ENTER;
+  entry.call = (StsCallEvent){&major_fault, .path = add_path(self, record)};
+  sts_importer_push(self->importer, &entry);
+  return TRUE;
+}
+
+static gboolean read_disk(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  static const StsDiskOperation operations[] = {STS_DISK_READ, STS_DISK_WRITE, STS_DISK_FLUSH};
+  const StsDiskRecord *disk = &record->disk;
+
+  event->disk = (StsDiskEvent){
+      .sector = disk->sector,
+      .n_sectors = disk->n_sectors,
+      .major = disk->major,
+      .minor = disk->minor,
+      .operation = disk->operation < G_N_ELEMENTS(operations) ? operations[disk->operation] : STS_DISK_OTHER,
+      .device = add_name(self, disk->device, sizeof disk->device)};
+  return TRUE;
+}
+
+static gboolean read_gpu(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  const StsGpuRecord *gpu = &record->gpu;
+
+  event->gpu = (StsGpuEvent){.context = gpu->context,
+                             .sequence = gpu->sequence,
+                             .engine = add_name(self, gpu->engine, sizeof gpu->engine),
+                             .device = add_name(self, gpu->device, sizeof gpu->device)};
+  return TRUE;
+}
+
+static gboolean read_marker(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  static const char kinds[] = {[STS_MARKER_BEGIN] = STALLSCOPE_BEGIN,
+                               [STS_MARKER_END] = STALLSCOPE_END,
+                               [STS_MARKER_FLAG] = STALLSCOPE_FLAG,
+                               [STS_MARKER_MESSAGE] = STALLSCOPE_MESSAGE,
+                               [STS_MARKER_COUNTER] = STALLSCOPE_COUNTER};
+  struct {
+    StallscopeMarker marker;
+    char three_ends[3];
+  } copy;
+  gsize length;
+  const char *bytes = sts_record_get_rest(record, &length);
+
+  memset(&copy, 0, sizeof copy);
+  memcpy(&copy, bytes, MIN(length, sizeof copy.marker));
+  const char *kind = copy.marker.kind ? memchr(kinds, copy.marker.kind, sizeof kinds) : NULL;
+  const char *provider = (const char *)&copy + offsetof(StallscopeMarker, texts);
+  const char *series = provider + strlen(provider) + 1, *name = series + strlen(series) + 1;
+  /* The limit keeps the distance between any two values finite. */
+  if (!kind || !(fabs(copy.marker.value) < 1e300))
+    return FALSE;
+  /* Each counter is a series of its own. */
+  if (*kind == STALLSCOPE_COUNTER) {
+    g_string_printf(self->path, "%s%s%s", series, *series ? " · " : "", name);
+    series = self->path->str;
+  }
+  event->marker = (StsMarkerEvent){.value = copy.marker.value,
+                                   .name = sts_strings_add(self->strings, name),
+                                   .provider = sts_strings_add(self->strings, provider),
+                                   .series = sts_strings_add(self->strings, series),
+                                   .pid = event->pid,
+                                   .action = kind - kinds};
+  return TRUE;
+}
+
+static gboolean read_trace_marker(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  const char *text = sts_record_get_rest(record, NULL);
+  gsize length = strlen(text);
+
+  return sts_parse_marker((StsText){text, text + length - g_str_has_suffix(text, "\n")}, self->strings,
+                          event);
+}
+
+static gboolean read_fork(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  event->task = task_of(self, &record->thread);
+  return TRUE;
+}
+
+static gboolean read_exec(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  const char *path = sts_record_get_rest(record, NULL), *slash = strrchr(path, '/');
+
+  event->task =
+      (StsTaskEvent){event->tid, event->pid, sts_strings_add(self->strings, slash ? slash + 1 : path)};
+  return TRUE;
+}
+
+static gboolean read_loss(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  self->damage->counts[STS_DAMAGE_LOST_EVENTS] += CLAMP(record->number.number, 0, G_MAXUINT32);
+  return TRUE;
+}
+
+static const struct {
+  StsEventType type;
+  gboolean (*read)(Reader *self, const StsAnyRecord *record, StsEvent *event);
+} events[STS_N_RECORD_TYPES] = {
+    [STS_RECORD_LOST] = {STS_EVENT_LOST, read_loss},
+    [STS_RECORD_FORK] = {STS_EVENT_FORK, read_fork},
+    [STS_RECORD_EXEC] = {STS_EVENT_EXEC, read_exec},
+    [STS_RECORD_SWITCH] = {STS_EVENT_SWITCH, read_sched},
+    [STS_RECORD_WAKING] = {STS_EVENT_WAKING, read_sched},
+    [STS_RECORD_SAMPLE] = {STS_EVENT_SAMPLE, read_sched},
+    [STS_RECORD_CALL_ENTER] = {STS_EVENT_CALL_ENTER, read_call},
+    [STS_RECORD_CALL_EXIT] = {STS_EVENT_CALL_EXIT, read_call},
+    [STS_RECORD_FAULT] = {STS_EVENT_CALL_EXIT, read_fault},
+    [STS_RECORD_DISK_QUEUE] = {STS_EVENT_DISK_QUEUE, read_disk},
+    [STS_RECORD_DISK_ISSUE] = {STS_EVENT_DISK_ISSUE, read_disk},
+    [STS_RECORD_DISK_DONE] = {STS_EVENT_DISK_COMPLETE, read_disk},
+    [STS_RECORD_GPU_QUEUE] = {STS_EVENT_GPU_QUEUE, read_gpu},
+    [STS_RECORD_GPU_RUN] = {STS_EVENT_GPU_RUN, read_gpu},
+    [STS_RECORD_GPU_DONE] = {STS_EVENT_GPU_DONE, read_gpu},
+    [STS_RECORD_MARKER] = {STS_EVENT_MARKER, read_marker},
+    [STS_RECORD_TRACE_MARKER] = {STS_EVENT_MARKER, read_trace_marker},
+};
+
+static void read_event(Reader *self, const StsAnyRecord *record) {
+  const StsRecord *head = &record->head;
+  StsEvent event = {.time = (StsTime)head->time,
+                    .tid = MAX(head->tid, STS_NO_TID),
+                    .pid = MAX(head->pid, STS_NO_PID),
+                    .core = head->core,
+                    .type = events[head->type].type,
+                    .context =
+                        head->flags & STS_RECORD_IN_INTERRUPT ? STS_CONTEXT_INTERRUPT : STS_CONTEXT_THREAD};
+
+  introduce(self, event.tid, event.time);
+  if (events[head->type].read(self, record, &event))
+    sts_importer_push(self->importer, &event);
+  else
+    self->damage->counts[STS_DAMAGE_UNREADABLE_RECORDS]++;
+}
+
+/* Threads that are still running or stalled do so until then. */
+static void read_end(Reader *self, StsTime time) {
+  StsEvent event = STS_EVENT_INIT;
+
+  event.time = time;
+  self->has_ended = TRUE;
+  sts_importer_push(self->importer, &event);
+}
+
+static void read_warning(Reader *self, const StsAnyRecord *record) {
+  g_autofree char *text = g_utf8_make_valid(sts_record_get_rest(record, NULL), -1);
+
+  sts_importer_warn(self->importer, "%s", text);
+}
+
+static void read_record(Reader *self, const StsAnyRecord *record) {
+  const StsRecord *head = &record->head;
+
+  if (head->type == 0 || head->type >= STS_N_RECORD_TYPES) {
+    self->damage->counts[STS_DAMAGE_UNKNOWN_RECORDS]++;
+    return;
+  }
+  if (head->time >= STS_TIME_LIMIT || head->core >= STS_MAX_CORES) {
+    self->damage->counts[STS_DAMAGE_UNREADABLE_RECORDS]++;
+    return;
+  }
+  gboolean is_past = head->flags & STS_RECORD_PAST;
+  sts_journal_stacks_learn(self->stacks, record);
+  if (events[head->type].read && !is_past)
+    read_event(self, record);
+  else if (head->type == STS_RECORD_THREAD || head->type == STS_RECORD_RENAME)
+    note_thread(self, &record->thread);
+  else if (head->type == STS_RECORD_TARGET)
+    sts_importer_set_target(self->importer, head->pid);
+  else if (head->type == STS_RECORD_WARNING)
+    read_warning(self, record);
+  else if (head->type == STS_RECORD_END)
+    read_end(self, (StsTime)head->time);
+  if (head->type == STS_RECORD_RENAME && !is_past)
+    introduce(self, record->thread.tid, (StsTime)head->time);
+}
+
+/* Returns whether every record's size made sense. */
+static gboolean read_records(Reader *self, StsSource *source) {
+  g_autoptr(GByteArray) pending = g_byte_array_new();
+  gsize offset = sizeof(StsJournalHeader), length;
+  StsTaken taken = STS_TAKEN_PART;
+  StsAnyRecord record;
+  const char *block;
+
+  while (taken == STS_TAKEN_PART && (block = sts_source_read(source, &length))) {
+    g_byte_array_append(pending, (const guint8 *)block, length);
+    while ((taken = sts_record_take(pending->data, pending->len, &offset, &record)) == STS_TAKEN_WHOLE)
+      read_record(self, &record);
+    g_byte_array_remove_range(pending, 0, offset);
+    offset = 0;
+  }
+  return taken != STS_TAKEN_NONSENSE;
+}
+
+static gboolean detect(const char *head, gsize length) {
+  return length >= sizeof(StsJournalHeader) && sts_head_starts_with(head, length, STS_JOURNAL_MAGIC);
+}
+
+static gboolean read_journal(StsSource *source, StsImporter *importer, GError **error) {
+  StsCapture *capture = sts_importer_get_capture(importer);
+  StsJournalHeader header;
+  gsize length;
+
+  memcpy(&header, sts_source_head(source, &length), sizeof header);
+  if (header.version != STS_JOURNAL_VERSION) {
+    g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
+                _("This is a recorder’s journal of version %u, and Stallscope %s reads only version %u; "
+                  "open it with a newer Stallscope"),
+                header.version, STS_VERSION, STS_JOURNAL_VERSION);
+    return FALSE;
+  }
+  Reader self = {.importer = importer,
+                 .strings = capture->strings,
+                 .damage = sts_importer_get_damage(importer),
+                 .stacks = sts_journal_stacks_new(source, importer),
+                 .threads = g_array_new(FALSE, TRUE, sizeof(Thread)),
+                 .path = g_string_new(NULL)};
+
+  capture->format = "stallscope";
+  if (!read_records(&self, source))
+    sts_importer_warn(importer, "%s", _("A record is damaged. Only what comes before it is shown."));
+  else if (!self.has_ended && !sts_source_get_failure(source))
+    sts_importer_warn(importer, "%s", _("The recording was cut short. What it had until then is shown."));
+  sts_journal_stacks_finish(self.stacks);
+  sts_journal_stacks_free(self.stacks);
+  sts_id_map_clear(&self.thread_places);
+  g_array_unref(self.threads);
+  g_string_free(self.path, TRUE);
+  return TRUE;
+}
+
+const StsFormat sts_journal_format = {detect, read_journal};

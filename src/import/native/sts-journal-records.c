@@ -1,0 +1,71 @@
+#include "sts-journal-records.h"
+
+static gsize struct_size(StsRecordType type) {
+  switch (type) {
+  case STS_RECORD_LOST:
+  case STS_RECORD_CALL_ENTER:
+  case STS_RECORD_CALL_EXIT:
+  case STS_RECORD_FAULT:
+    return sizeof(StsNumberRecord);
+  case STS_RECORD_THREAD:
+  case STS_RECORD_RENAME:
+  case STS_RECORD_FORK:
+    return sizeof(StsThreadRecord);
+  case STS_RECORD_SWITCH:
+  case STS_RECORD_WAKING:
+  case STS_RECORD_SAMPLE:
+    return sizeof(StsSchedRecord);
+  case STS_RECORD_LINE:
+    return sizeof(StsLineRecord);
+  case STS_RECORD_MAPPING:
+    return sizeof(StsMappingRecord);
+  case STS_RECORD_DISK_QUEUE:
+  case STS_RECORD_DISK_ISSUE:
+  case STS_RECORD_DISK_DONE:
+    return sizeof(StsDiskRecord);
+  case STS_RECORD_GPU_QUEUE:
+  case STS_RECORD_GPU_RUN:
+  case STS_RECORD_GPU_DONE:
+    return sizeof(StsGpuRecord);
+  default:
+    return sizeof(StsRecord);
+  }
+}
+
+StsTaken sts_record_take(const guint8 *bytes, gsize length, gsize *offset, StsAnyRecord *record) {
+  if (length - *offset < sizeof(StsRecord))
+    return STS_TAKEN_PART;
+  memcpy(record, bytes + *offset, sizeof(StsRecord));
+  gsize size = record->head.size;
+  if (size < struct_size(record->head.type) || size > STS_RECORD_MAX_SIZE)
+    return STS_TAKEN_NONSENSE;
+  if (length - *offset < size)
+    return STS_TAKEN_PART;
+  memcpy(record, bytes + *offset, size);
+  record->bytes[size] = '\0';
+  *offset += size;
+  return STS_TAKEN_WHOLE;
+}
+
+const char *sts_record_get_rest(const StsAnyRecord *record, gsize *length) {
+  gsize start = struct_size(record->head.type);
+
+  if (length)
+    *length = record->head.size - start;
+  return record->bytes + start;
+}
+
+const char *sts_record_get_path(const StsAnyRecord *record, GString *path) {
+  gsize length;
+  const char *names = sts_record_get_rest(record, &length);
+
+  if (!(record->head.flags & STS_RECORD_PATH_UPWARD))
+    return g_string_assign(path, names)->str;
+  g_string_assign(path, record->head.flags & STS_RECORD_PATH_CUT ? "…" : length == 0 ? "/" : "");
+  while (length > 0) {
+    const char *end = memrchr(names, '\0', length - 1), *name = end ? end + 1 : names;
+    g_string_append(g_string_append_c(path, '/'), name);
+    length = name - names;
+  }
+  return path->str;
+}

@@ -1,0 +1,34 @@
+/* Taking a journal apart into records, for its reader and for the recorder. */
+#pragma once
+
+#include <glib.h>
+
+#include "sts-journal.h"
+
+/* An aligned copy of a record, with a 0 after its last byte. */
+typedef union {
+  StsRecord head;
+  StsNumberRecord number;
+  StsThreadRecord thread;
+  StsSchedRecord sched;
+  StsLineRecord line;
+  StsMappingRecord mapping;
+  StsDiskRecord disk;
+  StsGpuRecord gpu;
+  char bytes[STS_RECORD_MAX_SIZE + 1];
+} StsAnyRecord;
+
+typedef enum {
+  STS_TAKEN_WHOLE,
+  STS_TAKEN_PART,    /* the bytes end inside the record */
+  STS_TAKEN_NONSENSE /* its size cannot be, so nothing after it can be found */
+} StsTaken;
+
+/* Copies the record at @offset, and moves that past it if it is whole. */
+StsTaken sts_record_take(const guint8 *bytes, gsize length, gsize *offset, StsAnyRecord *record);
+
+/* What follows the struct of the record's type. */
+const char *sts_record_get_rest(const StsAnyRecord *record, gsize *length);
+
+/* The same as a path, in @path, whose text is returned. */
+const char *sts_record_get_path(const StsAnyRecord *record, GString *path);

@@ -1,0 +1,157 @@
+#include "sts-journal-stacks.h"
+
+#include "sts-symbols.h"
+
+enum { DWARF_RBX = 3, DWARF_RDI = 5, DWARF_RBP = 6, DWARF_RSP = 7 };
+
+struct _StsJournalStacks {
+  StsImporter *importer;
+  StsSymbols *symbols;
+  GString *kallsyms; /* what the symbols have not been given yet */
+  GString *path;
+  GArray *frames;
+
+  StsIdMap places; /* a thread's slot → its place in lines */
+  GArray *lines;   /* StsLineRecord */
+  guint8 snapshot[STS_STACK_SLOTS][STS_STACK_LINE_SIZE];
+};
+
+StsJournalStacks *sts_journal_stacks_new(StsSource *source, StsImporter *importer) {
+  StsJournalStacks *self = g_new0(StsJournalStacks, 1);
+  StsSymbolOptions options = {.dirs = sts_source_get_symbol_dirs(source),
+                              .cancellable = sts_source_get_cancellable(source)};
+
+  self->importer = importer;
+  self->symbols = sts_symbols_new(sts_importer_get_capture(importer), &options);
+  self->kallsyms = g_string_new(NULL);
+  self->path = g_string_new(NULL);
+  self->frames = g_array_new(FALSE, FALSE, sizeof(StsFrameId));
+  self->lines = g_array_new(FALSE, FALSE, sizeof(StsLineRecord));
+  return self;
+}
+
+void sts_journal_stacks_free(StsJournalStacks *self) {
+  sts_symbols_free(self->symbols);
+  g_string_free(self->kallsyms, TRUE);
+  g_string_free(self->path, TRUE);
+  g_array_unref(self->frames);
+  g_array_unref(self->lines);
+  sts_id_map_clear(&self->places);
+  g_free(self);
+}
+
+static void add_line(StsJournalStacks *self, const StsLineRecord *line) {
+  guint32 place =
+      sts_id_map_number(&self->places, sts_id_pair(line->head.tid, STS_STACK_SLOT(line->address)));
+
+  g_array_set_size(self->lines, self->places.n_used);
+  g_array_index(self->lines, StsLineRecord, place) = *line;
+}
+
+static void add_mapping(StsJournalStacks *self, const StsAnyRecord *record) {
+  const StsMappingRecord *mapping = &record->mapping;
+  gsize id_size = MIN(mapping->build_id_size, sizeof mapping->build_id);
+  g_autofree char *build_id = id_size > 0 ? sts_build_id_to_text(mapping->build_id, id_size) : NULL;
+
+  sts_symbols_map(self->symbols, record->head.pid == STS_RECORD_STRANGER ? STS_KERNEL_PID : record->head.pid,
+                  &(StsMapping){.start = mapping->start,
+                                .size = mapping->length,
+                                .offset = mapping->offset,
+                                .path = sts_record_get_path(record, self->path),
+                                .build_id = build_id,
+                                .inode = mapping->inode});
+}
+
+void sts_journal_stacks_learn(StsJournalStacks *self, const StsAnyRecord *record) {
+  switch (record->head.type) {
+  case STS_RECORD_LINE:
+    add_line(self, &record->line);
+    break;
+  case STS_RECORD_MAPPING:
+    add_mapping(self, record);
+    break;
+  case STS_RECORD_FORK:
+    if (record->thread.pid != record->head.pid)
+      sts_symbols_fork(self->symbols, record->head.pid, record->thread.pid);
+    break;
+  case STS_RECORD_EXEC:
+    sts_symbols_exec(self->symbols, record->head.pid);
+    break;
+  case STS_RECORD_KALLSYMS:
+    g_string_append(self->kallsyms, sts_record_get_rest(record, NULL));
+    break;
+  default:
+    break;
+  }
+}
+
+/* The stack of a tracepoint starts inside the recorder. */
+static gboolean is_tracing_frame(const StsCapture *capture, StsFrameId frame) {
+  const char *function =
+      sts_capture_string(capture, g_array_index(capture->stacks.frames, StsFrame, frame).function);
+
+  return g_str_has_prefix(function, "bpf_trace_run") || g_str_has_prefix(function, "__bpf_trace_") ||
+         g_str_has_prefix(function, "__traceiter_");
+}
+
+static void add_kernel_frames(StsJournalStacks *self, const StsAnyRecord *record) {
+  gboolean is_sample = record->head.type == STS_RECORD_SAMPLE;
+  gsize length;
+  const char *addresses = sts_record_get_rest(record, &length);
+
+  if (length > 0 && self->kallsyms->len > 0) {
+    sts_symbols_set_kallsyms(self->symbols, self->kallsyms->str, self->kallsyms->len);
+    g_string_truncate(self->kallsyms, 0);
+  }
+  for (gsize i = 0; i < MIN(length / sizeof(guint64), STS_RECORD_MAX_KERNEL_FRAMES); i++) {
+    guint64 address;
+    memcpy(&address, addresses + i * sizeof address, sizeof address);
+    sts_symbols_name(self->symbols, STS_KERNEL_PID, address, i > 0 || !is_sample, self->frames);
+    if (!is_sample && self->frames->len > 0 &&
+        is_tracing_frame(sts_importer_get_capture(self->importer),
+                         g_array_index(self->frames, StsFrameId, self->frames->len - 1)))
+      g_array_set_size(self->frames, 0);
+  }
+}
+
+/* Returns the number of bytes that the journal has. */
+static gsize assemble_snapshot(StsJournalStacks *self, const StsSchedRecord *record) {
+  guint64 address = STS_STACK_LINE(record->sp);
+  gsize n_lines = 0;
+
+  for (; n_lines < MIN(record->n_lines, STS_STACK_SLOTS); n_lines++, address += STS_STACK_LINE_SIZE) {
+    guint32 place = sts_id_map_get(&self->places, sts_id_pair(record->head.tid, STS_STACK_SLOT(address)));
+    if (place == STS_NO_ID || g_array_index(self->lines, StsLineRecord, place).address != address)
+      break;
+    memcpy(self->snapshot[n_lines], g_array_index(self->lines, StsLineRecord, place).words,
+           STS_STACK_LINE_SIZE);
+  }
+  return n_lines * STS_STACK_LINE_SIZE;
+}
+
+static void add_user_frames(StsJournalStacks *self, const StsSchedRecord *record) {
+  gsize size = assemble_snapshot(self, record), below = record->sp % STS_STACK_LINE_SIZE;
+  StsSnapshot snapshot = {.machine = STS_MACHINE_X86_64,
+                          .registers.pc = record->ip,
+                          .stack = (const guint8 *)self->snapshot + below,
+                          .stack_size = size > below ? size - below : 0};
+
+  sts_registers_set(&snapshot.registers, DWARF_RSP, record->sp);
+  sts_registers_set(&snapshot.registers, DWARF_RBP, record->bp);
+  sts_registers_set(&snapshot.registers, DWARF_RBX, record->bx);
+  sts_registers_set(&snapshot.registers, DWARF_RDI, record->di);
+  /* In the midst of an exec there is no stack to lose. */
+  if (!sts_symbols_unwind(self->symbols, record->head.pid, &snapshot, self->frames) && record->n_lines > 0)
+    sts_importer_get_damage(self->importer)->counts[STS_DAMAGE_CUT_STACKS]++;
+}
+
+StsStackId sts_journal_stacks_get(StsJournalStacks *self, const StsAnyRecord *record) {
+  add_kernel_frames(self, record);
+  if (record->sched.ip != 0 && record->head.pid > 0)
+    add_user_frames(self, &record->sched);
+  return sts_importer_take_stack(self->importer, self->frames);
+}
+
+void sts_journal_stacks_finish(StsJournalStacks *self) {
+  sts_symbols_finish(self->symbols);
+}

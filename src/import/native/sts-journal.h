@@ -1,0 +1,138 @@
+/* The journal: what the recorder streams to disk while it records, so that there is a file that opens
+ * however the recording ends. It is a header and then records, little-endian and not aligned.
+ * The BPF program includes this file too, so it uses only the kernel's types. */
+#pragma once
+
+#include <linux/types.h>
+
+#define STS_JOURNAL_MAGIC "\x89STSJNL\n"
+#define STS_JOURNAL_VERSION 1
+
+typedef struct {
+  char magic[8];
+  __u32 version, reserved;
+} StsJournalHeader;
+
+enum {
+  STS_RECORD_MAX_SIZE = 8192,
+  STS_RECORD_MAX_TEXT = 4096,
+  STS_RECORD_NAME_SIZE = 32,
+  STS_RECORD_MAX_KERNEL_FRAMES = 64,
+  /* A stack snapshot is made of aligned lines, and a thread's line is recorded only when it differs from
+   * the last one in the same slot. */
+  STS_STACK_LINE_SIZE = 128,
+  STS_STACK_SLOTS = 256,
+};
+
+#define STS_STACK_LINE(address) ((address) & -(__u64)STS_STACK_LINE_SIZE)
+#define STS_STACK_SLOT(address) ((address) / STS_STACK_LINE_SIZE % STS_STACK_SLOTS)
+
+/* A thread that the recording does not follow. */
+#define STS_RECORD_STRANGER (-1)
+
+/* The numbers are stored. Where no struct is named, the record is a head alone. */
+typedef enum {
+  STS_RECORD_READY = 1,
+  STS_RECORD_END = 2,
+  STS_RECORD_FAILURE = 3,       /* text: why there is no recording */
+  STS_RECORD_WARNING = 4,       /* text */
+  STS_RECORD_TARGET = 5,        /* the head's process is the one that was asked for */
+  STS_RECORD_LOST = 6,          /* StsNumberRecord: how many of the core's events */
+  STS_RECORD_THREAD = 7,        /* StsThreadRecord: a thread that is followed from here on */
+  STS_RECORD_RENAME = 8,        /* StsThreadRecord */
+  STS_RECORD_FORK = 9,          /* StsThreadRecord */
+  STS_RECORD_EXEC = 10,         /* text: the program's path */
+  STS_RECORD_SWITCH = 11,       /* StsSchedRecord */
+  STS_RECORD_WAKING = 12,       /* StsSchedRecord */
+  STS_RECORD_SAMPLE = 13,       /* StsSchedRecord */
+  STS_RECORD_LINE = 14,         /* StsLineRecord */
+  STS_RECORD_MAPPING = 15,      /* StsMappingRecord */
+  STS_RECORD_KALLSYMS = 16,     /* text: whole lines of /proc/kallsyms */
+  STS_RECORD_CALL_ENTER = 17,   /* StsNumberRecord: the x86-64 call number; and a path */
+  STS_RECORD_CALL_EXIT = 18,    /* StsNumberRecord: the result */
+  STS_RECORD_FAULT = 19,        /* StsNumberRecord: when the major fault began; and a path */
+  STS_RECORD_DISK_QUEUE = 20,   /* StsDiskRecord */
+  STS_RECORD_DISK_ISSUE = 21,   /* StsDiskRecord */
+  STS_RECORD_DISK_DONE = 22,    /* StsDiskRecord */
+  STS_RECORD_GPU_QUEUE = 23,    /* StsGpuRecord */
+  STS_RECORD_GPU_RUN = 24,      /* StsGpuRecord */
+  STS_RECORD_GPU_DONE = 25,     /* StsGpuRecord */
+  STS_RECORD_MARKER = 26,       /* a StallscopeMarker follows the head */
+  STS_RECORD_TRACE_MARKER = 27, /* text: what was written to trace_marker */
+  STS_N_RECORD_TYPES,
+} StsRecordType;
+
+enum {
+  STS_RECORD_IN_INTERRUPT = 1 << 0,
+  /* From before the seconds that a flight recorder kept. It tells state, and is no event. */
+  STS_RECORD_PAST = 1 << 1,
+  /* The path is a list of names, each ended by a 0, from the file up to the root. */
+  STS_RECORD_PATH_UPWARD = 1 << 2,
+  STS_RECORD_PATH_CUT = 1 << 3, /* the list stops short of the root */
+  STS_RECORD_PROCESS_ENDS = 1 << 4,
+};
+
+/* A text or path takes up what the record's struct leaves of its size. */
+typedef struct {
+  __u16 size; /* of the whole record */
+  __u8 type, flags;
+  __u32 core;
+  __s32 tid, pid; /* the thread that was running */
+  __u64 time;     /* CLOCK_MONOTONIC */
+} StsRecord;
+
+typedef struct {
+  StsRecord head;
+  __s64 number;
+} StsNumberRecord;
+
+typedef struct {
+  StsRecord head;
+  __s32 tid, pid;
+  char name[16];
+} StsThreadRecord;
+
+/* Followed by the kernel's return addresses, innermost first. */
+typedef struct {
+  StsRecord head;
+  __s32 other_tid; /* switched in, or woken */
+  __s16 priority, other_priority;
+  __u64 futex;
+  __u64 ip, sp, bp, bx, di; /* ip is 0 where there is no user stack */
+  __u32 n_lines;            /* from the one that holds sp upward */
+  char state;               /* as ftrace prints it */
+  char reserved[3];
+} StsSchedRecord;
+
+typedef struct {
+  StsRecord head;
+  __u64 address;
+  __u64 words[STS_STACK_LINE_SIZE / 8];
+} StsLineRecord;
+
+/* Executable memory of the head's process, or with STS_RECORD_STRANGER a kernel module. Followed by a path,
+ * which is empty for anonymous memory. */
+typedef struct {
+  StsRecord head;
+  __u64 start, length, offset;
+  __u64 file_size; /* 0 if unknown */
+
+  /* The recorder adds these from the file, since a journal may be opened after that has changed. */
+  __u64 inode;
+  __u8 build_id_size;
+  __u8 build_id[23];
+} StsMappingRecord;
+
+typedef struct {
+  StsRecord head;
+  __u64 sector;
+  __u32 n_sectors, major, minor;
+  __u32 operation; /* the kernel's REQ_OP: 0 read, 1 write, 2 flush */
+  char device[STS_RECORD_NAME_SIZE];
+} StsDiskRecord;
+
+typedef struct {
+  StsRecord head;
+  __u64 context, sequence;
+  char engine[STS_RECORD_NAME_SIZE], device[STS_RECORD_NAME_SIZE];
+} StsGpuRecord;

@@ -1,0 +1,273 @@
+#include "sts-native-check.h"
+
+#include <math.h>
+
+#include "../sts-importer.h"
+#include "sts-native-layout.h"
+
+typedef struct {
+  const StsCapture *capture;
+  guint8 *list_starts; /* a bit for each byte of the arguments */
+} Checker;
+
+static gboolean take_number(const guint8 **at, const guint8 *end, guint64 *number) {
+  *number = 0;
+  for (guint shift = 0; *at < end && shift < 64; shift += 7) {
+    *number |= (guint64)(**at & 0x7f) << shift;
+    if (*(*at)++ < 0x80)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean take_argument(const guint8 **at, const guint8 *end, guint32 n_strings) {
+  enum { TEXT = 1, INTEGER, DIGITS };
+  guint64 head, value;
+
+  if (!take_number(at, end, &head) || !take_number(at, end, &value) || head / 4 >= n_strings)
+    return FALSE;
+  if (head % 4 != DIGITS)
+    return head % 4 == INTEGER || (head % 4 == TEXT && value < n_strings);
+  if (value > (guint64)(end - *at) || !g_utf8_validate_len((const char *)*at, value, NULL))
+    return FALSE;
+  *at += value;
+  return TRUE;
+}
+
+static gboolean check_arguments(Checker *self) {
+  const GString *bytes = self->capture->arguments.bytes;
+  const guint8 *start = (const guint8 *)bytes->str, *end = start + bytes->len;
+
+  for (const guint8 *at = start; at < end; at++) {
+    self->list_starts[(at - start) / 8] |= 1 << (at - start) % 8;
+    while (at < end && *at != 0)
+      if (!take_argument(&at, end, sts_strings_count(self->capture->strings)))
+        return FALSE;
+    if (at == end)
+      return FALSE;
+  }
+  return bytes->len > 0 && start[0] == 0;
+}
+
+/* A value is sound if it lies in [low, high], or in the range of those that stand for no value. */
+typedef struct {
+  gint64 low, high, first_special, last_special;
+} Bounds;
+
+static Bounds find_bounds(const Checker *self, const StsNativeField *field) {
+  const StsCapture *capture = self->capture;
+
+  switch (field->cell) {
+  case STS_CELL_TIME:
+    return (Bounds){capture->range.start, capture->range.end, 1, 0};
+  case STS_CELL_TIME_OR_NONE:
+    return (Bounds){0, STS_TIME_LIMIT - 1, STS_NO_TIME, STS_NO_TIME};
+  case STS_CELL_AMOUNT:
+    return (Bounds){0, STS_TIME_LIMIT - 1, 1, 0};
+  case STS_CELL_BOOLEAN:
+    return (Bounds){0, 1, 1, 0};
+  case STS_CELL_STRING:
+    return (Bounds){0, (gint64)sts_strings_count(capture->strings) - 1, 1, 0};
+  case STS_CELL_THREAD:
+    return (Bounds){0, (gint64)capture->threads->len - 1, STS_INTERRUPT, STS_NO_THREAD};
+  case STS_CELL_PROCESS:
+    return (Bounds){0, (gint64)capture->processes->len - 1, STS_NO_PROCESS, STS_NO_PROCESS};
+  case STS_CELL_CORE:
+    return (Bounds){0, (gint64)capture->cores->len - 1, STS_NO_CORE, STS_NO_CORE};
+  case STS_CELL_STACK:
+    return (Bounds){0, (gint64)capture->stacks.table.n_rows - 1, 1, 0};
+  case STS_CELL_ARGUMENTS:
+    return (Bounds){0, (gint64)capture->arguments.bytes->len - 1, 1, 0};
+  default:
+    g_assert_not_reached();
+  }
+}
+
+static inline gboolean are_within(gconstpointer cells, guint32 n_cells, gsize width, Bounds bounds) {
+  gboolean within = TRUE;
+
+  for (gsize i = 0; i < n_cells; i++) {
+    gint64 value = 0;
+    memcpy(&value, (const guint8 *)cells + i * width, width);
+    within &= (value >= bounds.low && value <= bounds.high) ||
+              (value >= bounds.first_special && value <= bounds.last_special);
+  }
+  return within;
+}
+
+static gboolean check_cells(const Checker *self, const StsNativeField *field, gconstpointer cells,
+                            guint32 n_cells) {
+  /* The reader has looked up names and terms. */
+  if (!cells || field->cell == STS_CELL_NUMBER || field->cell == STS_CELL_NAME ||
+      field->cell == STS_CELL_TERM)
+    return TRUE;
+  Bounds bounds = find_bounds(self, field);
+  /* With a constant width, each loop is a plain one over its type. */
+  gboolean within = field->width == 8   ? are_within(cells, n_cells, 8, bounds)
+                    : field->width == 4 ? are_within(cells, n_cells, 4, bounds)
+                    : field->width == 2 ? are_within(cells, n_cells, 2, bounds)
+                                        : are_within(cells, n_cells, 1, bounds);
+
+  for (guint32 i = 0; within && field->cell == STS_CELL_ARGUMENTS && i < n_cells; i++) {
+    StsArgumentsId list = ((const StsArgumentsId *)cells)[i];
+    within = self->list_starts[list / 8] >> list % 8 & 1;
+  }
+  return within;
+}
+
+static char *find_flawed_field(const Checker *self, const StsNativeGroup *group, gboolean is_table,
+                               GCancellable *cancellable) {
+  for (guint32 i = 0; i < sts_native_count(self->capture, group->owner); i++) {
+    const StsTable *table = sts_native_get_table(self->capture, group, i);
+    for (const StsNativeField *field = group->fields; field->name; field++) {
+      gconstpointer place = G_STRUCT_MEMBER_P(table, field->offset);
+      if (is_table ? !check_cells(self, field, *(const gconstpointer *)place, table->n_rows)
+                   : !check_cells(self, field, place, 1))
+        return sts_native_name_section(group, field, "");
+      if (g_cancellable_is_cancelled(cancellable))
+        return NULL;
+    }
+  }
+  return NULL;
+}
+
+static gboolean is_sorted(const StsTime *times, guint32 n_rows) {
+  for (guint32 row = 1; row < n_rows; row++)
+    if (times[row] < times[row - 1])
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean check_runs(const StsThread *thread) {
+  const StsRuns *runs = &thread->runs;
+  StsTime time = thread->lifetime.start;
+
+  for (guint32 row = 0; row < runs->table.n_rows; row++) {
+    StsRange stall = sts_thread_stall(thread, row);
+    if (runs->start[row] < time || runs->end[row] < runs->start[row] || stall.end < stall.start ||
+        runs->category[row] >= STS_N_CATEGORIES)
+      return FALSE;
+    time = stall.end;
+  }
+  return time <= thread->lifetime.end;
+}
+
+/* A switch has the turn that it ends before it, and a run that was switched out has one after it. */
+static gboolean check_turns(const StsCapture *capture, const StsCore *core) {
+  const StsTurns *turns = &core->turns;
+
+  for (guint32 row = 0; row < turns->table.n_rows; row++) {
+    if (turns->is_switch[row] && row == 0)
+      return FALSE;
+    if (!sts_is_thread(turns->thread[row]))
+      continue;
+    const StsRuns *runs = &sts_capture_thread(capture, turns->thread[row])->runs;
+    guint32 run = turns->run[row];
+    if (run >= runs->table.n_rows || (runs->flags[run] & STS_RUN_SWITCHED_IN && row == 0) ||
+        (runs->flags[run] & STS_RUN_SWITCHED_OUT && row + 1 == turns->table.n_rows))
+      return FALSE;
+  }
+  return is_sorted(turns->time, turns->table.n_rows);
+}
+
+static gboolean check_items(const StsItems *items) {
+  for (guint32 row = 0; row < items->table.n_rows; row++) {
+    StsRange range = sts_items_range(items, row);
+    if (range.end < range.start || items->flags[row] & STS_ITEM_DROPPED ||
+        (items->flags[row] & STS_ITEM_INSTANT && range.end != range.start) ||
+        (row > 0 && range.start == items->start[row - 1] && range.end > items->end[row - 1]))
+      return FALSE;
+  }
+  return is_sorted(items->start, items->table.n_rows);
+}
+
+static gboolean check_track(const StsCapture *capture, const StsTrack *track) {
+  guint32 n_items = track->items.table.n_rows, n_values = track->counter.table.n_rows;
+
+  for (guint32 row = 0; row < n_values; row++)
+    if (!(fabs(track->counter.value[row]) <= G_MAXDOUBLE / 2))
+      return FALSE;
+  if (track->channel.kind == STS_CHANNEL_THREAD || track->channel.kind == STS_CHANNEL_CORE ||
+      !check_items(&track->items) || !is_sorted(track->counter.time, n_values))
+    return FALSE;
+  if (n_items == 0 && n_values == 0)
+    return TRUE;
+  if (track->channel.kind == STS_CHANNEL_MARKER)
+    return sts_is_thread(track->thread) && (n_items == 0 || n_values == 0);
+  /* Without a column of issuers, each is thread 0. */
+  return n_values == 0 && (track->items.issuer || capture->threads->len > 0);
+}
+
+static gboolean check_stacks(const StsStacks *stacks) {
+  g_autofree guint32 *depths = g_new0(guint32, stacks->table.n_rows);
+
+  for (StsStackId id = 1; id < stacks->table.n_rows; id++) {
+    if (stacks->parent[id] >= id || stacks->frame[id] >= stacks->frames->len)
+      return FALSE;
+    depths[id] = depths[stacks->parent[id]] + 1;
+    if (depths[id] > 2 * STS_MAX_STACK_DEPTH)
+      return FALSE;
+  }
+  return stacks->table.n_rows > 0 && stacks->parent[0] == STS_NO_STACK;
+}
+
+static gboolean check_flow_end(const StsCapture *capture, StsFlowEnd end) {
+  if (end.track >= capture->tracks->len || end.time < capture->range.start || end.time > capture->range.end)
+    return FALSE;
+  const StsTrack *track = sts_capture_track(capture, end.track);
+  return end.row < track->items.table.n_rows &&
+         (track->channel.kind == STS_CHANNEL_MARKER || track->channel.kind == STS_CHANNEL_GPU);
+}
+
+/* Each cell is within its bounds by now. */
+static const char *find_flawed_table(const StsCapture *capture) {
+  const StsFlows *flows = &capture->flows;
+
+  for (guint i = 0; i < capture->threads->len; i++) {
+    if (!check_runs(sts_capture_thread(capture, i)))
+      return "runs";
+    if (!check_items(&sts_capture_thread(capture, i)->file_operations))
+      return "operations";
+  }
+  for (guint i = 0; i < capture->cores->len; i++)
+    if (!check_turns(capture, sts_capture_core(capture, i)))
+      return "turns";
+  for (guint i = 0; i < capture->tracks->len; i++)
+    if (!check_track(capture, sts_capture_track(capture, i)))
+      return "tracks";
+  for (guint i = 0; i < capture->processes->len; i++) {
+    StsThreadId main_thread = sts_capture_process(capture, i)->main_thread;
+    if (!sts_is_thread(main_thread) && main_thread != STS_NO_THREAD)
+      return "processes";
+  }
+  for (guint32 row = 0; row < flows->table.n_rows; row++)
+    if (!check_flow_end(capture, flows->from[row]) || !check_flow_end(capture, flows->to[row]) ||
+        flows->to[row].time < flows->from[row].time)
+      return "flows";
+  if (!is_sorted(capture->samples.time, capture->samples.table.n_rows))
+    return "samples";
+  return check_stacks(&capture->stacks) ? NULL : "stacks";
+}
+
+/* Totals over all threads and cores must fit in 63 bits. */
+static gboolean check_extent(const StsCapture *capture) {
+  StsRange range = capture->range;
+
+  return range.start >= 0 && range.start <= range.end && range.end < STS_TIME_LIMIT &&
+         range.end - range.start <=
+             STS_TIME_LIMIT / (1 + (gint64)capture->threads->len + capture->cores->len);
+}
+
+char *sts_native_find_flaw(const StsCapture *capture, GCancellable *cancellable) {
+  g_autofree guint8 *list_starts = g_malloc0(capture->arguments.bytes->len / 8 + 1);
+  Checker self = {capture, list_starts};
+  char *flaw = !check_extent(capture)    ? g_strdup("capture")
+               : !check_arguments(&self) ? g_strdup("arguments")
+                                         : NULL;
+
+  for (const StsNativeGroup *group = sts_native_objects; !flaw && group->name; group++)
+    flaw = find_flawed_field(&self, group, FALSE, cancellable);
+  for (const StsNativeGroup *group = sts_native_tables; !flaw && group->name; group++)
+    flaw = find_flawed_field(&self, group, TRUE, cancellable);
+  return flaw || g_cancellable_is_cancelled(cancellable) ? flaw : g_strdup(find_flawed_table(capture));
+}

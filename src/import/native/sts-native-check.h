@@ -1,0 +1,8 @@
+/* Checks a capture that was filled from a file for all that queries take for granted. */
+#pragma once
+
+#include "sts-capture.h"
+
+/* NULL if @capture, which is not sealed yet, is sound or if the check was cancelled. Else the name of a
+ * section that is not, to be freed. */
+char *sts_native_find_flaw(const StsCapture *capture, GCancellable *cancellable);

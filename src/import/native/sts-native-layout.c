@@ -1,0 +1,203 @@
+#include "sts-native-layout.h"
+
+/* The file holds values as they lie in memory. */
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+/* The width is spelt out, so that a change to the model's type cannot change the format unnoticed. */
+#define SAME_WIDTH(value, width) ((width) + 0 * sizeof(char[sizeof(value) == (width) ? 1 : -1]))
+#define FIELD(name, Type, member, width, ...) \
+  { name, offsetof(Type, member), SAME_WIDTH(((Type *)NULL)->member, width), __VA_ARGS__ }
+#define NAME_FIELD(Type, member) \
+  { "name", offsetof(Type, member), sizeof(StsStringId), STS_CELL_NAME }
+#define COLUMN(name, Table, member, width, ...) \
+  { name, offsetof(Table, member), SAME_WIDTH(*((Table *)NULL)->member, width), __VA_ARGS__ }
+
+static const StsNativeField capture_fields[] = {
+    FIELD("start", StsCapture, range.start, 8, STS_CELL_TIME),
+    FIELD("end", StsCapture, range.end, 8, STS_CELL_TIME),
+    FIELD("target", StsCapture, target, 4, STS_CELL_PROCESS),
+    FIELD("events", StsCapture, counts.events, 8, STS_CELL_AMOUNT),
+    FIELD("context_switches", StsCapture, counts.context_switches, 8, STS_CELL_AMOUNT),
+    FIELD("wakeups", StsCapture, counts.wakeups, 8, STS_CELL_AMOUNT),
+    {0},
+};
+
+static const StsNativeField thread_fields[] = {
+    FIELD("start", StsThread, lifetime.start, 8, STS_CELL_TIME),
+    FIELD("end", StsThread, lifetime.end, 8, STS_CELL_TIME),
+    NAME_FIELD(StsThread, channel.name),
+    FIELD("tid", StsThread, tid, 4, STS_CELL_NUMBER),
+    FIELD("pid", StsThread, pid, 4, STS_CELL_NUMBER),
+    FIELD("process", StsThread, process, 4, STS_CELL_PROCESS),
+    FIELD("kind", StsThread, kind, 4, STS_CELL_TERM, sts_thread_kinds, STS_KIND_WORKER),
+    FIELD("start_function", StsThread, start_function, 4, STS_CELL_STRING),
+    {0},
+};
+
+static const StsNativeField track_fields[] = {
+    /* No track is a thread, so a kind of track that is not known is refused. */
+    FIELD("kind", StsTrack, channel.kind, 4, STS_CELL_TERM, sts_channel_kinds, STS_CHANNEL_THREAD),
+    NAME_FIELD(StsTrack, channel.name),
+    FIELD("thread", StsTrack, thread, 4, STS_CELL_THREAD),
+    FIELD("provider", StsTrack, provider, 4, STS_CELL_STRING),
+    FIELD("series", StsTrack, series, 4, STS_CELL_STRING),
+    {0},
+};
+
+static const StsNativeField process_fields[] = {
+    NAME_FIELD(StsProcess, name),
+    FIELD("pid", StsProcess, pid, 4, STS_CELL_NUMBER),
+    FIELD("main_thread", StsProcess, main_thread, 4, STS_CELL_THREAD),
+    {0},
+};
+
+static const StsTerm origins[] = {[STS_FRAME_PROGRAM] = {"program"},
+                                  [STS_FRAME_LIBRARY] = {"library"},
+                                  [STS_FRAME_KERNEL] = {"kernel"},
+                                  {0}};
+
+static const StsNativeField frame_fields[] = {
+    FIELD("function", StsFrame, function, 4, STS_CELL_STRING),
+    FIELD("module", StsFrame, module, 4, STS_CELL_STRING),
+    FIELD("file", StsFrame, file, 4, STS_CELL_STRING),
+    FIELD("line", StsFrame, line, 4, STS_CELL_NUMBER),
+    FIELD("origin", StsFrame, origin, 4, STS_CELL_TERM, origins, STS_FRAME_LIBRARY),
+    FIELD("unnamed", StsFrame, unnamed, 4, STS_CELL_BOOLEAN),
+    {0},
+};
+
+static const StsNativeField module_fields[] = {
+    FIELD("path", StsModule, path, 4, STS_CELL_STRING),
+    FIELD("build_id", StsModule, build_id, 4, STS_CELL_STRING),
+    FIELD("file", StsModule, file, 4, STS_CELL_STRING),
+    FIELD("problem", StsModule, problem, 4, STS_CELL_STRING),
+    FIELD("resolved", StsModule, resolved, 4, STS_CELL_BOOLEAN),
+    {0},
+};
+
+const StsNativeGroup sts_native_objects[] = {
+    {"capture", STS_OWNER_CAPTURE, capture_fields},
+    {"threads", STS_OWNER_THREAD, thread_fields},
+    {"tracks", STS_OWNER_TRACK, track_fields},
+    {"processes", STS_OWNER_PROCESS, process_fields},
+    {"frames", STS_OWNER_FRAME, frame_fields},
+    {"modules", STS_OWNER_MODULE, module_fields},
+    {0},
+};
+
+static const StsNativeField run_columns[] = {
+    COLUMN("start", StsRuns, start, 8, STS_CELL_TIME),
+    COLUMN("end", StsRuns, end, 8, STS_CELL_TIME),
+    COLUMN("readied", StsRuns, readied, 8, STS_CELL_TIME_OR_NONE),
+    COLUMN("readier", StsRuns, readier, 4, STS_CELL_THREAD),
+    COLUMN("core", StsRuns, core, 2, STS_CELL_CORE),
+    COLUMN("flags", StsRuns, flags, 1, STS_CELL_NUMBER),
+    COLUMN("state", StsRuns, state, 1, STS_CELL_TERM, sts_states, STS_STATE_UNKNOWN),
+    COLUMN("category", StsRuns, category, 1, STS_CELL_TERM, sts_categories, STS_CATEGORY_UNKNOWN),
+    COLUMN("reason", StsRuns, reason, 1, STS_CELL_TERM, sts_wait_reasons, STS_REASON_NONE),
+    COLUMN("stack", StsRuns, stack, 4, STS_CELL_STACK, .sparse = TRUE),
+    COLUMN("readier_stack", StsRuns, readier_stack, 4, STS_CELL_STACK, .sparse = TRUE),
+    COLUMN("boost", StsRuns, boost, 2, STS_CELL_NUMBER, .sparse = TRUE),
+    COLUMN("lost", StsRuns, lost, 8, STS_CELL_AMOUNT, .sparse = TRUE),
+    COLUMN("futex", StsRuns, futex, 8, STS_CELL_AMOUNT, .sparse = TRUE),
+    {0},
+};
+
+static const StsNativeField turn_columns[] = {
+    COLUMN("time", StsTurns, time, 8, STS_CELL_TIME),
+    COLUMN("thread", StsTurns, thread, 4, STS_CELL_THREAD),
+    COLUMN("run", StsTurns, run, 4, STS_CELL_NUMBER),
+    COLUMN("from_priority", StsTurns, from_priority, 2, STS_CELL_NUMBER),
+    COLUMN("to_priority", StsTurns, to_priority, 2, STS_CELL_NUMBER),
+    COLUMN("is_switch", StsTurns, is_switch, 1, STS_CELL_BOOLEAN),
+    {0},
+};
+
+static const StsNativeField item_columns[] = {
+    COLUMN("start", StsItems, start, 8, STS_CELL_TIME),
+    COLUMN("end", StsItems, end, 8, STS_CELL_TIME),
+    COLUMN("name", StsItems, name, 4, STS_CELL_STRING),
+    COLUMN("flags", StsItems, flags, 1, STS_CELL_NUMBER),
+    COLUMN("issuer", StsItems, issuer, 4, STS_CELL_THREAD, .sparse = TRUE),
+    COLUMN("bytes", StsItems, bytes, 8, STS_CELL_AMOUNT, .sparse = TRUE),
+    COLUMN("queued", StsItems, queued, 8, STS_CELL_AMOUNT, .sparse = TRUE),
+    COLUMN("detail", StsItems, detail, 4, STS_CELL_STRING, .sparse = TRUE),
+    COLUMN("arguments", StsItems, arguments, 4, STS_CELL_ARGUMENTS, .sparse = TRUE),
+    COLUMN("thread_time", StsItems, thread_time, 8, STS_CELL_AMOUNT, .sparse = TRUE),
+    {0},
+};
+
+static const StsNativeField counter_columns[] = {
+    COLUMN("time", StsCounter, time, 8, STS_CELL_TIME),
+    COLUMN("value", StsCounter, value, 8, STS_CELL_NUMBER),
+    {0},
+};
+
+static const StsNativeField sample_columns[] = {
+    COLUMN("time", StsSamples, time, 8, STS_CELL_TIME),
+    COLUMN("thread", StsSamples, thread, 4, STS_CELL_THREAD),
+    COLUMN("stack", StsSamples, stack, 4, STS_CELL_STACK),
+    COLUMN("core", StsSamples, core, 2, STS_CELL_CORE),
+    {0},
+};
+
+static const StsNativeField stack_columns[] = {
+    COLUMN("parent", StsStacks, parent, 4, STS_CELL_STACK),
+    COLUMN("frame", StsStacks, frame, 4, STS_CELL_NUMBER),
+    {0},
+};
+
+static const StsNativeField flow_columns[] = {
+    COLUMN("from", StsFlows, from, 16, STS_CELL_NUMBER),
+    COLUMN("to", StsFlows, to, 16, STS_CELL_NUMBER),
+    {0},
+};
+
+const StsNativeGroup sts_native_tables[] = {
+    {"stacks", STS_OWNER_CAPTURE, stack_columns, offsetof(StsCapture, stacks)},
+    {"runs", STS_OWNER_THREAD, run_columns, offsetof(StsThread, runs)},
+    {"operations", STS_OWNER_THREAD, item_columns, offsetof(StsThread, file_operations)},
+    {"turns", STS_OWNER_CORE, turn_columns, offsetof(StsCore, turns)},
+    {"items", STS_OWNER_TRACK, item_columns, offsetof(StsTrack, items)},
+    {"counters", STS_OWNER_TRACK, counter_columns, offsetof(StsTrack, counter)},
+    {"samples", STS_OWNER_CAPTURE, sample_columns, offsetof(StsCapture, samples)},
+    {"flows", STS_OWNER_CAPTURE, flow_columns, offsetof(StsCapture, flows)},
+    {0},
+};
+
+guint32 sts_native_count(const StsCapture *capture, StsOwner owner) {
+  const guint32 counts[] = {
+      [STS_OWNER_CAPTURE] = 1,
+      [STS_OWNER_THREAD] = capture->threads->len,
+      [STS_OWNER_CORE] = capture->cores->len,
+      [STS_OWNER_TRACK] = capture->tracks->len,
+      [STS_OWNER_PROCESS] = capture->processes->len,
+      [STS_OWNER_FRAME] = capture->stacks.frames->len,
+      [STS_OWNER_MODULE] = capture->stacks.modules->len,
+  };
+
+  return counts[owner];
+}
+
+gpointer sts_native_get(const StsCapture *capture, StsOwner owner, guint32 index) {
+  switch (owner) {
+  case STS_OWNER_THREAD:
+    return sts_capture_thread(capture, index);
+  case STS_OWNER_CORE:
+    return sts_capture_core(capture, index);
+  case STS_OWNER_TRACK:
+    return sts_capture_track(capture, index);
+  case STS_OWNER_PROCESS:
+    return sts_capture_process(capture, index);
+  case STS_OWNER_FRAME:
+    return &g_array_index(capture->stacks.frames, StsFrame, index);
+  case STS_OWNER_MODULE:
+    return &g_array_index(capture->stacks.modules, StsModule, index);
+  default:
+    return (gpointer)capture;
+  }
+}
+
+char *sts_native_name_section(const StsNativeGroup *group, const StsNativeField *field, const char *suffix) {
+  return g_strconcat(group->name, ".", field->name, suffix, NULL);
+}

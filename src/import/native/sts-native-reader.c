@@ -1,0 +1,309 @@
+/* Opens a .stallscope file. Its columns are used where they lie in the mapped file. */
+#include <glib/gi18n.h>
+#include <zlib.h>
+
+#include "../sts-load-error.h"
+#include "sts-native-check.h"
+#include "sts-native-formats.h"
+#include "sts-native-layout.h"
+
+enum { PIECE_SIZE = 1 << 24, MAX_SECTIONS = 1 << 12, MAX_FORMAT_NAME = 64, MAX_TERMS = 256 };
+
+typedef struct {
+  const guint8 *at;
+  gsize size;
+} Span;
+
+typedef struct {
+  StsCapture *capture;
+  Span file;
+  const StsSection *sections;
+  gsize n_sections;
+  GPtrArray *memory; /* GBytes that the capture's columns lie in */
+  char *flaw;        /* the first section that made no sense */
+} Reader;
+
+static gboolean refuse(Reader *self, const char *section) {
+  if (!self->flaw)
+    self->flaw = g_strdup(section);
+  return FALSE;
+}
+
+/* Its address is NULL if the file has none. */
+static Span find_section(const Reader *self, const char *name) {
+  for (const StsSection *section = self->sections; section < self->sections + self->n_sections; section++)
+    if (strncmp(section->name, name, sizeof section->name) == 0)
+      return (Span){self->file.at + section->offset, section->size};
+  return (Span){0};
+}
+
+static Span find_field(const Reader *self, const StsNativeGroup *group, const StsNativeField *field,
+                       const char *suffix) {
+  g_autofree char *name = sts_native_name_section(group, field, suffix);
+
+  return find_section(self, name);
+}
+
+/* The next of a section's texts. NULL at its end, or at a text that is not sound, which is left in it. */
+static const char *take_text(Span *texts) {
+  const char *text = (const char *)texts->at, *end = texts->size > 0 ? memchr(text, '\0', texts->size) : NULL;
+
+  if (!end || !g_utf8_validate_len(text, end - text, NULL))
+    return NULL;
+  *texts = (Span){(const guint8 *)end + 1, texts->size - (end + 1 - text)};
+  return text;
+}
+
+static gboolean read_texts(Reader *self) {
+  StsCapture *capture = self->capture;
+  Span format = find_section(self, "format"), warnings = find_section(self, "warnings");
+  Span strings = find_section(self, "strings"), arguments = find_section(self, "arguments");
+  const char *text = take_text(&format);
+
+  if (!text || strlen(text) > MAX_FORMAT_NAME)
+    return refuse(self, "format");
+  capture->format = g_intern_string(text);
+  while ((text = take_text(&warnings)))
+    g_ptr_array_add(capture->warnings, g_strdup(text));
+  if (warnings.size > 0)
+    return refuse(self, "warnings");
+  for (StsStringId id = 0; (text = take_text(&strings)); id++)
+    if (sts_strings_add(capture->strings, text) != id)
+      return refuse(self, "strings");
+  if (strings.size > 0)
+    return refuse(self, "strings");
+  g_string_append_len(g_string_truncate(capture->arguments.bytes, 0), (const char *)arguments.at,
+                      (gssize)arguments.size);
+  capture->arguments.list_start = arguments.size;
+  return TRUE;
+}
+
+/* Terms are matched by name, so that the model is free to add and reorder them. The cells stay in the file
+ * unless their numbers differ. */
+static gboolean translate_terms(Reader *self, const StsNativeGroup *group, const StsNativeField *field,
+                                Span *cells) {
+  Span names = find_field(self, group, field, ".terms");
+  guint8 ours[MAX_TERMS], *copy = NULL;
+  guint32 n_terms = 0;
+  const char *name;
+
+  for (; n_terms < MAX_TERMS && (name = take_text(&names)); n_terms++) {
+    int index = sts_terms_find(field->terms, name);
+    ours[n_terms] = index >= 0 ? index : field->unknown_term;
+    if (ours[n_terms] != n_terms && !copy && cells->size > 0) {
+      cells->at = copy = g_memdup2(cells->at, cells->size);
+      g_ptr_array_add(self->memory, g_bytes_new_take(copy, cells->size));
+    }
+  }
+  for (gsize at = 0; at + field->width <= cells->size; at += field->width) {
+    guint32 term = field->width == 1 ? cells->at[at] : *(const guint32 *)(gconstpointer)(cells->at + at);
+    if (term >= n_terms)
+      return FALSE;
+    if (copy)
+      copy[at] = ours[term];
+  }
+  return TRUE;
+}
+
+static gboolean add_objects(Reader *self, StsOwner owner, gsize count) {
+  StsCapture *capture = self->capture;
+
+  if (count > (owner == STS_OWNER_CORE ? STS_MAX_CORES : G_MAXINT32 / sizeof(StsFrame)))
+    return FALSE;
+  if (owner == STS_OWNER_CORE)
+    sts_capture_ensure_cores(capture, count);
+  for (gsize i = sts_native_count(capture, owner); i < count && owner != STS_OWNER_CAPTURE; i++) {
+    if (owner == STS_OWNER_THREAD)
+      sts_capture_add_thread(capture, STS_NO_TID);
+    else if (owner == STS_OWNER_TRACK)
+      sts_capture_add_track(capture, STS_CHANNEL_MARKER, "");
+    else if (owner == STS_OWNER_PROCESS)
+      g_array_append_vals(capture->processes, &(StsProcess){0}, 1);
+    else if (owner == STS_OWNER_FRAME)
+      g_array_append_vals(capture->stacks.frames, &(StsFrame){0}, 1);
+    else
+      g_array_append_vals(capture->stacks.modules, &(StsModule){0}, 1);
+  }
+  return sts_native_count(capture, owner) == count;
+}
+
+static gboolean read_field(Reader *self, const StsNativeGroup *group, const StsNativeField *field) {
+  StsCapture *capture = self->capture;
+  Span cells = find_field(self, group, field, "");
+  gboolean is_first = field == group->fields;
+
+  /* The first field tells how many objects there are. Any other may be newer than the file. */
+  if (!cells.at)
+    return !is_first;
+  if (is_first && !add_objects(self, group->owner, cells.size / field->width))
+    return FALSE;
+  guint32 count = sts_native_count(capture, group->owner);
+  if (cells.size != (gsize)count * field->width ||
+      (field->terms && !translate_terms(self, group, field, &cells)))
+    return FALSE;
+
+  for (guint32 i = 0; i < count; i++) {
+    gpointer value = G_STRUCT_MEMBER_P(sts_native_get(capture, group->owner, i), field->offset);
+    gconstpointer cell = cells.at + (gsize)i * field->width;
+    if (field->cell != STS_CELL_NAME)
+      memcpy(value, cell, field->width);
+    else if (*(const StsStringId *)cell < sts_strings_count(capture->strings))
+      *(const char **)value = sts_capture_string(capture, *(const StsStringId *)cell);
+    else
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean read_column(Reader *self, const StsNativeGroup *group, const StsNativeField *field) {
+  Span cells = find_field(self, group, field, ""), present = find_field(self, group, field, ".present");
+  guint32 n_tables = sts_native_count(self->capture, group->owner);
+
+  if ((present.at && present.size != n_tables) ||
+      (field->terms && !translate_terms(self, group, field, &cells)))
+    return FALSE;
+  for (guint32 i = 0; i < n_tables; i++) {
+    StsTable *table = sts_native_get_table(self->capture, group, i);
+    guint64 size = (guint64)table->n_rows * field->width;
+    if (size == 0 || (field->sparse && !(present.at && present.at[i])))
+      continue;
+    if (size > cells.size)
+      return FALSE;
+    *sts_native_get_column(table, field->offset) = (guint8 *)cells.at;
+    cells = (Span){cells.at + size, cells.size - size};
+  }
+  return cells.size == 0;
+}
+
+static gboolean lend_tables(Reader *self, const StsNativeGroup *group) {
+  Span counts = find_section(self, group->name);
+  gsize n_tables = counts.size / sizeof(guint32);
+
+  if (group->owner == STS_OWNER_CORE && !add_objects(self, group->owner, n_tables))
+    return FALSE;
+  if (n_tables != sts_native_count(self->capture, group->owner))
+    return FALSE;
+  for (guint32 i = 0; i < n_tables; i++) {
+    StsTable *table = sts_native_get_table(self->capture, group, i);
+    sts_table_clear(table);
+    table->borrowed = TRUE;
+    table->n_rows = table->capacity = ((const guint32 *)(gconstpointer)counts.at)[i];
+    if (table->n_rows > G_MAXINT32)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean read_groups(Reader *self, const StsNativeGroup *groups) {
+  gboolean are_tables = groups == sts_native_tables;
+
+  for (const StsNativeGroup *group = groups; group->name; group++) {
+    if (are_tables && !lend_tables(self, group))
+      return refuse(self, group->name);
+    for (const StsNativeField *field = group->fields; field->name; field++) {
+      if (!(are_tables ? read_column : read_field)(self, group, field)) {
+        self->flaw = sts_native_name_section(group, field, "");
+        return FALSE;
+      }
+    }
+  }
+  return TRUE;
+}
+
+/* Indexes and zoom summaries are built anew, since checking stored ones would be the same work. */
+static void seal(StsCapture *capture) {
+  const StsSamples *samples = &capture->samples;
+  StsFlows flows = capture->flows;
+
+  for (guint32 row = 0; row < samples->table.n_rows; row++)
+    if (sts_is_thread(samples->thread[row]))
+      sts_row_index_add(&sts_capture_thread(capture, samples->thread[row])->samples, row);
+  for (guint i = 0; i < capture->threads->len; i++)
+    sts_items_seal(&sts_capture_thread(capture, i)->file_operations);
+  sts_capture_seal(capture);
+
+  /* Sealing sorts the flows, so they are copied. */
+  capture->flows = (StsFlows){.table.schema = flows.table.schema};
+  for (guint32 row = 0; row < flows.table.n_rows; row++)
+    sts_capture_add_flow(capture, flows.from[row], flows.to[row]);
+  sts_capture_seal_flows(capture);
+}
+
+static gboolean fail(GError **error, const char *message) {
+  g_set_error_literal(error, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED, message);
+  return FALSE;
+}
+
+static gboolean verify_checksum(const Reader *self, guint32 expected, StsSource *source, GError **error) {
+  uLong checksum = 0;
+
+  for (gsize at = sizeof(StsNativeHeader); at < self->file.size; at += PIECE_SIZE) {
+    if (!sts_source_report_progress(source, (double)at / (double)self->file.size, error))
+      return FALSE;
+    checksum = crc32_z(checksum, self->file.at + at, MIN(self->file.size - at, PIECE_SIZE));
+  }
+  return checksum == expected || fail(error, _("The file is damaged: its checksum does not match"));
+}
+
+static gboolean read_directory(Reader *self, StsSource *source, GError **error) {
+  StsNativeHeader header = {0};
+
+  memcpy(&header, self->file.at, MIN(self->file.size, sizeof header));
+  if (header.version > STS_NATIVE_VERSION) {
+    g_set_error(
+        error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
+        _("This is version %u of the Stallscope format, and Stallscope %s reads up to version %u; open "
+          "it with a newer Stallscope"),
+        header.version, STS_VERSION, STS_NATIVE_VERSION);
+    return FALSE;
+  }
+  if (header.directory < sizeof header || header.directory > self->file.size ||
+      header.n_sections > (self->file.size - header.directory) / sizeof(StsSection))
+    return fail(error, _("The file is cut off: the list of its sections, at its end, is missing"));
+  if (!verify_checksum(self, header.checksum, source, error))
+    return FALSE;
+
+  gboolean is_sound = header.version > 0 && header.directory % STS_NATIVE_ALIGNMENT == 0 &&
+                      header.n_sections <= MAX_SECTIONS &&
+                      header.directory + header.n_sections * sizeof(StsSection) == self->file.size;
+  self->sections = (gconstpointer)(self->file.at + header.directory);
+  self->n_sections = header.n_sections;
+  for (gsize i = 0; is_sound && i < self->n_sections; i++)
+    is_sound = self->sections[i].offset % STS_NATIVE_ALIGNMENT == 0 &&
+               self->sections[i].offset <= header.directory &&
+               self->sections[i].size <= header.directory - self->sections[i].offset;
+  return is_sound || fail(error, _("The file is damaged: the list of its sections makes no sense"));
+}
+
+static gboolean detect(const char *head, gsize length) {
+  return sts_head_starts_with(head, length, STS_NATIVE_MAGIC);
+}
+
+static gboolean read_native(StsSource *source, StsImporter *importer, GError **error) {
+  GCancellable *cancellable = sts_source_get_cancellable(source);
+  GBytes *bytes = sts_source_read_whole(source);
+  Reader self = {.capture = sts_importer_get_capture(importer),
+                 .memory = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
+
+  self.file.at = g_bytes_get_data(bytes, &self.file.size);
+  g_ptr_array_add(self.memory, bytes);
+  g_object_set_data_full(G_OBJECT(self.capture), "native-memory", self.memory,
+                         (GDestroyNotify)g_ptr_array_unref);
+  if (g_cancellable_set_error_if_cancelled(cancellable, error) || !read_directory(&self, source, error))
+    return FALSE;
+  if (read_texts(&self) && read_groups(&self, sts_native_objects) && read_groups(&self, sts_native_tables))
+    self.flaw = sts_native_find_flaw(self.capture, cancellable);
+  if (self.flaw) {
+    g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED,
+                _("The file is damaged: its section “%s” makes no sense"), self.flaw);
+    g_free(self.flaw);
+    return FALSE;
+  }
+  if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    return FALSE;
+  seal(self.capture);
+  sts_importer_set_finished(importer);
+  return TRUE;
+}
+
+const StsFormat sts_native_format = {detect, read_native};

@@ -1,0 +1,177 @@
+/* The fields of the kernel's structs that the recorder reads. libbpf looks each one up by name in the
+ * running kernel's BTF, so neither their order nor what is left out matters. */
+#pragma once
+
+#include <linux/bpf.h>
+#include <stdbool.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+enum {
+  PAGE_SIZE = 4096,
+  PF_KTHREAD = 0x00200000,
+  TS_COMPAT = 2, /* in a 32-bit system call */
+  VM_EXEC = 4,
+  PROT_EXEC = 4,
+  MAP_ANONYMOUS = 0x20,
+  S_IFMT = 0170000,
+  S_IFREG = 0100000,
+  S_IFDIR = 0040000,
+  REQ_OP_MASK = 0xff,
+  SECTOR_SIZE = 512,
+
+  TASK_INTERRUPTIBLE = 0x1,
+  TASK_STOPPED = 0x4,
+  TASK_TRACED = 0x8,
+  TASK_PARKED = 0x40,
+  TASK_DEAD = 0x80,
+  TASK_NOLOAD = 0x400,
+};
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct pt_regs {
+  unsigned long ip, sp, bp, bx, di, si, dx, r8, r9, r10, orig_ax;
+};
+
+struct qstr {
+  const unsigned char *name;
+};
+
+struct dentry {
+  struct dentry *d_parent;
+  struct qstr d_name;
+};
+
+struct vfsmount {
+  struct dentry *mnt_root;
+};
+
+struct mount {
+  struct mount *mnt_parent;
+  struct dentry *mnt_mountpoint;
+  struct vfsmount mnt;
+};
+
+struct path {
+  struct vfsmount *mnt;
+  struct dentry *dentry;
+};
+
+struct super_block {
+  unsigned long s_magic;
+};
+
+struct inode {
+  unsigned short i_mode;
+  struct super_block *i_sb;
+  long long i_size;
+};
+
+struct file {
+  struct path f_path;
+  struct inode *f_inode;
+};
+
+struct fdtable {
+  unsigned int max_fds;
+  struct file **fd;
+};
+
+struct files_struct {
+  struct fdtable *fdt;
+};
+
+struct fs_struct {
+  struct path root;
+};
+
+struct vm_area_struct {
+  unsigned long vm_start, vm_end, vm_pgoff, vm_flags;
+  struct file *vm_file;
+};
+
+typedef struct {
+  void *vdso;
+} mm_context_t;
+
+struct mm_struct {
+  unsigned long start_code, start_stack;
+  mm_context_t context;
+};
+
+typedef struct {
+  int counter;
+} atomic_t;
+
+struct signal_struct {
+  atomic_t live;
+};
+
+struct thread_info {
+  __u32 status;
+};
+
+struct thread_struct {
+  unsigned long fsbase;
+};
+
+struct task_struct {
+  struct thread_info thread_info;
+  unsigned int __state, flags;
+  int prio, pid, tgid;
+  char comm[16];
+  struct mm_struct *mm;
+  struct fs_struct *fs;
+  struct files_struct *files;
+  struct signal_struct *signal;
+  struct thread_struct thread;
+};
+
+struct linux_binprm {
+  const char *filename;
+};
+
+struct gendisk {
+  int major, first_minor;
+  char disk_name[32];
+};
+
+struct request_queue {
+  struct gendisk *disk;
+};
+
+struct request {
+  struct request_queue *q;
+  unsigned int cmd_flags, __data_len;
+  __u64 __sector;
+};
+
+struct kobject {
+  const char *name;
+};
+
+struct device {
+  struct kobject kobj;
+};
+
+struct dma_fence {
+  __u64 context, seqno;
+};
+
+struct drm_gpu_scheduler {
+  const char *name;
+  struct device *dev;
+};
+
+struct drm_sched_fence {
+  struct dma_fence finished;
+};
+
+struct drm_sched_job {
+  struct drm_gpu_scheduler *sched;
+  struct drm_sched_fence *s_fence;
+};
+
+#pragma clang attribute pop

@@ -1,0 +1,179 @@
+/* The settings, the ring that carries records to the helper, and the threads that are followed. */
+#pragma once
+
+#include "../../import/native/sts-journal.h"
+#include "sts-core-state.h"
+#include "sts-kernel-types.h"
+
+const volatile bool want_switch_stacks, want_everything, want_kernel_stacks;
+const volatile int marker_fd;
+/* The command that is about to run passes this as a length, to say that it is the target. */
+const volatile __u64 password;
+
+/* Programs are attached one by one, and start and stop together by this. */
+volatile bool enabled;
+int awaited_pid;
+
+/* One ring for all cores keeps a stack's lines and mappings ahead of the events that need them. */
+struct {
+  __uint(type, BPF_MAP_TYPE_RINGBUF);
+} ring SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, __u32);
+  __type(value, StsCoreState);
+} cores SEC(".maps");
+
+/* Programs that can interrupt each other have different ones. Those of the scheduler and the sampler all run
+ * with interrupts off. */
+enum { SCRATCH_SCHED, SCRATCH_ENTER, SCRATCH_EXIT, SCRATCH_EXEC, SCRATCH_FAULT, N_SCRATCHES };
+
+typedef struct {
+  union {
+    StsRecord head;
+    StsNumberRecord number;
+    StsSchedRecord sched;
+    StsMappingRecord mapping;
+    char bytes[STS_RECORD_MAX_SIZE];
+  };
+  __u64 page[2 * PAGE_SIZE / 8]; /* the verifier cannot see that an offset and a length fit in one */
+} Scratch;
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, N_SCRATCHES);
+  __type(key, __u32);
+  __type(value, Scratch);
+} scratches SEC(".maps");
+
+/* The process ids of the target and its descendants. */
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(max_entries, 32768);
+  __type(key, int);
+  __type(value, bool);
+} targets SEC(".maps");
+
+/* A thread of the target, or one that took its core or woke it. */
+typedef struct {
+  __u64 fault_start;
+  bool is_target, is_named, in_file_call;
+} Thread;
+
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(max_entries, 65536);
+  __type(key, int);
+  __type(value, Thread);
+} threads SEC(".maps");
+
+static __always_inline StsCoreState *get_core(void) {
+  return bpf_map_lookup_elem(&cores, &(__u32){0});
+}
+
+static __always_inline Scratch *get_scratch(__u32 which) {
+  return bpf_map_lookup_elem(&scratches, &which);
+}
+
+static __always_inline void begin_record(StsRecord *head, StsRecordType type, __u16 size) {
+  __u64 ids = bpf_get_current_pid_tgid();
+
+  *head = (StsRecord){size, type, 0, bpf_get_smp_processor_id(), (int)ids, ids >> 32, bpf_ktime_get_ns()};
+}
+
+static __always_inline void hide_thread(StsRecord *head) {
+  head->tid = head->pid = STS_RECORD_STRANGER;
+}
+
+static __always_inline void count_loss(void) {
+  StsCoreState *core = get_core();
+
+  if (core)
+    __sync_fetch_and_add(&core->n_lost, 1);
+}
+
+/* The helper polls: waking it from inside the scheduler would disturb what is recorded. */
+static __always_inline bool output(void *record, __u64 size) {
+  StsCoreState *core = get_core();
+
+  if (core && core->n_lost > 0) {
+    StsNumberRecord *loss = bpf_ringbuf_reserve(&ring, sizeof *loss, 0);
+    if (!loss) {
+      count_loss();
+      return false;
+    }
+    loss->head = *(StsRecord *)record;
+    loss->head.type = STS_RECORD_LOST;
+    loss->head.size = sizeof *loss;
+    loss->number = __sync_lock_test_and_set(&core->n_lost, 0);
+    bpf_ringbuf_submit(loss, BPF_RB_NO_WAKEUP);
+  }
+  if (bpf_ringbuf_output(&ring, record, size, BPF_RB_NO_WAKEUP) == 0)
+    return true;
+  count_loss();
+  return false;
+}
+
+static __always_inline bool output_scratch(Scratch *scratch) {
+  return output(scratch, scratch->head.size & (STS_RECORD_MAX_SIZE - 1));
+}
+
+static __noinline bool output_thread(StsRecordType type, struct task_struct *task, const char *name) {
+  StsThreadRecord record = {.tid = task->pid, .pid = task->tgid};
+
+  begin_record(&record.head, type, sizeof record);
+  if (type != STS_RECORD_FORK)
+    hide_thread(&record.head);
+  bpf_probe_read_kernel_str(record.name, sizeof record.name, name);
+  return output(&record, sizeof record);
+}
+
+static __always_inline bool is_target_process(int pid) {
+  return bpf_map_lookup_elem(&targets, &pid) != NULL;
+}
+
+static __always_inline void add_target_process(int pid) {
+  if (bpf_map_update_elem(&targets, &pid, &(bool){true}, BPF_ANY) != 0)
+    count_loss();
+}
+
+/* The state of @task if it is followed, which with @adopt it is from now on. NULL for an idle core. */
+static __noinline Thread *follow(struct task_struct *task, bool adopt) {
+  int tid = task->pid;
+
+  if (tid == 0)
+    return NULL;
+  Thread *thread = bpf_map_lookup_elem(&threads, &tid);
+  bool is_target = (thread && thread->is_target) || is_target_process(task->tgid);
+  if (!thread) {
+    if (!is_target && !adopt && !want_everything)
+      return NULL;
+    bpf_map_update_elem(&threads, &tid, &(Thread){0}, BPF_NOEXIST);
+    thread = bpf_map_lookup_elem(&threads, &tid);
+    if (!thread) {
+      count_loss();
+      return NULL;
+    }
+  }
+  thread->is_target = is_target;
+  if (!thread->is_named)
+    thread->is_named = output_thread(STS_RECORD_THREAD, task, task->comm);
+  return thread;
+}
+
+/* The running thread's state, if it is the target's. */
+static __always_inline Thread *follow_target(void) {
+  Thread *thread = enabled ? follow(bpf_get_current_task_btf(), false) : NULL;
+
+  return thread && thread->is_target ? thread : NULL;
+}
+
+static __always_inline bool wants_stacks_of(const Thread *thread) {
+  return thread && (thread->is_target || want_everything);
+}
+
+static __always_inline struct pt_regs *get_user_registers(struct task_struct *task) {
+  return (struct pt_regs *)bpf_task_pt_regs(task);
+}

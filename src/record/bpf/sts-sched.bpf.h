@@ -1,0 +1,196 @@
+/* Switches, wake-ups, samples, and the births and names of threads. */
+#pragma once
+
+#include <asm/unistd_64.h>
+
+#include "sts-stacks.bpf.h"
+
+/* The preemption count would tell an interrupt from a thread, but it can be read only where the kernel lists
+ * its variables in kallsyms. These are the ways in which an interrupt comes to wake a thread. */
+#define INTERRUPT_KIND(index, name) \
+  SEC("raw_tp/" #name "_exit") int name##_exit(void *context) { \
+    return set_in_interrupt(index, false); \
+  } \
+  SEC("raw_tp/" #name "_entry") int name##_entry(void *context) { \
+    return set_in_interrupt(index, true); \
+  }
+
+static __always_inline int set_in_interrupt(int kind, bool inside) {
+  StsCoreState *core = get_core();
+
+  if (core)
+    core->in_interrupt[kind] = inside && enabled;
+  return 0;
+}
+
+INTERRUPT_KIND(0, irq_handler)
+INTERRUPT_KIND(1, softirq)
+INTERRUPT_KIND(2, hrtimer_expire)
+INTERRUPT_KIND(3, irq_work)
+INTERRUPT_KIND(4, call_function)
+INTERRUPT_KIND(5, call_function_single)
+
+static __always_inline bool is_in_interrupt(void) {
+  StsCoreState *core = get_core();
+
+  return core && core->in_any_interrupt != 0;
+}
+
+static __always_inline Scratch *begin_sched_record(StsRecordType type) {
+  Scratch *scratch = get_scratch(SCRATCH_SCHED);
+
+  if (scratch) {
+    scratch->sched = (StsSchedRecord){0};
+    begin_record(&scratch->head, type, sizeof scratch->sched);
+  }
+  return scratch;
+}
+
+/* A thread that goes to sleep with a signal pending stays runnable, although @state says otherwise. */
+static __always_inline char spell_state(bool preempted, struct task_struct *task, unsigned int state) {
+  if (preempted || state == 0 || task->__state == 0)
+    return 'R';
+  if (state & TASK_DEAD)
+    return 'X';
+  if (state & TASK_PARKED)
+    return 'P';
+  if (state & (TASK_STOPPED | TASK_TRACED))
+    return 'T';
+  if (state & TASK_INTERRUPTIBLE)
+    return 'S';
+  return state & TASK_NOLOAD ? 'I' : 'D';
+}
+
+static __always_inline __u64 find_futex(struct task_struct *task) {
+  struct pt_regs *registers = get_user_registers(task);
+
+  if (task->flags & PF_KTHREAD || task->thread_info.status & TS_COMPAT || registers->orig_ax != __NR_futex)
+    return 0;
+  return registers->di;
+}
+
+static __always_inline void forget_thread(int tid) {
+  bpf_map_delete_elem(&threads, &tid);
+  bpf_map_delete_elem(&sent_lines, &tid);
+}
+
+/* The command sleeps once it has given the password, so that its first run has a beginning. */
+static __always_inline void welcome_if_awaited(struct task_struct *task) {
+  StsRecord record;
+
+  if (awaited_pid == 0 || task->pid != awaited_pid)
+    return;
+  awaited_pid = 0;
+  add_target_process(task->tgid);
+  begin_record(&record, STS_RECORD_TARGET, sizeof record);
+  record.tid = record.pid = task->tgid;
+  output(&record, sizeof record);
+}
+
+SEC("tp_btf/sched_switch") int on_switch(__u64 *arguments) {
+  struct task_struct *from_task = (void *)arguments[1], *to_task = (void *)arguments[2];
+  StsCoreState *core = get_core();
+
+  if (!enabled || !core)
+    return 0;
+  core->in_any_interrupt = 0;
+  welcome_if_awaited(to_task);
+  char state = spell_state(arguments[0], from_task, arguments[3]);
+  Thread *from = follow(from_task, is_target_process(to_task->tgid));
+  bool from_target = from && from->is_target;
+  Thread *to = follow(to_task, from_target || core->contended);
+
+  if (from_target && state == 'R')
+    core->contended = true;
+  if (to_task->pid == 0 || (to && to->is_target))
+    core->contended = false;
+  /* A stranger goes unnamed, but a core that it holds must not look idle. */
+  bool is_followed = from != NULL;
+  barrier_var(is_followed); /* or the compiler would add the two pointers' bits, which the verifier forbids */
+  if (is_followed || to)
+    core->claimed = true;
+  else if (!core->claimed || (from_task->pid != 0 && to_task->pid != 0))
+    return 0;
+
+  Scratch *scratch = begin_sched_record(STS_RECORD_SWITCH);
+  if (!scratch)
+    return 0;
+  if (!from && from_task->pid != 0)
+    hide_thread(&scratch->head);
+  scratch->sched.other_tid = to || to_task->pid == 0 ? to_task->pid : STS_RECORD_STRANGER;
+  scratch->sched.priority = from_task->prio;
+  scratch->sched.other_priority = to_task->prio;
+  scratch->sched.state = state;
+  if (state == 'S' && wants_stacks_of(from))
+    scratch->sched.futex = find_futex(from_task);
+  if (state == 'X') {
+    int pid = from_task->tgid;
+    forget_thread(from_task->pid);
+    if (from_task->signal->live.counter == 0) {
+      bpf_map_delete_elem(&targets, &pid);
+      scratch->head.flags |= STS_RECORD_PROCESS_ENDS;
+    }
+  } else if (want_switch_stacks && wants_stacks_of(from)) {
+    take_user_stack(scratch);
+    take_kernel_stack(arguments, scratch);
+  }
+  output_scratch(scratch);
+  return 0;
+}
+
+SEC("tp_btf/sched_waking") int on_waking(__u64 *arguments) {
+  struct task_struct *task = (void *)arguments[0], *running = bpf_get_current_task_btf();
+  Thread *woken = enabled ? follow(task, false) : NULL;
+
+  if (!woken)
+    return 0;
+  bool in_interrupt = is_in_interrupt();
+  Thread *waker = follow(running, woken->is_target && !in_interrupt);
+  Scratch *scratch = begin_sched_record(STS_RECORD_WAKING);
+  if (!scratch)
+    return 0;
+  if (!waker && running->pid != 0)
+    hide_thread(&scratch->head);
+  scratch->head.flags = in_interrupt ? STS_RECORD_IN_INTERRUPT : 0;
+  scratch->sched.other_tid = task->pid;
+  scratch->sched.other_priority = task->prio;
+  if (want_switch_stacks && !in_interrupt && wants_stacks_of(waker))
+    take_user_stack(scratch);
+  if (want_switch_stacks && (wants_stacks_of(woken) || wants_stacks_of(waker)))
+    take_kernel_stack(arguments, scratch);
+  output_scratch(scratch);
+  return 0;
+}
+
+SEC("perf_event") int on_sample(void *context) {
+  if (!enabled || !wants_stacks_of(follow(bpf_get_current_task_btf(), false)))
+    return 0;
+  Scratch *scratch = begin_sched_record(STS_RECORD_SAMPLE);
+  if (!scratch)
+    return 0;
+  take_user_stack(scratch);
+  take_kernel_stack(context, scratch);
+  output_scratch(scratch);
+  return 0;
+}
+
+SEC("tp_btf/sched_process_fork") int on_fork(__u64 *arguments) {
+  struct task_struct *parent_task = (void *)arguments[0], *child = (void *)arguments[1];
+  Thread *parent = enabled ? follow(parent_task, false) : NULL;
+
+  if (!parent || !wants_stacks_of(parent))
+    return 0;
+  if (parent->is_target && child->tgid != parent_task->tgid)
+    add_target_process(child->tgid);
+  output_thread(STS_RECORD_FORK, child, child->comm);
+  return 0;
+}
+
+SEC("tp_btf/task_rename") int on_rename(__u64 *arguments) {
+  struct task_struct *task = (void *)arguments[0];
+  Thread *thread = enabled ? follow(task, false) : NULL;
+
+  if (thread)
+    thread->is_named = output_thread(STS_RECORD_RENAME, task, (const char *)arguments[1]);
+  return 0;
+}

@@ -1,0 +1,159 @@
+/* stallscope-record-helper: the only part of Stallscope that has rights. It takes numbers as arguments, reads
+ * /proc and /sys, and writes journal records to standard output until standard input closes. */
+#include <glib/gi18n.h>
+#include <locale.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "../sts-record-limits.h"
+#include "sts-probes.h"
+#include "sts-stream.h"
+#include "sts-survey.h"
+
+enum { POLL_MILLISECONDS = 20, EXIT_USAGE = 2 };
+
+#define INITIAL_PID_NAMESPACE 0xeffffffcU
+
+static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
+  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+  g_auto(GStrv) rest = g_strdupv(arguments);
+  const GOptionEntry entries[] = {
+      {"pid", 0, 0, G_OPTION_ARG_INT, pid},
+      {"password", 0, 0, G_OPTION_ARG_INT64, &settings->password},
+      {"switch-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->switch_stacks},
+      {"other-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->other_stacks},
+      {"kernel-symbols", 0, 0, G_OPTION_ARG_NONE, &settings->kernel_symbols},
+      {"sample-rate", 0, 0, G_OPTION_ARG_INT, &settings->sample_rate},
+      {"buffer", 0, 0, G_OPTION_ARG_INT, &settings->buffer_mebibytes},
+      {0},
+  };
+
+  g_option_context_add_main_entries(context, entries, NULL);
+  g_option_context_set_help_enabled(context, FALSE);
+  return g_option_context_parse_strv(context, &rest, NULL) && g_strv_length(rest) == 1 && *pid >= 0 &&
+         (*pid > 0) != (settings->password != 0) && sts_is_sample_rate(settings->sample_rate) &&
+         sts_is_buffer_size(settings->buffer_mebibytes);
+}
+
+/* The kernel's side knows processes only by the ids that they have outside of containers. */
+static gboolean check_process_ids(GError **error) {
+  struct stat status;
+
+  if (stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == INITIAL_PID_NAMESPACE)
+    return TRUE;
+  g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+                      _("This container has process ids of its own, so it can record only a command and its "
+                        "own callstacks. Record from outside, or start it with “--pid=host”"));
+  return FALSE;
+}
+
+/* A run is known only from its switch-in, and a busy thread may not have one for seconds. */
+static void visit_every_core(void) {
+  cpu_set_t allowed, one;
+
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  for (int core = 0; core < CPU_SETSIZE; core++) {
+    CPU_ZERO(&one);
+    CPU_SET(core, &one);
+    if (CPU_ISSET(core, &allowed))
+      sched_setaffinity(0, sizeof one, &one);
+  }
+  sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+/* The probes are on, so whatever changes after it is read here is also recorded. */
+static void survey(StsProbes *probes, int pid, gboolean everything) {
+  if (pid > 0) {
+    StsRecord target = sts_stream_make_head(STS_RECORD_TARGET);
+    target.pid = pid;
+    sts_stream_add(&target, sizeof target, NULL);
+    sts_probes_add_target(probes, pid);
+    g_autoptr(GArray) family = sts_survey_list_processes(pid);
+    for (guint i = 0; i < family->len; i++) {
+      sts_probes_add_target(probes, g_array_index(family, int, i));
+      sts_survey_add_threads(g_array_index(family, int, i));
+      if (!everything)
+        sts_survey_add_mappings(g_array_index(family, int, i));
+    }
+  }
+  if (everything) {
+    g_autoptr(GArray) all = sts_survey_list_processes(0);
+    for (guint i = 0; i < all->len; i++)
+      sts_survey_add_mappings(g_array_index(all, int, i));
+  }
+  visit_every_core();
+}
+
+static void add_moment(StsRecordType type) {
+  StsRecord head = sts_stream_make_head(type);
+
+  sts_stream_add(&head, sizeof head, NULL);
+}
+
+static void relay(StsProbes *probes) {
+  struct pollfd input = {STDIN_FILENO, POLLIN};
+  gboolean has_more;
+
+  do
+    has_more = sts_probes_drain(probes);
+  while (sts_stream_flush() && poll(&input, 1, has_more ? 0 : POLL_MILLISECONDS) <= 0);
+
+  sts_probes_set_enabled(probes, FALSE);
+  StsRecord end = sts_stream_make_head(STS_RECORD_END);
+  while (sts_probes_drain(probes) && sts_stream_flush())
+    continue;
+  sts_probes_report_losses(probes);
+  sts_stream_add(&end, sizeof end, NULL);
+}
+
+static gboolean record(const StsProbeSettings *settings, int pid, GError **error) {
+  gboolean needs_survey = pid > 0 || settings->other_stacks;
+
+  if (needs_survey && !check_process_ids(error))
+    return FALSE;
+  g_autoptr(StsProbes) probes = sts_probes_new(settings, error);
+  if (!probes)
+    return FALSE;
+  if (settings->kernel_symbols)
+    sts_survey_add_kernel_symbols();
+  sts_stream_flush();
+  sts_probes_set_enabled(probes, TRUE);
+  if (needs_survey)
+    survey(probes, pid, settings->other_stacks);
+  add_moment(STS_RECORD_READY);
+  relay(probes);
+  sts_stream_flush();
+  return TRUE;
+}
+
+int main(int argc, char **argv) {
+  g_autoptr(GError) error = NULL;
+  StsProbeSettings settings = {0};
+  int pid = 0;
+
+  (void)setlocale(LC_ALL, "");
+  bindtextdomain(GETTEXT_PACKAGE, STS_LOCALE_DIR);
+  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+  textdomain(GETTEXT_PACKAGE);
+  g_log_writer_default_set_use_stderr(TRUE);
+  if (!parse(argv, &settings, &pid)) {
+    g_printerr("%s\n", _("This program is started by Stallscope; use “stallscope-cli record”."));
+    return EXIT_USAGE;
+  }
+  /* These reach a terminal's whole process group. The recorder decides when to stop. */
+  const int ignored[] = {SIGINT, SIGQUIT, SIGHUP, SIGTERM, SIGUSR1, SIGPIPE};
+  for (gsize i = 0; i < G_N_ELEMENTS(ignored); i++)
+    (void)signal(ignored[i], SIG_IGN);
+  (void)setvbuf(stdout, NULL, _IONBF, 0);
+
+  if (record(&settings, pid, &error))
+    return EXIT_SUCCESS;
+  sts_stream_add_text(STS_RECORD_FAILURE, "%s", error->message);
+  sts_stream_flush();
+  return EXIT_FAILURE;
+}

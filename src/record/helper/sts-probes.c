@@ -1,0 +1,218 @@
+#include "sts-probes.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <glib/gi18n.h>
+#include <linux/perf_event.h>
+#include <stallscope-markers.h>
+#include <sys/resource.h>
+
+#include "../bpf/sts-core-state.h"
+#include "sts-recorder.skel.h"
+#include "sts-stream.h"
+
+struct _StsProbes {
+  struct sts_recorder *bpf;
+  struct ring_buffer *ring;
+  GPtrArray *links;
+};
+
+/* The DRM scheduler's tracepoints, since Linux 6.17 and before. */
+static const char *const gpu_tracepoints[][3] = {
+    {"drm_sched_job_queue", "drm_sched_job_run", "drm_sched_job_done"},
+    {"drm_sched_job", "drm_run_job", "drm_sched_process_job"},
+};
+
+/* Shown only with G_MESSAGES_DEBUG=all. */
+G_GNUC_PRINTF(2, 0)
+static int log_libbpf(enum libbpf_print_level level, const char *format, va_list arguments) {
+  if (level == LIBBPF_WARN)
+    g_logv(G_LOG_DOMAIN, G_LOG_LEVEL_DEBUG, format, arguments);
+  return 0;
+}
+
+static void fail(GError **error, int code) {
+  if (code == EPERM)
+    g_set_error(
+        error, G_FILE_ERROR, G_FILE_ERROR_PERM,
+        _("The kernel refuses BPF programs. They need CAP_BPF and CAP_PERFMON, which a container gets "
+          "with “--privileged”, and a lockdown mode other than “confidentiality”"));
+  else
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(code),
+                _("The kernel does not take the recorder’s BPF program (%s). It needs Linux 6.1 or later"),
+                g_strerror(code));
+}
+
+static void warn_of_missing(const char *what, int code) {
+  sts_stream_add_text(STS_RECORD_WARNING, _("The kernel’s %s events could not be recorded (%s)."), what,
+                      g_strerror(code));
+}
+
+static gboolean keep_link(StsProbes *self, struct bpf_link *link) {
+  if (link)
+    g_ptr_array_add(self->links, link);
+  return link != NULL;
+}
+
+static gboolean has_gpu_scheduler(void) {
+  return g_file_test("/sys/module/gpu_sched", G_FILE_TEST_EXISTS);
+}
+
+static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean with_gpu) {
+  g_clear_pointer(&self->bpf, sts_recorder__destroy);
+  struct sts_recorder *bpf = self->bpf = sts_recorder__open();
+
+  if (!bpf)
+    return FALSE;
+  bpf->rodata->want_switch_stacks = settings->switch_stacks;
+  bpf->rodata->want_everything = settings->other_stacks;
+  bpf->rodata->want_kernel_stacks = settings->kernel_symbols;
+  bpf->rodata->marker_fd = STALLSCOPE_MARKER_FD;
+  bpf->rodata->password = settings->password;
+  bpf_map__set_max_entries(bpf->maps.ring, (guint32)settings->buffer_mebibytes << 20);
+  bpf_program__set_autoload(bpf->progs.on_gpu_queue, with_gpu);
+  bpf_program__set_autoload(bpf->progs.on_gpu_run, with_gpu);
+  bpf_program__set_autoload(bpf->progs.on_gpu_done, with_gpu);
+  return sts_recorder__load(bpf) == 0;
+}
+
+/* The GPU programs load only where the scheduler's module has BTF of its own. */
+static gboolean load_what_fits(StsProbes *self, const StsProbeSettings *settings) {
+  if (!has_gpu_scheduler())
+    return load(self, settings, FALSE);
+  if (load(self, settings, TRUE))
+    return TRUE;
+  warn_of_missing("gpu_scheduler", errno);
+  return load(self, settings, FALSE);
+}
+
+static gboolean attach_tracepoints(StsProbes *self) {
+  struct bpf_program *program;
+
+  bpf_object__for_each_program(program, self->bpf->obj) {
+    const char *section = bpf_program__section_name(program), *slash = strchr(section, '/');
+    if (!slash || keep_link(self, bpf_program__attach(program)))
+      continue;
+    if (g_str_has_prefix(section, "tp_btf/"))
+      return FALSE;
+    warn_of_missing(slash + 1, errno);
+  }
+  return TRUE;
+}
+
+static void attach_gpu(StsProbes *self) {
+  struct bpf_program *programs[] = {self->bpf->progs.on_gpu_queue, self->bpf->progs.on_gpu_run,
+                                    self->bpf->progs.on_gpu_done};
+
+  for (gsize i = 0; i < G_N_ELEMENTS(programs) && bpf_program__autoload(programs[i]); i++)
+    if (!keep_link(self, bpf_program__attach_raw_tracepoint(programs[i], gpu_tracepoints[0][i])) &&
+        !keep_link(self, bpf_program__attach_raw_tracepoint(programs[i], gpu_tracepoints[1][i])))
+      warn_of_missing(gpu_tracepoints[0][i], errno);
+}
+
+static void attach_counter(StsProbes *self, struct bpf_program *program, const char *name,
+                           struct perf_event_attr attributes) {
+  attributes.type = PERF_TYPE_SOFTWARE;
+  attributes.size = sizeof attributes;
+  for (int core = 0; core < libbpf_num_possible_cpus(); core++) {
+    int fd = (int)syscall(SYS_perf_event_open, &attributes, -1, core, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0 && errno == ENODEV)
+      continue; /* the core is offline */
+    if (fd < 0 || !keep_link(self, bpf_program__attach_perf_event(program, fd))) {
+      warn_of_missing(name, errno);
+      return;
+    }
+  }
+}
+
+static int take_record(void *unused, void *record, size_t size) {
+  sts_stream_add(record, size, NULL);
+  return sts_stream_is_full() ? -ENOBUFS : 0;
+}
+
+/* Each core takes four descriptors. */
+static void allow_many_descriptors(void) {
+  struct rlimit limit;
+
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+StsProbes *sts_probes_new(const StsProbeSettings *settings, GError **error) {
+  g_autoptr(StsProbes) self = g_new0(StsProbes, 1);
+
+  self->links = g_ptr_array_new();
+  libbpf_set_print(log_libbpf);
+  allow_many_descriptors();
+  if (load_what_fits(self, settings) && attach_tracepoints(self))
+    self->ring = ring_buffer__new(bpf_map__fd(self->bpf->maps.ring), take_record, NULL, NULL);
+  if (!self->ring) {
+    fail(error, errno);
+    return NULL;
+  }
+  attach_gpu(self);
+  attach_counter(self, self->bpf->progs.on_major_fault, "major-faults",
+                 (struct perf_event_attr){
+                     .config = PERF_COUNT_SW_PAGE_FAULTS_MAJ, .sample_period = 1, .exclude_kernel = 1});
+  if (settings->sample_rate > 0)
+    attach_counter(self, self->bpf->progs.on_sample, "cpu-clock",
+                   (struct perf_event_attr){.config = PERF_COUNT_SW_CPU_CLOCK,
+                                            .sample_period = 1000000000 / settings->sample_rate});
+  return g_steal_pointer(&self);
+}
+
+void sts_probes_free(StsProbes *self) {
+  for (guint i = 0; i < self->links->len; i++)
+    bpf_link__destroy(g_ptr_array_index(self->links, i));
+  g_ptr_array_unref(self->links);
+  ring_buffer__free(self->ring);
+  sts_recorder__destroy(self->bpf);
+  g_free(self);
+}
+
+void sts_probes_add_target(StsProbes *self, int pid) {
+  bpf_map_update_elem(bpf_map__fd(self->bpf->maps.targets), &pid, &(bool){true}, BPF_ANY);
+}
+
+void sts_probes_set_enabled(StsProbes *self, gboolean enabled) {
+  self->bpf->bss->enabled = enabled;
+}
+
+gboolean sts_probes_drain(StsProbes *self) {
+  return ring_buffer__consume(self->ring) == -ENOBUFS;
+}
+
+/* The kernel skips a program that is already running on the same core. */
+static guint64 count_skipped_runs(StsProbes *self) {
+  struct bpf_program *program;
+  guint64 n_skipped = 0;
+
+  bpf_object__for_each_program(program, self->bpf->obj) {
+    struct bpf_prog_info info = {0};
+    if (bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &(guint32){sizeof info}) == 0)
+      n_skipped += info.recursion_misses;
+  }
+  return n_skipped;
+}
+
+void sts_probes_report_losses(StsProbes *self) {
+  int n_cores = libbpf_num_possible_cpus();
+  g_autofree StsCoreState *cores = g_new0(StsCoreState, n_cores);
+  gulong n_skipped = count_skipped_runs(self);
+
+  bpf_map_lookup_elem(bpf_map__fd(self->bpf->maps.cores), &(guint32){0}, cores);
+  for (int core = 0; core < n_cores; core++) {
+    StsNumberRecord record = {sts_stream_make_head(STS_RECORD_LOST), (gint64)cores[core].n_lost};
+    record.head.core = core;
+    if (record.number > 0)
+      sts_stream_add(&record, sizeof record, NULL);
+  }
+  if (n_skipped > 0)
+    sts_stream_add_text(STS_RECORD_WARNING,
+                        ngettext("The kernel withheld %lu event, of any process, that came while another of "
+                                 "its kind was being recorded.",
+                                 "The kernel withheld %lu events, of any process, that came while another of "
+                                 "their kind was being recorded.",
+                                 n_skipped),
+                        n_skipped);
+}

@@ -1,0 +1,30 @@
+/* The BPF programs, loaded and attached. Everything hangs on this process's descriptors, so the kernel takes
+ * it all away however the process ends. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  gboolean switch_stacks, other_stacks, kernel_symbols;
+  int sample_rate;      /* Hz; 0 for none */
+  int buffer_mebibytes; /* a power of two */
+  gint64 password;      /* with which a command announces itself, or 0 */
+} StsProbeSettings;
+
+typedef struct _StsProbes StsProbes;
+
+/* They start switched off. What the kernel lacks, short of the scheduler's events, is a warning in the
+ * stream. */
+StsProbes *sts_probes_new(const StsProbeSettings *settings, GError **error);
+void sts_probes_free(StsProbes *self);
+
+void sts_probes_add_target(StsProbes *self, int pid);
+void sts_probes_set_enabled(StsProbes *self, gboolean enabled);
+
+/* Moves records to the stream until that is full. Returns whether more are waiting. */
+gboolean sts_probes_drain(StsProbes *self);
+
+/* Adds the losses that no later event has told of. */
+void sts_probes_report_losses(StsProbes *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsProbes, sts_probes_free)

@@ -1,0 +1,65 @@
+recorder = get_option('recorder').require(host_machine.cpu_family() == 'x86_64',
+  error_message: 'The recorder knows only the registers and system calls of x86-64',
+)
+libbpf_dep = dependency('libbpf', version: '>= 1.1', required: recorder)
+clang = find_program('clang', native: true, required: recorder)
+bpftool = find_program('bpftool', dirs: ['/usr/sbin', '/sbin'], native: true, required: recorder)
+has_recorder = libbpf_dep.found() and clang.found() and bpftool.found()
+libexec_dir = get_option('prefix') / get_option('libexecdir')
+
+# Without the helper this is still built, and says what is missing.
+record_lib = static_library('sts-record',
+  'sts-intake.c',
+  'sts-journal-file.c',
+  'sts-launch.c',
+  'sts-past.c',
+  'sts-recording.c',
+  c_args: ['-DSTS_HAS_RECORDER=@0@'.format(has_recorder.to_int()), '-DSTS_LIBEXEC_DIR="@0@"'.format(libexec_dir)],
+  dependencies: [import_dep, markers_dep, gio_unix_dep, dependency('libelf'), dependency('libzstd')],
+)
+
+record_dep = declare_dependency(link_with: record_lib, include_directories: '.', dependencies: import_dep)
+
+if not has_recorder
+  subdir_done()
+endif
+
+# Debian keeps the kernel's <asm/…> headers in a folder that clang does not search for BPF.
+multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: false).stdout().strip()
+
+bpf_object = custom_target('sts-recorder.bpf.o',
+  input: 'bpf/sts-recorder.bpf.c',
+  output: 'sts-recorder.bpf.o',
+  depfile: 'sts-recorder.bpf.d',
+  command: [
+    clang, '--target=bpf', '-mcpu=v3', '-g', '-O2', '-Wall', get_option('werror') ? ['-Werror'] : [],
+    '-idirafter', libbpf_dep.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch,
+    '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
+  ],
+)
+
+bpf_skeleton = custom_target('sts-recorder.skel.h',
+  input: bpf_object,
+  output: 'sts-recorder.skel.h',
+  command: [bpftool, 'gen', 'skeleton', '@INPUT@', 'name', 'sts_recorder'],
+  capture: true,
+)
+
+record_helper = executable('stallscope-record-helper',
+  'helper/main.c',
+  'helper/sts-probes.c',
+  'helper/sts-stream.c',
+  'helper/sts-survey.c',
+  bpf_skeleton,
+  include_directories: '../import',
+  dependencies: [dependency('glib-2.0'), libbpf_dep, markers_dep],
+  install: true,
+  install_dir: libexec_dir,
+)
+
+configure_file(
+  input: '../../data/polkit' / app_id + '.policy.in',
+  output: app_id + '.policy',
+  configuration: {'HELPER': libexec_dir / 'stallscope-record-helper'},
+  install_dir: get_option('datadir') / 'polkit-1/actions',
+)

@@ -1,0 +1,21 @@
+/* Takes the helper's records from its pipe, and gathers them for the journal. */
+#pragma once
+
+#include "sts-time.h"
+
+typedef struct {
+  GByteArray *records; /* whole ones; the caller empties it */
+  StsTime time;        /* of the latest record so far */
+  gboolean is_ready, is_over;
+  char *failure; /* the helper's own words, if it gave up */
+
+  GByteArray *unread;
+} StsIntake;
+
+void sts_intake_init(StsIntake *self);
+void sts_intake_clear(StsIntake *self);
+
+/* Reads once from @fd, which must be readable. */
+void sts_intake_read(StsIntake *self, int fd);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StsIntake, sts_intake_clear)

@@ -1,0 +1,19 @@
+/* Writes a journal as a row of zstd frames, each of whole records, so that it opens wherever it ends. */
+#pragma once
+
+#include "sts-time.h"
+
+typedef struct _StsJournalFile StsJournalFile;
+
+/* It lies at @output if nothing else does, and otherwise beside it. With a @keep_last other than 0, the
+ * records stay in memory until sts_journal_file_finish(), and older ones are dropped. */
+StsJournalFile *sts_journal_file_new(const char *output, StsTime keep_last, GError **error);
+void sts_journal_file_free(StsJournalFile *self);
+
+const char *sts_journal_file_get_path(const StsJournalFile *self);
+
+/* @time is that of the latest of the records. After a failure the file ends with its last whole frame. */
+gboolean sts_journal_file_add(StsJournalFile *self, const GByteArray *records, StsTime time, GError **error);
+gboolean sts_journal_file_finish(StsJournalFile *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsJournalFile, sts_journal_file_free)

@@ -1,0 +1,145 @@
+#include "sts-past.h"
+
+typedef struct {
+  StsThreadRecord name; /* of no size until there is one */
+  StsLineRecord *lines[STS_STACK_SLOTS];
+} Thread;
+
+struct _StsPast {
+  GByteArray *lasting;   /* records that hold for the whole recording */
+  GHashTable *threads;   /* tid → Thread */
+  GHashTable *processes; /* pid → GPtrArray of StsMappingRecord with its path, oldest first */
+};
+
+static void thread_free(gpointer data) {
+  for (gsize slot = 0; slot < STS_STACK_SLOTS; slot++)
+    g_free(((Thread *)data)->lines[slot]);
+  g_free(data);
+}
+
+StsPast *sts_past_new(void) {
+  StsPast *self = g_new(StsPast, 1);
+
+  *self = (StsPast){g_byte_array_new(), g_hash_table_new_full(NULL, NULL, NULL, thread_free),
+                    g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+  return self;
+}
+
+void sts_past_free(StsPast *self) {
+  g_byte_array_unref(self->lasting);
+  g_hash_table_unref(self->threads);
+  g_hash_table_unref(self->processes);
+  g_free(self);
+}
+
+static Thread *get_thread(StsPast *self, gint32 tid) {
+  if (!g_hash_table_contains(self->threads, GINT_TO_POINTER(tid)))
+    g_hash_table_insert(self->threads, GINT_TO_POINTER(tid), g_new0(Thread, 1));
+  return g_hash_table_lookup(self->threads, GINT_TO_POINTER(tid));
+}
+
+static GPtrArray *get_mappings(StsPast *self, gint32 pid) {
+  if (!g_hash_table_contains(self->processes, GINT_TO_POINTER(pid)))
+    g_hash_table_insert(self->processes, GINT_TO_POINTER(pid), g_ptr_array_new_with_free_func(g_free));
+  return g_hash_table_lookup(self->processes, GINT_TO_POINTER(pid));
+}
+
+static void add_line(StsPast *self, const StsLineRecord *line) {
+  StsLineRecord **slot = &get_thread(self, line->head.tid)->lines[STS_STACK_SLOT(line->address)];
+
+  if (!*slot)
+    *slot = g_new(StsLineRecord, 1);
+  **slot = *line;
+  (*slot)->head.size = sizeof *line;
+}
+
+/* A compiler at run time maps the same memory over and over. */
+static void add_mapping(StsPast *self, const StsMappingRecord *mapping) {
+  GPtrArray *mappings = get_mappings(self, mapping->head.pid);
+
+  for (guint i = mappings->len; i-- > 0;) {
+    const StsMappingRecord *old = g_ptr_array_index(mappings, i);
+    if (old->start >= mapping->start && old->start + old->length <= mapping->start + mapping->length)
+      g_ptr_array_remove_index(mappings, i);
+  }
+  g_ptr_array_add(mappings, g_memdup2(mapping, mapping->head.size));
+}
+
+static gpointer copy_mapping(gconstpointer mapping, gpointer pid) {
+  StsRecord *copy = g_memdup2(mapping, ((const StsRecord *)mapping)->size);
+
+  copy->pid = GPOINTER_TO_INT(pid);
+  return copy;
+}
+
+void sts_past_add(StsPast *self, const StsAnyRecord *record) {
+  const StsRecord *head = &record->head;
+
+  switch (head->type) {
+  case STS_RECORD_TARGET:
+  case STS_RECORD_WARNING:
+  case STS_RECORD_KALLSYMS:
+    g_byte_array_append(self->lasting, (const guint8 *)record, head->size);
+    break;
+  case STS_RECORD_THREAD:
+  case STS_RECORD_RENAME: {
+    StsThreadRecord *name = &get_thread(self, record->thread.tid)->name;
+    *name = record->thread;
+    name->head.size = sizeof *name;
+    break;
+  }
+  case STS_RECORD_LINE:
+    add_line(self, &record->line);
+    break;
+  case STS_RECORD_MAPPING:
+    add_mapping(self, &record->mapping);
+    break;
+  case STS_RECORD_FORK:
+    if (record->thread.pid != head->pid)
+      g_hash_table_insert(
+          self->processes, GINT_TO_POINTER(record->thread.pid),
+          g_ptr_array_copy(get_mappings(self, head->pid), copy_mapping, GINT_TO_POINTER(record->thread.pid)));
+    break;
+  case STS_RECORD_EXEC:
+    g_hash_table_remove(self->processes, GINT_TO_POINTER(head->pid));
+    break;
+  case STS_RECORD_SWITCH:
+    if (record->sched.state == 'X')
+      g_hash_table_remove(self->threads, GINT_TO_POINTER(head->tid));
+    if (head->flags & STS_RECORD_PROCESS_ENDS && head->pid > 0)
+      g_hash_table_remove(self->processes, GINT_TO_POINTER(head->pid));
+    break;
+  default:
+    break;
+  }
+}
+
+static void append_record(gpointer record, gpointer records) {
+  gsize size = record ? ((const StsRecord *)record)->size : 0;
+  GByteArray *bytes = records;
+
+  if (size == 0)
+    return;
+  g_byte_array_append(bytes, record, size);
+  bytes->data[bytes->len - size + offsetof(StsRecord, flags)] |= STS_RECORD_PAST;
+}
+
+static void append_thread(gpointer tid, gpointer data, gpointer records) {
+  Thread *thread = data;
+
+  append_record(&thread->name, records);
+  for (gsize slot = 0; slot < STS_STACK_SLOTS; slot++)
+    append_record(thread->lines[slot], records);
+}
+
+static void append_process(gpointer pid, gpointer mappings, gpointer records) {
+  g_ptr_array_foreach(mappings, append_record, records);
+}
+
+GByteArray *sts_past_get_records(const StsPast *self) {
+  GByteArray *records = g_byte_array_append(g_byte_array_new(), self->lasting->data, self->lasting->len);
+
+  g_hash_table_foreach(self->threads, append_thread, records);
+  g_hash_table_foreach(self->processes, append_process, records);
+  return records;
+}

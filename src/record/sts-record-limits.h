@@ -1,0 +1,14 @@
+/* The numbers that the recorder accepts. The helper checks them again, since it has rights. */
+#pragma once
+
+#include <glib.h>
+
+enum { STS_MAX_SAMPLE_RATE = 10000, STS_MAX_BUFFER_MEBIBYTES = 1024 };
+
+static inline gboolean sts_is_sample_rate(int hertz) {
+  return hertz >= 0 && hertz <= STS_MAX_SAMPLE_RATE;
+}
+
+static inline gboolean sts_is_buffer_size(int mebibytes) {
+  return mebibytes > 0 && mebibytes <= STS_MAX_BUFFER_MEBIBYTES && (mebibytes & (mebibytes - 1)) == 0;
+}

@@ -1,0 +1,344 @@
+#include "sts-recording.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gunixinputstream.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <poll.h>
+#include <sys/syscall.h>
+
+#include "native/sts-save.h"
+#include "sts-intake.h"
+#include "sts-journal-file.h"
+#include "sts-launch.h"
+#include "sts-loader.h"
+
+enum { PIPE_SIZE = 1 << 20, COMMAND_GRACE_MILLISECONDS = 1000 };
+
+struct _StsRecording {
+  GObject parent_instance;
+  StsRecordOptions options; /* owns its strings */
+  GCancellable *stop;
+  int stage; /* atomic */
+  GSubprocess *command;
+};
+
+G_DEFINE_FINAL_TYPE(StsRecording, sts_recording, G_TYPE_OBJECT)
+
+static guint stage_changed_signal;
+
+/* What the recording's thread works with. */
+typedef struct {
+  StsRecording *recording;
+  GTask *task;
+  GCancellable *cancellable;
+  guint64 password;
+  GSubprocess *helper;
+  StsIntake intake;
+  StsJournalFile *journal;
+  GError *journal_failure;
+  int target_fd; /* readable once the target has ended */
+  int invitation_fd;
+} Run;
+
+static void sts_recording_finalize(GObject *object) {
+  StsRecording *self = STS_RECORDING(object);
+
+  g_free((char *)self->options.output);
+  g_free((char *)self->options.folder);
+  g_free((char *)self->options.helper);
+  g_strfreev((char **)self->options.command);
+  g_object_unref(self->stop);
+  g_clear_object(&self->command);
+  G_OBJECT_CLASS(sts_recording_parent_class)->finalize(object);
+}
+
+static void sts_recording_class_init(StsRecordingClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = sts_recording_finalize;
+  stage_changed_signal = g_signal_new("stage-changed", STS_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                      NULL, G_TYPE_NONE, 0);
+}
+
+static void sts_recording_init(StsRecording *self) {
+  self->stop = g_cancellable_new();
+}
+
+StsRecording *sts_recording_new(const StsRecordOptions *options) {
+  g_return_val_if_fail(options->output && (options->command ? *options->command != NULL : options->pid > 0),
+                       NULL);
+
+  StsRecording *self = g_object_new(STS_TYPE_RECORDING, NULL);
+
+  self->options = *options;
+  self->options.output = g_strdup(options->output);
+  self->options.folder = g_strdup(options->folder);
+  self->options.helper = g_strdup(options->helper);
+  self->options.command = (const char *const *)g_strdupv((char **)options->command);
+  return self;
+}
+
+gboolean sts_recording_check_support(GError **error) {
+  if (!STS_HAS_RECORDER)
+    g_set_error_literal(
+        error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+        _("This Stallscope was built without its recorder, which needs x86-64, clang, bpftool "
+          "and libbpf; build it with “meson configure -Drecorder=enabled”"));
+  else if (!g_file_test("/sys/kernel/btf/vmlinux", G_FILE_TEST_EXISTS))
+    g_set_error_literal(
+        error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+        _("The kernel has no BTF (/sys/kernel/btf/vmlinux); boot one with CONFIG_DEBUG_INFO_BTF, "
+          "such as “apt install linux-image-amd64” gives"));
+  else
+    return TRUE;
+  return FALSE;
+}
+
+static gboolean emit_stage_changed(gpointer task) {
+  if (!g_task_get_completed(task))
+    g_signal_emit(g_task_get_source_object(task), stage_changed_signal, 0);
+  return G_SOURCE_REMOVE;
+}
+
+static void set_stage(Run *run, StsRecordingStage stage) {
+  g_autoptr(GSource) idle = g_idle_source_new();
+
+  g_atomic_int_set(&run->recording->stage, stage);
+  g_task_attach_source(run->task, idle, emit_stage_changed);
+}
+
+static int get_helper_fd(const Run *run) {
+  return g_unix_input_stream_get_fd(G_UNIX_INPUT_STREAM(g_subprocess_get_stdout_pipe(run->helper)));
+}
+
+/* Records from before the helper is ready wait in the intake, since there is no journal yet. */
+static void take_records(Run *run) {
+  GByteArray *records = run->intake.records;
+
+  sts_intake_read(&run->intake, get_helper_fd(run));
+  if (!run->journal || records->len == 0)
+    return;
+  if (!run->journal_failure)
+    sts_journal_file_add(run->journal, records, run->intake.time, &run->journal_failure);
+  g_byte_array_set_size(records, 0);
+}
+
+/* Takes one batch of records. Returns FALSE if there is a reason to stop. @deadline is on GLib's clock. */
+static gboolean wait_for_records(Run *run, gint64 deadline) {
+  gint64 milliseconds = (deadline - g_get_monotonic_time()) / 1000 + 1;
+  struct pollfd fds[] = {{get_helper_fd(run), POLLIN},
+                         {run->target_fd, POLLIN},
+                         {g_cancellable_get_fd(run->recording->stop), POLLIN},
+                         {g_cancellable_get_fd(run->cancellable), POLLIN}};
+
+  poll(fds, G_N_ELEMENTS(fds), (int)CLAMP(milliseconds, 0, G_MAXINT));
+  g_cancellable_release_fd(run->recording->stop);
+  g_cancellable_release_fd(run->cancellable);
+  if (fds[0].revents)
+    take_records(run);
+  return !fds[1].revents && !fds[2].revents && !fds[3].revents && !run->intake.is_over &&
+         !run->journal_failure && g_get_monotonic_time() < deadline;
+}
+
+static int watch_process(int pid) {
+  return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+/* What can be refused before anyone is asked for a password. */
+static gboolean check_wishes(Run *run, GError **error) {
+  const StsRecordOptions *options = &run->recording->options;
+
+  if (!sts_recording_check_support(error) || !sts_save_check_path(options->output, error))
+    return FALSE;
+  if (options->command)
+    return TRUE;
+  run->target_fd = watch_process(options->pid);
+  if (run->target_fd < 0)
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no process %d"), options->pid);
+  return run->target_fd >= 0;
+}
+
+static gboolean start_helper(Run *run, GError **error) {
+  const StsRecordOptions *options = &run->recording->options;
+
+  run->helper = sts_launch_helper(options, run->password, error);
+  if (!run->helper || (options->leave_sudo && !sts_launch_leave_sudo(error)))
+    return FALSE;
+  fcntl(get_helper_fd(run), F_SETPIPE_SZ, PIPE_SIZE);
+  while (!run->intake.is_ready && wait_for_records(run, G_MAXINT64))
+    continue;
+
+  if (run->intake.is_ready)
+    return TRUE;
+  if (g_cancellable_is_cancelled(run->cancellable) || g_cancellable_is_cancelled(run->recording->stop))
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("The recording was stopped before it began"));
+  else if (run->intake.failure)
+    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED, run->intake.failure);
+  else if (!run->intake.is_over)
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("Process %d ended before the recording began"),
+                options->pid);
+  else if (run->intake.unread->len > 0)
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                _("The recorder’s helper said something unreadable"));
+  else
+    sts_launch_explain_silence(options, run->helper, error);
+  return FALSE;
+}
+
+static gboolean start_command(Run *run, GError **error) {
+  StsRecording *self = run->recording;
+
+  self->command = sts_launch_command(&self->options, run->password, error);
+  if (!self->command)
+    return FALSE;
+  const char *identifier = g_subprocess_get_identifier(self->command);
+  run->target_fd = identifier ? watch_process((int)g_ascii_strtoll(identifier, NULL, 10)) : -1;
+  return TRUE;
+}
+
+static gboolean record(Run *run, GError **error) {
+  const StsRecordOptions *options = &run->recording->options;
+
+  run->invitation_fd = sts_launch_invite_markers();
+  if (options->command && !start_command(run, error))
+    return FALSE;
+  set_stage(run, STS_RECORDING_RUNNING);
+  gint64 deadline =
+      options->duration > 0 ? g_get_monotonic_time() + options->duration / STS_MICROSECOND : G_MAXINT64;
+  /* A command that cannot be watched has ended already. */
+  while (run->target_fd >= 0 && wait_for_records(run, deadline))
+    continue;
+
+  g_output_stream_close(g_subprocess_get_stdin_pipe(run->helper), NULL, NULL);
+  while (!run->intake.is_over && !g_cancellable_is_cancelled(run->cancellable))
+    take_records(run);
+  if (!run->journal_failure)
+    sts_journal_file_finish(run->journal, &run->journal_failure);
+  return !g_cancellable_set_error_if_cancelled(run->cancellable, error);
+}
+
+static StsCapture *save(Run *run, GError **error) {
+  const char *output = run->recording->options.output, *journal = sts_journal_file_get_path(run->journal);
+  g_autofree char *absolute = g_canonicalize_filename(journal, NULL);
+  g_autoptr(StsCapture) capture = sts_load(&(StsLoadOptions){.path = absolute}, run->cancellable, error);
+
+  if (!capture)
+    return NULL;
+  if (run->journal_failure)
+    g_ptr_array_add(capture->warnings,
+                    g_strdup_printf(_("The recorder stopped early. %s."), run->journal_failure->message));
+  return sts_save(capture, STS_ALL_TIME, output, run->cancellable, error) ? g_steal_pointer(&capture) : NULL;
+}
+
+static StsCapture *record_and_save(Run *run, GError **error) {
+  const StsRecordOptions *options = &run->recording->options;
+
+  if (!check_wishes(run, error) || !start_helper(run, error) || !sts_save_check_path(options->output, error))
+    return NULL;
+  run->journal = sts_journal_file_new(options->output, options->keep_last, error);
+  if (!run->journal)
+    return NULL;
+  const char *journal = sts_journal_file_get_path(run->journal);
+  if (!record(run, error)) {
+    g_unlink(journal);
+    return NULL;
+  }
+
+  set_stage(run, STS_RECORDING_SAVING);
+  g_autoptr(GError) failure = NULL;
+  StsCapture *capture = save(run, &failure);
+  if (capture ? !g_str_equal(journal, options->output) : g_cancellable_is_cancelled(run->cancellable))
+    g_unlink(journal);
+  if (!capture)
+    g_set_error(error, failure->domain, failure->code, _("%s. What was recorded is in %s"), failure->message,
+                journal);
+  return capture;
+}
+
+static void close_fd(int fd) {
+  if (fd >= 0)
+    close(fd);
+}
+
+/* Whatever still asks for a password is told to go. The helper itself ends when its pipes close. */
+static void dismiss_helper(Run *run) {
+  if (!run->intake.is_ready)
+    g_subprocess_send_signal(run->helper, SIGTERM);
+  g_output_stream_close(g_subprocess_get_stdin_pipe(run->helper), NULL, NULL);
+  g_input_stream_close(g_subprocess_get_stdout_pipe(run->helper), NULL, NULL);
+  if (run->intake.is_ready)
+    g_subprocess_wait(run->helper, run->cancellable, NULL);
+  g_object_unref(run->helper);
+}
+
+/* Ctrl+C reaches the command too, which may take a moment to end. */
+static void collect_command(Run *run) {
+  if (run->target_fd < 0 || poll(&(struct pollfd){run->target_fd, POLLIN}, 1, COMMAND_GRACE_MILLISECONDS) > 0)
+    g_subprocess_wait(run->recording->command, NULL, NULL);
+}
+
+static void run_in_thread(GTask *task, gpointer recording, gpointer data, GCancellable *cancellable) {
+  /* The password is far larger than any marker's length, and fits in 63 bits. */
+  guint64 password = sts_id_pair(g_random_int_range(1, G_MAXINT32), g_random_int());
+  Run run = {recording, task, cancellable, password, .target_fd = -1, .invitation_fd = -1};
+  GError *error = NULL;
+
+  sts_intake_init(&run.intake);
+  StsCapture *capture = record_and_save(&run, &error);
+  close_fd(run.invitation_fd);
+  if (run.helper)
+    dismiss_helper(&run);
+  if (run.recording->command)
+    collect_command(&run);
+  close_fd(run.target_fd);
+  sts_intake_clear(&run.intake);
+  g_clear_pointer(&run.journal, sts_journal_file_free);
+  g_clear_error(&run.journal_failure);
+  if (capture)
+    g_task_return_pointer(task, capture, g_object_unref);
+  else
+    g_task_return_error(task, error);
+}
+
+void sts_recording_run_async(StsRecording *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                             gpointer data) {
+  g_return_if_fail(STS_IS_RECORDING(self));
+
+  g_autoptr(GTask) task = g_task_new(self, cancellable, callback, data);
+
+  g_task_set_source_tag(task, sts_recording_run_async);
+  g_task_run_in_thread(task, run_in_thread);
+}
+
+StsCapture *sts_recording_run_finish(StsRecording *self, GAsyncResult *result, GError **error) {
+  g_return_val_if_fail(g_task_is_valid(result, self), NULL);
+
+  return g_task_propagate_pointer(G_TASK(result), error);
+}
+
+void sts_recording_stop(StsRecording *self) {
+  g_cancellable_cancel(self->stop);
+}
+
+StsRecordingStage sts_recording_get_stage(StsRecording *self) {
+  return g_atomic_int_get(&self->stage);
+}
+
+GSubprocess *sts_recording_get_command(StsRecording *self) {
+  return self->command;
+}
+
+char *sts_recording_describe_command(StsRecording *self) {
+  GSubprocess *command = self->command;
+
+  if (!command)
+    return NULL;
+  g_autofree char *name = g_filename_display_basename(self->options.command[0]);
+  const char *identifier = g_subprocess_get_identifier(command);
+  if (identifier)
+    return g_strdup_printf(_("%s is still running, as process %s."), name, identifier);
+  if (g_subprocess_get_if_exited(command))
+    return g_strdup_printf(_("%s exited with status %d."), name, g_subprocess_get_exit_status(command));
+  return g_strdup_printf(_("%s was ended by signal %d (%s)."), name, g_subprocess_get_term_sig(command),
+                         g_strsignal(g_subprocess_get_term_sig(command)));
+}

@@ -1,0 +1,70 @@
+/* One recording, from asking for rights to the saved file. It runs as the user; only the helper that it
+ * starts has rights. */
+#pragma once
+
+#include "sts-capture.h"
+#include "sts-record-limits.h"
+
+typedef enum {
+  STS_RIGHTS_SUDO,   /* asks on the terminal */
+  STS_RIGHTS_POLKIT, /* asks in a dialog */
+} StsRights;
+
+typedef struct {
+  const char *output;
+  const char *const *command; /* ends with NULL; or is NULL, to record pid */
+  const char *folder;         /* in which the command runs; NULL for this process's */
+  int pid;
+
+  gboolean switch_stacks;  /* "Context switch callstacks" */
+  gboolean other_stacks;   /* "Callstacks for other processes", which follows every thread of the machine */
+  gboolean kernel_symbols; /* "Kernel symbols": stacks go on into the kernel */
+  StsTime duration;        /* after which it stops; 0 for no limit */
+  StsTime keep_last; /* makes it a flight recorder, which holds this much in memory; 0 for all, on disk */
+  int sample_rate;   /* Hz; 0 for no samples */
+  int buffer_mebibytes;
+
+  StsRights rights;    /* how to get them, where this process has none */
+  gboolean leave_sudo; /* once the helper runs, this whole process becomes the user who ran sudo */
+  const char *helper;  /* NULL for the one that belongs to this program */
+} StsRecordOptions;
+
+#define STS_RECORD_OPTIONS_INIT \
+  ((StsRecordOptions){.switch_stacks = TRUE, .sample_rate = 997, .buffer_mebibytes = 32})
+
+typedef enum {
+  STS_RECORDING_STARTING, /* the user may be typing a password */
+  STS_RECORDING_RUNNING,
+  STS_RECORDING_SAVING,
+} StsRecordingStage;
+
+#define STS_TYPE_RECORDING (sts_recording_get_type())
+G_DECLARE_FINAL_TYPE(StsRecording, sts_recording, STS, RECORDING, GObject)
+
+/* Fails, with what is missing and how to get it, if this build or this kernel cannot record at all. */
+gboolean sts_recording_check_support(GError **error);
+
+/* The options are copied. */
+StsRecording *sts_recording_new(const StsRecordOptions *options);
+
+/* Records, once, until the target ends, the duration is over or sts_recording_stop() is called, and then
+ * saves. "stage-changed" is emitted in the caller's main context. Cancelling throws the recording away.
+ * Nothing here ever ends the target. */
+void sts_recording_run_async(StsRecording *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                             gpointer data);
+
+/* The capture that was saved. Rights that the user did not give are G_IO_ERROR_PERMISSION_DENIED. If only
+ * the saving failed, the message names the journal, which opens like any capture. */
+StsCapture *sts_recording_run_finish(StsRecording *self, GAsyncResult *result, GError **error);
+
+/* Stops and saves; this is also a flight recorder's Save. While it is starting, it is a cancellation. */
+void sts_recording_stop(StsRecording *self);
+
+StsRecordingStage sts_recording_get_stage(StsRecording *self);
+
+/* Once the run has finished: the command, or NULL if none was started. It has ended if it has no identifier.
+ */
+GSubprocess *sts_recording_get_command(StsRecording *self);
+
+/* A sentence on how that command ended, or that it still runs. NULL if there is none. */
+char *sts_recording_describe_command(StsRecording *self);

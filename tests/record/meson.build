@@ -1,0 +1,33 @@
+# What is recorded is built as programs are shipped: optimized, and without frame pointers.
+shipped = {
+  'c_args': ['-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
+  'override_options': ['optimization=2', 'debug=true', 'b_sanitize=none'],
+  'dependencies': [dependency('threads'), markers_dep],
+}
+framelab = executable('framelab',
+  configure_file(input: 'framelab.c.in', output: 'framelab.c', copy: true),
+  kwargs: shipped + {'c_args': shipped['c_args'] + ['-w']},
+)
+subject = executable('subject', 'subject.c', kwargs: shipped)
+
+record_tests = {
+  'native': ['test-native.c'],
+  'journal': ['test-journal.c'],
+  'recording': ['test-recording.c'],
+  'record-command': ['test-record-command.c', 'machine.c'],
+  'recorded': ['test-recorded.c', 'machine.c'],
+}
+
+foreach name, sources : record_tests
+  program = executable('test-' + name, sources,
+    c_args: '-DSTS_BUILD_DIR="@0@"'.format(meson.project_build_root()),
+    dependencies: [test_dep, record_dep, markers_dep, json_glib_dep, dependency('zlib')],
+  )
+  test(name, program,
+    suite: 'record',
+    protocol: 'tap',
+    env: test_env,
+    timeout: 300,
+    depends: [stallscope_cli, framelab, subject] + (has_recorder ? [record_helper] : []),
+  )
+endforeach

@@ -1,0 +1,131 @@
+/* A program for the recorder's tests and benchmark. Its first argument says what it does. */
+#include <pthread.h>
+#include <signal.h>
+#include <stallscope-markers.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define KEEP __attribute__((noinline))
+
+static const StallscopeSeries loop = {"Subject", "Loop"};
+
+KEEP static void take_nap(void) {
+  usleep(2000);
+}
+
+static int emit_markers(void) {
+  STALLSCOPE_SCOPE(&loop, "Outer");
+  errno = EDOM;
+  stallscope_span_begin(&loop, "größe|1");
+  stallscope_flag(&loop, "Flag");
+  stallscope_message(&(StallscopeSeries){"Log", NULL}, "%d of %s", 3, "four");
+  stallscope_counter(&loop, "Load", 0.5);
+  stallscope_span_end(&loop);
+  return errno != EDOM;
+}
+
+/* Each level has room of its own, and the C library, without frame pointers, lies in between. */
+static int depth;
+KEEP static void descend(void);
+
+static int compare(const void *a, const void *b) {
+  descend();
+  return 0;
+}
+
+static void descend(void) {
+  volatile char room[512] = {1};
+
+  if (depth-- > 0)
+    qsort((int[]){1, 2}, 2, sizeof(int), compare);
+  else
+    take_nap();
+  room[1] = room[0];
+}
+
+static void *descend_on_thread(void *unused) {
+  pthread_setname_np(pthread_self(), "Diver");
+  descend();
+  return NULL;
+}
+
+static int dive(void) {
+  pthread_t thread;
+
+  depth = 20;
+  return pthread_create(&thread, NULL, descend_on_thread, NULL) != 0 || pthread_join(thread, NULL) != 0;
+}
+
+/* Exits with 77 where the file system cannot drop a file from memory. */
+static int fault(const char *path) {
+  static char page[4096];
+  int fd = open(path, O_RDWR | O_CREAT, 0600);
+  unsigned char is_resident;
+
+  if (write(fd, page, sizeof page) < 0 || fsync(fd) != 0 || posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED) != 0)
+    return 1;
+  char *mapped = mmap(NULL, sizeof page, PROT_READ, MAP_SHARED, fd, 0);
+  if (mincore(mapped, sizeof page, &is_resident) != 0 || is_resident & 1)
+    return 77;
+  return *(volatile char *)mapped;
+}
+
+/* Until its standard input closes. It says when it has begun. */
+static int tick(const char *path) {
+  int fd = open(path, O_WRONLY | O_CREAT, 0600);
+  char byte;
+
+  fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK);
+  if (write(STDOUT_FILENO, "ticking\n", 8) < 0)
+    return 1;
+  while (read(STDIN_FILENO, &byte, 1) != 0) {
+    STALLSCOPE_SCOPE(&loop, "Tick");
+    if (pwrite(fd, "tick", 4, 0) != 4)
+      return 1;
+    take_nap();
+  }
+  return 0;
+}
+
+/* The recorder, its parent, stands still meanwhile. */
+static int flood(void) {
+  kill(getppid(), SIGSTOP);
+  for (int i = 0; i < 200000; i++)
+    stallscope_flag(&loop, "Drop");
+  return kill(getppid(), SIGCONT);
+}
+
+static int time_markers(void) {
+  enum { N_MARKERS = 2000000 };
+  struct timespec start, end;
+
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+  for (int i = 0; i < N_MARKERS; i++)
+    stallscope_flag(&loop, "Flag");
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
+  return printf("%.1f ns a marker\n",
+                ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) /
+                    N_MARKERS) < 0;
+}
+
+int main(int argc, char **argv) {
+  const char *job = argc > 1 ? argv[1] : "";
+
+  if (strcmp(job, "markers") == 0)
+    return emit_markers();
+  if (strcmp(job, "dive") == 0)
+    return dive();
+  if (strcmp(job, "fault") == 0 && argc > 2)
+    return fault(argv[2]);
+  if (strcmp(job, "tick") == 0 && argc > 2)
+    return tick(argv[2]);
+  if (strcmp(job, "flood") == 0)
+    return flood();
+  if (strcmp(job, "time-markers") == 0)
+    return time_markers();
+  if (strcmp(job, "crash") == 0) {
+    take_nap();
+    return raise(SIGKILL);
+  }
+  return 2;
+}

@@ -1,0 +1,268 @@
+/* Journals that are built here, so that these run where nothing can be recorded. */
+#include <stallscope-markers.h>
+
+#include "native/sts-journal-records.h"
+#include "sts-journal-file.h"
+#include "sts-test.h"
+
+enum { GAME = 100, WORKER = 101, RIVAL = 200, STRANGER = STS_RECORD_STRANGER };
+
+static StsRecord head(StsRecordType type, StsTime time, gint32 tid) {
+  return (StsRecord){.type = type, .tid = tid, .pid = tid == WORKER ? GAME : tid, .time = time};
+}
+
+static void add_with(GByteArray *journal, gpointer record, gsize size, const char *rest, gsize length) {
+  ((StsRecord *)record)->size = size + length;
+  g_byte_array_append(journal, record, size);
+  g_byte_array_append(journal, (const guint8 *)rest, length);
+}
+
+#define ADD(journal, Type, ...) add_with(journal, &(Type){__VA_ARGS__}, sizeof(Type), "", 0)
+
+static void add_text(GByteArray *journal, StsRecord record, const char *text) {
+  add_with(journal, &record, sizeof record, text, strlen(text));
+}
+
+static void add_switch(GByteArray *journal, StsTime time, gint32 from, char state, gint32 to) {
+  ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, time, from), to, 120, 120, .state = state);
+}
+
+static void add_path(GByteArray *journal, StsNumberRecord record, const char *names) {
+  g_autofree char *upward = g_strdelimit(g_strdup(names), "<", '\0');
+
+  record.head.flags |= STS_RECORD_PATH_UPWARD;
+  add_with(journal, &record, sizeof record, upward, strlen(names));
+}
+
+static void add_marker(GByteArray *journal, StsTime time, char kind, const char *name, double value) {
+  StallscopeMarker marker = {value, kind, "Game\0Loop"};
+  StsRecord record = head(STS_RECORD_MARKER, time, GAME);
+
+  g_strlcpy(marker.texts + sizeof "Game\0Loop", name, 100);
+  add_with(journal, &record, sizeof record, (const char *)&marker, 40);
+}
+
+static void add_names(GByteArray *journal) {
+  add_text(journal, head(STS_RECORD_TARGET, 0, GAME), "");
+  ADD(journal, StsThreadRecord, head(STS_RECORD_THREAD, 0, STRANGER), GAME, GAME, "Game");
+  ADD(journal, StsThreadRecord, head(STS_RECORD_THREAD, 0, STRANGER), WORKER, GAME, "Worker");
+  ADD(journal, StsThreadRecord, head(STS_RECORD_THREAD, 0, STRANGER), RIVAL, RIVAL, "Rival");
+}
+
+static GByteArray *begin_journal(void) {
+  StsJournalHeader header = {STS_JOURNAL_MAGIC, STS_JOURNAL_VERSION};
+  GByteArray *journal = g_byte_array_append(g_byte_array_new(), (const guint8 *)&header, sizeof header);
+
+  add_names(journal);
+  return journal;
+}
+
+static StsCapture *load(const GByteArray *journal) {
+  const char *path = sts_test_write("journal", journal->data, journal->len);
+  g_autoptr(GError) error = NULL;
+  StsCapture *capture = sts_load(&(StsLoadOptions){.path = path}, NULL, &error);
+
+  unlink(path);
+  g_assert_no_error(error);
+  sts_test_check_capture(capture);
+  return capture;
+}
+
+static GByteArray *tell_story(void) {
+  GByteArray *journal = begin_journal();
+  StsSchedRecord by_timer = {head(STS_RECORD_WAKING, 700, RIVAL), WORKER};
+
+  add_switch(journal, 100, STRANGER, 'S', GAME);
+  add_marker(journal, 110, STALLSCOPE_BEGIN, "Frame", 0);
+  add_marker(journal, 115, STALLSCOPE_COUNTER, "Enemies", 7);
+  add_path(journal, (StsNumberRecord){head(STS_RECORD_CALL_ENTER, 120, GAME), 17}, "a b.pak<assets<");
+  ADD(journal, StsDiskRecord, head(STS_RECORD_DISK_ISSUE, 125, GAME), 64, 8, 259, 0, 0, "nvme0n1");
+  ADD(journal, StsDiskRecord, head(STS_RECORD_DISK_DONE, 135, GAME), 64, 8, 259, 0, 0, "nvme0n1");
+  ADD(journal, StsNumberRecord, head(STS_RECORD_CALL_EXIT, 140, GAME), 4096);
+  ADD(journal, StsGpuRecord, head(STS_RECORD_GPU_QUEUE, 150, GAME), 5, 1);
+  add_path(journal, (StsNumberRecord){head(STS_RECORD_FAULT, 180, GAME), 145}, "level.map<");
+  ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, 200, GAME), WORKER, 120, 120, 0x7f00, .state = 'S');
+  ADD(journal, StsGpuRecord, head(STS_RECORD_GPU_RUN, 210, WORKER), 5, 1, "gfx", "0000:03:00.0");
+  add_text(journal, head(STS_RECORD_TRACE_MARKER, 220, WORKER), "I|100|Hit\n");
+  ADD(journal, StsSchedRecord, head(STS_RECORD_WAKING, 300, WORKER), GAME, 0, 120);
+  ADD(journal, StsGpuRecord, head(STS_RECORD_GPU_DONE, 310, WORKER), 5, 1);
+  add_switch(journal, 400, WORKER, 'S', GAME);
+  add_marker(journal, 450, STALLSCOPE_END, "", 0);
+  add_switch(journal, 500, GAME, 'R', RIVAL);
+  by_timer.head.flags = STS_RECORD_IN_INTERRUPT;
+  add_with(journal, &by_timer, sizeof by_timer, "", 0);
+  add_switch(journal, 800, RIVAL, 'S', STRANGER);
+  add_switch(journal, 900, STRANGER, 'S', 0);
+  add_switch(journal, 950, 0, 'R', WORKER);
+  add_text(journal, head(STS_RECORD_END, 1000, STRANGER), "");
+  return journal;
+}
+
+static void test_story(void) {
+  g_autoptr(GByteArray) journal = tell_story();
+  g_autoptr(StsCapture) capture = load(journal);
+  const StsRuns *game = &sts_test_thread(capture, "Game")->runs;
+  StsCoreSums core = sts_core_cursor_sum_before(&(StsCoreCursor){sts_capture_core(capture, 0)}, 1000);
+
+  g_assert_cmpuint(capture->warnings->len, ==, 0);
+  g_assert_cmpint(sts_capture_process(capture, capture->target)->pid, ==, GAME);
+  g_assert_cmpstr(
+      sts_test_list(capture, STS_ITEMS_STALLS, "thread start_ns duration_ns category"), ==,
+      "Game 200 200 synchronization|Worker 400 550 sleep|Game 500 500 preemption|Rival 800 200 unknown");
+  g_assert_cmpuint(game->readier[0], ==, sts_test_thread(capture, "Worker")->channel.index);
+  g_assert_cmphex(STS_SPARSE_GET(game, futex, 0), ==, 0x7f00);
+  g_assert_cmpint(core.busy, ==, 750);
+  g_assert_cmpint(core.idle, ==, 50);
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_FILE_OPERATIONS, "call start_ns duration_ns bytes path"),
+                  ==, "pread64 120 20 4096 /assets/a b.pak|page fault 145 35 null /level.map");
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_DISK_REQUESTS, "device bytes path"), ==,
+                  "nvme0n1 4096 /assets/a b.pak");
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_GPU_PACKETS, "engine pid start_ns duration_ns"), ==,
+                  "gfx 100 210 100");
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_MARKERS, "tid name duration_ns"), ==,
+                  "100 Frame 340|101 Hit 0");
+  g_assert_cmpstr(sts_capture_track(capture, 1)->channel.name, ==, "Game · Loop · Enemies");
+}
+
+static void test_loss_is_unknown_time(void) {
+  g_autoptr(GByteArray) journal = begin_journal();
+
+  add_switch(journal, 100, 0, 'R', GAME);
+  add_switch(journal, 200, GAME, 'S', 0);
+  ADD(journal, StsNumberRecord, head(STS_RECORD_LOST, 900, 0), 12);
+  add_switch(journal, 900, 0, 'R', GAME);
+  add_text(journal, head(STS_RECORD_END, 1000, STRANGER), "");
+  g_autoptr(StsCapture) capture = load(journal);
+  g_assert_true(sts_test_has_warning(capture, "12 events were lost"));
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_THREADS, "name execution_ns stalled_ns"), ==,
+                  "Game 200 0");
+}
+
+static void test_cut_anywhere(void) {
+  g_autoptr(GByteArray) journal = tell_story();
+
+  for (guint length = journal->len - 1; length > 300; length -= 13) {
+    g_byte_array_set_size(journal, length);
+    g_autoptr(StsCapture) capture = load(journal);
+    g_assert_true(sts_test_has_warning(capture, "cut short"));
+  }
+}
+
+static void test_newer_version(void) {
+  g_autoptr(GByteArray) journal = tell_story();
+  g_autoptr(GError) error = NULL;
+
+  journal->data[offsetof(StsJournalHeader, version)] = 9;
+  g_assert_null(sts_test_try_load(journal->data, journal->len, &error));
+  g_assert_nonnull(strstr(error->message, "version 9"));
+}
+
+/* Code with no file behind it is unwound by its frame pointers, and its frames are named for their module. */
+enum { CODE = 0x400000, STACK = 0x7000000 };
+
+static void add_code(GByteArray *journal, StsTime time, gint32 pid) {
+  StsMappingRecord mapping = {head(STS_RECORD_MAPPING, time, pid), CODE, 0x1000};
+
+  add_with(journal, &mapping, sizeof mapping, "/gone/game", strlen("/gone/game"));
+}
+
+static void add_sample(GByteArray *journal, StsTime time, gint32 tid) {
+  ADD(journal, StsSchedRecord, head(STS_RECORD_SAMPLE, time, tid), .ip = CODE + 0x10, .sp = STACK + 8,
+      .bp = STACK + 16, .n_lines = 2);
+}
+
+static void add_inner_line(GByteArray *journal, StsTime time, gint32 tid, guint64 caller) {
+  ADD(journal, StsLineRecord, head(STS_RECORD_LINE, time, tid), STACK,
+      {[2] = STACK + 128, CODE + caller + 1});
+}
+
+static void add_outer_line(GByteArray *journal, StsTime time, gint32 tid) {
+  ADD(journal, StsLineRecord, head(STS_RECORD_LINE, time, tid), STACK + 128, {0, CODE + 0x91});
+}
+
+static char *describe_samples(const StsCapture *capture) {
+  GString *text = g_string_new(NULL);
+
+  for (guint32 row = 0; row < capture->samples.table.n_rows; row++) {
+    g_string_append(text, row > 0 ? "|" : "");
+    for (StsStackId id = capture->samples.stack[row]; id != STS_NO_STACK; id = capture->stacks.parent[id])
+      g_string_append_printf(text, " %s",
+                             sts_capture_string(capture, sts_stacks_top(&capture->stacks, id)->function));
+  }
+  return g_string_free(text, FALSE);
+}
+
+static GByteArray *tell_of_stacks(void) {
+  GByteArray *journal = begin_journal();
+
+  add_code(journal, 0, GAME);
+  add_inner_line(journal, 100, GAME, 0x20);
+  add_outer_line(journal, 100, GAME);
+  add_sample(journal, 100, GAME);
+  add_inner_line(journal, 200, GAME, 0x30);
+  add_sample(journal, 200, GAME);
+  add_sample(journal, 300, WORKER);
+  return journal;
+}
+
+static void test_unchanged_lines_are_remembered(void) {
+  g_autoptr(GByteArray) journal = tell_of_stacks();
+  g_autoptr(StsCapture) capture = load(journal);
+  g_autofree char *samples = describe_samples(capture);
+
+  g_assert_cmpstr(samples, ==, " game+0x10 game+0x20 game+0x90| game+0x10 game+0x30 game+0x90| game+0x10");
+}
+
+static void test_mangled(void) {
+  g_autoptr(GBytes) story = g_byte_array_free_to_bytes(tell_story());
+  g_autoptr(GBytes) stacks = g_byte_array_free_to_bytes(tell_of_stacks());
+
+  sts_test_mangle(story, 1, g_test_thorough() ? 20000 : 400);
+  sts_test_mangle(stacks, 2, g_test_thorough() ? 10000 : 200);
+}
+
+static void add_batch(StsJournalFile *file, GByteArray *records, StsTime time) {
+  g_assert_true(sts_journal_file_add(file, records, time, NULL));
+  g_byte_array_set_size(records, 0);
+}
+
+/* The thread's name, mapping and stack all come from before the part that is kept, and the mapping from a
+ * parent that has ended since. */
+static void test_flight_recorder_remembers(void) {
+  const char *output = sts_test_write("flight.stallscope", "old", -1);
+  g_autoptr(StsJournalFile) file = sts_journal_file_new(output, 1000, NULL);
+  g_autoptr(GByteArray) records = g_byte_array_new();
+  StsSchedRecord death = {head(STS_RECORD_SWITCH, 150, RIVAL), GAME, .state = 'X'};
+
+  add_names(records);
+  add_code(records, 0, RIVAL);
+  ADD(records, StsThreadRecord, head(STS_RECORD_FORK, 100, RIVAL), GAME, GAME, "Rival");
+  death.head.flags = STS_RECORD_PROCESS_ENDS;
+  add_with(records, &death, sizeof death, "", 0);
+  add_inner_line(records, 200, GAME, 0x20);
+  add_outer_line(records, 200, GAME);
+  add_batch(file, records, 200);
+  for (StsTime time = 1000; time <= 5000; time += 1000) {
+    add_sample(records, time, GAME);
+    add_batch(file, records, time);
+  }
+  g_assert_true(sts_journal_file_finish(file, NULL));
+
+  g_autoptr(StsCapture) capture = sts_load(&(StsLoadOptions){sts_journal_file_get_path(file)}, NULL, NULL);
+  g_autofree char *samples = describe_samples(capture);
+  g_assert_cmpint(capture->range.start, ==, 4000);
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_THREADS, "tid name"), ==, "100 Game");
+  g_assert_cmpstr(samples, ==, " game+0x10 game+0x20 game+0x90| game+0x10 game+0x20 game+0x90");
+}
+
+int main(int argc, char **argv) {
+  sts_test_init(&argc, &argv);
+  g_test_add_func("/journal/story", test_story);
+  g_test_add_func("/journal/loss-is-unknown-time", test_loss_is_unknown_time);
+  g_test_add_func("/journal/cut-anywhere", test_cut_anywhere);
+  g_test_add_func("/journal/newer-version", test_newer_version);
+  g_test_add_func("/journal/unchanged-lines-are-remembered", test_unchanged_lines_are_remembered);
+  g_test_add_func("/journal/mangled", test_mangled);
+  g_test_add_func("/journal/flight-recorder-remembers", test_flight_recorder_remembers);
+  return g_test_run();
+}

@@ -110,7 +110,7 @@ static void test_stop(Fixture *self, gconstpointer unused) {
   sts_recording_stop(self->recording);
   finish(self);
   g_assert_no_error(self->error);
-  g_assert_cmpint(self->stages->str[0], ==, '0' + STS_RECORDING_RUNNING);
+  g_assert_cmpint(g_ascii_digit_value(self->stages->str[0]), ==, STS_RECORDING_RUNNING);
   g_assert_cmpint(sts_recording_get_stage(self->recording), ==, STS_RECORDING_SAVING);
   g_assert_cmpstr(sts_test_list(self->capture, STS_ITEMS_MARKERS, "name"), ==, "Hello");
   g_assert_cmpuint(self->capture->warnings->len, ==, 0);

@@ -65,7 +65,7 @@ static void test_refusals(void) {
 /* Tokens and damage fall on the edges of blocks, and the events begin beyond the first. */
 static void test_long_file(void) {
   enum { N_EVENTS = 20000, BROKEN_EVERY = 3 };
-  g_autofree char *padding = g_strnfill(300000, 'x');
+  g_autofree char *padding = g_strnfill(2000000, 'x');
   g_autoptr(GString) text = g_string_new(NULL);
 
   g_string_printf(text, "{'metadata':'%s','traceEvents':[", padding);

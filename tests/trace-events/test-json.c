@@ -114,7 +114,7 @@ static void test_any_order(void) {
 
 static void test_threads(void) {
   g_autoptr(StsCapture) capture = load_json(
-      "[{'ph':'i','pid':1,'tid':0,'ts':1},{'ph':'i','pid':2,'tid':'0','ts':2},{'ph':'i','pid':'gpu','tid':'queue','ts':3},"
+      "[{'ph':'i','pid':1,'tid':0,'ts':1},{'ph':'i','pid':2.0,'tid':'0','ts':2},{'ph':'i','pid':'gpu','tid':'queue','ts':3},"
       "{'ph':'i','pid':'gpu','tid':2,'ts':4},{'ph':'i','pid':2,'tid':140230112331584,'ts':5},"
       "{'args':{'name':'one'},'ph':'M','name':'thread_name','pid':1,'tid':0},"
       "{'ph':'M','name':'thread_name','pid':2,'tid':0,'args':{'name':'two'}},"

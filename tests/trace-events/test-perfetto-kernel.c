@@ -13,8 +13,10 @@
 #define STALL_FIELDS "thread start_ns duration_ns readied_by.tid readied_by.interrupt readied_by.time_ns"
 #define BOTH_STALLS "logic 200 200 52 false 300|logic 500 200 null true 600"
 
+static const char compact[] = PROCESS_TREE COMPACT;
+
 static void test_compact(void) {
-  g_autoptr(StsCapture) capture = load_trace(PROCESS_TREE COMPACT);
+  g_autoptr(StsCapture) capture = load_trace(compact);
 
   assert_list(capture, STALLS, STALL_FIELDS, BOTH_STALLS);
   assert_list(capture, SWITCHES, "from.tid from.priority to.tid",
@@ -171,7 +173,7 @@ static void test_with_track_events(void) {
 }
 
 static void test_mangled(void) {
-  const char *const samples[] = {PROCESS_TREE COMPACT, plain, io, gpu, symbolized, switch_stacks};
+  const char *const samples[] = {compact, plain, io, gpu, symbolized, switch_stacks};
 
   for (gsize i = 0; i < G_N_ELEMENTS(samples); i++)
     mangle_trace(samples[i]);

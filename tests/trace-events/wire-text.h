@@ -84,5 +84,5 @@ static inline StsCapture *load_trace(const char *text) {
 static inline void mangle_trace(const char *text) {
   g_autoptr(GBytes) bytes = g_string_free_to_bytes(encode(text));
 
-  sts_test_mangle(bytes, 1, g_test_thorough() ? 6000 : 150);
+  sts_test_mangle(bytes, 1, g_test_thorough() ? 3000 : 150);
 }

@@ -126,17 +126,22 @@ void sts_json_event_add_key(StsJsonEvent *self, StsText key) {
   }
 }
 
+/* An id that went through a table of floating-point numbers comes back as "7.0". */
+static inline StsText without_point(StsText text) {
+  return sts_text_ends_with(text, ".0") ? (StsText){text.at, text.end - 2} : text;
+}
+
 static inline StsGivenId parse_given_id(StsJsonEvent *self, StsText text) {
   gint64 number;
 
-  if (sts_json_parse_integer(text, &number) && number >= 0 && number <= G_MAXINT32)
+  if (sts_json_parse_integer(without_point(text), &number) && number >= 0 && number <= G_MAXINT32)
     return number;
   return STS_GIVEN_TEXT | sts_text_intern(text, self->capture->strings);
 }
 
 /* Ids seldom repeat, so the usual numeric ones are kept out of the string pool. */
 static guint64 parse_link_id(StsJsonEvent *self, StsText text) {
-  StsText rest = text;
+  StsText rest = without_point(text);
   guint64 number;
 
   if ((sts_text_starts_with(text, "0x") ? sts_scan_hex(&rest, &number) : sts_scan_unsigned(&rest, &number)) &&

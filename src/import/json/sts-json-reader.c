@@ -10,7 +10,7 @@
 #include "../text/sts-ftrace-reader.h"
 #include "sts-json-event.h"
 
-enum { MAX_LINES_ABOVE = 8, LONG_HEAD = 1 << 16 };
+enum { MAX_LINES_ABOVE = 8, LONG_HEAD = 1 << 16, MAX_GATHERED = 1 << 26 };
 
 typedef enum { SECTION_OTHER, SECTION_EVENTS, SECTION_SYSTEM } Section;
 
@@ -27,6 +27,7 @@ typedef struct {
   const char *list_opening; /* puts a new parser into the last array of events */
   gboolean after_brace;     /* nothing but commas and space were skipped since a closing one */
 
+  guint64 n_values;
   guint64 offset, first_damage;
   gulong n_damaged;
 } Reader;
@@ -100,6 +101,7 @@ void sts_trace_json_read_system_events(StsText text, StsImporter *importer) {
 static int on_value(Reader *self, const void *text, size_t length, gboolean is_string) {
   StsText value = {text, (const char *)text + length};
 
+  self->n_values++;
   if (G_LIKELY(self->in_event))
     sts_json_event_add_value(self->event, value, is_string);
   else if (self->depth == 1 && self->section == SECTION_SYSTEM && is_string)
@@ -306,6 +308,30 @@ void sts_trace_json_read_text(StsText text, StsImporter *importer) {
   finish_reader(&self);
 }
 
+/* yajl scans an unfinished token again from its start with each block, and the kernel's events are one
+ * string. Doubling the block for as long as no value ends keeps that linear. */
+static void read_rest(Reader *self, StsSource *source) {
+  g_autoptr(GString) gathered = g_string_new(NULL);
+  gsize length, n_since_value = 0;
+  const char *block;
+
+  while ((block = sts_source_read(source, &length))) {
+    guint64 n_values = self->n_values;
+
+    if (n_since_value > 0) {
+      g_string_truncate(gathered, 0);
+      do
+        g_string_append_len(gathered, block, (gssize)length);
+      while (gathered->len < MIN(n_since_value, MAX_GATHERED) && (block = sts_source_read(source, &length)));
+      block = gathered->str;
+      length = gathered->len;
+    }
+    read_block(self, block, (StsText){block, block + length});
+    self->offset += length;
+    n_since_value = self->n_values == n_values && self->parser ? n_since_value + length : 0;
+  }
+}
+
 static gboolean read_trace_json(StsSource *source, StsImporter *importer, GError **error) {
   gsize length;
   const char *block = sts_source_read(source, &length);
@@ -313,12 +339,9 @@ static gboolean read_trace_json(StsSource *source, StsImporter *importer, GError
   Reader self;
 
   start_reader(&self, importer, text);
-  while (block) {
-    read_block(&self, block, text);
-    self.offset += length;
-    if ((block = sts_source_read(source, &length)))
-      text = (StsText){block, block + length};
-  }
+  read_block(&self, block, text);
+  self.offset = length;
+  read_rest(&self, source);
   finish_reader(&self);
   sts_importer_get_capture(importer)->format = "trace-event-json";
   return check_events(&self, error);

@@ -147,7 +147,7 @@ static void count(Reading *self, StsTrackDescriptor *track, guint64 bits, gboole
     track->generation = self->sequence->generation;
   }
   if (track->counts == STS_COUNTS_THREAD_TIME)
-    self->event.thread_time = value >= 0 && value < (double)STS_TRACE_TIME_LIMIT ? (StsTime)value : -1;
+    self->event.thread_time = value >= 0 && value < (double)STS_TIME_LIMIT ? (StsTime)value : -1;
   else if (!track->is_counter)
     self->events->damage->counts[STS_DAMAGE_UNREADABLE_RECORDS]++;
   else if (track->counts == STS_COUNTS_OTHER && self->event.time != STS_NO_TIME)

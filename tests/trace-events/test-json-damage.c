@@ -32,6 +32,7 @@ static void test_warnings(void) {
       {"[" A ",{'ph':'X','name':'say 'b'','ts':2,'dur':1}," C "]", "a|c", "broken in 1 place, at byte 61"},
       {"{'traceEvents':[" A ",{'args':{'x':NaN,'list':[{},{}]},'ph':'i','ts':2}," C "]}", "a|c",
        "The JSON is broken"},
+      {"{'loss':NaN,'traceEvents':[" A "," C "]}", "a|c", "broken in 1 place, at byte 8"},
       {"[" A "," C "]\n$ ", "a|c", "broken in 1 place"},
       {"[" A ",{'ph':'X','ts':1e30,'dur':1},{'ph':'X','ts':1,'dur':'long'},{'ph':'B'},{'ts':1}]", "a",
        "4 events have no usable"},

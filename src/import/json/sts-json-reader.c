@@ -12,6 +12,8 @@
 
 enum { MAX_LINES_ABOVE = 8, LONG_HEAD = 1 << 16, MAX_GATHERED = 1 << 26 };
 
+#define EVENTS_KEY "\"traceEvents\""
+
 typedef enum { SECTION_OTHER, SECTION_EVENTS, SECTION_SYSTEM } Section;
 
 typedef struct {
@@ -26,6 +28,7 @@ typedef struct {
   gboolean is_bare;         /* events with no array around them, as in JSON Lines */
   const char *list_opening; /* puts a new parser into the last array of events */
   gboolean after_brace;     /* nothing but commas and space were skipped since a closing one */
+  gsize n_key_bytes;        /* how much of EVENTS_KEY was skipped last */
 
   guint64 n_values;
   guint64 offset, first_damage;
@@ -62,8 +65,8 @@ static gboolean has_word(StsText text, const char *word) {
 static gboolean is_trace_json(const char *head, gsize length) {
   StsText text = find_start(head, length);
 
-  return has_word(text, "\"traceEvents\"") || has_word(text, "\"systemTraceEvents\"") ||
-         has_word(text, "\"ph\"") || (sts_text_length(text) > LONG_HEAD && *text.at == '{');
+  return has_word(text, EVENTS_KEY) || has_word(text, "\"systemTraceEvents\"") || has_word(text, "\"ph\"") ||
+         (sts_text_length(text) > LONG_HEAD && *text.at == '{');
 }
 
 /* The recorder writes its own clock's time to trace_marker, where ftrace stamps it with the kernel's. */
@@ -148,7 +151,7 @@ static int on_open(Reader *self, char bracket) {
     self->in_event = TRUE;
   } else if (++self->depth <= 2 && bracket == '[' && (self->depth == 1 || self->section == SECTION_EVENTS)) {
     self->list_depth = self->depth;
-    self->list_opening = self->depth == 1 ? "[" : "{\"traceEvents\":[";
+    self->list_opening = self->depth == 1 ? "[" : "{" EVENTS_KEY ":[";
   }
   return TRUE;
 }
@@ -216,6 +219,19 @@ static gboolean skip_to_event(Reader *self, StsText *text) {
   return FALSE;
 }
 
+/* For damage before the events: moves past their key. */
+static gboolean skip_past_key(Reader *self, StsText *text) {
+  while (text->at < text->end) {
+    char byte = *text->at++;
+    self->n_key_bytes = byte == EVENTS_KEY[self->n_key_bytes] ? self->n_key_bytes + 1 : byte == '"';
+    if (self->n_key_bytes == strlen(EVENTS_KEY)) {
+      self->n_key_bytes = 0;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 /* @text starts at the last byte that the parser took. */
 static void recover(Reader *self, StsText text, guint64 offset) {
   gboolean between_events =
@@ -235,9 +251,10 @@ static void recover(Reader *self, StsText text, guint64 offset) {
 static void read_block(Reader *self, const char *block, StsText text) {
   while (!sts_text_is_empty(text)) {
     if (!self->parser) {
-      if (!self->list_opening || !skip_to_event(self, &text))
+      if (!(self->list_opening ? skip_to_event(self, &text) : skip_past_key(self, &text)))
         return;
-      start_parser(self, self->list_opening);
+      start_parser(self, self->list_opening ? self->list_opening : "{" EVENTS_KEY);
+      continue;
     }
     if (yajl_parse(self->parser, (const guchar *)text.at, sts_text_length(text)) == yajl_status_ok)
       return;

@@ -2,14 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gio/gunixoutputstream.h>
+#include <gio/gio.h>
 #include <glib/gi18n.h>
+#include <stdio.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "sts-past.h"
 
-enum { COMPRESSION_LEVEL = 1 };
+enum { COMPRESSION_LEVEL = 1, SPARE_SIZE = 1 << 20 };
 
 typedef struct {
   StsTime time;
@@ -17,62 +18,91 @@ typedef struct {
   guint8 bytes[];
 } Frame;
 
+typedef struct {
+  int fd;
+  goffset size;
+} Output;
+
 struct _StsJournalFile {
   char *path;
-  GOutputStream *stream;
-  goffset size;
+  Output output;
   ZSTD_CCtx *compressor;
 
+  /* Only for a flight recorder. */
   StsTime keep_last;
   GQueue kept; /* Frame */
   StsPast *past;
+  goffset rewritten_size;
 };
 
+static gboolean fail(GError **error) {
+  g_set_error_literal(error, G_IO_ERROR, g_io_error_from_errno(errno), g_strerror(errno));
+  return FALSE;
+}
+
 static Frame *pack(StsJournalFile *self, gconstpointer bytes, gsize size, StsTime time) {
-  Frame *frame = g_malloc(sizeof *frame + ZSTD_compressBound(size));
+  gsize room = ZSTD_compressBound(size);
+  Frame *frame = g_malloc(sizeof *frame + room);
 
   frame->time = time;
-  frame->size = ZSTD_compressCCtx(self->compressor, frame->bytes, ZSTD_compressBound(size), bytes, size,
-                                  COMPRESSION_LEVEL);
+  frame->size = ZSTD_compressCCtx(self->compressor, frame->bytes, room, bytes, size, COMPRESSION_LEVEL);
   g_assert(!ZSTD_isError(frame->size));
   return g_realloc(frame, sizeof *frame + frame->size);
 }
 
-/* Takes @frame. */
-static gboolean write_frame(StsJournalFile *self, Frame *frame, GError **error) {
-  g_autofree Frame *owned = frame;
-
-  if (g_output_stream_write_all(self->stream, frame->bytes, frame->size, NULL, NULL, error)) {
-    self->size += (goffset)frame->size;
-    return TRUE;
+static gboolean write_frame(Output *output, const Frame *frame, GError **error) {
+  for (gssize done = 0, length; (gsize)done < frame->size; done += length) {
+    length = TEMP_FAILURE_RETRY(write(output->fd, frame->bytes + done, frame->size - done));
+    if (length < 0) {
+      fail(error);
+      if (ftruncate(output->fd, output->size) != 0)
+        g_debug("The journal ends in part of a frame");
+      return FALSE;
+    }
   }
-  if (ftruncate(g_unix_output_stream_get_fd(G_UNIX_OUTPUT_STREAM(self->stream)), self->size) != 0)
-    g_debug("The journal ends in part of a frame");
-  return FALSE;
+  output->size += (goffset)frame->size;
+  return TRUE;
+}
+
+/* The header, and all that is kept. */
+static gboolean write_whole(StsJournalFile *self, Output *output, GError **error) {
+  const StsJournalHeader header = {STS_JOURNAL_MAGIC, STS_JOURNAL_VERSION};
+  g_autoptr(GByteArray) start = sts_past_get_records(self->past);
+
+  g_byte_array_prepend(start, (const guint8 *)&header, sizeof header);
+  g_autofree Frame *first = pack(self, start->data, start->len, 0);
+  gboolean is_written = write_frame(output, first, error);
+  for (const GList *link = self->kept.head; link && is_written; link = link->next)
+    is_written = write_frame(output, link->data, error);
+  self->rewritten_size = output->size;
+  return is_written;
+}
+
+/* A journal holds raw stack memory, so it is for its owner alone. */
+static int create_beside(const char *path, char **name) {
+  *name = g_strconcat(path, ".XXXXXX.partial", NULL);
+  return g_mkstemp_full(*name, O_WRONLY | O_CLOEXEC, 0600);
 }
 
 StsJournalFile *sts_journal_file_new(const char *output, StsTime keep_last, GError **error) {
-  const StsJournalHeader header = {STS_JOURNAL_MAGIC, STS_JOURNAL_VERSION};
-  g_autofree char *path = g_strdup(output);
-  /* It holds raw stack memory, so it is for its owner alone. */
-  int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-  if (fd < 0 && errno == EEXIST) {
-    g_free(path);
-    path = g_strconcat(output, ".XXXXXX.partial", NULL);
-    fd = g_mkstemp_full(path, O_WRONLY | O_CLOEXEC, 0600);
-  }
-  if (fd < 0) {
-    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno), _("%s cannot be written: %s"), path,
-                g_strerror(errno));
-    return NULL;
-  }
   g_autoptr(StsJournalFile) self = g_new0(StsJournalFile, 1);
-  *self = (StsJournalFile){g_steal_pointer(&path), g_unix_output_stream_new(fd, TRUE),
-                           .compressor = ZSTD_createCCtx(), .keep_last = keep_last, .past = sts_past_new()};
-  if (write_frame(self, pack(self, &header, sizeof header, 0), error))
+
+  self->compressor = ZSTD_createCCtx();
+  self->keep_last = keep_last;
+  self->past = sts_past_new();
+  self->output.fd = open(output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (self->output.fd < 0 && errno == EEXIST)
+    self->output.fd = create_beside(output, &self->path);
+  else
+    self->path = g_strdup(output);
+
+  if (self->output.fd < 0)
+    fail(error);
+  else if (write_whole(self, &self->output, error))
     return g_steal_pointer(&self);
-  unlink(self->path);
+  else
+    unlink(self->path);
+  g_prefix_error(error, _("%s cannot be written: "), output);
   return NULL;
 }
 
@@ -80,7 +110,8 @@ void sts_journal_file_free(StsJournalFile *self) {
   g_queue_clear_full(&self->kept, g_free);
   sts_past_free(self->past);
   ZSTD_freeCCtx(self->compressor);
-  g_object_unref(self->stream);
+  if (self->output.fd >= 0)
+    close(self->output.fd);
   g_free(self->path);
   g_free(self);
 }
@@ -100,24 +131,37 @@ static void drop_oldest(StsJournalFile *self) {
     sts_past_add(self->past, &record);
 }
 
-gboolean sts_journal_file_add(StsJournalFile *self, const GByteArray *records, StsTime time, GError **error) {
-  Frame *frame = pack(self, records->data, records->len, time);
+/* After a failure the file is as it was. */
+static gboolean rewrite(StsJournalFile *self, GError **error) {
+  g_autofree char *path = NULL;
+  Output fresh = {create_beside(self->path, &path)};
 
-  if (self->keep_last == 0)
-    return write_frame(self, frame, error);
-  g_queue_push_tail(&self->kept, frame);
-  while (((Frame *)g_queue_peek_head(&self->kept))->time < time - self->keep_last)
-    drop_oldest(self);
+  if (fresh.fd < 0)
+    return fail(error);
+  if (!write_whole(self, &fresh, error) || (rename(path, self->path) != 0 && !fail(error))) {
+    close(fresh.fd);
+    unlink(path);
+    return FALSE;
+  }
+  close(self->output.fd);
+  self->output = fresh;
   return TRUE;
 }
 
-gboolean sts_journal_file_finish(StsJournalFile *self, GError **error) {
-  g_autoptr(GByteArray) past = sts_past_get_records(self->past);
+gboolean sts_journal_file_add(StsJournalFile *self, const GByteArray *records, StsTime time, GError **error) {
+  g_autofree Frame *frame = pack(self, records->data, records->len, time);
 
-  if (past->len > 0)
-    g_queue_push_head(&self->kept, pack(self, past->data, past->len, 0));
-  while (self->kept.length > 0)
-    if (!write_frame(self, g_queue_pop_head(&self->kept), error))
-      return FALSE;
-  return TRUE;
+  if (!write_frame(&self->output, frame, error))
+    return FALSE;
+  if (self->keep_last == 0)
+    return TRUE;
+  g_queue_push_tail(&self->kept, g_steal_pointer(&frame));
+  while (((Frame *)g_queue_peek_head(&self->kept))->time < time - self->keep_last)
+    drop_oldest(self);
+  /* Waiting until it has doubled keeps the rewriting in proportion to the recording. */
+  return self->output.size < 2 * self->rewritten_size + SPARE_SIZE || rewrite(self, error);
+}
+
+gboolean sts_journal_file_finish(StsJournalFile *self, GError **error) {
+  return self->keep_last == 0 || rewrite(self, error);
 }

@@ -5,8 +5,8 @@
 
 typedef struct _StsJournalFile StsJournalFile;
 
-/* It lies at @output if nothing else does, and otherwise beside it. With a @keep_last other than 0, the
- * records stay in memory until sts_journal_file_finish(), and older ones are dropped. */
+/* It lies at @output if nothing else does, and otherwise beside it. With a @keep_last other than 0, it is
+ * rewritten now and then, and by sts_journal_file_finish(), without the records that are older than that. */
 StsJournalFile *sts_journal_file_new(const char *output, StsTime keep_last, GError **error);
 void sts_journal_file_free(StsJournalFile *self);
 

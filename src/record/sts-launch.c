@@ -58,6 +58,9 @@ GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 password
     return NULL;
   if (asker)
     g_ptr_array_add(words, g_strdup(asker));
+  /* Or it would ask on a terminal that the user of a window is not looking at. */
+  if (asker && options->rights == STS_RIGHTS_POLKIT)
+    g_ptr_array_add(words, g_strdup("--disable-internal-agent"));
   g_ptr_array_add(words, g_steal_pointer(&helper));
   g_ptr_array_add(words, options->command ? g_strdup_printf("--password=%" G_GUINT64_FORMAT, password)
                                           : g_strdup_printf("--pid=%d", options->pid));

@@ -20,8 +20,8 @@ typedef struct {
   gboolean other_stacks;   /* "Callstacks for other processes", which follows every thread of the machine */
   gboolean kernel_symbols; /* "Kernel symbols": stacks go on into the kernel */
   StsTime duration;        /* after which it stops; 0 for no limit */
-  StsTime keep_last; /* makes it a flight recorder, which holds this much in memory; 0 for all, on disk */
-  int sample_rate;   /* Hz; 0 for no samples */
+  StsTime keep_last;       /* makes it a flight recorder, which holds only this much; 0 for all */
+  int sample_rate;         /* Hz; 0 for no samples */
   int buffer_mebibytes;
 
   StsRights rights;    /* how to get them, where this process has none */

@@ -1,5 +1,6 @@
 /* Journals that are built here, so that these run where nothing can be recorded. */
 #include <stallscope-markers.h>
+#include <sys/stat.h>
 
 #include "native/sts-journal-records.h"
 #include "sts-journal-file.h"
@@ -255,6 +256,32 @@ static void test_flight_recorder_remembers(void) {
   g_assert_cmpstr(samples, ==, " game+0x10 game+0x20 game+0x90| game+0x10 game+0x20 game+0x90");
 }
 
+/* Random bytes do not compress, so 8 MB of them go through the file. */
+static void test_flight_recorder_is_on_disk(void) {
+  const char *output = sts_test_write("long-flight.stallscope", "old", -1);
+  g_autoptr(StsJournalFile) file = sts_journal_file_new(output, 10, NULL);
+  g_autoptr(GByteArray) records = g_byte_array_new();
+  g_autoptr(GRand) random = g_rand_new_with_seed(3);
+  guint32 noise[2000];
+  struct stat status;
+
+  add_names(records);
+  for (StsTime time = 1; time <= 1000; time++) {
+    StsRecord ready = head(STS_RECORD_READY, time, STRANGER);
+    for (gsize i = 0; i < G_N_ELEMENTS(noise); i++)
+      noise[i] = g_rand_int(random);
+    add_with(records, &ready, sizeof ready, (const char *)noise, sizeof noise);
+    add_sample(records, time, GAME);
+    add_batch(file, records, time);
+  }
+  g_autoptr(StsCapture) capture = sts_load(&(StsLoadOptions){sts_journal_file_get_path(file)}, NULL, NULL);
+  g_assert_cmpint(capture->range.start, <=, 990);
+  g_assert_cmpint(capture->range.end, ==, 1000);
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_THREADS, "name"), ==, "Game");
+  g_assert_cmpint(stat(sts_journal_file_get_path(file), &status), ==, 0);
+  g_assert_cmpint(status.st_size, <, 2 << 20);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/journal/story", test_story);
@@ -264,5 +291,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/journal/unchanged-lines-are-remembered", test_unchanged_lines_are_remembered);
   g_test_add_func("/journal/mangled", test_mangled);
   g_test_add_func("/journal/flight-recorder-remembers", test_flight_recorder_remembers);
+  g_test_add_func("/journal/flight-recorder-is-on-disk", test_flight_recorder_is_on_disk);
   return g_test_run();
 }

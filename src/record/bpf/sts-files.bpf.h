@@ -140,8 +140,11 @@ SEC("tp_btf/sys_enter") int on_call(__u64 *arguments) {
     return 0;
   }
   Thread *thread = follow_target();
-  struct file *file = thread ? find_file(registers->di) : NULL;
-  if (!thread || !file)
+  if (!thread)
+    return 0;
+  thread->in_file_call = false; /* in case the kernel withheld the last call's exit */
+  struct file *file = find_file(registers->di);
+  if (!file)
     return 0;
   struct inode *inode = BPF_CORE_READ(file, f_inode);
   unsigned int kind = BPF_CORE_READ(inode, i_mode) & S_IFMT;

@@ -111,16 +111,19 @@ static int get_helper_fd(const Run *run) {
   return g_unix_input_stream_get_fd(G_UNIX_INPUT_STREAM(g_subprocess_get_stdout_pipe(run->helper)));
 }
 
-/* Records from before the helper is ready wait in the intake, since there is no journal yet. */
-static void take_records(Run *run) {
+static void store_records(Run *run) {
   GByteArray *records = run->intake.records;
 
-  sts_intake_read(&run->intake, get_helper_fd(run));
-  if (!run->journal || records->len == 0)
-    return;
-  if (!run->journal_failure)
+  if (records->len > 0 && !run->journal_failure)
     sts_journal_file_add(run->journal, records, run->intake.time, &run->journal_failure);
   g_byte_array_set_size(records, 0);
+}
+
+/* Records from before the helper is ready wait in the intake, since there is no journal yet. */
+static void take_records(Run *run) {
+  sts_intake_read(&run->intake, get_helper_fd(run));
+  if (run->journal)
+    store_records(run);
 }
 
 /* Takes one batch of records. Returns FALSE if there is a reason to stop. @deadline is on GLib's clock. */
@@ -200,6 +203,8 @@ static gboolean record(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
 
   run->invitation_fd = sts_launch_invite_markers();
+  /* Packing the kernel's symbols takes a moment, which should not be the command's first. */
+  store_records(run);
   if (options->command && !start_command(run, error))
     return FALSE;
   set_stage(run, STS_RECORDING_RUNNING);

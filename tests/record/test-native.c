@@ -213,7 +213,7 @@ static char *describe_totals(const StsCapture *capture, StsRange range) {
 static StsTime pick_time(const StsCapture *capture, GRand *random) {
   const StsTurns *turns = capture->cores->len > 0 ? &sts_capture_core(capture, 0)->turns : NULL;
 
-  if (turns && g_rand_boolean(random))
+  if (turns && turns->table.n_rows > 0 && g_rand_boolean(random))
     return turns->time[g_rand_int_range(random, 0, turns->table.n_rows)];
   return capture->range.start + (StsTime)(g_rand_double(random) * (double)sts_range_length(capture->range));
 }
@@ -310,7 +310,7 @@ static void mangle(const GByteArray *sound, GRand *random) {
   }
   sts_test_check_capture(capture);
   StsTime middle = capture->range.start + sts_range_length(capture->range) / 2;
-  g_object_unref(save_and_open(capture, (StsRange){middle, STS_TIME_LIMIT}));
+  g_byte_array_unref(save(capture, (StsRange){middle, STS_TIME_LIMIT}));
 }
 
 static void test_mangled(void) {
@@ -323,6 +323,42 @@ static void test_mangled(void) {
 
   for (guint round = 0; round < (g_test_thorough() ? 20000 : 400); round++)
     mangle(round % 2 ? recording_bytes : events_bytes, random);
+}
+
+/* Real events, dropped, repeated and moved to other cores and times, as no kernel would write them. */
+static char *shuffle_events(char *const *lines, GRand *random) {
+  GString *text = g_string_new(NULL);
+  guint first = g_rand_int_range(random, 20, (int)g_strv_length((char **)lines) - 200);
+
+  for (guint i = first; i < first + 150; i++) {
+    const char *line = lines[g_rand_int(random) % 8 ? i : first + g_rand_int(random) % 150];
+    const char *core = strstr(line, " [00");
+    gsize start = text->len;
+    g_string_append_printf(text, "%s\n", line);
+    if (core && g_rand_int(random) % 8 == 0)
+      text->str[start + (core - line) + 4] = (char)('0' + g_rand_int(random) % 3);
+    if (g_rand_int(random) % 100 == 0)
+      g_string_append(text, "CPU:1 [LOST 3 EVENTS]\n");
+  }
+  return g_string_free(text, FALSE);
+}
+
+/* The reader's checks must not be stricter than what the importer makes. */
+static void test_whatever_opens_is_saved(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(4);
+  g_autoptr(GBytes) bytes = sts_test_read("tests/data/frames.report.txt.xz");
+  g_autofree char *sound = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+  g_auto(GStrv) lines = g_strsplit(sound, "\n", -1);
+
+  for (guint round = 0; round < (g_test_thorough() ? 4000 : 60); round++) {
+    g_autofree char *text = shuffle_events(lines, random);
+    g_autoptr(StsCapture) capture = sts_test_load_text(text);
+    StsTime time = pick_time(capture, random);
+    g_object_unref(save_and_open(capture, STS_ALL_TIME));
+    g_autoptr(StsCapture) part =
+        save_and_open(capture, round % 2 ? (StsRange){time, STS_TIME_LIMIT} : (StsRange){0, time + 1});
+    sts_test_check_capture(part);
+  }
 }
 
 static guint count_files_beside(const char *path) {
@@ -391,6 +427,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/native/refusals", test_refusals);
   g_test_add_func("/native/other-sections-and-terms", test_other_sections_and_terms);
   g_test_add_func("/native/mangled", test_mangled);
+  g_test_add_func("/native/whatever-opens-is-saved", test_whatever_opens_is_saved);
   g_test_add_func("/native/failure-keeps-the-old-file", test_failure_keeps_the_old_file);
   g_test_add_func("/native/save-over-itself", test_save_over_itself);
   return g_test_run();

@@ -5,7 +5,7 @@
 #include "sts-console.h"
 #include "sts-loader.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_OVER_BUDGET = 3 };
 
 #define TAKES_TABLE (STS_TAKES_JSON | STS_TAKES_LIST)
 
@@ -18,6 +18,14 @@ typedef struct {
 
 static const Command commands[] = {
     {"info", N_("What the capture holds"), sts_command_info, STS_TAKES_JSON},
+    {"findings", N_("What costs the target most, with the evidence and a next step"), sts_command_findings,
+     TAKES_TABLE},
+    {"why", N_("The causes of the selected time, followed through each readier"), sts_command_why,
+     TAKES_TABLE},
+    {"diff", N_("What changed between two captures: causes, spans, files or stacks"), sts_command_diff,
+     TAKES_TABLE | STS_TAKES_TYPE | STS_TAKES_SECOND_CAPTURE},
+    {"budget", N_("Holds spans to limits, and exits with 3 if one is exceeded"), sts_command_budget,
+     STS_TAKES_JSON | STS_TAKES_BUDGETS},
     {"threads", N_("Threads, with their execution and stalled time"), sts_command_list, TAKES_TABLE,
      STS_ITEMS_THREADS},
     {"states", N_("Each thread’s time by category, and its moves between cores"), sts_command_states,
@@ -54,19 +62,26 @@ static void print_help(void) {
   sts_console_print(_("\n“%s COMMAND --help” lists a command’s options and the filters.\n"), g_get_prgname());
 }
 
-static StsCapture *load(const StsRequest *request, GError **error) {
+static StsCapture *load(const StsRequest *request, const char *path, GError **error) {
   StsProgressBar bar = {0};
-  StsLoadOptions options = {.path = request->path,
+  StsLoadOptions options = {.path = path,
                             .symbol_dirs = (const char *const *)request->symbol_dirs,
                             .progress = sts_console_show_progress,
                             .progress_data = &bar};
   StsCapture *capture = sts_load(&options, NULL, error);
 
   sts_console_hide_progress(&bar);
-  g_prefix_error(error, "%s: ", g_str_equal(request->path, "-") ? _("standard input") : request->path);
+  g_prefix_error(error, "%s: ", g_str_equal(path, "-") ? _("standard input") : path);
   for (guint i = 0; capture && i < capture->warnings->len; i++)
     sts_console_tell(_("warning: %s"), (const char *)g_ptr_array_index(capture->warnings, i));
   return capture;
+}
+
+static StsSelection *select_in(const StsRequest *request, const char *path, GError **error) {
+  g_autoptr(StsCapture) capture = load(request, path, error);
+  g_autoptr(StsFilter) filter = capture ? sts_request_make_filter(request, capture, error) : NULL;
+
+  return filter ? sts_selection_new(capture, filter) : NULL;
 }
 
 static gboolean run_command(const Command *command, GStrv arguments, GError **error) {
@@ -76,12 +91,12 @@ static gboolean run_command(const Command *command, GStrv arguments, GError **er
     return FALSE;
   if (!request.path)
     return TRUE;
-  g_autoptr(StsCapture) capture = load(&request, error);
-  g_autoptr(StsFilter) filter = capture ? sts_request_make_filter(&request, capture, error) : NULL;
-  if (!filter)
+  g_autoptr(StsSelection) selection = select_in(&request, request.path, error);
+  g_autoptr(StsSelection) other =
+      selection && request.other_path ? select_in(&request, request.other_path, error) : NULL;
+  if (!selection || (request.other_path && !other))
     return FALSE;
-  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter);
-  return command->run(&(StsJob){&request, selection, command->items}, error);
+  return command->run(&(StsJob){&request, selection, command->items, other}, error);
 }
 
 static gboolean run(GStrv arguments, GError **error) {
@@ -121,5 +136,7 @@ int main(int argc, char **argv) {
   if (run(argv + MIN(argc, 1), &error) && sts_console_finish(&error))
     return EXIT_SUCCESS;
   sts_console_tell("%s", error->message);
+  if (error->domain == STS_OVER_BUDGET)
+    return EXIT_OVER_BUDGET;
   return error->domain == G_OPTION_ERROR ? EXIT_USAGE : EXIT_FAILURE;
 }

@@ -7,8 +7,12 @@
 typedef struct {
   const StsRequest *request;
   StsSelection *selection;
-  StsItemType items; /* for sts_command_list() */
+  StsItemType items;   /* for sts_command_list() */
+  StsSelection *other; /* the same filters in the request's other capture, if it has one */
 } StsJob;
+
+/* The domain of the error that ends the program with the status for an exceeded budget. */
+#define STS_OVER_BUDGET (g_quark_from_static_string("sts-over-budget"))
 
 typedef gboolean (*StsCommandFunc)(const StsJob *job, GError **error);
 
@@ -19,6 +23,10 @@ gboolean sts_command_spans(const StsJob *job, GError **error);
 gboolean sts_command_states(const StsJob *job, GError **error);
 gboolean sts_command_summary(const StsJob *job, GError **error);
 gboolean sts_command_folded(const StsJob *job, GError **error);
+gboolean sts_command_why(const StsJob *job, GError **error);
+gboolean sts_command_diff(const StsJob *job, GError **error);
+gboolean sts_command_findings(const StsJob *job, GError **error);
+gboolean sts_command_budget(const StsJob *job, GError **error);
 gboolean sts_command_convert(const StsJob *job, GError **error);
 gboolean sts_command_render(const StsJob *job, GError **error);
 

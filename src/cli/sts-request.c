@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-budget.h"
 #include "sts-console.h"
 
 enum { MIN_PICTURE_SIZE = 200, MAX_PICTURE_SIZE = 16384 };
@@ -80,6 +81,12 @@ static void add_command_options(StsRequest *self, GOptionContext *context, StsTa
       {STS_TAKES_SAVING,
        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, N_("Write this .stallscope file"),
         N_("FILE")}},
+      {STS_TAKES_BUDGETS,
+       {"max", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->budgets,
+        N_("A limit for each --marker, such as stalled.p95=4ms or duration.median=+10%"), N_("BUDGET")}},
+      {STS_TAKES_BUDGETS,
+       {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &self->other_path,
+        N_("What a limit in percent is relative to"), N_("CAPTURE")}},
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
@@ -131,9 +138,24 @@ static gboolean check(const StsRequest *self, GError **error) {
   return TRUE;
 }
 
+static gboolean check_budgets(const StsRequest *self, GError **error) {
+  if (!self->budgets || !self->names[STS_FACET_MARKER])
+    return refuse(error, _("Name the spans and their limit, as in --marker Frame --max stalled.p95=4ms"));
+  for (char **text = self->budgets; *text; text++) {
+    StsBudget budget;
+    if (!sts_budget_parse(&budget, *text))
+      return refuse(error, _("--max takes duration, execution or stalled, then .median, .p95 or .max, then a "
+                             "time with its unit or a rise: stalled.p95=4ms, duration.median=+10%"));
+    if (budget.is_relative && !self->other_path)
+      return refuse(error, _("A limit in percent needs --baseline CAPTURE"));
+  }
+  return TRUE;
+}
+
 gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summary, StsTakes takes,
                            GError **error) {
-  g_autofree char *parameters = g_strdup_printf(_("%s CAPTURE"), arguments[0]);
+  g_autofree char *parameters = g_strdup_printf(
+      takes & STS_TAKES_SECOND_CAPTURE ? _("%s BEFORE AFTER") : _("%s CAPTURE"), arguments[0]);
   g_autoptr(GOptionContext) context = g_option_context_new(parameters);
   g_auto(GStrv) rest = g_strdupv(arguments);
   g_auto(GStrv) paths = NULL;
@@ -161,8 +183,17 @@ gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summar
     sts_console_print("%s", text);
     return TRUE;
   }
-  if (!paths || g_strv_length(paths) != 1)
+  if (takes & STS_TAKES_SECOND_CAPTURE) {
+    if (!paths || g_strv_length(paths) != 2)
+      return refuse(error, _("Name two captures: before and after"));
+    self->other_path = g_strdup(paths[1]);
+  } else if (!paths || g_strv_length(paths) != 1) {
     return refuse(error, _("Name one capture, or - for standard input"));
+  }
+  if (g_str_equal(paths[0], "-") && g_strcmp0(self->other_path, "-") == 0)
+    return refuse(error, _("Only one of the captures can come from standard input"));
+  if (takes & STS_TAKES_BUDGETS && !check_budgets(self, error))
+    return FALSE;
   if (takes & STS_TAKES_SAVING && (!self->output || !*self->output || g_str_equal(self->output, "-")))
     return refuse(error, _("Name the file to write with -o FILE"));
   if (self->top < 0)
@@ -172,13 +203,15 @@ gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summar
 }
 
 void sts_request_clear(StsRequest *self) {
-  char *texts[] = {self->path, self->from, self->to, self->sort, self->type, self->group_by, self->output};
+  char *texts[] = {self->path, self->other_path, self->from,     self->to,
+                   self->sort, self->type,       self->group_by, self->output};
 
   for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
     g_free(texts[i]);
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
     g_strfreev(self->names[facet]);
   g_strfreev(self->symbol_dirs);
+  g_strfreev(self->budgets);
 }
 
 static gboolean has_name_or_id(const char *name, gint32 id, const char *wanted) {

@@ -12,11 +12,14 @@ typedef enum {
   STS_TAKES_TREE = 1 << 4,
   STS_TAKES_PICTURE = 1 << 5,
   STS_TAKES_SAVING = 1 << 6, /* needs -o, and takes no filter but the range */
+  STS_TAKES_SECOND_CAPTURE = 1 << 7,
+  STS_TAKES_BUDGETS = 1 << 8,
 } StsTakes;
 
 /* Texts are the bytes that the user gave, whatever the locale. */
 typedef struct {
   char *path;
+  char *other_path; /* the second capture, or the baseline */
   GStrv symbol_dirs;
   gboolean json, csv;
 
@@ -30,6 +33,8 @@ typedef struct {
 
   char *type, *group_by;
   gboolean bottom_up, hide_system;
+
+  GStrv budgets;
 
   char *output;
   int width, height;

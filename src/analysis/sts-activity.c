@@ -1,0 +1,115 @@
+#include "sts-activity.h"
+
+#include "sts-spans.h"
+
+/* A thread's innermost span: each name holds from its time until the next. */
+typedef struct {
+  StsTable table;
+  StsTime *time;
+  StsStringId *name;
+} Outline;
+
+static const StsColumn schema[] = {STS_COLUMN(Outline, time), STS_COLUMN(Outline, name), {0}};
+
+struct _StsActivity {
+  const StsCapture *capture;
+  StsRange range;
+  Outline *outlines; /* one a thread, with no rows until it is needed */
+};
+
+StsActivity *sts_activity_new(const StsCapture *capture, StsRange range) {
+  return g_memdup2(&(StsActivity){capture, range, g_new0(Outline, capture->threads->len)},
+                   sizeof(StsActivity));
+}
+
+void sts_activity_free(StsActivity *self) {
+  for (StsThreadId id = 0; id < self->capture->threads->len; id++)
+    if (self->outlines[id].table.schema)
+      sts_table_clear(&self->outlines[id].table);
+  g_free(self->outlines);
+  g_free(self);
+}
+
+static void add_change(Outline *outline, StsTime time, StsStringId name) {
+  guint32 row = sts_table_append(&outline->table);
+
+  outline->time[row] = time;
+  outline->name[row] = name;
+}
+
+/* Where spans overlap without nesting, the one that began last counts as the inner. */
+static void make_outline(const StsActivity *self, const StsThread *thread, Outline *outline) {
+  g_autoptr(GArray) all = sts_spans_collect(self->capture, thread, self->range);
+  StsNamedRange *spans = (StsNamedRange *)all->data;
+  guint n_open = 0; /* the open spans are moved to the array's front */
+
+  outline->table.schema = schema;
+  add_change(outline, STS_NO_TIME, STS_NO_STRING);
+  for (guint i = 0; i <= all->len; i++) {
+    StsTime start = i < all->len ? spans[i].range.start : STS_TIME_LIMIT;
+
+    while (n_open > 0 && spans[n_open - 1].range.end <= start) {
+      StsTime end = spans[n_open - 1].range.end;
+      while (n_open > 0 && spans[n_open - 1].range.end <= end)
+        n_open--;
+      add_change(outline, end, n_open > 0 ? spans[n_open - 1].name : STS_NO_STRING);
+    }
+    if (i < all->len) {
+      add_change(outline, start, spans[i].name);
+      spans[n_open++] = spans[i];
+    }
+  }
+}
+
+StsStringId sts_activity_find_span(StsActivity *self, StsThreadId id, StsTime time, StsTime *until) {
+  const StsThread *thread = sts_capture_thread(self->capture, id);
+  Outline *outline = &self->outlines[id];
+
+  if (thread->marker_tracks.table.n_rows == 0)
+    return STS_NO_STRING;
+  if (outline->table.n_rows == 0)
+    make_outline(self, thread, outline);
+  guint32 next = sts_times_search(outline->time, 0, outline->table.n_rows, time + 1);
+  if (next < outline->table.n_rows)
+    *until = MIN(*until, outline->time[next]);
+  return outline->name[next - 1];
+}
+
+/* Each sample stands for the part of its run that is nearer to it than to another. */
+static StsStackId find_sampled_stack(const StsCapture *capture, StsElement run, StsTime time,
+                                     StsTime *until) {
+  const StsThread *thread = sts_capture_thread(capture, run.owner);
+  const guint32 *rows = thread->samples.row;
+  StsRange range = sts_thread_run(thread, run.row);
+  guint32 place = sts_capture_search_samples(capture, thread, time);
+
+  place -= place > 0 && capture->samples.time[rows[place - 1]] >= range.start;
+  for (; place < thread->samples.table.n_rows && capture->samples.time[rows[place]] < range.end; place++) {
+    StsTime at = capture->samples.time[rows[place]];
+    StsTime next =
+        place + 1 < thread->samples.table.n_rows ? capture->samples.time[rows[place + 1]] : range.end;
+    StsTime end = next < range.end ? at + (next - at) / 2 : range.end;
+
+    if (time < end) {
+      *until = MIN(*until, end);
+      return capture->samples.stack[rows[place]];
+    }
+  }
+  return STS_NO_STACK;
+}
+
+StsStringId sts_activity_find(StsActivity *self, StsElement run, StsTime time, StsTime *until) {
+  const StsStacks *stacks = &self->capture->stacks;
+  StsStackId stack = find_sampled_stack(self->capture, run, time, until);
+
+  if (stack != STS_NO_STACK)
+    return sts_stacks_top(stacks, sts_stacks_skip_system(stacks, stack))->function;
+  return sts_activity_find_span(self, run.owner, time, until);
+}
+
+StsStringId sts_stack_find_own_function(const StsCapture *capture, StsStackId stack) {
+  if (stack == STS_NO_STACK)
+    return STS_NO_STRING;
+  const StsFrame *frame = sts_stacks_top(&capture->stacks, sts_stacks_skip_system(&capture->stacks, stack));
+  return frame->origin == STS_FRAME_PROGRAM ? frame->function : STS_NO_STRING;
+}

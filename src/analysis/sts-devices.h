@@ -1,0 +1,14 @@
+/* Ties what threads did to what disks and GPUs did, where the capture names the thread that asked. */
+#pragma once
+
+#include "sts-element.h"
+
+/* The file operation that a stall began in, or that issued a disk request; else STS_NO_ELEMENT. */
+StsElement sts_element_file_operation(const StsCapture *capture, StsElement element);
+
+/* A new array of the StsElements of the disk requests that a file operation issued, in time order. */
+GArray *sts_element_disk_requests(const StsCapture *capture, StsElement operation);
+
+/* The last disk request of the stalled thread, or GPU packet of its process, to end during @stall's waiting
+ * part; else STS_NO_ELEMENT. @kind says which. */
+StsElement sts_element_awaited(const StsCapture *capture, StsElement stall, StsElementKind kind);

@@ -1,0 +1,54 @@
+/* Findings: the known kinds of trouble that cost the target a noticeable share of its time. docs/why.md has
+ * each kind's rule. */
+#pragma once
+
+#include "sts-element.h"
+#include "sts-selection.h"
+#include "sts-sheet.h"
+
+typedef enum {
+  STS_FINDING_LOCK,
+  STS_FINDING_INVERSION,
+  STS_FINDING_BLOCKED_SPAN,
+  STS_FINDING_MAIN_IO,
+  STS_FINDING_PAGE_FAULTS,
+  STS_FINDING_SMALL_READS,
+  STS_FINDING_SYNCS,
+  STS_FINDING_CORES_TAKEN,
+  STS_FINDING_TOO_MANY_THREADS,
+  STS_FINDING_GPU,
+  STS_FINDING_SLOW_SPANS,
+  STS_N_FINDING_KINDS,
+} StsFindingKind;
+
+extern const StsTerm sts_finding_kinds[];
+
+typedef struct {
+  StsFindingKind kind;
+  StsTime cost;
+  gint64 count; /* of stalls, calls or spans */
+
+  /* The instance that cost most, and what is known of it. */
+  StsElement worst;
+  StsTime worst_cost;
+  StsThreadId other; /* the lock's holder, the readier, or who had the core; else STS_NO_THREAD */
+  StsStringId name;  /* of the function, span or file */
+
+  guint n_threads, n_cores; /* only for STS_FINDING_TOO_MANY_THREADS */
+} StsFinding;
+
+/* A new array of StsFinding, the costliest first. With STS_NO_PROCESS, every thread but the kernel's is the
+ * target's. */
+GArray *sts_findings_collect(StsSelection *selection, guint32 target, GCancellable *cancellable);
+
+/* The same as a sheet, with each one's evidence and next step. */
+StsSheet *sts_findings_new(StsSelection *selection, guint32 target, GCancellable *cancellable);
+
+/* These live as long as @sheet. */
+const StsFinding *sts_findings_get(const StsSheet *sheet, guint32 source_row);
+const char *sts_findings_get_evidence(const StsSheet *sheet, guint32 source_row);
+
+const char *sts_finding_get_next_step(StsFindingKind kind);
+
+/* A sentence for when there are none, which says what the capture lacks for finding more. */
+const char *sts_findings_explain_empty(const StsCapture *capture);

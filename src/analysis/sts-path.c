@@ -1,0 +1,82 @@
+#include "sts-path.h"
+
+#include "sts-devices.h"
+
+typedef struct {
+  const StsCapture *capture;
+  StsChain *chain;
+  StsPath *path;
+  StsIdMap threads, tracks;
+} Builder;
+
+static void reach(StsIdMap *seen, GArray *list, guint32 id) {
+  if (sts_id_map_number(seen, id) == list->len)
+    g_array_append_val(list, id);
+}
+
+static void add_step(GArray *steps, StsRange range, StsElement element) {
+  if (sts_range_length(range) > 0)
+    g_array_append_vals(steps, &(StsPathStep){range, element}, 1);
+}
+
+static void on_end(const StsChainEnd *end, gpointer data) {
+  Builder *builder = data;
+  const StsCapture *capture = builder->capture;
+  StsPath *path = builder->path;
+  StsElement item = STS_NO_ELEMENT;
+
+  for (guint i = 0; i < sts_chain_count_waits(builder->chain); i++)
+    reach(&builder->threads, path->threads, sts_chain_get_wait(builder->chain, i).owner);
+  reach(&builder->threads, path->threads, end->element.owner);
+  if (end->kind == STS_CAUSE_DISK) {
+    StsElement operation = sts_element_file_operation(capture, end->element);
+    if (operation.kind != STS_ELEMENT_NONE)
+      add_step(path->operations, end->range, operation);
+    item = sts_element_awaited(capture, end->element, STS_ELEMENT_DISK_REQUEST);
+  } else if (end->kind == STS_CAUSE_GPU) {
+    item = sts_element_awaited(capture, end->element, STS_ELEMENT_GPU_PACKET);
+  }
+
+  StsRange served = sts_range_intersect(sts_element_range(capture, item), end->range);
+  if (sts_range_length(served) == 0) {
+    add_step(path->steps, end->range, end->element);
+    return;
+  }
+  reach(&builder->tracks, path->tracks, item.owner);
+  add_step(path->steps, (StsRange){end->range.start, served.start}, end->element);
+  add_step(path->steps, served, item);
+  add_step(path->steps, (StsRange){served.end, end->range.end}, end->element);
+}
+
+StsPath *sts_path_new(const StsCapture *capture, StsThreadId thread, StsRange range,
+                      GCancellable *cancellable) {
+  g_autoptr(StsChain) chain = sts_chain_new(capture, cancellable);
+  StsPath *self = g_atomic_rc_box_new(StsPath);
+  Builder builder = {capture, chain, self};
+
+  *self = (StsPath){
+      sts_range_intersect(range, sts_capture_thread(capture, thread)->lifetime),
+      g_array_new(FALSE, FALSE, sizeof(StsPathStep)), g_array_new(FALSE, FALSE, sizeof(StsPathStep)),
+      g_array_new(FALSE, FALSE, sizeof(StsThreadId)), g_array_new(FALSE, FALSE, sizeof(guint32))};
+  sts_chain_walk(chain, thread, self->range, on_end, &builder);
+  sts_id_map_clear(&builder.threads);
+  sts_id_map_clear(&builder.tracks);
+  return self;
+}
+
+StsPath *sts_path_ref(StsPath *self) {
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void clear(gpointer data) {
+  StsPath *self = data;
+
+  g_array_unref(self->steps);
+  g_array_unref(self->operations);
+  g_array_unref(self->threads);
+  g_array_unref(self->tracks);
+}
+
+void sts_path_unref(StsPath *self) {
+  g_atomic_rc_box_release_full(self, clear);
+}

@@ -1,0 +1,316 @@
+#include "sts-why.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-activity.h"
+#include "sts-devices.h"
+#include "sts-labels.h"
+#include "sts-order.h"
+
+typedef struct {
+  guint32 cause;
+  StsThreadId holder;
+  StsTime time;
+} Holding;
+
+struct _StsWhy {
+  StsCapture *capture;
+  StsChain *chain;
+  StsActivity *activity;
+  StsIdMap places, cause_numbers, holding_numbers;
+  GArray *causes, *holdings;
+  StsTime total;
+
+  StsWhyFunc func;
+  gpointer data;
+};
+
+StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, GCancellable *cancellable) {
+  StsWhy *self = g_new(StsWhy, 1);
+
+  *self = (StsWhy){capture, sts_chain_new(capture, cancellable), sts_activity_new(capture, bounds),
+                   .causes = g_array_new(FALSE, FALSE, sizeof(StsCause)),
+                   .holdings = g_array_new(FALSE, FALSE, sizeof(Holding))};
+  return self;
+}
+
+void sts_why_free(StsWhy *self) {
+  sts_chain_free(self->chain);
+  sts_activity_free(self->activity);
+  sts_id_map_clear(&self->places);
+  sts_id_map_clear(&self->cause_numbers);
+  sts_id_map_clear(&self->holding_numbers);
+  g_array_unref(self->causes);
+  g_array_unref(self->holdings);
+  g_free(self);
+}
+
+/* Returns the cause's number. */
+static guint32 give(StsWhy *self, const StsChainEnd *end, StsStringId function, StsStringId path) {
+  guint32 place = function == STS_NO_STRING && path == STS_NO_STRING
+                      ? 0
+                      : sts_id_map_number(&self->places, sts_id_pair(function, path)) + 1;
+  guint32 number = sts_id_map_number(&self->cause_numbers,
+                                     sts_id_pair(place * STS_N_CAUSE_KINDS + end->kind, end->element.owner));
+  StsTime time = sts_range_length(end->range);
+
+  if (number == self->causes->len)
+    g_array_append_vals(
+        self->causes,
+        &(StsCause){end->kind, end->element.owner, function, path, .device = "", .holder = STS_NO_THREAD}, 1);
+  StsCause *cause = &g_array_index(self->causes, StsCause, number);
+  cause->time = sts_add_saturating(cause->time, time);
+  self->total = sts_add_saturating(self->total, time);
+  if (time > sts_range_length(cause->longest_range)) {
+    cause->longest = end->element;
+    cause->longest_range = end->range;
+  }
+  if (self->func)
+    self->func(number, cause, end, self->data);
+  return number;
+}
+
+static void give_execution(StsWhy *self, const StsChainEnd *end) {
+  StsStringId waking_function = sts_stack_find_own_function(self->capture, end->waking_stack);
+
+  for (StsChainEnd part = *end; part.range.start < end->range.end; part.range.start = part.range.end) {
+    part.range.end = end->range.end;
+    StsStringId function = sts_activity_find(self->activity, end->element, part.range.start, &part.range.end);
+    give(self, &part, function != STS_NO_STRING ? function : waking_function, STS_NO_STRING);
+  }
+}
+
+static void give_preemption(StsWhy *self, const StsChainEnd *end) {
+  guint32 cause = give(self, end, STS_NO_STRING, STS_NO_STRING);
+
+  for (StsHolders turn = sts_holders_begin(self->capture, end->element, end->range);
+       sts_holders_next(&turn);) {
+    guint32 number = sts_id_map_number(&self->holding_numbers, sts_id_pair(cause, turn.holder));
+    if (number == self->holdings->len)
+      g_array_append_vals(self->holdings, &(Holding){cause, turn.holder}, 1);
+    Holding *holding = &g_array_index(self->holdings, Holding, number);
+    holding->time = sts_add_saturating(holding->time, turn.time);
+  }
+}
+
+static void give_wait(StsWhy *self, const StsChainEnd *end) {
+  const StsThread *thread = sts_capture_thread(self->capture, end->element.owner);
+  StsElement operation =
+      end->kind == STS_CAUSE_DISK ? sts_element_file_operation(self->capture, end->element) : STS_NO_ELEMENT;
+  StsStackId stack = end->element.kind == STS_ELEMENT_STALL
+                         ? STS_SPARSE_GET(&thread->runs, stack, end->element.row)
+                         : STS_NO_STACK;
+
+  give(self, end, sts_stack_find_own_function(self->capture, stack),
+       operation.kind != STS_ELEMENT_NONE ? thread->file_operations.name[operation.row] : STS_NO_STRING);
+}
+
+static void on_end(const StsChainEnd *end, gpointer self) {
+  if (end->kind == STS_CAUSE_EXECUTION)
+    give_execution(self, end);
+  else if (end->kind == STS_CAUSE_PREEMPTION)
+    give_preemption(self, end);
+  else
+    give_wait(self, end);
+}
+
+void sts_why_add(StsWhy *self, StsThreadId thread, StsRange range, StsWhyFunc func, gpointer data) {
+  self->func = func;
+  self->data = data;
+  sts_chain_walk(self->chain, thread,
+                 sts_range_intersect(range, sts_capture_thread(self->capture, thread)->lifetime), on_end,
+                 self);
+}
+
+static const StsSheetColumn columns[] = {
+    {NULL, N_("Cause"), STS_VALUE_TEXT},
+    {"kind", NULL, STS_VALUE_TERM},
+    {"tid", NULL, STS_VALUE_ID},
+    {"thread", NULL, STS_VALUE_TEXT},
+    {"function", NULL, STS_VALUE_TEXT},
+    {"path", NULL, STS_VALUE_TEXT},
+    {"time_ns", N_("Time"), STS_VALUE_DURATION},
+    {"percent", N_("Share"), STS_VALUE_PERCENT},
+    {"device", NULL, STS_VALUE_TEXT},
+    {"held_by.", NULL, STS_VALUE_THREAD},
+    {"held_by.tid", NULL, STS_VALUE_ID},
+    {"held_by.name", NULL, STS_VALUE_TEXT},
+    {"held_by.time_ns", NULL, STS_VALUE_DURATION},
+    {"longest.start_ns", N_("Longest At"), STS_VALUE_TIME},
+    {"longest.duration_ns", N_("Longest"), STS_VALUE_DURATION},
+};
+
+typedef struct {
+  const StsCapture *capture; /* the sheet holds it */
+  GArray *causes;
+  GPtrArray *labels;
+  StsTime total;
+} Source;
+
+static void source_free(gpointer data) {
+  Source *source = data;
+
+  g_array_unref(source->causes);
+  g_ptr_array_unref(source->labels);
+  g_free(source);
+}
+
+static StsValue get_name(const StsCapture *capture, StsThreadId thread) {
+  return sts_value_text(sts_is_thread(thread) ? sts_capture_thread(capture, thread)->channel.name : "");
+}
+
+static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
+  const Source *source = data;
+  const StsCapture *capture = source->capture;
+  const StsCause *cause = &g_array_index(source->causes, StsCause, row);
+  gboolean is_held = cause->holder != STS_NO_THREAD;
+  const StsValue cells[G_N_ELEMENTS(columns)] = {
+      sts_value_text(g_ptr_array_index(source->labels, row)),
+      sts_value_term(&sts_cause_kinds[cause->kind]),
+      sts_value_tid(capture, cause->thread),
+      get_name(capture, cause->thread),
+      sts_value_text(sts_capture_string(capture, cause->function)),
+      sts_value_text(sts_capture_string(capture, cause->path)),
+      sts_value(STS_VALUE_DURATION, cause->time),
+      sts_value_percent(sts_percent(cause->time, source->total)),
+      sts_value_text(cause->device),
+      sts_value_if(is_held, STS_VALUE_THREAD, cause->holder),
+      sts_value_tid(capture, cause->holder),
+      get_name(capture, cause->holder),
+      sts_value_if(is_held, STS_VALUE_DURATION, cause->held),
+      sts_value(STS_VALUE_TIME, cause->longest_range.start),
+      sts_value(STS_VALUE_DURATION, sts_range_length(cause->longest_range)),
+  };
+
+  return cells[column];
+}
+
+static int compare_times(gconstpointer left, gconstpointer right) {
+  const StsCause *a = left, *b = right;
+
+  return (a->time < b->time) - (a->time > b->time);
+}
+
+static const char *find_device(const StsCapture *capture, const StsCause *cause) {
+  if (cause->kind != STS_CAUSE_DISK && cause->kind != STS_CAUSE_GPU)
+    return "";
+  StsElement item =
+      sts_element_awaited(capture, cause->longest,
+                          cause->kind == STS_CAUSE_DISK ? STS_ELEMENT_DISK_REQUEST : STS_ELEMENT_GPU_PACKET);
+  return item.kind == STS_ELEMENT_NONE ? "" : sts_capture_track(capture, item.owner)->channel.name;
+}
+
+static StsSheet *finish(StsWhy *self) {
+  Source source = {self->capture, g_array_ref(self->causes), g_ptr_array_new_with_free_func(g_free),
+                   self->total};
+
+  for (guint i = 0; i < self->holdings->len; i++) {
+    const Holding *holding = &g_array_index(self->holdings, Holding, i);
+    StsCause *cause = &g_array_index(self->causes, StsCause, holding->cause);
+    if (holding->holder != STS_NO_THREAD && holding->time > cause->held) {
+      cause->holder = holding->holder;
+      cause->held = holding->time;
+    }
+  }
+  g_array_sort(self->causes, compare_times);
+  for (guint i = 0; i < self->causes->len; i++) {
+    StsCause *cause = &g_array_index(self->causes, StsCause, i);
+    cause->device = find_device(self->capture, cause);
+    g_ptr_array_add(source.labels, sts_cause_label(self->capture, cause));
+  }
+  return sts_sheet_new(self->capture, columns, G_N_ELEMENTS(columns), self->causes->len, get_cell,
+                       g_memdup2(&source, sizeof source), source_free);
+}
+
+StsSheet *sts_why_explain(StsSelection *selection, GCancellable *cancellable) {
+  g_autoptr(StsWhy) why = sts_why_new(selection->capture, selection->range, cancellable);
+  const StsThreadTime *time = selection->time;
+
+  for (StsThreadId thread = 0; thread < time->n_threads; thread++)
+    for (guint32 row = time->first[thread]; row < time->first[thread + 1]; row++)
+      sts_why_add(why, thread, (StsRange){time->start[row], time->end[row]}, NULL, NULL);
+  return finish(why);
+}
+
+StsSheet *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRange range,
+                                GCancellable *cancellable) {
+  g_autoptr(StsWhy) why = sts_why_new(capture, range, cancellable);
+
+  sts_why_add(why, thread, range, NULL, NULL);
+  return finish(why);
+}
+
+const StsCause *sts_why_get_cause(const StsSheet *sheet, guint32 source_row) {
+  g_assert(sheet->cell == get_cell);
+
+  return &g_array_index(((const Source *)sheet->source)->causes, StsCause, source_row);
+}
+
+StsTime sts_why_get_total(const StsSheet *sheet) {
+  g_assert(sheet->cell == get_cell);
+
+  return ((const Source *)sheet->source)->total;
+}
+
+static char *describe_wait(StsCauseKind kind, const char *thread) {
+  switch (kind) {
+  case STS_CAUSE_PREEMPTION:
+    return g_strdup_printf(_("%s is ready, but not running"), thread);
+  case STS_CAUSE_DISK:
+    return g_strdup_printf(_("%s waits for the disk"), thread);
+  case STS_CAUSE_GPU:
+    return g_strdup_printf(_("%s waits for the GPU"), thread);
+  case STS_CAUSE_TIMER:
+    return g_strdup_printf(_("%s sleeps on a timer"), thread);
+  case STS_CAUSE_INTERRUPT:
+    return g_strdup_printf(_("%s waits for an interrupt"), thread);
+  default:
+    return g_strdup_printf(_("The capture does not tell what keeps %s"), thread);
+  }
+}
+
+char *sts_cause_describe(StsCauseKind kind, const char *thread, const char *function, const char *path) {
+  g_autofree char *text = NULL;
+
+  if (!*thread)
+    thread = _("An unnamed thread");
+  if (kind == STS_CAUSE_EXECUTION) {
+    text = *function ? g_strdup_printf(_("%s runs %s"), thread, function)
+                     : g_strdup_printf(_("%s runs"), thread);
+  } else {
+    g_autofree char *wait = describe_wait(kind, thread);
+    g_autofree char *place = *function ? g_strdup_printf(_("%s in %s"), wait, function) : g_strdup(wait);
+    text = g_strconcat(place, *path ? ": " : "", path, NULL);
+  }
+  return sts_label_text(text);
+}
+
+char *sts_cause_label(const StsCapture *capture, const StsCause *cause) {
+  g_autofree char *thread = sts_label_thread(capture, cause->thread);
+  g_autofree char *text =
+      sts_cause_describe(cause->kind, thread, sts_capture_string(capture, cause->function),
+                         sts_capture_string(capture, cause->path));
+  g_autofree char *device = sts_label_text(cause->device);
+  g_autofree char *holder = sts_label_thread(capture, cause->holder);
+  g_autofree char *share = sts_label_percent(sts_percent(cause->held, cause->time));
+
+  if (cause->holder == STS_IDLE)
+    return g_strdup_printf(_("%s: its core idles for %s of that"), text, share);
+  if (cause->holder != STS_NO_THREAD)
+    return g_strdup_printf(_("%s: %s has its core for %s of that"), text, holder, share);
+  return *device ? g_strdup_printf(_("%s, on %s"), text, device) : g_steal_pointer(&text);
+}
+
+StsCategory sts_cause_get_category(StsCauseKind kind) {
+  static const StsCategory categories[STS_N_CAUSE_KINDS] = {
+      [STS_CAUSE_EXECUTION] = STS_CATEGORY_EXECUTION,
+      [STS_CAUSE_PREEMPTION] = STS_CATEGORY_PREEMPTION,
+      [STS_CAUSE_DISK] = STS_CATEGORY_IO,
+      [STS_CAUSE_GPU] = STS_CATEGORY_GPU,
+      [STS_CAUSE_TIMER] = STS_CATEGORY_SLEEP,
+      [STS_CAUSE_INTERRUPT] = STS_CATEGORY_SLEEP,
+      [STS_CAUSE_UNKNOWN] = STS_CATEGORY_UNKNOWN,
+  };
+
+  return categories[kind];
+}

@@ -1,0 +1,55 @@
+/* Why: gives each nanosecond of some thread-time to exactly one cause. docs/why.md has the rules. */
+#pragma once
+
+#include "sts-chain.h"
+#include "sts-selection.h"
+#include "sts-sheet.h"
+
+typedef struct {
+  StsCauseKind kind;
+  StsThreadId thread;   /* at the end of the chain */
+  StsStringId function; /* or a span's name: what it ran, or where it waited */
+  StsStringId path;
+  StsTime time;
+
+  StsElement longest; /* the run or stall with the longest stretch of that time */
+  StsRange longest_range;
+
+  /* Only in a finished sheet. */
+  const char *device; /* the drive or GPU engine of that stretch, or "" */
+  StsThreadId holder; /* for preemption: who held the core for longest; else STS_NO_THREAD */
+  StsTime held;
+} StsCause;
+
+/* Adds up causes over any number of ranges. */
+typedef struct _StsWhy StsWhy;
+
+/* Hears of each share of time as it is given out. Causes are numbered from 0 as they first appear. */
+typedef void (*StsWhyFunc)(guint32 number, const StsCause *cause, const StsChainEnd *end, gpointer data);
+
+/* All ranges must lie within @bounds. */
+StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, GCancellable *cancellable);
+void sts_why_free(StsWhy *self);
+
+/* @func can be NULL. */
+void sts_why_add(StsWhy *self, StsThreadId thread, StsRange range, StsWhyFunc func, gpointer data);
+
+/* A row for each cause, largest first. */
+StsSheet *sts_why_explain(StsSelection *selection, GCancellable *cancellable);
+StsSheet *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRange range,
+                                GCancellable *cancellable);
+
+/* Lives as long as @sheet. */
+const StsCause *sts_why_get_cause(const StsSheet *sheet, guint32 source_row);
+StsTime sts_why_get_total(const StsSheet *sheet);
+
+/* "Streamer waits for the disk: /assets/terrain.pak". @thread is the name to use. */
+char *sts_cause_describe(StsCauseKind kind, const char *thread, const char *function, const char *path);
+
+/* The same, with the device or the core's holder. */
+char *sts_cause_label(const StsCapture *capture, const StsCause *cause);
+
+/* The category whose look the cause has. */
+StsCategory sts_cause_get_category(StsCauseKind kind);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsWhy, sts_why_free)

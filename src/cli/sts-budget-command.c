@@ -1,0 +1,129 @@
+#include <glib/gi18n.h>
+
+#include "sts-budget.h"
+#include "sts-commands.h"
+#include "sts-compare.h"
+#include "sts-console.h"
+#include "sts-json.h"
+#include "sts-labels.h"
+#include "sts-why.h"
+
+enum { N_CAUSES_SHOWN = 5 };
+
+typedef struct {
+  const char *marker, *budget; /* borrowed */
+  StsTime value, limit;
+  StsSheet *causes; /* only if it is exceeded */
+} Verdict;
+
+static void verdict_clear(gpointer data) {
+  g_clear_pointer(&((Verdict *)data)->causes, sts_sheet_unref);
+}
+
+/* @selection with one of its markers only. */
+static StsSelection *narrow(StsSelection *selection, const char *marker) {
+  g_autoptr(StsFilter) filter = sts_filter_copy(selection->filter);
+  StsStringId name = sts_strings_find(selection->capture->strings, marker);
+
+  sts_filter_clear(filter, STS_FACET_BIT(STS_FACET_MARKER));
+  sts_filter_add(filter, STS_FACET_MARKER, name != STS_NO_STRING ? name : STS_NO_VALUE);
+  return sts_selection_new(selection->capture, filter);
+}
+
+static gboolean measure(StsSelection *spans, const char *path, const char *marker, const StsBudget *budget,
+                        StsTime *value, GError **error) {
+  g_autoptr(StsSheet) stats = sts_span_stats_new(spans, NULL);
+
+  if (stats->n_rows == 0)
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                _("%s: no finished span “%s” is selected, so the budget matches nothing"), path, marker);
+  else if (!sts_budget_measure(budget, sts_span_stats_get(stats, 0), value))
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                _("%s: the execution and stalled time of “%s” were not recorded"), path, marker);
+  else
+    return TRUE;
+  return FALSE;
+}
+
+static gboolean judge(const StsJob *job, const char *marker, const char *text, GArray *verdicts,
+                      GError **error) {
+  Verdict verdict = {marker, text};
+  StsBudget budget;
+  StsTime baseline = 0;
+
+  sts_budget_parse(&budget, text);
+  g_autoptr(StsSelection) spans = narrow(job->selection, marker);
+  g_autoptr(StsSelection) earlier = budget.is_relative ? narrow(job->other, marker) : NULL;
+  if (!measure(spans, job->request->path, marker, &budget, &verdict.value, error) ||
+      (earlier && !measure(earlier, job->request->other_path, marker, &budget, &baseline, error)))
+    return FALSE;
+  verdict.limit = sts_budget_get_limit(&budget, baseline);
+  if (verdict.value > verdict.limit) {
+    g_autoptr(StsSheet) causes =
+        earlier ? sts_compare(earlier, spans, STS_TOPIC_CAUSES, NULL) : sts_why_explain(spans, NULL);
+    verdict.causes = sts_sheet_head(causes, N_CAUSES_SHOWN);
+  }
+  g_array_append_val(verdicts, verdict);
+  return TRUE;
+}
+
+static void print_json(const StsCapture *capture, const GArray *verdicts) {
+  g_auto(StsJson) json = {0};
+
+  sts_json_init(&json, capture);
+  sts_json_open_array(&json, NULL);
+  for (guint i = 0; i < verdicts->len; i++) {
+    const Verdict *verdict = &g_array_index(verdicts, Verdict, i);
+
+    sts_json_open_object(&json, NULL);
+    sts_json_put(&json, "marker", sts_value_text(verdict->marker));
+    sts_json_put(&json, "budget", sts_value_text(verdict->budget));
+    sts_json_put(&json, "value_ns", sts_value(STS_VALUE_DURATION, verdict->value));
+    sts_json_put(&json, "limit_ns", sts_value(STS_VALUE_DURATION, verdict->limit));
+    sts_json_put(&json, "exceeded", sts_value(STS_VALUE_BOOLEAN, verdict->causes != NULL));
+    if (verdict->causes)
+      sts_json_put_sheet(&json, "causes", verdict->causes);
+    else
+      sts_json_put(&json, "causes", STS_NULL_VALUE);
+    sts_json_close_object(&json);
+  }
+  sts_json_close_array(&json);
+}
+
+static void print_verdict(const Verdict *verdict) {
+  g_autofree char *marker = sts_label_text(verdict->marker);
+  g_autofree char *value = sts_format_duration(verdict->value);
+  g_autofree char *limit = sts_format_duration(verdict->limit);
+
+  sts_console_print(verdict->causes ? _("Exceeded: %s %s is %s, over %s\n")
+                                    : _("Met: %s %s is %s, within %s\n"),
+                    marker, verdict->budget, value, limit);
+  if (verdict->causes)
+    sts_console_print_sheet(verdict->causes);
+}
+
+gboolean sts_command_budget(const StsJob *job, GError **error) {
+  g_autoptr(GPtrArray) markers = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GArray) verdicts = g_array_new(FALSE, FALSE, sizeof(Verdict));
+  guint n_exceeded = 0;
+
+  g_array_set_clear_func(verdicts, verdict_clear);
+  for (char **bytes = job->request->names[STS_FACET_MARKER]; *bytes; bytes++) {
+    char *marker = g_utf8_make_valid(*bytes, -1);
+    g_ptr_array_add(markers, marker);
+    for (char **text = job->request->budgets; *text; text++)
+      if (!judge(job, marker, *text, verdicts, error))
+        return FALSE;
+  }
+  if (job->request->json)
+    print_json(job->selection->capture, verdicts);
+  for (guint i = 0; i < verdicts->len; i++) {
+    n_exceeded += g_array_index(verdicts, Verdict, i).causes != NULL;
+    if (!job->request->json)
+      print_verdict(&g_array_index(verdicts, Verdict, i));
+  }
+  if (n_exceeded > 0 && sts_console_finish(error))
+    g_set_error(error, STS_OVER_BUDGET, 0,
+                ngettext("%u budget is exceeded", "%u budgets are exceeded", n_exceeded), n_exceeded);
+  return n_exceeded == 0;
+}

@@ -1,0 +1,101 @@
+/* why, diff and findings. */
+#include <glib/gi18n.h>
+
+#include "sts-commands.h"
+#include "sts-compare.h"
+#include "sts-console.h"
+#include "sts-findings.h"
+#include "sts-json.h"
+#include "sts-labels.h"
+#include "sts-why.h"
+
+/* As JSON: an object with the sheet under @key, after @total unless that is a null. */
+static gboolean print_wrapped(const StsJob *job, StsSheet *sheet, const char *key, StsValue total,
+                              GError **error) {
+  g_autoptr(StsSheet) arranged = sts_job_arrange(job, sheet, NULL, error);
+
+  if (!arranged || !job->request->json)
+    return arranged && sts_job_print(job, arranged, error);
+  g_auto(StsJson) json = {0};
+  sts_json_init(&json, sheet->capture);
+  sts_json_open_object(&json, NULL);
+  if (total.type != STS_VALUE_NULL)
+    sts_json_put(&json, "total_ns", total);
+  sts_json_put_sheet(&json, key, arranged);
+  sts_json_close_object(&json);
+  return TRUE;
+}
+
+static void note_missing_scheduling(const StsCapture *capture) {
+  if (!sts_capture_has_scheduling(capture))
+    sts_console_tell("%s",
+                     _("A capture without context switches tells no causes: all of its time is unknown."));
+  else if (capture->counts.wakeups == 0)
+    sts_console_tell("%s",
+                     _("A capture without wake-ups names no readiers; record sched_waking to follow them."));
+}
+
+gboolean sts_command_why(const StsJob *job, GError **error) {
+  g_autoptr(StsSheet) causes = sts_why_explain(job->selection, NULL);
+
+  if (causes->n_rows == 0)
+    sts_console_tell("%s", _("The filters select no time."));
+  else
+    note_missing_scheduling(causes->capture);
+  return print_wrapped(job, causes, "causes", sts_value(STS_VALUE_DURATION, sts_why_get_total(causes)),
+                       error);
+}
+
+gboolean sts_command_diff(const StsJob *job, GError **error) {
+  int topic = job->request->type ? sts_request_find_term("type", sts_topics, job->request->type, error)
+                                 : STS_TOPIC_CAUSES;
+
+  if (topic < 0)
+    return FALSE;
+  g_autoptr(StsSheet) changes = sts_compare(job->selection, job->other, topic, NULL);
+  if (changes->n_rows == 0) {
+    sts_console_tell("%s", _("Neither capture has any of these under the filters."));
+  } else if (topic == STS_TOPIC_CAUSES) {
+    note_missing_scheduling(job->selection->capture);
+    note_missing_scheduling(job->other->capture);
+  }
+  return print_wrapped(job, changes, sts_topics[topic].name, STS_NULL_VALUE, error);
+}
+
+static void print_finding(const StsSheet *findings, guint32 row) {
+  const StsFinding *finding = sts_findings_get(findings, row);
+  g_autofree char *cost = sts_format_duration(finding->cost);
+  g_autofree char *time =
+      sts_label_time(findings->capture, sts_element_range(findings->capture, finding->worst).start);
+
+  sts_console_print(ngettext("%s: %s, %lu time\n", "%s: %s, %lu times\n", finding->count),
+                    sts_term_label(&sts_finding_kinds[finding->kind]), cost, (gulong)finding->count);
+  sts_console_print(_("  At worst, at %s, %s.\n  %s\n"), time, sts_findings_get_evidence(findings, row),
+                    sts_finding_get_next_step(finding->kind));
+}
+
+/* The process of the first thread that --process or --thread chose, else the capture's own target. */
+static guint32 choose_target(const StsSelection *selection) {
+  const StsCapture *capture = selection->capture;
+
+  if (selection->filter->values[STS_FACET_PROCESS] || selection->filter->values[STS_FACET_THREAD])
+    for (StsThreadId id = 0; id < capture->threads->len; id++)
+      if (sts_selection_measure_thread(selection, id) > 0)
+        return sts_capture_thread(capture, id)->process;
+  return capture->target;
+}
+
+gboolean sts_command_findings(const StsJob *job, GError **error) {
+  g_autoptr(StsSheet) all = sts_findings_new(job->selection, choose_target(job->selection), NULL);
+  g_autoptr(StsSheet) findings = sts_job_arrange(job, all, NULL, error);
+
+  if (!findings)
+    return FALSE;
+  if (all->n_rows == 0)
+    sts_console_tell("%s", sts_findings_explain_empty(all->capture));
+  if (job->request->json || job->request->csv)
+    return sts_job_print(job, findings, error);
+  for (guint32 row = 0; row < findings->n_rows; row++)
+    print_finding(findings, sts_sheet_source_row(findings, row));
+  return TRUE;
+}

@@ -1,0 +1,77 @@
+/* The findings of planted.c, as score-findings recorded it. */
+#include "sts-findings.h"
+#include "sts-test.h"
+
+typedef struct {
+  StsFindingKind kind;
+  const char *evidence; /* a pattern */
+  guint32 place;
+} Fault;
+
+static const Fault faults[] = {
+    {STS_FINDING_LOCK, "planted (*) in take_lock waits * for a lock released by planted (*) in hold_lock"},
+    {STS_FINDING_INVERSION, "planted (*) in invert waits * keep planted (*) in hold_lock_humbly from a core"},
+    {STS_FINDING_MAIN_IO, "* on /assets/planted.bin"},
+    /* The emulator that recorded it spent longer on the faults that did not block. */
+    {STS_FINDING_PAGE_FAULTS, "* on /assets/planted.bin", 1},
+    {STS_FINDING_SYNCS, "* on /assets/planted.bin"},
+    {STS_FINDING_CORES_TAKEN, "* has its core"},
+    {STS_FINDING_TOO_MANY_THREADS, "*, as * threads queue for *"},
+    {STS_FINDING_SLOW_SPANS, "planted (*) in Frame executes for * more than the median"},
+};
+
+static StsSheet *find_all(StsCapture *capture) {
+  g_autoptr(StsFilter) filter = sts_filter_new();
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter);
+
+  return sts_findings_new(selection, capture->target, NULL);
+}
+
+static StsSheet *find_in(StsFindingKind kind, const char *variant) {
+  g_autofree char *path =
+      g_strdup_printf("tests/why/data/%s.%s.stallscope", sts_finding_kinds[kind].name, variant);
+  g_autoptr(StsCapture) capture = sts_test_load(path);
+
+  return find_all(capture);
+}
+
+static void test_planted(gconstpointer data) {
+  const Fault *fault = data;
+  g_autoptr(StsSheet) faulty = find_in(fault->kind, "faulty");
+  g_autoptr(StsSheet) mended = find_in(fault->kind, "mended");
+
+  g_assert_cmpuint(faulty->n_rows, >, fault->place);
+  g_assert_cmpint(sts_findings_get(faulty, fault->place)->kind, ==, fault->kind);
+  if (!g_pattern_match_simple(fault->evidence, sts_findings_get_evidence(faulty, fault->place)))
+    g_test_fail_printf("The evidence is: %s", sts_findings_get_evidence(faulty, fault->place));
+  for (guint32 row = 0; row < mended->n_rows; row++)
+    g_assert_cmpint(sts_findings_get(mended, row)->kind, !=, fault->kind);
+}
+
+/* A recording of this fault is too large to keep. */
+static void check_reads(guint n_reads, guint n_bytes, const char *expected) {
+  g_autoptr(GString) text =
+      g_string_new("7 1.000000 openat(AT_FDCWD, \"/data/a\", O_RDONLY) = 3 <0.000001>\n");
+
+  for (guint i = 1; i <= n_reads; i++)
+    g_string_append_printf(text, "7 1.%06u read(3, \"\"..., %u) = %u <0.000010>\n", i * 20, n_bytes, n_bytes);
+  g_autoptr(StsCapture) capture = sts_test_load_text(text->str);
+  g_autoptr(StsSheet) findings = find_all(capture);
+  g_assert_cmpstr(sts_test_describe_sheet(findings, "kind cost count worst.name"), ==, expected);
+}
+
+static void test_small_reads(void) {
+  check_reads(500, 1023, "small-reads 5000000 500 /data/a");
+  check_reads(499, 1023, "");
+  check_reads(500, 1024, "");
+}
+
+int main(int argc, char **argv) {
+  sts_test_init(&argc, &argv);
+  for (gsize i = 0; i < G_N_ELEMENTS(faults); i++) {
+    g_autofree char *name = g_strconcat("/findings/", sts_finding_kinds[faults[i].kind].name, NULL);
+    g_test_add_data_func(name, &faults[i], test_planted);
+  }
+  g_test_add_func("/findings/small-reads", test_small_reads);
+  return g_test_run();
+}

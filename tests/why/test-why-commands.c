@@ -1,0 +1,74 @@
+/* why, diff, findings and budget, as a user runs them. */
+#include <sys/wait.h>
+
+#include "sts-test.h"
+
+#define CHAIN "tests/why/data/chain.txt "
+#define FRAMES "data/demo/frames.ftrace.txt.xz "
+#define SLOW_LOCK "tests/why/data/frames-slow-lock.ftrace.txt.xz "
+
+typedef struct {
+  const char *arguments;
+  int status;
+  const char *pattern; /* for standard output followed by standard error */
+} Case;
+
+static const Case cases[] = {
+    {"why " CHAIN "--marker Load --json", 0,
+     "{*\"total_ns\":*7400000,*\"causes\":*\"disk\"*\"/data/file1.txt\"*"},
+    {"why " FRAMES "--marker Frame --json", 0, "{*\"total_ns\":*1519794000,*"},
+    {"why " FRAMES "--marker WaitForTexture", 0, "Cause*Streamer (147) waits for the disk: /assets/*"},
+    {"why " CHAIN "--marker Load --csv --top 1", 0, "kind,tid,thread,function,path,time_ns,*\ndisk,1202,*"},
+    {"why " CHAIN "--marker Absent", 0, "*select no time*"},
+    {"diff " FRAMES SLOW_LOCK "--marker UpdatePlayerArmor --top 1", 0, "Cause*\nWorker 1 runs * +274.5 ms *"},
+    {"diff " SLOW_LOCK FRAMES "--marker Frame --type spans --json", 0,
+     "{*\"spans\":*\"delta_ns\":*-213684000,*"},
+    {"diff " FRAMES, 2, "*Name two captures*"},
+    {"diff - -", 2, "*Only one*"},
+    {"diff " CHAIN "absent.txt", 1, "*absent.txt: *"},
+    {"diff " CHAIN CHAIN "--type cores", 2, "*causes, spans, files, stacks*"},
+    {"findings " FRAMES, 0,
+     "More runnable threads than cores: *AppMain (144) in WaitForTexture waits*Streamer*"},
+    {"findings " FRAMES "--thread Logger --json", 0, "[*]*No findings*"},
+    {"budget " CHAIN "--marker Load --max duration.max=7.4ms", 0, "Met: Load *"},
+    {"budget " CHAIN "--marker Load --max duration.max=7399999ns", 3, "Exceeded: Load *waits for the disk*"},
+    {"budget " CHAIN "--marker Load --max execution.p95=1s --max stalled.p95=4ms --json", 3,
+     "*\"value_ns\":*600000,*false*\"value_ns\":*6800000,*true*1 budget is exceeded*"},
+    {"budget " SLOW_LOCK "--baseline " FRAMES "--marker UpdatePlayerArmor --max duration.median=+10%", 3,
+     "Exceeded: *\nWorker 1 runs RebuildInventory*"},
+    {"budget " CHAIN "--baseline " CHAIN "--marker Load --max duration.median=+0%", 0, "Met: *"},
+    {"budget " CHAIN "--marker Load --marker Absent --max duration.max=1s", 1, "*matches nothing\n"},
+    {"budget " CHAIN "--baseline " FRAMES "--marker Load --max duration.max=+5%", 1,
+     "*frames*matches nothing\n"},
+    {"budget " CHAIN "--marker Load --max duration.max=+5%", 2, "*needs --baseline*"},
+    {"budget " CHAIN "--marker Load --max duration.max=4", 2, "*--max takes*"},
+    {"budget " CHAIN "--marker Load --max length.max=4ms", 2, "*--max takes*"},
+    {"budget " CHAIN "--max duration.max=4ms", 2, "*--marker Frame*"},
+};
+
+static void test_case(gconstpointer data) {
+  const Case *wanted = data;
+  g_autofree char *program = g_shell_quote(STS_CLI);
+  g_autofree char *line = g_strconcat(program, " ", wanted->arguments, NULL);
+  g_auto(GStrv) arguments = NULL;
+  g_autofree char *output = NULL;
+  g_autofree char *errors = NULL;
+  int status;
+
+  g_assert_true(g_shell_parse_argv(line, NULL, &arguments, NULL));
+  g_assert_true(g_spawn_sync(sts_test_path("."), arguments, NULL, G_SPAWN_DEFAULT, NULL, NULL, &output,
+                             &errors, &status, NULL));
+  g_autofree char *both = g_strconcat(output, errors, NULL);
+  if (!WIFEXITED(status) || WEXITSTATUS(status) != wanted->status ||
+      !g_pattern_match_simple(wanted->pattern, both))
+    g_test_fail_printf("%s gave status %#x and:\n%s", wanted->arguments, (guint)status, both);
+}
+
+int main(int argc, char **argv) {
+  sts_test_init(&argc, &argv);
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *name = g_strdup_printf("/why/commands/%zu", i);
+    g_test_add_data_func(name, &cases[i], test_case);
+  }
+  return g_test_run();
+}

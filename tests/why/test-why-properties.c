@@ -1,0 +1,266 @@
+/* Why on random schedules, against a computation that follows the rules one nanosecond at a time. Readiers
+ * are drawn freely, so there are cycles, and wake-ups by threads that are stalled or not yet born. */
+#include "sts-compare.h"
+#include "sts-path.h"
+#include "sts-test.h"
+#include "sts-why.h"
+
+enum { LENGTH = 400, MAX_THREADS = 6, N_NAMES = 3, N_ROUNDS = 300 };
+
+static StsStringId draw_name(StsCapture *capture, GRand *rand, const char *prefix) {
+  g_autofree char *name = g_strdup_printf("%s%d", prefix, g_rand_int_range(rand, 0, N_NAMES));
+
+  return sts_strings_add(capture->strings, name);
+}
+
+static void add_runs(StsCapture *capture, StsThread *thread, GRand *rand) {
+  static const StsCategory categories[] = {STS_CATEGORY_SYNCHRONIZATION, STS_CATEGORY_IO, STS_CATEGORY_SLEEP,
+                                           STS_CATEGORY_GPU};
+  StsRuns *runs = &thread->runs;
+
+  for (StsTime time = thread->lifetime.start + g_rand_int_range(rand, 0, 20); time < thread->lifetime.end;) {
+    gboolean stalls = g_rand_int_range(rand, 0, 10) > 0;
+    guint32 row = sts_thread_add_run(thread, time, STS_NO_CORE, stalls ? STS_RUN_STALLS : 0);
+    StsTime end = time + g_rand_int_range(rand, 0, 15), next = end + g_rand_int_range(rand, 0, 60);
+    int readier = g_rand_int_range(rand, -2, (int)capture->threads->len);
+
+    runs->end[row] = MIN(end, thread->lifetime.end);
+    runs->category[row] = categories[g_rand_int_range(rand, 0, G_N_ELEMENTS(categories))];
+    runs->reason[row] = g_rand_boolean(rand) ? STS_REASON_SLEEP : STS_REASON_NONE;
+    runs->readier[row] = readier == -2 ? STS_NO_THREAD : readier == -1 ? STS_INTERRUPT : (StsThreadId)readier;
+    if (readier != -2)
+      runs->readied[row] = g_rand_int_range(rand, (int)end - 1, (int)next + 1);
+    if (next > end && next < thread->lifetime.end && g_rand_int_range(rand, 0, 10) == 0)
+      STS_SPARSE_SET(runs, lost, row, (next - end) / 2);
+    time = next;
+  }
+}
+
+/* Starts differ, so that there is one innermost span at each time. */
+static void add_items(StsCapture *capture, StsThread *thread, GRand *rand) {
+  StsTrack *track = sts_capture_add_track(capture, STS_CHANNEL_MARKER, "spans");
+
+  track->thread = thread->channel.index;
+  for (StsTime time = 0; time < LENGTH; time += g_rand_int_range(rand, 1, 70))
+    sts_items_add(&track->items, (StsRange){time, time + g_rand_int_range(rand, 1, 70)},
+                  draw_name(capture, rand, "span"), 0);
+  for (StsTime time = 0; time < LENGTH; time += 50)
+    sts_items_add(&thread->file_operations, (StsRange){time, time + g_rand_int_range(rand, 1, 50)},
+                  draw_name(capture, rand, "/file"), 0);
+  sts_items_seal(&thread->file_operations);
+}
+
+static StsCapture *draw_capture(GRand *rand) {
+  StsCapture *capture = sts_capture_new();
+  int n_threads = g_rand_int_range(rand, 1, MAX_THREADS + 1);
+
+  capture->range = (StsRange){0, LENGTH};
+  for (int i = 0; i < n_threads; i++)
+    sts_capture_add_thread(capture, i + 1)->lifetime =
+        (StsRange){g_rand_int_range(rand, 0, 50), LENGTH - g_rand_int_range(rand, 0, 50)};
+  for (int i = 0; i < n_threads; i++) {
+    add_runs(capture, sts_capture_thread(capture, i), rand);
+    add_items(capture, sts_capture_thread(capture, i), rand);
+  }
+  for (StsTime time = 0; time < LENGTH; time += g_rand_int_range(rand, 1, 5)) {
+    StsFrameId frame =
+        sts_stacks_add_frame(&capture->stacks, &(StsFrame){draw_name(capture, rand, "function")});
+    sts_capture_add_sample(capture, time, g_rand_int_range(rand, 0, n_threads),
+                           sts_stacks_add(&capture->stacks, STS_NO_STACK, &frame, 1), STS_NO_CORE);
+  }
+  sts_capture_seal(capture);
+  return capture;
+}
+
+static gboolean holds(StsRange range, StsTime time) {
+  return range.start <= time && time < range.end;
+}
+
+static StsStringId find_last_item(const StsItems *items, StsTime time) {
+  StsStringId name = STS_NO_STRING;
+
+  for (guint32 row = 0; row < items->table.n_rows; row++)
+    if (holds(sts_items_range(items, row), time))
+      name = items->name[row];
+  return name;
+}
+
+/* The nanosecond ends at @time + 1, and goes to the earlier of two samples that are equally near that. */
+static StsStringId find_function(const StsCapture *capture, StsThreadId id, StsRange run, StsTime time) {
+  const StsSamples *samples = &capture->samples;
+  StsStringId function = find_last_item(&sts_capture_track(capture, id)->items, time);
+  StsTime nearest = LENGTH;
+
+  for (guint32 row = 0; row < samples->table.n_rows; row++) {
+    if (samples->thread[row] == id && holds(run, samples->time[row]) &&
+        ABS(samples->time[row] - time - 1) < nearest) {
+      nearest = ABS(samples->time[row] - time - 1);
+      function = sts_stacks_top(&capture->stacks, samples->stack[row])->function;
+    }
+  }
+  return function;
+}
+
+static StsCause judge_wait(const StsThread *thread, guint32 row) {
+  const StsRuns *runs = &thread->runs;
+  StsCause cause = {STS_CAUSE_UNKNOWN, thread->channel.index};
+
+  if (runs->category[row] == STS_CATEGORY_IO)
+    return (StsCause){STS_CAUSE_DISK, cause.thread,
+                      .path = find_last_item(&thread->file_operations, runs->end[row])};
+  if (runs->category[row] == STS_CATEGORY_GPU)
+    cause.kind = STS_CAUSE_GPU;
+  else if (runs->readier[row] == STS_INTERRUPT)
+    cause.kind = runs->reason[row] == STS_REASON_SLEEP ? STS_CAUSE_TIMER : STS_CAUSE_INTERRUPT;
+  return cause;
+}
+
+static StsCause explain_instant(const StsCapture *capture, StsThreadId id, StsTime time, guint visited) {
+  const StsThread *thread = sts_capture_thread(capture, id);
+  const StsRuns *runs = &thread->runs;
+
+  visited |= 1U << id;
+  for (guint32 row = 0; row < runs->table.n_rows; row++) {
+    if (holds(sts_thread_run(thread, row), time))
+      return (StsCause){STS_CAUSE_EXECUTION, id,
+                        find_function(capture, id, sts_thread_run(thread, row), time)};
+    if (!holds(sts_thread_stall(thread, row), time))
+      continue;
+    if (runs->readied[row] != STS_NO_TIME && time >= runs->readied[row])
+      return (StsCause){STS_CAUSE_PREEMPTION, id};
+    if (!sts_is_thread(runs->readier[row]))
+      return judge_wait(thread, row);
+    if (!(visited & 1U << runs->readier[row]))
+      return explain_instant(capture, runs->readier[row], time, visited);
+  }
+  return (StsCause){STS_CAUSE_UNKNOWN, id};
+}
+
+static guint32 find_cause(const StsSheet *sheet, StsCause wanted) {
+  for (guint32 row = 0; row < sheet->n_rows; row++) {
+    const StsCause *cause = sts_why_get_cause(sheet, row);
+    if (cause->kind == wanted.kind && cause->thread == wanted.thread && cause->function == wanted.function &&
+        cause->path == wanted.path)
+      return row;
+  }
+  g_assert_not_reached();
+}
+
+static StsSelection *draw_selection(StsCapture *capture, GRand *rand) {
+  g_autoptr(StsFilter) filter = sts_filter_new();
+
+  if (g_rand_boolean(rand))
+    filter->range =
+        (StsRange){g_rand_int_range(rand, 0, LENGTH / 2), g_rand_int_range(rand, LENGTH / 2, LENGTH)};
+  if (g_rand_boolean(rand))
+    sts_filter_add(filter, STS_FACET_THREAD, g_rand_int_range(rand, 0, (int)capture->threads->len));
+  if (g_rand_boolean(rand))
+    sts_filter_add(filter, STS_FACET_MARKER, sts_capture_track(capture, 0)->items.name[0]);
+  return sts_selection_new(capture, filter);
+}
+
+static void check_causes(StsSelection *selection, guint *kinds_seen) {
+  const StsCapture *capture = selection->capture;
+  g_autoptr(StsSheet) sheet = sts_why_explain(selection, NULL);
+  g_autofree StsTime *times = g_new0(StsTime, sheet->n_rows + 1);
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    StsIntervalCursor cursor = sts_interval_cursor(selection->time, id);
+    StsRange life = sts_capture_thread(capture, id)->lifetime;
+    for (StsTime time = life.start; time < life.end; time++)
+      if (sts_interval_cursor_meets(&cursor, (StsRange){time, time + 1}))
+        times[find_cause(sheet, explain_instant(capture, id, time, 0))]++;
+  }
+  StsTime sum = 0;
+  for (guint32 row = 0; row < sheet->n_rows; row++) {
+    g_assert_cmpint(sts_why_get_cause(sheet, row)->time, ==, times[row]);
+    g_assert_cmpint(times[row], >=, MAX(times[row + 1], 1));
+    sum += times[row];
+    *kinds_seen |= 1U << sts_why_get_cause(sheet, row)->kind;
+  }
+  g_assert_cmpint(sum, ==, sts_selection_measure(selection));
+  g_assert_cmpint(sum, ==, sts_why_get_total(sheet));
+}
+
+static void test_causes(void) {
+  guint kinds_seen = 0;
+
+  for (guint32 seed = 0; seed < N_ROUNDS; seed++) {
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    g_autoptr(StsCapture) capture = draw_capture(rand);
+    g_autoptr(StsSelection) selection = draw_selection(capture, rand);
+
+    check_causes(selection, &kinds_seen);
+  }
+  g_assert_cmpuint(kinds_seen, ==, (1U << STS_N_CAUSE_KINDS) - 1);
+}
+
+static void test_paths(void) {
+  for (guint32 seed = 0; seed < N_ROUNDS; seed++) {
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    g_autoptr(StsCapture) capture = draw_capture(rand);
+    g_autoptr(StsPath) path = sts_path_new(capture, 0, STS_ALL_TIME, NULL);
+    StsTime time = sts_capture_thread(capture, 0)->lifetime.start;
+
+    for (guint i = 0; i < path->steps->len; i++) {
+      const StsPathStep *step = &g_array_index(path->steps, StsPathStep, i);
+      g_assert_cmpint(step->range.start, ==, time);
+      for (; time < step->range.end; time++)
+        g_assert_cmpuint(step->element.owner, ==, explain_instant(capture, 0, time, 0).thread);
+    }
+    g_assert_cmpint(time, ==, sts_capture_thread(capture, 0)->lifetime.end);
+  }
+}
+
+static StsTime sum_column(const StsSheet *sheet, const char *name) {
+  StsTime sum = 0;
+
+  for (guint32 row = 0; row < sheet->n_rows; row++)
+    sum += sts_sheet_get(sheet, row, sts_sheet_find_column(sheet, name)).number;
+  return sum;
+}
+
+static void test_comparisons(void) {
+  for (guint32 seed = 0; seed < N_ROUNDS; seed++) {
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    g_autoptr(StsCapture) first = draw_capture(rand);
+    g_autoptr(StsCapture) second = draw_capture(rand);
+    g_autoptr(StsSelection) before = draw_selection(first, rand);
+    g_autoptr(StsSelection) after = draw_selection(second, rand);
+    g_autoptr(StsSheet) changes = sts_compare(before, after, STS_TOPIC_CAUSES, NULL);
+
+    g_assert_cmpint(sum_column(changes, "before"), ==, sts_selection_measure(before));
+    g_assert_cmpint(sum_column(changes, "after"), ==, sts_selection_measure(after));
+    for (StsTopic topic = 0; topic < STS_N_TOPICS; topic++) {
+      g_autoptr(StsSheet) same = sts_compare(before, before, topic, NULL);
+      for (guint32 row = 0; row < same->n_rows; row++)
+        g_assert_cmpint(sts_sheet_get(same, row, sts_sheet_find_column(same, "delta")).number, ==, 0);
+    }
+  }
+}
+
+/* Far deeper than a recursive walk could go. */
+static void test_long_chain(void) {
+  enum { N_THREADS = 100000 };
+  g_autoptr(StsCapture) capture = sts_capture_new();
+
+  capture->range = (StsRange){0, 10};
+  for (StsThreadId id = 0; id < N_THREADS; id++) {
+    StsThread *thread = sts_capture_add_thread(capture, (gint32)id + 1);
+    thread->lifetime = capture->range;
+    sts_thread_add_run(thread, 0, STS_NO_CORE, STS_RUN_STALLS);
+    thread->runs.readied[0] = 10;
+    thread->runs.readier[0] = id + 1 < N_THREADS ? id + 1 : STS_INTERRUPT;
+  }
+  g_autoptr(StsSheet) sheet = sts_why_explain_range(capture, 0, capture->range, NULL);
+  g_assert_cmpstr(sts_test_describe_sheet(sheet, "kind tid time"), ==, "interrupt 100000 10");
+}
+
+int main(int argc, char **argv) {
+  sts_test_init(&argc, &argv);
+  g_test_add_func("/why/causes", test_causes);
+  g_test_add_func("/why/paths", test_paths);
+  g_test_add_func("/why/comparisons", test_comparisons);
+  g_test_add_func("/why/long-chain", test_long_chain);
+  return g_test_run();
+}

@@ -48,16 +48,19 @@ static void on_end(const StsChainEnd *end, gpointer data) {
   add_step(path->steps, (StsRange){served.end, end->range.end}, end->element);
 }
 
-StsPath *sts_path_new(const StsCapture *capture, StsThreadId thread, StsRange range,
-                      GCancellable *cancellable) {
+StsPath *sts_path_new(const StsCapture *capture, StsElement subject, GCancellable *cancellable) {
+  StsThreadId thread = sts_element_thread(capture, subject);
   g_autoptr(StsChain) chain = sts_chain_new(capture, cancellable);
   StsPath *self = g_atomic_rc_box_new(StsPath);
   Builder builder = {capture, chain, self};
 
   *self = (StsPath){
-      sts_range_intersect(range, sts_capture_thread(capture, thread)->lifetime),
-      g_array_new(FALSE, FALSE, sizeof(StsPathStep)), g_array_new(FALSE, FALSE, sizeof(StsPathStep)),
-      g_array_new(FALSE, FALSE, sizeof(StsThreadId)), g_array_new(FALSE, FALSE, sizeof(guint32))};
+      subject,
+      sts_range_intersect(sts_element_range(capture, subject), sts_capture_thread(capture, thread)->lifetime),
+      g_array_new(FALSE, FALSE, sizeof(StsPathStep)),
+      g_array_new(FALSE, FALSE, sizeof(StsPathStep)),
+      g_array_new(FALSE, FALSE, sizeof(StsThreadId)),
+      g_array_new(FALSE, FALSE, sizeof(guint32))};
   sts_chain_walk(chain, thread, self->range, on_end, &builder);
   sts_id_map_clear(&builder.threads);
   sts_id_map_clear(&builder.tracks);

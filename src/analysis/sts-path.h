@@ -1,4 +1,4 @@
-/* The chain behind one thread's range, as Show Path draws it. */
+/* The chain behind a stall, a span or a whole thread, as Show Path draws it. */
 #pragma once
 
 #include "sts-chain.h"
@@ -11,6 +11,7 @@ typedef struct {
 
 /* Immutable and reference counted. */
 typedef struct {
+  StsElement subject;
   StsRange range;
   GArray *steps;      /* StsPathStep; they fill the range, in time order */
   GArray *operations; /* StsPathStep: the waits for a disk, each with its file operation, in time order */
@@ -18,8 +19,8 @@ typedef struct {
   GArray *tracks;     /* guint32: the same, for drives and GPU engines */
 } StsPath;
 
-StsPath *sts_path_new(const StsCapture *capture, StsThreadId thread, StsRange range,
-                      GCancellable *cancellable);
+/* @subject must belong to a thread. */
+StsPath *sts_path_new(const StsCapture *capture, StsElement subject, GCancellable *cancellable);
 StsPath *sts_path_ref(StsPath *self);
 void sts_path_unref(StsPath *self);
 

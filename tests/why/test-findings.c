@@ -4,20 +4,21 @@
 
 typedef struct {
   StsFindingKind kind;
+  guint32 place;        /* in the ranking */
   const char *evidence; /* a pattern */
-  guint32 place;
 } Fault;
 
 static const Fault faults[] = {
-    {STS_FINDING_LOCK, "planted (*) in take_lock waits * for a lock released by planted (*) in hold_lock"},
-    {STS_FINDING_INVERSION, "planted (*) in invert waits * keep planted (*) in hold_lock_humbly from a core"},
-    {STS_FINDING_MAIN_IO, "* on /assets/planted.bin"},
+    {STS_FINDING_LOCK, 0, "planted (*) in take_lock waits * for a lock released by planted (*) in hold_lock"},
+    {STS_FINDING_INVERSION, 0,
+     "planted (*) in invert waits * keep planted (*) in hold_lock_humbly from a core"},
+    {STS_FINDING_MAIN_IO, 0, "* on /assets/planted.bin"},
     /* The emulator that recorded it spent longer on the faults that did not block. */
-    {STS_FINDING_PAGE_FAULTS, "* on /assets/planted.bin", 1},
-    {STS_FINDING_SYNCS, "* on /assets/planted.bin"},
-    {STS_FINDING_CORES_TAKEN, "* has its core"},
-    {STS_FINDING_TOO_MANY_THREADS, "*, as * threads queue for *"},
-    {STS_FINDING_SLOW_SPANS, "planted (*) in Frame executes for * more than the median"},
+    {STS_FINDING_PAGE_FAULTS, 1, "* on /assets/planted.bin"},
+    {STS_FINDING_SYNCS, 0, "* on /assets/planted.bin"},
+    {STS_FINDING_CORES_TAKEN, 0, "* has its core"},
+    {STS_FINDING_TOO_MANY_THREADS, 0, "*, as * threads queue for *"},
+    {STS_FINDING_SLOW_SPANS, 0, "planted (*) in Frame executes for * more than the median"},
 };
 
 static StsSheet *find_all(StsCapture *capture) {

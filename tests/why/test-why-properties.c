@@ -199,7 +199,7 @@ static void test_paths(void) {
   for (guint32 seed = 0; seed < N_ROUNDS; seed++) {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
     g_autoptr(StsCapture) capture = draw_capture(rand);
-    g_autoptr(StsPath) path = sts_path_new(capture, 0, STS_ALL_TIME, NULL);
+    g_autoptr(StsPath) path = sts_path_new(capture, sts_element_for_thread(0), NULL);
     StsTime time = sts_capture_thread(capture, 0)->lifetime.start;
 
     for (guint i = 0; i < path->steps->len; i++) {

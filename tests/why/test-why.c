@@ -41,7 +41,8 @@ static void test_path(void) {
                                          STS_ELEMENT_RUN, STS_ELEMENT_STALL};
   g_autoptr(StsCapture) capture = sts_test_load(CHAIN);
   const StsThread *waiter = sts_test_thread(capture, "Thread#1");
-  g_autoptr(StsPath) path = sts_path_new(capture, waiter->channel.index, sts_thread_stall(waiter, 0), NULL);
+  g_autoptr(StsPath) path =
+      sts_path_new(capture, (StsElement){STS_ELEMENT_STALL, waiter->channel.index, 0}, NULL);
 
   g_assert_cmpuint(path->steps->len, ==, G_N_ELEMENTS(kinds));
   for (guint i = 0; i < path->steps->len; i++)

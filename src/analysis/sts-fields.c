@@ -23,15 +23,15 @@ StsElement sts_switch_get_side(const StsCapture *capture, StsElement context_swi
   const StsTurns *turns = &sts_capture_core(capture, context_switch.owner)->turns;
   guint32 turn = context_switch.row - (side != STS_SIDE_TO);
   StsThreadId id = turns->thread[turn];
-  StsElement stall = {STS_ELEMENT_STALL, id, turns->run[turn]};
+  StsElement element = {STS_ELEMENT_THREAD, id, 0};
 
-  if (side == STS_SIDE_TO)
-    stall = sts_element_ended_stall(capture, context_switch);
-  if (!sts_is_thread(id) || stall.kind == STS_ELEMENT_NONE)
-    return (StsElement){STS_ELEMENT_THREAD, id, 0};
-  if (!sts_thread_has_stall(sts_capture_thread(capture, id), stall.row))
-    stall.kind = STS_ELEMENT_RUN;
-  return stall;
+  if (!sts_is_thread(id))
+    return element;
+  const StsThread *thread = sts_capture_thread(capture, id);
+  guint32 run = turns->run[turn];
+  if (side != STS_SIDE_TO)
+    return (StsElement){sts_thread_has_stall(thread, run) ? STS_ELEMENT_STALL : STS_ELEMENT_RUN, id, run};
+  return sts_thread_run_ends_stall(thread, run) ? (StsElement){STS_ELEMENT_STALL, id, run - 1} : element;
 }
 
 /* Fields of an element's thread. */

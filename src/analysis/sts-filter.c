@@ -27,7 +27,7 @@ StsFilter *sts_filter_new(void) {
 StsFilter *sts_filter_copy(const StsFilter *self) {
   StsFilter *copy = sts_filter_new();
 
-  copy->range = self->range;
+  *copy = *self;
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
     copy->values[facet] = self->values[facet] ? g_array_copy(self->values[facet]) : NULL;
   return copy;
@@ -64,7 +64,7 @@ static guint find_place(const GArray *values, guint32 value) {
   return low;
 }
 
-gboolean sts_filter_has(const StsFilter *self, StsFacet facet, guint32 value) {
+gboolean sts_filter_search(const StsFilter *self, StsFacet facet, guint32 value) {
   const GArray *values = self->values[facet];
 
   if (!values)
@@ -73,27 +73,37 @@ gboolean sts_filter_has(const StsFilter *self, StsFacet facet, guint32 value) {
   return place < values->len && g_array_index(values, guint32, place) == value;
 }
 
+static guint64 get_bit(guint32 value) {
+  return value < 64 ? (guint64)1 << value : 0;
+}
+
 void sts_filter_add(StsFilter *self, StsFacet facet, guint32 value) {
   if (sts_filter_has(self, facet, value))
     return;
   if (!self->values[facet])
     self->values[facet] = g_array_new(FALSE, FALSE, sizeof(guint32));
+  self->small_values[facet] |= get_bit(value);
   g_array_insert_val(self->values[facet], find_place(self->values[facet], value), value);
 }
 
 void sts_filter_toggle(StsFilter *self, StsFacet facet, guint32 value) {
-  if (!sts_filter_has(self, facet, value))
+  if (!sts_filter_has(self, facet, value)) {
     sts_filter_add(self, facet, value);
-  else if (self->values[facet]->len == 1)
+  } else if (self->values[facet]->len == 1) {
     sts_filter_clear(self, STS_FACET_BIT(facet));
-  else
+  } else {
+    self->small_values[facet] &= ~get_bit(value);
     g_array_remove_index(self->values[facet], find_place(self->values[facet], value));
+  }
 }
 
 void sts_filter_clear(StsFilter *self, StsFacetMask facets) {
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    if (facets & STS_FACET_BIT(facet))
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
+    if (facets & STS_FACET_BIT(facet)) {
       g_clear_pointer(&self->values[facet], g_array_unref);
+      self->small_values[facet] = 0;
+    }
+  }
 }
 
 StsFacetMask sts_filter_get_active(const StsFilter *self) {

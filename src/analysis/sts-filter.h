@@ -38,6 +38,7 @@ typedef guint StsFacetMask;
 typedef struct {
   StsRange range;               /* STS_ALL_TIME if none was chosen */
   GArray *values[STS_N_FACETS]; /* sorted guint32; NULL for a facet that is off */
+  guint64 small_values[STS_N_FACETS]; /* those below 64 again, as bits, since this is asked once an event */
 } StsFilter;
 
 StsFilter *sts_filter_new(void);
@@ -49,7 +50,11 @@ void sts_filter_add(StsFilter *self, StsFacet facet, guint32 value);
 void sts_filter_toggle(StsFilter *self, StsFacet facet, guint32 value);
 void sts_filter_clear(StsFilter *self, StsFacetMask facets);
 
-gboolean sts_filter_has(const StsFilter *self, StsFacet facet, guint32 value);
+gboolean sts_filter_search(const StsFilter *self, StsFacet facet, guint32 value);
+
+static inline gboolean sts_filter_has(const StsFilter *self, StsFacet facet, guint32 value) {
+  return value < 64 ? (self->small_values[facet] >> value & 1) != 0 : sts_filter_search(self, facet, value);
+}
 
 /* Whether the facet is off or has @value. */
 static inline gboolean sts_filter_admits(const StsFilter *self, StsFacet facet, guint32 value) {

@@ -125,8 +125,7 @@ StsSheet *sts_summary_list_instances(const StsSummary *self, guint32 index) {
   const StsGroup *group = sts_summary_group(self, index);
   GArray *elements = g_array_sized_new(FALSE, FALSE, sizeof(StsElement), group->count);
 
-  if (group->count > 0)
-    g_array_append_vals(elements, &g_array_index(self->elements, StsElement, group->first_item),
-                        group->count);
+  for (guint32 i = 0; i < group->count; i++)
+    g_array_append_val(elements, g_array_index(self->elements, StsElement, self->order[group->first_item + i]));
   return sts_list_new_for_elements(self->selection, self->type, elements);
 }

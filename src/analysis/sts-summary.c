@@ -7,26 +7,31 @@
 #include "sts-order.h"
 
 typedef struct {
-  StsTime time;    /* STS_NO_TIME if it has none */
-  guint32 element; /* index into the collected elements */
-  guint32 wake;    /* index into wakes, or STS_NO_ID */
-} Item;
-
-typedef struct {
   StsThreadId readier;
   StsStackId stack;
   guint32 count; /* scratch */
 } Wake;
 
 typedef struct {
+  const StsField *field;
+  StsIdMap ids;
+  GArray *values; /* StsValue: the distinct ones */
+  guint32 *key;   /* for each element, its index into values */
+} Dimension;
+
+typedef struct {
   StsSummary *summary;
   StsSide side;
-  GArray *collected; /* StsElement */
-  Item *items, *spare_items;
-  StsTime *spare_times;
+  Dimension *dimensions;
+
+  /* For each element. */
+  StsTime *time; /* STS_NO_TIME if it has none */
+  guint32 *wake; /* index into wakes, or STS_NO_ID */
+
   GArray *wakes;
-  GArray *keys; /* StsValue: the current dimension's distinct values */
-  guint32 *key; /* for each collected element, its index into keys */
+  StsIdMap wake_ids;
+  guint32 *spare_order;
+  StsTime *spare_times;
 } Builder;
 
 static StsSide choose_side(const StsSummary *summary) {
@@ -40,94 +45,92 @@ static StsSide choose_side(const StsSummary *summary) {
   return STS_SIDE_FROM;
 }
 
-static guint32 number_wake(Builder *self, StsIdMap *ids, const StsRuns *runs, guint32 row) {
+static guint32 number_wake(Builder *self, const StsRuns *runs, guint32 row) {
   const StsStacks *stacks = &self->summary->selection->capture->stacks;
-  Wake wake = {runs->readier[row], sts_stacks_skip_system(stacks, STS_SPARSE_GET(runs, readier_stack, row))};
+  Wake wake = {runs->readier[row]};
 
   if (wake.readier == STS_NO_THREAD)
     return STS_NO_ID;
   /* An interrupt's outer frames are those of whatever it interrupted. */
-  if (wake.readier == STS_INTERRUPT)
-    wake.stack = STS_NO_STACK;
-  guint32 id =
-      sts_id_map_number(ids, sts_id_pair(wake.readier, sts_stacks_top(stacks, wake.stack)->function));
+  if (wake.readier != STS_INTERRUPT && runs->readier_stack)
+    wake.stack = sts_stacks_skip_system(stacks, runs->readier_stack[row]);
+  guint32 id = sts_id_map_number(&self->wake_ids, sts_id_pair(wake.readier, sts_stacks_top(stacks, wake.stack)->function));
   if (id == self->wakes->len)
     g_array_append_val(self->wakes, wake);
   return id;
 }
 
-static void measure_items(Builder *self) {
+/* @subject is the element, or for a switch the side that the summary is about. */
+static void number_keys(Builder *self, guint32 index, StsElement element, StsElement subject) {
+  const StsSelection *selection = self->summary->selection;
+
+  for (Dimension *dimension = self->dimensions; dimension->field; dimension++) {
+    const StsField *field = dimension->field;
+    StsValue key = field->side == self->side || field->side == STS_SIDE_EITHER ? field->get(selection, subject)
+                                                                                : sts_field_get(field, selection, element);
+
+    dimension->key[index] = sts_id_map_number(&dimension->ids, key.type == STS_VALUE_NULL ? STS_ORDER_LAST : key.number);
+    if (dimension->key[index] == dimension->values->len)
+      g_array_append_val(dimension->values, key);
+  }
+}
+
+/* Reads all that is needed of each element in one pass, which follows the capture's columns. */
+static void read_elements(Builder *self) {
   StsSelection *selection = self->summary->selection;
   const StsCapture *capture = selection->capture;
-  StsItemType type = self->summary->type;
-  /* Stalls are held against the stall filters here, which a switch may have passed on its other side. */
-  g_autoptr(StsSelection) context = sts_list_get_context(selection, type);
+  g_autoptr(StsSelection) context = sts_list_get_context(selection, self->summary->type);
   g_autofree StsIntervalCursor *cursors = g_new(StsIntervalCursor, capture->threads->len);
-  g_auto(StsIdMap) wake_ids = {0};
 
   for (StsThreadId id = 0; id < capture->threads->len; id++)
     cursors[id] = sts_interval_cursor(context->time, id);
-  for (guint32 i = 0; i < self->collected->len; i++) {
-    StsElement element = g_array_index(self->collected, StsElement, i);
-    Item *item = &self->items[i];
+  for (guint32 i = 0; i < self->summary->elements->len; i++) {
+    StsElement element = g_array_index(self->summary->elements, StsElement, i);
+    StsElement subject = self->side == STS_SIDE_NONE ? element : sts_switch_get_side(capture, element, self->side);
 
-    *item = (Item){STS_NO_TIME, i, STS_NO_ID};
-    if (type == STS_ITEMS_SWITCHES)
-      element = sts_switch_get_side(capture, element, self->side);
-    if (element.kind == STS_ELEMENT_STALL) {
-      const StsThread *thread = sts_capture_thread(capture, element.owner);
-      item->time =
-          sts_selection_admits_stall(selection, thread, element.row)
-              ? sts_interval_cursor_overlap(&cursors[element.owner], sts_thread_stall(thread, element.row))
-              : 0;
-      item->wake = number_wake(self, &wake_ids, &thread->runs, element.row);
-    } else if (sts_element_items(capture, element)) {
+    number_keys(self, i, element, subject);
+    self->summary->order[i] = i;
+    self->time[i] = STS_NO_TIME;
+    self->wake[i] = STS_NO_ID;
+    if (subject.kind == STS_ELEMENT_STALL) {
+      const StsThread *thread = sts_capture_thread(capture, subject.owner);
+      /* A switch may have passed the stall filters on its other side only. */
+      self->time[i] = sts_selection_admits_stall(selection, thread, subject.row)
+                          ? sts_interval_cursor_overlap(&cursors[subject.owner], sts_thread_stall(thread, subject.row))
+                          : 0;
+      self->wake[i] = number_wake(self, &thread->runs, subject.row);
+    } else if (self->side == STS_SIDE_NONE && sts_element_items(capture, element)) {
       StsThreadId thread = sts_element_thread(capture, element);
       StsRange range = sts_element_range(capture, element);
-      item->time = sts_is_thread(thread) ? sts_interval_cursor_overlap(&cursors[thread], range)
-                                         : sts_range_overlap(context->range, range);
+      self->time[i] = sts_is_thread(thread) ? sts_interval_cursor_overlap(&cursors[thread], range)
+                                            : sts_range_overlap(context->range, range);
     }
   }
 }
 
 static void compute_figures(Builder *self, StsGroup *group) {
-  const Item *items = self->items + group->first_item;
+  const guint32 *members = self->summary->order + group->first_item;
   Wake *wakes = (Wake *)self->wakes->data;
 
-  group->readier = STS_NO_THREAD;
   for (guint32 i = 0; i < group->count; i++) {
-    if (items[i].time != STS_NO_TIME) {
-      self->spare_times[group->n_timed++] = items[i].time;
-      group->total = sts_add_saturating(group->total, items[i].time);
-      group->max = MAX(group->max, items[i].time);
+    StsTime time = self->time[members[i]];
+    guint32 wake = self->wake[members[i]];
+
+    if (time != STS_NO_TIME) {
+      self->spare_times[group->n_timed++] = time;
+      group->total = sts_add_saturating(group->total, time);
+      group->max = MAX(group->max, time);
     }
-    if (items[i].wake != STS_NO_ID && ++wakes[items[i].wake].count > group->n_readied) {
+    if (wake != STS_NO_ID && ++wakes[wake].count > group->n_readied) {
       group->n_readied++;
-      group->readier = wakes[items[i].wake].readier;
-      group->readier_stack = wakes[items[i].wake].stack;
+      group->readier = wakes[wake].readier;
+      group->readier_stack = wakes[wake].stack;
     }
   }
   for (guint32 i = 0; group->n_readied > 0 && i < group->count; i++)
-    if (items[i].wake != STS_NO_ID)
-      wakes[items[i].wake].count = 0;
+    if (self->wake[members[i]] != STS_NO_ID)
+      wakes[self->wake[members[i]]].count = 0;
   group->p95 = sts_percentile(self->spare_times, group->n_timed, 95);
-}
-
-/* In the order of collection, which reads the capture's columns front to back. */
-static void number_keys(Builder *self, const StsField *dimension) {
-  StsField field = *dimension;
-  g_auto(StsIdMap) ids = {0};
-
-  if (field.side == STS_SIDE_EITHER)
-    field.side = self->side;
-  g_array_set_size(self->keys, 0);
-  for (guint32 i = 0; i < self->collected->len; i++) {
-    StsValue key =
-        sts_field_get(&field, self->summary->selection, g_array_index(self->collected, StsElement, i));
-    self->key[i] = sts_id_map_number(&ids, key.type == STS_VALUE_NULL ? STS_ORDER_LAST : key.number);
-    if (self->key[i] == self->keys->len)
-      g_array_append_val(self->keys, key);
-  }
 }
 
 static int compare_groups(gconstpointer left, gconstpointer right, gpointer data) {
@@ -138,73 +141,89 @@ static int compare_groups(gconstpointer left, gconstpointer right, gpointer data
   return (a->count < b->count) - (a->count > b->count);
 }
 
-/* @child_of_key is scratch: all 0 before and after. */
-static void split_group(Builder *self, guint32 index, guint depth, guint32 *child_of_key) {
-  GArray *groups = self->summary->groups;
-  const StsGroup parent = g_array_index(groups, StsGroup, index);
-  Item *items = self->items + parent.first_item;
-  guint32 first_child = groups->len, next_item = parent.first_item;
+/* Puts the members of each child, which so far have only been counted, together. */
+static void distribute(Builder *self, const StsGroup *parent, const guint32 *key, const guint32 *child_of_key) {
+  StsGroup *groups = (StsGroup *)self->summary->groups->data;
+  guint32 *members = self->summary->order + parent->first_item, next_item = parent->first_item;
 
-  for (guint32 i = 0; i < parent.count; i++) {
-    guint32 key = self->key[items[i].element];
-    if (child_of_key[key] == 0) {
-      child_of_key[key] = groups->len;
-      g_array_append_vals(groups, &(StsGroup){g_array_index(self->keys, StsValue, key), depth}, 1);
-    }
-    g_array_index(groups, StsGroup, child_of_key[key]).count++;
-  }
-  for (guint32 i = first_child; i < groups->len; i++) {
-    StsGroup *child = &g_array_index(groups, StsGroup, i);
+  for (StsGroup *child = groups + parent->first_child; child < groups + parent->first_child + parent->n_children; child++) {
     child->first_item = next_item;
     next_item += child->count;
     child->count = 0;
   }
-  for (guint32 i = 0; i < parent.count; i++) {
-    StsGroup *child = &g_array_index(groups, StsGroup, child_of_key[self->key[items[i].element]]);
-    self->spare_items[child->first_item + child->count++] = items[i];
+  memcpy(self->spare_order, members, parent->count * sizeof *members);
+  for (guint32 i = 0; i < parent->count; i++) {
+    StsGroup *child = &groups[child_of_key[key[self->spare_order[i]]]];
+    self->summary->order[child->first_item + child->count++] = self->spare_order[i];
   }
-  memcpy(items, self->spare_items + parent.first_item, parent.count * sizeof *items);
-
-  for (guint32 i = first_child; i < groups->len; i++) {
-    StsGroup *child = &g_array_index(groups, StsGroup, i);
-    child_of_key[self->key[self->items[child->first_item].element]] = 0;
-    compute_figures(self, child);
-  }
-  g_qsort_with_data(&g_array_index(groups, StsGroup, first_child), (int)(groups->len - first_child),
-                    sizeof(StsGroup), compare_groups, NULL);
-  g_array_index(groups, StsGroup, index).first_child = first_child;
-  g_array_index(groups, StsGroup, index).n_children = groups->len - first_child;
 }
 
-static void build(StsSummary *summary, GArray *collected, GCancellable *cancellable) {
-  g_autofree Item *items = g_new0(Item, collected->len);
-  g_autofree Item *spare_items = g_new0(Item, collected->len);
-  g_autofree StsTime *spare_times = g_new(StsTime, collected->len);
-  g_autofree guint32 *key = g_new0(guint32, collected->len);
-  g_autoptr(GArray) wakes = g_array_new(FALSE, FALSE, sizeof(Wake));
-  g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(StsValue));
-  Builder builder = {summary, choose_side(summary), collected, items, spare_items, spare_times, wakes, keys,
-                     key};
-  guint32 level_start = 0;
+/* @child_of_key is scratch: all 0 before and after. */
+static void split_group(Builder *self, guint32 index, guint depth, guint32 *child_of_key) {
+  const Dimension *dimension = &self->dimensions[depth];
+  GArray *groups = self->summary->groups;
+  StsGroup parent = g_array_index(groups, StsGroup, index);
+  const guint32 *order = self->summary->order;
 
-  measure_items(&builder);
-  compute_figures(&builder, &g_array_index(summary->groups, StsGroup, 0));
-  for (guint depth = 0; depth < summary->dimensions->len && !g_cancellable_is_cancelled(cancellable);
-       depth++) {
-    number_keys(&builder, g_ptr_array_index(summary->dimensions, depth));
-
-    g_autofree guint32 *child_of_key = g_new0(guint32, keys->len);
-    for (guint32 level_end = summary->groups->len; level_start < level_end; level_start++)
-      split_group(&builder, level_start, depth, child_of_key);
+  parent.first_child = groups->len;
+  for (guint32 i = 0; i < parent.count; i++) {
+    guint32 key = dimension->key[order[parent.first_item + i]];
+    if (child_of_key[key] == 0) {
+      child_of_key[key] = groups->len;
+      g_array_append_vals(groups, &(StsGroup){g_array_index(dimension->values, StsValue, key), depth, .first_item = parent.first_item}, 1);
+    }
+    g_array_index(groups, StsGroup, child_of_key[key]).count++;
   }
-  g_array_set_size(summary->elements, collected->len);
-  for (guint32 i = 0; i < collected->len; i++)
-    g_array_index(summary->elements, StsElement, i) = g_array_index(collected, StsElement, items[i].element);
+  parent.n_children = groups->len - parent.first_child;
+  g_array_index(groups, StsGroup, index) = parent;
+  if (parent.n_children > 1)
+    distribute(self, &parent, dimension->key, child_of_key);
+
+  StsGroup *children = &g_array_index(groups, StsGroup, parent.first_child);
+  for (StsGroup *child = children; child < children + parent.n_children; child++) {
+    child_of_key[dimension->key[order[child->first_item]]] = 0;
+    if (parent.n_children > 1 || index == 0) {
+      compute_figures(self, child);
+      continue;
+    }
+    /* An only child has its parent's figures. */
+    StsValue key = child->key;
+    *child = parent;
+    child->key = key;
+    child->depth = depth;
+    child->first_child = child->n_children = 0;
+  }
+  g_qsort_with_data(children, (int)parent.n_children, sizeof *children, compare_groups, NULL);
+}
+
+static void build(StsSummary *summary, GCancellable *cancellable) {
+  guint32 n_elements = summary->elements->len, n_dimensions = summary->dimensions->len, level_start = 0;
+  g_autofree Dimension *dimensions = g_new0(Dimension, n_dimensions + 1);
+  g_autofree StsTime *time = g_new0(StsTime, n_elements);
+  g_autofree guint32 *wake = g_new0(guint32, n_elements);
+  g_autofree guint32 *spare_order = g_new(guint32, n_elements);
+  g_autofree StsTime *spare_times = g_new(StsTime, n_elements);
+  g_autoptr(GArray) wakes = g_array_new(FALSE, FALSE, sizeof(Wake));
+  Builder builder = {summary, choose_side(summary), dimensions, time, wake, wakes, {0}, spare_order, spare_times};
+
+  for (guint depth = 0; depth < n_dimensions; depth++)
+    dimensions[depth] = (Dimension){g_ptr_array_index(summary->dimensions, depth), {0},
+                                    g_array_new(FALSE, FALSE, sizeof(StsValue)), g_new0(guint32, n_elements)};
+  read_elements(&builder);
+  for (guint depth = 0; depth < n_dimensions; depth++) {
+    g_autofree guint32 *child_of_key = g_new0(guint32, dimensions[depth].values->len);
+
+    for (guint32 level_end = summary->groups->len; level_start < level_end && !g_cancellable_is_cancelled(cancellable); level_start++)
+      split_group(&builder, level_start, depth, child_of_key);
+    sts_id_map_clear(&dimensions[depth].ids);
+    g_array_unref(dimensions[depth].values);
+    g_free(dimensions[depth].key);
+  }
+  sts_id_map_clear(&builder.wake_ids);
 }
 
 StsSummary *sts_summary_new(StsSelection *selection, StsItemType type, const StsField *const *dimensions,
                             guint n_dimensions, GCancellable *cancellable) {
-  g_autoptr(GArray) collected = sts_list_collect(selection, type, cancellable);
   StsSummary *self = g_atomic_rc_box_new0(StsSummary);
 
   self->selection = sts_selection_ref(selection);
@@ -212,11 +231,12 @@ StsSummary *sts_summary_new(StsSelection *selection, StsItemType type, const Sts
   self->dimensions = g_ptr_array_new();
   for (guint i = 0; i < n_dimensions; i++)
     g_ptr_array_add(self->dimensions, (gpointer)dimensions[i]);
-  self->elements = g_array_new(FALSE, FALSE, sizeof(StsElement));
+  self->elements = sts_list_collect(selection, type, cancellable);
+  self->order = g_new0(guint32, self->elements->len);
   self->groups = g_array_new(FALSE, FALSE, sizeof(StsGroup));
-  g_array_append_vals(self->groups, &(StsGroup){.count = collected->len, .readier = STS_NO_THREAD}, 1);
-  if (collected->len > 0)
-    build(self, collected, cancellable);
+  g_array_append_vals(self->groups, &(StsGroup){.count = self->elements->len}, 1);
+  if (self->elements->len > 0)
+    build(self, cancellable);
   return self;
 }
 
@@ -231,6 +251,7 @@ static void clear(gpointer data) {
   g_ptr_array_unref(self->dimensions);
   g_array_unref(self->groups);
   g_array_unref(self->elements);
+  g_free(self->order);
 }
 
 void sts_summary_unref(StsSummary *self) {

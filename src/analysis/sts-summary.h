@@ -13,7 +13,7 @@ typedef struct {
   guint32 n_timed; /* the items that have a time; mean and percentile are of these */
   StsTime total, p95, max;
 
-  /* Who most often readied the stalls, and from where. */
+  /* Who most often readied the stalls, and from where, unless n_readied is 0. */
   StsThreadId readier;
   StsStackId readier_stack;
   guint32 n_readied;
@@ -24,8 +24,9 @@ typedef struct {
   StsSelection *selection;
   StsItemType type;
   GPtrArray *dimensions; /* const StsField */
-  GArray *groups;        /* StsGroup; 0 holds everything, and siblings are together, largest first */
-  GArray *elements;      /* StsElement; those of a group are together */
+  GArray *groups;        /* StsGroup; 0 holds everything but has no figures, and siblings are together, largest first */
+  GArray *elements;      /* StsElement */
+  guint32 *order; /* indexes the elements; those of a group are together */
 } StsSummary;
 
 /* If cancelled, the result is incomplete. */

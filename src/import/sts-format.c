@@ -20,6 +20,13 @@ StsText sts_head_skip_space(const char *head, gsize length) {
   return text;
 }
 
+/* Such text would be read as one line. */
+static gboolean has_bare_cr_lines(const char *head, gsize length) {
+  const char *first = memchr(head, '\r', length);
+
+  return first && first + 1 < head + length && !memchr(head, '\n', length - 1) && !memchr(head, '\0', length);
+}
+
 static gboolean is_utf16(const char *head, gsize length) {
   return sts_head_starts_with(head, length, "\xff\xfe") || sts_head_starts_with(head, length, "\xfe\xff");
 }
@@ -32,6 +39,7 @@ static gboolean is_etl(const char *head, gsize length) {
 
 static const StsFormat etl_format = {
     is_etl, NULL, N_("This is a Windows ETL capture, which cannot be read; open it with PerfView or WPA")};
+static const StsFormat bare_cr_format = {has_bare_cr_lines, NULL, N_("The lines end in bare carriage returns; mend them with “tr '\\r' '\\n' < FILE”")};
 static const StsFormat utf16_format = {
     is_utf16, NULL, N_("This is UTF-16 text; turn it into UTF-8 with “iconv -f UTF-16 -t UTF-8 FILE”")};
 static const StsFormat perf_script_format = {sts_perf_script_detect, sts_perf_script_read};
@@ -44,7 +52,7 @@ static const StsFormat *const formats[] = {
     &sts_packed_atrace_format, &etl_format,
     &sts_perfetto_format,      &utf16_format,
     &sts_systrace_format,      &sts_trace_json_format,
-    &perf_script_format,       &ftrace_format,
+    &bare_cr_format, &perf_script_format,       &ftrace_format,
     &sts_strace_format,
 };
 

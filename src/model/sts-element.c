@@ -170,10 +170,7 @@ StsElement sts_element_ended_run(const StsCapture *capture, StsElement context_s
 }
 
 static StsElement stall_before_run(const StsCapture *capture, StsThreadId id, guint32 run) {
-  if (!sts_is_thread(id) || run == 0)
-    return STS_NO_ELEMENT;
-  const StsThread *thread = sts_capture_thread(capture, id);
-  if (!sts_thread_has_stall(thread, run - 1) || sts_thread_stall_is_open(thread, run - 1))
+  if (!sts_is_thread(id) || !sts_thread_run_ends_stall(sts_capture_thread(capture, id), run))
     return STS_NO_ELEMENT;
   return (StsElement){STS_ELEMENT_STALL, id, run - 1};
 }

@@ -75,6 +75,10 @@ StsElement sts_element_at(const StsCapture *capture, StsThreadId thread, StsTime
 StsElement sts_element_switch_in(const StsCapture *capture, StsThreadId thread, guint32 run);
 StsElement sts_element_switch_out(const StsCapture *capture, StsThreadId thread, guint32 run);
 
+static inline gboolean sts_thread_run_ends_stall(const StsThread *thread, guint32 run) {
+  return run > 0 && sts_thread_has_stall(thread, run - 1) && !sts_thread_stall_is_open(thread, run - 1);
+}
+
 /* The run that a switch ends, and the stall that it ends. */
 StsElement sts_element_ended_run(const StsCapture *capture, StsElement context_switch);
 StsElement sts_element_ended_stall(const StsCapture *capture, StsElement context_switch);

@@ -1,3 +1,4 @@
 plain_tests += [
   'import/damage',
+  'import/text',
 ]

@@ -1,0 +1,333 @@
+/* Random filters, ranges and groupings against a computation that looks at every microsecond. */
+#include "sts-call-tree.h"
+#include "sts-schedule.h"
+#include "sts-shares.h"
+#include "sts-span-stats.h"
+#include "sts-summary.h"
+
+enum { N_SEEDS = 4, N_FILTERS = 40 };
+
+/* The same choice twice: as bits over the schedule's own numbers, and as a selection. */
+typedef struct {
+  const Schedule *schedule;
+  int start, end;
+  guint chosen[STS_N_FACETS];
+  StsSelection *selection;
+} Case;
+
+static const int n_values[STS_N_FACETS] = {2, N_THREADS, N_CORES, STS_N_CATEGORIES + 1, N_FUNCTIONS - 1, N_THREADS + 1,
+                                           N_NAMES, N_FUNCTIONS, 1, N_NAMES, STS_N_DIRECTIONS};
+
+static guint32 translate(const Schedule *schedule, StsFacet facet, int value) {
+  /* Those of the functions after the first; the reason of a preemption depends on who took the core. */
+  static const StsWaitReason reasons[] = {STS_REASON_FUTEX, STS_REASON_DISK, STS_REASON_SLEEP};
+  const StsCapture *capture = schedule->capture;
+
+  switch (facet) {
+  case STS_FACET_PROCESS:
+    return sts_capture_thread(capture, schedule->ids[value])->process;
+  case STS_FACET_THREAD:
+  case STS_FACET_READIER:
+    return value == INTERRUPT ? STS_INTERRUPT : schedule->ids[value];
+  case STS_FACET_REASON:
+    return reasons[value];
+  case STS_FACET_MARKER:
+    return sts_strings_find(capture->strings, schedule_spans[value]);
+  case STS_FACET_FUNCTION:
+    return sts_strings_find(capture->strings, schedule_functions[value]);
+  case STS_FACET_FILE:
+    return sts_strings_find(capture->strings, schedule_files[value]);
+  default:
+    return value;
+  }
+}
+
+static guint bit(int value) {
+  return value < 0 ? 0 : 1U << value;
+}
+
+static guint stall_values(const PlainStall *stall, StsFacet facet) {
+  return bit(facet == STS_FACET_CATEGORY  ? (int)stall->category
+             : facet == STS_FACET_REASON  ? stall->function - 1
+             : facet == STS_FACET_READIER ? stall->readier
+                                          : stall->function);
+}
+
+static guint operation_values(const PlainItem *operation, StsFacet facet) {
+  return bit(facet == STS_FACET_FILE ? operation->name : facet == STS_FACET_DIRECTION ? (int)operation->direction : 0);
+}
+
+/* The values that a thread has in a tick, as bits. */
+static guint tick_values(const Schedule *schedule, StsFacet facet, int thread, int tick) {
+  const PlainTick *state = &schedule->ticks[thread][tick];
+
+  if (STS_FACET_BIT(facet) & STS_FILE_FACETS)
+    return state->operation == NOBODY ? 0 : operation_values(&g_array_index(schedule->operations, PlainItem, state->operation), facet);
+  if (STS_FACET_BIT(facet) & STS_STALL_FACETS && state->stall != NOBODY)
+    return stall_values(&g_array_index(schedule->stalls, PlainStall, state->stall), facet);
+  if (STS_FACET_BIT(facet) & STS_STALL_FACETS)
+    return facet == STS_FACET_CATEGORY && state->core != NOBODY ? bit(STS_CATEGORY_EXECUTION) : 0;
+  if (facet == STS_FACET_MARKER)
+    return state->spans;
+  return bit(facet == STS_FACET_CORE ? state->core : facet == STS_FACET_THREAD ? thread : thread % 2);
+}
+
+static gboolean admits(const Case *self, StsFacet facet, guint values) {
+  return !self->chosen[facet] || self->chosen[facet] & values;
+}
+
+static gboolean is_selected(const Case *self, int thread, int tick, StsFacetMask except) {
+  gboolean selected = tick >= self->start && tick < self->end;
+
+  for (StsFacet facet = 0; selected && facet < STS_N_FACETS; facet++)
+    selected = !self->chosen[facet] || except & STS_FACET_BIT(facet) || admits(self, facet, tick_values(self->schedule, facet, thread, tick));
+  return selected;
+}
+
+static StsTime measure(const Case *self, int thread, int start, int end, StsFacetMask except) {
+  StsTime time = 0;
+
+  for (int tick = start; tick < end; tick++)
+    time += is_selected(self, thread, tick, except) * STS_MICROSECOND;
+  return time;
+}
+
+static gboolean meets(const Case *self, int thread, int start, int end, StsFacetMask except) {
+  return measure(self, thread, start, MAX(end, start + 1), except) > 0;
+}
+
+static gboolean lists_stall(const Case *self, const PlainStall *stall) {
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    if (STS_FACET_BIT(facet) & STS_STALL_FACETS && !admits(self, facet, stall_values(stall, facet)))
+      return FALSE;
+  return meets(self, stall->thread, stall->start, stall->end, STS_STALL_FACETS);
+}
+
+static void check_shares(const Case *self) {
+  g_autoptr(StsShares) shares = sts_shares_new(self->selection, STS_ALL_FACETS, NULL);
+
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
+    StsTime times[STS_N_CATEGORIES + 1] = {0}, whole = 0;
+
+    for (int thread = 0; thread < N_THREADS; thread++) {
+      whole += measure(self, thread, 0, N_TICKS, STS_FACET_BIT(facet) & STS_FILE_FACETS ? STS_FILE_FACETS : STS_FACET_BIT(facet));
+      for (int tick = self->start; tick < self->end; tick++) {
+        guint values = is_selected(self, thread, tick, STS_FACET_BIT(facet)) ? tick_values(self->schedule, facet, thread, tick) : 0;
+        for (int value = 0; values >> value; value++)
+          times[value] += (values >> value & 1) * STS_MICROSECOND;
+      }
+    }
+    g_assert_cmpint(shares->whole[facet], ==, whole);
+    for (int value = 0; value < n_values[facet]; value++)
+      g_assert_cmpint(sts_shares_find(shares, facet, translate(self->schedule, facet, value)).time, ==, times[value]);
+  }
+}
+
+/* Compares a list with the count and summed starts and lengths of what it should hold. */
+typedef struct {
+  gint64 count, starts, lengths;
+} Digest;
+
+static void digest(Digest *digest, int start, int end) {
+  *digest = (Digest){digest->count + 1, digest->starts + schedule_time(start), digest->lengths + (end - start) * STS_MICROSECOND};
+}
+
+static void check_list(const Case *self, StsItemType type, Digest want) {
+  g_autoptr(StsSheet) list = sts_list_new(self->selection, type, NULL);
+  StsTime previous = 0;
+
+  g_assert_cmpint(list->n_rows, ==, want.count);
+  for (guint32 row = 0; row < list->n_rows; row++) {
+    StsRange range = sts_element_range(list->capture, sts_list_get_element(list, row));
+    g_assert_cmpint(range.start, >=, previous);
+    previous = range.start;
+    want.starts -= range.start;
+    want.lengths -= sts_range_length(range);
+  }
+  g_assert_true(want.starts == 0 && want.lengths == 0);
+}
+
+static void check_lists(const Case *self) {
+  const Schedule *schedule = self->schedule;
+  Digest stalls = {0}, spans = {0}, operations = {0}, switches = {0};
+
+  for (guint i = 0; i < schedule->stalls->len; i++) {
+    const PlainStall *stall = &g_array_index(schedule->stalls, PlainStall, i);
+    if (lists_stall(self, stall))
+      digest(&stalls, stall->start, stall->end);
+  }
+  for (guint i = 0; i < schedule->spans->len; i++) {
+    const PlainItem *span = &g_array_index(schedule->spans, PlainItem, i);
+    if (admits(self, STS_FACET_MARKER, bit(span->name)) && meets(self, span->thread, span->start, span->end, STS_FACET_BIT(STS_FACET_MARKER)))
+      digest(&spans, span->start, span->end);
+  }
+  for (guint i = 0; i < schedule->operations->len; i++) {
+    const PlainItem *operation = &g_array_index(schedule->operations, PlainItem, i);
+    if (admits(self, STS_FACET_FILE, bit(operation->name)) && admits(self, STS_FACET_DIRECTION, bit(operation->direction)) &&
+        meets(self, operation->thread, operation->start, operation->end, STS_FILE_FACETS))
+      digest(&operations, operation->start, operation->end);
+  }
+  check_list(self, STS_ITEMS_STALLS, stalls);
+  check_list(self, STS_ITEMS_MARKERS, spans);
+  check_list(self, STS_ITEMS_FILE_OPERATIONS, operations);
+
+  if (sts_filter_get_active(self->selection->filter) & STS_STALL_FACETS)
+    return;
+  for (guint i = 0; i < schedule->switches->len; i++) {
+    const PlainSwitch *change = &g_array_index(schedule->switches, PlainSwitch, i);
+    StsFacetMask core = STS_FACET_BIT(STS_FACET_CORE);
+    if (change->time >= self->start && change->time < self->end && admits(self, STS_FACET_CORE, bit(change->core)) &&
+        ((change->from != NOBODY && meets(self, change->from, change->time - 1, change->time + 1, core)) ||
+         (change->to != NOBODY && meets(self, change->to, change->time - 1, change->time + 1, core))))
+      digest(&switches, change->time, change->time);
+  }
+  check_list(self, STS_ITEMS_SWITCHES, switches);
+}
+
+static int compare_times(gconstpointer a, gconstpointer b) {
+  return (*(const StsTime *)a > *(const StsTime *)b) - (*(const StsTime *)a < *(const StsTime *)b);
+}
+
+static const struct {
+  const char *name;
+  StsFacet facet;
+} dimensions[] = {{"thread", STS_FACET_THREAD}, {"category", STS_FACET_CATEGORY}, {"readied-by", STS_FACET_READIER}, {"process", STS_FACET_PROCESS}};
+
+static gboolean has_key(const Case *self, const PlainStall *stall, StsFacet facet, StsValue key) {
+  if (facet == STS_FACET_CATEGORY)
+    return key.term == &sts_categories[stall->category];
+  if (facet == STS_FACET_READIER && stall->readier == NOBODY)
+    return key.type == STS_VALUE_NULL;
+  return key.type != STS_VALUE_NULL && key.number == translate(self->schedule, facet, facet == STS_FACET_READIER ? stall->readier : stall->thread);
+}
+
+/* @stalls are those that the group should hold. Recurses once a dimension. */
+static void check_group(const Case *self, const StsSummary *summary, guint32 index, const GPtrArray *stalls, const guint *order) {
+  const StsGroup *group = sts_summary_group(summary, index);
+  g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(StsTime));
+  StsTime total = 0;
+  guint n_in_children = 0;
+
+  for (guint i = 0; i < stalls->len; i++) {
+    const PlainStall *stall = g_ptr_array_index(stalls, i);
+    StsTime time = measure(self, stall->thread, stall->start, stall->end, 0);
+    g_array_append_val(times, time);
+    total += time;
+  }
+  g_array_sort(times, compare_times);
+  g_assert_cmpuint(group->count, ==, stalls->len);
+  g_assert_true(index == 0 || group->total == total);
+  g_assert_true(index == 0 || (group->max == g_array_index(times, StsTime, times->len - 1) &&
+                                    group->p95 == g_array_index(times, StsTime, (times->len * 95 + 99) / 100 - 1)));
+
+  for (guint32 child = group->first_child; child < group->first_child + group->n_children; child++) {
+    g_autoptr(GPtrArray) part = g_ptr_array_new();
+    for (guint i = 0; i < stalls->len; i++)
+      if (has_key(self, g_ptr_array_index(stalls, i), dimensions[*order].facet, sts_summary_group(summary, child)->key))
+        g_ptr_array_add(part, g_ptr_array_index(stalls, i));
+    check_group(self, summary, child, part, order + 1);
+    g_assert_true(child == group->first_child || sts_summary_group(summary, child - 1)->total >= sts_summary_group(summary, child)->total);
+    n_in_children += part->len;
+  }
+  g_assert_true(group->n_children == 0 || n_in_children == stalls->len);
+}
+
+static void check_summary_and_tree(const Case *self, GRand *random) {
+  g_autoptr(GPtrArray) stalls = g_ptr_array_new();
+  guint order[3], n_dimensions = g_rand_int_range(random, 1, 4);
+  const StsField *fields[3];
+
+  for (guint i = 0; i < G_N_ELEMENTS(order); i++) {
+    order[i] = g_rand_int_range(random, 0, G_N_ELEMENTS(dimensions));
+    fields[i] = sts_fields_find_dimension(STS_ITEMS_STALLS, dimensions[order[i]].name);
+  }
+  for (guint i = 0; i < self->schedule->stalls->len; i++)
+    if (lists_stall(self, &g_array_index(self->schedule->stalls, PlainStall, i)))
+      g_ptr_array_add(stalls, &g_array_index(self->schedule->stalls, PlainStall, i));
+
+  g_autoptr(StsSummary) summary = sts_summary_new(self->selection, STS_ITEMS_STALLS, fields, n_dimensions, NULL);
+  check_group(self, summary, 0, stalls, order);
+
+  /* Bottom up, the outermost nodes are the functions that the stalls waited in. */
+  g_autoptr(StsCallTree) tree = sts_call_tree_new(self->selection, (StsTreeOptions){STS_TREE_STALLS, TRUE}, NULL);
+  const StsCallNode *root = sts_call_tree_node(tree, 0);
+  StsTime total = 0;
+  for (guint32 child = root->first_child; child < root->first_child + root->n_children; child++) {
+    StsTime time = 0;
+    for (guint i = 0; i < stalls->len; i++) {
+      const PlainStall *stall = g_ptr_array_index(stalls, i);
+      if (translate(self->schedule, STS_FACET_FUNCTION, stall->function) == sts_call_tree_node(tree, child)->function)
+        time += measure(self, stall->thread, stall->start, stall->end, 0);
+    }
+    g_assert_cmpint(sts_call_tree_node(tree, child)->total, ==, time);
+    total += time;
+  }
+  g_assert_cmpint(root->total, ==, total);
+  for (guint i = 0; i < stalls->len; i++) {
+    const PlainStall *stall = g_ptr_array_index(stalls, i);
+    total -= measure(self, stall->thread, stall->start, stall->end, 0);
+  }
+  g_assert_cmpint(total, ==, 0);
+}
+
+static void test_random_filters(void) {
+  guint n_not_empty = 0;
+
+  for (guint32 seed = 1; seed <= N_SEEDS; seed++) {
+    g_autoptr(Schedule) schedule = schedule_new(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+
+    for (int i = 0; i < N_FILTERS; i++) {
+      g_autoptr(StsFilter) filter = sts_filter_new();
+      Case self = {schedule, g_rand_int_range(random, 0, N_TICKS / 2)};
+
+      self.end = g_rand_int_range(random, self.start + 1, N_TICKS + 1);
+      filter->range = (StsRange){schedule_time(self.start), schedule_time(self.end)};
+      for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
+        self.chosen[facet] = g_rand_int_range(random, 0, 5) == 0 ? g_rand_int_range(random, 1, 1 << n_values[facet]) : 0;
+        for (int value = 0; value < n_values[facet]; value++)
+          if (self.chosen[facet] & bit(value))
+            sts_filter_add(filter, facet, translate(schedule, facet, value));
+      }
+      g_autoptr(StsSelection) selection = self.selection = sts_selection_new(schedule->capture, filter);
+      n_not_empty += sts_selection_measure(selection) > 0;
+      check_shares(&self);
+      check_lists(&self);
+      check_summary_and_tree(&self, random);
+    }
+  }
+  g_assert_cmpuint(n_not_empty, >, N_SEEDS * N_FILTERS / 2);
+}
+
+static void test_span_statistics(void) {
+  g_autoptr(Schedule) schedule = schedule_new(9);
+  g_autoptr(StsFilter) filter = sts_filter_new();
+  g_autoptr(StsSelection) selection = sts_selection_new(schedule->capture, filter);
+  g_autoptr(StsSheet) sheet = sts_span_stats_new(selection, NULL);
+
+  g_assert_cmpuint(sheet->n_rows, ==, N_NAMES);
+  for (guint32 row = 0; row < sheet->n_rows; row++) {
+    const StsSpanStats *stats = sts_span_stats_get(sheet, row);
+    g_autoptr(GArray) stalled = g_array_new(FALSE, FALSE, sizeof(StsTime));
+
+    for (guint i = 0; i < schedule->spans->len; i++) {
+      const PlainItem *span = &g_array_index(schedule->spans, PlainItem, i);
+      StsTime time = 0;
+      for (int tick = span->start; tick < span->end; tick++)
+        time += (schedule->ticks[span->thread][tick].stall != NOBODY) * STS_MICROSECOND;
+      if (span->end < N_TICKS && translate(schedule, STS_FACET_MARKER, span->name) == stats->name)
+        g_array_append_val(stalled, time);
+    }
+    g_array_sort(stalled, compare_times);
+    g_assert_cmpuint(stats->instances->len, ==, stalled->len);
+    g_assert_cmpint(stats->median[STS_MEASURE_STALLED], ==, g_array_index(stalled, StsTime, (stalled->len - 1) / 2));
+    g_assert_cmpint(stats->max[STS_MEASURE_STALLED], ==, g_array_index(stalled, StsTime, stalled->len - 1));
+  }
+}
+
+int main(int argc, char **argv) {
+  sts_test_init(&argc, &argv);
+  g_test_add_func("/filters/random", test_random_filters);
+  g_test_add_func("/filters/span-statistics", test_span_statistics);
+  return g_test_run();
+}

@@ -28,6 +28,7 @@ subdir('perf')
 subdir('record')
 subdir('render')
 subdir('trace-events')
+subdir('why')
 subdir('window')
 
 foreach entry : plain_tests

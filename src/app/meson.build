@@ -50,6 +50,5 @@ foreach demo : demos
 endforeach
 
 app_dep = declare_dependency(link_with: app_lib, include_directories: '.', dependencies: app_deps)
-app_build_dir = meson.current_build_dir()
 
 stallscope = executable('stallscope', 'main.c', dependencies: app_dep, install: true)

@@ -44,6 +44,16 @@ static void show_share(StsFacetList *self, Row *row, StsShare share) {
   gtk_accessible_update_property(GTK_ACCESSIBLE(row->check), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
+/* Idle threads have the most time and the least interest, so the target's come first. */
+static gboolean comes_first(const StsFacetList *self, guint32 value) {
+  const StsSession *session = self->pane.session;
+
+  if (self->facet == STS_FACET_PROCESS)
+    return value == session->lanes->target;
+  return self->facet != STS_FACET_THREAD ||
+         !sts_thread_is_bystander(session->capture, session->lanes->target, value);
+}
+
 /* The largest shares, with room kept for chosen values further down. */
 static GArray *pick_shares(StsFacetList *self) {
   const StsShares *shares = self->pane.session->shares;
@@ -61,12 +71,16 @@ static GArray *pick_shares(StsFacetList *self) {
     }
     return g_array_append_vals(picked, &total, self->facet == STS_FACET_DIRECTION);
   }
-  for (guint i = 0; i < all->len && picked->len < self->n_rows && (i < self->n_rows || n_reserved > 0); i++) {
-    const StsShare *share = &g_array_index(all, StsShare, i);
-    gboolean chosen_one = is_chosen(self, share->value);
-    n_reserved -= chosen_one && n_reserved > 0;
-    if (chosen_one || picked->len + n_reserved < self->n_rows)
-      g_array_append_val(picked, *share);
+  for (int first = TRUE; first >= FALSE; first--) {
+    for (guint i = 0; i < all->len && picked->len < self->n_rows; i++) {
+      const StsShare *share = &g_array_index(all, StsShare, i);
+      if (comes_first(self, share->value) != first)
+        continue;
+      gboolean chosen_one = is_chosen(self, share->value);
+      n_reserved -= chosen_one && n_reserved > 0;
+      if (chosen_one || picked->len + n_reserved < self->n_rows)
+        g_array_append_val(picked, *share);
+    }
   }
   return picked;
 }

@@ -31,12 +31,17 @@ struct _StsSheetView {
 
 G_DEFINE_FINAL_TYPE(StsSheetView, sts_sheet_view, ADW_TYPE_BIN)
 
-/* The row behind an item of a table or a tree; the model holds it. */
-static StsRow *unwrap(gpointer item) {
-  if (!item || !GTK_IS_TREE_LIST_ROW(item))
-    return item;
-  g_autoptr(StsRow) row = gtk_tree_list_row_get_item(item);
-  return row;
+typedef struct {
+  StsSheet *sheet; /* the model holds it */
+  guint32 source_row;
+} RowRef;
+
+/* The row behind an item of a table or a tree. */
+static RowRef unwrap(gpointer item) {
+  if (!item)
+    return (RowRef){NULL, STS_NO_ROW};
+  g_autoptr(StsRow) row = GTK_IS_TREE_LIST_ROW(item) ? gtk_tree_list_row_get_item(item) : g_object_ref(item);
+  return (RowRef){row->sheet, row->source_row};
 }
 
 static guint get_column(gpointer object) {
@@ -75,14 +80,14 @@ static void on_setup(GtkSignalListItemFactory *factory, GtkListItem *item, StsSh
 
 static void update_extra_item(gpointer item, gpointer value, gpointer data) {
   StsSheetView *self = data;
-  StsRow *row = unwrap(gtk_list_item_get_item(item));
+  RowRef row = unwrap(gtk_list_item_get_item(item));
 
-  self->extra->update(self->extra_owner, gtk_list_item_get_child(item), row->sheet, row->source_row);
+  self->extra->update(self->extra_owner, gtk_list_item_get_child(item), row.sheet, row.source_row);
 }
 
 static void on_bind(GtkSignalListItemFactory *factory, GtkListItem *item, StsSheetView *self) {
   GtkWidget *cell = gtk_list_item_get_child(item);
-  StsRow *row = unwrap(gtk_list_item_get_item(item));
+  RowRef row = unwrap(gtk_list_item_get_item(item));
 
   g_object_set_data(G_OBJECT(cell), "item", item);
   if (get_column(factory) == EXTRA_COLUMN) {
@@ -94,7 +99,7 @@ static void on_bind(GtkSignalListItemFactory *factory, GtkListItem *item, StsShe
     gtk_tree_expander_set_list_row(GTK_TREE_EXPANDER(cell), gtk_list_item_get_item(item));
     cell = gtk_tree_expander_get_child(GTK_TREE_EXPANDER(cell));
   }
-  g_autofree char *label = sts_sheet_label(row->sheet, row->source_row, get_column(factory));
+  g_autofree char *label = sts_sheet_label(row.sheet, row.source_row, get_column(factory));
   gtk_inscription_set_text(GTK_INSCRIPTION(cell), label);
 }
 
@@ -115,10 +120,10 @@ static int probe_column(gconstpointer a, gconstpointer b, gpointer column) {
   return -1;
 }
 
-static GtkColumnViewColumn *make_column(StsSheetView *self, guint index, const char *title, int width,
-                                        gboolean expands) {
+static void add_column(StsSheetView *self, guint index, const char *title, int width, gboolean expands) {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
-  GtkColumnViewColumn *column = gtk_column_view_column_new(title && *title ? _(title) : NULL, factory);
+  g_autoptr(GtkColumnViewColumn) column =
+      gtk_column_view_column_new(title && *title ? _(title) : NULL, factory);
 
   g_object_set_data(G_OBJECT(factory), "column", GUINT_TO_POINTER(index));
   g_object_set_data(G_OBJECT(column), "column", GUINT_TO_POINTER(index));
@@ -131,20 +136,20 @@ static GtkColumnViewColumn *make_column(StsSheetView *self, guint index, const c
     g_autoptr(GtkCustomSorter) sorter = gtk_custom_sorter_new(probe_column, column, NULL);
     gtk_column_view_column_set_sorter(column, GTK_SORTER(sorter));
   }
-  return column;
+  gtk_column_view_append_column(self->view, column);
 }
 
 static int choose_width(StsSheetView *self, const StsSheetColumn *column) {
   static const int by_type[] = {
-      [STS_VALUE_BOOLEAN] = 50,  [STS_VALUE_ID] = 50,       [STS_VALUE_TIME] = 116,
+      [STS_VALUE_BOOLEAN] = 50,  [STS_VALUE_ID] = 50,       [STS_VALUE_TIME] = 122,
       [STS_VALUE_DURATION] = 80, [STS_VALUE_BYTES] = 86,    [STS_VALUE_COUNT] = 72,
-      [STS_VALUE_PERCENT] = 64,  [STS_VALUE_TEXT] = 150,    [STS_VALUE_TERM] = 120,
+      [STS_VALUE_PERCENT] = 64,  [STS_VALUE_TEXT] = 150,    [STS_VALUE_TERM] = 136,
       [STS_VALUE_THREAD] = 130,  [STS_VALUE_PROCESS] = 130, [STS_VALUE_STACK] = 230};
   g_autoptr(PangoLayout) title = gtk_widget_create_pango_layout(GTK_WIDGET(self), _(column->label));
   int width;
 
   pango_layout_get_pixel_size(title, &width, NULL);
-  return MAX(by_type[column->type], width + 24);
+  return MAX(by_type[column->type], width + 36);
 }
 
 /* Numbers are flush right, and so are their titles. GTK has no property for that. */
@@ -157,7 +162,7 @@ static void align_titles(StsSheetView *self) {
     g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, i);
     guint index = get_column(column);
     if (index != EXTRA_COLUMN && !sts_value_type_is_text(sts_sheet_column(self->sheet, index)->type))
-      gtk_widget_set_halign(gtk_widget_get_first_child(title), GTK_ALIGN_END);
+      gtk_widget_set_direction(gtk_widget_get_first_child(title), GTK_TEXT_DIR_RTL);
   }
 }
 
@@ -173,18 +178,14 @@ static void rebuild_columns(StsSheetView *self) {
   }
   for (guint i = 0; i < self->sheet->columns->len; i++) {
     const StsSheetColumn *field = sts_sheet_column(self->sheet, i);
-    if (!field->label)
-      continue;
-    g_autoptr(GtkColumnViewColumn) column =
-        make_column(self, i, field->label, choose_width(self, field),
-                    sts_value_type_is_text(field->type) && field->type != STS_VALUE_TERM);
-    gtk_column_view_append_column(self->view, column);
-  }
-  if (self->extra) {
-    g_autoptr(GtkColumnViewColumn) column =
-        make_column(self, EXTRA_COLUMN, self->extra->title, self->extra->width ? self->extra->width : 240,
-                    !self->extra->width);
-    gtk_column_view_insert_column(self->view, self->extra->position, column);
+
+    if (self->extra && self->extra->position == i)
+      add_column(self, EXTRA_COLUMN, self->extra->title, self->extra->width ? self->extra->width : 240,
+                 !self->extra->width);
+    if (field->label)
+      add_column(self, i, field->label, choose_width(self, field),
+                 sts_value_type_is_text(field->type) && field->type != STS_VALUE_TERM &&
+                     !(self->extra && !self->extra->width));
   }
   align_titles(self);
   self->rebuilding = FALSE;
@@ -311,9 +312,7 @@ StsSheet *sts_sheet_view_get_sorted(StsSheetView *self) {
 }
 
 guint32 sts_sheet_view_get_selected(StsSheetView *self) {
-  StsRow *row = unwrap(gtk_single_selection_get_selected_item(self->selection));
-
-  return row ? row->source_row : STS_NO_ROW;
+  return unwrap(gtk_single_selection_get_selected_item(self->selection)).source_row;
 }
 
 static void on_selected(StsSheetView *self) {
@@ -324,7 +323,7 @@ static void on_selected(StsSheetView *self) {
 static void on_activate(StsSheetView *self, guint position) {
   g_autoptr(GObject) item = g_list_model_get_item(G_LIST_MODEL(self->selection), position);
 
-  g_signal_emit_by_name(self, "row-activated", unwrap(item)->source_row);
+  g_signal_emit_by_name(self, "row-activated", unwrap(item).source_row);
 }
 
 /* A row's widget holds a widget for each cell, which holds ours. */
@@ -350,7 +349,7 @@ static void on_pressed(StsSheetView *self, int n_presses, double x, double y, Gt
     /* A click on a check box adds, as a Ctrl+click does. */
     if (self->extra && self->extra->position == 0 && x < self->extra->width)
       modifiers |= GDK_CONTROL_MASK;
-    g_signal_emit_by_name(self, "row-clicked", unwrap(gtk_list_item_get_item(item))->source_row, modifiers);
+    g_signal_emit_by_name(self, "row-clicked", unwrap(gtk_list_item_get_item(item)).source_row, modifiers);
   }
 }
 
@@ -384,7 +383,7 @@ void sts_sheet_view_select_path(StsSheetView *self, const guint32 *path, guint l
     g_autoptr(GtkTreeListRow) parent = g_steal_pointer(&row);
     if (parent)
       gtk_tree_list_row_set_expanded(parent, TRUE);
-    for (guint i = 0; (row = get_tree_child(self, parent, i)) && unwrap(row)->source_row != path[depth]; i++)
+    for (guint i = 0; (row = get_tree_child(self, parent, i)) && unwrap(row).source_row != path[depth]; i++)
       g_clear_object(&row);
     if (!row)
       return;
@@ -439,7 +438,7 @@ guint sts_sheet_view_copy(StsSheetView *self, gboolean all) {
     append_row(self->sheet, STS_NO_ROW, text);
   for (guint i = first; i < first + n_rows; i++) {
     g_autoptr(GObject) item = g_list_model_get_item(rows, i);
-    append_row(self->sheet, unwrap(item)->source_row, text);
+    append_row(self->sheet, unwrap(item).source_row, text);
   }
   gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(self)), text->str);
   return n_rows;

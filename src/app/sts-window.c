@@ -20,6 +20,7 @@ struct _StsWindow {
   GtkWidget *recent_group;
   GtkListBox *recent_list;
   GMenu *recent_menu;
+  char *recent_uris;
 
   GStrv symbol_dirs;
   char *path, *loading_path;
@@ -247,19 +248,27 @@ static void add_recent(StsWindow *self, GtkRecentInfo *info) {
 static void list_recent(StsWindow *self) {
   g_autolist(GtkRecentInfo) items =
       g_list_sort(gtk_recent_manager_get_items(gtk_recent_manager_get_default()), compare_recency);
+  g_autoptr(GPtrArray) own = g_ptr_array_new();
+  g_autoptr(GString) uris = g_string_new(NULL);
   GtkListBoxRow *row;
-  guint n_listed = 0;
 
+  for (const GList *item = items; item && own->len < MAX_RECENT; item = item->next) {
+    if (gtk_recent_info_has_application(item->data, STS_APP_ID)) {
+      g_ptr_array_add(own, item->data);
+      g_string_append(uris, gtk_recent_info_get_uri(item->data));
+    }
+  }
+  /* Any program's files set this off, and rebuilding a menu that is open would lose a click. */
+  if (g_strcmp0(uris->str, self->recent_uris) == 0)
+    return;
+  g_free(self->recent_uris);
+  self->recent_uris = g_strdup(uris->str);
   g_menu_remove_all(self->recent_menu);
   while ((row = gtk_list_box_get_row_at_index(self->recent_list, 0)))
     gtk_list_box_remove(self->recent_list, GTK_WIDGET(row));
-  for (const GList *item = items; item && n_listed < MAX_RECENT; item = item->next) {
-    if (gtk_recent_info_has_application(item->data, STS_APP_ID)) {
-      add_recent(self, item->data);
-      n_listed++;
-    }
-  }
-  gtk_widget_set_visible(self->recent_group, n_listed > 0);
+  for (guint i = 0; i < own->len; i++)
+    add_recent(self, g_ptr_array_index(own, i));
+  gtk_widget_set_visible(self->recent_group, own->len > 0);
 }
 
 static void sts_window_dispose(GObject *object) {
@@ -277,6 +286,7 @@ static void sts_window_finalize(GObject *object) {
   g_strfreev(self->symbol_dirs);
   g_free(self->path);
   g_free(self->loading_path);
+  g_free(self->recent_uris);
   G_OBJECT_CLASS(sts_window_parent_class)->finalize(object);
 }
 

@@ -35,7 +35,7 @@ void sts_brush_paint_switches(const StsBrush *self, StsBox lane, StsToggles togg
   enum { REACH = 4, MOST_APART = 3, STRIP_HEIGHT = 3 };
   const guint32 *switches = self->switches;
   int scale = self->scale, reach = REACH * scale;
-  gboolean bold = toggles & STS_TOGGLE_BOLD_SWITCHES;
+  gboolean bold = (toggles & STS_TOGGLE_BOLD_SWITCHES) != 0;
   StsBox line = {0, lane.top + (bold ? 0 : 2 * scale), 0,
                  bold ? lane.bottom : lane.top + (STS_SWITCH_HEIGHT + 2) * scale};
   StsBox strip = {0, line.top, 0, bold ? line.bottom : line.top + STRIP_HEIGHT * scale};
@@ -66,14 +66,8 @@ void sts_brush_paint_switches(const StsBrush *self, StsBox lane, StsToggles togg
   memset(self->switches + self->left, 0, (self->right - self->left) * sizeof *switches);
 }
 
-static gboolean is_foreign(const StsBrush *self, StsThreadId thread) {
-  return !sts_is_thread(thread) || sts_thread_is_foreign(self->capture, self->scene->lanes->target, thread) ||
-         (self->scene->lanes->target == STS_NO_PROCESS &&
-          sts_capture_thread(self->capture, thread)->kind == STS_KIND_KERNEL);
-}
-
 StsColor sts_brush_thread_color(const StsBrush *self, StsThreadId id) {
-  if (is_foreign(self, id))
+  if (sts_thread_is_bystander(self->capture, self->scene->lanes->target, id))
     return self->palette->foreign;
   /* A program's threads have neighbouring ids, so they get different hues. */
   const StsThread *thread = sts_capture_thread(self->capture, id);
@@ -83,7 +77,7 @@ StsColor sts_brush_thread_color(const StsBrush *self, StsThreadId id) {
 char *sts_brush_label_owner(const StsBrush *self, StsThreadId id) {
   const StsThread *thread = sts_capture_thread(self->capture, id);
 
-  if (!is_foreign(self, id))
+  if (!sts_thread_is_bystander(self->capture, self->scene->lanes->target, id))
     return sts_label_text(thread->channel.name);
   if (thread->process == STS_NO_PROCESS)
     return sts_label_thread(self->capture, id);

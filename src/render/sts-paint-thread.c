@@ -71,7 +71,10 @@ static void label_stall(const Painter *self, const Stretch *stretch, StsBox box)
   g_autofree char *name = sts_label_text(function);
   g_autofree char *both = g_strdup_printf("%s · %s", kind, name);
   int padding = 3 * brush->scale, room = label.right - label.left - 4 * padding;
-  const char *text = *name && sts_canvas_measure(brush->canvas, both, STS_LABEL_SMALL) <= room ? both : kind;
+  const char *text = *name && !g_str_equal(name, STS_UNKNOWN_FUNCTION) &&
+                             sts_canvas_measure(brush->canvas, both, STS_LABEL_SMALL) <= room
+                         ? both
+                         : kind;
   int width = sts_canvas_measure(brush->canvas, text, STS_LABEL_SMALL);
 
   if (width > room)

@@ -1,0 +1,1 @@
+executable('bench', 'bench.c', dependencies: [import_dep, render_dep])

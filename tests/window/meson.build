@@ -1,0 +1,26 @@
+x11_dep = dependency('gtk4-x11', required: false)
+if not (x11_dep.found() and find_program('Xvfb', required: false).found() and find_program('xdotool', required: false).found())
+  message('The window tests need Xvfb, xdotool and GTK for X11')
+  subdir_done()
+endif
+
+driver_deps = [test_dep, app_dep, x11_dep, math_dep]
+driver_dep = declare_dependency(
+  link_with: static_library('sts-driver', 'sts-driver.c', dependencies: driver_deps),
+  dependencies: driver_deps,
+)
+
+# As the program does, the tests find these beside themselves.
+window_files = []
+foreach file : app_files
+  window_files += custom_target(input: file, output: '@PLAINNAME@', command: ['cp', '@INPUT@', '@OUTPUT@'], build_by_default: true)
+endforeach
+
+# GTK and its libraries keep much until exit, so instead of LeakSanitizer each test checks that closing the
+# window frees it and its capture.
+window_env = {'ASAN_OPTIONS': 'detect_leaks=0', 'G_SLICE': 'always-malloc', 'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'}
+
+foreach name : ['filtering', 'opening', 'tables', 'timeline']
+  program = executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep)
+  test(name, find_program('on-xvfb'), args: program, suite: 'window', protocol: 'tap', env: window_env, depends: window_files, timeout: 900)
+endforeach

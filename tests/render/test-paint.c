@@ -1,0 +1,282 @@
+/* What the timeline paints, in pixels, and what a click there picks. */
+#include "sts-paint.h"
+#include "sts-pick.h"
+#include "sts-schedule.h"
+
+/* The chain's 7.5 ms, at 100 pixels a millisecond. */
+enum { PLOT_WIDTH = 750, HEIGHT = 480 };
+
+typedef struct {
+  StsCapture *capture;
+  StsLayout *layout;
+  StsLanes *lanes;
+  StsScene scene;
+  const StsPalette *palette;
+  cairo_surface_t *image;
+  int scale;
+} Picture;
+
+static void lay_out(Picture *self, guint folded) {
+  g_clear_pointer(&self->lanes, sts_lanes_unref);
+  self->lanes = sts_lanes_new(self->capture, self->layout,
+                              &(StsLaneOptions){self->capture->target, folded, .revealed = STS_NO_LANE_ID});
+  self->scene.lanes = self->lanes;
+}
+
+static void show(Picture *self, StsCapture *capture) {
+  g_set_object(&self->capture, capture);
+  self->scene.view = sts_view_all(capture);
+  lay_out(self, 0);
+}
+
+static void set_up(Picture *self, gconstpointer scale) {
+  g_autoptr(StsCapture) capture = sts_test_load("tests/data/cases/chain.txt");
+
+  self->scale = GPOINTER_TO_INT(scale);
+  self->palette = sts_palette_get(self->scale == 2);
+  self->layout = sts_layout_new();
+  self->scene = (StsScene){.width = STS_HEADER_WIDTH + PLOT_WIDTH,
+                           .height = HEIGHT,
+                           .toggles = STS_DEFAULT_TOGGLES,
+                           .range = STS_ALL_TIME,
+                           .focused = STS_NO_LANE_ID};
+  self->image =
+      cairo_image_surface_create(CAIRO_FORMAT_RGB24, self->scene.width * self->scale, HEIGHT * self->scale);
+  show(self, capture);
+}
+
+static void tear_down(Picture *self, gconstpointer data) {
+  cairo_surface_destroy(self->image);
+  sts_lanes_unref(self->lanes);
+  sts_layout_free(self->layout);
+  g_object_unref(self->capture);
+}
+
+static void paint(Picture *self) {
+  g_autoptr(StsCanvas) canvas = sts_canvas_new("Sans");
+
+  sts_canvas_begin(canvas, self->image, self->palette, self->scale);
+  sts_paint(&self->scene, canvas);
+  sts_canvas_end(canvas);
+  cairo_surface_flush(self->image);
+}
+
+/* In device pixels. */
+static StsColor get_pixel(const Picture *self, int x, int y) {
+  return ((const guint32 *)(cairo_image_surface_get_data(self->image) +
+                            (gsize)y * cairo_image_surface_get_stride(self->image)))[x] &
+         0xffffff;
+}
+
+/* In logical pixels, from the plot's left. */
+static int count(const Picture *self, StsBox box, StsColor color) {
+  int n_pixels = 0;
+
+  for (int y = box.top * self->scale; y < box.bottom * self->scale; y++)
+    for (int x = box.left * self->scale; x < box.right * self->scale; x++)
+      n_pixels += get_pixel(self, STS_HEADER_WIDTH * self->scale + x, y) == color;
+  return n_pixels;
+}
+
+static StsThreadId find_thread(const Picture *self, const char *name) {
+  return sts_test_thread(self->capture, name)->channel.index;
+}
+
+static int lane_top(const Picture *self, StsLaneKind kind, guint32 index) {
+  return sts_scene_lane_top(&self->scene, sts_lanes_find(self->lanes, (StsLaneId){kind, index}));
+}
+
+/* The lower half of a thread's bar, which short red lines do not reach. */
+static StsBox bar(const Picture *self, const char *thread, int left, int right) {
+  int top = lane_top(self, STS_LANE_THREAD, find_thread(self, thread));
+
+  return (StsBox){left, top + 14, right, top + 25};
+}
+
+/* A cross-hatch repeats every tile, and has lines along both diagonals: it mirrors onto itself. */
+static void assert_hatched(const Picture *self, StsBox box, StsCategory category) {
+  StsColor ground = sts_palette_get_pattern_ground(self->palette, category);
+  int tile = STS_TILE_SIZE * self->scale, n_on_lines = 0;
+  int left = ((STS_HEADER_WIDTH + box.left) * self->scale / tile + 1) * tile, top = box.top * self->scale;
+
+  for (int y = top; y < top + tile; y++) {
+    for (int x = 0; x < tile; x++) {
+      g_assert_cmphex(get_pixel(self, left + x, y), ==, get_pixel(self, left + tile + x, y));
+      g_assert_cmpint(get_pixel(self, left + x, y) == ground, ==,
+                      get_pixel(self, left + (tile + self->scale - 1 - x) % tile, y) == ground);
+      n_on_lines += get_pixel(self, left + x, y) != ground;
+    }
+    g_assert_cmphex(get_pixel(self, left + y % tile, y), !=, ground);
+  }
+  g_assert_true(n_on_lines >= 2 * tile - 2 && n_on_lines < tile * tile * 3 / 4);
+}
+
+static void test_hatch(Picture *self, gconstpointer data) {
+  StsColor execution = self->palette->categories[STS_CATEGORY_EXECUTION];
+
+  paint(self);
+  assert_hatched(self, bar(self, "Thread#1", 300, 400), STS_CATEGORY_SYNCHRONIZATION);
+  assert_hatched(self, bar(self, "Thread#1", 610, 690), STS_CATEGORY_PREEMPTION);
+  assert_hatched(self, bar(self, "Thread#2", 300, 400), STS_CATEGORY_IO);
+  /* It runs for the first 0.2 ms and the last 0.5. */
+  g_assert_cmpint(count(self, bar(self, "Thread#1", 0, PLOT_WIDTH), execution), ==,
+                  70 * 11 * self->scale * self->scale);
+
+  self->scene.toggles &= ~STS_TOGGLE_SHADE;
+  paint(self);
+  g_assert_cmpint(count(self, bar(self, "Thread#1", 310, 390), self->palette->background), ==,
+                  80 * 11 * self->scale * self->scale);
+}
+
+static void test_red_lines(Picture *self, gconstpointer data) {
+  StsColor red = self->palette->context_switch;
+  int top = lane_top(self, STS_LANE_THREAD, find_thread(self, "Thread#1")),
+      core = lane_top(self, STS_LANE_CORE, 0);
+  int area = self->scale * self->scale;
+
+  paint(self);
+  g_assert_cmpint(count(self, (StsBox){698, top, 702, top + 30}, red), ==, STS_SWITCH_HEIGHT * area);
+  g_assert_cmpint(count(self, (StsBox){698, core, 702, core + 30}, red), ==, STS_SWITCH_HEIGHT * area);
+  g_assert_cmpint(count(self, (StsBox){25, top, 695, top + 30}, red), ==, 0);
+
+  self->scene.toggles |= STS_TOGGLE_BOLD_SWITCHES;
+  paint(self);
+  g_assert_cmpint(count(self, (StsBox){698, top, 703, top + 30}, red), ==, 2 * 30 * area);
+
+  sts_layout_set(self->layout, "thread:Thread#1", (StsLaneSettings){.off = STS_TOGGLE_SWITCHES});
+  lay_out(self, 0);
+  paint(self);
+  g_assert_cmpint(count(self, (StsBox){0, top, PLOT_WIDTH, top + 30}, red), ==, 0);
+  g_assert_cmpint(count(self, (StsBox){0, core, PLOT_WIDTH, core + 30}, red), >, 0);
+}
+
+static void test_arrow(Picture *self, gconstpointer data) {
+  int waiter = lane_top(self, STS_LANE_THREAD, find_thread(self, "Thread#1"));
+  int readier = lane_top(self, STS_LANE_THREAD, find_thread(self, "Thread#2"));
+  StsBox dot = {598, readier + 13, 602, readier + 17}, head = {697, waiter + 27, 703, waiter + 33};
+
+  paint(self);
+  g_assert_cmpint(count(self, dot, self->palette->arrow) + count(self, head, self->palette->arrow), ==, 0);
+
+  self->scene.selected = (StsElement){STS_ELEMENT_STALL, find_thread(self, "Thread#1"), 0};
+  paint(self);
+  g_assert_cmpint(count(self, dot, self->palette->arrow), ==, 16 * self->scale * self->scale);
+  g_assert_cmpint(count(self, head, self->palette->arrow), >, 12);
+
+  /* With the readier off screen, the arrow starts at the edge. */
+  self->scene.height = waiter + 60;
+  paint(self);
+  g_assert_cmpint(count(self, (StsBox){598, waiter + 48, 602, waiter + 52}, self->palette->arrow), >, 12);
+
+  /* Folded away, both ends lie on the group's heading. */
+  self->scene.height = HEIGHT;
+  lay_out(self, 1U << STS_GROUP_TARGET);
+  paint(self);
+  int heading = lane_top(self, STS_LANE_GROUP, STS_GROUP_TARGET);
+  g_assert_cmpint(count(self, (StsBox){697, heading + 3, 703, heading + 12}, self->palette->arrow), >, 12);
+}
+
+static void test_dimming(Picture *self, gconstpointer data) {
+  StsColor execution = self->palette->categories[STS_CATEGORY_EXECUTION];
+  g_autoptr(StsFilter) filter = sts_filter_new();
+
+  sts_filter_add(filter, STS_FACET_FILE_IO, 0);
+  g_autoptr(StsSelection) selection = sts_selection_new(self->capture, filter);
+  self->scene.dimming = selection;
+  paint(self);
+  g_assert_cmpint(count(self, bar(self, "Thread#1", 0, PLOT_WIDTH), execution), ==, 0);
+  /* Its read runs for 0.1 ms before and after the wait. */
+  g_assert_cmpint(count(self, bar(self, "Thread#2", 0, PLOT_WIDTH), execution), ==,
+                  20 * 11 * self->scale * self->scale);
+}
+
+static void test_lone_spike(Picture *self, gconstpointer data) {
+  g_autoptr(StsCapture) capture = sts_test_load_text(
+      "t-7 [000] d..2. 1.000000000: sched_switch: prev_comm=t prev_pid=7 prev_prio=120 prev_state=S ==> next_comm=i next_pid=0 next_prio=120\n"
+      "i-0 [000] d..2. 500.123456789: sched_switch: prev_comm=i prev_pid=0 prev_prio=120 prev_state=R ==> next_comm=t next_pid=7 next_prio=120\n"
+      "t-7 [000] d..2. 500.123456790: sched_switch: prev_comm=t prev_pid=7 prev_prio=120 prev_state=S ==> next_comm=i next_pid=0 next_prio=120\n"
+      "i-0 [000] d..2. 1000.000000000: cpu_idle: state=1 cpu_id=0\n");
+  StsTime spike = 500123456789;
+
+  show(self, capture);
+  for (StsTime reach = 400 * STS_SECOND; reach >= 10; reach /= 7) {
+    self->scene.view = (StsRange){spike - reach, spike + reach + 3};
+    paint(self);
+    g_assert_cmpint(
+        count(self, bar(self, "t", 0, PLOT_WIDTH), self->palette->categories[STS_CATEGORY_EXECUTION]), >, 0);
+
+    double x = sts_scene_time_to_x(&self->scene, spike);
+    g_assert_cmpint(sts_scene_pick(&self->scene, x + 1, bar(self, "t", 0, 0).top + 3).element.kind, ==,
+                    STS_ELEMENT_RUN);
+  }
+}
+
+static void test_picking(Picture *self, gconstpointer data) {
+  StsThreadId waiter = find_thread(self, "Thread#1"), reader = find_thread(self, "Thread#2");
+  const StsLane *lane = sts_lanes_find(self->lanes, (StsLaneId){STS_LANE_THREAD, waiter});
+  int top = lane_top(self, STS_LANE_THREAD, waiter);
+  StsElement stall = sts_scene_pick(&self->scene, STS_HEADER_WIDTH + 300, top + 18).element;
+
+  g_assert_true(sts_element_equal(stall, (StsElement){STS_ELEMENT_STALL, waiter, 0}));
+  g_assert_true(sts_element_equal(sts_scene_pick(&self->scene, STS_HEADER_WIDTH + 702, top + 6).element,
+                                  sts_element_switch_in(self->capture, waiter, 1)));
+  g_assert_true(
+      sts_element_equal(sts_scene_pick(&self->scene, 50, top + 18).element, sts_element_for_thread(waiter)));
+  g_assert_cmpint(
+      sts_scene_pick(&self->scene, STS_HEADER_WIDTH + 300, lane_top(self, STS_LANE_FILES, reader) + 9)
+          .element.kind,
+      ==, STS_ELEMENT_FILE_OPERATION);
+  g_assert_cmpint(sts_scene_pick(&self->scene, STS_HEADER_WIDTH + 300, lane_top(self, STS_LANE_CORE, 1) + 18)
+                      .element.kind,
+                  ==, STS_ELEMENT_NONE);
+
+  StsElement next = sts_lane_step(self->capture, lane, stall, 1);
+  g_assert_true(sts_element_equal(next, (StsElement){STS_ELEMENT_RUN, waiter, 1}));
+  g_assert_true(sts_element_equal(sts_lane_step(self->capture, lane, next, -1), stall));
+  g_assert_cmpint(sts_lane_step(self->capture, lane, next, 1).kind, ==, STS_ELEMENT_NONE);
+}
+
+/* Whatever the zoom, what is picked lies within reach of the pointer, and can be selected and painted. */
+static void test_random_views(Picture *self, gconstpointer data) {
+  g_autoptr(Schedule) schedule = schedule_new(3);
+  g_autoptr(GRand) random = g_rand_new_with_seed(3);
+
+  show(self, schedule->capture);
+  for (int round = 0; round < 30; round++) {
+    self->scene.view =
+        sts_view_zoom(self->capture, sts_view_all(self->capture), 1 << round % 18, g_rand_double(random));
+    self->scene.scroll = g_rand_int_range(random, 0, 100);
+    for (int i = 0; i < 100; i++) {
+      double x = g_rand_double_range(random, STS_HEADER_WIDTH, self->scene.width);
+      StsPick pick = sts_scene_pick(&self->scene, x, g_rand_int_range(random, 0, HEIGHT));
+      StsRange range = sts_element_range(self->capture, pick.element);
+      if (pick.element.kind == STS_ELEMENT_NONE)
+        continue;
+      g_assert_cmpfloat(sts_scene_time_to_x(&self->scene, range.start - 1), <=, x + 4);
+      g_assert_cmpfloat(sts_scene_time_to_x(&self->scene, range.end + 1), >=, x - 4);
+      self->scene.selected = pick.element;
+    }
+    paint(self);
+  }
+}
+
+int main(int argc, char **argv) {
+  static const struct {
+    const char *name;
+    void (*run)(Picture *, gconstpointer);
+  } tests[] = {{"hatch", test_hatch},
+               {"red-lines", test_red_lines},
+               {"arrow", test_arrow},
+               {"dimming", test_dimming},
+               {"lone-spike", test_lone_spike},
+               {"picking", test_picking},
+               {"random-views", test_random_views}};
+
+  sts_test_init(&argc, &argv);
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS(tests); i++) {
+    g_autofree char *path =
+        g_strdup_printf("/paint/%s/%s", tests[i / 2].name, i % 2 ? "dark-at-scale-2" : "light");
+    g_test_add(path, Picture, GINT_TO_POINTER(1 + i % 2), set_up, tests[i / 2].run, tear_down);
+  }
+  return g_test_run();
+}

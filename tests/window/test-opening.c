@@ -1,0 +1,96 @@
+/* Opening: the welcome page, failures, warnings, and loads that are cancelled or overtaken. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "sts-driver.h"
+
+#define CHAIN "tests/data/cases/chain.txt"
+
+static void test_welcome(void) {
+  driver_click("The same game, with stacks");
+  driver_expect("frames-dwarf.script.txt.xz");
+  driver_expect("2.290 s · 28 threads · 4 cores");
+
+  driver_press("ctrl+o");
+  sts_test_write("typed.txt", "a-1 [000] 1.000000: tracing_mark_write: hello\n", -1);
+  driver_save_as("Open a Capture", "typed.txt");
+  driver_expect("typed.txt");
+
+  driver_click_tooltip("Recent Captures");
+  driver_expect_row("typed.txt|frames-dwarf.script.txt.xz");
+  driver_click("frames-dwarf.script.txt.xz");
+  driver_expect("2.290 s · 28 threads · 4 cores");
+}
+
+static void test_failure(void) {
+  driver_open(sts_test_write("<b>&.txt", "Dear reader,\n", -1));
+  driver_expect("Could Not Open “<b>&.txt”");
+  driver_expect("This is not a capture*");
+  driver_click("Back");
+  driver_expect("chain.txt");
+}
+
+static void test_warnings(void) {
+  driver_expect("2 unreadable lines were skipped*");
+  driver_click_tooltip("Hide Warnings");
+  driver_expect_gone("2 unreadable lines were skipped*");
+}
+
+/* A pipe whose writer says nothing: the load lasts until it is cancelled. */
+static void start_endless_load(void) {
+  const char *path = sts_test_write("pipe", "", 0);
+
+  g_assert_cmpint(unlink(path) | mkfifo(path, 0600), ==, 0);
+  g_assert_cmpint(open(path, O_RDWR | O_CLOEXEC), >=, 0);
+  sts_window_open(window, path);
+  driver_expect("Opening “pipe”");
+}
+
+static void test_cancelling(void) {
+  start_endless_load();
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.cancel", NULL);
+  driver_expect("chain.txt");
+
+  start_endless_load();
+  driver_open(sts_test_path("tests/data/cases/two-files.txt"));
+  driver_expect("two-files.txt");
+
+  start_endless_load();
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void test_odd_names(void) {
+  driver_open(sts_test_write("odd",
+                             "<b>&-7 (7) [000] d..2. 1.000000: tracing_mark_write: B|7|größe_\xff<i>\n"
+                             "<b>&-7 (7) [000] d..2. 1.002000: tracing_mark_write: E\n",
+                             -1));
+  driver_point_at_lane("marker:*", 0, 1, "");
+  driver_expect("Marker Span\nName: größe_\xef\xbf\xbd<i>\nThread: <b>& (7)\n*");
+  driver_point_at_lane("marker:*", 0, 1, "click 1");
+  driver_expect_row("Thread|<b>& (7)");
+  driver_expect_row("Execution|Not recorded");
+}
+
+static void test_damaged_layout(void) {
+  g_autofree char *folder = g_build_filename(g_get_user_config_dir(), "stallscope", NULL);
+  g_autofree char *aside = g_build_filename(folder, "layout.json.damaged-1", NULL);
+  g_autofree char *text = NULL;
+
+  g_mkdir_with_parents(folder, 0700);
+  sts_test_write(".config/stallscope/layout.json", "{\"version\": 1, \"la", -1);
+  driver_open(sts_test_path(CHAIN));
+  driver_expect("The saved lane layout could not be read*layout.json.damaged-1.");
+  g_assert_true(g_file_get_contents(aside, &text, NULL, NULL));
+  g_assert_cmpstr(text, ==, "{\"version\": 1, \"la");
+}
+
+int main(int argc, char **argv) {
+  sts_test_init(&argc, &argv);
+  driver_add("/opening/welcome", NULL, test_welcome);
+  driver_add("/opening/failure", CHAIN, test_failure);
+  driver_add("/opening/warnings", "tests/data/cases/junk-line.txt", test_warnings);
+  driver_add("/opening/cancelling", CHAIN, test_cancelling);
+  driver_add("/opening/odd-names", NULL, test_odd_names);
+  driver_add("/opening/damaged-layout", NULL, test_damaged_layout);
+  return driver_run();
+}

@@ -1,0 +1,211 @@
+/* The timeline and Element Details, by mouse and keyboard. */
+#include <math.h>
+
+#include "sts-driver.h"
+
+#define CHAIN "tests/data/cases/chain.txt"
+
+static double view_start(void) {
+  return (double)(driver_scene().view.start - driver_session()->capture->range.start) / STS_MILLISECOND;
+}
+
+static double view_length(void) {
+  return (double)sts_range_length(driver_scene().view) / STS_MILLISECOND;
+}
+
+static void test_zoom_and_pan(void) {
+  driver_point_at_lane("core:0", 0, 6, "keydown ctrl click --repeat 4 --delay 5 4 keyup ctrl");
+  g_assert_cmpfloat_with_epsilon(view_length(), 7.5 / pow(1.3, 4), 0.01);
+  /* What was under the pointer, four fifths of the way across, still is. */
+  g_assert_cmpfloat_with_epsilon(view_start() + 0.8 * view_length(), 6, 0.02);
+
+  double start = view_start();
+  driver_press("a");
+  g_assert_cmpfloat(view_start(), <, start - 0.1);
+  driver_press("d");
+  g_assert_cmpfloat_with_epsilon(view_start(), start, 0.001);
+  driver_point_at_lane("core:0", 0, 6, "keydown shift click 4 keyup shift");
+  g_assert_cmpfloat(view_start(), <, start - 0.1);
+
+  start = view_start();
+  driver_point_at_lane("core:0", 0, 5, "mousedown 2");
+  driver_point_at_lane("core:0", 0, 5.5, "mouseup 2");
+  g_assert_cmpfloat_with_epsilon(view_start(), start - 0.5, 0.02);
+
+  driver_point_at_lane("core:0", 0, 5, "key --repeat 40 --delay 1 w");
+  g_assert_cmpint(sts_range_length(driver_scene().view), ==, STS_SHORTEST_VIEW);
+  driver_press("minus");
+  g_assert_cmpint(sts_range_length(driver_scene().view), >, STS_SHORTEST_VIEW);
+  driver_press("ctrl+0");
+  g_assert_cmpfloat(view_length(), ==, 7.5);
+
+  driver_point_at_lane("thread:Thread#2", 0, 3, "click --repeat 2 --delay 20 1");
+  g_assert_cmpfloat_with_epsilon(view_length(), 5 * 1.25, 0.001);
+}
+
+static void test_overview_and_range(void) {
+  GtkWidget *area = driver_find("area");
+  double width = gtk_widget_get_width(area) - STS_HEADER_WIDTH;
+
+  driver_point_in(area, STS_HEADER_WIDTH + 0.2 * width, 20, "mousedown 1");
+  driver_point_in(area, STS_HEADER_WIDTH + 0.4 * width, 20, "mouseup 1");
+  g_assert_cmpfloat_with_epsilon(view_start(), 1.5, 0.02);
+  driver_point_in(area, STS_HEADER_WIDTH + 0.3 * width, 20, "mousedown 1");
+  driver_point_in(area, STS_HEADER_WIDTH + 0.7 * width, 20, "mouseup 1");
+  g_assert_cmpfloat_with_epsilon(view_start(), 4.5, 0.02);
+  g_assert_cmpfloat_with_epsilon(view_length(), 1.5, 0.02);
+
+  driver_point_at_lane("core:1", 0, 5.005, "mousedown 1");
+  driver_point_at_lane("core:1", 0, 5.505, "mouseup 1");
+  driver_expect("Range 5.00? ms – 5.50? ms");
+  driver_press("f");
+  g_assert_cmpfloat_with_epsilon(view_length(), 0.5 * 1.25, 0.01);
+  driver_press("Escape");
+  driver_expect_gone("Range 5*");
+}
+
+static void test_stall_and_readier(void) {
+  driver_point_at_lane("thread:Thread#1", 0, 3, "click 1");
+  driver_expect("Thread Stall");
+  driver_expect_row("Duration|6.800 ms");
+  driver_expect_row("Category|Synchronization");
+  driver_expect_row("Readied Time|6.000 ms");
+  driver_expect_row("Adjust Info|No change of priority");
+  driver_expect("No stack was recorded*");
+
+  driver_click_in_row("Readied by|Thread#2 (1202)", "Thread#2*");
+  driver_expect("Run");
+  driver_click_in_row("Stall before|*", "*5.000 ms");
+  driver_expect_row("File|/data/file1.txt");
+  driver_press("bracketleft");
+  driver_expect("An interrupt readied this thread*");
+
+  driver_press("alt+Left alt+Left");
+  driver_expect_row("Duration|6.800 ms");
+  driver_press("alt+Right");
+  driver_expect("Run");
+  driver_press("alt+Left bracketleft");
+  driver_expect_row("Thread|Thread#2 (1202)");
+
+  driver_press("alt+Left");
+  driver_click_in_row("Switched In|7.000 ms · Core 0", "7.000*");
+  driver_expect("Context Switch");
+  driver_expect_row("From|Thread#3 (1203)");
+  driver_expect_row("Priority|120");
+}
+
+static void test_other_elements(void) {
+  driver_point_at_lane("disk-read:*", 0, 3, "click 1");
+  driver_expect_row("Bytes|4.0?KiB");
+  driver_expect_row("Issued by|Thread#2 (1202)");
+  driver_point_at_lane("files:Thread#2", 0, 3, "click 1");
+  driver_expect("File Operation");
+  driver_expect_row("Duration|5.200 ms");
+  driver_point_at_lane("core:1", -1, 5.4, "click 1");
+  driver_expect_row("Readied by|Interrupt");
+  driver_point_at_lane("thread:Thread#1", 0, -1, "");
+  driver_expect("Thread\n*Kind: Main thread\nStart function: Not recorded*");
+}
+
+static void test_arrow_keys(void) {
+  driver_point_at_lane("thread:Thread#1", 0, 3, "click 1");
+  driver_press("Right");
+  driver_expect_row("Start|7.000 ms");
+  driver_press("Left Down");
+  driver_expect("Marker Span");
+  driver_press("Down");
+  driver_expect_row("Thread|Thread#2 (1202)");
+  driver_press("Escape");
+  driver_expect("Nothing Selected");
+}
+
+static void test_toggles(void) {
+  for (guint toggle = 0; toggle < STS_N_TOGGLES; toggle++) {
+    StsToggles before = driver_scene().toggles;
+    driver_click("View");
+    driver_click(sts_toggles[toggle].label);
+    g_assert_cmpint(driver_scene().toggles, ==, before ^ 1 << toggle);
+  }
+}
+
+static void test_stacks(void) {
+  driver_press("ctrl+f");
+  driver_type("lll_lock_wait");
+  driver_expect("1 of *");
+  driver_press("Escape");
+  while (!driver_sees("release_inventory"))
+    driver_press("ctrl+g");
+  driver_expect_row("Wait reason|Mutex");
+  driver_expect("update_player_armor");
+  g_assert_false(driver_sees("__schedule"));
+  driver_click("* kernel frames");
+  driver_expect("__schedule");
+  driver_click("Copy Stack");
+  g_assert_nonnull(
+      strstr(driver_read_clipboard(), "\nupdate_player_armor (framelab)\nrun_frame (framelab)\n"));
+}
+
+static const char *find_top_thread(void) {
+  const StsLanes *lanes = driver_scene().lanes;
+  const StsLane *lane = sts_lanes_get(lanes, 0);
+
+  while (lane->id.kind != STS_LANE_THREAD)
+    lane++;
+  return sts_capture_thread(lanes->capture, lane->id.index)->channel.name;
+}
+
+static void test_lanes(void) {
+  guint n_lanes = driver_scene().lanes->lanes->len;
+
+  driver_point_at_lane("Cores", 0, -1, "click 1");
+  g_assert_cmpuint(driver_scene().lanes->lanes->len, ==, n_lanes - 2);
+  driver_point_at_lane("thread:Thread#2", 0, -1, "mousedown 1");
+  driver_point_at_lane("thread:Thread#1", 0, -1, "mouseup 1");
+  g_assert_cmpstr(find_top_thread(), ==, "Thread#2");
+  driver_point_at_lane("thread:Thread#2", 0, -1, "click 3");
+  driver_click("Hide");
+  g_assert_cmpstr(find_top_thread(), ==, "Thread#1");
+
+  driver_click_tooltip("Arrange Lanes");
+  driver_click("Sort Threads by Share Of");
+  driver_click("Execution");
+  g_assert_cmpstr(find_top_thread(), ==, "Thread#3");
+  driver_point_at_lane("thread:Thread#1", 0, -1, "click 3");
+  driver_click("Pin to Top");
+  driver_point_at_lane("thread:Thread#1", 0, -1, "click 3");
+  driver_click("Bold Context Switches");
+
+  /* The layout carries to another capture with the same names. */
+  driver_open(sts_test_path("tests/data/cases/two-files.txt"));
+  StsScene scene = driver_scene();
+  g_assert_cmpint(sts_lanes_get(scene.lanes, 1)->group, ==, STS_GROUP_PINNED);
+  g_assert_true(sts_scene_lane_toggles(&scene, sts_lanes_get(scene.lanes, 1)) & STS_TOGGLE_BOLD_SWITCHES);
+  g_assert_cmpuint(scene.lanes->n_hidden[STS_GROUP_TARGET], ==, 1);
+  driver_click_tooltip("Arrange Lanes");
+  driver_click("Show Hidden Lanes");
+  driver_click("thread:Thread#2");
+  g_assert_cmpuint(driver_scene().lanes->n_hidden[STS_GROUP_TARGET], ==, 0);
+}
+
+static void test_other_processes(void) {
+  driver_point_in(driver_find("find_entry"), 60, 10, "click 1");
+  driver_type("hog");
+  g_assert_cmpstr(find_top_thread(), ==, "hog [x]: 1-2");
+  driver_point_at_lane("thread:hog*", 0, -1, "click 3");
+  driver_click("Make This Process the Target");
+  driver_expect("hog [x]: 1-2 (143) · 2.071 s*");
+}
+
+int main(int argc, char **argv) {
+  sts_test_init(&argc, &argv);
+  driver_add("/timeline/zoom-and-pan", CHAIN, test_zoom_and_pan);
+  driver_add("/timeline/overview-and-range", CHAIN, test_overview_and_range);
+  driver_add("/timeline/stall-and-readier", CHAIN, test_stall_and_readier);
+  driver_add("/timeline/other-elements", CHAIN, test_other_elements);
+  driver_add("/timeline/arrow-keys", CHAIN, test_arrow_keys);
+  driver_add("/timeline/toggles", CHAIN, test_toggles);
+  driver_add("/timeline/stacks", "data/demo/frames-dwarf.script.txt.xz", test_stacks);
+  driver_add("/timeline/lanes", CHAIN, test_lanes);
+  driver_add("/timeline/other-processes", "data/demo/frames.ftrace.txt.xz", test_other_processes);
+  return driver_run();
+}

@@ -51,5 +51,13 @@
       <default>''</default>
       <summary>The command that opens file %f at line %l; empty for the desktop’s text editor</summary>
     </key>
+    <key name="record-command" type="s">
+      <default>''</default>
+      <summary>The command that was last recorded</summary>
+    </key>
+    <key name="record-folder" type="s">
+      <default>''</default>
+      <summary>The folder in which it ran</summary>
+    </key>
   </schema>
 </schemalist>

@@ -10,6 +10,7 @@
     <file preprocess="xml-stripblanks">sts-filters-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-range-details.ui</file>
     <file preprocess="xml-stripblanks">sts-range-summary.ui</file>
+    <file preprocess="xml-stripblanks">sts-record-dialog.ui</file>
     <file preprocess="xml-stripblanks">sts-search-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-sheet-view.ui</file>
     <file preprocess="xml-stripblanks">sts-spans-pane.ui</file>

@@ -3,7 +3,7 @@ app_resources = gnome.compile_resources('sts-resources', '../../ui/stallscope.gr
   c_name: 'sts',
 )
 
-app_deps = [import_dep, render_dep, gtk_dep, adwaita_dep]
+app_deps = [import_dep, record_dep, render_dep, gtk_dep, adwaita_dep]
 
 app_lib = static_library('sts-app',
   'sts-application.c',
@@ -20,6 +20,8 @@ app_lib = static_library('sts-app',
   'sts-query.c',
   'sts-range-details.c',
   'sts-range-summary.c',
+  'sts-recent.c',
+  'sts-record-dialog.c',
   'sts-row-model.c',
   'sts-search-pane.c',
   'sts-session.c',

@@ -22,19 +22,15 @@ G_DEFINE_FINAL_TYPE(StsSymbolsDialog, sts_symbols_dialog, ADW_TYPE_WINDOW)
 
 static AdwActionRow *make_row(const char *title, const char *subtitle) {
   g_autofree char *plain_title = sts_label_text(title);
-  g_autofree char *title_markup = g_markup_escape_text(plain_title, -1);
   g_autofree char *plain_subtitle = sts_label_text(subtitle);
-  g_autofree char *subtitle_markup = g_markup_escape_text(plain_subtitle, -1);
 
-  return g_object_new(ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup, NULL);
+  return ADW_ACTION_ROW(sts_action_row_new(plain_title, plain_subtitle));
 }
 
 static void list_folders(StsSymbolsDialog *self) {
   g_auto(GStrv) folders = g_settings_get_strv(sts_settings_get(), FOLDERS_KEY);
-  GtkListBoxRow *old;
 
-  while ((old = gtk_list_box_get_row_at_index(self->folders, 0)))
-    gtk_list_box_remove(self->folders, GTK_WIDGET(old));
+  sts_list_box_clear(self->folders);
   for (char **folder = folders; *folder; folder++) {
     AdwActionRow *row = make_row(*folder, "");
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", "list-remove-symbolic", "tooltip-text",

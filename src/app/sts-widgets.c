@@ -58,6 +58,20 @@ GtkWidget *sts_chip_new(const char *text, const char *tooltip) {
   return chip;
 }
 
+GtkWidget *sts_action_row_new(const char *title, const char *subtitle) {
+  g_autofree char *title_markup = g_markup_escape_text(title, -1);
+  g_autofree char *subtitle_markup = g_markup_escape_text(subtitle, -1);
+
+  return g_object_new(ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup, NULL);
+}
+
+void sts_list_box_clear(GtkListBox *list) {
+  GtkListBoxRow *row;
+
+  while ((row = gtk_list_box_get_row_at_index(list, 0)))
+    gtk_list_box_remove(list, GTK_WIDGET(row));
+}
+
 void sts_box_clear(GtkBox *box) {
   GtkWidget *child;
 

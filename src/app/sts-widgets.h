@@ -30,7 +30,11 @@ GtkWidget *sts_link_new(GtkWidget *label);
 /* A button that shows something in force, and a cross for removing it. */
 GtkWidget *sts_chip_new(const char *text, const char *tooltip);
 
+/* An AdwActionRow of plain text. */
+GtkWidget *sts_action_row_new(const char *title, const char *subtitle);
+
 void sts_box_clear(GtkBox *box);
+void sts_list_box_clear(GtkListBox *list);
 
 /* Fills a drop-down with the labels of @n_terms terms. */
 void sts_drop_down_fill(GtkDropDown *drop_down, const StsTerm *terms, guint n_terms);

@@ -2,13 +2,14 @@
 
 #include <glib/gi18n.h>
 
+#include "native/sts-save.h"
 #include "sts-labels.h"
 #include "sts-loader.h"
+#include "sts-recent.h"
+#include "sts-record-dialog.h"
 #include "sts-settings.h"
 #include "sts-symbols-dialog.h"
 #include "sts-widgets.h"
-
-enum { MAX_RECENT = 6 };
 
 struct _StsWindow {
   AdwApplicationWindow parent_instance;
@@ -20,7 +21,6 @@ struct _StsWindow {
   GtkWidget *recent_group;
   GtkListBox *recent_list;
   GMenu *recent_menu;
-  char *recent_uris;
 
   GStrv symbol_dirs;
   char *path, *loading_path;
@@ -31,6 +31,10 @@ G_DEFINE_FINAL_TYPE(StsWindow, sts_window, ADW_TYPE_APPLICATION_WINDOW)
 
 StsWorkspace *sts_window_get_workspace(StsWindow *self) {
   return (StsWorkspace *)adw_bin_get_child(self->holder);
+}
+
+static StsSession *get_session(StsWindow *self) {
+  return STS_PANE(sts_window_get_workspace(self))->session;
 }
 
 gboolean sts_window_is_loading(StsWindow *self) {
@@ -67,8 +71,7 @@ static gboolean shows_capture(StsWindow *self) {
 
 static void update_title(StsWindow *self) {
   g_autofree char *name = shows_capture(self) ? name_capture(self->path) : g_strdup(_("Stallscope"));
-  g_autofree char *summary =
-      shows_capture(self) ? summarize(STS_PANE(sts_window_get_workspace(self))->session) : NULL;
+  g_autofree char *summary = shows_capture(self) ? summarize(get_session(self)) : NULL;
 
   gtk_window_set_title(GTK_WINDOW(self), name);
   adw_window_title_set_title(self->title, name);
@@ -83,6 +86,8 @@ static void show_page(StsWindow *self, const char *name) {
   gtk_widget_insert_action_group(GTK_WIDGET(self), "view",
                                  workspace ? sts_workspace_get_actions(workspace) : NULL);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.reload", workspace && !g_str_equal(self->path, "-"));
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.save", workspace != NULL);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.save-range", workspace != NULL);
   update_title(self);
   if (workspace)
     gtk_widget_grab_focus(GTK_WIDGET(workspace));
@@ -91,17 +96,6 @@ static void show_page(StsWindow *self, const char *name) {
 static void stop_loading(StsWindow *self) {
   g_cancellable_cancel(self->loading);
   g_clear_object(&self->loading);
-}
-
-static void remember(const char *path) {
-  g_autoptr(GFile) file = g_file_new_for_path(path);
-  g_autofree char *uri = g_file_get_uri(file);
-  GtkRecentData data = {.mime_type = (char *)"application/octet-stream",
-                        .app_name = (char *)STS_APP_ID,
-                        .app_exec = (char *)"stallscope %f"};
-
-  if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-    gtk_recent_manager_add_full(gtk_recent_manager_get_default(), uri, &data);
 }
 
 static void show_failure(StsWindow *self, const char *path, const char *cause) {
@@ -120,6 +114,16 @@ static void on_session_changed(StsWindow *self, StsChange changes) {
     update_title(self);
 }
 
+static void show_capture(StsWindow *self, StsCapture *capture, const char *path) {
+  g_free(self->path);
+  self->path = g_strdup(path);
+  adw_bin_set_child(self->holder, GTK_WIDGET(sts_workspace_new(capture)));
+  g_signal_connect_object(get_session(self), "changed", G_CALLBACK(on_session_changed), self,
+                          G_CONNECT_SWAPPED);
+  show_page(self, NULL);
+  sts_recent_add(path);
+}
+
 static void on_loaded(GObject *source, GAsyncResult *result, gpointer data) {
   g_autoptr(GError) error = NULL;
   g_autoptr(StsCapture) capture = sts_load_finish(result, &error);
@@ -128,18 +132,10 @@ static void on_loaded(GObject *source, GAsyncResult *result, gpointer data) {
   if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
   g_clear_object(&self->loading);
-  if (!capture) {
+  if (capture)
+    show_capture(self, capture, self->loading_path);
+  else
     show_failure(self, self->loading_path, error->message);
-    return;
-  }
-  StsWorkspace *workspace = sts_workspace_new(capture);
-  g_free(self->path);
-  self->path = g_steal_pointer(&self->loading_path);
-  adw_bin_set_child(self->holder, GTK_WIDGET(workspace));
-  g_signal_connect_object(STS_PANE(workspace)->session, "changed", G_CALLBACK(on_session_changed), self,
-                          G_CONNECT_SWAPPED);
-  show_page(self, NULL);
-  remember(self->path);
 }
 
 static void on_progress(double fraction, gpointer data) {
@@ -223,59 +219,60 @@ static void on_symbols(GtkWidget *widget, const char *action, GVariant *paramete
   sts_symbols_dialog_show(GTK_WINDOW(widget), workspace ? STS_PANE(workspace)->session->capture : NULL);
 }
 
-static int compare_recency(gconstpointer a, gconstpointer b) {
-  return g_date_time_compare(gtk_recent_info_get_modified((GtkRecentInfo *)b),
-                             gtk_recent_info_get_modified((GtkRecentInfo *)a));
+static void on_recorded(StsWindow *self, StsCapture *capture, const char *path, const char *outcome) {
+  stop_loading(self);
+  show_capture(self, capture, path);
+  if (outcome)
+    sts_session_notify(get_session(self), "%s", outcome);
 }
 
-static void add_recent(StsWindow *self, GtkRecentInfo *info) {
-  g_autoptr(GFile) file = g_file_new_for_uri(gtk_recent_info_get_uri(info));
-  g_autofree char *path = g_file_get_parse_name(file);
-  g_autofree char *folder = g_path_get_dirname(path);
-  g_autofree char *name = name_capture(path);
-  g_autofree char *title = g_markup_escape_text(name, -1);
-  g_autofree char *subtitle = g_markup_escape_text(folder, -1);
-  GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "title", title, "subtitle", subtitle, "title-lines", 1,
-                                "subtitle-lines", 1, "activatable", TRUE, NULL);
+static void on_record(GtkWidget *widget, const char *action, GVariant *parameter) {
+  GtkWindow *dialog = sts_record_dialog_new(GTK_WINDOW(widget));
 
-  gtk_actionable_set_action_target(GTK_ACTIONABLE(row), "s", gtk_recent_info_get_uri(info));
-  gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "win.open-uri");
-  gtk_list_box_append(self->recent_list, row);
-  sts_menu_append_plain(self->recent_menu, name, "win.open-uri",
-                        g_variant_new_string(gtk_recent_info_get_uri(info)));
+  g_signal_connect_object(dialog, "recorded", G_CALLBACK(on_recorded), widget, G_CONNECT_SWAPPED);
+  gtk_window_present(dialog);
 }
 
-static void list_recent(StsWindow *self) {
-  g_autolist(GtkRecentInfo) items =
-      g_list_sort(gtk_recent_manager_get_items(gtk_recent_manager_get_default()), compare_recency);
-  g_autoptr(GPtrArray) own = g_ptr_array_new();
-  g_autoptr(GString) uris = g_string_new(NULL);
-  GtkListBoxRow *row;
+static void on_saved(GObject *source, GAsyncResult *result, gpointer data) {
+  g_autoptr(StsSession) session = data;
+  g_autoptr(GError) error = NULL;
 
-  for (const GList *item = items; item && own->len < MAX_RECENT; item = item->next) {
-    if (gtk_recent_info_has_application(item->data, STS_APP_ID)) {
-      g_ptr_array_add(own, item->data);
-      g_string_append(uris, gtk_recent_info_get_uri(item->data));
-    }
-  }
-  /* Any program's files set this off, and rebuilding a menu that is open would lose a click. */
-  if (g_strcmp0(uris->str, self->recent_uris) == 0)
-    return;
-  g_free(self->recent_uris);
-  self->recent_uris = g_strdup(uris->str);
-  g_menu_remove_all(self->recent_menu);
-  while ((row = gtk_list_box_get_row_at_index(self->recent_list, 0)))
-    gtk_list_box_remove(self->recent_list, GTK_WIDGET(row));
-  for (guint i = 0; i < own->len; i++)
-    add_recent(self, g_ptr_array_index(own, i));
-  gtk_widget_set_visible(self->recent_group, own->len > 0);
+  if (sts_save_finish(result, &error))
+    sts_session_notify(session, _("Saved"));
+  else
+    sts_session_notify(session, _("Could not save: %s"), error->message);
+  g_application_release(g_application_get_default());
+}
+
+static void save(StsWindow *self, GFile *file, StsRange range) {
+  /* So that the file is finished even if the window closes. */
+  g_application_hold(g_application_get_default());
+  sts_save_async(get_session(self)->capture, range, g_file_peek_path(file) ? g_file_peek_path(file) : "",
+                 NULL, on_saved, g_object_ref(get_session(self)));
+}
+
+static void save_all(gpointer self, GFile *file) {
+  save(self, file, STS_ALL_TIME);
+}
+
+static void save_range(gpointer self, GFile *file) {
+  const StsPlace *place = &get_session(self)->place;
+
+  save(self, file, sts_filter_has_range(place->filter) ? place->filter->range : place->view);
+}
+
+static void on_save(GtkWidget *widget, const char *action, GVariant *parameter) {
+  g_autofree char *stem = name_capture(STS_WINDOW(widget)->path);
+  g_autofree char *name = g_strdup_printf("%.*s.stallscope", (int)strcspn(stem, "."), stem);
+
+  sts_choose_file(widget, GTK_FILE_CHOOSER_ACTION_SAVE, _("Save As"), name,
+                  g_str_equal(action, "win.save") ? save_all : save_range);
 }
 
 static void sts_window_dispose(GObject *object) {
   StsWindow *self = STS_WINDOW(object);
 
   stop_loading(self);
-  g_signal_handlers_disconnect_by_data(gtk_recent_manager_get_default(), self);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "view", NULL);
   G_OBJECT_CLASS(sts_window_parent_class)->dispose(object);
 }
@@ -286,7 +283,6 @@ static void sts_window_finalize(GObject *object) {
   g_strfreev(self->symbol_dirs);
   g_free(self->path);
   g_free(self->loading_path);
-  g_free(self->recent_uris);
   G_OBJECT_CLASS(sts_window_parent_class)->finalize(object);
 }
 
@@ -300,6 +296,9 @@ static void sts_window_class_init(StsWindowClass *klass) {
   gtk_widget_class_install_action(widget_class, "win.open-demo", "s", on_open_demo);
   gtk_widget_class_install_action(widget_class, "win.reload", NULL, on_reload);
   gtk_widget_class_install_action(widget_class, "win.cancel", NULL, on_cancel);
+  gtk_widget_class_install_action(widget_class, "win.record", NULL, on_record);
+  gtk_widget_class_install_action(widget_class, "win.save", NULL, on_save);
+  gtk_widget_class_install_action(widget_class, "win.save-range", NULL, on_save);
   gtk_widget_class_install_action(widget_class, "win.symbols", NULL, on_symbols);
 
   gtk_widget_class_set_template_from_resource(widget_class, STS_UI("sts-window.ui"));
@@ -326,8 +325,7 @@ static void sts_window_init(StsWindow *self) {
                     G_SETTINGS_BIND_GET_NO_CHANGES | G_SETTINGS_BIND_SET | G_SETTINGS_BIND_GET);
   g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));
-  g_signal_connect_swapped(gtk_recent_manager_get_default(), "changed", G_CALLBACK(list_recent), self);
-  list_recent(self);
+  sts_recent_show_in(self->recent_menu, self->recent_list, self->recent_group);
   show_page(self, NULL);
 }
 

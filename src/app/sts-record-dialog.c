@@ -1,0 +1,204 @@
+#include "sts-record-dialog.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-recording.h"
+#include "sts-settings.h"
+#include "sts-widgets.h"
+
+struct _StsRecordDialog {
+  AdwWindow parent_instance;
+  GtkStack *pages;
+  GtkLabel *problem;
+  GtkEditable *command, *folder, *pid, *output;
+  GtkSwitch *switch_stacks, *other_stacks, *kernel_symbols;
+  GtkSpinButton *duration, *keep_last;
+  AdwStatusPage *status;
+  GtkButton *stop_button;
+
+  StsRecording *recording;
+  GCancellable *discard;
+  char *path;
+};
+
+G_DEFINE_FINAL_TYPE(StsRecordDialog, sts_record_dialog, ADW_TYPE_WINDOW)
+
+static void show_setup(StsRecordDialog *self, const GError *error) {
+  g_autofree char *sentence = error ? g_utf8_make_valid(error->message, -1) : NULL;
+
+  gtk_label_set_text(self->problem, sentence);
+  gtk_widget_set_visible(GTK_WIDGET(self->problem), error != NULL);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.start", sts_recording_check_support(NULL));
+  gtk_stack_set_visible_child_name(self->pages, "setup");
+}
+
+static void show_stage(StsRecordDialog *self) {
+  static const char *const titles[] = {[STS_RECORDING_STARTING] = N_("Starting…"),
+                                       [STS_RECORDING_RUNNING] = N_("Recording"),
+                                       [STS_RECORDING_SAVING] = N_("Saving…")};
+  StsRecordingStage stage = sts_recording_get_stage(self->recording);
+
+  adw_status_page_set_title(self->status, _(titles[stage]));
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.stop", stage == STS_RECORDING_RUNNING);
+}
+
+static void on_finished(GObject *recording, GAsyncResult *result, gpointer data) {
+  g_autoptr(StsRecordDialog) self = data;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(StsCapture) capture = sts_recording_run_finish(STS_RECORDING(recording), result, &error);
+  g_autofree char *outcome = sts_recording_describe_command(STS_RECORDING(recording));
+
+  g_application_release(g_application_get_default());
+  g_clear_object(&self->recording);
+  g_clear_object(&self->discard);
+  /* Its parent may have closed, and taken it along. */
+  if (!gtk_widget_get_realized(GTK_WIDGET(self)))
+    return;
+  if (capture) {
+    g_signal_emit_by_name(self, "recorded", capture, self->path, outcome);
+    gtk_window_destroy(GTK_WINDOW(self));
+  } else {
+    show_setup(self, g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ? NULL : error);
+  }
+}
+
+static gboolean read_target(StsRecordDialog *self, StsRecordOptions *options, GStrv *words, GError **error) {
+  const char *pid = gtk_editable_get_text(self->pid), *command = gtk_editable_get_text(self->command);
+  guint64 number = 0;
+
+  if (!*pid && !*command) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                _("Give a command to run, or the id of a running process"));
+    return FALSE;
+  }
+  if (*pid ? !g_ascii_string_to_unsigned(pid, 10, 1, G_MAXINT, &number, error)
+           : !g_shell_parse_argv(command, NULL, words, error))
+    return FALSE;
+  options->pid = (int)number;
+  options->command = (const char *const *)*words;
+  options->folder = *gtk_editable_get_text(self->folder) ? gtk_editable_get_text(self->folder) : NULL;
+  return TRUE;
+}
+
+static void on_start(GtkWidget *widget, const char *action, GVariant *parameter) {
+  StsRecordDialog *self = STS_RECORD_DIALOG(widget);
+  StsRecordOptions options = STS_RECORD_OPTIONS_INIT;
+  g_autoptr(GFile) output = g_file_parse_name(gtk_editable_get_text(self->output));
+  g_autoptr(GError) error = NULL;
+  g_auto(GStrv) words = NULL;
+
+  if (!read_target(self, &options, &words, &error)) {
+    show_setup(self, error);
+    return;
+  }
+  g_free(self->path);
+  options.output = self->path = g_strdup(g_file_peek_path(output) ? g_file_peek_path(output) : "");
+  options.switch_stacks = gtk_switch_get_active(self->switch_stacks);
+  options.other_stacks = gtk_switch_get_active(self->other_stacks);
+  options.kernel_symbols = gtk_switch_get_active(self->kernel_symbols);
+  gtk_spin_button_update(self->duration);
+  gtk_spin_button_update(self->keep_last);
+  options.duration = gtk_spin_button_get_value_as_int(self->duration) * STS_SECOND;
+  options.keep_last = gtk_spin_button_get_value_as_int(self->keep_last) * STS_SECOND;
+  options.rights = STS_RIGHTS_POLKIT;
+
+  self->recording = sts_recording_new(&options);
+  self->discard = g_cancellable_new();
+  g_signal_connect_object(self->recording, "stage-changed", G_CALLBACK(show_stage), self, G_CONNECT_SWAPPED);
+  gtk_widget_action_set_enabled(widget, "record.start", FALSE);
+  gtk_button_set_label(self->stop_button,
+                       options.keep_last > 0 ? _("_Save the Last Seconds") : _("_Stop and Open"));
+  gtk_stack_set_visible_child_name(self->pages, "recording");
+  show_stage(self);
+  /* So that the recording is saved even if every window closes. */
+  g_application_hold(g_application_get_default());
+  sts_recording_run_async(self->recording, self->discard, on_finished, g_object_ref(self));
+}
+
+static void on_stop(GtkWidget *widget, const char *action, GVariant *parameter) {
+  if (STS_RECORD_DIALOG(widget)->recording)
+    sts_recording_stop(STS_RECORD_DIALOG(widget)->recording);
+}
+
+static void on_discard(GtkWidget *widget, const char *action, GVariant *parameter) {
+  g_cancellable_cancel(STS_RECORD_DIALOG(widget)->discard);
+}
+
+static void set_output(gpointer self, GFile *file) {
+  g_autofree char *name = g_file_get_parse_name(file);
+
+  gtk_editable_set_text(STS_RECORD_DIALOG(self)->output, name);
+}
+
+static void on_choose_output(GtkWidget *widget, const char *action, GVariant *parameter) {
+  sts_choose_file(widget, GTK_FILE_CHOOSER_ACTION_SAVE, _("Record To"), _("recording.stallscope"),
+                  set_output);
+}
+
+/* Closing a recording that runs stops and saves it. */
+static gboolean sts_record_dialog_close_request(GtkWindow *window) {
+  on_stop(GTK_WIDGET(window), NULL, NULL);
+  return STS_RECORD_DIALOG(window)->recording != NULL;
+}
+
+static void sts_record_dialog_unrealize(GtkWidget *widget) {
+  StsRecordDialog *self = STS_RECORD_DIALOG(widget);
+
+  if (self->recording)
+    g_signal_handlers_disconnect_by_data(self->recording, self);
+  on_stop(widget, NULL, NULL);
+  GTK_WIDGET_CLASS(sts_record_dialog_parent_class)->unrealize(widget);
+}
+
+static void sts_record_dialog_finalize(GObject *object) {
+  g_free(STS_RECORD_DIALOG(object)->path);
+  G_OBJECT_CLASS(sts_record_dialog_parent_class)->finalize(object);
+}
+
+static void sts_record_dialog_class_init(StsRecordDialogClass *klass) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+
+  G_OBJECT_CLASS(klass)->finalize = sts_record_dialog_finalize;
+  widget_class->unrealize = sts_record_dialog_unrealize;
+  GTK_WINDOW_CLASS(klass)->close_request = sts_record_dialog_close_request;
+  g_signal_new("recorded", STS_TYPE_RECORD_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3,
+               STS_TYPE_CAPTURE, G_TYPE_STRING, G_TYPE_STRING);
+  gtk_widget_class_install_action(widget_class, "record.start", NULL, on_start);
+  gtk_widget_class_install_action(widget_class, "record.stop", NULL, on_stop);
+  gtk_widget_class_install_action(widget_class, "record.discard", NULL, on_discard);
+  gtk_widget_class_install_action(widget_class, "record.choose-output", NULL, on_choose_output);
+  gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
+
+  gtk_widget_class_set_template_from_resource(widget_class, STS_UI("sts-record-dialog.ui"));
+  STS_BIND(klass, StsRecordDialog, pages);
+  STS_BIND(klass, StsRecordDialog, problem);
+  STS_BIND(klass, StsRecordDialog, command);
+  STS_BIND(klass, StsRecordDialog, folder);
+  STS_BIND(klass, StsRecordDialog, pid);
+  STS_BIND(klass, StsRecordDialog, output);
+  STS_BIND(klass, StsRecordDialog, switch_stacks);
+  STS_BIND(klass, StsRecordDialog, other_stacks);
+  STS_BIND(klass, StsRecordDialog, kernel_symbols);
+  STS_BIND(klass, StsRecordDialog, duration);
+  STS_BIND(klass, StsRecordDialog, keep_last);
+  STS_BIND(klass, StsRecordDialog, status);
+  STS_BIND(klass, StsRecordDialog, stop_button);
+}
+
+static void sts_record_dialog_init(StsRecordDialog *self) {
+  g_autoptr(GDateTime) now = g_date_time_new_now_local();
+  g_autofree char *name = g_date_time_format(now, "recording-%Y%m%d-%H%M%S.stallscope");
+  g_autoptr(GFile) output = g_file_new_build_filename(g_get_home_dir(), name, NULL);
+  g_autoptr(GError) error = NULL;
+
+  gtk_widget_init_template(GTK_WIDGET(self));
+  g_settings_bind(sts_settings_get(), "record-command", self->command, "text", G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind(sts_settings_get(), "record-folder", self->folder, "text", G_SETTINGS_BIND_DEFAULT);
+  set_output(self, output);
+  sts_recording_check_support(&error);
+  show_setup(self, error);
+}
+
+GtkWindow *sts_record_dialog_new(GtkWindow *parent) {
+  return g_object_new(STS_TYPE_RECORD_DIALOG, "transient-for", parent, NULL);
+}

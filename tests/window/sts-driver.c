@@ -202,9 +202,11 @@ void driver_point_in(GtkWidget *widget, double x, double y, const char *what) {
 
   g_assert_true(gtk_widget_translate_coordinates(widget, GTK_WIDGET(native), x, y, &x, &y));
   gtk_native_get_surface_transform(native, &left, &top);
-  /* In two steps, since GTK starts on a tooltip only at the second. */
-  xdotool("mousemove --window %lu %d %d mousemove_relative 0 1",
-          gdk_x11_surface_get_xid(gtk_native_get_surface(native)), (int)(x + left), (int)(y + top) - 1);
+  /* In two steps, as a hand would: GTK starts on a tooltip only at the second, and after a menu has closed
+   * it needs the first to learn which window the pointer is in. */
+  for (int offset = -1; offset <= 0; offset++)
+    xdotool("mousemove --window %lu %d %d", gdk_x11_surface_get_xid(gtk_native_get_surface(native)),
+            (int)(x + left), (int)(y + top) + offset);
   if (!*what)
     return;
   WAIT_UNTIL(g_get_monotonic_time() > last_action + DOUBLE_CLICK_MS * G_TIME_SPAN_MILLISECOND,

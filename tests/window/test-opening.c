@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "sts-driver.h"
+#include "sts-recording.h"
 
 #define CHAIN "tests/data/cases/chain.txt"
 
@@ -84,6 +85,46 @@ static void test_damaged_layout(void) {
   g_assert_cmpstr(text, ==, "{\"version\": 1, \"la");
 }
 
+static void test_save_range(void) {
+  driver_point_at_lane("marker:*", 0, 3, "click 1");
+  driver_click_tooltip("Main Menu");
+  driver_click("Save Range As…");
+  const char *path = driver_save_as("Save As", "load.stallscope");
+  driver_expect("Saved");
+  driver_open(path);
+  driver_expect("Thread#1 (1201) · 7.400 ms*");
+}
+
+/* Recording itself needs rights, and has tests of its own. */
+static void test_record_dialog(void) {
+  driver_click("Record…");
+  driver_focus("Record");
+  if (sts_recording_check_support(NULL)) {
+    driver_click("Start");
+    driver_expect("Give a command to run*");
+  }
+  driver_expect("Context switch callstacks");
+  driver_press("Escape");
+  driver_expect_gone("Context switch callstacks");
+}
+
+static void test_symbols(void) {
+  driver_click_tooltip("Main Menu");
+  driver_click("Symbols");
+  driver_focus("Symbols");
+  driver_expect("Not resolved");
+  driver_click("Add…");
+  g_autofree char *folder = g_build_filename(g_get_home_dir(), "root", NULL);
+  g_mkdir_with_parents(folder, 0700);
+  driver_save_as("Add a Symbol Folder", "root");
+  driver_expect(folder);
+
+  g_autoptr(StsCapture) before = g_object_ref(driver_session()->capture);
+  driver_focus("Symbols");
+  driver_press("Escape");
+  g_assert_true(driver_session()->capture != before);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/opening/welcome", NULL, test_welcome);
@@ -92,5 +133,8 @@ int main(int argc, char **argv) {
   driver_add("/opening/cancelling", CHAIN, test_cancelling);
   driver_add("/opening/odd-names", NULL, test_odd_names);
   driver_add("/opening/damaged-layout", NULL, test_damaged_layout);
+  driver_add("/opening/save-range", CHAIN, test_save_range);
+  driver_add("/opening/record-dialog", NULL, test_record_dialog);
+  driver_add("/opening/symbols", "tests/perf/data/frames-dwarf.perf.data.xz", test_symbols);
   return driver_run();
 }

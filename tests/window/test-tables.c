@@ -14,11 +14,7 @@ static const char *read_file(const char *path) {
 }
 
 static void choose(const char *drop_down, const char *entry) {
-  /* With no window manager, GTK can drop the first click after a list has closed. */
-  GtkWidget *widget = driver_find(drop_down);
-
-  for (int attempt = 0; attempt < 2 && !gtk_widget_get_mapped(gtk_widget_get_last_child(widget)); attempt++)
-    driver_point_in(widget, 20, 10, "click 1");
+  driver_point_in(driver_find(drop_down), 20, 10, "click 1");
   driver_click(entry);
 }
 

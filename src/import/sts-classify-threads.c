@@ -4,6 +4,7 @@
 typedef struct {
   StsStackId node;          /* the outermost frame that is not start-up; STS_NO_STACK while there is none */
   gboolean whole;           /* start-up frames lie outside it, so the stack was not cut short */
+  gboolean is_plumbing;     /* the node is the C library's or the kernel's, as when a thread begins or ends */
   gboolean under_c_library; /* its innermost frame is one of the C library's that has no name */
 } Start;
 
@@ -36,18 +37,24 @@ static Start *find_starts(const StsCapture *capture, const StsRules *rules) {
       start->whole = TRUE;
     else if (!start->under_c_library && (start->whole || !unnamed))
       start->node = stack;
+    start->is_plumbing = in_c_library || frame->origin == STS_FRAME_KERNEL;
   }
   return starts;
 }
 
 /* A thread that execs has had several start functions, and unwinders give up early, so the latest
- * whole stack decides. Failing that, the latest that at least reaches the program. */
+ * whole stack decides, unless it shows only the thread's way out. Failing that, the latest that at least
+ * reaches the program. */
 typedef struct {
   const StsCapture *capture;
   const Start *starts;
   Start best;
   StsTime time;
 } Election;
+
+static int rank(Start start) {
+  return !start.whole ? 0 : start.is_plumbing ? 1 : 2;
+}
 
 static void consider(Election *election, StsStackId stack, StsTime time) {
   Start start = election->starts[stack];
@@ -57,7 +64,7 @@ static void consider(Election *election, StsStackId stack, StsTime time) {
     return;
   if (!start.whole && sts_stacks_top(&election->capture->stacks, start.node)->origin != STS_FRAME_PROGRAM)
     return;
-  if (start.whole > election->best.whole || (start.whole == election->best.whole && time >= election->time)) {
+  if (rank(start) > rank(election->best) || (rank(start) == rank(election->best) && time >= election->time)) {
     election->best = start;
     election->time = time;
   }

@@ -103,6 +103,31 @@ static StsValue get_core(const StsSelection *selection, StsElement element) {
   return sts_value_if(core != STS_NO_CORE, STS_VALUE_ID, core);
 }
 
+/* A value owns nothing, and equal texts must have one address, so these are kept beside the capture. */
+static const char *keep_text(StsCapture *capture, const char *text) {
+  static GMutex mutex;
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+  GStringChunk *texts = g_object_get_data(G_OBJECT(capture), "field-texts");
+
+  if (!texts) {
+    texts = g_string_chunk_new(1024);
+    g_object_set_data_full(G_OBJECT(capture), "field-texts", texts, (GDestroyNotify)g_string_chunk_free);
+  }
+  return g_string_chunk_insert_const(texts, text);
+}
+
+/* "pid:address", since forked processes have different locks at the same addresses. */
+static StsValue get_lock(const StsSelection *selection, StsElement stall) {
+  const StsThread *thread = sts_capture_thread(selection->capture, stall.owner);
+  guint64 futex = STS_SPARSE_GET(&thread->runs, futex, stall.row);
+  char text[32];
+
+  if (futex == 0)
+    return STS_NULL_VALUE;
+  g_snprintf(text, sizeof text, "%d:0x%" G_GINT64_MODIFIER "x", thread->pid, futex);
+  return sts_value_text(keep_text(selection->capture, text));
+}
+
 /* A thread's are of its selected time; a marker's of all of it. */
 static StsValue split_time(const StsSelection *selection, StsElement element, gboolean wants_execution) {
   gboolean recorded = sts_capture_has_scheduling(selection->capture);
@@ -338,6 +363,7 @@ static const StsField stall_fields[] = {
     READIER_FIELDS(STS_SIDE_NONE),
     {{"ready_ns", N_("Ready For"), STS_VALUE_DURATION}, get_ready_time},
     {{"open", N_("Open"), STS_VALUE_BOOLEAN}, get_stall_open},
+    {{"lock", N_("Lock"), STS_VALUE_TEXT}, get_lock, .dimension = {"lock", N_("Lock")}},
     {{0}},
 };
 

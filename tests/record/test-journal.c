@@ -111,7 +111,7 @@ static void test_story(void) {
       sts_test_list(capture, STS_ITEMS_STALLS, "thread start_ns duration_ns category"), ==,
       "Game 200 200 synchronization|Worker 400 550 sleep|Game 500 500 preemption|Rival 800 200 unknown");
   g_assert_cmpuint(game->readier[0], ==, sts_test_thread(capture, "Worker")->channel.index);
-  g_assert_cmphex(STS_SPARSE_GET(game, futex, 0), ==, 0x7f00);
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_STALLS, "lock"), ==, "100:0x7f00|null|null|null");
   g_assert_cmpint(core.busy, ==, 750);
   g_assert_cmpint(core.idle, ==, 50);
   g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_FILE_OPERATIONS, "call start_ns duration_ns bytes path"),
@@ -214,6 +214,18 @@ static void test_unchanged_lines_are_remembered(void) {
   g_assert_cmpstr(samples, ==, " game+0x10 game+0x20 game+0x90| game+0x10 game+0x30 game+0x90| game+0x10");
 }
 
+/* Complete stacks also show a thread's last steps, which are not where it started. */
+static void test_start_is_not_the_way_out(void) {
+  g_autoptr(StsCapture) capture = sts_test_load_text("game 7/7 [000] 1.000001: 1 cpu-clock:\n"
+                                                     "\t10 main (/bin/game)\n"
+                                                     "\t20 __libc_start_main (/lib/libc.so.6)\n\n"
+                                                     "game 7/7 [000] 1.000002: 1 cpu-clock:\n"
+                                                     "\t30 exit (/lib/libc.so.6)\n"
+                                                     "\t24 __libc_start_main (/lib/libc.so.6)\n\n");
+
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_THREADS, "start_function"), ==, "main");
+}
+
 static void test_mangled(void) {
   g_autoptr(GBytes) story = g_byte_array_free_to_bytes(tell_story());
   g_autoptr(GBytes) stacks = g_byte_array_free_to_bytes(tell_of_stacks());
@@ -289,6 +301,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/journal/cut-anywhere", test_cut_anywhere);
   g_test_add_func("/journal/newer-version", test_newer_version);
   g_test_add_func("/journal/unchanged-lines-are-remembered", test_unchanged_lines_are_remembered);
+  g_test_add_func("/journal/start-is-not-the-way-out", test_start_is_not_the_way_out);
   g_test_add_func("/journal/mangled", test_mangled);
   g_test_add_func("/journal/flight-recorder-remembers", test_flight_recorder_remembers);
   g_test_add_func("/journal/flight-recorder-is-on-disk", test_flight_recorder_is_on_disk);

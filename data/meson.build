@@ -1,6 +1,6 @@
 data_dir = meson.current_source_dir()
 app_schema = files(app_id + '.gschema.xml')
-demos = files('demo/frames-dwarf.script.txt.xz', 'demo/frames.ftrace.txt.xz')
+demos = files('demo/framelab.stallscope.xz', 'demo/frames-dwarf.script.txt.xz', 'demo/frames.ftrace.txt.xz')
 
 install_data(demos, install_dir: get_option('datadir') / meson.project_name())
 install_data(app_schema, install_dir: get_option('datadir') / 'glib-2.0/schemas')

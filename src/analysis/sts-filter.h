@@ -36,8 +36,8 @@ typedef guint StsFacetMask;
 #define STS_NO_VALUE (STS_INTERRUPT - 1)
 
 typedef struct {
-  StsRange range;               /* STS_ALL_TIME if none was chosen */
-  GArray *values[STS_N_FACETS]; /* sorted guint32; NULL for a facet that is off */
+  StsRange range;                     /* STS_ALL_TIME if none was chosen */
+  GArray *values[STS_N_FACETS];       /* sorted guint32; NULL for a facet that is off */
   guint64 small_values[STS_N_FACETS]; /* those below 64 again, as bits, since this is asked once an event */
 } StsFilter;
 

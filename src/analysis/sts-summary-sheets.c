@@ -126,6 +126,7 @@ StsSheet *sts_summary_list_instances(const StsSummary *self, guint32 index) {
   GArray *elements = g_array_sized_new(FALSE, FALSE, sizeof(StsElement), group->count);
 
   for (guint32 i = 0; i < group->count; i++)
-    g_array_append_val(elements, g_array_index(self->elements, StsElement, self->order[group->first_item + i]));
+    g_array_append_val(elements,
+                       g_array_index(self->elements, StsElement, self->order[group->first_item + i]));
   return sts_list_new_for_elements(self->selection, self->type, elements);
 }

@@ -54,7 +54,8 @@ static guint32 number_wake(Builder *self, const StsRuns *runs, guint32 row) {
   /* An interrupt's outer frames are those of whatever it interrupted. */
   if (wake.readier != STS_INTERRUPT && runs->readier_stack)
     wake.stack = sts_stacks_skip_system(stacks, runs->readier_stack[row]);
-  guint32 id = sts_id_map_number(&self->wake_ids, sts_id_pair(wake.readier, sts_stacks_top(stacks, wake.stack)->function));
+  guint32 id = sts_id_map_number(&self->wake_ids,
+                                 sts_id_pair(wake.readier, sts_stacks_top(stacks, wake.stack)->function));
   if (id == self->wakes->len)
     g_array_append_val(self->wakes, wake);
   return id;
@@ -66,10 +67,12 @@ static void number_keys(Builder *self, guint32 index, StsElement element, StsEle
 
   for (Dimension *dimension = self->dimensions; dimension->field; dimension++) {
     const StsField *field = dimension->field;
-    StsValue key = field->side == self->side || field->side == STS_SIDE_EITHER ? field->get(selection, subject)
-                                                                                : sts_field_get(field, selection, element);
+    StsValue key = field->side == self->side || field->side == STS_SIDE_EITHER
+                       ? field->get(selection, subject)
+                       : sts_field_get(field, selection, element);
 
-    dimension->key[index] = sts_id_map_number(&dimension->ids, key.type == STS_VALUE_NULL ? STS_ORDER_LAST : key.number);
+    dimension->key[index] =
+        sts_id_map_number(&dimension->ids, key.type == STS_VALUE_NULL ? STS_ORDER_LAST : key.number);
     if (dimension->key[index] == dimension->values->len)
       g_array_append_val(dimension->values, key);
   }
@@ -86,7 +89,8 @@ static void read_elements(Builder *self) {
     cursors[id] = sts_interval_cursor(context->time, id);
   for (guint32 i = 0; i < self->summary->elements->len; i++) {
     StsElement element = g_array_index(self->summary->elements, StsElement, i);
-    StsElement subject = self->side == STS_SIDE_NONE ? element : sts_switch_get_side(capture, element, self->side);
+    StsElement subject =
+        self->side == STS_SIDE_NONE ? element : sts_switch_get_side(capture, element, self->side);
 
     number_keys(self, i, element, subject);
     self->summary->order[i] = i;
@@ -95,9 +99,10 @@ static void read_elements(Builder *self) {
     if (subject.kind == STS_ELEMENT_STALL) {
       const StsThread *thread = sts_capture_thread(capture, subject.owner);
       /* A switch may have passed the stall filters on its other side only. */
-      self->time[i] = sts_selection_admits_stall(selection, thread, subject.row)
-                          ? sts_interval_cursor_overlap(&cursors[subject.owner], sts_thread_stall(thread, subject.row))
-                          : 0;
+      self->time[i] =
+          sts_selection_admits_stall(selection, thread, subject.row)
+              ? sts_interval_cursor_overlap(&cursors[subject.owner], sts_thread_stall(thread, subject.row))
+              : 0;
       self->wake[i] = number_wake(self, &thread->runs, subject.row);
     } else if (self->side == STS_SIDE_NONE && sts_element_items(capture, element)) {
       StsThreadId thread = sts_element_thread(capture, element);
@@ -142,11 +147,13 @@ static int compare_groups(gconstpointer left, gconstpointer right, gpointer data
 }
 
 /* Puts the members of each child, which so far have only been counted, together. */
-static void distribute(Builder *self, const StsGroup *parent, const guint32 *key, const guint32 *child_of_key) {
+static void distribute(Builder *self, const StsGroup *parent, const guint32 *key,
+                       const guint32 *child_of_key) {
   StsGroup *groups = (StsGroup *)self->summary->groups->data;
   guint32 *members = self->summary->order + parent->first_item, next_item = parent->first_item;
 
-  for (StsGroup *child = groups + parent->first_child; child < groups + parent->first_child + parent->n_children; child++) {
+  for (StsGroup *child = groups + parent->first_child;
+       child < groups + parent->first_child + parent->n_children; child++) {
     child->first_item = next_item;
     next_item += child->count;
     child->count = 0;
@@ -170,7 +177,10 @@ static void split_group(Builder *self, guint32 index, guint depth, guint32 *chil
     guint32 key = dimension->key[order[parent.first_item + i]];
     if (child_of_key[key] == 0) {
       child_of_key[key] = groups->len;
-      g_array_append_vals(groups, &(StsGroup){g_array_index(dimension->values, StsValue, key), depth, .first_item = parent.first_item}, 1);
+      g_array_append_vals(groups,
+                          &(StsGroup){g_array_index(dimension->values, StsValue, key), depth,
+                                      .first_item = parent.first_item},
+                          1);
     }
     g_array_index(groups, StsGroup, child_of_key[key]).count++;
   }
@@ -204,16 +214,20 @@ static void build(StsSummary *summary, GCancellable *cancellable) {
   g_autofree guint32 *spare_order = g_new(guint32, n_elements);
   g_autofree StsTime *spare_times = g_new(StsTime, n_elements);
   g_autoptr(GArray) wakes = g_array_new(FALSE, FALSE, sizeof(Wake));
-  Builder builder = {summary, choose_side(summary), dimensions, time, wake, wakes, {0}, spare_order, spare_times};
+  Builder builder = {summary, choose_side(summary), dimensions, time, wake, wakes,
+                     {0},     spare_order,          spare_times};
 
   for (guint depth = 0; depth < n_dimensions; depth++)
-    dimensions[depth] = (Dimension){g_ptr_array_index(summary->dimensions, depth), {0},
-                                    g_array_new(FALSE, FALSE, sizeof(StsValue)), g_new0(guint32, n_elements)};
+    dimensions[depth] = (Dimension){g_ptr_array_index(summary->dimensions, depth),
+                                    {0},
+                                    g_array_new(FALSE, FALSE, sizeof(StsValue)),
+                                    g_new0(guint32, n_elements)};
   read_elements(&builder);
   for (guint depth = 0; depth < n_dimensions; depth++) {
     g_autofree guint32 *child_of_key = g_new0(guint32, dimensions[depth].values->len);
 
-    for (guint32 level_end = summary->groups->len; level_start < level_end && !g_cancellable_is_cancelled(cancellable); level_start++)
+    for (guint32 level_end = summary->groups->len;
+         level_start < level_end && !g_cancellable_is_cancelled(cancellable); level_start++)
       split_group(&builder, level_start, depth, child_of_key);
     sts_id_map_clear(&dimensions[depth].ids);
     g_array_unref(dimensions[depth].values);

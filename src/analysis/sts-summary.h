@@ -24,9 +24,10 @@ typedef struct {
   StsSelection *selection;
   StsItemType type;
   GPtrArray *dimensions; /* const StsField */
-  GArray *groups;        /* StsGroup; 0 holds everything but has no figures, and siblings are together, largest first */
-  GArray *elements;      /* StsElement */
-  guint32 *order; /* indexes the elements; those of a group are together */
+  GArray
+      *groups; /* StsGroup; 0 holds everything but has no figures, and siblings are together, largest first */
+  GArray *elements; /* StsElement */
+  guint32 *order;   /* indexes the elements; those of a group are together */
 } StsSummary;
 
 /* If cancelled, the result is incomplete. */

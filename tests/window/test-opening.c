@@ -8,7 +8,7 @@
 #define CHAIN "tests/data/cases/chain.txt"
 
 static void test_welcome(void) {
-  driver_click("The same game, with stacks");
+  driver_click("The same game, from perf");
   driver_expect("frames-dwarf.script.txt.xz");
   driver_expect("2.290 s · 28 threads · 4 cores");
 

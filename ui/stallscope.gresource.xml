@@ -5,9 +5,11 @@
     <file alias="icons/scalable/apps/org.stallscope.Stallscope.svg">org.stallscope.Stallscope.svg</file>
     <file alias="gtk/help-overlay.ui" preprocess="xml-stripblanks">help-overlay.ui</file>
     <file preprocess="xml-stripblanks">sts-call-tree-pane.ui</file>
+    <file preprocess="xml-stripblanks">sts-compare-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-details-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-facet-window.ui</file>
     <file preprocess="xml-stripblanks">sts-filters-pane.ui</file>
+    <file preprocess="xml-stripblanks">sts-findings-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-range-details.ui</file>
     <file preprocess="xml-stripblanks">sts-range-summary.ui</file>
     <file preprocess="xml-stripblanks">sts-record-dialog.ui</file>
@@ -16,6 +18,7 @@
     <file preprocess="xml-stripblanks">sts-spans-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-symbols-dialog.ui</file>
     <file preprocess="xml-stripblanks">sts-timeline.ui</file>
+    <file preprocess="xml-stripblanks">sts-why-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-window.ui</file>
     <file preprocess="xml-stripblanks">sts-workspace.ui</file>
   </gresource>

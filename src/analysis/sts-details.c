@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-devices.h"
 #include "sts-fields.h"
 #include "sts-labels.h"
 
@@ -337,6 +338,28 @@ static void describe_marker(Writer *self, StsElement marker) {
     describe_span(self, marker, sts_capture_thread(self->capture, track->thread));
 }
 
+static void describe_requests(Writer *self, StsElement operation) {
+  g_autoptr(GArray) requests = sts_element_disk_requests(self->capture, operation);
+
+  if (requests->len > 0)
+    add_card(self, _("Disk Requests"), g_strdup_printf("%u", requests->len), STS_NO_ELEMENT, TRUE);
+  for (guint i = 0; i < MIN(requests->len, MAX_LISTED); i++) {
+    StsElement request = g_array_index(requests, StsElement, i);
+    StsRange range = sts_element_range(self->capture, request);
+    g_autofree char *time = sts_label_time(self->capture, range.start);
+
+    add_link(self, time, sts_format_duration(sts_range_length(range)), request);
+  }
+}
+
+static void link_operation(Writer *self, StsElement request) {
+  StsElement operation = sts_element_file_operation(self->capture, request);
+
+  if (operation.kind != STS_ELEMENT_NONE)
+    add_link(self, _("File operation"),
+             sts_format_duration(sts_range_length(sts_element_range(self->capture, operation))), operation);
+}
+
 static void describe_transfer(Writer *self, StsElement element) {
   const StsItems *items = sts_element_items(self->capture, element);
   StsItemFlags flags = items->flags[element.row];
@@ -366,6 +389,10 @@ static void describe_transfer(Writer *self, StsElement element) {
     add(self, _("Issued by"), not_recorded());
   else
     add_thread(self, _("Issued by"), issuer);
+  if (is_file)
+    describe_requests(self, element);
+  else if (!is_gpu)
+    link_operation(self, element);
   if (is_file && sts_capture_has_scheduling(self->capture))
     describe_stalls_within(self, sts_capture_thread(self->capture, issuer),
                            sts_items_range(items, element.row));

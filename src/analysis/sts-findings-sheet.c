@@ -102,11 +102,16 @@ static char *describe_worst(const StsCapture *capture, const StsFinding *finding
 }
 
 static const StsSheetColumn columns[] = {
-    {"kind", N_("Finding"), STS_VALUE_TERM},  {"cost_ns", N_("Cost"), STS_VALUE_DURATION},
-    {"count", N_("Times"), STS_VALUE_COUNT},  {"evidence", N_("At Worst"), STS_VALUE_TEXT},
-    {"next_step", NULL, STS_VALUE_TEXT},      {"worst.tid", NULL, STS_VALUE_ID},
-    {"worst.start_ns", NULL, STS_VALUE_TIME}, {"worst.duration_ns", NULL, STS_VALUE_DURATION},
-    {"worst.name", NULL, STS_VALUE_TEXT},     {"worst.other_tid", NULL, STS_VALUE_ID},
+    {"kind", N_("Finding"), STS_VALUE_TEXT},
+    /* a term, but as long as a text */ {"cost_ns", N_("Cost"), STS_VALUE_DURATION},
+    {"count", N_("Times"), STS_VALUE_COUNT},
+    {"evidence", N_("At Worst"), STS_VALUE_TEXT},
+    {"next_step", NULL, STS_VALUE_TEXT},
+    {"worst.tid", NULL, STS_VALUE_ID},
+    {"worst.start_ns", NULL, STS_VALUE_TIME},
+    {"worst.duration_ns", NULL, STS_VALUE_DURATION},
+    {"worst.name", NULL, STS_VALUE_TEXT},
+    {"worst.other_tid", NULL, STS_VALUE_ID},
 };
 
 typedef struct {

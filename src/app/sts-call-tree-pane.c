@@ -136,6 +136,10 @@ static void on_filter(GtkWidget *widget, const char *action, GVariant *parameter
   filter_by_selected(STS_CALL_TREE_PANE(widget));
 }
 
+void sts_call_tree_pane_show_samples(StsCallTreePane *self) {
+  gtk_drop_down_set_selected(self->source, STS_TREE_SAMPLES);
+}
+
 static void sts_call_tree_pane_realize(GtkWidget *widget) {
   GTK_WIDGET_CLASS(sts_call_tree_pane_parent_class)->realize(widget);
   if (!sts_capture_has_scheduling(STS_PANE(widget)->session->capture))

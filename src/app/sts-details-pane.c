@@ -5,6 +5,7 @@
 #include "sts-labels.h"
 #include "sts-panes.h"
 #include "sts-stack-view.h"
+#include "sts-why-panes.h"
 #include "sts-widgets.h"
 
 enum { STALLS_PER_PAGE = 40 };
@@ -174,6 +175,12 @@ static void refresh(StsPane *pane, StsChange changes) {
   gtk_box_append(self->content, first);
   for (guint i = 1; i < details->cards->len; i++)
     gtk_box_append(self->content, make_card(self, &g_array_index(details->cards, StsCard, i)));
+  /* A span's other cards are long lists, which would bury it. */
+  if (sts_why_card_applies(session->capture, session->place.element))
+    gtk_box_insert_child_after(self->content, sts_why_card_new(pane->session),
+                               session->place.element.kind == STS_ELEMENT_MARKER
+                                   ? first
+                                   : gtk_widget_get_last_child(GTK_WIDGET(self->content)));
 }
 
 static void sts_details_pane_finalize(GObject *object) {

@@ -26,6 +26,8 @@ G_DECLARE_FINAL_TYPE(StsRangeSummary, sts_range_summary, STS, RANGE_SUMMARY, Sts
 #define STS_TYPE_CALL_TREE_PANE (sts_call_tree_pane_get_type())
 G_DECLARE_FINAL_TYPE(StsCallTreePane, sts_call_tree_pane, STS, CALL_TREE_PANE, StsTablePane)
 
+void sts_call_tree_pane_show_samples(StsCallTreePane *self);
+
 #define STS_TYPE_THREADS_PANE (sts_threads_pane_get_type())
 G_DECLARE_FINAL_TYPE(StsThreadsPane, sts_threads_pane, STS, THREADS_PANE, StsTablePane)
 

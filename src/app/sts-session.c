@@ -152,6 +152,14 @@ void sts_session_find_lanes(StsSession *self, const char *text) {
   rearrange_lanes(self);
 }
 
+void sts_session_show_path(StsSession *self, StsPath *path) {
+  g_clear_pointer(&self->lane_options.path, sts_path_unref);
+  self->lane_options.path = path ? sts_path_ref(path) : NULL;
+  self->lane_options.folded &= ~(1U << STS_GROUP_PATH);
+  rearrange_lanes(self);
+  announce(self, STS_CHANGE_REVEAL);
+}
+
 void sts_session_apply_layout(StsSession *self) {
   g_autofree char *warning = NULL;
 
@@ -368,6 +376,7 @@ static void sts_session_finalize(GObject *object) {
   g_clear_pointer(&self->dimming, sts_selection_unref);
   g_free(self->overview);
   g_free((char *)self->lane_options.find);
+  g_clear_pointer(&self->lane_options.path, sts_path_unref);
   sts_lanes_unref(self->lanes);
   sts_layout_free(self->layout);
   g_object_unref(self->capture);

@@ -37,7 +37,7 @@ struct _StsSession {
   StsPlace place;
 
   StsLayout *layout;
-  StsLaneOptions lane_options; /* owns its text */
+  StsLaneOptions lane_options; /* owns its text and path */
   StsLanes *lanes;
 
   /* Each is NULL until its query has first finished. */
@@ -91,6 +91,9 @@ void sts_session_travel(StsSession *self, int direction);
 void sts_session_set_target(StsSession *self, guint32 process);
 void sts_session_toggle_fold(StsSession *self, StsLaneGroup group);
 void sts_session_find_lanes(StsSession *self, const char *text);
+
+/* Draws @path and brings its lanes together; NULL ends that. */
+void sts_session_show_path(StsSession *self, StsPath *path);
 
 /* To be called after changing the layout: rebuilds the lanes, and saves it. */
 void sts_session_apply_layout(StsSession *self);

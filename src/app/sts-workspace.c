@@ -7,6 +7,7 @@
 #include "sts-panes.h"
 #include "sts-settings.h"
 #include "sts-timeline.h"
+#include "sts-why-panes.h"
 #include "sts-widgets.h"
 
 #define ZOOM_PER_KEY 1.5
@@ -23,6 +24,7 @@ struct _StsWorkspace {
   StsTimeline *timeline;
   StsSearchPane *search;
   StsRangeDetails *range_details;
+  StsFindingsPane *findings;
 
   GSimpleActionGroup *actions;
   AdwToast *toast;                        /* weak */
@@ -93,7 +95,10 @@ static void on_show_all(GSimpleAction *action, GVariant *parameter, gpointer sel
 }
 
 static void on_clear(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_session_clear(get_session(self));
+  if (get_session(self)->lanes->path)
+    sts_session_show_path(get_session(self), NULL);
+  else
+    sts_session_clear(get_session(self));
 }
 
 static void on_back(GSimpleAction *action, GVariant *parameter, gpointer self) {
@@ -115,6 +120,60 @@ static void on_go_to_readier(GSimpleAction *action, GVariant *parameter, gpointe
     sts_session_notify(session, _("An interrupt readied this thread, so the chain ends here"));
   else
     sts_session_notify(session, _("No thread is known to have readied this one"));
+}
+
+typedef struct {
+  StsCapture *capture;
+  StsElement subject;
+  StsPath *path;
+} PathJob;
+
+static void run_path(gpointer data, GCancellable *cancellable) {
+  PathJob *job = data;
+
+  job->path = sts_path_new(job->capture, job->subject, cancellable);
+}
+
+static void finish_path(gpointer self, gpointer data) {
+  StsSession *session = get_session(self);
+  StsPath *path = ((PathJob *)data)->path;
+
+  sts_session_show_path(session, path);
+  sts_session_set_view(session, sts_view_fit(session->capture, session->place.view, path->range));
+}
+
+static void clear_path(gpointer data) {
+  PathJob *job = data;
+
+  g_object_unref(job->capture);
+  g_clear_pointer(&job->path, sts_path_unref);
+}
+
+static void on_toggle_path(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  static const StsQueryType path_query = {run_path, finish_path, clear_path, sizeof(PathJob)};
+  StsSession *session = get_session(self);
+
+  if (session->lanes->path && sts_element_equal(session->lanes->path->subject, session->place.element))
+    sts_session_show_path(session, NULL);
+  else
+    sts_query_start(&STS_PANE(self)->query, &path_query, self,
+                    &(PathJob){g_object_ref(session->capture), session->place.element});
+  gtk_widget_grab_focus(self);
+}
+
+static void on_compare(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  GtkStack *tables = STS_WORKSPACE(self)->tables_stack;
+
+  g_settings_set_boolean(sts_settings_get(), "show-tables", TRUE);
+  gtk_stack_set_visible_child_name(tables, "compare");
+  sts_compare_pane_choose(STS_COMPARE_PANE(gtk_stack_get_visible_child(tables)));
+}
+
+static void on_show_samples(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  GtkStack *tables = STS_WORKSPACE(self)->tables_stack;
+
+  gtk_stack_set_visible_child_name(tables, "tree");
+  sts_call_tree_pane_show_samples(STS_CALL_TREE_PANE(gtk_stack_get_visible_child(tables)));
 }
 
 static void on_search(GSimpleAction *action, GVariant *parameter, gpointer self) {
@@ -173,6 +232,8 @@ static void refresh(StsPane *pane, StsChange changes) {
          place->element.kind != STS_ELEMENT_NONE || sts_filter_has_range(place->filter));
   enable(self, "go-to-readier",
          sts_element_readied_stall(pane->session->capture, place->element).kind != STS_ELEMENT_NONE);
+  enable(self, "toggle-path", sts_why_card_applies(pane->session->capture, place->element));
+  sts_findings_pane_update(self->findings);
   enable(self, "warnings", gtk_widget_get_first_child(GTK_WIDGET(self->warnings)) != NULL);
   if (changes & STS_CHANGE_ELEMENT && place->element.kind != STS_ELEMENT_NONE)
     gtk_stack_set_visible_child_name(self->sidebar_stack, "details");
@@ -216,7 +277,8 @@ static void sts_workspace_class_init(StsWorkspaceClass *klass) {
   const GType children[] = {STS_TYPE_TIMELINE,      STS_TYPE_FILTER_BAR,     STS_TYPE_SEARCH_PANE,
                             STS_TYPE_DETAILS_PANE,  STS_TYPE_FILTERS_PANE,   STS_TYPE_RANGE_DETAILS,
                             STS_TYPE_RANGE_SUMMARY, STS_TYPE_CALL_TREE_PANE, STS_TYPE_THREADS_PANE,
-                            STS_TYPE_SPANS_PANE};
+                            STS_TYPE_SPANS_PANE,    STS_TYPE_WHY_PANE,       STS_TYPE_FINDINGS_PANE,
+                            STS_TYPE_COMPARE_PANE};
 
   G_OBJECT_CLASS(klass)->dispose = sts_workspace_dispose;
   GTK_WIDGET_CLASS(klass)->realize = sts_workspace_realize;
@@ -237,6 +299,7 @@ static void sts_workspace_class_init(StsWorkspaceClass *klass) {
   STS_BIND(klass, StsWorkspace, timeline);
   STS_BIND(klass, StsWorkspace, search);
   STS_BIND(klass, StsWorkspace, range_details);
+  STS_BIND(klass, StsWorkspace, findings);
 }
 
 static void sts_workspace_init(StsWorkspace *self) {
@@ -249,6 +312,9 @@ static void sts_workspace_init(StsWorkspace *self) {
       {"back", on_back},
       {"forward", on_forward},
       {"go-to-readier", on_go_to_readier},
+      {"toggle-path", on_toggle_path},
+      {"compare", on_compare},
+      {"show-samples", on_show_samples},
       {"search", on_search},
       {"step-search", on_step_search, "i"},
       {"step-longest", on_step_longest, "i"},

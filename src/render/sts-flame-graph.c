@@ -33,9 +33,21 @@ static GArray *lay_out(const StsFlameGraph *self) {
   return frames;
 }
 
+/* Red for a rise and blue for a fall, the stronger the more of the larger total it is. */
+static StsColor pick_change_color(const StsPalette *palette, gint64 before, gint64 after) {
+  enum { STRONGEST = 170 };
+  StsColor unchanged = sts_color_mix(palette->background, palette->foreign, palette->tint / 2);
+  double change = (double)ABS(after - before) / (double)MAX(MAX(before, after), 1);
+
+  return sts_color_mix(unchanged, after > before ? palette->context_switch : palette->accent,
+                       (guint)(change * STRONGEST));
+}
+
 static StsColor pick_color(const StsFlameGraph *self, const StsPalette *palette, guint32 index) {
   const StsCallNode *node = sts_call_tree_node(self->tree, index);
 
+  if (self->before)
+    return pick_change_color(palette, self->before[index], node->total);
   if (node->function == STS_NO_STRING || node->origin != STS_FRAME_PROGRAM)
     return sts_color_mix(palette->background, palette->foreign,
                          node->origin == STS_FRAME_KERNEL ? palette->tint / 2 : palette->tint);

@@ -11,6 +11,7 @@ typedef struct {
   guint32 zoomed;   /* the node that spans the width, below its ancestors */
   guint32 selected; /* outlined, unless it is 0 */
   int width, height, scroll;
+  const gint64 *before; /* optional: each node's total in another capture, to colour by the change */
 } StsFlameGraph;
 
 void sts_flame_graph_paint(const StsFlameGraph *self, StsCanvas *canvas);

@@ -54,8 +54,8 @@ char *sts_lane_get_key(const StsCapture *capture, StsLaneId id) {
 }
 
 static char *label_group(const StsLanes *self, StsLaneGroup group) {
-  static const char *const names[] = {N_("Pinned"),  N_("Disks"),           N_("Cores"),
-                                      N_("Threads"), N_("Other processes"), N_("GPU")};
+  static const char *const names[] = {N_("Pinned"),  N_("Path · Esc hides it"), N_("Disks"), N_("Cores"),
+                                      N_("Threads"), N_("Other processes"),     N_("GPU")};
   g_autofree char *name = group == STS_GROUP_TARGET && self->target != STS_NO_PROCESS
                               ? sts_label_process(self->capture, self->target)
                               : g_strdup(_(names[group]));

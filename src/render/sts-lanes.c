@@ -18,7 +18,7 @@ enum {
 typedef struct {
   StsLaneId id;
   StsLaneSettings settings;
-  guint32 heading; /* among the other processes */
+  guint32 heading; /* among the other processes; on the path, its place there */
   double share;
   gint64 natural_place;
 } Member;
@@ -29,6 +29,7 @@ typedef struct {
   const StsLaneOptions *options;
   char *find; /* case-folded; NULL if everything is found */
   GArray *members[STS_N_GROUPS];
+  StsIdMap path_places;
 } Builder;
 
 static StsLaneSettings get_settings(const Builder *self, StsLaneId id) {
@@ -60,7 +61,19 @@ static void add_member(Builder *self, Member member) {
     group = STS_GROUP_PINNED;
   if (group != STS_GROUP_OTHERS)
     member.heading = 0;
+
+  guint32 place = sts_id_map_get(&self->path_places, sts_id_pair(member.id.kind, member.id.index));
+  if (place != STS_NO_ID && group != STS_GROUP_PINNED) {
+    group = STS_GROUP_PATH;
+    member.heading = place;
+    member.settings.hidden = FALSE;
+  }
   g_array_append_val(self->members[group], member);
+}
+
+static void place_on_path(Builder *self, StsLaneKind kind, const GArray *indexes) {
+  for (guint i = 0; i < indexes->len; i++)
+    sts_id_map_number(&self->path_places, sts_id_pair(kind, g_array_index(indexes, guint32, i)));
 }
 
 static void add_threads(Builder *self) {
@@ -231,8 +244,14 @@ StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsL
   self->lanes = g_array_new(FALSE, FALSE, sizeof(StsLane));
   for (StsLaneGroup group = 0; group < STS_N_GROUPS; group++)
     builder.members[group] = g_array_new(FALSE, FALSE, sizeof(Member));
+  if (options->path) {
+    self->path = sts_path_ref(options->path);
+    place_on_path(&builder, STS_LANE_THREAD, self->path->threads);
+    place_on_path(&builder, STS_LANE_TRACK, self->path->tracks);
+  }
   add_cores_and_devices(&builder);
   add_threads(&builder);
+  sts_id_map_clear(&builder.path_places);
   for (StsLaneGroup group = 0; group < STS_N_GROUPS; group++) {
     add_group(&builder, group);
     g_array_unref(builder.members[group]);
@@ -250,6 +269,7 @@ static void clear(gpointer data) {
   StsLanes *self = data;
 
   sts_id_map_clear(&self->places);
+  g_clear_pointer(&self->path, sts_path_unref);
   g_array_unref(self->lanes);
   g_object_unref(self->capture);
 }

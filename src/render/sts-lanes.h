@@ -4,9 +4,11 @@
 
 #include "sts-element.h"
 #include "sts-layout.h"
+#include "sts-path.h"
 
 typedef enum {
   STS_GROUP_PINNED,
+  STS_GROUP_PATH, /* the lanes that the shown path passes through */
   STS_GROUP_DISKS,
   STS_GROUP_CORES,
   STS_GROUP_TARGET, /* all threads, where there is no target */
@@ -50,6 +52,7 @@ typedef struct {
   const char *find;    /* if not empty, only lanes whose name holds this, in folded groups too */
   StsRange sort_range; /* over which the layout's sort_by measures shares */
   StsLaneId revealed;  /* shown even if it is hidden, folded away or not found */
+  StsPath *path;       /* can be NULL */
 } StsLaneOptions;
 
 #define STS_DEFAULT_FOLDED (1U << STS_GROUP_OTHERS)
@@ -59,6 +62,7 @@ typedef struct {
   StsCapture *capture;
   guint32 target;
   guint folded;
+  StsPath *path; /* can be NULL */
   GArray *lanes; /* StsLane */
   StsIdMap places;
   int height, pinned_height;

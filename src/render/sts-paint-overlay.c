@@ -1,4 +1,4 @@
-/* What is painted over the lanes: the chosen range, the selected element, and arrows. */
+/* What is painted over the lanes: the chosen range, the path, the selected element, and arrows. */
 #include <glib/gi18n.h>
 
 #include "sts-brush.h"
@@ -172,6 +172,65 @@ static void paint_flows(const StsBrush *brush, StsFlowRows rows) {
   }
 }
 
+/* The first of @steps that ends after @time. */
+static guint search_steps(const GArray *steps, StsTime time) {
+  guint low = 0, high = steps->len;
+
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+    if (g_array_index(steps, StsPathStep, middle).range.end <= time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* The step that is in view after @step, or the first for NULL. It skips those that end in the same column. */
+static const StsPathStep *find_next_step(const StsBrush *brush, const GArray *steps,
+                                         const StsPathStep *step) {
+  StsRange view = brush->scene->view;
+  StsTime time = view.start;
+
+  if (step) {
+    int column = CLAMP(sts_brush_column(brush, step->range.end), brush->left, brush->right - 1);
+    time = sts_brush_is_wide(brush, step->range) ? step->range.end
+                                                 : MAX(step->range.end, brush->times[column + 1]);
+  }
+  guint index = search_steps(steps, time);
+  return index < steps->len && g_array_index(steps, StsPathStep, index).range.start < view.end
+             ? &g_array_index(steps, StsPathStep, index)
+             : NULL;
+}
+
+/* One line, under whatever holds the others up, so that it hides no label. */
+static void paint_path(const StsBrush *brush, const StsPath *path, StsBox plot) {
+  const StsPathStep *step = NULL;
+
+  while ((step = find_next_step(brush, path->operations, step)))
+    outline_in_lane(brush, sts_lane_for_element(brush->capture, step->element), step->element);
+  sts_canvas_set_clip(brush->canvas, plot);
+
+  cairo_t *cr = sts_canvas_get_cairo(brush->canvas);
+  End subject = find_end(brush, path->subject, path->range.start);
+  cairo_new_path(cr);
+  if (subject.in_sight)
+    cairo_move_to(cr, subject.x, subject.y);
+  while ((step = find_next_step(brush, path->steps, step))) {
+    End start = find_end(brush, step->element, MAX(step->range.start, brush->scene->view.start));
+    double y = start.y + start.half_height;
+
+    cairo_line_to(cr, start.x, y);
+    cairo_line_to(cr, MIN(sts_brush_x(brush, step->range.end), brush->right), y);
+  }
+  sts_color_use(brush->palette->background, cr);
+  cairo_set_line_width(cr, 5 * brush->scale);
+  cairo_stroke_preserve(cr);
+  sts_color_use(brush->palette->arrow, cr);
+  cairo_set_line_width(cr, 2.5 * brush->scale);
+  cairo_stroke(cr);
+}
+
 void sts_paint_overlay(const StsBrush *brush) {
   const StsScene *scene = brush->scene;
   StsBox plot = {brush->left, STS_OVERVIEW_HEIGHT * brush->scale, brush->right, scene->height * brush->scale};
@@ -180,14 +239,18 @@ void sts_paint_overlay(const StsBrush *brush) {
   sts_canvas_set_clip(brush->canvas, plot);
   if (!sts_range_equal(scene->range, STS_ALL_TIME))
     paint_range(brush);
+  plot.top = STS_LANES_TOP * brush->scale;
+  if (scene->lanes->path)
+    paint_path(brush, scene->lanes->path, plot);
   if (selected.kind == STS_ELEMENT_NONE || selected.kind == STS_ELEMENT_THREAD)
     return;
   outline_selected(brush, selected);
 
   StsElement stall = sts_element_readied_stall(brush->capture, selected);
-  plot.top = STS_LANES_TOP * brush->scale;
   sts_canvas_set_clip(brush->canvas, plot);
-  if (stall.kind != STS_ELEMENT_NONE)
+  /* The path shows the same hand-over. */
+  if (stall.kind != STS_ELEMENT_NONE &&
+      !(scene->lanes->path && sts_element_equal(scene->lanes->path->subject, stall)))
     paint_readied_by(brush, stall);
   if (selected.kind == STS_ELEMENT_MARKER || selected.kind == STS_ELEMENT_GPU_PACKET) {
     paint_flows(brush, sts_element_flows_to(brush->capture, selected));

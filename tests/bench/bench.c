@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "sts-call-tree.h"
+#include "sts-findings.h"
 #include "sts-list.h"
 #include "sts-loader.h"
 #include "sts-order.h"
@@ -15,6 +16,7 @@
 #include "sts-shares.h"
 #include "sts-summary.h"
 #include "sts-thread-summary.h"
+#include "sts-why.h"
 
 enum { N_RUNS = 5, WIDTH = 1920, HEIGHT = 1080 };
 
@@ -156,6 +158,21 @@ static void bench_tables(StsSelection *everything, StsItemType type, const char 
   report(work->str, time, load_time);
 }
 
+static void bench_why(StsSelection *everything, StsTime load_time) {
+  StsCapture *capture = everything->capture;
+  StsTime time, slowest = 0;
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    MEDIAN(time, sts_sheet_unref(sts_why_explain_range(capture, id, capture->range, NULL)));
+    slowest = MAX(slowest, time);
+  }
+  report("why, over the whole life of the slowest thread", slowest, load_time);
+  MEDIAN(time, sts_sheet_unref(sts_why_explain(everything, NULL)));
+  report("why, over all threads", time, load_time);
+  MEDIAN(time, sts_sheet_unref(sts_findings_new(everything, capture->target, NULL)));
+  report("findings", time, load_time);
+}
+
 static void bench_queries(StsCapture *capture, StsTime load_time) {
   g_autoptr(StsFilter) filter = sts_filter_new();
   g_autoptr(StsSelection) everything = sts_selection_new(capture, filter);
@@ -168,6 +185,7 @@ static void bench_queries(StsCapture *capture, StsTime load_time) {
   report("call tree", time, load_time);
   MEDIAN(time, sts_sheet_unref(sts_thread_summary_new(everything, NULL)));
   report("thread summary", time, load_time);
+  bench_why(everything, load_time);
 }
 
 /* Pans a little each time, as a user would, so that not every label is cached. */

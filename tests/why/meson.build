@@ -14,5 +14,3 @@ test('why-commands',
 
 # For score-findings.
 executable('planted', 'planted.c', kwargs: shipped)
-
-executable('bench-why', 'bench-why.c', dependencies: [import_dep, analysis_dep])

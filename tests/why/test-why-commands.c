@@ -3,7 +3,7 @@
 
 #include "sts-test.h"
 
-#define CHAIN "tests/why/data/chain.txt "
+#define CHAIN "tests/data/cases/chain.txt "
 #define FRAMES "data/demo/frames.ftrace.txt.xz "
 #define SLOW_LOCK "tests/why/data/frames-slow-lock.ftrace.txt.xz "
 

@@ -1,0 +1,321 @@
+/* Compare: this window's capture against another window's, under this one's filters but not its range. With
+ * no filter it takes each one's target. */
+#include <glib/gi18n.h>
+
+#include "sts-canvas-area.h"
+#include "sts-compare.h"
+#include "sts-counterparts.h"
+#include "sts-flame-graph.h"
+#include "sts-why-panes.h"
+#include "sts-widgets.h"
+#include "sts-window.h"
+
+/* What is asked, and once it has run, the answer. */
+typedef struct {
+  StsCapture *own, *other;
+  StsFilter *own_filter, *other_filter;
+  StsTopic topic;
+  StsComparedSide own_side;
+
+  StsSheet *changes;
+  StsCallTree *tree; /* of the stalls after, for STS_TOPIC_STACKS */
+  gint64 *before;    /* for each of its nodes */
+} Job;
+
+struct _StsComparePane {
+  StsTablePane table;
+  GtkStack *pages;
+  GtkDropDown *topic;
+  GtkToggleButton *swap;
+  GtkLabel *names;
+  GtkWidget *flames, *flame_scroller;
+
+  StsWindow *other; /* weak */
+  Job asked, shown;
+  guint32 zoomed;
+};
+
+G_DEFINE_FINAL_TYPE(StsComparePane, sts_compare_pane, STS_TYPE_TABLE_PANE)
+
+static void clear_job(gpointer data) {
+  Job *job = data;
+
+  g_clear_object(&job->own);
+  g_clear_object(&job->other);
+  g_clear_pointer(&job->own_filter, sts_filter_free);
+  g_clear_pointer(&job->other_filter, sts_filter_free);
+  g_clear_pointer(&job->changes, sts_sheet_unref);
+  g_clear_pointer(&job->tree, sts_call_tree_unref);
+  g_clear_pointer(&job->before, g_free);
+}
+
+static void run_job(gpointer data, GCancellable *cancellable) {
+  Job *job = data;
+  g_autoptr(StsSelection) own = sts_selection_new(job->own, job->own_filter);
+  g_autoptr(StsSelection) other = sts_selection_new(job->other, job->other_filter);
+  StsSelection *before = job->own_side == STS_BEFORE ? own : other, *after = before == own ? other : own;
+  StsTreeOptions options = {STS_TREE_STALLS, .hide_system = TRUE};
+
+  job->changes = sts_compare(before, after, job->topic, cancellable);
+  if (job->topic != STS_TOPIC_STACKS)
+    return;
+  g_autoptr(StsCallTree) earlier = sts_call_tree_new(before, options, cancellable);
+  job->tree = sts_call_tree_new(after, options, cancellable);
+  job->before = sts_compare_trees(job->tree, earlier);
+}
+
+static StsFlameGraph get_graph(StsComparePane *self) {
+  return (StsFlameGraph){self->shown.tree, self->zoomed, .width = gtk_widget_get_width(self->flames),
+                         .height = gtk_widget_get_height(self->flames), .before = self->shown.before};
+}
+
+static void update_graph(StsComparePane *self) {
+  enum { WIDEST = 4096 }; /* room for every row that a real width shows */
+  StsFlameGraph graph = {self->shown.tree, self->zoomed, .width = WIDEST};
+
+  gtk_widget_set_visible(self->flame_scroller, graph.tree && graph.tree->nodes->len > 1);
+  if (graph.tree)
+    gtk_drawing_area_set_content_height(GTK_DRAWING_AREA(self->flames), sts_flame_graph_measure(&graph));
+  gtk_widget_queue_draw(self->flames);
+}
+
+static void finish_job(gpointer owner, gpointer data) {
+  StsComparePane *self = owner;
+
+  clear_job(&self->shown);
+  self->shown = *(Job *)data;
+  *(Job *)data = (Job){0};
+  self->zoomed = 0;
+  sts_sheet_view_show(self->table.view, self->shown.changes,
+                      _("Neither capture has any of these under the filters."));
+  update_graph(self);
+}
+
+static StsSession *get_other_session(StsComparePane *self) {
+  StsWorkspace *workspace = self->other ? sts_window_get_workspace(self->other) : NULL;
+
+  return workspace ? STS_PANE(workspace)->session : NULL;
+}
+
+static void on_other_closed(StsComparePane *self) {
+  g_signal_handlers_disconnect_by_data(self->other, self);
+  g_clear_weak_pointer(&self->other);
+  sts_pane_reload(STS_PANE(self));
+}
+
+/* A window sets its title whenever it has opened a capture or changed its target. */
+static void follow(StsComparePane *self, StsWindow *window) {
+  if (self->other)
+    g_signal_handlers_disconnect_by_data(self->other, self);
+  g_set_weak_pointer(&self->other, window);
+  g_signal_connect_object(window, "notify::title", G_CALLBACK(sts_pane_reload), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(window, "unrealize", G_CALLBACK(on_other_closed), self, G_CONNECT_SWAPPED);
+}
+
+static GtkWindow *get_window(StsComparePane *self) {
+  return GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self)));
+}
+
+static void follow_open_window(StsComparePane *self) {
+  GtkApplication *application = gtk_window_get_application(get_window(self));
+
+  for (GList *item = application ? gtk_application_get_windows(application) : NULL; item && !self->other;
+       item = item->next)
+    if (STS_IS_WINDOW(item->data) && item->data != get_window(self) && gtk_widget_get_mapped(item->data) &&
+        (sts_window_get_workspace(item->data) || sts_window_is_loading(item->data)))
+      follow(self, item->data);
+}
+
+static void name_sides(StsComparePane *self, StsComparedSide own_side) {
+  const char *own = gtk_window_get_title(get_window(self)),
+             *other = gtk_window_get_title(GTK_WINDOW(self->other));
+  g_autofree char *text = g_strdup_printf(_("Before: %s · After: %s"), own_side == STS_BEFORE ? own : other,
+                                          own_side == STS_BEFORE ? other : own);
+
+  gtk_label_set_text(self->names, text);
+}
+
+static Job ask(StsComparePane *self, const StsSession *other) {
+  const StsSession *own = self->table.pane.session;
+  Job job = {g_object_ref(own->capture),
+             g_object_ref(other->capture),
+             sts_filter_copy(own->place.filter),
+             sts_filter_translate(own->place.filter, own->capture, other->capture),
+             gtk_drop_down_get_selected(self->topic),
+             gtk_toggle_button_get_active(self->swap) ? STS_AFTER : STS_BEFORE};
+
+  job.own_filter->range = STS_ALL_TIME;
+  if (!sts_filter_get_active(job.own_filter) && own->lanes->target != STS_NO_PROCESS &&
+      other->lanes->target != STS_NO_PROCESS) {
+    sts_filter_add(job.own_filter, STS_FACET_PROCESS, own->lanes->target);
+    sts_filter_add(job.other_filter, STS_FACET_PROCESS, other->lanes->target);
+  }
+  return job;
+}
+
+static gboolean asks_the_same(const Job *a, const Job *b) {
+  return a->other == b->other && a->topic == b->topic && a->own_side == b->own_side &&
+         sts_filter_equal(a->own_filter, b->own_filter) && sts_filter_equal(a->other_filter, b->other_filter);
+}
+
+static void refresh(StsPane *pane, StsChange changes) {
+  static const StsQueryType compare_query = {run_job, finish_job, clear_job, sizeof(Job)};
+  StsComparePane *self = STS_COMPARE_PANE(pane);
+
+  follow_open_window(self);
+  const StsSession *other = get_other_session(self);
+  gtk_stack_set_visible_child_name(self->pages, other ? "changes" : "empty");
+  if (!other) {
+    sts_query_cancel(&pane->query);
+    clear_job(&self->asked);
+    clear_job(&self->shown);
+    return;
+  }
+  Job previous = self->asked;
+  self->asked = ask(self, other);
+  name_sides(self, self->asked.own_side);
+  if (!asks_the_same(&self->asked, &previous)) {
+    Job job = ask(self, other);
+    sts_query_start(&pane->query, &compare_query, self, &job);
+  }
+  clear_job(&previous);
+}
+
+/* While a new sheet is made or sorted, the view's rows are still the old one's. */
+static gboolean rows_are_current(StsComparePane *self) {
+  const StsSession *other = get_other_session(self);
+
+  return other && other->capture == self->shown.other &&
+         sts_sheet_view_get_sheet(self->table.view) == self->shown.changes;
+}
+
+static void show_longest(StsComparePane *self, StsSession *session, guint32 row, StsComparedSide side) {
+  StsElement element = sts_comparison_get_longest(self->shown.changes, row, side);
+
+  if (element.kind != STS_ELEMENT_NONE)
+    sts_session_go_to(session, element);
+  else
+    sts_session_notify(session, _("This capture has none of that"));
+}
+
+static void on_row_selected(StsComparePane *self, guint32 row) {
+  if (!rows_are_current(self))
+    return;
+  show_longest(self, get_other_session(self), row,
+               self->shown.own_side == STS_BEFORE ? STS_AFTER : STS_BEFORE);
+  show_longest(self, self->table.pane.session, row, self->shown.own_side);
+}
+
+/* From a span's name to the causes of its change. */
+static void on_row_activated(StsComparePane *self, guint32 row) {
+  StsSession *session = self->table.pane.session;
+
+  if (!rows_are_current(self) || self->shown.topic != STS_TOPIC_SPANS)
+    return;
+  StsElement span = sts_comparison_get_longest(self->shown.changes, row, self->shown.own_side);
+  if (span.kind == STS_ELEMENT_NONE)
+    return;
+  sts_session_choose_value(session, STS_FACET_MARKER,
+                           sts_element_items(session->capture, span)->name[span.row]);
+  gtk_drop_down_set_selected(self->topic, STS_TOPIC_CAUSES);
+}
+
+static void on_paint(StsComparePane *self, StsCanvas *canvas) {
+  StsFlameGraph graph = get_graph(self);
+
+  if (graph.tree)
+    sts_flame_graph_paint(&graph, canvas);
+}
+
+static guint32 pick(StsComparePane *self, double x, double y) {
+  StsFlameGraph graph = get_graph(self);
+
+  return graph.tree ? sts_flame_graph_pick(&graph, x, y) : STS_NO_ROW;
+}
+
+static void on_flame_pressed(StsComparePane *self, int n_presses, double x, double y) {
+  guint32 node = pick(self, x, y);
+
+  if (node == STS_NO_ROW)
+    return;
+  self->zoomed = node;
+  update_graph(self);
+}
+
+static gboolean on_flame_tooltip(StsComparePane *self, int x, int y, gboolean by_keyboard,
+                                 GtkTooltip *tooltip) {
+  guint32 node = by_keyboard ? STS_NO_ROW : pick(self, x, y);
+
+  if (node == STS_NO_ROW)
+    return FALSE;
+  g_autofree char *name = sts_call_tree_label_node(self->shown.tree, node);
+  g_autofree char *before = sts_format_duration(self->shown.before[node]);
+  g_autofree char *after = sts_format_duration(sts_call_tree_node(self->shown.tree, node)->total);
+  g_autofree char *text =
+      g_strdup_printf(_("%s\nStalled for %s before, and %s after\nClick to zoom"), name, before, after);
+  gtk_tooltip_set_text(tooltip, text);
+  return TRUE;
+}
+
+void sts_compare_pane_open(StsComparePane *self, const char *path) {
+  StsWindow *window = sts_window_new(gtk_window_get_application(get_window(self)), NULL);
+
+  follow(self, window);
+  sts_window_open(window, path);
+  gtk_window_present(GTK_WINDOW(window));
+}
+
+static void open_file(gpointer self, GFile *file) {
+  if (g_file_peek_path(file))
+    sts_compare_pane_open(self, g_file_peek_path(file));
+  else
+    sts_session_notify(STS_PANE(self)->session, _("It is not a local file; save it to this machine first"));
+}
+
+void sts_compare_pane_choose(StsComparePane *self) {
+  sts_choose_file(GTK_WIDGET(self), GTK_FILE_CHOOSER_ACTION_OPEN, _("Compare with a Capture"), NULL,
+                  open_file);
+}
+
+static void sts_compare_pane_map(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(sts_compare_pane_parent_class)->map(widget);
+  sts_pane_reload(STS_PANE(widget));
+}
+
+static void sts_compare_pane_dispose(GObject *object) {
+  StsComparePane *self = STS_COMPARE_PANE(object);
+
+  if (self->other)
+    g_signal_handlers_disconnect_by_data(self->other, self);
+  g_clear_weak_pointer(&self->other);
+  G_OBJECT_CLASS(sts_compare_pane_parent_class)->dispose(object);
+  clear_job(&self->asked);
+  clear_job(&self->shown);
+}
+
+static void sts_compare_pane_class_init(StsComparePaneClass *klass) {
+  G_OBJECT_CLASS(klass)->dispose = sts_compare_pane_dispose;
+  GTK_WIDGET_CLASS(klass)->map = sts_compare_pane_map;
+  STS_PANE_CLASS(klass)->watches = STS_CHANGE_SELECTION | STS_CHANGE_LANES;
+  STS_PANE_CLASS(klass)->refresh = refresh;
+  g_type_ensure(STS_TYPE_CANVAS_AREA);
+  sts_table_pane_class_set_template(klass, STS_UI("sts-compare-pane.ui"));
+  STS_BIND(klass, StsComparePane, pages);
+  STS_BIND(klass, StsComparePane, topic);
+  STS_BIND(klass, StsComparePane, swap);
+  STS_BIND(klass, StsComparePane, names);
+  STS_BIND(klass, StsComparePane, flames);
+  STS_BIND(klass, StsComparePane, flame_scroller);
+  STS_CALLBACK(klass, sts_pane_reload);
+  STS_CALLBACK(klass, sts_compare_pane_choose);
+  STS_CALLBACK(klass, on_row_selected);
+  STS_CALLBACK(klass, on_row_activated);
+  STS_CALLBACK(klass, on_paint);
+  STS_CALLBACK(klass, on_flame_pressed);
+  STS_CALLBACK(klass, on_flame_tooltip);
+}
+
+static void sts_compare_pane_init(StsComparePane *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  sts_drop_down_fill(self->topic, sts_topics, STS_N_TOPICS);
+}

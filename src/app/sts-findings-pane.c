@@ -1,0 +1,108 @@
+/* Findings: for the target over the whole capture, whatever the filters. */
+#include <glib/gi18n.h>
+
+#include "sts-findings.h"
+#include "sts-why-panes.h"
+#include "sts-widgets.h"
+
+struct _StsFindingsPane {
+  StsTablePane table;
+  GtkWidget *footer, *samples;
+  GtkLabel *advice;
+
+  gboolean has_searched;
+  guint32 target;
+  StsElement advised; /* the worst instance of the finding in the footer */
+};
+
+G_DEFINE_FINAL_TYPE(StsFindingsPane, sts_findings_pane, STS_TYPE_TABLE_PANE)
+
+static void advise(StsFindingsPane *self, const StsSheet *findings, guint32 row) {
+  const StsFinding *finding = sts_findings_get(findings, row);
+  g_autofree char *text = g_strdup_printf("%s. %s", sts_findings_get_evidence(findings, row),
+                                          sts_finding_get_next_step(finding->kind));
+
+  self->advised = finding->worst;
+  gtk_label_set_text(self->advice, text);
+  gtk_widget_set_visible(self->samples, finding->kind == STS_FINDING_SLOW_SPANS);
+}
+
+typedef struct {
+  StsCapture *capture;
+  guint32 target;
+  StsSheet *findings;
+} Job;
+
+static void run_job(gpointer data, GCancellable *cancellable) {
+  Job *job = data;
+  g_autoptr(StsFilter) everything = sts_filter_new();
+  g_autoptr(StsSelection) selection = sts_selection_new(job->capture, everything);
+
+  job->findings = sts_findings_new(selection, job->target, cancellable);
+}
+
+static void finish_job(gpointer owner, gpointer data) {
+  StsFindingsPane *self = owner;
+  StsSheet *findings = ((Job *)data)->findings;
+  GtkStack *tabs = GTK_STACK(gtk_widget_get_parent(GTK_WIDGET(self)));
+  g_autofree char *title = g_strdup_printf(_("Findings (%u)"), findings->n_rows);
+
+  gtk_stack_page_set_title(gtk_stack_get_page(tabs, GTK_WIDGET(self)), title);
+  sts_sheet_view_show(self->table.view, findings, sts_findings_explain_empty(findings->capture));
+  gtk_widget_set_visible(self->footer, findings->n_rows > 0);
+  if (findings->n_rows > 0)
+    advise(self, findings, 0);
+}
+
+static void clear_job(gpointer data) {
+  Job *job = data;
+
+  g_object_unref(job->capture);
+  g_clear_pointer(&job->findings, sts_sheet_unref);
+}
+
+void sts_findings_pane_update(StsFindingsPane *self) {
+  static const StsQueryType findings_query = {run_job, finish_job, clear_job, sizeof(Job)};
+  const StsSession *session = self->table.pane.session;
+
+  if (self->has_searched && self->target == session->lanes->target)
+    return;
+  self->has_searched = TRUE;
+  self->target = session->lanes->target;
+  sts_query_start(&self->table.pane.query, &findings_query, self,
+                  &(Job){g_object_ref(session->capture), self->target});
+}
+
+static void on_row_selected(StsFindingsPane *self, guint32 row) {
+  advise(self, sts_sheet_view_get_sheet(self->table.view), row);
+  sts_session_go_to(self->table.pane.session, self->advised);
+}
+
+static void on_row_activated(StsFindingsPane *self, guint32 row) {
+  on_row_selected(self, row);
+  gtk_widget_activate_action(GTK_WIDGET(self), "view.zoom-to-selection", NULL);
+}
+
+static void on_samples(StsFindingsPane *self) {
+  StsSession *session = self->table.pane.session;
+
+  sts_session_choose_range(session, STS_ALL_TIME);
+  sts_session_go_to(session, self->advised);
+  sts_session_choose_value(session, STS_FACET_THREAD, sts_element_thread(session->capture, self->advised));
+  gtk_widget_activate_action(GTK_WIDGET(self), "view.show-samples", NULL);
+}
+
+static void sts_findings_pane_class_init(StsFindingsPaneClass *klass) {
+  STS_PANE_CLASS(klass)->watches = 0;
+  sts_table_pane_class_set_template(klass, STS_UI("sts-findings-pane.ui"));
+  STS_BIND(klass, StsFindingsPane, footer);
+  STS_BIND(klass, StsFindingsPane, samples);
+  STS_BIND(klass, StsFindingsPane, advice);
+  STS_CALLBACK(klass, on_row_selected);
+  STS_CALLBACK(klass, on_row_activated);
+  STS_CALLBACK(klass, on_samples);
+}
+
+static void sts_findings_pane_init(StsFindingsPane *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,101 @@
+/* Why: the causes of what the filters select. With no filter but a range, those of one thread, since the
+ * idling of all the others would drown them. */
+#include <glib/gi18n.h>
+
+#include "sts-labels.h"
+#include "sts-why-panes.h"
+#include "sts-widgets.h"
+
+struct _StsWhyPane {
+  StsTablePane table;
+  GtkLabel *scope;
+
+  StsThreadId thread;    /* of the last element that was selected elsewhere */
+  StsElement own_choice; /* the last element that a row led to */
+};
+
+G_DEFINE_FINAL_TYPE(StsWhyPane, sts_why_pane, STS_TYPE_TABLE_PANE)
+
+static StsSheet *make_causes(StsSelection *selection, gconstpointer options, GCancellable *cancellable) {
+  StsThreadId thread = *(const StsThreadId *)options;
+
+  return sts_is_thread(thread)
+             ? sts_why_explain_range(selection->capture, thread, selection->range, cancellable)
+             : sts_why_explain(selection, cancellable);
+}
+
+/* STS_NO_THREAD for the whole selection. */
+static StsThreadId choose_thread(StsWhyPane *self) {
+  const StsSession *session = self->table.pane.session;
+
+  if (sts_filter_get_active(session->shares->selection->filter))
+    return STS_NO_THREAD;
+  if (sts_is_thread(self->thread) || session->lanes->target == STS_NO_PROCESS)
+    return self->thread;
+  return sts_capture_process(session->capture, session->lanes->target)->main_thread;
+}
+
+static void refresh(StsPane *pane, StsChange changes) {
+  StsWhyPane *self = STS_WHY_PANE(pane);
+  const StsSession *session = pane->session;
+  StsThreadId selected = sts_element_thread(session->capture, session->place.element);
+
+  if (sts_is_thread(selected) && selected != self->thread &&
+      !sts_element_equal(session->place.element, self->own_choice)) {
+    self->thread = selected;
+    changes |= STS_CHANGE_SELECTION;
+  }
+  if (!(changes & STS_CHANGE_SELECTION) || !session->shares)
+    return;
+  StsThreadId thread = choose_thread(self);
+  g_autofree char *name = sts_label_thread(session->capture, thread);
+  g_autofree char *range = sts_label_range(session->capture, session->shares->selection->range);
+  g_autofree char *scope =
+      sts_is_thread(thread)
+          ? g_strdup_printf(_("%s, %s. Click another thread, or choose a span name in Filters."), name, range)
+          : g_strdup_printf(_("All selected threads, %s."), range);
+
+  gtk_label_set_text(self->scope, scope);
+  sts_table_pane_load(&self->table, make_causes, &thread, sizeof thread, STS_ITEMS_STALLS);
+}
+
+static StsElement choose(StsWhyPane *self, guint32 row) {
+  self->own_choice = sts_why_get_cause(sts_sheet_view_get_sheet(self->table.view), row)->longest;
+  return self->own_choice;
+}
+
+static void on_row_selected(StsWhyPane *self, guint32 row) {
+  sts_session_show_row(self->table.pane.session, choose(self, row));
+}
+
+static void on_row_activated(StsWhyPane *self, guint32 row) {
+  sts_session_zoom_to_row(self->table.pane.session, choose(self, row));
+}
+
+static GtkWidget *make_bar(void) {
+  GtkWidget *bar = gtk_drawing_area_new();
+
+  sts_widgets_follow_style(bar);
+  return bar;
+}
+
+static void update_bar(gpointer owner, GtkWidget *bar, const StsSheet *sheet, guint32 row) {
+  sts_cause_bar_show(bar, sheet, row);
+}
+
+static void sts_why_pane_class_init(StsWhyPaneClass *klass) {
+  STS_PANE_CLASS(klass)->watches = STS_CHANGE_SELECTION | STS_CHANGE_ELEMENT;
+  STS_PANE_CLASS(klass)->refresh = refresh;
+  sts_table_pane_class_set_template(klass, STS_UI("sts-why-pane.ui"));
+  STS_BIND(klass, StsWhyPane, scope);
+  STS_CALLBACK(klass, on_row_selected);
+  STS_CALLBACK(klass, on_row_activated);
+}
+
+static void sts_why_pane_init(StsWhyPane *self) {
+  static const StsExtraColumn bars = {N_("Of the Whole"), 3, 120, make_bar, update_bar};
+
+  self->thread = STS_NO_THREAD;
+  gtk_widget_init_template(GTK_WIDGET(self));
+  sts_sheet_view_set_extra_column(self->table.view, &bars, self);
+}

@@ -1,0 +1,37 @@
+/* The panes that explain: Why, Findings and Compare. */
+#pragma once
+
+#include "sts-table-pane.h"
+#include "sts-why.h"
+
+/* The card in Element Details. */
+#define STS_TYPE_WHY_CARD (sts_why_card_get_type())
+G_DECLARE_FINAL_TYPE(StsWhyCard, sts_why_card, STS, WHY_CARD, StsPane)
+
+/* Whether @element is some of a thread's time that can have a chain behind it. */
+gboolean sts_why_card_applies(const StsCapture *capture, StsElement element);
+
+/* For the session's selected element. */
+GtkWidget *sts_why_card_new(StsSession *session);
+
+/* Makes a drawing area show the share of a row of a Why sheet, in its cause's colour. */
+void sts_cause_bar_show(GtkWidget *bar, const StsSheet *causes, guint32 source_row);
+
+#define STS_TYPE_WHY_PANE (sts_why_pane_get_type())
+G_DECLARE_FINAL_TYPE(StsWhyPane, sts_why_pane, STS, WHY_PANE, StsTablePane)
+
+/* It must be a page of a GtkStack, whose title it keeps. */
+#define STS_TYPE_FINDINGS_PANE (sts_findings_pane_get_type())
+G_DECLARE_FINAL_TYPE(StsFindingsPane, sts_findings_pane, STS, FINDINGS_PANE, StsTablePane)
+
+/* Searches, even out of sight, unless it has for the present target. */
+void sts_findings_pane_update(StsFindingsPane *self);
+
+#define STS_TYPE_COMPARE_PANE (sts_compare_pane_get_type())
+G_DECLARE_FINAL_TYPE(StsComparePane, sts_compare_pane, STS, COMPARE_PANE, StsTablePane)
+
+/* Opens the capture to compare with, in a window of its own. */
+void sts_compare_pane_open(StsComparePane *self, const char *path);
+
+/* The same, for one that the user chooses. */
+void sts_compare_pane_choose(StsComparePane *self);

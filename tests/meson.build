@@ -30,6 +30,7 @@ subdir('render')
 subdir('trace-events')
 subdir('why')
 subdir('window')
+subdir('tools')
 
 foreach entry : plain_tests
   folder = entry.split('/')[0]

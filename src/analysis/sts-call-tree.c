@@ -24,16 +24,20 @@ static void weigh_stalls(const StsSelection *selection, StsThreadId id, StsTreeS
 
   for (sts_selection_find_runs(selection, id, &row, &end); row < end; row++) {
     StsTime time = sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row));
-    Load *load = &loads[stacks ? stacks[row] : STS_NO_STACK];
+    gboolean by_interrupt = source == STS_TREE_READIERS && thread->runs.readier[row] == STS_INTERRUPT;
+    Load *load = &loads[by_interrupt ? selection->capture->stacks.table.n_rows
+                        : stacks     ? stacks[row]
+                                     : STS_NO_STACK];
     load->weight += time;
     load->count += time > 0;
   }
 }
 
-/* A Load for each of the capture's stacks. */
+/* A Load for each of the capture's stacks, and a last one for interrupts, whose stacks are mostly of
+ * whatever they interrupted. */
 static Load *weigh_stacks(StsSelection *selection, StsTreeSource source, GCancellable *cancellable) {
   const StsCapture *capture = selection->capture;
-  Load *loads = g_new0(Load, capture->stacks.table.n_rows);
+  Load *loads = g_new0(Load, (gsize)capture->stacks.table.n_rows + 1);
 
   if (source != STS_TREE_SAMPLES) {
     for (StsThreadId id = 0; id < capture->threads->len && !g_cancellable_is_cancelled(cancellable); id++)
@@ -126,6 +130,19 @@ StsCallTree *sts_call_tree_new(StsSelection *selection, StsTreeOptions options, 
     list_frames(stacks, stack, options.hide_system, frames);
     add_stack(nodes, &children, frames, options.bottom_up, loads[stack]);
   }
+  Load interrupts = loads[stacks->table.n_rows];
+  if (interrupts.weight > 0) {
+    StsCallNode *root = &g_array_index(nodes, StsCallNode, 0);
+    root->total += interrupts.weight;
+    root->count += interrupts.count;
+    root->n_children++;
+    g_array_append_vals(nodes,
+                        &(StsCallNode){.origin = STS_FRAME_KERNEL,
+                                       .total = interrupts.weight,
+                                       .self = interrupts.weight,
+                                       .count = interrupts.count},
+                        1);
+  }
   *self = (StsCallTree){g_object_ref(selection->capture), options, arrange(nodes)};
   return self;
 }
@@ -145,11 +162,16 @@ void sts_call_tree_unref(StsCallTree *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
+static gboolean is_interrupt(const StsCallTree *self, guint32 index) {
+  return sts_call_tree_node(self, index)->function == STS_NO_STRING &&
+         sts_call_tree_node(self, index)->origin == STS_FRAME_KERNEL;
+}
+
 char *sts_call_tree_label_node(const StsCallTree *self, guint32 index) {
   StsStringId function = sts_call_tree_node(self, index)->function;
 
   if (function == STS_NO_STRING)
-    return g_strdup(index == 0 ? _("All") : _("No stack"));
+    return g_strdup(index == 0 ? _("All") : is_interrupt(self, index) ? _("Interrupt") : _("No stack"));
   return sts_label_text(sts_capture_string(self->capture, function));
 }
 
@@ -166,8 +188,9 @@ void sts_call_tree_append_folded(const StsCallTree *self, guint32 index, GString
     g_array_append_val(path, sts_call_tree_node(self, node)->function);
   for (guint i = path->len; i-- > 0;) {
     StsStringId function = g_array_index(path, StsStringId, i);
-    g_autofree char *name =
-        sts_label_text(function ? sts_capture_string(self->capture, function) : "[no stack]");
+    g_autofree char *name = sts_label_text(function ? sts_capture_string(self->capture, function)
+                                           : is_interrupt(self, index) ? "[interrupt]"
+                                                                       : "[no stack]");
     /* The format has no way to quote its separator. */
     g_string_append(text, g_strdelimit(name, ";", ':'));
     g_string_append_c(text, i > 0 ? ';' : ' ');

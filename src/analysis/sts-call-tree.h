@@ -19,7 +19,8 @@ typedef struct {
 } StsTreeOptions;
 
 typedef struct {
-  StsStringId function; /* STS_NO_STRING for the root, and for what has no stack */
+  StsStringId
+      function; /* STS_NO_STRING for the root, for what has no stack, and as a kernel frame for interrupts */
   StsFrameOrigin origin;
   guint32 parent, first_child, n_children;
   gint64 total, self; /* nanoseconds, or samples */

@@ -44,12 +44,35 @@ char *sts_label_process(const StsCapture *capture, guint32 index) {
   return label_with_id(process->name, process->pid);
 }
 
+static gboolean is_scheduler_or_tracer(const char *function) {
+  static const char *const prefixes[] = {
+      "trace_event_",   "traceiter_", "perf_trace_",           "bpf_",   "schedule", "preempt_schedule",
+      "try_to_wake_up", "ttwu_",      "default_wake_function", "wake_up"};
+
+  function += strspn(function, "_");
+  for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
+    if (g_str_has_prefix(function, prefixes[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* The frame that says most. A stack of only kernel frames starts with those that every such stack has. */
+static StsStackId find_telling_frame(const StsCapture *capture, StsStackId stack) {
+  const StsStacks *stacks = &capture->stacks;
+
+  stack = sts_stacks_skip_system(stacks, stack);
+  while (sts_stacks_top(stacks, stack)->origin == STS_FRAME_KERNEL && stacks->parent[stack] != STS_NO_STACK &&
+         is_scheduler_or_tracer(sts_capture_string(capture, sts_stacks_top(stacks, stack)->function)))
+    stack = stacks->parent[stack];
+  return stack;
+}
+
 const char *sts_stack_get_function(const StsCapture *capture, StsStackId stack) {
   const StsStacks *stacks = &capture->stacks;
 
   if (stack == STS_NO_STACK)
     return "";
-  return sts_capture_string(capture, sts_stacks_top(stacks, sts_stacks_skip_system(stacks, stack))->function);
+  return sts_capture_string(capture, sts_stacks_top(stacks, find_telling_frame(capture, stack))->function);
 }
 
 char *sts_label_stack(const StsCapture *capture, StsStackId stack) {
@@ -60,7 +83,7 @@ char *sts_label_stack(const StsCapture *capture, StsStackId stack) {
 
   if (stack == STS_NO_STACK)
     return g_strdup(_("No stack"));
-  StsStackId own = sts_stacks_skip_system(stacks, stack), callee = STS_NO_STACK;
+  StsStackId own = find_telling_frame(capture, stack), callee = STS_NO_STACK;
   for (StsStackId node = stack; node != own; node = stacks->parent[node])
     callee = node;
   for (StsStackId node = own; node != STS_NO_STACK && n_frames < MAX_FRAMES; node = stacks->parent[node]) {
@@ -69,7 +92,7 @@ char *sts_label_stack(const StsCapture *capture, StsStackId stack) {
       g_string_append_printf(label, "%s%s", n_frames++ > 0 ? " ← " : "",
                              sts_capture_string(capture, frame->function));
   }
-  if (callee != STS_NO_STACK)
+  if (callee != STS_NO_STACK && sts_stacks_top(stacks, own)->origin != STS_FRAME_KERNEL)
     g_string_append_printf(label, _(" (in %s)"),
                            sts_capture_string(capture, sts_stacks_top(stacks, callee)->function));
   return sts_label_text(label->str);

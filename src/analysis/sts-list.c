@@ -245,6 +245,9 @@ static const char *explain_unrecorded(const StsCapture *capture, StsItemType typ
     return _("This capture has no samples. Record with “perf record -e cpu-clock -g”.");
   if ((type == STS_ITEMS_SWITCHES || type == STS_ITEMS_STALLS) && counts->context_switches == 0)
     return _("This capture has no context switches. Record sched:sched_switch and sched:sched_waking.");
+  if (type == STS_ITEMS_SWITCHES && capture->cores->len == 0)
+    return _(
+        "This capture does not say on which core each switch happened, so look at its stalls. Record with “perf record --sample-cpu”.");
   return NULL;
 }
 

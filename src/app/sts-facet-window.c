@@ -86,7 +86,7 @@ static gboolean shows_same_list(StsFacetPane *self, const StsShares *shares) {
 static void refresh(StsPane *pane, StsChange changes) {
   StsFacetPane *self = STS_FACET_PANE(pane);
 
-  sts_sheet_view_update_extra_column(self->view);
+  sts_sheet_view_update(self->view);
   if (!(changes & STS_CHANGE_SELECTION) || shows_same_list(self, pane->session->shares))
     return;
   g_clear_pointer(&self->shares, sts_shares_unref);

@@ -50,6 +50,11 @@ static void shown(StsTablePane *table, StsSheet *sheet) {
 
 void sts_range_details_show_instances(StsRangeDetails *self, StsSheet *list, StsItemType type,
                                       const char *title) {
+  StsSession *session = self->table.pane.session;
+
+  /* Otherwise zooming to an instance would change the range, and the list with it. */
+  if (!sts_filter_has_range(session->place.filter))
+    sts_session_choose_range(session, session->shares->selection->filter->range);
   gtk_drop_down_set_selected(self->type, type);
   sts_query_cancel(&self->table.pane.query);
   gtk_label_set_text(self->instances_label, title);

@@ -1,9 +1,27 @@
 #include "sts-row-model.h"
 
+struct _StsRowModel {
+  GObject parent_instance;
+  StsSheet *sheet;
+};
+
+struct _StsRow {
+  GObject parent_instance;
+  StsRowModel *model;
+  guint position;
+};
+
 G_DEFINE_FINAL_TYPE(StsRow, sts_row, G_TYPE_OBJECT)
 
+StsRowRef sts_row_get(StsRow *self) {
+  StsSheet *sheet = self->model->sheet;
+
+  return (StsRowRef){sheet, self->position < sheet->n_rows ? sts_sheet_source_row(sheet, self->position)
+                                                           : STS_NO_ROW};
+}
+
 static void sts_row_finalize(GObject *object) {
-  g_clear_pointer(&STS_ROW(object)->sheet, sts_sheet_unref);
+  g_object_unref(STS_ROW(object)->model);
   G_OBJECT_CLASS(sts_row_parent_class)->finalize(object);
 }
 
@@ -13,11 +31,6 @@ static void sts_row_class_init(StsRowClass *klass) {
 
 static void sts_row_init(StsRow *self) {
 }
-
-struct _StsRowModel {
-  GObject parent_instance;
-  StsSheet *sheet;
-};
 
 static GType get_item_type(GListModel *list) {
   return STS_TYPE_ROW;
@@ -31,8 +44,8 @@ static gpointer get_item(GListModel *list, guint position) {
   if (position >= get_n_items(list))
     return NULL;
   StsRow *row = g_object_new(STS_TYPE_ROW, NULL);
-  row->sheet = sts_sheet_ref(STS_ROW_MODEL(list)->sheet);
-  row->source_row = sts_sheet_source_row(row->sheet, position);
+  row->model = g_object_ref(STS_ROW_MODEL(list));
+  row->position = position;
   return row;
 }
 
@@ -62,4 +75,13 @@ GListModel *sts_row_model_new(StsSheet *sheet) {
 
   self->sheet = sts_sheet_ref(sheet);
   return G_LIST_MODEL(self);
+}
+
+void sts_row_model_set_sheet(StsRowModel *self, StsSheet *sheet) {
+  g_autoptr(StsSheet) previous = self->sheet;
+  guint before = get_n_items(G_LIST_MODEL(self));
+
+  self->sheet = sts_sheet_ref(sheet);
+  guint after = get_n_items(G_LIST_MODEL(self)), kept = MIN(before, after);
+  g_list_model_items_changed(G_LIST_MODEL(self), kept, before - kept, after - kept);
 }

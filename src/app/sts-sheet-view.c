@@ -26,22 +26,17 @@ struct _StsSheetView {
 
   const StsExtraColumn *extra;
   gpointer extra_owner;
-  GHashTable *extra_items; /* the GtkListItems of that column that are bound */
+  GHashTable *cells; /* each GtkListItem that is bound → its column */
 };
 
 G_DEFINE_FINAL_TYPE(StsSheetView, sts_sheet_view, ADW_TYPE_BIN)
 
-typedef struct {
-  StsSheet *sheet; /* the model holds it */
-  guint32 source_row;
-} RowRef;
-
 /* The row behind an item of a table or a tree. */
-static RowRef unwrap(gpointer item) {
+static StsRowRef unwrap(gpointer item) {
   if (!item)
-    return (RowRef){NULL, STS_NO_ROW};
+    return (StsRowRef){NULL, STS_NO_ROW};
   g_autoptr(StsRow) row = GTK_IS_TREE_LIST_ROW(item) ? gtk_tree_list_row_get_item(item) : g_object_ref(item);
-  return (RowRef){row->sheet, row->source_row};
+  return sts_row_get(row);
 }
 
 static guint get_column(gpointer object) {
@@ -78,37 +73,40 @@ static void on_setup(GtkSignalListItemFactory *factory, GtkListItem *item, StsSh
   gtk_list_item_set_child(item, cell);
 }
 
-static void update_extra_item(gpointer item, gpointer value, gpointer data) {
-  StsSheetView *self = data;
-  RowRef row = unwrap(gtk_list_item_get_item(item));
-
-  self->extra->update(self->extra_owner, gtk_list_item_get_child(item), row.sheet, row.source_row);
-}
-
-static void on_bind(GtkSignalListItemFactory *factory, GtkListItem *item, StsSheetView *self) {
+static void update_cell(StsSheetView *self, GtkListItem *item, guint column) {
   GtkWidget *cell = gtk_list_item_get_child(item);
-  RowRef row = unwrap(gtk_list_item_get_item(item));
+  StsRowRef row = unwrap(gtk_list_item_get_item(item));
 
-  g_object_set_data(G_OBJECT(cell), "item", item);
-  if (get_column(factory) == EXTRA_COLUMN) {
-    g_hash_table_add(self->extra_items, item);
-    update_extra_item(item, NULL, self);
+  if (row.source_row == STS_NO_ROW)
+    return;
+  if (column == EXTRA_COLUMN) {
+    self->extra->update(self->extra_owner, cell, row.sheet, row.source_row);
     return;
   }
   if (GTK_IS_TREE_EXPANDER(cell)) {
     gtk_tree_expander_set_list_row(GTK_TREE_EXPANDER(cell), gtk_list_item_get_item(item));
     cell = gtk_tree_expander_get_child(GTK_TREE_EXPANDER(cell));
   }
-  g_autofree char *label = sts_sheet_label(row.sheet, row.source_row, get_column(factory));
+  g_autofree char *label = sts_sheet_label(row.sheet, row.source_row, column);
   gtk_inscription_set_text(GTK_INSCRIPTION(cell), label);
 }
 
-static void on_unbind(GtkSignalListItemFactory *factory, GtkListItem *item, StsSheetView *self) {
-  g_hash_table_remove(self->extra_items, item);
+static void on_bind(GtkSignalListItemFactory *factory, GtkListItem *item, StsSheetView *self) {
+  g_object_set_data(G_OBJECT(gtk_list_item_get_child(item)), "item", item);
+  g_hash_table_insert(self->cells, item, GUINT_TO_POINTER(get_column(factory)));
+  update_cell(self, item, get_column(factory));
 }
 
-void sts_sheet_view_update_extra_column(StsSheetView *self) {
-  g_hash_table_foreach(self->extra_items, update_extra_item, self);
+static void on_unbind(GtkSignalListItemFactory *factory, GtkListItem *item, StsSheetView *self) {
+  g_hash_table_remove(self->cells, item);
+}
+
+void sts_sheet_view_update(StsSheetView *self) {
+  GHashTableIter each;
+  gpointer item, column;
+
+  for (g_hash_table_iter_init(&each, self->cells); g_hash_table_iter_next(&each, &item, &column);)
+    update_cell(self, item, GPOINTER_TO_UINT(column));
 }
 
 /* Columns. */
@@ -205,29 +203,47 @@ static gboolean have_same_columns(const StsSheet *a, const StsSheet *b) {
 
 static GListModel *list_children(gpointer item, gpointer data) {
   StsSheetView *self = data;
-  StsRow *row = item;
-  g_autoptr(StsSheet) children = sts_sheet_list_children(row->sheet, row->source_row);
+  StsRowRef row = sts_row_get(item);
+  g_autoptr(StsSheet) children = sts_sheet_list_children(row.sheet, row.source_row);
   g_autoptr(StsSheet) sorted =
       self->sort_column >= 0 ? sts_sheet_sort(children, self->sort_column, self->descending) : NULL;
 
   return children->n_rows > 0 ? sts_row_model_new(sorted ? sorted : children) : NULL;
 }
 
+static void scroll_to(StsSheetView *self, guint position) {
+  gtk_widget_activate_action(gtk_widget_get_last_child(GTK_WIDGET(self->view)), "list.scroll-to-item", "u",
+                             position);
+}
+
+static void replace_model(StsSheetView *self) {
+  g_autoptr(GListModel) model = sts_row_model_new(self->sorted);
+
+  if (self->sorted->children)
+    model = G_LIST_MODEL(gtk_tree_list_model_new(model, FALSE, FALSE, list_children, self, NULL));
+  /* Straight from one model to another, GTK would look through every new row for the old ones. */
+  gtk_single_selection_set_model(self->selection, NULL);
+  gtk_single_selection_set_model(self->selection, model);
+}
+
 static void present(StsSheetView *self, StsSheet *sheet, StsSheet *sorted) {
   gboolean keeps_columns = have_same_columns(self->sheet, sheet);
   g_autoptr(StsSheet) old_sheet = self->sheet;
   g_autoptr(StsSheet) old_sorted = self->sorted;
-  g_autoptr(GListModel) model = sts_row_model_new(sorted);
 
+  gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
   self->sheet = sts_sheet_ref(sheet);
   self->sorted = sts_sheet_ref(sorted);
   if (!keeps_columns)
     rebuild_columns(self);
-  if (sheet->children)
-    model = G_LIST_MODEL(gtk_tree_list_model_new(model, FALSE, FALSE, list_children, self, NULL));
-  /* A new model costs the rows in sight; "items-changed" on the old one would cost them all. */
-  gtk_single_selection_set_model(self->selection, NULL);
-  gtk_single_selection_set_model(self->selection, model);
+  if (!keeps_columns || sheet->children) {
+    replace_model(self);
+  } else {
+    sts_row_model_set_sheet(STS_ROW_MODEL(gtk_single_selection_get_model(self->selection)), sorted);
+    sts_sheet_view_update(self);
+    if (sorted->n_rows > 0)
+      scroll_to(self, 0);
+  }
   gtk_label_set_text(self->empty_label, self->when_empty);
   gtk_stack_set_visible_child_name(self->stack, sheet->n_rows > 0 ? "rows" : "empty");
 }
@@ -391,8 +407,7 @@ void sts_sheet_view_select_path(StsSheetView *self, const guint32 *path, guint l
   if (!row)
     return;
   gtk_single_selection_set_selected(self->selection, gtk_tree_list_row_get_position(row));
-  gtk_widget_activate_action(gtk_widget_get_last_child(GTK_WIDGET(self->view)), "list.scroll-to-item", "u",
-                             gtk_tree_list_row_get_position(row));
+  scroll_to(self, gtk_tree_list_row_get_position(row));
 }
 
 void sts_sheet_view_expand_first(StsSheetView *self, guint n_levels) {
@@ -476,7 +491,7 @@ static void sts_sheet_view_finalize(GObject *object) {
   g_clear_pointer(&self->sorted, sts_sheet_unref);
   g_clear_pointer(&self->latest, sts_sheet_unref);
   g_clear_object(&self->menu);
-  g_hash_table_unref(self->extra_items);
+  g_hash_table_unref(self->cells);
   g_free(self->when_empty);
   G_OBJECT_CLASS(sts_sheet_view_parent_class)->finalize(object);
 }
@@ -505,7 +520,7 @@ static void sts_sheet_view_class_init(StsSheetViewClass *klass) {
 
 static void sts_sheet_view_init(StsSheetView *self) {
   self->sort_column = -1;
-  self->extra_items = g_hash_table_new(NULL, NULL);
+  self->cells = g_hash_table_new(NULL, NULL);
   gtk_widget_init_template(GTK_WIDGET(self));
   g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed", G_CALLBACK(on_sorter_changed),
                           self, G_CONNECT_SWAPPED);

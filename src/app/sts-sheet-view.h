@@ -26,7 +26,8 @@ typedef struct {
 void sts_sheet_view_set_extra_column(StsSheetView *self, const StsExtraColumn *column, gpointer owner);
 void sts_sheet_view_set_menu(StsSheetView *self, GMenuModel *menu);
 
-void sts_sheet_view_update_extra_column(StsSheetView *self);
+/* Shows the cells again, for when the extra column depends on more than the sheet. */
+void sts_sheet_view_update(StsSheetView *self);
 
 /* Keeps the sort order, if the columns stay the same. With no rows, it shows @when_empty. */
 void sts_sheet_view_show(StsSheetView *self, StsSheet *sheet, const char *when_empty);

@@ -204,9 +204,12 @@ void sts_paint_counter(const StsBrush *brush, const StsLane *lane, StsBox box) {
     n_started = first;
     x = right;
   }
-  g_autofree char *label = g_strdup_printf(_("peak %.10g"), peak);
-  sts_canvas_label(brush->canvas,
-                   (StsBox){box.left + 4 * brush->scale, top, box.right, top + 12 * brush->scale}, label,
-                   brush->palette->dim_text, STS_LABEL_SMALL);
+  g_autofree char *name = sts_label_text(sts_capture_string(brush->capture, track->series));
+  g_autofree char *label = g_strdup_printf(_("%s, up to %.6g"), name, peak);
+  StsBox plate = {box.left + 3 * brush->scale, top + 3 * brush->scale, 0, top + 17 * brush->scale};
+  plate.right = plate.left + sts_canvas_measure(brush->canvas, label, STS_LABEL_SMALL) + 6 * brush->scale;
+  sts_canvas_veil(brush->canvas, plate, brush->palette->background, 200);
+  plate.left += 3 * brush->scale;
+  sts_canvas_label(brush->canvas, plate, label, brush->palette->dim_text, STS_LABEL_SMALL);
   sts_brush_dim(brush, track->thread, box);
 }

@@ -22,8 +22,8 @@ static Result run(const char *line) {
 
   g_autofree char *script = g_strconcat("cli() { \"$PROGRAM\" \"$@\"; }; ", line, NULL);
   g_setenv("LC_ALL", "C", TRUE);
-  g_spawn_sync(sts_test_path(""), (char *[]){(char *)"sh", (char *)"-c", script, NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
-               &out, &err, &status, &error);
+  g_spawn_sync(sts_test_path(""), (char *[]){(char *)"sh", (char *)"-c", script, NULL}, NULL,
+               G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err, &status, &error);
   g_assert_no_error(error);
   g_test_queue_free(out);
   g_test_queue_free(err);
@@ -49,22 +49,29 @@ static void assert_json(const char *line, const char *path, const char *want) {
 }
 
 static void test_json_fields(void) {
-  assert_json("cli info " CHAIN " --json", "$.counts",
-              "[{'threads':3,'context_switches':6,'wakeups':2,'samples':0,'markers':1,'file_operations':1,'disk_requests':1,'gpu_packets':0}]");
-  assert_json("cli info " CHAIN " --json", "$.channels[*].kind", "['thread','thread','thread','core','core','marker','disk-read']");
-  assert_json("cli threads " CHAIN " --json --thread 1201", "$[*]",
-              "[{'tid':1201,'pid':1201,'name':'Thread#1','kind':'main','start_function':null,'execution_ns':700000,'stalled_ns':6800000}]");
+  assert_json(
+      "cli info " CHAIN " --json", "$.counts",
+      "[{'threads':3,'context_switches':6,'wakeups':2,'samples':0,'markers':1,'file_operations':1,'disk_requests':1,'gpu_packets':0}]");
+  assert_json("cli info " CHAIN " --json", "$.channels[*].kind",
+              "['thread','thread','thread','core','core','marker','disk-read']");
+  assert_json(
+      "cli threads " CHAIN " --json --thread 1201", "$[*]",
+      "[{'tid':1201,'pid':1201,'name':'Thread#1','kind':'main','start_function':null,'execution_ns':700000,'stalled_ns':6800000}]");
   assert_json("cli stalls " CHAIN " --json", "$[*].readied_by",
               "[{'tid':1202,'name':'Thread#2','interrupt':false,'time_ns':100006000000,'stack':[]},"
               "{'tid':null,'name':null,'interrupt':true,'time_ns':100005300000,'stack':[]},null]");
   assert_json("cli switches " CHAIN " --json --core 1", "$[*].from.tid", "[0,1202,0]");
-  assert_json("cli summary " CHAIN " --json --type switches --group-by to-thread,type", "$[0].children[*].time_ns", "[6800000]");
-  assert_json("cli summary " CHAIN " --json", "$[*].key", "['Thread#1 (1201)','Thread#2 (1202)','Thread#3 (1203)','idle']");
-  assert_json("cli spans " CHAIN " --json", "$[0].stalled", "[{'median_ns':6800000,'p95_ns':6800000,'max_ns':6800000}]");
+  assert_json("cli summary " CHAIN " --json --type switches --group-by to-thread,type",
+              "$[0].children[*].time_ns", "[6800000]");
+  assert_json("cli summary " CHAIN " --json", "$[*].key",
+              "['Thread#1 (1201)','Thread#2 (1202)','Thread#3 (1203)','idle']");
+  assert_json("cli spans " CHAIN " --json", "$[0].stalled",
+              "[{'median_ns':6800000,'p95_ns':6800000,'max_ns':6800000}]");
 }
 
 static void test_files(void) {
-  const char *both = "cli files tests/data/cases/two-directions.txt --json --from 100 --to +0.05 --direction write";
+  const char *both =
+      "cli files tests/data/cases/two-directions.txt --json --from 100 --to +0.05 --direction write";
 
   assert_json(both, "$.selected_ns", "[100000000]");
   assert_json(both, "$.files[*].time_ns", "[15000000]");
@@ -74,10 +81,12 @@ static void test_files(void) {
 static void test_filters_and_order(void) {
   assert_json("cli stalls " CHAIN " --json --readied-by interrupt", "$[*].tid", "[1202]");
   assert_json("cli stalls " CHAIN " --json --category io --category preemption", "$[*].tid", "[1202,1203]");
-  assert_json("cli threads " CHAIN " --json --marker Load --from 100.0065 --to 100.0072", "$[*].stalled_ns", "[500000]");
+  assert_json("cli threads " CHAIN " --json --marker Load --from 100.0065 --to 100.0072", "$[*].stalled_ns",
+              "[500000]");
   assert_json("cli stalls " CHAIN " --json --sort ready", "$[*].tid", "[1201,1203,1202]");
   assert_json("cli stalls " CHAIN " --json --sort duration_ns --reverse --top 2", "$[*].tid", "[1203,1202]");
-  assert_json("cli stalls data/demo/frames-dwarf.script.txt.xz --json --function wait_for_texture --top 1", "$[*].readied_by.name", "['Streamer']");
+  assert_json("cli stalls data/demo/frames-dwarf.script.txt.xz --json --function wait_for_texture --top 1",
+              "$[*].readied_by.name", "['Streamer']");
 }
 
 static void test_table_from_a_pipe(void) {
@@ -88,9 +97,11 @@ static void test_table_from_a_pipe(void) {
 
 static void test_text_stays_text(void) {
   sts_test_write("odd", ODD_NAMES, -1);
-  assert_prints("cli markers ~/odd --csv | cut -d, -f2-5 | tail -1", "\"a,\"\"b\"\"\033[2J<b>&größe\",7,'=1+1\n");
+  assert_prints("cli markers ~/odd --csv | cut -d, -f2-5 | tail -1",
+                "\"a,\"\"b\"\"\033[2J<b>&größe\",7,'=1+1\n");
   g_assert_nonnull(strstr(run("cli markers ~/odd").out, "\\x1b[2J<b>&größe"));
-  assert_json("cli markers ~/odd --json --marker \"$(printf 'a,\"b\"\\033[2J<b>&größe')\"", "$[*].thread", "['=1+1']");
+  assert_json("cli markers ~/odd --json --marker \"$(printf 'a,\"b\"\\033[2J<b>&größe')\"", "$[*].thread",
+              "['=1+1']");
 }
 
 static void test_summary_csv(void) {
@@ -101,13 +112,17 @@ static void test_summary_csv(void) {
 }
 
 static void test_folded(void) {
-  assert_prints("cli folded data/demo/frames-dwarf.script.txt.xz --type readiers --hide-system --thread AppMain --wait-reason mutex "
-                "| grep -c '^worker_main;.*release_inventory [0-9][0-9]*$'",
-                "1\n");
+  assert_prints("cli folded " CHAIN " --type readiers", "[no stack] 7300000\n[interrupt] 5000000\n");
+  assert_prints(
+      "cli folded data/demo/frames-dwarf.script.txt.xz --type readiers --hide-system --thread AppMain --wait-reason mutex "
+      "| grep -c '^worker_main;.*release_inventory [0-9][0-9]*$'",
+      "1\n");
 }
 
 static void test_pictures(void) {
-  assert_prints("for f in png svg pdf; do cli render " CHAIN " -o ~/view.$f && head -c 4 ~/view.$f | tail -c 3; done", "PNG?xmPDF");
+  assert_prints("for f in png svg pdf; do cli render " CHAIN
+                " -o ~/view.$f && head -c 4 ~/view.$f | tail -c 3; done",
+                "PNG?xmPDF");
 }
 
 static void test_failures(void) {
@@ -129,7 +144,8 @@ static void test_failures(void) {
       {"cli stalls " CHAIN " --from 0.5 --to 0.6", 2, "outside the capture"},
       {"cli summary " CHAIN " --group-by colour", 2, "to-thread"},
       {"cli render " CHAIN " -o ~/view.gif", 2, ".png, .svg or .pdf"},
-      {"cli stalls " CHAIN " --thread 1202 --category synchronization --marker Load", 0, "“Thread Thread#2 (1202)” leaves nothing"},
+      {"cli stalls " CHAIN " --thread 1202 --category synchronization --marker Load", 0,
+       "“Thread Thread#2 (1202)” leaves nothing"},
       {"cli gpu " CHAIN, 0, "no GPU packets"},
   };
 

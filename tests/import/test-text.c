@@ -6,7 +6,8 @@
 #define MARK(time, text) LINE("app-7 (7)", time, "tracing_mark_write: " text)
 #define SWITCH(time, from, state, to) \
   LINE("t" from "-" from, time, \
-       "sched_switch: prev_comm=t" from " prev_pid=" from " prev_prio=120 prev_state=" state " ==> next_comm=t" to " next_pid=" to " next_prio=120")
+       "sched_switch: prev_comm=t" from " prev_pid=" from " prev_prio=120 prev_state=" state \
+       " ==> next_comm=t" to " next_pid=" to " next_prio=120")
 
 typedef struct {
   const char *name;
@@ -18,36 +19,53 @@ typedef struct {
 static const Story stories[] = {
     {"chain/stalls", CASE("chain"), STS_ITEMS_STALLS, "tid duration category readied_by.tid ready open",
      "1201 6800000 synchronization 1202 1000000 false|1202 5000000 io null 100000 false|1203 500000 preemption null 500000 true"},
-    {"chain/span", CASE("chain"), STS_ITEMS_MARKERS, "name duration execution stalled", "Load 7400000 600000 6800000"},
-    {"chain/disk", CASE("chain"), STS_ITEMS_DISK_REQUESTS, "device bytes duration path tid", "259:0 4096 4950000 /data/file1.txt 1202"},
+    {"chain/span", CASE("chain"), STS_ITEMS_MARKERS, "name duration execution stalled",
+     "Load 7400000 600000 6800000"},
+    {"chain/disk", CASE("chain"), STS_ITEMS_DISK_REQUESTS, "device bytes duration path tid",
+     "259:0 4096 4950000 /data/file1.txt 1202"},
     {"files", CASE("two-files"), STS_ITEMS_FILE_OPERATIONS, "tid path duration bytes",
      "1201 /data/file1.txt 10000000 4096|1201 /data/file2.txt 30000000 4096|1202 /data/file1.txt 5000000 4096"},
-    {"requeued", CASE("requeued-request"), STS_ITEMS_DISK_REQUESTS, "direction bytes", "read 4096|write 8192"},
+    {"requeued", CASE("requeued-request"), STS_ITEMS_DISK_REQUESTS, "direction bytes",
+     "read 4096|write 8192"},
     {"gpu/old", CASE("gpu-before-6.17"), STS_ITEMS_GPU_PACKETS, "pid duration", "1201 500000|1201 300000"},
     {"gpu/new", CASE("gpu-since-6.17"), STS_ITEMS_GPU_PACKETS, "pid duration", "1201 500000|1201 300000"},
-    {"names", CASE("odd-names"), STS_ITEMS_THREADS, "tid name", "1201 Web Content|1202 pid=1 pid=2|1203 a [1] b:c-7"},
+    {"names", CASE("odd-names"), STS_ITEMS_THREADS, "tid name",
+     "1201 Web Content|1202 pid=1 pid=2|1203 a [1] b:c-7"},
     {"markers",
-     MARK("000001", "B|7|outer") MARK("000002", "S|7|job|1") MARK("000003", "I|7|flag") MARK("000004", "hello, world")
-         MARK("000005", "E") MARK("000006", "C|7|depth|3") MARK("000007", "F|7|job|1") MARK("000008", "B|7|endless") MARK("000009", "I|7|last"),
+     MARK("000001", "B|7|outer") MARK("000002", "S|7|job|1") MARK("000003", "I|7|flag")
+         MARK("000004", "hello, world") MARK("000005", "E") MARK("000006", "C|7|depth|3")
+             MARK("000007", "F|7|job|1") MARK("000008", "B|7|endless") MARK("000009", "I|7|last"),
      STS_ITEMS_MARKERS, "name kind duration open execution",
      "outer span 4000 false null|job span 5000 false null|flag flag 0 false null|hello, world message 0 false null|"
      "endless span 1000 true null|last flag 0 false null"},
-    {"exit-ends-a-thread", SWITCH("000000", "1", "S", "2") SWITCH("000010", "2", "Z", "1") SWITCH("000030", "1", "S", "3"), STS_ITEMS_STALLS,
-     "tid duration open", "1 10000 false|1 0 true"},
+    {"exit-ends-a-thread",
+     SWITCH("000000", "1", "S", "2") SWITCH("000010", "2", "Z", "1") SWITCH("000030", "1", "S", "3"),
+     STS_ITEMS_STALLS, "tid duration open", "1 10000 false|1 0 true"},
     {"lost-events-are-unknown",
-     SWITCH("000000", "1", "S", "2") SWITCH("000010", "2", "R", "3") "CPU:0 [LOST 5 EVENTS]\n" SWITCH("000050", "3", "S", "1") SWITCH("000060", "1", "X", "2"),
+     SWITCH("000000", "1", "S", "2") SWITCH("000010", "2", "R", "3") "CPU:0 [LOST 5 EVENTS]\n" SWITCH(
+         "000050", "3", "S", "1") SWITCH("000060", "1", "X", "2"),
      STS_ITEMS_THREADS, "tid execution stalled", "1 10000 10000|2 10000 0|3 0 10000"},
-    {"nameless-header", LINE("<...>-5", "000000", "sched_switch: prev_comm=real prev_pid=5 prev_prio=120 prev_state=S ==> next_comm=swapper/0 next_pid=0 next_prio=120"),
+    {"nameless-header",
+     LINE(
+         "<...>-5", "000000",
+         "sched_switch: prev_comm=real prev_pid=5 prev_prio=120 prev_state=S ==> next_comm=swapper/0 next_pid=0 next_prio=120"),
      STS_ITEMS_THREADS, "tid name", "5 real"},
-    {"not-utf-8", MARK("000001", "I|7|a\xff" "b <b>&"), STS_ITEMS_MARKERS, "name", "a\xef\xbf\xbd" "b <b>&"},
+    {"not-utf-8",
+     MARK("000001", "I|7|a\xff"
+                    "b <b>&"),
+     STS_ITEMS_MARKERS, "name",
+     "a\xef\xbf\xbd"
+     "b <b>&"},
     {"perf-script",
      "my app 5/6 [001] 8.000000001: 250000 cpu-clock: \n\t1234 inner+0x10 (/bin/app)\n\t1235 std::map<int, int>::at(int const&)+0x2 (/bin/app)\n\n",
-     STS_ITEMS_SAMPLES, "time tid pid thread core stack", "8000000001 6 5 my app 1 inner;std::map<int, int>::at(int const&)"},
+     STS_ITEMS_SAMPLES, "time tid pid thread core stack",
+     "8000000001 6 5 my app 1 inner;std::map<int, int>::at(int const&)"},
 };
 
 static void test_story(gconstpointer data) {
   const Story *story = data;
-  g_autoptr(StsCapture) capture = strchr(story->capture, '\n') ? sts_test_load_text(story->capture) : sts_test_load(story->capture);
+  g_autoptr(StsCapture) capture =
+      strchr(story->capture, '\n') ? sts_test_load_text(story->capture) : sts_test_load(story->capture);
 
   g_assert_cmpstr(sts_test_list(capture, story->type, story->fields), ==, story->want);
 }
@@ -60,7 +78,8 @@ static const char *list_closed_stalls(StsCapture *capture, gint32 tid, const cha
   guint32 *rows = g_new(guint32, all->n_rows), n_rows = 0;
 
   for (guint32 row = 0; row < all->n_rows; row++)
-    if (sts_sheet_get(all, row, sts_sheet_find_column(all, "tid")).number == tid && !sts_sheet_get(all, row, sts_sheet_find_column(all, "open")).number)
+    if (sts_sheet_get(all, row, sts_sheet_find_column(all, "tid")).number == tid &&
+        !sts_sheet_get(all, row, sts_sheet_find_column(all, "open")).number)
       rows[n_rows++] = row;
   g_autoptr(StsSheet) closed = sts_sheet_pick(all, rows, n_rows);
   return sts_test_describe_sheet(closed, fields);
@@ -68,7 +87,8 @@ static const char *list_closed_stalls(StsCapture *capture, gint32 tid, const cha
 
 static void test_stalls(void) {
   static const char *const cases[][3] = {
-      {CASE("interrupt-wake"), "duration readied_by.tid readied_by.interrupt", "400000 null true|300000 1202 false|200000 null true"},
+      {CASE("interrupt-wake"), "duration readied_by.tid readied_by.interrupt",
+       "400000 null true|300000 1202 false|200000 null true"},
       {CASE("early-waking"), "readied_by.tid", "1202"},
       {CASE("states"), "category duration", "preemption 200000|io 500000|preemption 100000"},
       {CASE("open-stall"), "duration", ""},
@@ -129,9 +149,18 @@ static void test_real_perf_script(void) {
   g_assert_cmpuint(capture->target, ==, STS_NO_PROCESS);
   g_assert_cmpuint(capture->warnings->len, ==, 0);
   assert_closed_stalls(capture, "AppMain", 149, 1091912029);
-  g_assert_cmpstr(sts_capture_string(capture, sts_test_thread(capture, "Streamer")->start_function), ==, "streamer_main");
+  g_assert_cmpstr(sts_capture_string(capture, sts_test_thread(capture, "Streamer")->start_function), ==,
+                  "streamer_main");
   g_assert_nonnull(strstr(list_closed_stalls(capture, 195, "category wait_reason function readied_by.name"),
                           "synchronization mutex update_player_armor Worker 1"));
+}
+
+static void test_real_kernel_stacks(void) {
+  g_autoptr(StsCapture) capture = sts_test_load("tests/data/kernel-stacks.ftrace.txt.xz");
+  const char *stalls = list_closed_stalls(capture, 231, "wait_reason function");
+
+  g_assert_nonnull(strstr(stalls, "|sleep do_nanosleep|"));
+  g_assert_null(strstr(stalls, "sched_switch"));
 }
 
 int main(int argc, char **argv) {
@@ -145,5 +174,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/text/real/ftrace", test_real_ftrace);
   g_test_add_func("/text/real/report", test_real_report);
   g_test_add_func("/text/real/perf-script", test_real_perf_script);
+  g_test_add_func("/text/real/kernel-stacks", test_real_kernel_stacks);
   return g_test_run();
 }

@@ -83,6 +83,8 @@ static void test_repeated_waits(void) {
   driver_click("Type");
   driver_point_at("update_player_armor*", "click --repeat 2 --delay 20 1");
   driver_expect("15 rows");
+  driver_point_at_lane("thread:AppMain", 0, 1000, "key --repeat 5 w");
+  driver_expect("15 rows");
 }
 
 static void test_call_tree(void) {

@@ -26,25 +26,25 @@ static void set_up(int height) {
   driver_settle();
 }
 
-/* Finds the stall in which AppMain waits longest, as the README's tour does. */
+/* The README's tour: the slowest frame, and the main thread's longest stall in it. */
 static void take_stall(void) {
-  g_autofree char *demo = sts_settings_find_data(STS_DEFAULT_DEMO);
+  set_up(1100);
+  driver_open(sts_test_path("data/demo/" STS_DEFAULT_DEMO));
+  driver_click("Marker Statistics");
+  driver_point_at("Frame", "click --repeat 2 --delay 20 1");
 
-  set_up(1060);
-  driver_open(demo);
-  driver_press("ctrl+f");
-  driver_type("WaitForTexture");
-  driver_press("Return Return Escape");
-  driver_point_in(driver_find("area"), 20, 20, "");
-  driver_press("f s");
-
-  StsRange span = driver_session()->place.filter->range;
+  const StsCapture *capture = driver_session()->capture;
+  const StsThread *thread = sts_test_thread(capture, "AppMain");
+  StsRange frame = sts_element_range(capture, driver_session()->place.element), longest = {0, 0};
+  for (guint32 row = 0; row < thread->runs.table.n_rows; row++)
+    if (sts_range_overlap(frame, sts_thread_stall(thread, row)) > sts_range_length(longest))
+      longest = sts_thread_stall(thread, row);
   driver_press("Escape");
-  driver_point_at_lane(
-      "thread:AppMain", 0,
-      (double)(span.end - sts_range_length(span) / 3 - driver_session()->capture->range.start) /
-          STS_MILLISECOND,
-      "click 1");
+  driver_point_at_lane("thread:AppMain", 0,
+                       (double)(longest.start + sts_range_length(longest) / 2 - capture->range.start) /
+                           STS_MILLISECOND,
+                       "click 1");
+  driver_click("Range Details");
   take("stall-light");
   g_settings_set_string(sts_settings_get(), "color-scheme", "dark");
   driver_settle();
@@ -75,7 +75,7 @@ static void take_repeated_wait(void) {
   driver_click("Call Tree");
   driver_point_in(driver_find("source"), 20, 10, "click 1");
   driver_click("*Readier’s Stack");
-  driver_press("Escape ctrl+0");
+  driver_press("Escape ctrl+0 F9");
   take("wait-readiers");
 }
 

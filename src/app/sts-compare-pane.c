@@ -97,16 +97,24 @@ static StsSession *get_other_session(StsComparePane *self) {
   return workspace ? STS_PANE(workspace)->session : NULL;
 }
 
-static void on_other_closed(StsComparePane *self) {
-  g_signal_handlers_disconnect_by_data(self->other, self);
+/* Lets go of the other window and its capture. */
+static void forget_other(StsComparePane *self) {
+  if (self->other)
+    g_signal_handlers_disconnect_by_data(self->other, self);
   g_clear_weak_pointer(&self->other);
+  sts_query_cancel(&self->table.pane.query);
+  clear_job(&self->asked);
+  clear_job(&self->shown);
+}
+
+static void on_other_closed(StsComparePane *self) {
+  forget_other(self);
   sts_pane_reload(STS_PANE(self));
 }
 
 /* A window sets its title whenever it has opened a capture or changed its target. */
 static void follow(StsComparePane *self, StsWindow *window) {
-  if (self->other)
-    g_signal_handlers_disconnect_by_data(self->other, self);
+  forget_other(self);
   g_set_weak_pointer(&self->other, window);
   g_signal_connect_object(window, "notify::title", G_CALLBACK(sts_pane_reload), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(window, "unrealize", G_CALLBACK(on_other_closed), self, G_CONNECT_SWAPPED);
@@ -165,12 +173,8 @@ static void refresh(StsPane *pane, StsChange changes) {
   follow_open_window(self);
   const StsSession *other = get_other_session(self);
   gtk_stack_set_visible_child_name(self->pages, other ? "changes" : "empty");
-  if (!other) {
-    sts_query_cancel(&pane->query);
-    clear_job(&self->asked);
-    clear_job(&self->shown);
+  if (!other)
     return;
-  }
   Job previous = self->asked;
   self->asked = ask(self, other);
   name_sides(self, self->asked.own_side);
@@ -283,14 +287,8 @@ static void sts_compare_pane_map(GtkWidget *widget) {
 }
 
 static void sts_compare_pane_dispose(GObject *object) {
-  StsComparePane *self = STS_COMPARE_PANE(object);
-
-  if (self->other)
-    g_signal_handlers_disconnect_by_data(self->other, self);
-  g_clear_weak_pointer(&self->other);
+  forget_other(STS_COMPARE_PANE(object));
   G_OBJECT_CLASS(sts_compare_pane_parent_class)->dispose(object);
-  clear_job(&self->asked);
-  clear_job(&self->shown);
 }
 
 static void sts_compare_pane_class_init(StsComparePaneClass *klass) {

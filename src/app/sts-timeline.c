@@ -94,8 +94,13 @@ static void refresh(StsPane *pane, StsChange changes) {
 
   if (changes & (STS_CHANGE_VIEW | STS_CHANGE_LANES))
     update_scroll_bars(self);
-  if (changes & STS_CHANGE_REVEAL)
+  if (changes & STS_CHANGE_REVEAL) {
+    const StsLane *lane = sts_lanes_find(pane->session->lanes, pane->session->place.lane);
+    /* As much of the path as fits, from its heading on. */
+    if (lane && lane->group == STS_GROUP_PATH)
+      sts_timeline_scroll_to_lane(self, (StsLaneId){STS_LANE_GROUP, STS_GROUP_PATH});
     sts_timeline_scroll_to_lane(self, pane->session->place.lane);
+  }
   gtk_widget_queue_draw(self->area);
 }
 

@@ -39,7 +39,9 @@ static gboolean is_etl(const char *head, gsize length) {
 
 static const StsFormat etl_format = {
     is_etl, NULL, N_("This is a Windows ETL capture, which cannot be read; open it with PerfView or WPA")};
-static const StsFormat bare_cr_format = {has_bare_cr_lines, NULL, N_("The lines end in bare carriage returns; mend them with “tr '\\r' '\\n' < FILE”")};
+static const StsFormat bare_cr_format = {
+    has_bare_cr_lines, NULL,
+    N_("The lines end in bare carriage returns; mend them with “tr '\\r' '\\n' < FILE”")};
 static const StsFormat utf16_format = {
     is_utf16, NULL, N_("This is UTF-16 text; turn it into UTF-8 with “iconv -f UTF-16 -t UTF-8 FILE”")};
 static const StsFormat perf_script_format = {sts_perf_script_detect, sts_perf_script_read};
@@ -47,12 +49,19 @@ static const StsFormat ftrace_format = {sts_ftrace_detect, sts_ftrace_read};
 
 /* In the order in which they are tried: text can appear inside the formats before it. */
 static const StsFormat *const formats[] = {
-    &sts_native_format,        &sts_journal_format,
-    &sts_perf_data_format,     &sts_trace_dat_format,
-    &sts_packed_atrace_format, &etl_format,
-    &sts_perfetto_format,      &utf16_format,
-    &sts_systrace_format,      &sts_trace_json_format,
-    &bare_cr_format, &perf_script_format,       &ftrace_format,
+    &sts_native_format,
+    &sts_journal_format,
+    &sts_perf_data_format,
+    &sts_trace_dat_format,
+    &sts_packed_atrace_format,
+    &etl_format,
+    &sts_perfetto_format,
+    &utf16_format,
+    &sts_systrace_format,
+    &sts_trace_json_format,
+    &bare_cr_format,
+    &perf_script_format,
+    &ftrace_format,
     &sts_strace_format,
 };
 

@@ -87,7 +87,7 @@ static void add_threads(Builder *self) {
     gboolean is_kernel = thread->kind == STS_KIND_KERNEL;
     Member member = {{STS_LANE_THREAD, id}, .heading = thread->process};
 
-    member.natural_place = thread->tid + ((gint64)is_kernel << 32);
+    member.natural_place = (thread->kind == STS_KIND_MAIN ? -1 : thread->tid) + ((gint64)is_kernel << 32);
     if (is_kernel)
       member.heading = STS_KERNEL_THREADS;
     else if (thread->process != STS_NO_PROCESS && n_threads[thread->process] == 1)

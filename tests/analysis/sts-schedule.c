@@ -4,8 +4,8 @@ const char *const schedule_functions[] = {"preempt_schedule", "futex_wait", "io_
 const char *const schedule_spans[] = {"Frame", "Load", "Draw"};
 const char *const schedule_files[] = {"/a", "/b", "/c"};
 
-static const StsCategory categories[] = {STS_CATEGORY_PREEMPTION, STS_CATEGORY_SYNCHRONIZATION, STS_CATEGORY_IO,
-                                         STS_CATEGORY_SLEEP};
+static const StsCategory categories[] = {STS_CATEGORY_PREEMPTION, STS_CATEGORY_SYNCHRONIZATION,
+                                         STS_CATEGORY_IO, STS_CATEGORY_SLEEP};
 
 enum { MAX_DEPTH = 3 };
 
@@ -37,7 +37,8 @@ static void emit(Simulation *self, int core, int thread, gboolean in_interrupt, 
   va_list arguments;
 
   g_string_append_printf(self->text, "t%d-%d (%d) [%03d] d.%c2. 100.%06d: ", tid(thread), tid(thread),
-                         thread == NOBODY ? 0 : schedule_pid(thread), core, in_interrupt ? 'h' : '.', self->tick);
+                         thread == NOBODY ? 0 : schedule_pid(thread), core, in_interrupt ? 'h' : '.',
+                         self->tick);
   va_start(arguments, format);
   g_string_append_vprintf(self->text, format, arguments);
   va_end(arguments);
@@ -56,7 +57,8 @@ static void begin_or_end_span(Simulation *self, int core, int thread) {
   PlainItem span = {thread, self->tick, N_TICKS, roll(self, N_NAMES)};
   state->spans[state->depth++] = (int)spans->len;
   g_array_append_val(spans, span);
-  emit(self, core, thread, FALSE, "tracing_mark_write: B|%d|%s", schedule_pid(thread), schedule_spans[span.name]);
+  emit(self, core, thread, FALSE, "tracing_mark_write: B|%d|%s", schedule_pid(thread),
+       schedule_spans[span.name]);
 }
 
 static void enter_or_exit_call(Simulation *self, int core, int thread) {
@@ -74,9 +76,11 @@ static void enter_or_exit_call(Simulation *self, int core, int thread) {
   state->operation = (int)operations->len;
   g_array_append_val(operations, operation);
   emit(self, core, thread, FALSE, "sys_openat(dfd: ffffff9c, filename: 1000, flags: 2, mode: 0)");
-  emit(self, core, thread, FALSE, "vfs_getname: (do_filp_open+0x0/0x160) pathname=\"%s\"", schedule_files[operation.name]);
+  emit(self, core, thread, FALSE, "vfs_getname: (do_filp_open+0x0/0x160) pathname=\"%s\"",
+       schedule_files[operation.name]);
   emit(self, core, thread, FALSE, "sys_openat -> 0x%x", 3 + thread);
-  emit(self, core, thread, FALSE, "sys_%s(fd: %x, buf: 1000, count: 10)", sts_directions[operation.direction].name, 3 + thread);
+  emit(self, core, thread, FALSE, "sys_%s(fd: %x, buf: 1000, count: 10)",
+       sts_directions[operation.direction].name, 3 + thread);
 }
 
 static void wake(Simulation *self, int core, int sleeper) {
@@ -89,7 +93,8 @@ static void wake(Simulation *self, int core, int sleeper) {
   stall->readier = by_interrupt ? INTERRUPT : waker;
   stall->readied = self->tick;
   self->threads[sleeper].asleep = FALSE;
-  emit(self, core, waker, by_interrupt, "sched_waking: comm=t%d pid=%d prio=120 target_cpu=000", tid(sleeper), tid(sleeper));
+  emit(self, core, waker, by_interrupt, "sched_waking: comm=t%d pid=%d prio=120 target_cpu=000", tid(sleeper),
+       tid(sleeper));
 }
 
 static void context_switch(Simulation *self, int core, int to) {
@@ -101,11 +106,13 @@ static void context_switch(Simulation *self, int core, int to) {
   if (from == to)
     return;
   g_array_append_vals(schedule->switches, &(PlainSwitch){self->tick, core, from, to}, 1);
-  emit(self, core, from, FALSE,
-       "sched_switch: prev_comm=t%d prev_pid=%d prev_prio=120 prev_state=%c ==> next_comm=t%d next_pid=%d next_prio=120",
-       tid(from), tid(from), "RSDS"[function], tid(to), tid(to));
+  emit(
+      self, core, from, FALSE,
+      "sched_switch: prev_comm=t%d prev_pid=%d prev_prio=120 prev_state=%c ==> next_comm=t%d next_pid=%d next_prio=120",
+      tid(from), tid(from), "RSDS"[function], tid(to), tid(to));
   if (from != NOBODY) {
-    PlainStall stall = {from, self->tick, N_TICKS, function == 0 ? self->tick : N_TICKS, function, categories[function], NOBODY};
+    PlainStall stall = {from,     self->tick,           N_TICKS, function == 0 ? self->tick : N_TICKS,
+                        function, categories[function], NOBODY};
     emit(self, core, from, FALSE, "<stack trace>\n => %s\n => do_syscall_64", schedule_functions[function]);
     self->threads[from].core = NOBODY;
     self->threads[from].stall = (int)schedule->stalls->len;

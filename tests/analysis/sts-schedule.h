@@ -47,7 +47,8 @@ typedef struct {
   PlainTick ticks[N_THREADS][N_TICKS];
 } Schedule;
 
-extern const char *const schedule_functions[N_FUNCTIONS], *const schedule_spans[N_NAMES], *const schedule_files[N_NAMES];
+extern const char *const schedule_functions[N_FUNCTIONS], *const schedule_spans[N_NAMES],
+                                                              *const schedule_files[N_NAMES];
 
 Schedule *schedule_new(guint32 seed);
 void schedule_free(Schedule *self);

@@ -15,8 +15,9 @@ typedef struct {
   StsSelection *selection;
 } Case;
 
-static const int n_values[STS_N_FACETS] = {2, N_THREADS, N_CORES, STS_N_CATEGORIES + 1, N_FUNCTIONS - 1, N_THREADS + 1,
-                                           N_NAMES, N_FUNCTIONS, 1, N_NAMES, STS_N_DIRECTIONS};
+static const int n_values[STS_N_FACETS] = {
+    2,           N_THREADS, N_CORES, STS_N_CATEGORIES + 1, N_FUNCTIONS - 1, N_THREADS + 1, N_NAMES,
+    N_FUNCTIONS, 1,         N_NAMES, STS_N_DIRECTIONS};
 
 static guint32 translate(const Schedule *schedule, StsFacet facet, int value) {
   /* Those of the functions after the first; the reason of a preemption depends on who took the core. */
@@ -54,7 +55,9 @@ static guint stall_values(const PlainStall *stall, StsFacet facet) {
 }
 
 static guint operation_values(const PlainItem *operation, StsFacet facet) {
-  return bit(facet == STS_FACET_FILE ? operation->name : facet == STS_FACET_DIRECTION ? (int)operation->direction : 0);
+  return bit(facet == STS_FACET_FILE        ? operation->name
+             : facet == STS_FACET_DIRECTION ? (int)operation->direction
+                                            : 0);
 }
 
 /* The values that a thread has in a tick, as bits. */
@@ -62,7 +65,9 @@ static guint tick_values(const Schedule *schedule, StsFacet facet, int thread, i
   const PlainTick *state = &schedule->ticks[thread][tick];
 
   if (STS_FACET_BIT(facet) & STS_FILE_FACETS)
-    return state->operation == NOBODY ? 0 : operation_values(&g_array_index(schedule->operations, PlainItem, state->operation), facet);
+    return state->operation == NOBODY
+               ? 0
+               : operation_values(&g_array_index(schedule->operations, PlainItem, state->operation), facet);
   if (STS_FACET_BIT(facet) & STS_STALL_FACETS && state->stall != NOBODY)
     return stall_values(&g_array_index(schedule->stalls, PlainStall, state->stall), facet);
   if (STS_FACET_BIT(facet) & STS_STALL_FACETS)
@@ -80,7 +85,8 @@ static gboolean is_selected(const Case *self, int thread, int tick, StsFacetMask
   gboolean selected = tick >= self->start && tick < self->end;
 
   for (StsFacet facet = 0; selected && facet < STS_N_FACETS; facet++)
-    selected = !self->chosen[facet] || except & STS_FACET_BIT(facet) || admits(self, facet, tick_values(self->schedule, facet, thread, tick));
+    selected = !self->chosen[facet] || except & STS_FACET_BIT(facet) ||
+               admits(self, facet, tick_values(self->schedule, facet, thread, tick));
   return selected;
 }
 
@@ -110,16 +116,20 @@ static void check_shares(const Case *self) {
     StsTime times[STS_N_CATEGORIES + 1] = {0}, whole = 0;
 
     for (int thread = 0; thread < N_THREADS; thread++) {
-      whole += measure(self, thread, 0, N_TICKS, STS_FACET_BIT(facet) & STS_FILE_FACETS ? STS_FILE_FACETS : STS_FACET_BIT(facet));
+      whole += measure(self, thread, 0, N_TICKS,
+                       STS_FACET_BIT(facet) & STS_FILE_FACETS ? STS_FILE_FACETS : STS_FACET_BIT(facet));
       for (int tick = self->start; tick < self->end; tick++) {
-        guint values = is_selected(self, thread, tick, STS_FACET_BIT(facet)) ? tick_values(self->schedule, facet, thread, tick) : 0;
+        guint values = is_selected(self, thread, tick, STS_FACET_BIT(facet))
+                           ? tick_values(self->schedule, facet, thread, tick)
+                           : 0;
         for (int value = 0; values >> value; value++)
           times[value] += (values >> value & 1) * STS_MICROSECOND;
       }
     }
     g_assert_cmpint(shares->whole[facet], ==, whole);
     for (int value = 0; value < n_values[facet]; value++)
-      g_assert_cmpint(sts_shares_find(shares, facet, translate(self->schedule, facet, value)).time, ==, times[value]);
+      g_assert_cmpint(sts_shares_find(shares, facet, translate(self->schedule, facet, value)).time, ==,
+                      times[value]);
   }
 }
 
@@ -129,7 +139,8 @@ typedef struct {
 } Digest;
 
 static void digest(Digest *digest, int start, int end) {
-  *digest = (Digest){digest->count + 1, digest->starts + schedule_time(start), digest->lengths + (end - start) * STS_MICROSECOND};
+  *digest = (Digest){digest->count + 1, digest->starts + schedule_time(start),
+                     digest->lengths + (end - start) * STS_MICROSECOND};
 }
 
 static void check_list(const Case *self, StsItemType type, Digest want) {
@@ -158,12 +169,14 @@ static void check_lists(const Case *self) {
   }
   for (guint i = 0; i < schedule->spans->len; i++) {
     const PlainItem *span = &g_array_index(schedule->spans, PlainItem, i);
-    if (admits(self, STS_FACET_MARKER, bit(span->name)) && meets(self, span->thread, span->start, span->end, STS_FACET_BIT(STS_FACET_MARKER)))
+    if (admits(self, STS_FACET_MARKER, bit(span->name)) &&
+        meets(self, span->thread, span->start, span->end, STS_FACET_BIT(STS_FACET_MARKER)))
       digest(&spans, span->start, span->end);
   }
   for (guint i = 0; i < schedule->operations->len; i++) {
     const PlainItem *operation = &g_array_index(schedule->operations, PlainItem, i);
-    if (admits(self, STS_FACET_FILE, bit(operation->name)) && admits(self, STS_FACET_DIRECTION, bit(operation->direction)) &&
+    if (admits(self, STS_FACET_FILE, bit(operation->name)) &&
+        admits(self, STS_FACET_DIRECTION, bit(operation->direction)) &&
         meets(self, operation->thread, operation->start, operation->end, STS_FILE_FACETS))
       digest(&operations, operation->start, operation->end);
   }
@@ -176,7 +189,8 @@ static void check_lists(const Case *self) {
   for (guint i = 0; i < schedule->switches->len; i++) {
     const PlainSwitch *change = &g_array_index(schedule->switches, PlainSwitch, i);
     StsFacetMask core = STS_FACET_BIT(STS_FACET_CORE);
-    if (change->time >= self->start && change->time < self->end && admits(self, STS_FACET_CORE, bit(change->core)) &&
+    if (change->time >= self->start && change->time < self->end &&
+        admits(self, STS_FACET_CORE, bit(change->core)) &&
         ((change->from != NOBODY && meets(self, change->from, change->time - 1, change->time + 1, core)) ||
          (change->to != NOBODY && meets(self, change->to, change->time - 1, change->time + 1, core))))
       digest(&switches, change->time, change->time);
@@ -191,18 +205,24 @@ static int compare_times(gconstpointer a, gconstpointer b) {
 static const struct {
   const char *name;
   StsFacet facet;
-} dimensions[] = {{"thread", STS_FACET_THREAD}, {"category", STS_FACET_CATEGORY}, {"readied-by", STS_FACET_READIER}, {"process", STS_FACET_PROCESS}};
+} dimensions[] = {{"thread", STS_FACET_THREAD},
+                  {"category", STS_FACET_CATEGORY},
+                  {"readied-by", STS_FACET_READIER},
+                  {"process", STS_FACET_PROCESS}};
 
 static gboolean has_key(const Case *self, const PlainStall *stall, StsFacet facet, StsValue key) {
   if (facet == STS_FACET_CATEGORY)
     return key.term == &sts_categories[stall->category];
   if (facet == STS_FACET_READIER && stall->readier == NOBODY)
     return key.type == STS_VALUE_NULL;
-  return key.type != STS_VALUE_NULL && key.number == translate(self->schedule, facet, facet == STS_FACET_READIER ? stall->readier : stall->thread);
+  return key.type != STS_VALUE_NULL &&
+         key.number ==
+             translate(self->schedule, facet, facet == STS_FACET_READIER ? stall->readier : stall->thread);
 }
 
 /* @stalls are those that the group should hold. Recurses once a dimension. */
-static void check_group(const Case *self, const StsSummary *summary, guint32 index, const GPtrArray *stalls, const guint *order) {
+static void check_group(const Case *self, const StsSummary *summary, guint32 index, const GPtrArray *stalls,
+                        const guint *order) {
   const StsGroup *group = sts_summary_group(summary, index);
   g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(StsTime));
   StsTime total = 0;
@@ -217,16 +237,19 @@ static void check_group(const Case *self, const StsSummary *summary, guint32 ind
   g_array_sort(times, compare_times);
   g_assert_cmpuint(group->count, ==, stalls->len);
   g_assert_true(index == 0 || group->total == total);
-  g_assert_true(index == 0 || (group->max == g_array_index(times, StsTime, times->len - 1) &&
-                                    group->p95 == g_array_index(times, StsTime, (times->len * 95 + 99) / 100 - 1)));
+  g_assert_true(index == 0 ||
+                (group->max == g_array_index(times, StsTime, times->len - 1) &&
+                 group->p95 == g_array_index(times, StsTime, (times->len * 95 + 99) / 100 - 1)));
 
   for (guint32 child = group->first_child; child < group->first_child + group->n_children; child++) {
     g_autoptr(GPtrArray) part = g_ptr_array_new();
     for (guint i = 0; i < stalls->len; i++)
-      if (has_key(self, g_ptr_array_index(stalls, i), dimensions[*order].facet, sts_summary_group(summary, child)->key))
+      if (has_key(self, g_ptr_array_index(stalls, i), dimensions[*order].facet,
+                  sts_summary_group(summary, child)->key))
         g_ptr_array_add(part, g_ptr_array_index(stalls, i));
     check_group(self, summary, child, part, order + 1);
-    g_assert_true(child == group->first_child || sts_summary_group(summary, child - 1)->total >= sts_summary_group(summary, child)->total);
+    g_assert_true(child == group->first_child ||
+                  sts_summary_group(summary, child - 1)->total >= sts_summary_group(summary, child)->total);
     n_in_children += part->len;
   }
   g_assert_true(group->n_children == 0 || n_in_children == stalls->len);
@@ -245,18 +268,21 @@ static void check_summary_and_tree(const Case *self, GRand *random) {
     if (lists_stall(self, &g_array_index(self->schedule->stalls, PlainStall, i)))
       g_ptr_array_add(stalls, &g_array_index(self->schedule->stalls, PlainStall, i));
 
-  g_autoptr(StsSummary) summary = sts_summary_new(self->selection, STS_ITEMS_STALLS, fields, n_dimensions, NULL);
+  g_autoptr(StsSummary) summary =
+      sts_summary_new(self->selection, STS_ITEMS_STALLS, fields, n_dimensions, NULL);
   check_group(self, summary, 0, stalls, order);
 
   /* Bottom up, the outermost nodes are the functions that the stalls waited in. */
-  g_autoptr(StsCallTree) tree = sts_call_tree_new(self->selection, (StsTreeOptions){STS_TREE_STALLS, TRUE}, NULL);
+  g_autoptr(StsCallTree) tree =
+      sts_call_tree_new(self->selection, (StsTreeOptions){STS_TREE_STALLS, TRUE}, NULL);
   const StsCallNode *root = sts_call_tree_node(tree, 0);
   StsTime total = 0;
   for (guint32 child = root->first_child; child < root->first_child + root->n_children; child++) {
     StsTime time = 0;
     for (guint i = 0; i < stalls->len; i++) {
       const PlainStall *stall = g_ptr_array_index(stalls, i);
-      if (translate(self->schedule, STS_FACET_FUNCTION, stall->function) == sts_call_tree_node(tree, child)->function)
+      if (translate(self->schedule, STS_FACET_FUNCTION, stall->function) ==
+          sts_call_tree_node(tree, child)->function)
         time += measure(self, stall->thread, stall->start, stall->end, 0);
     }
     g_assert_cmpint(sts_call_tree_node(tree, child)->total, ==, time);
@@ -284,7 +310,8 @@ static void test_random_filters(void) {
       self.end = g_rand_int_range(random, self.start + 1, N_TICKS + 1);
       filter->range = (StsRange){schedule_time(self.start), schedule_time(self.end)};
       for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
-        self.chosen[facet] = g_rand_int_range(random, 0, 5) == 0 ? g_rand_int_range(random, 1, 1 << n_values[facet]) : 0;
+        self.chosen[facet] =
+            g_rand_int_range(random, 0, 5) == 0 ? g_rand_int_range(random, 1, 1 << n_values[facet]) : 0;
         for (int value = 0; value < n_values[facet]; value++)
           if (self.chosen[facet] & bit(value))
             sts_filter_add(filter, facet, translate(schedule, facet, value));
@@ -320,7 +347,8 @@ static void test_span_statistics(void) {
     }
     g_array_sort(stalled, compare_times);
     g_assert_cmpuint(stats->instances->len, ==, stalled->len);
-    g_assert_cmpint(stats->median[STS_MEASURE_STALLED], ==, g_array_index(stalled, StsTime, (stalled->len - 1) / 2));
+    g_assert_cmpint(stats->median[STS_MEASURE_STALLED], ==,
+                    g_array_index(stalled, StsTime, (stalled->len - 1) / 2));
     g_assert_cmpint(stats->max[STS_MEASURE_STALLED], ==, g_array_index(stalled, StsTime, stalled->len - 1));
   }
 }

@@ -20,7 +20,8 @@ static void check_thread_sums(const Schedule *schedule, int thread, int start, i
   }
   for (guint i = 0; i < schedule->switches->len; i++) {
     const PlainSwitch *change = &g_array_index(schedule->switches, PlainSwitch, i);
-    want.n_switches += change->time >= start && change->time < end && (change->from == thread || change->to == thread);
+    want.n_switches +=
+        change->time >= start && change->time < end && (change->from == thread || change->to == thread);
   }
   g_assert_cmpmem(&got, sizeof got, &want, sizeof want);
   g_assert_cmpint(got.execution + sts_time_sums_stalled(&got) + unknown, ==, (end - start) * STS_MICROSECOND);
@@ -68,7 +69,8 @@ static void test_peaks(void) {
     values[i] = g_rand_double(random);
   sts_peaks_init(&peaks, get_value, values, N_VALUES);
   for (int i = 0; i < 500; i++) {
-    int first = g_rand_int_range(random, 0, N_VALUES), end = g_rand_int_range(random, first, N_VALUES) + 1, best = first;
+    int first = g_rand_int_range(random, 0, N_VALUES), end = g_rand_int_range(random, first, N_VALUES) + 1,
+        best = first;
     for (int row = first; row < end; row++)
       best = values[row] > values[best] ? row : best;
     g_assert_cmpuint(sts_peaks_find(&peaks, first, end), ==, best);
@@ -84,12 +86,14 @@ static void test_order(void) {
   for (int round = 0; round < 60; round++) {
     gboolean descending = round % 2;
     for (int i = 0; i < N_KEYS; i++)
-      keys[i] = i % 50 == 0 ? STS_ORDER_LAST : (gint64)((guint64)g_rand_int(random) << 32 | g_rand_int(random)) >> (round + 1);
+      keys[i] = i % 50 == 0 ? STS_ORDER_LAST
+                            : (gint64)((guint64)g_rand_int(random) << 32 | g_rand_int(random)) >> (round + 1);
 
     g_autofree guint32 *order = sts_order_by_keys(keys, N_KEYS, descending);
     for (int i = 1; i < N_KEYS; i++) {
       gint64 a = keys[order[i - 1]], b = keys[order[i]];
-      g_assert_true(a == b ? order[i - 1] < order[i] : b == STS_ORDER_LAST || (a != STS_ORDER_LAST && (a > b) == descending));
+      g_assert_true(a == b ? order[i - 1] < order[i]
+                           : b == STS_ORDER_LAST || (a != STS_ORDER_LAST && (a > b) == descending));
     }
   }
 }

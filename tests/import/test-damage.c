@@ -63,8 +63,10 @@ static void test_as_saved(gconstpointer path) {
 
   g_assert_cmpuint(saved->warnings->len, ==, clean->warnings->len);
   g_assert_cmpmem(&saved->counts, sizeof saved->counts, &clean->counts, sizeof clean->counts);
-  g_assert_cmpstr(sts_test_list(saved, STS_ITEMS_STALLS, fields), ==, sts_test_list(clean, STS_ITEMS_STALLS, fields));
-  g_assert_cmpstr(sts_test_list(saved, STS_ITEMS_MARKERS, "name duration"), ==, sts_test_list(clean, STS_ITEMS_MARKERS, "name duration"));
+  g_assert_cmpstr(sts_test_list(saved, STS_ITEMS_STALLS, fields), ==,
+                  sts_test_list(clean, STS_ITEMS_STALLS, fields));
+  g_assert_cmpstr(sts_test_list(saved, STS_ITEMS_MARKERS, "name duration"), ==,
+                  sts_test_list(clean, STS_ITEMS_MARKERS, "name duration"));
 }
 
 int main(int argc, char **argv) {

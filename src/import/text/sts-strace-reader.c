@@ -337,7 +337,8 @@ static StsLineResult read_line(StsText text, gpointer data) {
   if (line.kind == STS_STRACE_CALL) {
     enter_call(self, &line, thread, time);
   } else if (line.kind != STS_STRACE_RESUMED) {
-    StsEvent event = make_event(thread, line.kind == STS_STRACE_EXIT ? STS_EVENT_EXIT : STS_EVENT_OTHER, time);
+    StsEvent event =
+        make_event(thread, line.kind == STS_STRACE_EXIT ? STS_EVENT_EXIT : STS_EVENT_OTHER, time);
     sts_importer_push(self->importer, &event);
   }
   if (line.kind == STS_STRACE_EXIT) {

@@ -46,9 +46,11 @@ static void sts_capture_finalize(GObject *object) {
   g_array_unref(self->processes);
   sts_table_clear(&self->samples.table);
   sts_table_clear(&self->flows.table);
-  g_free(self->flows.by_source);
-  g_free(self->flows.by_target);
-  g_free(self->flows.reach);
+  if (!self->flows.table.summaries_borrowed) {
+    g_free(self->flows.by_source);
+    g_free(self->flows.by_target);
+    g_free(self->flows.reach);
+  }
   sts_arguments_clear(&self->arguments);
   sts_stacks_clear(&self->stacks);
   sts_strings_free(self->strings);
@@ -180,12 +182,16 @@ void sts_capture_add_flow(StsCapture *self, StsFlowEnd from, StsFlowEnd to) {
   self->flows.to[row] = to;
 }
 
+static inline gint64 get_item_key(StsFlowEnd end) {
+  return (gint64)sts_id_pair(end.track, end.row);
+}
+
 static guint32 *order_flows(const StsFlowEnd *ends, guint32 n_rows, gboolean by_item) {
   g_autofree gint64 *keys = g_new(gint64, n_rows);
   guint32 *rows = g_new(guint32, n_rows);
 
   for (guint32 row = 0; row < n_rows; row++) {
-    keys[row] = by_item ? (gint64)sts_id_pair(ends[row].track, ends[row].row) : ends[row].time;
+    keys[row] = by_item ? get_item_key(ends[row]) : ends[row].time;
     rows[row] = row;
   }
   sts_sort_rows(rows, n_rows, keys, NULL);
@@ -197,15 +203,44 @@ void sts_capture_seal_flows(StsCapture *self) {
   guint32 n_rows = flows->table.n_rows;
   StsTime reach = 0;
 
-  if (n_rows == 0)
+  if (n_rows == 0 || flows->table.summaries_borrowed)
     return;
-  g_autofree guint32 *by_time = order_flows(flows->from, n_rows, FALSE);
-  sts_table_keep(&flows->table, by_time, n_rows);
+  if (!flows->table.borrowed) {
+    g_autofree guint32 *by_time = order_flows(flows->from, n_rows, FALSE);
+    sts_table_keep(&flows->table, by_time, n_rows);
+  }
   flows->by_source = order_flows(flows->from, n_rows, TRUE);
   flows->by_target = order_flows(flows->to, n_rows, TRUE);
   flows->reach = g_new(StsTime, n_rows / STS_BLOCK_ROWS + 1);
   for (guint32 row = 0; row < n_rows; row++)
     flows->reach[row / STS_BLOCK_ROWS] = reach = MAX(reach, flows->to[row].time);
+}
+
+/* Rows that rise strictly, by item and then by number, cannot repeat, so none is missing either. */
+gboolean sts_flows_check_order(const StsFlows *self, const StsFlowEnd *ends, const guint32 *rows) {
+  gint64 last_key = -1;
+
+  for (guint32 i = 0; i < self->table.n_rows; i++) {
+    if (rows[i] >= self->table.n_rows)
+      return FALSE;
+    gint64 key = get_item_key(ends[rows[i]]);
+    if (key < last_key || (i > 0 && key == last_key && rows[i] <= rows[i - 1]))
+      return FALSE;
+    last_key = key;
+  }
+  return TRUE;
+}
+
+gboolean sts_flows_check_reach(const StsFlows *self) {
+  StsTime reach = 0;
+
+  for (guint32 block = 0; block < self->table.n_rows / STS_BLOCK_ROWS; block++) {
+    for (guint32 i = 0; i < STS_BLOCK_ROWS; i++)
+      reach = MAX(reach, self->to[block * STS_BLOCK_ROWS + i].time);
+    if (self->reach[block] != reach)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 guint32 sts_capture_search_flows(const StsCapture *self, StsTime time) {

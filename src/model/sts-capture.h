@@ -80,6 +80,10 @@ void sts_capture_seal(StsCapture *self);
 void sts_capture_add_flow(StsCapture *self, StsFlowEnd from, StsFlowEnd to);
 void sts_capture_seal_flows(StsCapture *self);
 
+/* Whether borrowed indexes are those that sealing builds. @rows is by_source for from, by_target for to. */
+gboolean sts_flows_check_order(const StsFlows *self, const StsFlowEnd *ends, const guint32 *rows);
+gboolean sts_flows_check_reach(const StsFlows *self);
+
 /* A flow before which none ends at or after @time: where to start looking for those in view. */
 guint32 sts_capture_search_flows(const StsCapture *self, StsTime time);
 

@@ -17,7 +17,8 @@ static void sts_core_finalize(GObject *object) {
 
   sts_table_clear(&self->turns.table);
   sts_peaks_clear(&self->longest);
-  g_free(self->blocks);
+  if (!self->turns.table.summaries_borrowed)
+    g_free(self->blocks);
   G_OBJECT_CLASS(sts_core_parent_class)->finalize(object);
 }
 
@@ -58,19 +59,38 @@ static double run_length(gconstpointer data, guint32 row) {
   return sts_is_thread(self->turns.thread[row]) ? (double)sts_range_length(sts_core_turn(self, row)) : -1;
 }
 
+static void add_block(const StsCore *self, guint32 block, StsCoreSums *sums) {
+  for (guint32 i = 0; i < STS_BLOCK_ROWS; i++)
+    add_turn(self, block * STS_BLOCK_ROWS + i, STS_TIME_LIMIT, sums);
+}
+
 void sts_core_seal(StsCore *self, StsTime end) {
   guint32 n_blocks = self->turns.table.n_rows / STS_BLOCK_ROWS;
   StsCoreSums sums = {0};
 
   self->end = end;
+  if (self->turns.table.summaries_borrowed) {
+    sts_peaks_borrow(&self->longest, run_length, self, self->turns.table.n_rows);
+    return;
+  }
   sts_table_trim(&self->turns.table);
   self->blocks = g_new(StsCoreSums, n_blocks);
-  for (guint32 block = 0, row = 0; block < n_blocks; block++) {
-    for (guint i = 0; i < STS_BLOCK_ROWS; i++)
-      add_turn(self, row++, STS_TIME_LIMIT, &sums);
+  for (guint32 block = 0; block < n_blocks; block++) {
+    add_block(self, block, &sums);
     self->blocks[block] = sums;
   }
   sts_peaks_init(&self->longest, run_length, self, self->turns.table.n_rows);
+}
+
+gboolean sts_core_check_blocks(const StsCore *self) {
+  StsCoreSums sums = {0};
+
+  for (guint32 block = 0; block < self->turns.table.n_rows / STS_BLOCK_ROWS; block++) {
+    add_block(self, block, &sums);
+    if (memcmp(&self->blocks[block], &sums, sizeof sums) != 0)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 guint32 sts_core_find_turn(const StsCore *self, StsTime start, StsThreadId thread, guint32 run) {

@@ -39,6 +39,9 @@ struct _StsCore {
 guint32 sts_core_add_turn(StsCore *self, StsTime time, StsThreadId thread, guint32 run);
 void sts_core_seal(StsCore *self, StsTime end);
 
+/* Whether a sealed core's borrowed blocks are those that sealing builds. */
+gboolean sts_core_check_blocks(const StsCore *self);
+
 static inline StsRange sts_core_turn(const StsCore *self, guint32 row) {
   const StsTurns *turns = &self->turns;
 

@@ -22,6 +22,8 @@ void sts_items_init(StsItems *self) {
 
 void sts_items_clear(StsItems *self) {
   sts_table_clear(&self->table);
+  if (self->table.summaries_borrowed)
+    return;
   g_clear_pointer(&self->by_level, g_free);
   g_clear_pointer(&self->level_start, g_free);
 }
@@ -147,10 +149,39 @@ static void assign_levels(StsItems *self) {
 }
 
 void sts_items_seal(StsItems *self) {
-  if (self->table.n_rows == 0)
+  if (self->table.n_rows == 0 || self->table.summaries_borrowed)
     return;
   drop_and_sort(self);
   assign_levels(self);
+}
+
+/* Lays the items out again, and expects each at the next place of its level. */
+gboolean sts_items_check_levels(const StsItems *self) {
+  guint32 n_rows = self->table.n_rows, row = 0;
+
+  if (n_rows == 0)
+    return TRUE;
+  if (self->level_start[0] != 0 || self->level_start[self->n_levels] != n_rows ||
+      self->by_level[n_rows - 1] >= n_rows)
+    return FALSE;
+  for (guint32 level = 0; level < self->n_levels; level++)
+    if (self->level_start[level] >= self->level_start[level + 1])
+      return FALSE;
+
+  guint32 n_span_levels =
+      self->n_levels - ((self->flags[self->by_level[n_rows - 1]] & STS_ITEM_INSTANT) != 0);
+  g_autofree guint32 *next = g_memdup2(self->level_start, self->n_levels * sizeof *next);
+  FreeTimes times = {g_new0(StsTime, 2), 1};
+
+  for (; row < n_rows; row++) {
+    gboolean is_instant = (self->flags[row] & STS_ITEM_INSTANT) != 0;
+    guint32 level = is_instant ? n_span_levels : take_first_free_level(&times, sts_items_range(self, row));
+    if (level >= (is_instant ? self->n_levels : n_span_levels) ||
+        next[level] == self->level_start[level + 1] || self->by_level[next[level]++] != row)
+      break;
+  }
+  g_free(times.nodes);
+  return row == n_rows;
 }
 
 guint32 sts_items_search_level(const StsItems *self, guint32 level, guint32 low, StsTime time) {

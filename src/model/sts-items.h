@@ -88,6 +88,9 @@ void sts_sort_rows(guint32 *rows, gsize n_rows, const gint64 *rising, const gint
 /* Drops, sorts and lays out the rows. Indexes from before are void. */
 void sts_items_seal(StsItems *self);
 
+/* Whether borrowed levels are those that sealing lays out. Takes memory only for each level. */
+gboolean sts_items_check_levels(const StsItems *self);
+
 static inline StsRange sts_items_range(const StsItems *self, guint32 row) {
   return (StsRange){self->start[row], self->end[row]};
 }

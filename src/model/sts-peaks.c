@@ -1,6 +1,6 @@
 #include "sts-peaks.h"
 
-enum { FANOUT = 16 };
+enum { FANOUT = STS_PEAKS_FANOUT };
 
 typedef struct {
   guint32 row;
@@ -17,22 +17,54 @@ static void scan(const StsPeaks *self, guint level, guint32 first, guint32 end, 
   }
 }
 
-void sts_peaks_init(StsPeaks *self, StsPeakValueFunc value, gconstpointer table, guint32 n_rows) {
-  *self = (StsPeaks){.value = value, .table = table};
+static guint32 find_block_peak(const StsPeaks *self, guint level, guint32 block) {
+  guint32 first = block * FANOUT;
+  Peak best = {level == 0 ? first : self->levels[level - 1][first], -G_MAXDOUBLE};
+
+  scan(self, level, first, first + FANOUT, &best);
+  return best.row;
+}
+
+gsize sts_peaks_count_cells(guint32 n_rows) {
+  gsize n_cells = 0;
+
+  for (guint32 n_blocks = n_rows / FANOUT; n_blocks > 0; n_blocks /= FANOUT)
+    n_cells += n_blocks;
+  return n_cells;
+}
+
+void sts_peaks_borrow(StsPeaks *self, StsPeakValueFunc value, gconstpointer table, guint32 n_rows) {
+  guint32 *cells = self->cells;
+
+  *self = (StsPeaks){.value = value, .table = table, .n_rows = n_rows, .cells = cells};
   for (guint32 level = 0, n_blocks = n_rows / FANOUT; n_blocks > 0; level++, n_blocks /= FANOUT) {
-    self->levels[level] = g_new(guint32, n_blocks);
-    for (guint32 block = 0; block < n_blocks; block++) {
-      guint32 first = block * FANOUT;
-      Peak best = {level == 0 ? first : self->levels[level - 1][first], -G_MAXDOUBLE};
-      scan(self, level, first, first + FANOUT, &best);
-      self->levels[level][block] = best.row;
-    }
+    self->levels[level] = cells;
+    cells += n_blocks;
   }
 }
 
+void sts_peaks_init(StsPeaks *self, StsPeakValueFunc value, gconstpointer table, guint32 n_rows) {
+  self->cells = g_new(guint32, sts_peaks_count_cells(n_rows));
+  sts_peaks_borrow(self, value, table, n_rows);
+  self->owns_cells = TRUE;
+  for (guint32 level = 0, n_blocks = n_rows / FANOUT; n_blocks > 0; level++, n_blocks /= FANOUT)
+    for (guint32 block = 0; block < n_blocks; block++)
+      self->levels[level][block] = find_block_peak(self, level, block);
+}
+
+/* From the bottom up, so that only rows that were found right are looked up. */
+gboolean sts_peaks_check(const StsPeaks *self) {
+  for (guint32 level = 0, n_blocks = self->n_rows / FANOUT; n_blocks > 0; level++, n_blocks /= FANOUT)
+    for (guint32 block = 0; block < n_blocks; block++)
+      if (self->levels[level][block] != find_block_peak(self, level, block))
+        return FALSE;
+  return TRUE;
+}
+
 void sts_peaks_clear(StsPeaks *self) {
-  for (guint level = 0; level < STS_PEAKS_MAX_LEVELS; level++)
-    g_clear_pointer(&self->levels[level], g_free);
+  if (self->owns_cells)
+    g_free(self->cells);
+  *self = (StsPeaks){0};
 }
 
 guint32 sts_peaks_find(const StsPeaks *self, guint32 first, guint32 end) {

@@ -32,6 +32,7 @@ typedef struct {
   const StsColumn *schema;
   guint32 n_rows, capacity;
   gboolean borrowed; /* the columns lie in a mapped file, so rows cannot be added, changed or reordered */
+  gboolean summaries_borrowed; /* so do the zoom summaries of its rows, which sealing then leaves alone */
 } StsTable;
 
 void sts_table_grow(StsTable *self);

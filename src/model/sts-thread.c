@@ -29,7 +29,8 @@ static void sts_thread_finalize(GObject *object) {
   sts_table_clear(&self->samples.table);
   sts_table_clear(&self->marker_tracks.table);
   sts_items_clear(&self->file_operations);
-  g_free(self->blocks);
+  if (!self->runs.table.summaries_borrowed)
+    g_free(self->blocks);
   G_OBJECT_CLASS(sts_thread_parent_class)->finalize(object);
 }
 
@@ -81,18 +82,35 @@ static inline void add_row(const StsThread *self, guint32 row, StsTime time, Sts
   sums->n_switches += (runs->flags[row] & STS_RUN_SWITCHED_OUT) && stall.start < time;
 }
 
+static void add_block(const StsThread *self, guint32 block, StsTimeSums *sums) {
+  for (guint32 i = 0; i < STS_BLOCK_ROWS; i++)
+    add_row(self, block * STS_BLOCK_ROWS + i, STS_TIME_LIMIT, sums);
+}
+
 void sts_thread_seal(StsThread *self) {
   guint32 n_blocks = self->runs.table.n_rows / STS_BLOCK_ROWS;
   StsTimeSums sums = {0};
 
   sts_table_trim(&self->runs.table);
   sts_table_trim(&self->samples.table);
+  if (self->runs.table.summaries_borrowed)
+    return;
   self->blocks = g_new(StsTimeSums, n_blocks);
-  for (guint32 block = 0, row = 0; block < n_blocks; block++) {
-    for (guint i = 0; i < STS_BLOCK_ROWS; i++)
-      add_row(self, row++, STS_TIME_LIMIT, &sums);
+  for (guint32 block = 0; block < n_blocks; block++) {
+    add_block(self, block, &sums);
     self->blocks[block] = sums;
   }
+}
+
+gboolean sts_thread_check_blocks(const StsThread *self) {
+  StsTimeSums sums = {0};
+
+  for (guint32 block = 0; block < self->runs.table.n_rows / STS_BLOCK_ROWS; block++) {
+    add_block(self, block, &sums);
+    if (memcmp(&self->blocks[block], &sums, sizeof sums) != 0)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 guint32 sts_thread_find_run(const StsThread *self, StsTime time) {

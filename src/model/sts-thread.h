@@ -69,6 +69,9 @@ guint32 sts_thread_add_run(StsThread *self, StsTime start, guint16 core, StsRunF
 /* Builds the zoom summary, once runs and lifetime are final. */
 void sts_thread_seal(StsThread *self);
 
+/* Whether a borrowed summary is the one that sealing builds. */
+gboolean sts_thread_check_blocks(const StsThread *self);
+
 /* The last run that starts at or before @time, or STS_NO_ROW. */
 guint32 sts_thread_find_run(const StsThread *self, StsTime time);
 

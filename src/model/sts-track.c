@@ -44,6 +44,11 @@ void sts_track_seal(StsTrack *self) {
 
   sts_items_seal(&self->items);
   sts_table_trim(&counter->table);
-  sts_peaks_init(&counter->highest, counter_value, counter, counter->table.n_rows);
-  sts_peaks_init(&counter->lowest, negated_counter_value, counter, counter->table.n_rows);
+  if (counter->table.summaries_borrowed) {
+    sts_peaks_borrow(&counter->highest, counter_value, counter, counter->table.n_rows);
+    sts_peaks_borrow(&counter->lowest, negated_counter_value, counter, counter->table.n_rows);
+  } else {
+    sts_peaks_init(&counter->highest, counter_value, counter, counter->table.n_rows);
+    sts_peaks_init(&counter->lowest, negated_counter_value, counter, counter->table.n_rows);
+  }
 }

@@ -265,6 +265,108 @@ static void test_refusals(void) {
   assert_refused(bytes, "version 2 of the Stallscope format");
 }
 
+/* Enough of overlapping spans, instants, flows and counter values for every summary to have cells. */
+static StsCapture *load_many_trace_events(void) {
+  g_autoptr(GString) text = g_string_new("[");
+
+  for (int i = 0; i < 300; i++) {
+    int time = 10 * i;
+    g_string_append_printf(text,
+                           "{'ph':'X','pid':1,'tid':%d,'ts':%d,'dur':%d,'name':'Span'},"
+                           "{'ph':'i','pid':1,'tid':1,'ts':%d,'name':'Flag'},"
+                           "{'ph':'s','pid':1,'tid':%d,'ts':%d,'id':%d},"
+                           "{'ph':'f','pid':1,'tid':%d,'ts':%d,'id':%d},"
+                           "{'ph':'C','pid':1,'ts':%d,'name':'heap','args':{'bytes':%d}},",
+                           i % 2, time, 5 + i * 37 % 90, time + 3, i % 2, time + 1, i, i % 3 % 2,
+                           time + 2 + i * 7 % 50, i, time, i * 53 % 101);
+  }
+  return sts_test_load_text(g_strdelimit(g_string_append(text, "{}]")->str, "'", '"'));
+}
+
+static void assert_summary_is_mapped(const StsCapture *built, const StsCapture *mapped,
+                                     const StsNativeGroup *group, const StsNativeSummary *summary) {
+  for (guint32 i = 0; i < sts_native_count(built, group->owner); i++) {
+    const StsTable *expected = sts_native_get_table(built, group, i);
+    const StsTable *found = sts_native_get_table(mapped, group, i);
+    g_assert_false(expected->summaries_borrowed);
+    g_assert_true(found->summaries_borrowed);
+    g_assert_cmpmem(*sts_native_get_column(found, summary->offset),
+                    sts_native_count_cells(found, summary) * summary->width,
+                    *sts_native_get_column(expected, summary->offset),
+                    sts_native_count_cells(expected, summary) * summary->width);
+  }
+}
+
+/* A summary has one right form, so any change is refused: to a byte, to the order, or to the size. */
+static void assert_changes_are_refused(const GByteArray *sound, const StsNativeGroup *group, const char *name,
+                                       GRand *random) {
+  g_autofree char *cause = g_strconcat("“", group->name, ".", NULL);
+
+  for (guint round = 0; round < (g_test_thorough() ? 1000 : 12); round++) {
+    g_autoptr(GByteArray) bytes = g_byte_array_append(g_byte_array_new(), sound->data, sound->len);
+    StsSection *section = find_section(bytes, name);
+    guint32 *words = (gpointer)(bytes->data + section->offset), n_words = section->size / sizeof *words;
+    guint32 a = g_rand_int(random) % n_words, b = (a + 1) % n_words, word = words[a];
+
+    if (round == 0) {
+      section->size -= sizeof *words;
+    } else if (round % 2 == 0 && word != words[b]) {
+      words[a] = words[b];
+      words[b] = word;
+    } else {
+      words[a] ^= 1u << g_rand_int(random) % (round % 4 == 1 ? 2 : 32);
+    }
+    mend_checksum(bytes);
+    assert_refused(bytes, cause);
+  }
+}
+
+static void test_summaries(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(5);
+  g_autoptr(StsCapture) recording = sts_test_load("tests/record/version-1.stallscope.xz");
+  g_autoptr(StsCapture) events = load_many_trace_events();
+
+  for (const StsNativeGroup *group = sts_native_tables; group->name; group++) {
+    gboolean is_recorded = group->owner == STS_OWNER_THREAD || group->owner == STS_OWNER_CORE;
+    const StsCapture *built = is_recorded ? recording : events;
+    g_autoptr(GByteArray) bytes = save(built, STS_ALL_TIME);
+    g_autoptr(StsCapture) mapped = open_bytes(bytes);
+
+    for (const StsNativeSummary *summary = group->summaries; summary && summary->name; summary++) {
+      g_autofree char *name = g_strconcat(group->name, ".", summary->name, NULL);
+      g_assert_cmpuint(find_section(bytes, name)->size, >, 0);
+      assert_summary_is_mapped(built, mapped, group, summary);
+      assert_changes_are_refused(bytes, group, name, random);
+    }
+  }
+}
+
+/* The stored sums are by the writer's categories. */
+static void test_sums_of_other_categories(void) {
+  g_autoptr(StsCapture) capture = sts_test_load("tests/record/version-1.stallscope.xz");
+  g_autoptr(GByteArray) bytes = save(capture, STS_ALL_TIME);
+  StsTimeSums before = sts_thread_sum(sts_test_thread(capture, "AppMain"), capture->range);
+
+  bytes->data[find_section(bytes, "runs.category.terms")->offset] = 'X';
+  mend_checksum(bytes);
+  g_autoptr(StsCapture) copy = open_bytes(bytes);
+  StsTimeSums after = sts_thread_sum(sts_test_thread(copy, "AppMain"), copy->range);
+  g_assert_cmpint(sts_time_sums_of(&before, STS_CATEGORY_SYNCHRONIZATION), >, 0);
+  g_assert_cmpint(sts_time_sums_of(&after, STS_CATEGORY_SYNCHRONIZATION), ==, 0);
+  g_assert_cmpint(sts_time_sums_stalled(&after), ==, sts_time_sums_stalled(&before));
+}
+
+static void test_version_1_summaries(void) {
+  g_autoptr(StsCapture) capture = sts_test_load("tests/record/version-1-summaries.stallscope.xz");
+  g_autoptr(StsCapture) original = load_many_trace_events();
+
+  g_assert_true(capture->flows.table.summaries_borrowed);
+  g_assert_cmpuint(capture->flows.table.n_rows, ==, original->flows.table.n_rows);
+  for (const StsNativeGroup *group = sts_native_tables; group->name; group++)
+    for (const StsNativeSummary *summary = group->summaries; summary && summary->name; summary++)
+      assert_summary_is_mapped(original, capture, group, summary);
+}
+
 /* What a later Stallscope may write without a new version. */
 static void test_other_sections_and_terms(void) {
   g_autoptr(StsCapture) capture = sts_test_load("tests/record/version-1.stallscope.xz");
@@ -422,6 +524,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/native/round-trip", test_round_trip);
   g_test_add_func("/native/version-1/recording", test_version_1_recording);
   g_test_add_func("/native/version-1/events", test_version_1_events);
+  g_test_add_func("/native/version-1/summaries", test_version_1_summaries);
+  g_test_add_func("/native/summaries/mapped-and-checked", test_summaries);
+  g_test_add_func("/native/summaries/other-categories", test_sums_of_other_categories);
   g_test_add_func("/native/range/keeps-totals", test_range_keeps_totals);
   g_test_add_func("/native/range/spans", test_range_of_spans);
   g_test_add_func("/native/refusals", test_refusals);

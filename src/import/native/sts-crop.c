@@ -248,6 +248,7 @@ StsCapture *sts_crop(const StsCapture *whole, StsRange range) {
   crop_samples(&self);
   crop_flows(&self);
   sts_id_map_clear(&self.item_rows);
+  sts_native_seal(part);
 
   g_ptr_array_add(
       part->warnings,

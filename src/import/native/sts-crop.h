@@ -3,6 +3,6 @@
 
 #include "sts-capture.h"
 
-/* What lies in @range, with whatever crosses its edges shortened. The result is only for the writer: it is
- * not sealed, and its names and ids refer to the strings, stacks and arguments of @whole. */
+/* What lies in @range, with whatever crosses its edges shortened. The result is only for the writer:
+ * its names and ids refer to the strings, stacks and arguments of @whole. */
 StsCapture *sts_crop(const StsCapture *whole, StsRange range);

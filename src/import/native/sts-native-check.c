@@ -242,7 +242,8 @@ static const char *find_flawed_table(const StsCapture *capture) {
   }
   for (guint32 row = 0; row < flows->table.n_rows; row++)
     if (!check_flow_end(capture, flows->from[row]) || !check_flow_end(capture, flows->to[row]) ||
-        flows->to[row].time < flows->from[row].time)
+        flows->to[row].time < flows->from[row].time ||
+        (row > 0 && flows->from[row].time < flows->from[row - 1].time))
       return "flows";
   if (!is_sorted(capture->samples.time, capture->samples.table.n_rows))
     return "samples";
@@ -270,4 +271,46 @@ char *sts_native_find_flaw(const StsCapture *capture, GCancellable *cancellable)
   for (const StsNativeGroup *group = sts_native_tables; !flaw && group->name; group++)
     flaw = find_flawed_field(&self, group, TRUE, cancellable);
   return flaw || g_cancellable_is_cancelled(cancellable) ? flaw : g_strdup(find_flawed_table(capture));
+}
+
+static const char *find_wrong_track_summary(const StsTrack *track) {
+  const StsCounter *counter = &track->counter;
+
+  if (track->items.table.summaries_borrowed && !sts_items_check_levels(&track->items))
+    return "items.by_level";
+  if (!counter->table.summaries_borrowed)
+    return NULL;
+  return !sts_peaks_check(&counter->highest)  ? "counters.highest"
+         : !sts_peaks_check(&counter->lowest) ? "counters.lowest"
+                                              : NULL;
+}
+
+static const char *find_wrong_flow_index(const StsFlows *flows) {
+  return !sts_flows_check_order(flows, flows->from, flows->by_source) ? "flows.by_source"
+         : !sts_flows_check_order(flows, flows->to, flows->by_target) ? "flows.by_target"
+         : !sts_flows_check_reach(flows)                              ? "flows.reach"
+                                                                      : NULL;
+}
+
+const char *sts_native_find_wrong_summary(const StsCapture *capture) {
+  for (guint i = 0; i < capture->threads->len; i++) {
+    const StsThread *thread = sts_capture_thread(capture, i);
+    if (thread->runs.table.summaries_borrowed && !sts_thread_check_blocks(thread))
+      return "runs.sums";
+    if (thread->file_operations.table.summaries_borrowed && !sts_items_check_levels(&thread->file_operations))
+      return "operations.by_level";
+  }
+  for (guint i = 0; i < capture->cores->len; i++) {
+    const StsCore *core = sts_capture_core(capture, i);
+    if (core->turns.table.summaries_borrowed && !sts_core_check_blocks(core))
+      return "turns.sums";
+    if (core->turns.table.summaries_borrowed && !sts_peaks_check(&core->longest))
+      return "turns.longest";
+  }
+  for (guint i = 0; i < capture->tracks->len; i++) {
+    const char *name = find_wrong_track_summary(sts_capture_track(capture, i));
+    if (name)
+      return name;
+  }
+  return capture->flows.table.summaries_borrowed ? find_wrong_flow_index(&capture->flows) : NULL;
 }

@@ -6,3 +6,7 @@
 /* NULL if @capture, which is not sealed yet, is sound or if the check was cancelled. Else the name of a
  * section that is not, to be freed. */
 char *sts_native_find_flaw(const StsCapture *capture, GCancellable *cancellable);
+
+/* The name of a borrowed summary that does not follow from its columns, or NULL. @capture has no flaw, and
+ * is sealed. */
+const char *sts_native_find_wrong_summary(const StsCapture *capture);

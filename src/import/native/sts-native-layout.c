@@ -153,15 +153,51 @@ static const StsNativeField flow_columns[] = {
     {0},
 };
 
+/* A summary of another shape needs another name. */
+G_STATIC_ASSERT(STS_BLOCK_ROWS == 32 && STS_PEAKS_FANOUT == 16);
+
+#define SUMMARY(name, Type, table, member, width, extent) \
+  { name, offsetof(Type, member) - offsetof(Type, table), SAME_WIDTH(*((Type *)NULL)->member, width), extent }
+
+static const StsNativeSummary run_summaries[] = {
+    SUMMARY("sums", StsThread, runs, blocks, 16 + 16 * STS_N_CATEGORIES, STS_EXTENT_BLOCKS),
+    {0},
+};
+
+static const StsNativeSummary turn_summaries[] = {
+    SUMMARY("sums", StsCore, turns, blocks, 24, STS_EXTENT_BLOCKS),
+    SUMMARY("longest", StsCore, turns, longest.cells, 4, STS_EXTENT_PEAKS),
+    {0},
+};
+
+static const StsNativeSummary item_summaries[] = {
+    SUMMARY("by_level", StsItems, table, by_level, 4, STS_EXTENT_ROWS),
+    SUMMARY("level_start", StsItems, table, level_start, 4, STS_EXTENT_LEVELS),
+    {0},
+};
+
+static const StsNativeSummary counter_summaries[] = {
+    SUMMARY("highest", StsCounter, table, highest.cells, 4, STS_EXTENT_PEAKS),
+    SUMMARY("lowest", StsCounter, table, lowest.cells, 4, STS_EXTENT_PEAKS),
+    {0},
+};
+
+static const StsNativeSummary flow_summaries[] = {
+    SUMMARY("by_source", StsFlows, table, by_source, 4, STS_EXTENT_ROWS),
+    SUMMARY("by_target", StsFlows, table, by_target, 4, STS_EXTENT_ROWS),
+    SUMMARY("reach", StsFlows, table, reach, 8, STS_EXTENT_BLOCKS),
+    {0},
+};
+
 const StsNativeGroup sts_native_tables[] = {
     {"stacks", STS_OWNER_CAPTURE, stack_columns, offsetof(StsCapture, stacks)},
-    {"runs", STS_OWNER_THREAD, run_columns, offsetof(StsThread, runs)},
-    {"operations", STS_OWNER_THREAD, item_columns, offsetof(StsThread, file_operations)},
-    {"turns", STS_OWNER_CORE, turn_columns, offsetof(StsCore, turns)},
-    {"items", STS_OWNER_TRACK, item_columns, offsetof(StsTrack, items)},
-    {"counters", STS_OWNER_TRACK, counter_columns, offsetof(StsTrack, counter)},
+    {"runs", STS_OWNER_THREAD, run_columns, offsetof(StsThread, runs), run_summaries},
+    {"operations", STS_OWNER_THREAD, item_columns, offsetof(StsThread, file_operations), item_summaries},
+    {"turns", STS_OWNER_CORE, turn_columns, offsetof(StsCore, turns), turn_summaries},
+    {"items", STS_OWNER_TRACK, item_columns, offsetof(StsTrack, items), item_summaries},
+    {"counters", STS_OWNER_TRACK, counter_columns, offsetof(StsTrack, counter), counter_summaries},
     {"samples", STS_OWNER_CAPTURE, sample_columns, offsetof(StsCapture, samples)},
-    {"flows", STS_OWNER_CAPTURE, flow_columns, offsetof(StsCapture, flows)},
+    {"flows", STS_OWNER_CAPTURE, flow_columns, offsetof(StsCapture, flows), flow_summaries},
     {0},
 };
 
@@ -196,6 +232,26 @@ gpointer sts_native_get(const StsCapture *capture, StsOwner owner, guint32 index
   default:
     return (gpointer)capture;
   }
+}
+
+gsize sts_native_count_cells(const StsTable *table, const StsNativeSummary *summary) {
+  switch (summary->extent) {
+  case STS_EXTENT_BLOCKS:
+    return table->n_rows / STS_BLOCK_ROWS;
+  case STS_EXTENT_PEAKS:
+    return sts_peaks_count_cells(table->n_rows);
+  case STS_EXTENT_LEVELS:
+    return table->n_rows > 0 ? (gsize)((const StsItems *)table)->n_levels + 1 : 0;
+  default:
+    return table->n_rows;
+  }
+}
+
+void sts_native_seal(StsCapture *capture) {
+  for (guint i = 0; i < capture->threads->len; i++)
+    sts_items_seal(&sts_capture_thread(capture, i)->file_operations);
+  sts_capture_seal(capture);
+  sts_capture_seal_flows(capture);
 }
 
 char *sts_native_name_section(const StsNativeGroup *group, const StsNativeField *field, const char *suffix) {

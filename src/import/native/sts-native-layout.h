@@ -59,12 +59,29 @@ typedef enum {
   STS_OWNER_MODULE,
 } StsOwner;
 
+/* How many cells a summary has. */
+typedef enum {
+  STS_EXTENT_ROWS,
+  STS_EXTENT_BLOCKS, /* one for each whole block of rows */
+  STS_EXTENT_PEAKS,
+  STS_EXTENT_LEVELS, /* of an StsItems: each level's start, and then the number of rows */
+} StsExtent;
+
+/* A zoom summary or an index, which follows from a table's columns. */
+typedef struct {
+  const char *name; /* NULL ends a list */
+  guint16 offset;   /* of its pointer, from the table */
+  guint8 width;
+  StsExtent extent;
+} StsNativeSummary;
+
 /* The fields of every object of one kind, or the columns of a table that each of them has. */
 typedef struct {
   const char *name; /* NULL ends a list */
   StsOwner owner;
   const StsNativeField *fields;
   gsize table_offset;
+  const StsNativeSummary *summaries; /* NULL if it has none */
 } StsNativeGroup;
 
 extern const StsNativeGroup sts_native_objects[], sts_native_tables[];
@@ -80,6 +97,11 @@ static inline StsTable *sts_native_get_table(const StsCapture *capture, const St
 static inline guint8 **sts_native_get_column(const StsTable *table, gsize offset) {
   return &G_STRUCT_MEMBER(guint8 *, table, offset);
 }
+
+gsize sts_native_count_cells(const StsTable *table, const StsNativeSummary *summary);
+
+/* Seals a capture whose tables are filled and in order, and builds the summaries that it has not borrowed. */
+void sts_native_seal(StsCapture *capture);
 
 /* "group.field" and then @suffix. */
 char *sts_native_name_section(const StsNativeGroup *group, const StsNativeField *field, const char *suffix);

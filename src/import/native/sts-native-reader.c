@@ -1,4 +1,4 @@
-/* Opens a .stallscope file. Its columns are used where they lie in the mapped file. */
+/* Opens a .stallscope file. Its columns and zoom summaries are used where they lie in the mapped file. */
 #include <glib/gi18n.h>
 #include <zlib.h>
 
@@ -19,8 +19,9 @@ typedef struct {
   Span file;
   const StsSection *sections;
   gsize n_sections;
-  GPtrArray *memory; /* GBytes that the capture's columns lie in */
-  char *flaw;        /* the first section that made no sense */
+  GPtrArray *memory;       /* GBytes that the capture's columns lie in */
+  gboolean has_translated; /* some terms of the present group have other numbers in the file */
+  char *flaw;              /* the first section that made no sense */
 } Reader;
 
 static gboolean refuse(Reader *self, const char *section) {
@@ -91,6 +92,7 @@ static gboolean translate_terms(Reader *self, const StsNativeGroup *group, const
     int index = sts_terms_find(field->terms, name);
     ours[n_terms] = index >= 0 ? index : field->unknown_term;
     if (ours[n_terms] != n_terms && !copy && cells->size > 0) {
+      self->has_translated = TRUE;
       cells->at = copy = g_memdup2(cells->at, cells->size);
       g_ptr_array_add(self->memory, g_bytes_new_take(copy, cells->size));
     }
@@ -194,10 +196,55 @@ static gboolean lend_tables(Reader *self, const StsNativeGroup *group) {
   return TRUE;
 }
 
+/* The list of their starts ends with the number of rows. */
+static guint32 count_levels(Span starts, guint32 n_rows) {
+  guint32 n_levels = 0;
+
+  while (n_levels < MIN(starts.size / sizeof(guint32), n_rows) &&
+         ((const guint32 *)(gconstpointer)starts.at)[n_levels] < n_rows)
+    n_levels++;
+  return n_levels;
+}
+
+static gboolean lend_summary(Reader *self, const StsNativeGroup *group, const StsNativeSummary *summary,
+                             Span cells) {
+  for (guint32 i = 0; i < sts_native_count(self->capture, group->owner); i++) {
+    StsTable *table = sts_native_get_table(self->capture, group, i);
+    if (summary->extent == STS_EXTENT_LEVELS)
+      ((StsItems *)table)->n_levels = count_levels(cells, table->n_rows);
+    guint64 size = (guint64)sts_native_count_cells(table, summary) * summary->width;
+    if (size > cells.size)
+      return FALSE;
+    table->summaries_borrowed = TRUE;
+    if (size == 0)
+      continue;
+    *sts_native_get_column(table, summary->offset) = (guint8 *)cells.at;
+    cells = (Span){cells.at + size, cells.size - size};
+  }
+  return cells.size == 0;
+}
+
+/* A table has all of its summaries or none. Sums are laid out by the numbers of the writer's terms, so they
+ * are of no use where ours differ. */
+static gboolean read_summaries(Reader *self, const StsNativeGroup *group) {
+  if (!group->summaries || self->has_translated)
+    return TRUE;
+  for (const StsNativeSummary *summary = group->summaries; summary->name; summary++) {
+    g_autofree char *name = g_strconcat(group->name, ".", summary->name, NULL);
+    Span cells = find_section(self, name);
+    if (!cells.at && summary == group->summaries)
+      return TRUE;
+    if (!lend_summary(self, group, summary, cells))
+      return refuse(self, name);
+  }
+  return TRUE;
+}
+
 static gboolean read_groups(Reader *self, const StsNativeGroup *groups) {
   gboolean are_tables = groups == sts_native_tables;
 
   for (const StsNativeGroup *group = groups; group->name; group++) {
+    self->has_translated = FALSE;
     if (are_tables && !lend_tables(self, group))
       return refuse(self, group->name);
     for (const StsNativeField *field = group->fields; field->name; field++) {
@@ -206,27 +253,18 @@ static gboolean read_groups(Reader *self, const StsNativeGroup *groups) {
         return FALSE;
       }
     }
+    if (!read_summaries(self, group))
+      return FALSE;
   }
   return TRUE;
 }
 
-/* Indexes and zoom summaries are built anew, since checking stored ones would be the same work. */
-static void seal(StsCapture *capture) {
+static void index_samples(StsCapture *capture) {
   const StsSamples *samples = &capture->samples;
-  StsFlows flows = capture->flows;
 
   for (guint32 row = 0; row < samples->table.n_rows; row++)
     if (sts_is_thread(samples->thread[row]))
       sts_row_index_add(&sts_capture_thread(capture, samples->thread[row])->samples, row);
-  for (guint i = 0; i < capture->threads->len; i++)
-    sts_items_seal(&sts_capture_thread(capture, i)->file_operations);
-  sts_capture_seal(capture);
-
-  /* Sealing sorts the flows, so they are copied. */
-  capture->flows = (StsFlows){.table.schema = flows.table.schema};
-  for (guint32 row = 0; row < flows.table.n_rows; row++)
-    sts_capture_add_flow(capture, flows.from[row], flows.to[row]);
-  sts_capture_seal_flows(capture);
 }
 
 static gboolean fail(GError **error, const char *message) {
@@ -293,6 +331,11 @@ static gboolean read_native(StsSource *source, StsImporter *importer, GError **e
     return FALSE;
   if (read_texts(&self) && read_groups(&self, sts_native_objects) && read_groups(&self, sts_native_tables))
     self.flaw = sts_native_find_flaw(self.capture, cancellable);
+  if (!self.flaw && !g_cancellable_is_cancelled(cancellable)) {
+    index_samples(self.capture);
+    sts_native_seal(self.capture);
+    self.flaw = g_strdup(sts_native_find_wrong_summary(self.capture));
+  }
   if (self.flaw) {
     g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED,
                 _("The file is damaged: its section “%s” makes no sense"), self.flaw);
@@ -301,7 +344,6 @@ static gboolean read_native(StsSource *source, StsImporter *importer, GError **e
   }
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return FALSE;
-  seal(self.capture);
   sts_importer_set_finished(importer);
   return TRUE;
 }

@@ -106,6 +106,17 @@ static void put_column(Writer *self, const StsCapture *capture, const StsNativeG
   put_terms(self, group, field);
 }
 
+static void put_summary(Writer *self, const StsNativeGroup *group, const StsNativeSummary *summary) {
+  g_autofree char *name = g_strconcat(group->name, ".", summary->name, NULL);
+
+  begin_section(self, name);
+  for (guint32 i = 0; i < sts_native_count(self->capture, group->owner); i++) {
+    const StsTable *table = sts_native_get_table(self->capture, group, i);
+    put(self, *sts_native_get_column(table, summary->offset),
+        sts_native_count_cells(table, summary) * summary->width);
+  }
+}
+
 static void put_tables(Writer *self, const StsNativeGroup *group) {
   const StsCapture *capture = g_str_equal(group->name, "stacks") ? self->whole : self->capture;
 
@@ -114,6 +125,8 @@ static void put_tables(Writer *self, const StsNativeGroup *group) {
     put(self, &sts_native_get_table(capture, group, i)->n_rows, sizeof(guint32));
   for (const StsNativeField *field = group->fields; field->name; field++)
     put_column(self, capture, group, field);
+  for (const StsNativeSummary *summary = group->summaries; summary && summary->name; summary++)
+    put_summary(self, group, summary);
 }
 
 static void put_capture(Writer *self) {

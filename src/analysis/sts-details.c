@@ -169,6 +169,7 @@ static void describe_readier(Writer *self, StsElement stall) {
     add(self, _("Ready for"),
         sts_format_duration(range.end - sts_thread_ready_from(thread, stall.row, range)));
     add_adjust_info(self, runs, stall.row);
+    self->card->stack_is_borrowed = readier == STS_INTERRUPT;
     set_stack(self, STS_SPARSE_GET(runs, readier_stack, stall.row));
   }
 }
@@ -522,7 +523,7 @@ char *sts_details_summarize(const StsDetails *self, const StsCapture *capture) {
     if (!card->expanded)
       continue;
     append_line(text, &card->heading);
-    if (*function)
+    if (*function && !card->stack_is_borrowed)
       g_string_append_printf(text, *card->heading.value ? _(", in %s") : "%s", function);
   }
   return g_string_free(text, FALSE);

@@ -14,7 +14,8 @@ typedef struct {
   gboolean expanded; /* at first */
 
   StsStackId stack;
-  const char *missing_stack; /* where a stack belongs but none was recorded: how to record one */
+  gboolean stack_is_borrowed; /* an interrupt's: its outer frames are those of what it interrupted */
+  const char *missing_stack;  /* where a stack belongs but none was recorded: how to record one */
 
   /* A span's stalls are among these rows of this thread. */
   StsThreadId thread;

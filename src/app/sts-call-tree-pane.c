@@ -44,6 +44,13 @@ static guint32 get_selected(StsCallTreePane *self) {
   return node != STS_NO_ROW && sheet->source == self->tree ? node : 0;
 }
 
+/* The function filter is about a stall's own stack, so a readier's function gives none. */
+static StsStringId get_selected_function(StsCallTreePane *self) {
+  if (!self->tree || self->tree->options.source == STS_TREE_READIERS)
+    return STS_NO_STRING;
+  return sts_call_tree_node(self->tree, get_selected(self))->function;
+}
+
 static StsFlameGraph get_graph(StsCallTreePane *self) {
   return (StsFlameGraph){self->tree,
                          self->zoomed,
@@ -60,9 +67,8 @@ static void update_graph(StsCallTreePane *self) {
     gtk_adjustment_configure(self->scroll, graph.scroll, 0,
                              MAX(sts_flame_graph_measure(&graph), graph.height), STS_FLAME_ROW_HEIGHT,
                              graph.height, graph.height);
-  gtk_widget_action_set_enabled(
-      GTK_WIDGET(self), "tree.filter",
-      graph.selected != 0 && sts_call_tree_node(self->tree, graph.selected)->function != STS_NO_STRING);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "tree.filter",
+                                get_selected_function(self) != STS_NO_STRING);
   gtk_widget_queue_draw(self->flames);
 }
 
@@ -125,8 +131,7 @@ static gboolean on_flame_tooltip(StsCallTreePane *self, int x, int y, gboolean b
 }
 
 static void filter_by_selected(StsCallTreePane *self) {
-  StsStringId function =
-      self->tree ? sts_call_tree_node(self->tree, get_selected(self))->function : STS_NO_STRING;
+  StsStringId function = get_selected_function(self);
 
   if (function != STS_NO_STRING)
     sts_session_choose_value(self->table.pane.session, STS_FACET_FUNCTION, function);

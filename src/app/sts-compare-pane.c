@@ -262,7 +262,8 @@ static gboolean on_flame_tooltip(StsComparePane *self, int x, int y, gboolean by
 }
 
 void sts_compare_pane_open(StsComparePane *self, const char *path) {
-  StsWindow *window = sts_window_new(gtk_window_get_application(get_window(self)), NULL);
+  StsWindow *window = sts_window_new(gtk_window_get_application(get_window(self)),
+                                     sts_window_get_symbol_dirs(STS_WINDOW(get_window(self))));
 
   follow(self, window);
   sts_window_open(window, path);

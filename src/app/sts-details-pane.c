@@ -107,6 +107,11 @@ static void add_stalls(StsDetailsPane *self, GtkBox *box, const StsCard *card) {
   add_stall_page(more, pages);
 }
 
+static void add_note(GtkBox *box, const char *text) {
+  gtk_box_append(box, g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "xalign", 0.0F, "css-classes",
+                                   (const char *[]){"dim-label", "caption", NULL}, NULL));
+}
+
 static GtkWidget *make_body(StsDetailsPane *self, const StsCard *card) {
   GtkBox *body = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 5));
 
@@ -115,9 +120,9 @@ static GtkWidget *make_body(StsDetailsPane *self, const StsCard *card) {
   if (card->stack != STS_NO_STACK)
     gtk_box_append(body, sts_stack_view_new(self->pane.session, card->stack));
   if (card->missing_stack)
-    gtk_box_append(body,
-                   g_object_new(GTK_TYPE_LABEL, "label", card->missing_stack, "wrap", TRUE, "xalign", 0.0F,
-                                "css-classes", (const char *[]){"dim-label", "caption", NULL}, NULL));
+    add_note(body, card->missing_stack);
+  else if (card->stack_is_borrowed)
+    add_note(body, _("The outer frames are those of whatever was interrupted."));
   if (card->first_stall < card->end_stall)
     add_stalls(self, body, card);
   return GTK_WIDGET(body);

@@ -2,7 +2,7 @@
 
 #include "sts-settings.h"
 
-enum { MAX_HISTORY = 200, SETTLE_MS = 120 };
+enum { MAX_HISTORY = 200, MAX_UNFOLDED_CORES = 12, SETTLE_MS = 120 };
 
 G_DEFINE_FINAL_TYPE(StsSession, sts_session, G_TYPE_OBJECT)
 
@@ -409,6 +409,9 @@ StsSession *sts_session_new(StsCapture *capture, StsLayout *layout) {
   self->place = (StsPlace){sts_filter_new(), .lane = STS_NO_LANE_ID, .view = sts_view_all(capture)};
   self->layout = layout;
   self->lane_options = (StsLaneOptions){capture->target, STS_DEFAULT_FOLDED, .revealed = STS_NO_LANE_ID};
+  /* The target's threads should be in sight from the start. */
+  if (capture->cores->len > MAX_UNFOLDED_CORES)
+    self->lane_options.folded |= 1U << STS_GROUP_CORES;
   build_lanes(self);
   query_overview(self);
   query_shares(self, 0);

@@ -29,16 +29,15 @@ static StsTime get_time(const StsThreadSummary *summary, guint pattern) {
 static void draw_bar(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data) {
   const StsThreadSummary *summary = data;
   StsTime before = 0;
-  double left = 0;
+  int left = 0;
 
   for (guint place = 0; place < STS_N_PATTERNS; place++) {
     before += get_time(summary, get_pattern(place));
-    double right = round(sts_percent(before, summary->selected) / 100 * width);
+    int right = (int)round(sts_percent(before, summary->selected) / 100 * width);
     if (right <= left)
       continue;
-    sts_palette_use_pattern(sts_widgets_get_palette(), get_pattern(place), cr);
-    cairo_rectangle(cr, left, 1, right - left, height - 2);
-    cairo_fill(cr);
+    sts_palette_paint_pattern(sts_widgets_get_palette(), get_pattern(place), cr, left, 1, right - left,
+                              height - 2);
     left = right;
   }
 }

@@ -21,8 +21,7 @@ GtkWidget *sts_label_new(const char *text, const char *css_class) {
 static void draw_swatch(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer category) {
   const StsPalette *palette = sts_widgets_get_palette();
 
-  sts_palette_use_pattern(palette, GPOINTER_TO_UINT(category), cr);
-  cairo_paint(cr);
+  sts_palette_paint_pattern(palette, GPOINTER_TO_UINT(category), cr, 0, 0, width, height);
   sts_color_use(palette->categories[GPOINTER_TO_UINT(category)], cr);
   cairo_rectangle(cr, 0, 0, width, height);
   cairo_stroke(cr);

@@ -37,6 +37,10 @@ static StsSession *get_session(StsWindow *self) {
   return STS_PANE(sts_window_get_workspace(self))->session;
 }
 
+const char *const *sts_window_get_symbol_dirs(StsWindow *self) {
+  return (const char *const *)self->symbol_dirs;
+}
+
 gboolean sts_window_is_loading(StsWindow *self) {
   return self->loading != NULL;
 }

@@ -57,7 +57,7 @@ static void make_tiles(StsCanvas *self) {
 
     cairo_t *cr = cairo_create(self->tiles[i]);
     cairo_scale(cr, self->scale, self->scale);
-    sts_palette_paint_tile(self->palette, i, cr);
+    sts_palette_paint_pattern(self->palette, i, cr, 0, 0, STS_TILE_SIZE, STS_TILE_SIZE);
     cairo_destroy(cr);
     cairo_surface_flush(self->tiles[i]);
   }
@@ -156,14 +156,13 @@ void sts_canvas_fill_pattern(StsCanvas *self, StsBox box, guint pattern) {
   if (!clip_box(self, &box))
     return;
   if (!self->pixels) {
-    /* A hatch cannot be made out in a sliver, and each use of one is a copy of it in the file. */
-    if (box.right - box.left < STS_TILE_SIZE / 2 && pattern < STS_N_CATEGORIES)
-      sts_color_use(sts_color_mix(self->palette->background, self->palette->categories[pattern], 90),
-                    self->cr);
-    else
-      sts_palette_use_pattern(self->palette, pattern, self->cr);
-    trace_box(self->cr, box);
-    cairo_fill(self->cr);
+    /* A hatch cannot be made out in a sliver, and would only swell the file. */
+    if (box.right - box.left >= STS_TILE_SIZE / 2)
+      sts_palette_paint_pattern(self->palette, pattern, self->cr, box.left, box.top, box.right - box.left,
+                                box.bottom - box.top);
+    else if (pattern < STS_N_CATEGORIES)
+      sts_canvas_fill(self, box,
+                      sts_color_mix(self->palette->background, self->palette->categories[pattern], 90));
     return;
   }
   int size = STS_TILE_SIZE * self->scale, first_column = box.left % size, tile_y = box.top % size;

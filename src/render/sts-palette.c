@@ -73,38 +73,47 @@ StsColor sts_palette_get_pattern_ground(const StsPalette *self, guint pattern) {
                        pattern == STS_CATEGORY_EXECUTION ? 256 : 40);
 }
 
-void sts_palette_paint_tile(const StsPalette *self, guint pattern, cairo_t *cr) {
-  sts_color_use(sts_palette_get_pattern_ground(self, pattern), cr);
-  cairo_rectangle(cr, 0, 0, STS_TILE_SIZE, STS_TILE_SIZE);
-  cairo_fill(cr);
+static int start_of_tile(int coordinate) {
+  return coordinate - coordinate % STS_TILE_SIZE;
+}
 
-  if (pattern == STS_PATTERN_UNKNOWN_TIME) {
-    sts_color_use(sts_color_mix(self->background, self->dim_text, 150), cr);
-    cairo_rectangle(cr, 1, 1, 1, 1);
-    cairo_rectangle(cr, 5, 5, 1, 1);
-    cairo_fill(cr);
-  } else if (pattern != STS_CATEGORY_EXECUTION) {
-    /* The neighbours' lines too, since their edges reach into this tile's corners. */
-    for (int shift = -STS_TILE_SIZE; shift <= STS_TILE_SIZE; shift += STS_TILE_SIZE) {
-      cairo_move_to(cr, shift - 1, -1);
-      cairo_rel_line_to(cr, STS_TILE_SIZE + 2, STS_TILE_SIZE + 2);
-      cairo_move_to(cr, shift + STS_TILE_SIZE + 2, -1);
-      cairo_rel_line_to(cr, -STS_TILE_SIZE - 2, STS_TILE_SIZE + 2);
-    }
-    sts_color_use(sts_color_mix(self->background, self->categories[pattern], 190), cr);
-    cairo_set_line_width(cr, 0.85);
-    cairo_stroke(cr);
+/* Two dots a tile, as dashed lines. */
+static void trace_dots(cairo_t *cr, int left, int top, int width, int height) {
+  cairo_set_dash(cr, (double[]){1, STS_TILE_SIZE - 1}, 2, 0);
+  cairo_set_line_width(cr, 1);
+  for (int y = start_of_tile(top) + 1; y < top + height; y += STS_TILE_SIZE / 2) {
+    cairo_move_to(cr, start_of_tile(left) + y % STS_TILE_SIZE, y + 0.5);
+    cairo_line_to(cr, left + width + STS_TILE_SIZE, y + 0.5);
   }
 }
 
-void sts_palette_use_pattern(const StsPalette *self, guint pattern, cairo_t *cr) {
-  cairo_rectangle_t extent = {0, 0, STS_TILE_SIZE, STS_TILE_SIZE};
-  cairo_surface_t *tile = cairo_recording_surface_create(CAIRO_CONTENT_COLOR_ALPHA, &extent);
-  cairo_t *tile_cr = cairo_create(tile);
+/* The lines start and end outside the rectangle, so that its edges cut them cleanly. */
+static void trace_hatch(cairo_t *cr, int left, int top, int width, int height) {
+  int y = start_of_tile(top) - STS_TILE_SIZE, reach = start_of_tile(height) + 4 * STS_TILE_SIZE;
 
-  sts_palette_paint_tile(self, pattern, tile_cr);
-  cairo_destroy(tile_cr);
-  cairo_set_source_surface(cr, tile, 0, 0);
-  cairo_pattern_set_extend(cairo_get_source(cr), CAIRO_EXTEND_REPEAT);
-  cairo_surface_destroy(tile);
+  cairo_set_line_width(cr, 0.85);
+  for (int x = start_of_tile(left) - reach; x <= left + width; x += STS_TILE_SIZE) {
+    cairo_move_to(cr, x, y);
+    cairo_rel_line_to(cr, reach, reach);
+    cairo_move_to(cr, x + reach + 1, y);
+    cairo_rel_line_to(cr, -reach, reach);
+  }
+}
+
+void sts_palette_paint_pattern(const StsPalette *self, guint pattern, cairo_t *cr, int left, int top,
+                               int width, int height) {
+  cairo_save(cr);
+  cairo_rectangle(cr, left, top, width, height);
+  sts_color_use(sts_palette_get_pattern_ground(self, pattern), cr);
+  cairo_fill_preserve(cr);
+  cairo_clip(cr);
+  if (pattern == STS_PATTERN_UNKNOWN_TIME) {
+    sts_color_use(sts_color_mix(self->background, self->dim_text, 150), cr);
+    trace_dots(cr, left, top, width, height);
+  } else if (pattern != STS_CATEGORY_EXECUTION) {
+    sts_color_use(sts_color_mix(self->background, self->categories[pattern], 190), cr);
+    trace_hatch(cr, left, top, width, height);
+  }
+  cairo_stroke(cr);
+  cairo_restore(cr);
 }

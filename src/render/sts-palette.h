@@ -46,11 +46,9 @@ enum { STS_PATTERN_UNKNOWN_TIME = STS_N_CATEGORIES + 1, STS_N_PATTERNS };
 
 enum { STS_TILE_SIZE = 8 };
 
-/* Paints one tile, from the origin. */
-void sts_palette_paint_tile(const StsPalette *self, guint pattern, cairo_t *cr);
-
-/* Makes the repeating tile the source of @cr. */
-void sts_palette_use_pattern(const StsPalette *self, guint pattern, cairo_t *cr);
+/* Fills a rectangle. The pattern repeats every tile, counted from the origin. */
+void sts_palette_paint_pattern(const StsPalette *self, guint pattern, cairo_t *cr, int left, int top,
+                               int width, int height);
 
 /* What a pattern's lines are drawn on. */
 StsColor sts_palette_get_pattern_ground(const StsPalette *self, guint pattern);

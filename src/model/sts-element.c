@@ -71,7 +71,7 @@ gboolean sts_element_split_time(const StsCapture *capture, StsElement marker, St
 
   if (thread->runs.table.n_rows == 0 && items && (items->flags[marker.row] & STS_ITEM_HAS_THREAD_TIME)) {
     /* The two clocks are read one after the other, so the thread's can run a little over. */
-    *execution = MIN(STS_SPARSE_GET(items, thread_time, marker.row), sts_range_length(range));
+    *execution = (StsTime)MIN(sts_items_thread_time(items, marker.row), (guint64)sts_range_length(range));
     *stalled = sts_range_length(range) - *execution;
     return TRUE;
   }

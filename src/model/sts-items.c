@@ -12,7 +12,8 @@ static const StsColumn schema[] = {
     STS_SPARSE_COLUMN(StsItems, queued),
     STS_SPARSE_COLUMN(StsItems, detail),
     STS_SPARSE_COLUMN(StsItems, arguments),
-    STS_SPARSE_COLUMN(StsItems, thread_time),
+    STS_SPARSE_COLUMN(StsItems, thread_time_low),
+    STS_SPARSE_COLUMN(StsItems, thread_time_high),
     {0},
 };
 
@@ -29,6 +30,9 @@ void sts_items_clear(StsItems *self) {
 }
 
 guint32 sts_items_add(StsItems *self, StsRange range, StsStringId name, StsItemFlags flags) {
+  /* Spans with arguments take the most memory of any event, and leave none to spare. */
+  if (G_UNLIKELY(self->table.n_rows == self->table.capacity) && self->arguments)
+    sts_table_grow_slowly(&self->table);
   guint32 row = sts_table_append(&self->table);
 
   self->start[row] = range.start;
@@ -61,10 +65,23 @@ static inline void merge_runs(SortKeys keys, guint32 *rows, gsize middle, gsize 
   }
 }
 
+static inline void sort_short_run(SortKeys keys, guint32 *rows, gsize n_rows) {
+  for (gsize next = 1; next < n_rows; next++) {
+    guint32 row = rows[next];
+    gsize at = next;
+    for (; at > 0 && precedes(keys, row, rows[at - 1]); at--)
+      rows[at] = rows[at - 1];
+    rows[at] = row;
+  }
+}
+
 void sts_sort_rows(guint32 *rows, gsize n_rows, const gint64 *rising, const gint64 *falling) {
+  enum { SHORT_RUN = 32 };
   g_autofree guint32 *spare = g_new(guint32, n_rows / 2 + 1);
 
-  for (gsize width = 1; width < n_rows; width *= 2)
+  for (gsize first = 0; first < n_rows; first += SHORT_RUN)
+    sort_short_run((SortKeys){rising, falling}, rows + first, MIN(SHORT_RUN, n_rows - first));
+  for (gsize width = SHORT_RUN; width < n_rows; width *= 2)
     for (gsize first = 0; first + width < n_rows; first += 2 * width)
       merge_runs((SortKeys){rising, falling}, rows + first, width, MIN(2 * width, n_rows - first), spare);
 }
@@ -72,15 +89,19 @@ void sts_sort_rows(guint32 *rows, gsize n_rows, const gint64 *rising, const gint
 static void drop_and_sort(StsItems *self) {
   g_autofree guint32 *rows = g_new(guint32, self->table.n_rows);
   guint32 n_kept = 0;
-  gboolean sorted = TRUE;
+  gboolean sorted = TRUE, has_high_half = FALSE;
 
   sts_table_trim(&self->table);
   for (guint32 row = 0; row < self->table.n_rows; row++) {
     if (self->flags[row] & STS_ITEM_DROPPED)
       continue;
     sorted = sorted && (n_kept == 0 || !precedes((SortKeys){self->start, self->end}, row, rows[n_kept - 1]));
+    has_high_half |= STS_SPARSE_GET(self, thread_time_high, row) != 0;
     rows[n_kept++] = row;
   }
+  /* Begins and ends needed it for their readings of the clock. */
+  if (!has_high_half && !self->table.borrowed)
+    g_clear_pointer(&self->thread_time_high, g_free);
   if (!sorted)
     sts_sort_rows(rows, n_kept, self->start, self->end);
   if (!sorted || n_kept < self->table.n_rows)
@@ -225,7 +246,14 @@ guint32 sts_items_find(const StsItems *self, StsTime time) {
 
 /* A list is a run of pairs and then a 0. A pair is two base-128 numbers: the name's id with the kind of
  * value in its low bits, and the value. That of VALUE_DIGITS is a length, and the text follows. */
-enum { VALUE_TEXT = 1, VALUE_INTEGER, VALUE_DIGITS, VALUE_BITS = 2, N_RECENT_LISTS = 1 << 12 };
+enum {
+  VALUE_TEXT = 1,
+  VALUE_INTEGER,
+  VALUE_DIGITS,
+  VALUE_BITS = 2,
+  N_RECENT_LISTS = 1 << 12,
+  SAMPLING_STEP = 17
+};
 
 void sts_arguments_init(StsArguments *self) {
   *self = (StsArguments){g_string_new_len("", 1), 1, NULL};
@@ -254,16 +282,25 @@ static guint64 take_number(const char **at) {
   }
 }
 
-static void put_pair(StsArguments *self, StsStringId name, guint kind, guint64 value) {
-  enum { MAX_PAIR_SIZE = 15 };
-  GString *bytes = self->bytes;
-  gsize length = bytes->len;
+/* Makes room for @size more bytes and a 0, and returns where they go. Left to itself, a GString doubles. */
+static inline char *reserve(GString *bytes, gsize size) {
+  if (G_UNLIKELY(bytes->len + size >= bytes->allocated_len)) {
+    bytes->allocated_len = bytes->len + bytes->len / 8 + size + 1;
+    bytes->str = g_realloc(bytes->str, bytes->allocated_len);
+  }
+  return bytes->str + bytes->len;
+}
 
-  if (G_UNLIKELY(length + MAX_PAIR_SIZE >= bytes->allocated_len))
-    g_string_set_size(bytes, length + MAX_PAIR_SIZE);
-  char *end = put_number(put_number(bytes->str + length, (guint64)name << VALUE_BITS | kind), value);
-  *end = '\0';
+static inline void end_at(GString *bytes, char *end) {
   bytes->len = end - bytes->str;
+  *end = '\0';
+}
+
+static inline void put_pair(StsArguments *self, StsStringId name, guint kind, guint64 value) {
+  enum { MAX_PAIR_SIZE = 15 };
+  char *at = reserve(self->bytes, MAX_PAIR_SIZE);
+
+  end_at(self->bytes, put_number(put_number(at, (guint64)name << VALUE_BITS | kind), value));
 }
 
 void sts_arguments_add_text(StsArguments *self, StsStringId name, StsStringId value) {
@@ -276,7 +313,7 @@ void sts_arguments_add_integer(StsArguments *self, StsStringId name, gint64 valu
 
 void sts_arguments_add_digits(StsArguments *self, StsStringId name, const char *ascii, gsize length) {
   put_pair(self, name, VALUE_DIGITS, length);
-  g_string_append_len(self->bytes, ascii, (gssize)length);
+  end_at(self->bytes, mempcpy(reserve(self->bytes, length), ascii, length));
 }
 
 typedef struct {
@@ -301,11 +338,21 @@ void sts_arguments_add_list(StsArguments *self, StsArgumentsId list) {
 
   while (take_pair(&at, &pair)) {
   }
-  g_string_append_len(self->bytes, start, at - start);
+  gsize length = at - start;
+  char *copy = reserve(self->bytes, length);
+  end_at(self->bytes, mempcpy(copy, self->bytes->str + list, length));
 }
 
 void sts_arguments_drop_list(StsArguments *self) {
-  g_string_truncate(self->bytes, self->list_start);
+  end_at(self->bytes, self->bytes->str + self->list_start);
+}
+
+static StsArgumentsId keep_list(StsArguments *self) {
+  gsize start = self->list_start;
+
+  end_at(self->bytes, reserve(self->bytes, 1) + 1);
+  self->list_start = self->bytes->len;
+  return start;
 }
 
 StsArgumentsId sts_arguments_end_list(StsArguments *self) {
@@ -317,6 +364,9 @@ StsArgumentsId sts_arguments_end_list(StsArguments *self) {
     sts_arguments_drop_list(self);
     return STS_NO_ARGUMENTS;
   }
+  /* Where lists hold serial numbers, a few are enough to notice when they start to repeat. */
+  if (++self->n_unique > N_RECENT_LISTS && self->n_unique % SAMPLING_STEP != 0)
+    return keep_list(self);
   if (!self->recents)
     self->recents = g_new0(guint64, N_RECENT_LISTS);
   for (gsize i = 0; i < length; i++)
@@ -327,9 +377,9 @@ StsArgumentsId sts_arguments_end_list(StsArguments *self) {
   /* A GString ends in a 0, as the list will. */
   if (*recent >> 32 == check && memcmp(bytes + (guint32)*recent, bytes + start, length + 1) == 0) {
     sts_arguments_drop_list(self);
+    self->n_unique = 0;
   } else {
-    *recent = sts_id_pair(check, start);
-    self->list_start = g_string_append_c(self->bytes, 0)->len;
+    *recent = sts_id_pair(check, keep_list(self));
   }
   return (guint32)*recent;
 }

@@ -17,6 +17,7 @@ typedef struct {
   GString *bytes;
   gsize list_start; /* of the list that is being written */
   guint64 *recents; /* lists with their hashes, so that one that repeats is stored once */
+  guint64 n_unique; /* lists since the last that repeated */
 } StsArguments;
 
 typedef struct {
@@ -68,7 +69,8 @@ typedef struct {
   StsTime *queued;     /* how long it waited before its start */
   StsStringId *detail; /* the name of a file operation's call */
   StsArgumentsId *arguments;
-  StsTime *thread_time; /* how far its thread's own clock advanced during a marker span */
+  /* How far its thread's own clock advanced during a marker span. Few reach the high half, at 4.3 s. */
+  guint32 *thread_time_low, *thread_time_high;
 
   /* Each item lies on the first level with room for it, so no two of a level overlap. Instants
    * have the last level to themselves. Level k is by_level[level_start[k] … level_start[k + 1]). */
@@ -93,6 +95,16 @@ gboolean sts_items_check_levels(const StsItems *self);
 
 static inline StsRange sts_items_range(const StsItems *self, guint32 row) {
   return (StsRange){self->start[row], self->end[row]};
+}
+
+static inline guint64 sts_items_thread_time(const StsItems *self, guint32 row) {
+  return (guint64)STS_SPARSE_GET(self, thread_time_high, row) << 32 |
+         STS_SPARSE_GET(self, thread_time_low, row);
+}
+
+static inline void sts_items_set_thread_time(StsItems *self, guint32 row, guint64 time) {
+  STS_SPARSE_SET(self, thread_time_low, row, (guint32)time);
+  STS_SPARSE_SET(self, thread_time_high, row, (guint32)(time >> 32));
 }
 
 static inline StsDirection sts_items_direction(const StsItems *self, guint32 row) {

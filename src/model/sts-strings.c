@@ -15,24 +15,20 @@ struct _StsStrings {
   guint64 seed; /* random, so that a capture cannot be built to collide */
 };
 
+enum { SMALL_TABLE = 1 << 15 };
+
 static const StsColumn schema[] = {
     STS_COLUMN(StsStrings, text), STS_COLUMN(StsStrings, length), STS_COLUMN(StsStrings, hash), {0}};
-
-static inline guint64 load_word(const char *bytes, gsize width) {
-  guint64 word = 0;
-  memcpy(&word, bytes, width);
-  return word;
-}
 
 static inline guint32 hash_text(const StsStrings *self, const char *text, gsize length) {
   guint64 hash = self->seed + length, tail;
 
   if (length >= 8) {
     for (gsize i = 0; i + 8 < length; i += 8)
-      hash = sts_hash_mix(hash ^ load_word(text + i, 8));
-    tail = load_word(text + length - 8, 8);
+      hash = sts_hash_mix(hash ^ sts_load_word(text + i, 8));
+    tail = sts_load_word(text + length - 8, 8);
   } else if (length >= 4) {
-    tail = sts_id_pair(load_word(text, 4), load_word(text + length - 4, 4));
+    tail = sts_id_pair(sts_load_word(text, 4), sts_load_word(text + length - 4, 4));
   } else {
     tail = (guint8)text[0] | (guint8)text[length / 2] << 8 | (guint8)text[length - 1] << 16;
   }
@@ -44,8 +40,8 @@ static inline StsStringId *probe(const StsStrings *self, const char *text, gsize
 
   for (gsize index = hash & mask;; index = (index + 1) & mask) {
     StsStringId id = self->slots[index];
-    if (id == STS_NO_STRING ||
-        (self->hash[id] == hash && self->length[id] == length && memcmp(self->text[id], text, length) == 0))
+    if (id == STS_NO_STRING || (self->hash[id] == hash && self->length[id] == length &&
+                                sts_bytes_equal(self->text[id], text, length)))
       return &self->slots[index];
   }
 }
@@ -99,13 +95,22 @@ StsStringId sts_strings_add_len(StsStrings *self, const char *text, gsize length
     return sts_strings_add(self, valid);
   }
   StsStringId id = *slot = append(self, text, length, hash);
-  if (self->table.n_rows > self->n_slots / 2)
+  /* A small table can afford to be so empty that a first probe nearly always hits. */
+  if (self->table.n_rows > self->n_slots / (self->n_slots < SMALL_TABLE ? 8 : 2))
     grow_slots(self);
   return id;
 }
 
 StsStringId sts_strings_add(StsStrings *self, const char *text) {
   return sts_strings_add_len(self, text, strlen(text));
+}
+
+StsStringId sts_strings_add_unexpected(StsStrings *self, StsLastString *last, const char *text,
+                                       gsize length) {
+  StsStringId id = sts_strings_add_len(self, text, length);
+
+  *last = (StsLastString){self->text[id], self->length[id], id};
+  return id;
 }
 
 StsStringId sts_strings_find(const StsStrings *self, const char *text) {

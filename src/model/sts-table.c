@@ -19,11 +19,24 @@ static void resize(StsTable *self, guint32 capacity) {
   self->capacity = capacity;
 }
 
-void sts_table_grow(StsTable *self) {
-  guint64 capacity = (guint64)self->capacity + self->capacity / 2 + 4;
+static void grow(StsTable *self, guint32 n_more) {
+  guint64 capacity = (guint64)self->capacity + n_more + 4;
 
   g_assert(!self->borrowed && self->capacity < STS_NO_ROW - 1);
   resize(self, MIN(capacity, STS_NO_ROW - 1));
+}
+
+void sts_table_grow(StsTable *self) {
+  grow(self, self->capacity / 2);
+}
+
+void sts_table_grow_slowly(StsTable *self) {
+  grow(self, self->capacity / 8);
+}
+
+static inline void gather(guint8 *to, const guint8 *from, const guint32 *rows, guint32 n_rows, gsize width) {
+  for (gsize i = 0; i < n_rows; i++)
+    memcpy(to + i * width, from + rows[i] * width, width);
 }
 
 void sts_table_keep(StsTable *self, const guint32 *rows, guint32 n_rows) {
@@ -33,8 +46,15 @@ void sts_table_keep(StsTable *self, const guint32 *rows, guint32 n_rows) {
     if (!*data)
       continue;
     guint8 *kept = g_malloc_n(n_rows, column->width);
-    for (gsize i = 0; i < n_rows; i++)
-      memcpy(kept + i * column->width, *data + (gsize)rows[i] * column->width, column->width);
+    /* With a constant width, copying a cell takes no call. */
+    if (column->width == 8)
+      gather(kept, *data, rows, n_rows, 8);
+    else if (column->width == 4)
+      gather(kept, *data, rows, n_rows, 4);
+    else if (column->width == 1)
+      gather(kept, *data, rows, n_rows, 1);
+    else
+      gather(kept, *data, rows, n_rows, column->width);
     g_free(*data);
     *data = kept;
   }

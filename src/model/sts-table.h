@@ -37,6 +37,9 @@ typedef struct {
 
 void sts_table_grow(StsTable *self);
 
+/* For tables that can be nearly all of a capture: more copying, but at most an eighth is left unused. */
+void sts_table_grow_slowly(StsTable *self);
+
 /* Adds a row and returns its index. The caller sets every cell that is not sparse. */
 static inline guint32 sts_table_append(StsTable *self) {
   if (G_UNLIKELY(self->n_rows == self->capacity))

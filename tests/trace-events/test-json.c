@@ -229,6 +229,54 @@ static void test_thread_time(void) {
               "4000 6000|3000 7000|10000 0|0 10000|null null|null null|null null");
 }
 
+/* Thread time beyond 2^32 ns needs a second column; a clock that merely reads that much does not. */
+static void test_long_thread_time(void) {
+  g_autoptr(StsCapture) brief = load_json(
+      "[{'ph':'B','ts':0,'tts':8589933},{'ph':'E','ts':10,'tts':8589937},{'ph':'B','ts':20,'tts':9e6}]");
+  g_autoptr(StsCapture) lasting =
+      load_json("[{'ph':'X','ts':0,'dur':10,'tdur':4},{'ph':'X','ts':20,'dur':9e6,'tdur':4294967.296},"
+                "{'ph':'B','ts':1e7,'tts':3e6},{'ph':'E','ts':3e7,'tts':13e6}]");
+
+  assert_list(brief, MARKERS, "execution_ns", "4000|null");
+  g_assert_null(sts_capture_track(brief, 0)->items.thread_time_high);
+  assert_list(lasting, MARKERS, "execution_ns", "4000|4294967296|10000000000");
+}
+
+/* The search for repeats slackens while there are none, and must take up again. */
+static void test_repeats_after_serial_numbers(void) {
+  enum { N_LISTS = 10000, N_REPEATED = 50 };
+  g_autoptr(StsCapture) capture = sts_capture_new();
+  StsStringId name = sts_strings_add(capture->strings, "n");
+  gsize settled_size = 0;
+
+  for (int i = 0; i < 3 * N_LISTS; i++) {
+    int value = i < N_LISTS ? i : -(i % N_REPEATED);
+    sts_arguments_add_integer(&capture->arguments, name, value);
+    g_autoptr(GArray) list = sts_arguments_unpack(&capture->arguments, capture->strings,
+                                                  sts_arguments_end_list(&capture->arguments));
+    g_assert_cmpuint(list->len, ==, 1);
+    g_assert_cmpint(g_ascii_strtoll(g_array_index(list, StsArgument, 0).value, NULL, 10), ==, value);
+    if (i == 2 * N_LISTS)
+      settled_size = capture->arguments.bytes->len;
+  }
+  g_assert_cmpuint(capture->arguments.bytes->len - settled_size, <, N_LISTS);
+}
+
+/* Each text is compared with the one before it, and here differs from that in one byte. */
+static void test_nearly_repeated_texts(void) {
+  g_autoptr(StsStrings) strings = sts_strings_new();
+  StsLastString last = {0};
+  char text[] = "aaaaaaaaaaaaaaaaaaaa";
+
+  for (gsize length = 1; length < sizeof text; length++) {
+    for (gsize i = 0; i < 3 * length; i++) {
+      text[i / 3] = i % 3 == 2 ? 'a' : 'b';
+      const char *added = sts_strings_get(strings, sts_strings_add_again(strings, &last, text, length));
+      g_assert_cmpmem(added, strlen(added), text, length);
+    }
+  }
+}
+
 static void test_gpu(void) {
   g_autoptr(StsCapture) capture = load_json(
       "[{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':50,'tid':51,'ts':10,'dur':5},"
@@ -271,6 +319,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/json/flows", test_flows);
   g_test_add_func("/json/flow-search", test_flow_search);
   g_test_add_func("/json/thread-time", test_thread_time);
+  g_test_add_func("/json/long-thread-time", test_long_thread_time);
+  g_test_add_func("/json/repeats-after-serial-numbers", test_repeats_after_serial_numbers);
+  g_test_add_func("/json/nearly-repeated-texts", test_nearly_repeated_texts);
   g_test_add_func("/json/gpu", test_gpu);
   g_test_add_func("/json/system-events", test_system_events);
   return g_test_run();

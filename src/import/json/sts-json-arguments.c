@@ -73,7 +73,8 @@ void sts_json_arguments_add_key(StsJsonArguments *self, StsText key) {
     append_token(self->text, key, TRUE);
     g_string_append_c(self->text, ':');
   } else if (self->depth == 1) {
-    self->next_name = sts_text_intern(key, self->strings);
+    StsLastString *last = &self->last_names[self->table.n_rows % G_N_ELEMENTS(self->last_names)];
+    self->next_name = sts_strings_add_again(self->strings, last, key.at, sts_text_length(key));
   } else {
     append_text(g_string_truncate(self->path, self->path_lengths[self->depth]), key);
     self->next_name = sts_strings_add_len(self->strings, self->path->str, self->path->len);

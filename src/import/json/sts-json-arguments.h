@@ -21,6 +21,7 @@ typedef struct {
   GString *text, *path;
   gsize path_lengths[STS_JSON_FLAT_DEPTH + 1]; /* of the path to the object at each depth */
   StsStringId next_name;
+  StsLastString last_names[8]; /* by row */
   gsize depth;
   gsize text_depth; /* of the array or object that is being kept as one value; 0 if none is */
 } StsJsonArguments;

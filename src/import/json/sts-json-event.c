@@ -47,6 +47,7 @@ struct _StsJsonEvent {
   StsSliceTracker *slices;
   StsStringId category_name, async_name, value_name, gpu_categories[G_N_ELEMENTS(gpu_category_names)];
   StsIdMap joined_names;
+  StsLastString last_category, last_flow_category, last_flow_name;
 
   Fields fields, blank_fields;
   StsJsonArguments arguments;
@@ -150,6 +151,10 @@ static guint64 parse_link_id(StsJsonEvent *self, StsText text) {
   return sts_id_pair(0x9e3779b9, sts_text_intern(text, self->capture->strings));
 }
 
+static inline StsStringId intern_again(StsJsonEvent *self, StsLastString *last, StsText text) {
+  return sts_strings_add_again(self->capture->strings, last, text.at, sts_text_length(text));
+}
+
 /* An E event ends the innermost span whatever it is called, so its texts need not be looked up. */
 static void set_field(StsJsonEvent *self, StsText text) {
   Fields *fields = &self->fields;
@@ -160,10 +165,17 @@ static void set_field(StsJsonEvent *self, StsText text) {
     event->phase = (char)(sts_text_length(text) == 1 && g_ascii_isgraph(*text.at) ? *text.at : '?');
     break;
   case KEY_NAME:
-    event->name = event->phase == 'E' ? STS_NO_STRING : sts_text_intern(text, self->capture->strings);
+    event->name = event->phase == 'E'               ? STS_NO_STRING
+                  : sts_phase_is_flow(event->phase) ? intern_again(self, &self->last_flow_name, text)
+                                                    : sts_text_intern(text, self->capture->strings);
     break;
   case KEY_CATEGORY:
-    fields->category = event->phase == 'E' ? STS_NO_STRING : sts_text_intern(text, self->capture->strings);
+    fields->category =
+        event->phase == 'E'
+            ? STS_NO_STRING
+            : intern_again(self,
+                           sts_phase_is_flow(event->phase) ? &self->last_flow_category : &self->last_category,
+                           text);
     break;
   case KEY_SCOPE:
     fields->scope = sts_text_intern(text, self->capture->strings);

@@ -123,7 +123,8 @@ static const StsNativeField item_columns[] = {
     COLUMN("queued", StsItems, queued, 8, STS_CELL_AMOUNT, .sparse = TRUE),
     COLUMN("detail", StsItems, detail, 4, STS_CELL_STRING, .sparse = TRUE),
     COLUMN("arguments", StsItems, arguments, 4, STS_CELL_ARGUMENTS, .sparse = TRUE),
-    COLUMN("thread_time", StsItems, thread_time, 8, STS_CELL_AMOUNT, .sparse = TRUE),
+    COLUMN("thread_time_low", StsItems, thread_time_low, 4, STS_CELL_NUMBER, .sparse = TRUE),
+    COLUMN("thread_time_high", StsItems, thread_time_high, 4, STS_CELL_NUMBER, .sparse = TRUE),
     {0},
 };
 

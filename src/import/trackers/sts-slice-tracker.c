@@ -31,6 +31,7 @@ struct _StsSliceTracker {
 
   StsIdMap owner_numbers, lane_numbers, counter_lanes, scope_prefixes, scopes;
   GArray *owners, *lanes, *places;
+  guint32 last_lane; /* that is no counter's, or STS_NO_ID */
   StsAsyncSpans async_spans;
   StsFlowPoints flow_points;
 
@@ -45,6 +46,7 @@ StsSliceTracker *sts_slice_tracker_new(StsCapture *capture, StsThreadTracker *th
   self->capture = capture;
   self->threads = threads;
   self->damage = damage;
+  self->last_lane = STS_NO_ID;
   self->owners = sts_states_new(sizeof(Owner));
   self->lanes = sts_states_new(sizeof(Lane));
   self->places = sts_states_new(sizeof(StsFlowPlace));
@@ -89,7 +91,7 @@ static inline guint32 get_owner(StsSliceTracker *self, StsActor actor) {
 }
 
 /* A counter has one lane for its whole process. */
-static guint32 get_lane(StsSliceTracker *self, const StsTraceEvent *event) {
+static guint32 look_up_lane(StsSliceTracker *self, const StsTraceEvent *event) {
   guint32 owner = get_owner(self, event->actor);
   gboolean is_counter = event->phase == 'C';
   StsIdMap *numbers = is_counter ? &self->counter_lanes : &self->lane_numbers;
@@ -104,6 +106,22 @@ static guint32 get_lane(StsSliceTracker *self, const StsTraceEvent *event) {
   }
   owner_at(self, owner)->first_time = MIN(owner_at(self, owner)->first_time, event->time);
   return lane;
+}
+
+/* Events come in long runs from one thread. */
+static inline guint32 get_lane(StsSliceTracker *self, const StsTraceEvent *event) {
+  if (event->phase == 'C')
+    return look_up_lane(self, event);
+  if (self->last_lane != STS_NO_ID) {
+    const Lane *lane = lane_at(self, self->last_lane);
+    Owner *owner = owner_at(self, lane->owner);
+    if (owner->actor.pid == event->actor.pid && owner->actor.tid == event->actor.tid &&
+        lane->series == event->series) {
+      owner->first_time = MIN(owner->first_time, event->time);
+      return self->last_lane;
+    }
+  }
+  return self->last_lane = look_up_lane(self, event);
 }
 
 static StsTrack *get_markers(StsSliceTracker *self, guint32 lane) {
@@ -147,7 +165,7 @@ static guint32 add_item(StsTrack *track, const StsTraceEvent *event, StsTime end
                               thread_time >= 0 ? flags | STS_ITEM_HAS_THREAD_TIME : flags);
 
   STS_SPARSE_SET(items, arguments, row, event->arguments);
-  STS_SPARSE_SET(items, thread_time, row, MAX(thread_time, 0));
+  sts_items_set_thread_time(items, row, MAX(thread_time, 0));
   return row;
 }
 
@@ -269,18 +287,19 @@ guint64 sts_slice_tracker_count_events(const StsSliceTracker *self) {
 }
 
 static void end_nested_span(StsSliceTracker *self, StsItems *items, guint32 begin, guint32 end) {
-  StsTime thread_time = STS_SPARSE_GET(items, thread_time, end) - STS_SPARSE_GET(items, thread_time, begin);
+  StsTime thread_time = (StsTime)(sts_items_thread_time(items, end) - sts_items_thread_time(items, begin));
 
   sts_end_span(self->capture, items, begin, items->start[end], STS_SPARSE_GET(items, arguments, end));
   if (!(items->flags[end] & STS_ITEM_HAS_THREAD_TIME) || thread_time < 0)
     items->flags[begin] &= ~STS_ITEM_HAS_THREAD_TIME;
-  STS_SPARSE_SET(items, thread_time, begin, thread_time);
+  sts_items_set_thread_time(items, begin, items->flags[begin] & STS_ITEM_HAS_THREAD_TIME ? thread_time : 0);
 }
 
 static void leave_open(StsItems *items, GArray *begun, StsTime end) {
   for (guint i = 0; i < begun->len; i++) {
     items->end[g_array_index(begun, guint32, i)] = end;
     items->flags[g_array_index(begun, guint32, i)] &= ~STS_ITEM_HAS_THREAD_TIME;
+    sts_items_set_thread_time(items, g_array_index(begun, guint32, i), 0);
   }
   g_array_set_size(begun, 0);
 }

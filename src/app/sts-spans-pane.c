@@ -86,11 +86,11 @@ static void on_paint(StsSpansPane *self, StsCanvas *canvas, GtkWidget *area) {
 
 /* A double click or Enter goes to the worst instance, as the topmost point does. */
 static void on_row_activated(StsSpansPane *self, guint32 row) {
-  on_row_selected(self, row);
-
+  const StsSpanStats *stats = sts_span_stats_get(sts_sheet_view_get_sheet(self->table.view), row);
+  const StsSpanInstance *instance = (const StsSpanInstance *)stats->instances->data;
   StsMeasure measure = gtk_drop_down_get_selected(self->measure);
-  const StsSpanInstance *instance = (const StsSpanInstance *)self->stats->instances->data;
-  while (instance->measures[measure] < self->stats->max[measure])
+
+  while (instance->measures[measure] < stats->max[measure])
     instance++;
   sts_session_zoom_to_row(self->table.pane.session, instance->element);
 }

@@ -41,8 +41,7 @@ static void take_stall(void) {
       longest = sts_thread_stall(thread, row);
   driver_press("Escape");
   driver_point_at_lane("thread:AppMain", 0,
-                       (double)(longest.start + sts_range_length(longest) / 2 - capture->range.start) /
-                           STS_MILLISECOND,
+                       (double)(longest.start + longest.end - 2 * capture->range.start) / 2 / STS_MILLISECOND,
                        "click 1");
   driver_click("Range Details");
   take("stall-light");

@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "sts-driver.h"
+#include "sts-editor.h"
+#include "sts-settings.h"
 
 #define CHAIN "tests/data/cases/chain.txt"
 
@@ -145,6 +147,21 @@ static void test_stacks(void) {
       strstr(driver_read_clipboard(), "\nupdate_player_armor (framelab)\nrun_frame (framelab)\n"));
 }
 
+static void test_editor(void) {
+  const char *source = sts_test_write("a; b.c", "", 0);
+  g_autofree char *opened = g_strconcat(source, ":7", NULL);
+
+  driver_press("n");
+  driver_click("framelab.c:*");
+  driver_expect("The source file *framelab.c is not on this machine");
+
+  g_settings_set_string(sts_settings_get(), "editor-command", "touch %f:%l");
+  g_assert_true(sts_editor_open(source, 7, NULL));
+  for (int i = 0; i < 500 && !g_file_test(opened, G_FILE_TEST_EXISTS); i++)
+    driver_settle();
+  g_assert_true(g_file_test(opened, G_FILE_TEST_EXISTS));
+}
+
 static const char *find_top_thread(void) {
   const StsLanes *lanes = driver_scene().lanes;
   const StsLane *lane = sts_lanes_get(lanes, 0);
@@ -205,6 +222,7 @@ int main(int argc, char **argv) {
   driver_add("/timeline/arrow-keys", CHAIN, test_arrow_keys);
   driver_add("/timeline/toggles", CHAIN, test_toggles);
   driver_add("/timeline/stacks", "data/demo/frames-dwarf.script.txt.xz", test_stacks);
+  driver_add("/timeline/editor", "data/demo/" STS_DEFAULT_DEMO, test_editor);
   driver_add("/timeline/lanes", CHAIN, test_lanes);
   driver_add("/timeline/other-processes", "data/demo/frames.ftrace.txt.xz", test_other_processes);
   return driver_run();

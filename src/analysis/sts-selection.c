@@ -14,31 +14,22 @@ static void add_within_range(const StsSelection *self, StsThreadTime *part, StsR
   sts_thread_time_add(part, sts_range_intersect(range, self->range));
 }
 
-static gboolean stall_has_value(const StsSelection *self, StsFacet facet, const StsRuns *runs, guint32 row) {
-  switch (facet) {
-  case STS_FACET_CATEGORY:
-    return sts_filter_has(self->filter, facet, runs->category[row]);
-  case STS_FACET_REASON:
-    return sts_filter_has(self->filter, facet, runs->reason[row]);
-  case STS_FACET_READIER:
-    return sts_filter_has(self->filter, facet, runs->readier[row]);
-  case STS_FACET_FUNCTION:
-    return self->has_function[STS_SPARSE_GET(runs, stack, row)];
-  default:
-    return FALSE;
-  }
+static void add_runs_on_cores(const StsSelection *self, const StsThread *thread, StsThreadTime *part) {
+  guint32 row, end;
+
+  for (find_runs(thread, self->range, &row, &end); row < end; row++)
+    if (sts_filter_has(self->filter, STS_FACET_CORE, thread->runs.core[row]))
+      add_within_range(self, part, sts_thread_run(thread, row));
 }
 
-static void add_runs_and_stalls(const StsSelection *self, StsFacet facet, const StsThread *thread,
-                                StsThreadTime *part) {
-  gboolean all_runs =
-      facet == STS_FACET_CATEGORY && sts_filter_has(self->filter, facet, STS_CATEGORY_EXECUTION);
+static void add_stalls(const StsSelection *self, const StsThread *thread, StsThreadTime *part) {
+  gboolean with_runs = sts_selection_admits_execution(self);
   guint32 row, end;
 
   for (find_runs(thread, self->range, &row, &end); row < end; row++) {
-    if (all_runs || (facet == STS_FACET_CORE && sts_filter_has(self->filter, facet, thread->runs.core[row])))
+    if (with_runs)
       add_within_range(self, part, sts_thread_run(thread, row));
-    if (stall_has_value(self, facet, &thread->runs, row))
+    if (sts_selection_admits_stall(self, thread, row))
       add_within_range(self, part, sts_thread_stall(thread, row));
   }
 }
@@ -81,12 +72,32 @@ static StsThreadTime *select_facet(const StsSelection *self, StsFacet facet) {
       add_spans(self, thread, part);
     } else if (STS_FACET_BIT(facet) & STS_FILE_FACETS) {
       add_file_operations(self, facet, thread, part);
+    } else if (facet == STS_FACET_CORE) {
+      add_runs_on_cores(self, thread, part);
     } else {
-      add_runs_and_stalls(self, facet, thread, part);
+      add_stalls(self, thread, part);
     }
     sts_thread_time_finish_thread(part);
   }
   return part;
+}
+
+/* The facets that part @facet stands for. Those about stalls share the category's, as one pass over the
+ * stalls costs less than intersecting a set for each. */
+static StsFacetMask get_facets_of_part(StsFacet facet) {
+  return facet == STS_FACET_CATEGORY ? STS_STALL_FACETS : STS_FACET_BIT(facet) & ~STS_STALL_FACETS;
+}
+
+/* Takes over the parts of @narrower, if there is one, whose facets are all as they were. */
+static void select_parts(StsSelection *self, const StsSelection *narrower) {
+  StsFacetMask active = sts_filter_get_active(self->filter);
+  StsFacetMask changed = narrower ? active ^ sts_filter_get_active(narrower->filter) : 0;
+
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    if (active & get_facets_of_part(facet))
+      self->parts[facet] = narrower && !(changed & get_facets_of_part(facet))
+                               ? sts_thread_time_ref(narrower->parts[facet])
+                               : select_facet(self, facet);
 }
 
 static void intersect_parts(StsSelection *self) {
@@ -133,9 +144,7 @@ StsSelection *sts_selection_new(StsCapture *capture, const StsFilter *filter) {
   StsSelection *self = allocate(capture, filter);
   if (filter->values[STS_FACET_FUNCTION])
     match_stacks(self);
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    if (filter->values[facet])
-      self->parts[facet] = select_facet(self, facet);
+  select_parts(self, NULL);
   intersect_parts(self);
   return self;
 }
@@ -146,13 +155,11 @@ StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets) {
 
   StsSelection *wider = allocate(self->capture, self->filter);
   sts_filter_clear(wider->filter, facets);
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    if (wider->filter->values[facet])
-      wider->parts[facet] = sts_thread_time_ref(self->parts[facet]);
-  if (wider->parts[STS_FACET_FUNCTION]) {
+  if (wider->filter->values[STS_FACET_FUNCTION]) {
     wider->stack_matches = g_bytes_ref(self->stack_matches);
     wider->has_function = self->has_function;
   }
+  select_parts(wider, self);
   intersect_parts(wider);
   return wider;
 }
@@ -205,9 +212,10 @@ void sts_selection_find_runs(const StsSelection *self, StsThreadId thread, guint
             end);
 }
 
-gboolean sts_selection_admits_execution(const StsSelection *self) {
-  StsFacetMask stalls_only = STS_STALL_FACETS & ~STS_FACET_BIT(STS_FACET_CATEGORY);
+StsFacetMask sts_selection_judge_execution(const StsSelection *self) {
+  StsFacetMask active = sts_filter_get_active(self->filter) & STS_STALL_FACETS;
 
-  return !(sts_filter_get_active(self->filter) & stalls_only) &&
-         sts_filter_admits(self->filter, STS_FACET_CATEGORY, STS_CATEGORY_EXECUTION);
+  return sts_filter_has(self->filter, STS_FACET_CATEGORY, STS_CATEGORY_EXECUTION)
+             ? active & ~STS_FACET_BIT(STS_FACET_CATEGORY)
+             : active;
 }

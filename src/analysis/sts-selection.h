@@ -11,7 +11,8 @@ typedef struct {
   StsRange range;      /* the filter's, cut to the capture but holding its last instant */
   StsThreadTime *time; /* not cut to lifetimes, so that what happens as a thread ends is in it */
 
-  /* Private. What each facet selects on its own, and which stacks have a chosen function. */
+  /* Private. What each facet, or all about stalls together, selects on its own, and which stacks have a
+   * chosen function. */
   StsThreadTime *parts[STS_N_FACETS];
   GBytes *stack_matches;
   const guint8 *has_function;
@@ -39,20 +40,26 @@ static inline gboolean sts_selection_admits_stack(const StsSelection *self, StsS
   return !self->has_function || self->has_function[stack];
 }
 
-/* Whether the stall after run @row passes the STS_STALL_FACETS. */
-static inline gboolean sts_selection_admits_stall(const StsSelection *self, const StsThread *thread,
-                                                  guint32 row) {
-  const StsRuns *runs = &thread->runs;
-
-  return sts_thread_has_stall(thread, row) &&
-         sts_filter_admits(self->filter, STS_FACET_CATEGORY, runs->category[row]) &&
-         sts_filter_admits(self->filter, STS_FACET_REASON, runs->reason[row]) &&
-         sts_filter_admits(self->filter, STS_FACET_READIER, runs->readier[row]) &&
-         sts_selection_admits_stack(self, STS_SPARSE_GET(runs, stack, row));
+/* Those of the STS_STALL_FACETS that leave out the stall after run @row. */
+static inline StsFacetMask sts_selection_judge_stall(const StsSelection *self, const StsRuns *runs,
+                                                     guint32 row) {
+  return !sts_filter_admits(self->filter, STS_FACET_CATEGORY, runs->category[row]) << STS_FACET_CATEGORY |
+         !sts_filter_admits(self->filter, STS_FACET_REASON, runs->reason[row]) << STS_FACET_REASON |
+         !sts_filter_admits(self->filter, STS_FACET_READIER, runs->readier[row]) << STS_FACET_READIER |
+         !sts_selection_admits_stack(self, STS_SPARSE_GET(runs, stack, row)) << STS_FACET_FUNCTION;
 }
 
-/* Whether running time passes them. */
-gboolean sts_selection_admits_execution(const StsSelection *self);
+/* Those that leave out running time. */
+StsFacetMask sts_selection_judge_execution(const StsSelection *self);
+
+static inline gboolean sts_selection_admits_stall(const StsSelection *self, const StsThread *thread,
+                                                  guint32 row) {
+  return sts_thread_has_stall(thread, row) && sts_selection_judge_stall(self, &thread->runs, row) == 0;
+}
+
+static inline gboolean sts_selection_admits_execution(const StsSelection *self) {
+  return sts_selection_judge_execution(self) == 0;
+}
 
 /* Whether a file operation or a disk request passes the STS_FILE_FACETS. */
 static inline gboolean sts_selection_admits_transfer(const StsSelection *self, const StsItems *items,

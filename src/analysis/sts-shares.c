@@ -188,6 +188,21 @@ static GArray *spread_over_functions(const StsStacks *stacks, GArray *by_stack) 
   return tally_finish(&tally);
 }
 
+static void start_tallies(Tally *tallies, StsFacetMask facets) {
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    if (WANTS(facet))
+      tally_init(&tallies[facet]);
+}
+
+static void finish_tallies(StsShares *self, Tally *tallies, StsFacetMask facets) {
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    if (WANTS(facet))
+      self->lists[facet] = tally_finish(&tallies[facet]);
+  if (WANTS(STS_FACET_FUNCTION))
+    self->lists[STS_FACET_FUNCTION] =
+        spread_over_functions(&self->selection->capture->stacks, self->lists[STS_FACET_FUNCTION]);
+}
+
 /* Fills in @facets, which @selection does not filter by, in one pass. */
 static void compute(StsShares *self, const StsSelection *selection, StsFacetMask facets,
                     GCancellable *cancellable) {
@@ -195,20 +210,57 @@ static void compute(StsShares *self, const StsSelection *selection, StsFacetMask
   StsTime whole = sts_selection_measure(selection);
   Tally tallies[STS_N_FACETS] = {0};
 
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    if (WANTS(facet))
-      tally_init(&tallies[facet]);
+  start_tallies(tallies, facets);
   for (StsThreadId id = 0; id < capture->threads->len && !g_cancellable_is_cancelled(cancellable); id++)
     tally_thread(selection, sts_capture_thread(capture, id), facets, tallies);
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
-    if (!WANTS(facet))
+  finish_tallies(self, tallies, facets);
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    if (WANTS(facet))
+      self->whole[facet] = whole;
+}
+
+/* Counts @time for each of @facets that is the only one against it, or for all if none is. A value of
+ * STS_NO_THREAD, in any facet, is none. */
+static inline void tally_judged(StsShares *self, Tally *tallies, StsFacetMask facets, StsFacetMask against,
+                                const guint32 *values, StsTime time) {
+  for (StsFacet facet = STS_FACET_CATEGORY; time > 0 && facet <= STS_FACET_FUNCTION; facet++) {
+    if (!WANTS(facet) || against & ~STS_FACET_BIT(facet))
       continue;
-    self->lists[facet] = tally_finish(&tallies[facet]);
-    self->whole[facet] = whole;
+    self->whole[facet] += time;
+    if (values[facet] != STS_NO_THREAD)
+      tally_add(&tallies[facet], values[facet], time);
   }
-  if (WANTS(STS_FACET_FUNCTION))
-    self->lists[STS_FACET_FUNCTION] =
-        spread_over_functions(&capture->stacks, self->lists[STS_FACET_FUNCTION]);
+}
+
+/* Fills in two or more facets about stalls that are all in force, with no selection made for each. */
+static void compute_chained(StsShares *self, StsFacetMask facets, GCancellable *cancellable) {
+  static const guint32 running[STS_N_FACETS] = {[STS_FACET_CATEGORY] = STS_CATEGORY_EXECUTION,
+                                                [STS_FACET_REASON] = STS_NO_THREAD,
+                                                [STS_FACET_READIER] = STS_NO_THREAD,
+                                                [STS_FACET_FUNCTION] = STS_NO_THREAD};
+  g_autoptr(StsSelection) context = sts_selection_without(self->selection, STS_STALL_FACETS);
+  StsFacetMask against_running = sts_selection_judge_execution(self->selection);
+  Tally tallies[STS_N_FACETS] = {0};
+
+  start_tallies(tallies, facets);
+  for (StsThreadId id = 0; id < context->time->n_threads && !g_cancellable_is_cancelled(cancellable); id++) {
+    const StsThread *thread = sts_capture_thread(context->capture, id);
+    const StsRuns *runs = &thread->runs;
+    StsIntervalCursor cursor = sts_interval_cursor(context->time, id);
+    guint32 row, end;
+
+    tally_judged(self, tallies, facets, against_running, running,
+                 sts_selection_sum_thread(context, id).execution);
+    for (sts_selection_find_runs(context, id, &row, &end); row < end; row++) {
+      const guint32 values[] = {[STS_FACET_CATEGORY] = runs->category[row],
+                                [STS_FACET_REASON] = runs->reason[row],
+                                [STS_FACET_READIER] = runs->readier[row],
+                                [STS_FACET_FUNCTION] = STS_SPARSE_GET(runs, stack, row)};
+      tally_judged(self, tallies, facets, sts_selection_judge_stall(self->selection, runs, row), values,
+                   sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row)));
+    }
+  }
+  finish_tallies(self, tallies, facets);
 }
 
 StsShares *sts_shares_new(StsSelection *selection, StsFacetMask facets, GCancellable *cancellable) {
@@ -217,6 +269,11 @@ StsShares *sts_shares_new(StsSelection *selection, StsFacetMask facets, GCancell
 
   self->selection = sts_selection_ref(selection);
   compute(self, selection, facets & ~active, cancellable);
+  StsFacetMask chained = facets & active & STS_STALL_FACETS;
+  if (__builtin_popcount(chained) > 1) {
+    compute_chained(self, chained, cancellable);
+    facets &= ~chained;
+  }
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
     if (!(WANTS(facet) & active))
       continue;

@@ -52,10 +52,10 @@ static char *describe(const StsDamage *self, StsDamageKind kind) {
         n);
   case STS_DAMAGE_MISSING_SWITCHES:
     return g_strdup_printf(
-        ngettext("A context switch is missing in %lu place, whose time is unknown. Record all "
-                 "cores and threads (perf record -a).",
-                 "Context switches are missing in %lu places, whose time is unknown. Record "
-                 "all cores and threads (perf record -a).",
+        ngettext("A context switch is missing in %lu place, whose time is unknown. With perf, record all "
+                 "cores (-a).",
+                 "Context switches are missing in %lu places, whose time is unknown. With perf, record all "
+                 "cores (-a).",
                  n),
         n);
   case STS_DAMAGE_CUT_STACKS:

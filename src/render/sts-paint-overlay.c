@@ -34,7 +34,9 @@ static void paint_range(const StsBrush *brush) {
                   palette->accent, 48);
   sts_canvas_fill(brush->canvas, (StsBox){box.left, box.top, box.left + scale, bottom}, palette->accent);
   sts_canvas_fill(brush->canvas, (StsBox){box.right - scale, box.top, box.right, bottom}, palette->accent);
-  if (box.right > brush->left && box.left < brush->right)
+  /* With neither edge in sight, its length would only hide the ruler. */
+  if (box.right > brush->left && box.left < brush->right &&
+      (box.left >= brush->left || box.right <= brush->right))
     paint_tag(brush,
               (MAX(box.left, brush->left) + MIN(box.right, brush->right) -
                sts_canvas_measure(brush->canvas, length, STS_LABEL_SMALL)) /

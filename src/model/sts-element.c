@@ -128,19 +128,6 @@ StsElement sts_element_for_thread(StsThreadId thread) {
   return sts_is_thread(thread) ? (StsElement){STS_ELEMENT_THREAD, thread, 0} : STS_NO_ELEMENT;
 }
 
-StsElement sts_element_at(const StsCapture *capture, StsThreadId id, StsTime time) {
-  const StsThread *thread = sts_capture_thread(capture, id);
-  guint32 row = sts_thread_find_run(thread, time);
-
-  if (row == STS_NO_ROW)
-    return STS_NO_ELEMENT;
-  if (time < thread->runs.end[row])
-    return (StsElement){STS_ELEMENT_RUN, id, row};
-  if (time < sts_thread_stall(thread, row).end)
-    return (StsElement){STS_ELEMENT_STALL, id, row};
-  return STS_NO_ELEMENT;
-}
-
 static StsElement find_switch(const StsCapture *capture, StsThreadId id, guint32 run, StsRunFlags side) {
   const StsRuns *runs = &sts_capture_thread(capture, id)->runs;
 
@@ -158,15 +145,6 @@ StsElement sts_element_switch_in(const StsCapture *capture, StsThreadId thread, 
 
 StsElement sts_element_switch_out(const StsCapture *capture, StsThreadId thread, guint32 run) {
   return find_switch(capture, thread, run, STS_RUN_SWITCHED_OUT);
-}
-
-StsElement sts_element_ended_run(const StsCapture *capture, StsElement context_switch) {
-  const StsTurns *turns = &sts_capture_core(capture, context_switch.owner)->turns;
-  guint32 row = context_switch.row - 1;
-
-  if (!sts_is_thread(turns->thread[row]))
-    return STS_NO_ELEMENT;
-  return (StsElement){STS_ELEMENT_RUN, turns->thread[row], turns->run[row]};
 }
 
 static StsElement stall_before_run(const StsCapture *capture, StsThreadId id, guint32 run) {

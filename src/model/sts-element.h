@@ -68,9 +68,6 @@ StsElement sts_element_for_flow_end(const StsCapture *capture, StsFlowEnd end);
 
 StsElement sts_element_for_thread(StsThreadId thread);
 
-/* The run or stall that @thread was in at @time. */
-StsElement sts_element_at(const StsCapture *capture, StsThreadId thread, StsTime time);
-
 /* The switches that begin and end a run. A stall begins where its run ends. */
 StsElement sts_element_switch_in(const StsCapture *capture, StsThreadId thread, guint32 run);
 StsElement sts_element_switch_out(const StsCapture *capture, StsThreadId thread, guint32 run);
@@ -79,8 +76,7 @@ static inline gboolean sts_thread_run_ends_stall(const StsThread *thread, guint3
   return run > 0 && sts_thread_has_stall(thread, run - 1) && !sts_thread_stall_is_open(thread, run - 1);
 }
 
-/* The run that a switch ends, and the stall that it ends. */
-StsElement sts_element_ended_run(const StsCapture *capture, StsElement context_switch);
+/* The stall that a switch ends. */
 StsElement sts_element_ended_stall(const StsCapture *capture, StsElement context_switch);
 
 /* The stall whose readier explains @element: itself, or the one that a switch or a run ends. */

@@ -261,10 +261,6 @@ StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsL
   return self;
 }
 
-StsLanes *sts_lanes_ref(StsLanes *self) {
-  return g_atomic_rc_box_acquire(self);
-}
-
 static void clear(gpointer data) {
   StsLanes *self = data;
 

@@ -70,7 +70,6 @@ typedef struct {
 } StsLanes;
 
 StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsLaneOptions *options);
-StsLanes *sts_lanes_ref(StsLanes *self);
 void sts_lanes_unref(StsLanes *self);
 
 static inline const StsLane *sts_lanes_get(const StsLanes *self, guint index) {

@@ -11,7 +11,6 @@ struct _StsFacetPane {
   StsPane pane;
   GtkEditable *entry;
   StsSheetView *view;
-  GMenuModel *menu;
 
   StsFacet facet;
   StsShares *shares; /* what the list was last made from */
@@ -215,7 +214,6 @@ static void sts_facet_pane_class_init(StsFacetPaneClass *klass) {
   gtk_widget_class_set_template_from_resource(widget_class, STS_UI("sts-facet-window.ui"));
   STS_BIND(klass, StsFacetPane, entry);
   STS_BIND(klass, StsFacetPane, view);
-  STS_BIND(klass, StsFacetPane, menu);
   STS_CALLBACK(klass, load);
   STS_CALLBACK(klass, choose_row);
   STS_CALLBACK(klass, close_window);
@@ -230,7 +228,7 @@ static void sts_facet_pane_init(StsFacetPane *self) {
 
   gtk_widget_init_template(GTK_WIDGET(self));
   sts_sheet_view_set_extra_column(self->view, &checks, self);
-  sts_sheet_view_set_menu(self->view, self->menu);
+  sts_sheet_view_set_menu(self->view, "facet");
   sts_query_watch(self, G_CALLBACK(show_if_behind));
 }
 

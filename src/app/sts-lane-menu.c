@@ -2,8 +2,8 @@
 #include <glib/gi18n.h>
 
 #include "sts-labels.h"
+#include "sts-menus.h"
 #include "sts-timeline-private.h"
-#include "sts-widgets.h"
 
 /* Lanes under a thread are pinned and moved with it. */
 static StsLaneId find_owner(const StsSession *session, StsLaneId id) {
@@ -107,13 +107,6 @@ static void on_reset(GSimpleAction *action, GVariant *parameter, gpointer data) 
   sts_session_apply_layout(session);
 }
 
-static GMenu *add_section(GMenu *menu) {
-  g_autoptr(GMenu) section = g_menu_new();
-
-  g_menu_append_section(menu, NULL, G_MENU_MODEL(section));
-  return section;
-}
-
 static GMenu *add_submenu(GMenu *menu, const char *label) {
   g_autoptr(GMenu) submenu = g_menu_new();
 
@@ -153,15 +146,14 @@ static void add_filter_items(const StsSession *session, StsLaneId id, GMenu *sec
 void sts_timeline_show_lane_menu(StsTimeline *self, StsLaneId id, double x, double y) {
   StsSession *session = self->pane.session;
   StsScene scene = sts_timeline_get_scene(self);
-  g_autoptr(GMenu) menu = g_menu_new();
-  GMenu *section = add_section(menu);
+  GMenu *section = sts_menu_get_emptied("lane-filters");
 
   self->menu_lane = id;
   add_filter_items(session, id, section);
   if (sts_lane_is_heading(id) && g_menu_model_get_n_items(G_MENU_MODEL(section)) == 0)
     return;
+  section = sts_menu_get_emptied("lane-placing");
   if (!sts_lane_is_heading(id)) {
-    section = add_section(menu);
     g_menu_append(section,
                   get_settings(session, find_owner(session, id)).pinned ? _("Unpin") : _("Pin to Top"),
                   "lane.pin");
@@ -169,7 +161,7 @@ void sts_timeline_show_lane_menu(StsTimeline *self, StsLaneId id, double x, doub
     g_menu_append(section, _("Move Up"), "lane.move(-1)");
     g_menu_append(section, _("Move Down"), "lane.move(1)");
   }
-  section = add_section(menu);
+  section = sts_menu_get_emptied("lane-toggles");
   for (guint i = 0; i < STS_N_TOGGLES && (id.kind == STS_LANE_THREAD || id.kind == STS_LANE_CORE); i++) {
     g_autofree char *action = g_strconcat("lane.", sts_toggles[i].name, NULL);
     set_state(
@@ -178,7 +170,7 @@ void sts_timeline_show_lane_menu(StsTimeline *self, StsLaneId id, double x, doub
     if (id.kind == STS_LANE_THREAD || 1 << i != STS_TOGGLE_SHADE)
       g_menu_append(section, sts_term_label(&sts_toggles[i]), action);
   }
-  sts_menu_pop_up(G_MENU_MODEL(menu), GTK_WIDGET(self), x, y);
+  sts_menu_pop_up(G_MENU_MODEL(sts_menu_get("lane")), GTK_WIDGET(self), x, y);
 }
 
 static void add_hidden_lanes(const StsLayout *layout, GMenu *menu) {

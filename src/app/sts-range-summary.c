@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "sts-list.h"
+#include "sts-menus.h"
 #include "sts-panes.h"
 #include "sts-summary.h"
 #include "sts-widgets.h"

@@ -1,14 +1,14 @@
 #include "sts-recent.h"
 
 #include "sts-labels.h"
+#include "sts-menus.h"
 #include "sts-widgets.h"
 
 enum { MAX_LISTED = 6 };
 
 typedef struct {
-  GMenu *menu;
   GtkWidget *group;
-  GString *uris; /* of what is listed */
+  char *uris; /* of what is listed */
 } Listing;
 
 void sts_recent_add(const char *path) {
@@ -57,25 +57,25 @@ static void update(GtkListBox *list) {
   }
   gtk_widget_set_visible(listing->group, own->len > 0);
   /* Any program's files set this off, and rebuilding a menu that is open would lose a click. */
-  if (g_string_equal(uris, listing->uris))
+  if (g_strcmp0(uris->str, listing->uris) == 0)
     return;
-  g_string_assign(listing->uris, uris->str);
-  g_menu_remove_all(listing->menu);
+  g_free(listing->uris);
+  listing->uris = g_strdup(uris->str);
+  GMenu *menu = sts_menu_get_emptied("recent");
   sts_list_box_clear(list);
   for (guint i = 0; i < own->len; i++)
-    add_entry(listing->menu, list, gtk_recent_info_get_uri(g_ptr_array_index(own, i)));
+    add_entry(menu, list, gtk_recent_info_get_uri(g_ptr_array_index(own, i)));
 }
 
 static void listing_free(gpointer data) {
   Listing *listing = data;
 
-  g_object_unref(listing->menu);
-  g_string_free(listing->uris, TRUE);
+  g_free(listing->uris);
   g_free(listing);
 }
 
-void sts_recent_show_in(GMenu *menu, GtkListBox *list, GtkWidget *group) {
-  Listing listing = {g_object_ref(menu), group, g_string_new(NULL)};
+void sts_recent_show_in(GtkListBox *list, GtkWidget *group) {
+  Listing listing = {group};
 
   g_object_set_data_full(G_OBJECT(list), "listing", g_memdup2(&listing, sizeof listing), listing_free);
   g_signal_connect_object(gtk_recent_manager_get_default(), "changed", G_CALLBACK(update), list,

@@ -5,6 +5,6 @@
 
 void sts_recent_add(const char *path);
 
-/* Keeps @menu and @list filled with entries for the action win.open-uri, for as long as @list lives. @group,
- * which holds the list, is hidden while it is empty. */
-void sts_recent_show_in(GMenu *menu, GtkListBox *list, GtkWidget *group);
+/* Keeps the Open menu and @list filled with entries for the action win.open-uri, for as long as @list lives.
+ * @group, which holds the list, is hidden while it is empty. */
+void sts_recent_show_in(GtkListBox *list, GtkWidget *group);

@@ -17,7 +17,7 @@ struct _StsSheetView {
   GtkWidget *scroll_bar, *message_button;
   GtkAdjustment *scroll; /* in rows */
   GtkLabel *message;
-  GMenuModel *menu;
+  GMenu *menu;
 
   StsSheet *sheet;
   StsSheetRows *rows; /* of that sheet; both are NULL while a message stands instead */

@@ -1,5 +1,6 @@
 #include <glib/gi18n.h>
 
+#include "sts-menus.h"
 #include "sts-pane.h"
 #include "sts-sheet-view-private.h"
 #include "sts-widgets.h"
@@ -148,7 +149,7 @@ void sts_sheet_view_pop_up_menu(StsSheetView *self, double x, double y) {
     if (title)
       sts_menu_append_plain(columns, _(title), "sheet.sort", g_variant_new_int32((int)i));
   }
-  g_menu_append_section(menu, NULL, self->menu);
+  g_menu_append_section(menu, NULL, G_MENU_MODEL(self->menu));
   g_menu_append_submenu(menu, _("_Sort By"), G_MENU_MODEL(columns));
   sts_menu_pop_up(G_MENU_MODEL(menu), GTK_WIDGET(self), x, y);
 }
@@ -160,8 +161,8 @@ void sts_sheet_view_set_extra_column(StsSheetView *self, const StsExtraColumn *c
   self->extra_owner = owner;
 }
 
-void sts_sheet_view_set_menu(StsSheetView *self, GMenuModel *menu) {
-  g_set_object(&self->menu, menu);
+void sts_sheet_view_set_menu(StsSheetView *self, const char *id) {
+  self->menu = sts_menu_get(id);
 }
 
 void sts_sheet_view_set_name(StsSheetView *self, const char *name) {
@@ -184,7 +185,6 @@ static void sts_sheet_view_finalize(GObject *object) {
   StsSheetView *self = STS_SHEET_VIEW(object);
 
   g_clear_pointer(&self->columns, g_array_unref);
-  g_clear_object(&self->menu);
   g_hash_table_unref(self->cells);
   g_free(self->when_empty);
   G_OBJECT_CLASS(sts_sheet_view_parent_class)->finalize(object);

@@ -22,9 +22,9 @@ typedef struct {
   void (*update)(gpointer owner, GtkWidget *widget, const StsSheet *sheet, guint32 source_row);
 } StsExtraColumn;
 
-/* Both are set before the first sheet. */
+/* Both are set before the first sheet. @id names a menu of menus.ui. */
 void sts_sheet_view_set_extra_column(StsSheetView *self, const StsExtraColumn *column, gpointer owner);
-void sts_sheet_view_set_menu(StsSheetView *self, GMenuModel *menu);
+void sts_sheet_view_set_menu(StsSheetView *self, const char *id);
 
 /* Shows the cells again, for when the extra column depends on more than the sheet. */
 void sts_sheet_view_update(StsSheetView *self);

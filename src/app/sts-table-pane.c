@@ -110,13 +110,9 @@ static void on_copy(GtkWidget *widget, const char *action, GVariant *parameter) 
 
 static void sts_table_pane_constructed(GObject *object) {
   StsTablePane *self = STS_TABLE_PANE(object);
-  g_autoptr(GMenu) menu = g_menu_new();
 
   G_OBJECT_CLASS(sts_table_pane_parent_class)->constructed(object);
-  g_menu_append(menu, _("_Copy Row"), "table.copy");
-  g_menu_append(menu, _("Copy _Table"), "table.copy-all");
-  g_menu_append(menu, _("_Export as CSV…"), "table.export");
-  sts_sheet_view_set_menu(self->view, G_MENU_MODEL(menu));
+  sts_sheet_view_set_menu(self->view, "table");
   sts_sheet_view_set_name(self->view, _(get_class(self)->name));
   sts_query_watch(self, G_CALLBACK(show_if_behind));
 }

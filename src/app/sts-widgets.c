@@ -130,39 +130,6 @@ void sts_drop_down_fill(GtkDropDown *drop_down, const StsTerm *terms, guint n_te
   gtk_drop_down_set_model(drop_down, G_LIST_MODEL(labels));
 }
 
-void sts_menu_append_plain(GMenu *menu, const char *label, const char *action, GVariant *target) {
-  g_autoptr(GString) escaped = g_string_new(label);
-
-  g_string_replace(escaped, "_", "__", 0);
-  g_autoptr(GMenuItem) item = g_menu_item_new(escaped->str, NULL);
-  g_menu_item_set_action_and_target_value(item, action, target);
-  g_menu_append_item(menu, item);
-}
-
-static gboolean drop_popover(gpointer popover) {
-  gtk_widget_unparent(popover);
-  return G_SOURCE_REMOVE;
-}
-
-/* The chosen item's action runs after the popover has closed, and needs its parent. */
-static void on_popover_closed(GtkWidget *popover) {
-  if (gtk_widget_get_parent(popover) && gtk_widget_get_mapped(gtk_widget_get_parent(popover)))
-    gtk_widget_grab_focus(gtk_widget_get_parent(popover));
-  g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, drop_popover, g_object_ref(popover), g_object_unref);
-}
-
-void sts_menu_pop_up(GMenuModel *menu, GtkWidget *parent, double x, double y) {
-  GtkWidget *popover = gtk_popover_menu_new_from_model(menu);
-
-  gtk_widget_set_parent(popover, parent);
-  gtk_widget_set_halign(popover, GTK_ALIGN_START);
-  gtk_popover_set_has_arrow(GTK_POPOVER(popover), FALSE);
-  gtk_popover_set_pointing_to(GTK_POPOVER(popover), &(GdkRectangle){(int)x, (int)y, 1, 1});
-  g_signal_connect(popover, "closed", G_CALLBACK(on_popover_closed), NULL);
-  g_signal_connect_object(parent, "unrealize", G_CALLBACK(gtk_widget_unparent), popover, G_CONNECT_SWAPPED);
-  gtk_popover_popup(GTK_POPOVER(popover));
-}
-
 static void on_file_response(GtkNativeDialog *dialog, int response, GObject *owner) {
   g_autoptr(GFile) file =
       response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog)) : NULL;

@@ -52,12 +52,6 @@ void sts_list_box_clear(GtkListBox *list);
 /* Fills a drop-down with the labels of @n_terms terms. */
 void sts_drop_down_fill(GtkDropDown *drop_down, const StsTerm *terms, guint n_terms);
 
-/* Menus read an underscore as a mnemonic. */
-void sts_menu_append_plain(GMenu *menu, const char *label, const char *action, GVariant *target);
-
-/* Opens @menu at a point of @parent, which gets the focus back when it closes. */
-void sts_menu_pop_up(GMenuModel *menu, GtkWidget *parent, double x, double y);
-
 /* Asks for a file, and calls @chosen unless the user cancels or @owner goes first. @name is what to suggest
  * when saving. */
 typedef void (*StsFileChosenFunc)(gpointer owner, GFile *file);

@@ -5,6 +5,7 @@
 #include "sts-file-watch.h"
 #include "sts-labels.h"
 #include "sts-loader.h"
+#include "sts-menus.h"
 #include "sts-recent.h"
 #include "sts-record-dialog.h"
 #include "sts-saving.h"
@@ -15,13 +16,14 @@
 struct _StsWindow {
   AdwApplicationWindow parent_instance;
   AdwWindowTitle *title;
+  AdwSplitButton *open_button;
+  GtkMenuButton *view_button, *main_button;
   GtkStack *pages;
   AdwBin *holder;
   AdwStatusPage *loading_page, *failure_page;
   GtkProgressBar *progress;
   GtkWidget *recent_group;
   GtkListBox *recent_list;
-  GMenu *recent_menu;
 
   GStrv symbol_dirs;
   char *path, *loading_path;
@@ -366,6 +368,9 @@ static void sts_window_class_init(StsWindowClass *klass) {
 
   gtk_widget_class_set_template_from_resource(widget_class, STS_UI("sts-window.ui"));
   STS_BIND(klass, StsWindow, title);
+  STS_BIND(klass, StsWindow, open_button);
+  STS_BIND(klass, StsWindow, view_button);
+  STS_BIND(klass, StsWindow, main_button);
   STS_BIND(klass, StsWindow, pages);
   STS_BIND(klass, StsWindow, holder);
   STS_BIND(klass, StsWindow, loading_page);
@@ -373,7 +378,6 @@ static void sts_window_class_init(StsWindowClass *klass) {
   STS_BIND(klass, StsWindow, progress);
   STS_BIND(klass, StsWindow, recent_group);
   STS_BIND(klass, StsWindow, recent_list);
-  STS_BIND(klass, StsWindow, recent_menu);
 }
 
 static void sts_window_init(StsWindow *self) {
@@ -392,7 +396,10 @@ static void sts_window_init(StsWindow *self) {
   gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);
   g_signal_connect_swapped(events, "event", G_CALLBACK(on_event), self);
   gtk_widget_add_controller(GTK_WIDGET(self), events);
-  sts_recent_show_in(self->recent_menu, self->recent_list, self->recent_group);
+  sts_recent_show_in(self->recent_list, self->recent_group);
+  adw_split_button_set_menu_model(self->open_button, G_MENU_MODEL(sts_menu_get("open")));
+  gtk_menu_button_set_menu_model(self->view_button, G_MENU_MODEL(sts_menu_get("view")));
+  gtk_menu_button_set_menu_model(self->main_button, G_MENU_MODEL(sts_menu_get("main")));
   show_page(self, NULL);
 }
 

@@ -12,9 +12,11 @@ fuzz_dep = declare_dependency(
   dependencies: fuzz_deps,
 )
 
-test('cases', executable('test-cases', 'test-cases.c', dependencies: fuzz_dep),
-  suite: 'fuzz', protocol: 'tap', env: test_env, timeout: 300,
-)
+foreach name : ['cases', 'native-edges']
+  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: fuzz_dep),
+    suite: 'fuzz', protocol: 'tap', env: test_env, timeout: 600,
+  )
+endforeach
 
 # Every build compiles the entry points, but only one that ./run has set up can link them.
 fuzzer_lib = static_library('sts-fuzzer', 'fuzzer.c', dependencies: fuzz_deps)

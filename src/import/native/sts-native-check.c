@@ -215,7 +215,8 @@ static gboolean check_stacks(const StsStacks *stacks) {
     if (depths[id] > 2 * STS_MAX_STACK_DEPTH)
       return FALSE;
   }
-  return stacks->table.n_rows > 0 && stacks->parent[0] == STS_NO_STACK;
+  return stacks->table.n_rows > 0 && stacks->parent[0] == STS_NO_STACK &&
+         stacks->frame[0] < stacks->frames->len;
 }
 
 static gboolean check_flow_end(const StsCapture *capture, StsFlowEnd end) {

@@ -2,6 +2,8 @@
 
 #include <stdint.h>
 
+#include "sts-native-check.h"
+
 static gboolean is_worth_remembering(const struct stat *status) {
   return status && status->st_size >= STS_WORTH_REMEMBERING;
 }
@@ -17,10 +19,10 @@ static char *find_note(const struct stat *status) {
   return g_strdup_printf("%s/%jx-%jx", folder, (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
 }
 
-/* Another release may check for more. */
 static char *describe(const struct stat *status, guint32 checksum) {
-  return g_strdup_printf("%s %jd %jd.%09ld %08x\n", STS_VERSION, (intmax_t)status->st_size,
-                         (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec, checksum);
+  return g_strdup_printf("%s/%d %jd %jd.%09ld %08x\n", STS_VERSION, STS_NATIVE_CHECK_REVISION,
+                         (intmax_t)status->st_size, (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec,
+                         checksum);
 }
 
 gboolean sts_checked_files_contain(const struct stat *status, guint32 checksum) {

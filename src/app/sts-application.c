@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-gtk-fixes.h"
 #include "sts-naming.h"
 #include "sts-resources.h"
 #include "sts-settings.h"
@@ -85,6 +86,7 @@ static void sts_application_startup(GApplication *application) {
   g_autoptr(GAction) color_scheme = g_settings_create_action(sts_settings_get(), "color-scheme");
 
   G_APPLICATION_CLASS(sts_application_parent_class)->startup(application);
+  sts_gtk_fixes_init();
   sts_naming_init();
   gtk_window_set_default_icon_name(STS_APP_ID);
   g_action_map_add_action_entries(G_ACTION_MAP(application), entries, G_N_ELEMENTS(entries), application);

@@ -6,8 +6,8 @@ endif
 
 driver_deps = [test_dep, app_dep, x11_dep, math_dep]
 driver_dep = declare_dependency(
-  link_with: static_library('sts-driver', 'sts-driver.c', 'sts-gate.c', dependencies: driver_deps),
-  link_args: '-Wl,--wrap=sts_pass_begin,--wrap=sts_mapping_detach',
+  link_with: static_library('sts-driver', 'sts-census.c', 'sts-driver.c', 'sts-gate.c', dependencies: driver_deps),
+  link_args: '-Wl,--wrap=sts_pass_begin,--wrap=sts_mapping_detach,--wrap=sts_load_async,--wrap=sts_load_finish',
   dependencies: driver_deps,
 )
 
@@ -18,10 +18,10 @@ foreach file : app_files
 endforeach
 
 # GTK and its libraries keep much until exit, so instead of LeakSanitizer each test checks that closing the
-# window frees it and its capture.
+# window frees its widgets and its capture.
 window_env = {'ASAN_OPTIONS': 'detect_leaks=0', 'G_SLICE': 'always-malloc', 'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'}
 
-foreach name : ['files', 'filtering', 'keyboard', 'looks', 'opening', 'remembering', 'scale', 'soak', 'tables', 'timeline', 'why-panes']
+foreach name : ['files', 'filtering', 'gtk-fixes', 'keyboard', 'looks', 'opening', 'remembering', 'scale', 'soak', 'tables', 'timeline', 'why-panes']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep)
   env = window_env + (name == 'looks' ? {'SCREEN': '3200x2400'} : {})
   test(name, find_program('on-xvfb'), args: program, suite: 'window', protocol: 'tap', env: env, depends: window_files, timeout: 900)

@@ -5,6 +5,7 @@
 
 #include "sts-application.h"
 #include "sts-canvas-area.h"
+#include "sts-census.h"
 #include "sts-gate.h"
 #include "sts-settings.h"
 
@@ -403,7 +404,7 @@ static void close_window(void) {
     g_set_weak_pointer(&capture, driver_session()->capture);
   if (window)
     gtk_window_destroy(GTK_WINDOW(window));
-  WAIT_UNTIL(!window && !capture, "the window and its capture to be freed");
+  WAIT_UNTIL(!window && !capture && gate_count_loads() == 0, "the window and its capture to be freed");
 }
 
 void driver_reopen(const char *path) {
@@ -423,6 +424,7 @@ static void run_test(gconstpointer data) {
   driver_reopen(test->capture ? sts_test_path(test->capture) : NULL);
   test->run();
   close_window();
+  census_assert_no_strays();
   gate_set_closed(FALSE);
   gate_set_files_huge(FALSE);
 }
@@ -440,5 +442,6 @@ int driver_run(void) {
   g_assert_no_error(error);
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-cursor-blink", FALSE,
                "gtk-double-click-time", DOUBLE_CLICK_MS, NULL);
+  census_start();
   return g_test_run();
 }

@@ -1,8 +1,10 @@
 #include "sts-gate.h"
 
+#include "sts-loader.h"
 #include "sts-progress.h"
 
 static gint is_closed, n_held, are_files_huge;
+static guint n_loads;
 
 void gate_set_closed(gboolean closed) {
   g_atomic_int_set(&is_closed, closed);
@@ -16,12 +18,31 @@ void gate_set_files_huge(gboolean huge) {
   g_atomic_int_set(&are_files_huge, huge);
 }
 
+guint gate_count_loads(void) {
+  return n_loads;
+}
+
 /* The linker's --wrap sends the program's calls here. */
 StsPass begin_pass(GCancellable *cancellable, guint64 n_steps, double share) __asm__("__real_sts_pass_begin");
 StsPass wait_and_begin_pass(GCancellable *cancellable, guint64 n_steps,
                             double share) __asm__("__wrap_sts_pass_begin");
 void detach(GBytes *bytes, GCancellable *cancellable) __asm__("__real_sts_mapping_detach");
 void detach_unless_huge(GBytes *bytes, GCancellable *cancellable) __asm__("__wrap_sts_mapping_detach");
+typeof(sts_load_async) start_load __asm__("__real_sts_load_async");
+typeof(sts_load_async) count_and_start_load __asm__("__wrap_sts_load_async");
+typeof(sts_load_finish) finish_load __asm__("__real_sts_load_finish");
+typeof(sts_load_finish) count_and_finish_load __asm__("__wrap_sts_load_finish");
+
+void count_and_start_load(const StsLoadOptions *options, GCancellable *cancellable,
+                          GAsyncReadyCallback callback, gpointer data) {
+  n_loads++;
+  start_load(options, cancellable, callback, data);
+}
+
+StsCapture *count_and_finish_load(GAsyncResult *result, GError **error) {
+  n_loads--;
+  return finish_load(result, error);
+}
 
 void detach_unless_huge(GBytes *bytes, GCancellable *cancellable) {
   if (!g_atomic_int_get(&are_files_huge))

@@ -7,5 +7,8 @@
 void gate_set_closed(gboolean closed);
 guint gate_count_held(void);
 
+/* Those that are under way. A cancelled one takes a while to notice, and holds its memory until then. */
+guint gate_count_loads(void);
+
 /* A huge native file is not copied into memory. */
 void gate_set_files_huge(gboolean huge);

@@ -1,10 +1,11 @@
 /* Seeded random clicks, keys, loads and closings, most of them before the window has caught up with the one
- * before. They must bring no warning and no crash, free every capture, and grow the heap only within a bound.
+ * before. They must bring no warning and no crash, free every capture and widget, and keep the heap under a
+ * bound that is the same for a run of any length.
  *
  * SOAK_ACTIONS=5000 gives a long run, and SOAK_SEED another. */
 #include <gdk/x11/gdkx.h>
-#include <malloc.h>
 
+#include "sts-census.h"
 #include "sts-driver.h"
 #include "sts-gate.h"
 #include "sts-settings.h"
@@ -40,6 +41,7 @@ static void use_pointer(void) {
                                          "click 4",
                                          "click 5",
                                          "mousedown 1 mousemove_relative 90 40 mouseup 1",
+                                         "mousedown 1 mousemove_relative 90 40 key ctrl+r mouseup 1",
                                          "mousedown 2 mousemove_relative -- -90 -40 mouseup 2",
                                          "keydown ctrl click --repeat 6 --delay 1 4 keyup ctrl"};
   int x = 20 + (int)roll(WIDTH - 130), y = HEADER_HEIGHT + (int)roll(HEIGHT - HEADER_HEIGHT - 60);
@@ -137,6 +139,7 @@ static void slow_down(void) {
 
 static void restyle(void) {
   g_settings_set_string(sts_settings_get(), "color-scheme", roll(2) ? "dark" : "light");
+  g_object_set(gtk_settings_get_default(), "gtk-overlay-scrolling", roll(2), NULL);
   gtk_window_set_default_size(GTK_WINDOW(window), WIDTH - (int)roll(80), HEIGHT - (int)roll(80));
 }
 
@@ -203,9 +206,6 @@ static void act(void) {
   n_filters += session && sts_filter_get_active(session->place.filter);
 }
 
-/* AddressSanitizer has a heap of its own. */
-size_t count_sanitized_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes") __attribute__((weak));
-
 /* Returns how many bytes are in use afterwards, with only the welcome page open. */
 static gint64 run_round(guint n_actions) {
   open_window();
@@ -216,13 +216,13 @@ static gint64 run_round(guint n_actions) {
   close_other_windows();
   driver_reopen(NULL);
   g_assert_cmpuint(g_hash_table_size(sessions), ==, 0);
-  return (gint64)(count_sanitized_bytes ? count_sanitized_bytes()
-                                        : mallinfo2().uordblks + mallinfo2().hblkhd);
+  census_assert_no_strays();
+  return census_count_heap_bytes();
 }
 
 static void soak(void) {
-  /* Caches of glyphs, icons and styles fill slowly, and GTK 4.8 never frees the sections of a menu. */
-  enum { ROUND = 100, CACHES_KIB = 3072, KIB_PER_ACTION = 2 };
+  /* Glyphs, icons, styles and dialogs are loaded when they are first needed, and kept. */
+  enum { ROUND = 100, CACHES_KIB = 2048 };
   guint n_actions = driver_read_setting("SOAK_ACTIONS", 2 * ROUND);
 
   dice = g_rand_new_with_seed(driver_read_setting("SOAK_SEED", 1));
@@ -234,7 +234,7 @@ static void soak(void) {
     gint64 growth_kib = run_round(ROUND) / 1024 - first_kib;
 
     g_test_message("After %u actions: %ld KiB more", done + ROUND, (long)growth_kib);
-    g_assert_cmpint(growth_kib, <=, CACHES_KIB + KIB_PER_ACTION * done);
+    g_assert_cmpint(growth_kib, <=, CACHES_KIB);
   }
   g_assert_cmpuint(n_selections, >, 0);
   g_assert_cmpuint(n_filters, >, 0);

@@ -12,6 +12,9 @@ static void forget(gpointer unused, GObject *widget) {
 static gboolean on_map(GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused) {
   GObject *widget = g_value_get_object(values);
 
+  /* A drag in an entry makes GTK 4.8 handle one event inside another, and lose a reference to its target. */
+  if (gtk_widget_get_ancestor(GTK_WIDGET(widget), GTK_TYPE_TEXT))
+    return TRUE;
   if (g_hash_table_add(widgets, widget))
     g_object_weak_ref(widget, forget, NULL);
   return TRUE;
@@ -20,6 +23,14 @@ static gboolean on_map(GSignalInvocationHint *hint, guint n_values, const GValue
 void census_start(void) {
   widgets = g_hash_table_new(NULL, NULL);
   g_signal_add_emission_hook(g_signal_lookup("map", GTK_TYPE_WIDGET), 0, on_map, NULL, NULL);
+}
+
+static void describe(GtkWidget *widget, GString *text) {
+  g_string_append_printf(text, "%s(%s", G_OBJECT_TYPE_NAME(widget),
+                         GTK_IS_LABEL(widget) ? gtk_label_get_text(GTK_LABEL(widget)) : "");
+  if (gtk_widget_get_first_child(widget))
+    describe(gtk_widget_get_first_child(widget), text);
+  g_string_append_c(text, ')');
 }
 
 void census_assert_no_strays(void) {
@@ -31,7 +42,7 @@ void census_assert_no_strays(void) {
   for (const GList *item = alive; item; item = item->next)
     if (!gtk_widget_get_parent(item->data) && !g_list_find(windows, item->data) &&
         !g_str_equal(gtk_widget_get_css_name(item->data), "tooltip"))
-      g_string_append_printf(strays, "%s ", G_OBJECT_TYPE_NAME(item->data));
+      describe(item->data, strays);
   g_assert_cmpstr(strays->str, ==, "");
 }
 

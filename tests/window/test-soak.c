@@ -25,9 +25,12 @@ static guint roll(guint n_choices) {
 
 /* Input. */
 
+static unsigned long get_xid(void) {
+  return gdk_x11_surface_get_xid(gtk_native_get_surface(GTK_NATIVE(window)));
+}
+
 static void point(int x, int y, const char *what) {
-  driver_send("mousemove --window %lu %d %d %s",
-              gdk_x11_surface_get_xid(gtk_native_get_surface(GTK_NATIVE(window))), x, y, what);
+  driver_send("mousemove --window %lu %d %d %s", get_xid(), x, y, what);
 }
 
 static void use_pointer(void) {
@@ -140,7 +143,8 @@ static void slow_down(void) {
 static void restyle(void) {
   g_settings_set_string(sts_settings_get(), "color-scheme", roll(2) ? "dark" : "light");
   g_object_set(gtk_settings_get_default(), "gtk-overlay-scrolling", roll(2), NULL);
-  gtk_window_set_default_size(GTK_WINDOW(window), WIDTH - (int)roll(80), HEIGHT - (int)roll(80));
+  /* From outside: with no window manager, GTK can wait for ever for the answer to a resize of its own. */
+  driver_send("windowsize %lu %u %u", get_xid(), WIDTH - roll(80), HEIGHT - roll(80));
 }
 
 /* File choosers and the like would take the keys that follow. */

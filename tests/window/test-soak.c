@@ -143,8 +143,8 @@ static void slow_down(void) {
 static void restyle(void) {
   g_settings_set_string(sts_settings_get(), "color-scheme", roll(2) ? "dark" : "light");
   g_object_set(gtk_settings_get_default(), "gtk-overlay-scrolling", roll(2), NULL);
-  /* From outside: with no window manager, GTK can wait for ever for the answer to a resize of its own. */
-  driver_send("windowsize %lu %u %u", get_xid(), WIDTH - roll(80), HEIGHT - roll(80));
+  /* Never smaller: the pointer would reach the edge, and with no window manager a drag there stalls GTK. */
+  driver_send("windowsize %lu %u %u", get_xid(), WIDTH + roll(80), HEIGHT + roll(80));
 }
 
 /* File choosers and the like would take the keys that follow. */

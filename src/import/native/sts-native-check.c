@@ -148,7 +148,8 @@ static gboolean check_runs(const StsThread *thread) {
   for (guint32 row = 0; row < runs->table.n_rows; row++) {
     StsRange stall = sts_thread_stall(thread, row);
     if (runs->start[row] < time || runs->end[row] < runs->start[row] || stall.end < stall.start ||
-        runs->category[row] >= STS_N_CATEGORIES)
+        runs->category[row] >= STS_N_CATEGORIES ||
+        (runs->readier[row] != STS_NO_THREAD && runs->readied[row] == STS_NO_TIME))
       return FALSE;
     time = stall.end;
   }

@@ -4,7 +4,7 @@
 #include "sts-capture.h"
 
 /* Raise it with each new check, so that files that have passed before are checked again. */
-enum { STS_NATIVE_CHECK_REVISION = 1 };
+enum { STS_NATIVE_CHECK_REVISION = 2 };
 
 /* NULL if @capture, which is not sealed yet, is sound or if the check was cancelled. Else the name of a
  * section that is not, to be freed. */

@@ -143,7 +143,7 @@ static inline StsGivenId parse_given_id(StsJsonEvent *self, StsText text) {
 /* Ids seldom repeat, so the usual numeric ones are kept out of the string pool. */
 static guint64 parse_link_id(StsJsonEvent *self, StsText text) {
   StsText rest = without_point(text);
-  guint64 number;
+  guint64 number = 0;
 
   if ((sts_text_starts_with(text, "0x") ? sts_scan_hex(&rest, &number) : sts_scan_unsigned(&rest, &number)) &&
       sts_text_is_empty(rest))

@@ -42,8 +42,12 @@ static void save_range(StsCapture *capture, StsRange range) {
 }
 
 static void save(StsCapture *capture, GRand *random) {
+  /* What goes wrong in a cut depends on where it falls. */
+  enum { N_RANGES = 6 };
+
   save_range(capture, STS_ALL_TIME);
-  save_range(capture, sts_workout_choose_range(capture, random));
+  for (int i = 0; i < N_RANGES; i++)
+    save_range(capture, sts_workout_choose_range(capture, random));
 }
 
 static void work_out(StsCapture *capture, GRand *random) {

@@ -237,6 +237,30 @@ static void test_range_keeps_totals(void) {
   }
 }
 
+static void delay_turns(StsCapture *capture, StsTime delay) {
+  for (guint i = 0; i < capture->cores->len; i++) {
+    StsTurns *turns = &sts_capture_core(capture, i)->turns;
+    for (guint32 row = 0; row < turns->table.n_rows; row++)
+      turns->time[row] = CLAMP(turns->time[row] + delay, capture->range.start, capture->range.end);
+  }
+}
+
+/* A file may put the cores' turns before or after the threads' runs, and still open. */
+static void test_range_between_turn_and_run(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+  for (int sign = -1; sign <= 1; sign += 2) {
+    g_autoptr(StsCapture) capture = sts_test_load("tests/data/overwritten.ftrace.txt.xz");
+    delay_turns(capture, sign * sts_range_length(capture->range) / 1000);
+    for (guint round = 0; round < 12; round++) {
+      StsTime a = pick_time(capture, random), b = pick_time(capture, random);
+      StsRange range = {MIN(a, b), MAX(a, b) + (a == b)};
+      g_autoptr(StsCapture) part = save_and_open(capture, range);
+      g_assert_true(sts_range_equal(part->range, range));
+    }
+  }
+}
+
 static void test_range_of_spans(void) {
   g_autoptr(StsCapture) capture = load_trace_events();
   g_autoptr(StsCapture) part = save_and_open(capture, (StsRange){22000, 50000});
@@ -559,6 +583,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/native/summaries/mapped-and-checked", test_summaries);
   g_test_add_func("/native/summaries/other-categories", test_sums_of_other_categories);
   g_test_add_func("/native/range/keeps-totals", test_range_keeps_totals);
+  g_test_add_func("/native/range/between-turn-and-run", test_range_between_turn_and_run);
   g_test_add_func("/native/range/spans", test_range_of_spans);
   g_test_add_func("/native/refusals", test_refusals);
   g_test_add_func("/native/other-sections-and-terms", test_other_sections_and_terms);

@@ -172,6 +172,23 @@ static void crop_threads(Crop *self) {
   self->part->target = sts_id_map_get(&processes, self->whole->target);
 }
 
+/* Loading does not compare the time of a turn with that of its run. Where a file has them disagree, the cut
+ * can fall between the two, and neither may then lead to a row that is gone. */
+static void untie_cut_turn(StsCapture *part, StsTurns *turns, guint32 row) {
+  StsRuns *runs = &sts_capture_thread(part, turns->thread[row])->runs;
+  guint32 run = turns->run[row];
+
+  if (run >= runs->table.n_rows) {
+    turns->thread[row] = STS_NO_THREAD;
+    turns->run[row] = 0;
+  } else if (runs->core[run] != STS_NO_CORE) {
+    if (row == 0)
+      runs->flags[run] &= ~STS_RUN_SWITCHED_IN;
+    if (row + 1 == turns->table.n_rows)
+      runs->flags[run] &= ~STS_RUN_SWITCHED_OUT;
+  }
+}
+
 static void crop_core(Crop *self, const StsTurns *whole, StsTurns *turns) {
   guint32 first = sts_times_search(whole->time, 0, whole->table.n_rows, self->range.start);
 
@@ -186,6 +203,9 @@ static void crop_core(Crop *self, const StsTurns *whole, StsTurns *turns) {
     turns->run[row] = sts_is_thread(turns->thread[row]) ? turns->run[row] - self->first_runs[thread] : 0;
     self->part->counts.context_switches += turns->is_switch[row];
   }
+  for (guint32 row = 0; row < turns->table.n_rows; row++)
+    if (sts_is_thread(turns->thread[row]))
+      untie_cut_turn(self->part, turns, row);
 }
 
 /* The value that holds when the range starts comes from before it. */

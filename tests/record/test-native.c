@@ -219,14 +219,19 @@ static StsTime pick_time(const StsCapture *capture, GRand *random) {
   return capture->range.start + (StsTime)(g_rand_double(random) * (double)sts_range_length(capture->range));
 }
 
+static StsRange pick_range(const StsCapture *capture, GRand *random) {
+  StsTime a = pick_time(capture, random), b = pick_time(capture, random);
+
+  return (StsRange){MIN(a, b), MAX(a, b) + (a == b)};
+}
+
 static void test_range_keeps_totals(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
 
   for (gsize i = 0; i < G_N_ELEMENTS(samples); i++) {
     g_autoptr(StsCapture) capture = sts_test_load(samples[i]);
     for (guint round = 0; round < 12; round++) {
-      StsTime a = pick_time(capture, random), b = pick_time(capture, random);
-      StsRange range = {MIN(a, b), MAX(a, b) + (a == b)};
+      StsRange range = pick_range(capture, random);
       g_autoptr(StsCapture) part = save_and_open(capture, range);
       g_autofree char *expected = describe_totals(capture, range),
                       *found = describe_totals(part, STS_ALL_TIME);
@@ -253,8 +258,7 @@ static void test_range_between_turn_and_run(void) {
     g_autoptr(StsCapture) capture = sts_test_load("tests/data/overwritten.ftrace.txt.xz");
     delay_turns(capture, sign * sts_range_length(capture->range) / 1000);
     for (guint round = 0; round < 12; round++) {
-      StsTime a = pick_time(capture, random), b = pick_time(capture, random);
-      StsRange range = {MIN(a, b), MAX(a, b) + (a == b)};
+      StsRange range = pick_range(capture, random);
       g_autoptr(StsCapture) part = save_and_open(capture, range);
       g_assert_true(sts_range_equal(part->range, range));
     }

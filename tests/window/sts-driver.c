@@ -224,6 +224,10 @@ void driver_send(const char *format, ...) {
   run_for(0);
 }
 
+gulong driver_get_xid(gpointer native) {
+  return gdk_x11_surface_get_xid(gtk_native_get_surface(GTK_NATIVE(native)));
+}
+
 #define SEND_AND_SETTLE(...) (driver_send(__VA_ARGS__), driver_settle())
 
 void driver_point_in(GtkWidget *widget, double x, double y, const char *what) {
@@ -239,8 +243,8 @@ void driver_point_in(GtkWidget *widget, double x, double y, const char *what) {
   /* In two steps, as a hand would: GTK starts on a tooltip only at the second, and after a menu has closed
    * it needs the first to learn which window the pointer is in. */
   for (int offset = -1; offset <= 0; offset++)
-    SEND_AND_SETTLE("mousemove --window %lu %d %d", gdk_x11_surface_get_xid(gtk_native_get_surface(native)),
-                    (int)(at.x + left) * scale, (int)(at.y + top) * scale + offset);
+    SEND_AND_SETTLE("mousemove --window %lu %d %d", driver_get_xid(native), (int)(at.x + left) * scale,
+                    (int)(at.y + top) * scale + offset);
   if (!*what)
     return;
   WAIT_UNTIL(g_get_monotonic_time() > last_action + DOUBLE_CLICK_MS * G_TIME_SPAN_MILLISECOND,
@@ -331,7 +335,7 @@ void driver_type(const char *text) {
 GtkWindow *driver_focus(const char *title) {
   GtkWindow *wanted = title ? GTK_WINDOW(wait_for(has_title, title)) : GTK_WINDOW(window);
 
-  SEND_AND_SETTLE("windowfocus %lu", gdk_x11_surface_get_xid(gtk_native_get_surface(GTK_NATIVE(wanted))));
+  SEND_AND_SETTLE("windowfocus %lu", driver_get_xid(wanted));
   WAIT_UNTIL(gtk_window_is_active(wanted), "the focus");
   return wanted;
 }

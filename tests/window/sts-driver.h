@@ -54,6 +54,9 @@ void driver_point_at_lane(const char *key, int row, double milliseconds, const c
 /* Gives xdotool a command, and unlike the others does not wait for what follows from it. */
 void driver_send(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* What xdotool calls a window or a popover. */
+gulong driver_get_xid(gpointer native);
+
 /* Keys as xdotool names them, separated by spaces. */
 void driver_press(const char *keys);
 void driver_type(const char *text);

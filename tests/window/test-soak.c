@@ -2,8 +2,6 @@
  * before. They must bring no warning and no crash, free every capture and widget, and let the heap settle.
  *
  * SOAK_ACTIONS=5000 gives a long run, and SOAK_SEED another. */
-#include <gdk/x11/gdkx.h>
-
 #include "sts-census.h"
 #include "sts-driver.h"
 #include "sts-gate.h"
@@ -24,12 +22,8 @@ static guint roll(guint n_choices) {
 
 /* Input. */
 
-static unsigned long get_xid(void) {
-  return gdk_x11_surface_get_xid(gtk_native_get_surface(GTK_NATIVE(window)));
-}
-
 static void point(int x, int y, const char *what) {
-  driver_send("mousemove --window %lu %d %d %s", get_xid(), x, y, what);
+  driver_send("mousemove --window %lu %d %d %s", driver_get_xid(window), x, y, what);
 }
 
 static void use_pointer(void) {
@@ -143,7 +137,7 @@ static void restyle(void) {
   g_settings_set_string(sts_settings_get(), "color-scheme", roll(2) ? "dark" : "light");
   g_object_set(gtk_settings_get_default(), "gtk-overlay-scrolling", roll(2), NULL);
   /* Never smaller: the pointer would reach the edge, and with no window manager a drag there stalls GTK. */
-  driver_send("windowsize %lu %u %u", get_xid(), WIDTH + roll(80), HEIGHT + roll(80));
+  driver_send("windowsize %lu %u %u", driver_get_xid(window), WIDTH + roll(80), HEIGHT + roll(80));
 }
 
 /* File choosers and the like would take the keys that follow. */

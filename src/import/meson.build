@@ -14,6 +14,7 @@ import_sources = files(
   'sts-job-strings.c',
   'sts-loader.c',
   'sts-memory-watch.c',
+  'sts-passed-over.c',
   'sts-processes.c',
   'sts-rules.c',
   'sts-sorter.c',

@@ -8,11 +8,13 @@
 #define STS_NO_TID (-1)
 
 typedef enum {
-  STS_EVENT_OTHER, /* tells only that the capture and its thread exist at that time */
+  STS_EVENT_OTHER,  /* tells only that the capture and its thread exist at that time */
+  STS_EVENT_UNREAD, /* the same, and is counted among those of its kind that were passed over */
   STS_EVENT_SWITCH,
   STS_EVENT_WAKING,
   STS_EVENT_WAKEUP,
   STS_EVENT_WAKEUP_NEW,
+  STS_EVENT_BLOCKED_REASON,
   STS_EVENT_FORK,
   STS_EVENT_EXEC,
   STS_EVENT_RENAME,
@@ -59,6 +61,13 @@ typedef struct {
   guint8 adjustment;      /* why the scheduler adds @increment to the priority: StsAdjustment */
   gint8 increment;
 } StsTaskEvent;
+
+/* Android's account, as it wakes a thread from an uninterruptible wait, of where that waited. */
+typedef struct {
+  gint32 tid;
+  StsStringId function; /* in the kernel, without its offset; STS_NO_STRING if it has no name */
+  gboolean in_iowait;
+} StsBlockedEvent;
 
 /* From a reader that knows each thread's whole life: the id means this thread from now on, and no event
  * names it after @end. The event's stack is the frame at which the thread starts. */
@@ -107,6 +116,8 @@ typedef struct {
   union {
     StsSwitchEvent context_switch;
     StsTaskEvent task;
+    StsBlockedEvent blocked;
+    StsStringId unread_kind;
     StsThreadEvent thread;
     StsTransferEvent transfer;
     StsCallEvent call;

@@ -4,6 +4,7 @@
 
 #include "sts-classify.h"
 #include "sts-load-error.h"
+#include "sts-passed-over.h"
 #include "sts-processes.h"
 #include "sts-sorter.h"
 #include "sts-stack-cache.h"
@@ -17,6 +18,7 @@
 struct _StsImporter {
   StsCapture *capture;
   StsDamage damage;
+  StsPassedOver passed_over;
   StsSorter sorter;
   StsStackCache stacks_by_frames;
   StsIdMap attached_stacks; /* an event's stack and a further one → what it has then */
@@ -89,6 +91,9 @@ static void track_event(StsImporter *self, const StsEvent *event) {
   StsThreadId thread = sts_sched_tracker_enter(self->sched, event);
 
   switch (event->type) {
+  case STS_EVENT_UNREAD:
+    sts_passed_over_add(&self->passed_over, event->unread_kind, 1);
+    break;
   case STS_EVENT_SWITCH:
     sts_sched_tracker_switch(self->sched, event);
     break;
@@ -183,6 +188,7 @@ void sts_importer_free(StsImporter *self) {
   sts_sched_tracker_free(self->sched);
   sts_thread_tracker_free(self->threads);
   end_reading(self);
+  sts_passed_over_clear(&self->passed_over);
   g_object_unref(self->capture);
   g_free(self);
 }
@@ -253,6 +259,10 @@ void sts_importer_attach_stack(StsImporter *self, guint16 core, gint32 tid, StsS
 
   if (event && event->tid == tid && stack != STS_NO_STACK)
     event->stack = event->stack == STS_NO_STACK ? stack : attach_further_stack(self, event->stack, stack);
+}
+
+void sts_importer_pass_over(StsImporter *self, const char *kind, guint64 count) {
+  sts_passed_over_add(&self->passed_over, sts_strings_add(self->capture->strings, kind), count);
 }
 
 void sts_importer_warn(StsImporter *self, const char *format, ...) {
@@ -338,6 +348,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
 
   self->damage.counts[STS_DAMAGE_LATE_EVENTS] = self->sorter.n_late;
   sts_damage_describe(&self->damage, capture->warnings);
+  sts_passed_over_describe(&self->passed_over, capture->strings, capture->warnings);
   gulong n_doubtful = sts_sched_tracker_count_doubtful_wakes(self->sched);
   if (n_doubtful > 0)
     sts_importer_warn(self,

@@ -38,6 +38,9 @@ StsStackId sts_importer_take_stack(StsImporter *self, GArray *frames);
  * @tid's. A user stack goes around a kernel stack that is already there. */
 void sts_importer_attach_stack(StsImporter *self, guint16 core, gint32 tid, StsStackId stack);
 
+/* Counts sound events of a @kind that nothing shows, for the one warning that lists them. */
+void sts_importer_pass_over(StsImporter *self, const char *kind, guint64 count);
+
 /* A warning that is particular to one format. Counted ones belong in sts-damage.h. */
 void sts_importer_warn(StsImporter *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -32,6 +32,7 @@ import_sources = files(
   'trackers/sts-marker-tracker.c',
   'trackers/sts-sched-tracker.c',
   'trackers/sts-slice-tracker.c',
+  'trackers/sts-span-pairer.c',
   'trackers/sts-thread-tracker.c',
   'trackers/sts-trace-event.c',
 )

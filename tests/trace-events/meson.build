@@ -3,4 +3,5 @@ plain_tests += [
   'trace-events/json-damage',
   'trace-events/perfetto-kernel',
   'trace-events/perfetto-tracks',
+  'trace-events/span-pairing',
 ]

@@ -155,7 +155,7 @@ static inline StsStringId intern_again(StsJsonEvent *self, StsLastString *last, 
   return sts_strings_add_again(self->capture->strings, last, text.at, sts_text_length(text));
 }
 
-/* An E event ends the innermost span whatever it is called, so its texts need not be looked up. */
+/* The category of an E event means nothing, and need not be looked up. */
 static void set_field(StsJsonEvent *self, StsText text) {
   Fields *fields = &self->fields;
   StsTraceEvent *event = &fields->event;
@@ -165,9 +165,8 @@ static void set_field(StsJsonEvent *self, StsText text) {
     event->phase = (char)(sts_text_length(text) == 1 && g_ascii_isgraph(*text.at) ? *text.at : '?');
     break;
   case KEY_NAME:
-    event->name = event->phase == 'E'               ? STS_NO_STRING
-                  : sts_phase_is_flow(event->phase) ? intern_again(self, &self->last_flow_name, text)
-                                                    : sts_text_intern(text, self->capture->strings);
+    event->name = sts_phase_is_flow(event->phase) ? intern_again(self, &self->last_flow_name, text)
+                                                  : sts_text_intern(text, self->capture->strings);
     break;
   case KEY_CATEGORY:
     fields->category =
@@ -285,15 +284,14 @@ static void add_counters(StsJsonEvent *self) {
   self->n_incomplete += !whole;
 }
 
-/* Unless it says otherwise, an async span's id belongs to its process, and a flow's to the whole trace. */
-static void identify(StsJsonEvent *self, IdKind usual_kind) {
+static void identify(StsJsonEvent *self) {
   Fields *fields = &self->fields;
-  IdKind kind = fields->id_kind == ID_PLAIN ? usual_kind : fields->id_kind;
 
+  fields->event.has_plain_id = fields->id_kind == ID_PLAIN;
   fields->event.id.number = parse_link_id(self, get_id(self));
   fields->event.id.scope =
       sts_slice_tracker_get_scope(self->slices, fields->category, fields->scope,
-                                  kind == ID_LOCAL ? fields->event.actor.pid : G_MAXUINT32);
+                                  fields->id_kind == ID_LOCAL ? fields->event.actor.pid : G_MAXUINT32);
 }
 
 static void pack_arguments(StsJsonEvent *self) {
@@ -319,11 +317,11 @@ static void add_timed(StsJsonEvent *self) {
   StsTraceEvent *event = &fields->event;
 
   if (sts_phase_is_flow(event->phase)) {
-    identify(self, ID_GLOBAL);
+    identify(self);
   } else {
     pack_arguments(self);
     if (sts_phase_is_async(event->phase)) {
-      identify(self, ID_LOCAL);
+      identify(self);
       event->series = fields->category != STS_NO_STRING ? fields->category : self->async_name;
     }
   }

@@ -1,25 +1,20 @@
 #include "sts-async-spans.h"
 
-/* How far below the innermost span of its id a named end looks for its begin. */
-enum { MAX_SEARCH_DEPTH = 256 };
+#include "sts-span-pairer.h"
 
 static const StsColumn schema[] = {
-    STS_COLUMN(StsAsyncSpans, time),
-    STS_COLUMN(StsAsyncSpans, number),
-    STS_COLUMN(StsAsyncSpans, scope),
-    STS_COLUMN(StsAsyncSpans, track),
-    STS_COLUMN(StsAsyncSpans, row_or_name),
-    STS_SPARSE_COLUMN(StsAsyncSpans, arguments),
-    {0},
+    STS_COLUMN(StsAsyncSpans, time),           STS_COLUMN(StsAsyncSpans, number),
+    STS_COLUMN(StsAsyncSpans, scope),          STS_COLUMN(StsAsyncSpans, track),
+    STS_COLUMN(StsAsyncSpans, row_or_name),    STS_SPARSE_COLUMN(StsAsyncSpans, arguments),
+    STS_SPARSE_COLUMN(StsAsyncSpans, process), {0},
 };
 
-/* A span that has begun. A hash table holds the innermost of each id. */
-typedef struct Begun {
-  StsKey key;
-  StsItems *items;
-  guint32 row;
-  struct Begun *outer;
-} Begun;
+/* Who has a plain id in use, if it is read as a global one. */
+typedef struct {
+  StsKey id;
+  guint32 process, n_open;
+  gboolean is_contested; /* processes had it open at once, or one came to end a span that another had ended */
+} Holder;
 
 void sts_async_spans_init(StsAsyncSpans *self) {
   *self = (StsAsyncSpans){.table.schema = schema};
@@ -33,6 +28,11 @@ static guint32 add_edge(StsAsyncSpans *self, const StsTraceEvent *event, guint32
   self->scope[edge] = event->id.scope;
   self->track[edge] = track;
   self->row_or_name[edge] = row_or_name;
+  guint32 process = event->has_plain_id ? event->actor.pid + 1 : 0;
+  STS_SPARSE_SET(self, process, edge, process);
+  if (self->first_process == 0)
+    self->first_process = process;
+  self->has_several_processes |= process != 0 && process != self->first_process;
   return edge;
 }
 
@@ -47,49 +47,73 @@ void sts_async_spans_end(StsAsyncSpans *self, const StsTraceEvent *event) {
   STS_SPARSE_SET(self, arguments, edge, event->arguments);
 }
 
-static void free_begun(gpointer data) {
-  for (Begun *span = data, *outer; span; span = outer) {
-    outer = span->outer;
-    g_free(span);
+static StsKey get_id(const StsAsyncSpans *self, guint32 edge, guint32 process) {
+  return (StsKey){sts_id_pair(self->scope[edge], process), self->number[edge]};
+}
+
+static void follow_holder(const StsAsyncSpans *self, GHashTable *holders, guint32 edge) {
+  StsKey id = get_id(self, edge, 0);
+  Holder *holder = g_hash_table_lookup(holders, &id);
+  guint32 process = self->process[edge];
+  gboolean is_begin = self->track[edge] != STS_NO_ROW;
+
+  if (!holder) {
+    if (is_begin)
+      g_hash_table_add(holders, g_memdup2(&(Holder){id, process, 1}, sizeof *holder));
+  } else if (is_begin) {
+    holder->is_contested |= holder->n_open++ > 0 && holder->process != process;
+    holder->process = process;
+  } else if (holder->n_open == 0) {
+    holder->is_contested |= holder->process == process;
+  } else if (--holder->n_open == 0 && holder->process == process && !holder->is_contested) {
+    g_hash_table_remove(holders, &id);
   }
 }
 
-/* Takes the innermost span that @name can end out of the list at @link. */
-static Begun *unlink_span(Begun **link, StsStringId name) {
-  for (guint depth = 0; *link && depth < MAX_SEARCH_DEPTH; depth++, link = &(*link)->outer) {
-    Begun *span = *link;
-    if (name == STS_NO_STRING || name == span->items->name[span->row]) {
-      *link = span->outer;
-      return span;
-    }
-  }
-  return NULL;
+static gboolean is_contested(const StsAsyncSpans *self, GHashTable *holders, guint32 edge) {
+  StsKey id = get_id(self, edge, 0);
+  const Holder *holder =
+      self->has_several_processes && self->process[edge] != 0 ? g_hash_table_lookup(holders, &id) : NULL;
+
+  return holder && holder->is_contested;
 }
 
+/* Returns FALSE for an end without a begin. A span that has ended does not begin again. */
+static gboolean pair_edge(const StsAsyncSpans *self, StsCapture *capture, StsSpanPairer *pairer, guint32 edge,
+                          guint32 process) {
+  StsKey id = get_id(self, edge, process);
+
+  if (self->track[edge] == STS_NO_ROW) {
+    StsSpanEnd end = {self->time[edge], -1, self->row_or_name[edge], STS_SPARSE_GET(self, arguments, edge)};
+    return sts_span_pairer_end_async(pairer, id, self->scope[edge] == 0, &end);
+  }
+  StsItems *items = &sts_capture_track(capture, self->track[edge])->items;
+  if (items->flags[self->row_or_name[edge]] & STS_ITEM_OPEN)
+    sts_span_pairer_begin_async(pairer, id, items, self->row_or_name[edge]);
+  return TRUE;
+}
+
+/* A contested id is paired within each process first, and what that leaves over between them, by name. */
 guint64 sts_async_spans_pair(StsAsyncSpans *self, StsCapture *capture) {
-  g_autoptr(GHashTable) begun = g_hash_table_new_full(sts_key_hash, sts_key_equal, free_begun, NULL);
-  g_autofree guint32 *order = sts_order_by_time(self->time, self->table.n_rows);
+  g_autoptr(GHashTable) holders = g_hash_table_new_full(sts_key_hash, sts_key_equal, g_free, NULL);
+  g_autoptr(StsSpanPairer) pairer = sts_span_pairer_new(capture);
+  g_autoptr(GArray) left_over = g_array_new(FALSE, FALSE, sizeof(guint32));
   guint64 n_unmatched = 0;
 
-  for (guint32 i = 0; i < self->table.n_rows; i++) {
-    guint32 edge = order ? order[i] : i;
-    StsKey key = {self->scope[edge], self->number[edge]};
-    Begun *innermost = NULL;
-
-    g_hash_table_steal_extended(begun, &key, (gpointer *)&innermost, NULL);
-    if (self->track[edge] != STS_NO_ROW) {
-      Begun span = {key, &sts_capture_track(capture, self->track[edge])->items, self->row_or_name[edge],
-                    innermost};
-      innermost = g_memdup2(&span, sizeof span);
-    } else {
-      g_autofree Begun *span = unlink_span(&innermost, self->row_or_name[edge]);
-      if (span)
-        sts_end_span(capture, span->items, span->row, self->time[edge],
-                     STS_SPARSE_GET(self, arguments, edge));
-      n_unmatched += !span;
-    }
-    if (innermost)
-      g_hash_table_add(begun, innermost);
+  sts_sort_by_time(&self->table, self->time);
+  for (guint32 edge = 0; self->has_several_processes && edge < self->table.n_rows; edge++)
+    if (self->process[edge] != 0)
+      follow_holder(self, holders, edge);
+  for (guint32 edge = 0; edge < self->table.n_rows; edge++) {
+    if (!is_contested(self, holders, edge))
+      n_unmatched += !pair_edge(self, capture, pairer, edge, 0);
+    else if (!pair_edge(self, capture, pairer, edge, self->process[edge]) || self->track[edge] != STS_NO_ROW)
+      g_array_append_val(left_over, edge);
+  }
+  for (guint i = 0; i < left_over->len; i++) {
+    guint32 edge = g_array_index(left_over, guint32, i);
+    gboolean is_nameless_end = self->track[edge] == STS_NO_ROW && self->row_or_name[edge] == STS_NO_STRING;
+    n_unmatched += is_nameless_end || !pair_edge(self, capture, pairer, edge, 0);
   }
   sts_table_clear(&self->table);
   return n_unmatched;

@@ -1,4 +1,4 @@
-/* Pairs the begins and ends of spans that are matched by id, whatever their order in the file. */
+/* Holds the begins and ends of spans that are matched by id, until they can be paired in time order. */
 #pragma once
 
 #include "sts-trace-event.h"
@@ -11,6 +11,10 @@ typedef struct {
   guint32 *track;            /* of a begin's item; STS_NO_ROW for an end */
   guint32 *row_or_name;      /* a begin's row; the name that an end gives, if any */
   StsArgumentsId *arguments; /* sparse: an end's */
+  guint32 *process;          /* sparse: 1 more than the StsGivenId, if the id is plain */
+
+  guint32 first_process;
+  gboolean has_several_processes; /* among the edges with plain ids */
 } StsAsyncSpans;
 
 void sts_async_spans_init(StsAsyncSpans *self);

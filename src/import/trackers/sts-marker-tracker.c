@@ -1,39 +1,29 @@
 #include "sts-marker-tracker.h"
 
-#include "sts-trace-event.h"
+#include "sts-span-pairer.h"
 
 /* One provider, series and thread. A counter has one for its whole process. */
 typedef struct {
   StsKey key;
   StsTrack *track;
-  GArray *open_rows; /* of the spans that nest, innermost last */
+  StsSpanStack spans;
 } Series;
-
-typedef struct {
-  StsKey key;
-  StsItems *items;
-  guint32 row;
-} AsyncSpan;
 
 struct _StsMarkerTracker {
   StsCapture *capture;
   StsDamage *damage;
-  GHashTable *series, *async_spans;
+  StsSpanPairer *pairer;
+  GHashTable *series;
   GArray *series_of_thread; /* GSList of Series */
 };
-
-static void series_free(gpointer data) {
-  g_array_unref(((Series *)data)->open_rows);
-  g_free(data);
-}
 
 StsMarkerTracker *sts_marker_tracker_new(StsCapture *capture, StsDamage *damage) {
   StsMarkerTracker *self = g_new0(StsMarkerTracker, 1);
 
   self->capture = capture;
   self->damage = damage;
-  self->series = g_hash_table_new_full(sts_key_hash, sts_key_equal, series_free, NULL);
-  self->async_spans = g_hash_table_new_full(sts_key_hash, sts_key_equal, g_free, NULL);
+  self->series = g_hash_table_new_full(sts_key_hash, sts_key_equal, g_free, NULL);
+  self->pairer = sts_span_pairer_new(capture);
   self->series_of_thread = sts_states_new(sizeof(GSList *));
   return self;
 }
@@ -43,7 +33,7 @@ void sts_marker_tracker_free(StsMarkerTracker *self) {
     g_slist_free(g_array_index(self->series_of_thread, GSList *, i));
   g_array_unref(self->series_of_thread);
   g_hash_table_unref(self->series);
-  g_hash_table_unref(self->async_spans);
+  sts_span_pairer_free(self->pairer);
   g_free(self);
 }
 
@@ -63,8 +53,7 @@ static Series *get_series(StsMarkerTracker *self, const StsMarkerEvent *marker, 
                                       marker->series != STS_NO_STRING ? " · " : "",
                                       sts_capture_string(self->capture, marker->series), NULL);
   series = g_new(Series, 1);
-  *series = (Series){key, sts_capture_add_track(self->capture, STS_CHANNEL_MARKER, name),
-                     g_array_new(FALSE, FALSE, sizeof(guint32))};
+  *series = (Series){key, sts_capture_add_track(self->capture, STS_CHANNEL_MARKER, name)};
   series->track->thread = thread;
   series->track->provider = marker->provider;
   series->track->series = marker->series;
@@ -85,40 +74,27 @@ static guint32 begin_span(Series *series, const StsEvent *event) {
   return add_item(series, event, STS_TIME_LIMIT, STS_ITEM_OPEN);
 }
 
-static void end_innermost_span(StsMarkerTracker *self, Series *series, const StsEvent *event) {
-  GArray *open_rows = series->open_rows;
-
-  if (open_rows->len == 0) {
-    self->damage->counts[STS_DAMAGE_UNMATCHED_SPAN_ENDS]++;
-    return;
-  }
-  sts_end_span(self->capture, &series->track->items, g_array_index(open_rows, guint32, open_rows->len - 1),
-               event->time, event->arguments);
-  g_array_set_size(open_rows, open_rows->len - 1);
-}
-
 static StsKey async_key(const StsMarkerEvent *marker) {
   return (StsKey){sts_id_pair(marker->pid, marker->scope), marker->cookie};
 }
 
-/* It may end on another thread; it stays on the one that began it. */
-static void end_async_span(StsMarkerTracker *self, const StsEvent *event) {
-  StsKey key = async_key(&event->marker);
-  AsyncSpan *span = g_hash_table_lookup(self->async_spans, &key);
+/* An async span may end on another thread; it stays on the one that began it. */
+static void end_span(StsMarkerTracker *self, const StsEvent *event, StsThreadId thread) {
+  const StsMarkerEvent *marker = &event->marker;
+  gboolean is_async = marker->action == STS_MARKER_ASYNC_END;
+  StsSpanEnd end = {event->time, -1, is_async ? STS_NO_STRING : marker->name, event->arguments};
+  gboolean is_paired =
+      is_async ? sts_span_pairer_end_async(self->pairer, async_key(marker), FALSE, &end)
+               : sts_span_pairer_end(self->pairer, &get_series(self, marker, thread)->spans, &end);
 
-  if (!span) {
-    self->damage->counts[STS_DAMAGE_UNMATCHED_SPAN_ENDS]++;
-    return;
-  }
-  sts_end_span(self->capture, span->items, span->row, event->time, event->arguments);
-  g_hash_table_remove(self->async_spans, &key);
+  self->damage->counts[STS_DAMAGE_UNMATCHED_SPAN_ENDS] += !is_paired;
 }
 
 void sts_marker_tracker_add(StsMarkerTracker *self, const StsEvent *event, StsThreadId thread) {
   const StsMarkerEvent *marker = &event->marker;
 
-  if (marker->action == STS_MARKER_ASYNC_END) {
-    end_async_span(self, event);
+  if (marker->action == STS_MARKER_END || marker->action == STS_MARKER_ASYNC_END) {
+    end_span(self, event, thread);
     return;
   }
   Series *series = get_series(self, marker, thread);
@@ -126,16 +102,13 @@ void sts_marker_tracker_add(StsMarkerTracker *self, const StsEvent *event, StsTh
 
   switch (marker->action) {
   case STS_MARKER_BEGIN:
-    g_array_append_vals(series->open_rows, &(guint32){begin_span(series, event)}, 1);
+    sts_span_pairer_begin(self->pairer, &series->spans, items, begin_span(series, event));
     break;
-  case STS_MARKER_END:
-    end_innermost_span(self, series, event);
+  case STS_MARKER_ASYNC_BEGIN:
+    /* A cookie names one span at a time, so the end of its last one was lost. */
+    sts_span_pairer_abandon_async(self->pairer, async_key(marker), STS_TIME_LIMIT);
+    sts_span_pairer_begin_async(self->pairer, async_key(marker), items, begin_span(series, event));
     break;
-  case STS_MARKER_ASYNC_BEGIN: {
-    AsyncSpan span = {async_key(marker), items, begin_span(series, event)};
-    g_hash_table_add(self->async_spans, g_memdup2(&span, sizeof span));
-    break;
-  }
   case STS_MARKER_COUNTER:
     sts_track_add_value(series->track, event->time, marker->value);
     break;
@@ -146,15 +119,8 @@ void sts_marker_tracker_add(StsMarkerTracker *self, const StsEvent *event, StsTh
 }
 
 void sts_marker_tracker_lose(StsMarkerTracker *self, StsThreadId thread, StsTime since) {
-  for (GSList *link = *series_of_thread(self, thread); link; link = link->next) {
-    Series *series = link->data;
-    StsItems *items = &series->track->items;
-    for (guint i = 0; i < series->open_rows->len; i++) {
-      guint32 row = g_array_index(series->open_rows, guint32, i);
-      items->end[row] = MAX(since, items->start[row]);
-    }
-    g_array_set_size(series->open_rows, 0);
-  }
+  for (GSList *link = *series_of_thread(self, thread); link; link = link->next)
+    sts_span_pairer_abandon(self->pairer, &((Series *)link->data)->spans, since);
 }
 
 void sts_marker_tracker_finish(StsMarkerTracker *self) {

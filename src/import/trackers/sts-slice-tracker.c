@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "sts-async-spans.h"
+#include "sts-span-pairer.h"
 
 /* Until they are paired, a begin is a row with this end, and an end is a dropped row with this end. */
 #define UNPAIRED STS_NO_TIME
@@ -286,45 +287,28 @@ guint64 sts_slice_tracker_count_events(const StsSliceTracker *self) {
   return self->n_events;
 }
 
-static void end_nested_span(StsSliceTracker *self, StsItems *items, guint32 begin, guint32 end) {
-  StsTime thread_time = (StsTime)(sts_items_thread_time(items, end) - sts_items_thread_time(items, begin));
-
-  sts_end_span(self->capture, items, begin, items->start[end], STS_SPARSE_GET(items, arguments, end));
-  if (!(items->flags[end] & STS_ITEM_HAS_THREAD_TIME) || thread_time < 0)
-    items->flags[begin] &= ~STS_ITEM_HAS_THREAD_TIME;
-  sts_items_set_thread_time(items, begin, items->flags[begin] & STS_ITEM_HAS_THREAD_TIME ? thread_time : 0);
-}
-
-static void leave_open(StsItems *items, GArray *begun, StsTime end) {
-  for (guint i = 0; i < begun->len; i++) {
-    items->end[g_array_index(begun, guint32, i)] = end;
-    items->flags[g_array_index(begun, guint32, i)] &= ~STS_ITEM_HAS_THREAD_TIME;
-    sts_items_set_thread_time(items, g_array_index(begun, guint32, i), 0);
-  }
-  g_array_set_size(begun, 0);
-}
-
 static void pair_edges(StsSliceTracker *self, const Lane *lane, StsItems *items) {
   g_autofree guint32 *order =
       lane->edges_disordered ? sts_order_by_time(items->start, items->table.n_rows) : NULL;
-  g_autoptr(GArray) begun = g_array_new(FALSE, FALSE, sizeof(guint32));
+  g_autoptr(StsSpanPairer) pairer = sts_span_pairer_new(self->capture);
+  StsSpanStack stack = {0};
 
   for (guint32 i = 0; i < items->table.n_rows; i++) {
     guint32 row = order ? order[i] : i;
     if (items->end[row] != UNPAIRED)
       continue;
     if (!(items->flags[row] & END_ROW)) {
-      g_array_append_val(begun, row);
+      sts_span_pairer_begin(pairer, &stack, items, row);
     } else if ((items->flags[row] & LOSS_ROW) == LOSS_ROW) {
-      leave_open(items, begun, items->start[row]);
-    } else if (begun->len == 0) {
-      self->damage->counts[STS_DAMAGE_UNMATCHED_SPAN_ENDS]++;
+      sts_span_pairer_abandon(pairer, &stack, items->start[row]);
     } else {
-      end_nested_span(self, items, g_array_index(begun, guint32, begun->len - 1), row);
-      g_array_set_size(begun, begun->len - 1);
+      StsSpanEnd end = {items->start[row], -1, items->name[row], STS_SPARSE_GET(items, arguments, row)};
+      if (items->flags[row] & STS_ITEM_HAS_THREAD_TIME)
+        end.thread_time = (StsTime)sts_items_thread_time(items, row);
+      self->damage->counts[STS_DAMAGE_UNMATCHED_SPAN_ENDS] += !sts_span_pairer_end(pairer, &stack, &end);
     }
   }
-  leave_open(items, begun, STS_TIME_LIMIT);
+  sts_span_pairer_abandon(pairer, &stack, STS_TIME_LIMIT);
 }
 
 /* Every time in a capture is positive, but Bazel, for one, starts its clock after its launch. */

@@ -1,18 +1,5 @@
 #include "sts-trace-event.h"
 
-void sts_end_span(StsCapture *capture, StsItems *items, guint32 row, StsTime time, StsArgumentsId arguments) {
-  StsArgumentsId first = STS_SPARSE_GET(items, arguments, row);
-
-  items->end[row] = time;
-  items->flags[row] &= ~STS_ITEM_OPEN;
-  if (arguments == STS_NO_ARGUMENTS || arguments == first)
-    return;
-  sts_arguments_add_list(&capture->arguments, first);
-  sts_arguments_add_list(&capture->arguments, arguments);
-  StsArgumentsId both = sts_arguments_end_list(&capture->arguments);
-  STS_SPARSE_SET(items, arguments, row, both);
-}
-
 guint32 *sts_order_by_time(const StsTime *times, guint32 n_rows) {
   guint32 n_sorted = 1;
 

@@ -31,11 +31,14 @@ typedef struct {
 /* What pairs the events of an async span or of a flow. */
 typedef struct {
   guint64 number;
-  guint32 scope;
+  guint32 scope; /* 0 for the id of a Perfetto track, whose spans nest as a thread's do */
 } StsLinkId;
 
 typedef struct {
   char phase; /* the format's letter */
+  /* An async id that is said to be neither local nor global. Its scope is global, but writers overlook that.
+   */
+  guint8 has_plain_id;
   gboolean on_gpu, binds_to_enclosing;
   StsActor actor;
   StsTime time;
@@ -66,9 +69,6 @@ static inline gboolean sts_phase_is_shown(char phase) {
   return phase == 'X' || phase == 'B' || phase == 'E' || phase == 'C' || phase == 'i' || phase == 'I' ||
          phase == 'R' || sts_phase_is_async(phase) || sts_phase_is_flow(phase);
 }
-
-/* Ends the span in @row, which gains the arguments that came with its end. */
-void sts_end_span(StsCapture *capture, StsItems *items, guint32 row, StsTime time, StsArgumentsId arguments);
 
 /* Rows 0 to @n_rows in the order of their times, and otherwise as they were; NULL if they are so already. */
 guint32 *sts_order_by_time(const StsTime *times, guint32 n_rows);

@@ -4,18 +4,54 @@
 #include <fcntl.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <sys/xattr.h>
+
+static int make_temporary(const char *path, mode_t mode, char **name) {
+  g_autofree char *folder = g_path_get_dirname(path);
+
+  *name = g_build_filename(folder, ".stallscope-XXXXXX", NULL);
+  return g_mkstemp_full(*name, O_WRONLY | O_CLOEXEC, (int)mode);
+}
+
+/* That of the file at @path, or else that of a new one there, which the umask and the folder decide. */
+static gboolean find_usual_status(const char *path, struct stat *status) {
+  if (stat(path, status) == 0)
+    return TRUE;
+  g_autofree char *name = NULL;
+  int fd = make_temporary(path, DEFFILEMODE, &name);
+  if (fd < 0)
+    return FALSE;
+  gboolean is_found = fstat(fd, status) == 0;
+  g_unlink(name);
+  close(fd);
+  return is_found;
+}
+
+/* Opens @fd, which is private so far, to those of @audience who would usually get a file at @path. */
+static void share(int fd, const char *path, StsAudience audience) {
+  struct stat usual;
+
+  if (!find_usual_status(path, &usual))
+    return;
+  mode_t allowed = audience.width == STS_AUDIENCE_EVERYBODY ? ACCESSPERMS : S_IRWXU;
+  /* The group's bits also hold for whoever is named in an access list that the folder has handed down. */
+  if (audience.width == STS_AUDIENCE_GROUP && usual.st_gid == audience.group &&
+      fgetxattr(fd, "system.posix_acl_access", NULL, 0) <= 0)
+    allowed |= S_IRWXG;
+  /* Another group gets only what everybody has. */
+  if (allowed & S_IRWXG && fchown(fd, (uid_t)-1, usual.st_gid) != 0)
+    allowed &= ~S_IRWXG | (allowed & usual.st_mode & S_IRWXO) << 3;
+  fchmod(fd, usual.st_mode & allowed);
+}
 
 /* g_file_replace() would write in place where the file has several names or its folder is not writable. */
-static int replace(const char *path, StsWriteFunc write_file, gpointer data) {
-  g_autofree char *folder = g_path_get_dirname(path);
-  g_autofree char *temporary = g_build_filename(folder, ".stallscope-XXXXXX", NULL);
-  int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
-  struct stat old;
+static int replace(const char *path, StsAudience audience, StsWriteFunc write_file, gpointer data) {
+  g_autofree char *temporary = NULL;
+  int fd = make_temporary(path, S_IRUSR | S_IWUSR, &temporary);
 
   if (fd < 0)
     return errno;
-  if (stat(path, &old) == 0)
-    fchmod(fd, old.st_mode & ACCESSPERMS);
+  share(fd, path, audience);
   FILE *file = fdopen(fd, "wb");
   int failure = write_file(file, data);
   if (failure == 0 && (fflush(file) != 0 || fsync(fd) != 0))
@@ -55,11 +91,16 @@ gboolean sts_replace_check_path(const char *path, GError **error) {
   return TRUE;
 }
 
-gboolean sts_replace_file(const char *path, StsWriteFunc write_file, gpointer data, GError **error) {
+gboolean sts_replace_for(const char *path, StsAudience audience, StsWriteFunc write_file, gpointer data,
+                         GError **error) {
   if (!sts_replace_check_path(path, error))
     return FALSE;
   g_autofree char *real = follow_links(path);
-  int failure = replace(real, write_file, data);
+  int failure = replace(real, audience, write_file, data);
 
   return failure == 0 || fail(path, g_io_error_from_errno(failure), g_strerror(failure), error);
+}
+
+gboolean sts_replace_file(const char *path, StsWriteFunc write_file, gpointer data, GError **error) {
+  return sts_replace_for(path, (StsAudience){STS_AUDIENCE_EVERYBODY}, write_file, data, error);
 }

@@ -1,5 +1,6 @@
 plain_tests += [
   'kernel-formats/driver-events',
+  'kernel-formats/file-calls',
   'kernel-formats/strace',
   'kernel-formats/systrace',
 ]

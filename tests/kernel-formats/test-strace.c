@@ -1,10 +1,15 @@
 #include "sts-kernel-test.h"
 
+static void assert_passes_over(const StsCapture *capture, const char *kinds) {
+  g_assert_cmpuint(capture->warnings->len, ==, 1);
+  g_assert_true(sts_test_has_warning(capture, "passed over") && sts_test_has_warning(capture, kinds));
+}
+
 static void test_recording(void) {
   g_autoptr(StsCapture) capture = sts_test_load(DATA "straced.strace.txt.xz");
 
   g_assert_cmpstr(capture->format, ==, "strace");
-  assert_no_warnings(capture);
+  assert_passes_over(capture, "futex (");
   g_assert_false(sts_capture_has_scheduling(capture));
   assert_list(capture, THREADS, "tid pid name",
               "222 222 AppMain|223 222 Worker 1|224 222 Worker 2|225 222 Streamer|226 222 Logger");
@@ -42,7 +47,7 @@ static void test_syntax(void) {
       "% time     seconds  usecs/call     calls    errors syscall\n"
       "100.00    0.000700         700         1           pread64\n");
 
-  assert_no_warnings(capture);
+  assert_passes_over(capture, ": SIGCHLD (1).");
   assert_list(capture, FILE_OPERATIONS, "thread path duration_ns bytes",
               "app /a> \"b\", ö 10000 50|app /gone 700000 3|other /b 30000 null");
 }
@@ -109,8 +114,13 @@ static void test_bad_input(void) {
   g_assert_true(sts_test_has_warning(cut, "line 2"));
   g_assert_true(sts_test_has_warning(cut, "cut off"));
   assert_list(cut, FILE_OPERATIONS, "duration_ns open", "1000 false|0 true");
-  assert_refused("read(3, \"\", 1) = 0 <0.000001>\n", -1, "no times");
-  assert_refused("7 1.000000 read(3, \"\", 1) = 0\n", -1, "no durations");
+  assert_refused("read(3, \"\", 1) = 0 <0.000001>\n", -1, "no times; record again, adding -ttt");
+  assert_refused("7 1.000000 read(3, \"\", 1) = 0\n", -1, "no durations; record again, adding -T");
+  assert_refused("7 pause() = 0\n7 +++ exited with 0 +++\n", -1, "no times and no durations");
+  assert_refused("poll([], 0, 1) = 0\npoll([], 0, 1) = 0\npoll([], 0, 1) = 0\n", -1,
+                 "no times and no durations");
+  assert_refused("% time     seconds  usecs/call     calls    errors syscall\n", -1, "strace -c");
+  assert_refused("f(1) = 1\nf(2) = 1\nf(3) = 2\n", -1, "not a capture");
 }
 
 static void test_mangled(void) {

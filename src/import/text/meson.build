@@ -12,6 +12,7 @@ import_sources += files(
   'sts-sched-text.c',
   'sts-strace-line.c',
   'sts-strace-reader.c',
+  'sts-strace-survey.c',
   'sts-systrace-reader.c',
   'sts-tracepoint-text.c',
 )

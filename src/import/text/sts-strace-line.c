@@ -143,6 +143,14 @@ StsText sts_strace_scan_argument(StsText *rest) {
   return argument;
 }
 
+guint64 sts_strace_argument_size(StsText argument) {
+  guint64 number;
+
+  return (sts_text_starts_with(argument, "0x") ? sts_scan_hex : sts_scan_unsigned)(&argument, &number)
+             ? number
+             : 0;
+}
+
 gint32 sts_strace_argument_number(StsText argument) {
   /* A name stands before those that are part of it. */
   static const struct {
@@ -158,6 +166,7 @@ gint32 sts_strace_argument_number(StsText argument) {
       {"TFD_CLOEXEC", STS_LINUX_O_CLOEXEC},
       {"FD_CLOEXEC", STS_LINUX_FD_CLOEXEC},
       {"_CLOEXEC", STS_LINUX_O_CLOEXEC},
+      {"MS_SYNC", STS_LINUX_MS_SYNC},
       {"~0", -1},
   };
   StsText digits = argument;
@@ -212,4 +221,21 @@ gboolean sts_strace_argument_path(StsText argument, GString *text) {
   scan_name(&argument);
   return !sts_text_starts_with(argument, "<unfinished") && sts_scan_char(&argument, '<') &&
          unescape(argument, "<>", text);
+}
+
+gboolean sts_strace_makes_task(StsText call) {
+  return sts_text_starts_with(call, "clone") || sts_text_is(call, "fork") || sts_text_is(call, "vfork");
+}
+
+gboolean sts_strace_is_notice(StsText text, gint32 *attached) {
+  gboolean is_signed = sts_scan_past(&text, "strace: ");
+
+  *attached = 0;
+  if (sts_scan_literal(&text, "Process ") && sts_scan_int(&text, attached))
+    return TRUE;
+  return is_signed || sts_text_starts_with(text, "[ Process PID=");
+}
+
+gboolean sts_strace_is_suspended(StsText rest) {
+  return sts_text_ends_with(rest, " ...>");
 }

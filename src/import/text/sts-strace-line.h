@@ -42,6 +42,17 @@ StsText sts_strace_scan_argument(StsText *rest);
 /* The number that an argument stands for, as far as descriptors depend on it. */
 gint32 sts_strace_argument_number(StsText argument);
 
+/* An address or a length; 0 for anything else. */
+guint64 sts_strace_argument_size(StsText argument);
+
 /* Puts a quoted argument, or the path that -y adds to a descriptor, into @text without its escapes. */
 gboolean sts_strace_argument_string(StsText argument, GString *text);
 gboolean sts_strace_argument_path(StsText argument, GString *text);
+
+gboolean sts_strace_makes_task(StsText call);
+
+/* "strace: Process 123 attached", which older versions print without their name. */
+gboolean sts_strace_is_notice(StsText text, gint32 *attached);
+
+/* Whether the rest of a call ends in "<unfinished ...>", or the like. */
+gboolean sts_strace_is_suspended(StsText rest);

@@ -4,7 +4,8 @@
 #include "../sts-format.h"
 #include "../sts-load-error.h"
 #include "sts-lines.h"
-#include "sts-strace-line.h"
+#include "sts-range-map.h"
+#include "sts-strace-survey.h"
 
 #define DAY (STS_SECOND * 86400)
 
@@ -20,6 +21,7 @@ typedef enum {
   EFFECT_RENAME,
   EFFECT_TELLS_PID,
   EFFECT_PIPE,
+  EFFECT_MAP,
 } Effect;
 
 typedef struct {
@@ -27,13 +29,15 @@ typedef struct {
   StsStringId name;
   GList life; /* its link among the living, whose data is NULL while it is not */
   StsTime busy_until;
+  StsRangeMap *mappings; /* address → path; counts its references, and can be NULL */
 
   /* The call that it is in. */
   gboolean in_call;
   StsTime start;
   const StsCall *call;
   Effect effect;
-  StsStringId new_name;
+  StsStringId new_name; /* of the thread, or of the file that it maps */
+  guint64 map_length;
 } Thread;
 
 typedef struct {
@@ -45,68 +49,12 @@ typedef struct {
   GQueue living;
   Thread *broken; /* its line was cut in two by other output */
 
-  guint64 n_lines, n_results, n_durations;
-  gboolean is_relative, has_whole_seconds, in_summary, guessed_tid;
+  guint64 n_lines, n_untimed, n_results, n_durations;
+  gboolean is_relative, has_whole_seconds, has_untimed_durations, in_summary, guessed_tid;
   StsTime clock, midnight;
   StsTime earliest;       /* no later line can tell of a time before this */
   StsTime earliest_birth; /* nor can a new thread's */
 } Reader;
-
-static gboolean makes_task(StsText call) {
-  return sts_text_starts_with(call, "clone") || sts_text_is(call, "fork") || sts_text_is(call, "vfork");
-}
-
-/* "strace: Process 123 attached", which older versions print without their name. */
-static gboolean is_notice(StsText text, gint32 *attached) {
-  gboolean is_signed = sts_scan_past(&text, "strace: ");
-
-  *attached = 0;
-  if (sts_scan_literal(&text, "Process ") && sts_scan_int(&text, attached))
-    return TRUE;
-  return is_signed || sts_text_starts_with(text, "[ Process PID=");
-}
-
-/* The id of the thread whose lines have none: the one that strace attached to, or that says its own id, or
- * the first that no other thread made. 0 if there is no telling. */
-static gint32 find_first_tid(StsText text) {
-  enum { MAX_CANDIDATES = 64 };
-  g_auto(StsIdMap) made = {0};
-  g_auto(StsIdMap) seen = {0};
-  gint32 candidates[MAX_CANDIDATES], attached;
-  gboolean has_calls = FALSE;
-
-  while (!sts_text_is_empty(text) && seen.n_used < MAX_CANDIDATES) {
-    StsText raw = sts_text_trim(sts_scan_until(&text, '\n'));
-    StsStraceLine line;
-    StsStraceResult result;
-    sts_scan_literal(&raw, STS_BYTE_ORDER_MARK);
-    if (is_notice(raw, &attached) && attached > 0) {
-      if (!has_calls && !sts_text_find(raw, "("))
-        return attached;
-      sts_id_map_set(&made, attached, 0);
-    }
-    if (!sts_strace_line_parse(raw, &line) || line.clock == STS_STRACE_NO_CLOCK)
-      continue;
-    if (line.tid != 0 && !has_calls)
-      return line.tid;
-    has_calls = TRUE;
-    if (line.tid != 0)
-      candidates[sts_id_map_number(&seen, line.tid)] = line.tid;
-    gboolean tells_tid =
-        seen.n_used == 0 && (sts_text_is(line.call, "set_tid_address") || sts_text_is(line.call, "gettid") ||
-                             sts_text_is(line.call, "getpid"));
-    if (!(tells_tid || makes_task(line.call)) || !sts_strace_find_result(line.rest, &result) ||
-        result.value <= 0 || result.value > G_MAXINT32)
-      continue;
-    if (tells_tid)
-      return (gint32)result.value;
-    sts_id_map_set(&made, result.value, 0);
-  }
-  for (gsize i = 0; i < seen.n_used; i++)
-    if (sts_id_map_get(&made, candidates[i]) == STS_NO_ID)
-      return candidates[i];
-  return 0;
-}
 
 static Thread *get_thread(Reader *self, gint32 tid) {
   Thread *thread = g_hash_table_lookup(self->threads, GINT_TO_POINTER(tid));
@@ -177,25 +125,57 @@ static StsStringId intern_scratch(Reader *self) {
   return sts_strings_add(self->strings, self->scratch->str);
 }
 
-/* With -y, anything but a file has a name such as "pipe:[123]". */
-static void read_paths(Reader *self, const StsText *arguments, StsCallEvent *entry) {
-  StsCallAction action = entry->call->action;
+/* The path that -y adds to a descriptor. Anything but a file has a name such as "pipe:[123]", and then gets a
+ * negative number in @fd. */
+static StsStringId read_descriptor(Reader *self, StsText argument, gint32 *fd) {
+  if (!sts_strace_argument_path(argument, self->scratch))
+    return STS_NO_STRING;
+  if (g_str_has_suffix(self->scratch->str, " (deleted)"))
+    g_string_truncate(self->scratch, self->scratch->len - strlen(" (deleted)"));
+  if (self->scratch->str[0] == '/' && !g_str_has_prefix(self->scratch->str, "/memfd:"))
+    return intern_scratch(self);
+  *fd = -1;
+  return STS_NO_STRING;
+}
 
-  if (action == STS_CALL_OPEN || action == STS_CALL_OPEN_AT) {
-    if (sts_strace_argument_string(arguments[action == STS_CALL_OPEN_AT], self->scratch))
+/* Takes @mappings. */
+static void set_mappings(Thread *thread, StsRangeMap *mappings) {
+  if (thread->mappings)
+    g_rc_box_release_full(thread->mappings, (GDestroyNotify)sts_range_map_clear);
+  thread->mappings = mappings;
+}
+
+static StsRangeMap *get_mappings(Thread *thread) {
+  if (!thread->mappings)
+    thread->mappings = g_rc_box_new0(StsRangeMap);
+  return thread->mappings;
+}
+
+static StsStringId find_mapped_path(Thread *thread, StsText address) {
+  const StsRangeEntry *entry = sts_range_map_find(get_mappings(thread), sts_strace_argument_size(address));
+
+  return entry ? entry->number : STS_NO_STRING;
+}
+
+static void read_paths(Reader *self, Thread *thread, const StsText *arguments, StsCallEvent *entry) {
+  const StsCall *call = entry->call;
+
+  if (call->action == STS_CALL_OPEN || call->action == STS_CALL_OPEN_AT) {
+    if (sts_strace_argument_string(arguments[call->action == STS_CALL_OPEN_AT], self->scratch))
       entry->path = intern_scratch(self);
-  } else if (sts_call_is_operation(entry->call) && sts_strace_argument_path(arguments[0], self->scratch)) {
-    if (g_str_has_suffix(self->scratch->str, " (deleted)"))
-      g_string_truncate(self->scratch, self->scratch->len - strlen(" (deleted)"));
-    if (self->scratch->str[0] == '/' && !g_str_has_prefix(self->scratch->str, "/memfd:"))
-      entry->path = intern_scratch(self);
-    else
-      entry->call = NULL;
+  } else if (call->action == STS_CALL_SYNC_MAPPING) {
+    if (entry->arguments[2] & STS_LINUX_MS_SYNC)
+      entry->path = find_mapped_path(thread, arguments[0]);
+  } else if (sts_call_is_operation(call)) {
+    entry->path =
+        read_descriptor(self, arguments[call->file_argument], &entry->arguments[call->file_argument]);
   }
 }
 
-static Effect find_effect(Reader *self, const StsStraceLine *line, const StsText *arguments, Thread *thread) {
-  if (makes_task(line->call))
+/* @rest is what follows @arguments. */
+static Effect find_effect(Reader *self, const StsStraceLine *line, const StsText *arguments, StsText rest,
+                          Thread *thread) {
+  if (sts_strace_makes_task(line->call))
     return sts_text_find(line->rest, "CLONE_THREAD") ? EFFECT_NEW_THREAD : EFFECT_NEW_PROCESS;
   if (sts_text_starts_with(line->call, "execve") &&
       sts_strace_argument_string(arguments[sts_text_is(line->call, "execveat")], self->scratch)) {
@@ -207,9 +187,25 @@ static Effect find_effect(Reader *self, const StsStraceLine *line, const StsText
     thread->new_name = intern_scratch(self);
     return EFFECT_RENAME;
   }
+  if (sts_text_starts_with(line->call, "mmap")) {
+    sts_strace_scan_argument(&rest);
+    thread->new_name = read_descriptor(self, sts_strace_scan_argument(&rest), &(gint32){0});
+    thread->map_length = sts_strace_argument_size(arguments[1]);
+    return EFFECT_MAP;
+  }
+  if (sts_text_is(line->call, "mremap")) {
+    thread->new_name = find_mapped_path(thread, arguments[0]);
+    thread->map_length = sts_strace_argument_size(arguments[2]);
+    return EFFECT_MAP;
+  }
   if (sts_text_starts_with(line->call, "pipe") || sts_text_is(line->call, "socketpair"))
     return EFFECT_PIPE;
   return sts_text_is(line->call, "getpid") ? EFFECT_TELLS_PID : EFFECT_NONE;
+}
+
+static void pass_over(Reader *self, StsText kind) {
+  g_string_append_len(g_string_truncate(self->scratch, 0), kind.at, (gssize)sts_text_length(kind));
+  sts_importer_pass_over(self->importer, self->scratch->str, 1);
 }
 
 static void enter_call(Reader *self, const StsStraceLine *line, Thread *thread, StsTime time) {
@@ -220,15 +216,23 @@ static void enter_call(Reader *self, const StsStraceLine *line, Thread *thread, 
     arguments[i] = sts_strace_scan_argument(&rest);
     entry.arguments[i] = entry.call ? sts_strace_argument_number(arguments[i]) : 0;
   }
+  StsStringId target_path = STS_NO_STRING;
   if (entry.call)
-    read_paths(self, arguments, &entry);
+    read_paths(self, thread, arguments, &entry);
+  if (entry.call && entry.call->action == STS_CALL_COPY)
+    target_path = read_descriptor(self, arguments[entry.call->target_argument],
+                                  &entry.arguments[entry.call->target_argument]);
   thread->in_call = TRUE;
   thread->start = time;
   thread->call = entry.call;
-  thread->effect = find_effect(self, line, arguments, thread);
+  thread->effect = find_effect(self, line, arguments, rest, thread);
   if (thread->effect == EFFECT_NEW_THREAD || thread->effect == EFFECT_NEW_PROCESS)
     self->earliest_birth = MIN(time + 1, STS_TIME_LIMIT - 1);
   push_call(self, thread, STS_EVENT_CALL_ENTER, time, entry);
+  if (target_path != STS_NO_STRING)
+    push_call(self, thread, STS_EVENT_CALL_PATH, time, (StsCallEvent){.path = target_path});
+  if (!entry.call && (thread->effect == EFFECT_NONE || thread->effect == EFFECT_MAP))
+    pass_over(self, line->call);
 }
 
 /* "[3, 4]" becomes two calls that each return one descriptor. */
@@ -243,6 +247,21 @@ static void push_pipe(Reader *self, const Thread *thread, StsText rest, StsTime 
   }
 }
 
+/* A process that has already begun to map files, or to run another program, keeps what it has. */
+static void inherit_mappings(Thread *parent, Thread *child) {
+  if (parent->effect == EFFECT_NEW_THREAD)
+    set_mappings(child, g_rc_box_acquire(get_mappings(parent)));
+  else if (!child->mappings)
+    *get_mappings(child) = sts_range_map_copy(get_mappings(parent));
+}
+
+static void note_mapping(Thread *thread, guint64 address) {
+  StsRangeEntry entry = {address, address + thread->map_length, thread->new_name};
+
+  if (entry.end > entry.start)
+    sts_range_map_set(get_mappings(thread), &entry);
+}
+
 static void apply_effect(Reader *self, Thread *thread, StsText rest, gint32 result, StsTime time) {
   switch (thread->effect) {
   case EFFECT_NEW_THREAD:
@@ -252,9 +271,11 @@ static void apply_effect(Reader *self, Thread *thread, StsText rest, gint32 resu
     push_task(self, thread, STS_EVENT_FORK, thread->start, result);
     if (child->name == STS_NO_STRING)
       child->name = thread->name;
+    inherit_mappings(thread, child);
     break;
   }
   case EFFECT_EXEC:
+    set_mappings(thread, g_rc_box_new0(StsRangeMap));
     thread->pid = thread->tid;
     thread->name = thread->new_name;
     push_task(self, thread, STS_EVENT_EXEC, time, thread->tid);
@@ -289,28 +310,26 @@ static gboolean exit_call(Reader *self, Thread *thread, StsText rest) {
     thread->busy_until = thread->start + result.duration;
     self->earliest = MAX(self->earliest, thread->busy_until);
     push_call(self, thread, STS_EVENT_CALL_EXIT, thread->busy_until, call);
-    if (call.result >= 0)
+    if (thread->effect == EFFECT_MAP && result.value > 0)
+      note_mapping(thread, result.value);
+    else if (call.result >= 0)
       apply_effect(self, thread, rest, call.result, thread->busy_until);
   }
   thread->in_call = FALSE;
   return TRUE;
 }
 
-static gboolean is_suspended(StsText rest) {
-  return sts_text_ends_with(rest, " ...>");
-}
-
 /* Notices, stacks (-k), dumps (-e read), the table of -C, and the second half of a broken line. */
 static StsLineResult read_other_line(Reader *self, StsText text) {
   gint32 attached;
 
-  if (self->broken && (is_suspended(text) || exit_call(self, self->broken, text))) {
+  if (self->broken && (sts_strace_is_suspended(text) || exit_call(self, self->broken, text))) {
     self->broken = NULL;
     return STS_LINE_UNDERSTOOD;
   }
   self->in_summary |= sts_text_starts_with(text, "% time ");
   if (self->in_summary || sts_text_starts_with(text, " > ") || sts_text_starts_with(text, " | ") ||
-      sts_text_starts_with(text, " * ") || is_notice(text, &attached))
+      sts_text_starts_with(text, " * ") || sts_strace_is_notice(text, &attached))
     return STS_LINE_UNDERSTOOD;
   return STS_LINE_UNREADABLE;
 }
@@ -319,8 +338,15 @@ static StsLineResult read_line(StsText text, gpointer data) {
   Reader *self = data;
   StsStraceLine line;
 
-  if (!sts_strace_line_parse(text, &line) || line.clock == STS_STRACE_NO_CLOCK)
+  if (!sts_strace_line_parse(text, &line))
     return read_other_line(self, text);
+  if (line.clock == STS_STRACE_NO_CLOCK) {
+    StsStraceResult result;
+    self->n_untimed++;
+    self->has_untimed_durations |=
+        sts_strace_find_result(line.rest, &result) && result.duration != STS_NO_TIME;
+    return read_other_line(self, text);
+  }
   if (!advance_clock(self, &line))
     return STS_LINE_UNREADABLE;
   Thread *thread = find_thread(self, line.tid);
@@ -340,39 +366,46 @@ static StsLineResult read_line(StsText text, gpointer data) {
         make_event(thread, line.kind == STS_STRACE_EXIT ? STS_EVENT_EXIT : STS_EVENT_OTHER, time);
     sts_importer_push(self->importer, &event);
   }
+  if (line.kind == STS_STRACE_SIGNAL && sts_text_starts_with(line.rest, "SIG"))
+    pass_over(self, sts_scan_word(&(StsText){line.rest.at, line.rest.end}));
   if (line.kind == STS_STRACE_EXIT) {
+    set_mappings(thread, NULL);
     self->lone_tid = self->lone_tid == thread->tid ? 0 : self->lone_tid;
     g_queue_unlink(&self->living, &thread->life);
     *thread = (Thread){.tid = thread->tid, .pid = STS_NO_PID};
   } else if (line.kind != STS_STRACE_SIGNAL && !exit_call(self, thread, line.rest) &&
-             !is_suspended(line.rest)) {
+             !sts_strace_is_suspended(line.rest)) {
     self->broken = thread;
   }
   return STS_LINE_EVENT;
 }
 
-static gboolean is_call_line(StsText text) {
-  StsStraceLine line;
-  StsStraceResult result;
-
-  /* Without a time, only a call that is known tells a log from a program's source. */
-  return sts_strace_line_parse(text, &line) && line.kind == STS_STRACE_CALL &&
-         (sts_strace_find_result(line.rest, &result) || is_suspended(line.rest)) &&
-         (line.clock != STS_STRACE_NO_CLOCK || sts_text_is(line.call, "execve") ||
-          sts_call_find(line.call.at, sts_text_length(line.call)));
+static void free_thread(gpointer thread) {
+  set_mappings(thread, NULL);
+  g_free(thread);
 }
 
-static gboolean is_strace(const char *head, gsize length) {
-  return sts_lines_count(head, length, is_call_line) > 0;
+/* What the log must have and has not, or NULL. */
+static const char *find_lack(const Reader *self) {
+  if (self->n_lines > 0)
+    return self->n_results > 0 && self->n_durations == 0
+               ? _("This strace log has no durations; record again, adding -T")
+               : NULL;
+  if (self->in_summary && self->n_untimed == 0)
+    return _(
+        "This is only the table of “strace -c”, without the calls; record again with -ttt -T in place of -c");
+  return self->has_untimed_durations
+             ? _("This strace log has no times; record again, adding -ttt")
+             : _("This strace log has no times and no durations; record again, adding -ttt -T");
 }
 
 static gboolean read_strace(StsSource *source, StsImporter *importer, GError **error) {
   StsCapture *capture = sts_importer_get_capture(importer);
   g_autoptr(GBytes) bytes = sts_source_read_whole(source);
-  g_autoptr(GHashTable) threads = g_hash_table_new_full(sts_hash_direct, NULL, NULL, g_free);
+  g_autoptr(GHashTable) threads = g_hash_table_new_full(sts_hash_direct, NULL, NULL, free_thread);
   g_autoptr(GString) scratch = g_string_new(NULL);
   StsText text = sts_text_of_bytes(bytes);
-  Reader self = {importer, capture->strings, threads, scratch, find_first_tid(text)};
+  Reader self = {importer, capture->strings, threads, scratch, sts_strace_find_first_tid(text)};
   g_autoptr(StsLines) lines = sts_lines_new(importer, read_line, &self);
 
   if (!sts_lines_feed_part(lines, text, text, source, error))
@@ -383,11 +416,9 @@ static gboolean read_strace(StsSource *source, StsImporter *importer, GError **e
   else
     sts_lines_finish(lines);
 
-  if (self.n_lines == 0 || (self.n_results > 0 && self.n_durations == 0)) {
-    g_set_error_literal(
-        error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
-        self.n_lines == 0 ? _("This strace log has no times; record again with “strace -f -ttt -T -y”")
-                          : _("This strace log has no durations; record again with “strace -f -ttt -T -y”"));
+  const char *lack = find_lack(&self);
+  if (lack) {
+    g_set_error_literal(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED, lack);
     return FALSE;
   }
   if (self.has_whole_seconds)
@@ -400,4 +431,4 @@ static gboolean read_strace(StsSource *source, StsImporter *importer, GError **e
   return TRUE;
 }
 
-const StsFormat sts_strace_format = {is_strace, read_strace};
+const StsFormat sts_strace_format = {sts_strace_detect, read_strace};

@@ -1,15 +1,18 @@
 /* Which file each descriptor of each thread means, through open, dup, close, fork and exec. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "sts-tracker.h"
 
 /* One opening of a file. Descriptors that are duplicated or inherited share it. */
 typedef struct {
-  StsStringId path; /* STS_NO_STRING where it was not recorded */
-  gboolean special; /* a pipe, socket or device */
+  StsStringId path;            /* STS_NO_STRING where it was not recorded */
+  bool special;                /* a pipe, socket or device */
+  bool seems_special, is_file; /* by what calls on it did; the second outweighs the first */
   /* Where it was first seen, which names it if it has no path. */
   StsThreadId thread;
-  gint32 fd;
+  gint32 fd; /* negative for a file that is known only as mapped memory */
 } StsOpening;
 
 typedef struct _StsDescriptors StsDescriptors;

@@ -5,7 +5,7 @@
 typedef struct {
   StsCallEvent entry; /* its call is NULL outside of one */
   StsTime start;
-  guint32 opening;
+  guint32 opening, target; /* the second is what a copy writes to */
   gboolean guessed;
   gboolean has_other_abi; /* the thread is 32-bit; this outlasts the call */
 } PendingCall;
@@ -16,6 +16,7 @@ struct _StsFileTracker {
   StsDamage *damage;
   StsDescriptors *descriptors;
   GArray *pending;
+  guint32 no_file;         /* the opening that stands for any pipe or socket */
   StsIdMap named_openings; /* path → opening, for operations that come with their path */
   guint64 abi_signs[STS_N_ABIS];
   gboolean has_exits;
@@ -27,6 +28,7 @@ StsFileTracker *sts_file_tracker_new(StsCapture *capture, StsDamage *damage) {
   self->capture = capture;
   self->damage = damage;
   self->descriptors = sts_descriptors_new(capture);
+  self->no_file = sts_descriptors_add_opening(self->descriptors, &(StsOpening){.special = TRUE});
   self->pending = sts_states_new(sizeof(PendingCall));
   return self;
 }
@@ -47,12 +49,16 @@ static StsOpening *opening_of(StsFileTracker *self, StsThreadId thread, gint32 f
                                      sts_descriptors_find(self->descriptors, thread, fd, NULL));
 }
 
+static StsOpening *get_opening(StsFileTracker *self, guint32 opening) {
+  return sts_descriptors_get_opening(self->descriptors, opening);
+}
+
 void sts_file_tracker_lose(StsFileTracker *self, StsThreadId thread) {
   PendingCall *pending = pending_call(self, thread);
 
   if (sts_call_is_operation(pending->entry.call))
     self->damage->counts[STS_DAMAGE_UNFINISHED_CALLS] +=
-        !sts_descriptors_get_opening(self->descriptors, pending->opening)->special;
+        !get_opening(self, pending->opening)->special || !get_opening(self, pending->target)->special;
   pending->entry.call = NULL;
 }
 
@@ -78,23 +84,58 @@ static gboolean repeats(const StsCallEvent *entry, const StsCallEvent *pending) 
   return entry->call == pending->call;
 }
 
+static guint32 find_operand(StsFileTracker *self, StsThreadId thread, gint32 fd, PendingCall *pending) {
+  return fd < 0 ? self->no_file : sts_descriptors_find(self->descriptors, thread, fd, &pending->guessed);
+}
+
+static void enter_operation(StsFileTracker *self, StsThreadId thread, PendingCall *pending) {
+  const StsCall *call = pending->entry.call;
+  const gint32 *arguments = pending->entry.arguments;
+
+  if (pending->entry.path != STS_NO_STRING)
+    pending->opening = find_named_opening(self, pending->entry.path);
+  else if (call->action != STS_CALL_SYNC_MAPPING)
+    pending->opening = find_operand(self, thread, arguments[call->file_argument], pending);
+  else if (arguments[2] & STS_LINUX_MS_SYNC)
+    pending->opening =
+        sts_descriptors_add_opening(self->descriptors, &(StsOpening){.thread = thread, .fd = -1});
+  else /* no other kind of msync writes anything */
+    pending->opening = self->no_file;
+  pending->target = call->action == STS_CALL_COPY
+                        ? find_operand(self, thread, arguments[call->target_argument], pending)
+                        : self->no_file;
+}
+
+/* An event within a call tells a path. */
+static void note_path(StsFileTracker *self, PendingCall *pending, const StsEvent *event) {
+  const StsCall *call = pending->entry.call;
+  StsStringId path = event->call.path;
+
+  if (!call || path == STS_NO_STRING)
+    return;
+  if (call->action == STS_CALL_COPY && event->type == STS_EVENT_CALL_PATH)
+    pending->target = find_named_opening(self, path);
+  if (pending->entry.path != STS_NO_STRING)
+    return;
+  pending->entry.path = path;
+  if (call->action == STS_CALL_SYNC_MAPPING)
+    pending->opening = find_named_opening(self, path);
+}
+
 static void enter_call(StsFileTracker *self, const StsEvent *event, StsThreadId thread) {
   PendingCall *pending = pending_call(self, thread);
   const StsCall *call = event->call.call;
   const gint32 *arguments = event->call.arguments;
 
   if (repeats(&event->call, &pending->entry)) {
-    if (!sts_call_is_operation(call) && pending->entry.path == STS_NO_STRING)
-      pending->entry.path = event->call.path;
+    note_path(self, pending, event);
     return;
   }
   sts_file_tracker_lose(self, thread);
   *pending =
       (PendingCall){.entry = event->call, .start = event->time, .has_other_abi = pending->has_other_abi};
-  if (sts_call_is_operation(call) && event->call.path != STS_NO_STRING)
-    pending->opening = find_named_opening(self, event->call.path);
-  else if (sts_call_is_operation(call))
-    pending->opening = sts_descriptors_find(self->descriptors, thread, arguments[0], &pending->guessed);
+  if (sts_call_is_operation(call))
+    enter_operation(self, thread, pending);
   /* The number is free from the entry on: another thread can be given it before this one exits. */
   else if (call && call->action == STS_CALL_CLOSE)
     sts_descriptors_close(self->descriptors, thread, arguments[0], arguments[0]);
@@ -102,34 +143,60 @@ static void enter_call(StsFileTracker *self, const StsEvent *event, StsThreadId 
     sts_descriptors_close(self->descriptors, thread, arguments[0], arguments[1]);
 }
 
-static guint32 add_operation(StsFileTracker *self, StsThreadId thread, const PendingCall *pending,
-                             StsTime end) {
+/* One for each end that may be a file. Those of a copy share their time, and the read comes first. */
+static void add_operations(StsFileTracker *self, StsThreadId thread, const PendingCall *pending, StsTime end,
+                           StsItemFlags flags, gint32 bytes) {
   StsItems *operations = &sts_capture_thread(self->capture, thread)->file_operations;
   const StsCall *call = pending->entry.call;
-  StsStringId call_name = sts_strings_add(self->capture->strings, call->name);
-  guint32 row = sts_items_add(operations, (StsRange){pending->start, end}, pending->opening,
-                              call->action == STS_CALL_READ ? 0 : STS_ITEM_WRITE);
+  guint32 n_before = operations->table.n_rows;
 
-  STS_SPARSE_SET(operations, detail, row, call_name);
-  self->damage->counts[STS_DAMAGE_GUESSED_DESCRIPTORS] += pending->guessed;
-  return row;
+  for (guint side = 0; side <= (call->action == STS_CALL_COPY); side++) {
+    guint32 opening = side == 0 ? pending->opening : pending->target;
+    gboolean is_read = side == 0 && (call->action == STS_CALL_READ || call->action == STS_CALL_COPY);
+    if (get_opening(self, opening)->special)
+      continue;
+    StsStringId call_name = sts_strings_add(self->capture->strings, call->name);
+    guint32 row = sts_items_add(operations, (StsRange){pending->start, end}, opening,
+                                flags | (is_read ? 0 : STS_ITEM_WRITE));
+    STS_SPARSE_SET(operations, detail, row, call_name);
+    STS_SPARSE_SET(operations, bytes, row, bytes);
+  }
+  self->damage->counts[STS_DAMAGE_GUESSED_DESCRIPTORS] +=
+      pending->guessed && operations->table.n_rows > n_before;
+}
+
+static gboolean is_named_file(const StsOpening *opening) {
+  return opening->path != STS_NO_STRING && !opening->special;
+}
+
+/* What a call's result tells of whether its descriptors are files. */
+static void judge_operands(StsFileTracker *self, const PendingCall *pending, gint32 result) {
+  const StsCall *call = pending->entry.call;
+  StsOpening *opening = get_opening(self, pending->opening), *target = get_opening(self, pending->target);
+
+  opening->is_file |= result >= 0 && call->traits & STS_CALL_NEEDS_FILE;
+  if (result >= 0 && call->traits & STS_CALL_NEEDS_PIPE) {
+    opening->seems_special |= is_named_file(target) && opening->path == STS_NO_STRING;
+    target->seems_special |= is_named_file(opening) && target->path == STS_NO_STRING;
+  }
+  if (result != -STS_LINUX_EAGAIN || call->traits & (STS_CALL_MAY_NOT_WAIT | STS_CALL_NEEDS_PIPE))
+    return;
+  StsOpening *refusing = call->action == STS_CALL_COPY ? target : opening;
+  refusing->seems_special = TRUE;
+  /* One with a path can be a named pipe, or yet prove to be a file. */
+  refusing->special |= refusing->path == STS_NO_STRING && !refusing->is_file;
 }
 
 static void finish_operation(StsFileTracker *self, const StsEvent *event, StsThreadId thread,
                              const PendingCall *pending) {
-  StsOpening *opening = sts_descriptors_get_opening(self->descriptors, pending->opening);
+  StsCallAction action = pending->entry.call->action;
   gint32 result = event->call.result;
+  gboolean has_bytes = result >= 0 && action != STS_CALL_SYNC && action != STS_CALL_SYNC_MAPPING;
 
-  /* A regular file never asks to be tried again. */
-  opening->special |= result == -STS_LINUX_EAGAIN;
-  if (opening->special || result == -STS_LINUX_EBADF)
-    return;
-  StsItems *operations = &sts_capture_thread(self->capture, thread)->file_operations;
-  guint32 row = add_operation(self, thread, pending, event->time);
-  if (result >= 0 && pending->entry.call->action != STS_CALL_SYNC) {
-    operations->flags[row] |= STS_ITEM_HAS_BYTES;
-    STS_SPARSE_SET(operations, bytes, row, result);
-  }
+  judge_operands(self, pending, result);
+  if (result != -STS_LINUX_EBADF)
+    add_operations(self, thread, pending, event->time, has_bytes ? STS_ITEM_HAS_BYTES : 0,
+                   has_bytes ? result : 0);
 }
 
 static guint32 open_path(StsFileTracker *self, StsThreadId thread, const StsCallEvent *entry, gint32 fd) {
@@ -254,8 +321,8 @@ void sts_file_tracker_add(StsFileTracker *self, const StsEvent *event, StsThread
     enter_call(self, event, thread);
   else if (event->type == STS_EVENT_CALL_EXIT)
     exit_call(self, event, thread);
-  else if (pending_call(self, thread)->entry.path == STS_NO_STRING)
-    pending_call(self, thread)->entry.path = event->call.path;
+  else
+    note_path(self, pending_call(self, thread), event);
 }
 
 void sts_file_tracker_add_whole(StsFileTracker *self, const StsEvent *event, StsThreadId issuer) {
@@ -280,10 +347,16 @@ void sts_file_tracker_exec(StsFileTracker *self, StsThreadId thread) {
   sts_descriptors_exec(self->descriptors, thread);
 }
 
-StsStringId sts_file_tracker_get_path(StsFileTracker *self, StsThreadId thread) {
+StsStringId sts_file_tracker_find_path(StsFileTracker *self, StsThreadId thread, gboolean is_write) {
   if (!sts_is_thread(thread) || !sts_call_is_operation(pending_call(self, thread)->entry.call))
     return STS_NO_STRING;
-  return sts_descriptors_get_opening(self->descriptors, pending_call(self, thread)->opening)->path;
+  const PendingCall *pending = pending_call(self, thread);
+  gboolean is_target = is_write && pending->entry.call->action == STS_CALL_COPY;
+  return get_opening(self, is_target ? pending->target : pending->opening)->path;
+}
+
+StsStringId sts_file_tracker_get_path(StsFileTracker *self, StsThreadId thread) {
+  return sts_file_tracker_find_path(self, thread, FALSE);
 }
 
 /* A call that the capture's end cuts off is open. */
@@ -293,11 +366,24 @@ static void finish_pending_call(StsFileTracker *self, StsThread *thread) {
 
   if (sts_call_is_operation(pending->entry.call) && self->has_exits &&
       thread->lifetime.end == self->capture->range.end) {
-    guint32 row = add_operation(self, id, pending, thread->lifetime.end);
-    thread->file_operations.flags[row] |= STS_ITEM_OPEN;
+    add_operations(self, id, pending, thread->lifetime.end, STS_ITEM_OPEN, 0);
   } else {
     sts_file_tracker_lose(self, id);
   }
+}
+
+/* Of a copy's two ends, only one need be what the thread waited for. */
+static void note_stream_wait(StsFileTracker *self, const StsItems *operations, guint32 row) {
+  StsOpening *opening = get_opening(self, operations->name[row]);
+
+  if (opening->special)
+    return;
+  const char *name = sts_capture_string(self->capture, STS_SPARSE_GET(operations, detail, row));
+  const StsCall *call = sts_call_find(name, strlen(name));
+  if (call && call->action == STS_CALL_COPY)
+    opening->seems_special |= opening->path == STS_NO_STRING;
+  else
+    opening->special = TRUE;
 }
 
 /* The stack of a stall inside an operation can show that its descriptor is a pipe or a socket. */
@@ -312,8 +398,12 @@ static void find_special_openings(StsFileTracker *self, const StsThread *thread,
     if (operation == operations->table.n_rows)
       return;
     const StsWaitRule *rule = sts_verdicts_get_wait(verdicts, runs->stack[row]);
-    if (rule && rule->not_a_file && operations->start[operation] <= runs->end[row])
-      sts_descriptors_get_opening(self->descriptors, operations->name[operation])->special = TRUE;
+    if (!rule || !rule->not_a_file || operations->start[operation] > runs->end[row])
+      continue;
+    note_stream_wait(self, operations, operation);
+    if (operation + 1 < operations->table.n_rows &&
+        operations->start[operation + 1] == operations->start[operation])
+      note_stream_wait(self, operations, operation + 1);
   }
 }
 
@@ -324,8 +414,9 @@ static StsStringId name_opening(StsFileTracker *self, StsOpening *opening) {
                             ? sts_capture_process(self->capture, thread->process)->name
                             : thread->channel.name;
     /* Not translated: programs match it as a path. */
-    g_autofree char *name = *owner ? g_strdup_printf("fd %d of %s", opening->fd, owner)
-                                   : g_strdup_printf("fd %d of %d", opening->fd, thread->tid);
+    g_autofree char *file = opening->fd < 0 ? g_strdup("mapped file") : g_strdup_printf("fd %d", opening->fd);
+    g_autofree char *name =
+        *owner ? g_strdup_printf("%s of %s", file, owner) : g_strdup_printf("%s of %d", file, thread->tid);
     opening->path = sts_strings_add(self->capture->strings, name);
   }
   return opening->path;
@@ -339,7 +430,8 @@ void sts_file_tracker_finish(StsFileTracker *self, const StsVerdicts *verdicts) 
   for (StsThreadId id = 0; id < self->capture->threads->len; id++) {
     StsItems *operations = &sts_capture_thread(self->capture, id)->file_operations;
     for (guint32 row = 0; row < operations->table.n_rows; row++) {
-      StsOpening *opening = sts_descriptors_get_opening(self->descriptors, operations->name[row]);
+      StsOpening *opening = get_opening(self, operations->name[row]);
+      opening->special |= opening->seems_special && !opening->is_file;
       operations->name[row] = name_opening(self, opening);
       operations->flags[row] |= opening->special ? STS_ITEM_DROPPED : 0;
     }

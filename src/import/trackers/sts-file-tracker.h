@@ -17,7 +17,9 @@ void sts_file_tracker_exec(StsFileTracker *self, StsThreadId thread);
 /* Some of the thread's events were lost, so its next exit may belong to another call. */
 void sts_file_tracker_lose(StsFileTracker *self, StsThreadId thread);
 
-/* The path that @thread is reading or writing now, or STS_NO_STRING. */
+/* The path that @thread is reading or writing now, or STS_NO_STRING. @is_write chooses between a copy's two.
+ */
+StsStringId sts_file_tracker_find_path(StsFileTracker *self, StsThreadId thread, gboolean is_write);
 StsStringId sts_file_tracker_get_path(StsFileTracker *self, StsThreadId thread);
 
 /* Names and seals every thread's operations. Threads and runs must be finished. */

@@ -42,6 +42,7 @@ import_deps = [model_dep, symbols_dep, gio_unix_dep, json_glib_dep, libarchive_d
 # Each adds to import_sources and import_deps.
 subdir('etl')
 subdir('json')
+subdir('kernel')
 subdir('native')
 subdir('perf')
 subdir('perfetto')

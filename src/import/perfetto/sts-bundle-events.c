@@ -1,6 +1,6 @@
 #include "sts-bundle-events.h"
 
-#include "../tracedat/sts-tracepoint.h"
+#include "../kernel/sts-tracepoint.h"
 
 enum { EVENT_TIME = 1, EVENT_TID = 2, EVENT_FLAGS = 5, EVENT_GENERIC = 327 };
 enum {

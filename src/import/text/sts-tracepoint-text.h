@@ -1,7 +1,7 @@
 /* The text of a tracepoint's fields, which the kernel, trace-cmd and perf all print much alike. */
 #pragma once
 
-#include "../tracedat/sts-tracepoint.h"
+#include "../kernel/sts-tracepoint.h"
 #include "sts-scan.h"
 
 /* Sets @event's type and fields from the event called @name, which has no subsystem in front. An

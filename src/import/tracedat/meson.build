@@ -1,14 +1,10 @@
 import_sources += files(
   'sts-event-format.c',
-  'sts-gpu-tracepoints.c',
-  'sts-io-tracepoints.c',
   'sts-merge.c',
   'sts-record-stacks.c',
   'sts-ring-buffer.c',
-  'sts-task-tracepoints.c',
   'sts-trace-dat-file.c',
   'sts-trace-dat-reader.c',
-  'sts-tracepoint.c',
   'sts-tracing-data.c',
   'sts-unpacker.c',
 )

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sts-binary.h"
-#include "sts-tracepoint.h"
+#include "../kernel/sts-tracepoint.h"
 
 typedef enum {
   STS_LAYOUT_NONE,

@@ -1,7 +1,7 @@
 /* What programs write to trace_marker: the atrace convention, or any other text as a message. */
 #include <math.h>
 
-#include "sts-tracepoint-text.h"
+#include "../text/sts-tracepoint-text.h"
 
 /* Splits "name|value" at its last bar, since a name may hold bars. */
 static gboolean split_last(StsText text, StsText *name, StsText *value) {

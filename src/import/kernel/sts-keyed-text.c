@@ -1,5 +1,5 @@
 /* Events that print their fields by name, which are put into the slots of an StsTracepoint. */
-#include "sts-tracepoint-text.h"
+#include "../text/sts-tracepoint-text.h"
 
 static gboolean scan_number(StsText *text, guint64 *number) {
   StsText rest = *text;

@@ -67,6 +67,7 @@ typedef struct {
   gint32 tid;
   StsStringId function; /* in the kernel, without its offset; STS_NO_STRING if it has no name */
   gboolean in_iowait;
+  guint64 caller; /* its address or number, by which a binary format's reader finds @function */
 } StsBlockedEvent;
 
 /* From a reader that knows each thread's whole life: the id means this thread from now on, and no event

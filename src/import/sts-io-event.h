@@ -39,7 +39,8 @@ typedef struct {
   guint32 n_sectors;
   guint32 major, minor;
   StsDiskOperation operation;
-  StsStringId device; /* the kernel's name for it, if the capture tells */
+  StsStringId device;  /* the kernel's name for it, if the capture tells */
+  gboolean is_requeue; /* a queueing of what the driver has turned down, and is to be issued again */
 } StsDiskEvent;
 
 /* The context of a fence whose sequence is its address. */

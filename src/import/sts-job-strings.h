@@ -24,6 +24,12 @@ static inline void sts_job_strings_translate(const StsJobStrings *self, StsEvent
 
   event->name = ids[event->name];
   switch (event->type) {
+  case STS_EVENT_UNREAD:
+    event->unread_kind = ids[event->unread_kind];
+    break;
+  case STS_EVENT_BLOCKED_REASON:
+    event->blocked.function = ids[event->blocked.function];
+    break;
   case STS_EVENT_SWITCH:
     event->context_switch.from_name = ids[event->context_switch.from_name];
     event->context_switch.to_name = ids[event->context_switch.to_name];

@@ -14,6 +14,7 @@ enum {
   OLD_HIGH_BITS = 0xf << 9,
   OLD_NO_LOAD = 1 << 10,
   SPELT_PARKED = 1 << 16,
+  OF_KERNEL_WORKER = 1 << 17,
 };
 
 static gboolean letter_bits(char letter, guint32 *bits) {
@@ -43,17 +44,29 @@ static gboolean letter_bits(char letter, guint32 *bits) {
   return value != 0;
 }
 
-gboolean sts_task_state_parse(const char *text, gsize length, guint32 *state) {
-  gboolean is_number = length > 0 && length <= 4 && g_ascii_isdigit(text[0]);
+/* All of a raw state, or the bits that the kernel has no letter for. */
+static gboolean add_number(StsText text, guint32 *state) {
+  guint64 number;
 
+  if (!(sts_text_starts_with(text, "0x") ? sts_scan_hex : sts_scan_unsigned)(&text, &number) ||
+      number >= SPELT_PARKED)
+    return FALSE;
+  *state |= number | (sts_scan_char(&text, '+') ? PREEMPTED : 0);
+  return sts_text_is_empty(text);
+}
+
+gboolean sts_task_state_parse(const char *text, gsize length, guint32 *state) {
   *state = 0;
-  for (gsize i = 0; i < length; i++) {
-    if (is_number ? !g_ascii_isdigit(text[i]) : !letter_bits(text[i], state))
-      return FALSE;
-    if (is_number)
-      *state = *state * 10 + (text[i] - '0');
-  }
+  for (gsize i = 0; i < length; i++)
+    if (!letter_bits(text[i], state))
+      return add_number((StsText){text + i, text + length}, state);
   return length > 0;
+}
+
+guint32 sts_task_state_add_name(guint32 state, StsText name) {
+  gboolean is_worker = sts_text_starts_with(name, "kworker/") || sts_text_starts_with(name, "rcu");
+
+  return is_worker ? state | OF_KERNEL_WORKER : state;
 }
 
 void sts_state_dialect_learn(StsStateDialect *self, guint32 state, gboolean from_idle) {
@@ -62,12 +75,20 @@ void sts_state_dialect_learn(StsStateDialect *self, guint32 state, gboolean from
     self->shifted = TRUE;
   if (state == IDLE_OR_KILLABLE || state == EXIT_DEAD || state == EXIT_ZOMBIE)
     self->since_4_14 = TRUE;
+  /* No thread is in two of the first three states at once, and a kernel thread cannot be traced. */
+  if ((state < TRACED && (state & (state - 1)) != 0) || state == (TRACED | OF_KERNEL_WORKER))
+    self->indexed = self->since_4_14 = TRUE;
 }
 
 StsState sts_state_dialect_decode(const StsStateDialect *self, guint32 state) {
   if (state == STS_TASK_STATE_UNKNOWN || state == STS_TASK_STATE_EXITING)
     return STS_STATE_UNKNOWN;
-  if (self->shifted) {
+  if (self->shifted && state == PREEMPTED)
+    return STS_STATE_RUNNABLE;
+  state &= ~OF_KERNEL_WORKER;
+  if (self->indexed && state > 0 && state <= TRACED) {
+    state = 1U << (state - 1);
+  } else if (self->shifted) {
     state = (state == SPELT_PARKED ? PARKED_OR_DEAD : state) >> 1;
     state &= PREEMPTED - 1;
   }

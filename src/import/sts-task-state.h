@@ -6,6 +6,7 @@
 #pragma once
 
 #include "sts-terms.h"
+#include "text/sts-scan.h"
 
 /* Outside the kernel's bits, for formats that have no number. */
 #define STS_TASK_STATE_UNKNOWN (1U << 31)
@@ -16,11 +17,19 @@
 
 typedef struct {
   gboolean since_4_14; /* 64 means parked; before, it meant dead */
+  gboolean indexed;    /* early 4.14 reports a state's place in the list, not its bit */
   gboolean shifted;    /* 4.14 to 4.19 report every state one bit too high */
 } StsStateDialect;
 
 /* Reads "S", "R+", "D|K" and the like, or a number. */
 gboolean sts_task_state_parse(const char *text, gsize length, guint32 *state);
+
+/* In the two faulty dialects, an idle kernel thread has the number of a traced or a preempted one. Its name
+ * tells it from those, and is noted in the state that is returned. */
+static inline gboolean sts_task_state_needs_name(guint32 state) {
+  return state == 1U << 3 || state == 1U << 8;
+}
+guint32 sts_task_state_add_name(guint32 state, StsText name);
 
 void sts_state_dialect_learn(StsStateDialect *self, guint32 state, gboolean from_idle);
 StsState sts_state_dialect_decode(const StsStateDialect *self, guint32 state);

@@ -1,7 +1,6 @@
-/* What programs write to trace_marker: the atrace convention, or any other text as a message. */
-#include <math.h>
+#include "sts-marker-text.h"
 
-#include "../text/sts-tracepoint-text.h"
+#include <math.h>
 
 /* Splits "name|value" at its last bar, since a name may hold bars. */
 static gboolean split_last(StsText text, StsText *name, StsText *value) {
@@ -70,6 +69,7 @@ static gboolean parse_convention(StsText text, StsStrings *strings, StsMarkerEve
   switch (letter) {
   case 'E':
     marker->action = STS_MARKER_END;
+    marker->name = sts_text_intern(text, strings);
     return TRUE;
   case 'N':
     marker->series = sts_text_intern(sts_scan_until(&text, '|'), strings);
@@ -105,16 +105,4 @@ gboolean sts_parse_marker(StsText text, StsStrings *strings, StsEvent *event) {
     event->marker.name = sts_text_intern(text, strings);
   }
   return TRUE;
-}
-
-/* trace-cmd puts the writing function or its address in front: "tracing_mark_write: B|1|Frame". */
-gboolean sts_parse_print(StsText fields, StsStrings *strings, StsEvent *event) {
-  StsText rest = fields;
-  StsText writer = sts_scan_word(&rest);
-
-  sts_scan_char(&rest, ' ');
-  if (sts_text_ends_with(writer, ":") ||
-      (sts_text_starts_with(writer, "ip=") && sts_scan_literal(&rest, "buf=")))
-    fields = rest;
-  return sts_parse_marker(fields, strings, event);
 }

@@ -1,64 +1,28 @@
-/* The scheduler's events, interrupts and markers. */
-#include "../text/sts-tracepoint-text.h"
+/* The births and names of threads. Their names and paths can hold text that looks like the next field. */
 #include "sts-tracepoint.h"
 
-static inline StsStringId intern(const StsSlots *slots, int slot, const StsTracedSystem *system) {
-  return sts_text_intern(sts_slots_text(slots, slot), system->strings);
-}
+enum { LINUX_CLONE_THREAD = 0x10000 };
 
-static gboolean build_switch(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
-                             StsEvent *event) {
-  enum { FROM, TO, STATE, FROM_NAME, TO_NAME, FROM_PRIORITY, TO_PRIORITY };
-  gint32 from = (gint32)sts_slots_number(slots, FROM), to = (gint32)sts_slots_number(slots, TO);
-
-  event->context_switch = (StsSwitchEvent){
-      .from_tid = from,
-      .to_tid = to,
-      .from_name = from ? intern(slots, FROM_NAME, system) : STS_NO_STRING,
-      .to_name = to ? intern(slots, TO_NAME, system) : STS_NO_STRING,
-      .from_priority = sts_priority_from_number((gint32)sts_slots_number(slots, FROM_PRIORITY)),
-      .to_priority = sts_priority_from_number((gint32)sts_slots_number(slots, TO_PRIORITY)),
-      .state = (guint32)sts_slots_number(slots, STATE),
-  };
-  return from >= 0 && to >= 0;
-}
-
-/* The first slots of every event that is about another thread. */
-enum { TASK_ID, TASK_NAME, N_TASK_SLOTS };
+enum { TID, NAME, CLONE_FLAGS };
 
 static gboolean build_task(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
                            StsEvent *event) {
-  event->task = (StsTaskEvent){.tid = (gint32)sts_slots_number(slots, TASK_ID),
+  event->task = (StsTaskEvent){.tid = (gint32)sts_slots_number(slots, TID),
                                .pid = STS_NO_PID,
-                               .name = intern(slots, TASK_NAME, system),
+                               .name = sts_slots_intern(slots, NAME, system->strings),
                                .priority = STS_NO_PRIORITY};
-  /* Some kernels leave out whose name changed. Its next switch tells. */
-  if (!sts_slots_has(slots, TASK_ID))
+  /* Some kernels leave out whose name changed, and it need not be the running thread's. Its next switch
+   * tells. */
+  if (!sts_slots_has(slots, TID))
     event->type = STS_EVENT_OTHER;
   return event->task.tid >= 0;
 }
 
-static gboolean build_wake(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
-                           StsEvent *event) {
-  enum { PRIORITY = N_TASK_SLOTS, SUCCESS };
-
-  if (!build_task(self, slots, system, event))
-    return FALSE;
-  if (sts_slots_has(slots, PRIORITY))
-    event->task.priority = sts_priority_from_number((gint32)sts_slots_number(slots, PRIORITY));
-  /* Old kernels also report attempts on a thread that was awake. */
-  if (sts_slots_has(slots, SUCCESS) && sts_slots_number(slots, SUCCESS) == 0)
-    event->type = STS_EVENT_OTHER;
-  return TRUE;
-}
-
 static gboolean build_new_task(const StsTracepoint *self, const StsSlots *slots,
                                const StsTracedSystem *system, StsEvent *event) {
-  enum { CLONE_FLAGS = N_TASK_SLOTS };
-
   if (!build_task(self, slots, system, event))
     return FALSE;
-  event->task.joins_process = (sts_slots_number(slots, CLONE_FLAGS) & STS_LINUX_CLONE_THREAD) != 0;
+  event->task.joins_process = (sts_slots_number(slots, CLONE_FLAGS) & LINUX_CLONE_THREAD) != 0;
   if (!event->task.joins_process)
     event->task.pid = event->task.tid;
   return TRUE;
@@ -75,59 +39,80 @@ static gboolean build_exec(const StsTracepoint *self, const StsSlots *slots, con
   return TRUE;
 }
 
-static gboolean build_print(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
+/* Takes the text before the last @key, which is skipped. */
+static gboolean scan_until_last(StsText *text, const char *key, StsSlots *slots, int slot) {
+  StsText rest = *text;
+
+  if (!sts_scan_past(&rest, key))
+    return FALSE;
+  while (sts_scan_past(&rest, key))
+    continue;
+  sts_slots_set_text(slots, slot, (StsText){text->at, rest.at - strlen(key)});
+  *text = rest;
+  return TRUE;
+}
+
+static gboolean scan_tid(StsText *text, StsSlots *slots) {
+  gint32 tid;
+
+  if (!sts_scan_int(text, &tid))
+    return FALSE;
+  sts_slots_set_number(slots, TID, tid);
+  return TRUE;
+}
+
+static gboolean read_fork(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
+                          StsEvent *event) {
+  StsSlots slots = {0};
+
+  return sts_scan_past(&text, " child_comm=") && scan_until_last(&text, " child_pid=", &slots, NAME) &&
+         scan_tid(&text, &slots) && build_task(self, &slots, system, event);
+}
+
+static gboolean read_new_task(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
+                              StsEvent *event) {
+  StsSlots slots = {0};
+  guint64 flags;
+
+  if (!sts_scan_literal(&text, "pid=") || !scan_tid(&text, &slots) || !sts_scan_literal(&text, " comm=") ||
+      !scan_until_last(&text, " clone_flags=", &slots, NAME) || !sts_scan_hex(&text, &flags))
+    return FALSE;
+  sts_slots_set_number(&slots, CLONE_FLAGS, flags);
+  return build_new_task(self, &slots, system, event);
+}
+
+static gboolean read_rename(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
                             StsEvent *event) {
-  StsText text = sts_slots_text(slots, 0);
+  StsSlots slots = {0};
 
-  while (text.end > text.at && g_ascii_isspace(text.end[-1]))
-    text.end--;
-  return sts_parse_marker(text, system->strings, event);
+  if (sts_scan_literal(&text, "pid="))
+    scan_tid(&text, &slots);
+  return sts_scan_past(&text, " newcomm=") && scan_until_last(&text, " oom_score_adj=", &slots, NAME) &&
+         build_task(self, &slots, system, event);
 }
 
-/* Android's display and GPU drivers have events that print as if they were written to trace_marker. */
-static gboolean build_driver_marker(const StsTracepoint *self, const StsSlots *slots,
-                                    const StsTracedSystem *system, StsEvent *event) {
-  enum { PID, NAME, LETTER, BEGINS, VALUE };
-  StsText name = sts_slots_text(slots, NAME);
-  char letter = (char)sts_slots_number(slots, LETTER);
+static gboolean read_exec(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
+                          StsEvent *event) {
+  StsSlots slots = {0};
 
-  if (!g_ascii_isupper(letter) && !sts_slots_has(slots, BEGINS)) {
-    event->type = STS_EVENT_OTHER;
-    return TRUE;
-  }
-  if (!g_ascii_isupper(letter))
-    letter = sts_slots_number(slots, BEGINS) ? 'B' : 'E';
-  g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, "%c|%d|", letter, (gint32)sts_slots_number(slots, PID));
-  g_string_append_len(text, name.at, (gssize)sts_text_length(name));
-  if (letter == 'C')
-    g_string_append_printf(text, "|%" G_GINT64_FORMAT, (gint64)sts_slots_number(slots, VALUE));
-  return sts_parse_marker((StsText){text->str, text->str + text->len}, system->strings, event);
+  return sts_scan_literal(&text, "filename=") && scan_until_last(&text, " pid=", &slots, 0) &&
+         build_exec(self, &slots, system, event);
 }
 
-#define WAKE build_wake, {"pid", "comm", "prio", "success"}, 1
+static const StsEventClass forked = {build_task, {"child_pid", "child_comm"}, 1, read_fork};
+static const StsEventClass new_task = {build_new_task, {"pid", "comm", "clone_flags"}, 3, read_new_task};
+static const StsEventClass renamed = {build_task, {"pid", "newcomm"}, 0, read_rename};
+static const StsEventClass executed = {build_exec, {"filename"}, 1, read_exec};
 
 const StsTracepoint sts_task_tracepoints[] = {
-    {"sched_switch",
-     STS_EVENT_SWITCH,
-     build_switch,
-     {"prev_pid", "next_pid", "prev_state", "prev_comm", "next_comm", "prev_prio", "next_prio"},
-     3},
-    {"sched_waking", STS_EVENT_WAKING, WAKE},
-    {"sched_wakeup", STS_EVENT_WAKEUP, WAKE},
-    {"sched_wakeup_new", STS_EVENT_WAKEUP_NEW, WAKE},
-    {"sched_process_fork", STS_EVENT_FORK, build_task, {"child_pid", "child_comm"}, 1},
-    {"task_newtask", STS_EVENT_FORK, build_new_task, {"pid", "comm", "clone_flags"}, 3},
-    {"task_rename", STS_EVENT_RENAME, build_task, {"pid", "newcomm"}},
-    {"sched_process_exec", STS_EVENT_EXEC, build_exec, {"filename"}, 1},
-    {"irq_handler_entry", STS_EVENT_INTERRUPT_ENTER},
-    {"irq_handler_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"softirq_entry", STS_EVENT_INTERRUPT_ENTER},
-    {"softirq_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"print", STS_EVENT_MARKER, build_print, {"buf"}, 1},
-    {"tracing_mark_write",
-     STS_EVENT_MARKER,
-     build_driver_marker,
-     {"pid", "name|trace_name", "type|trace_type", "trace_begin|start", "value"}},
+    {"sched_process_fork", STS_EVENT_FORK, &forked, "- - child_comm child_pid"},
+    {"task_newtask", STS_EVENT_FORK, &new_task, "pid comm clone_flags"},
+    {"task_rename", STS_EVENT_RENAME, &renamed, "pid - newcomm"},
+    {"sched_process_exec", STS_EVENT_EXEC, &executed, "filename"},
+    {"sched_prepare_exec", STS_EVENT_OTHER},
+    /* A thread ends with its last switch. */
+    {"sched_process_exit", STS_EVENT_OTHER},
+    {"sched_process_free", STS_EVENT_OTHER},
+    {"sched_process_wait", STS_EVENT_OTHER},
     {0},
 };

@@ -1,8 +1,7 @@
-/* What each kernel tracepoint means, whatever format carries it: which of its named fields make which
- * StsEvent.
+/* The one table of kernel events: which fields of each tracepoint make which StsEvent.
  *
- * A reader looks up each kind of event and the slot of each of its fields once. For every record it then
- * fills in those slots and has the event built. */
+ * A reader only supplies fields. A binary one looks up each kind of event and the slot of each of its fields
+ * once; for every record it then fills in those slots and has the event built. */
 #pragma once
 
 #include "../sts-event.h"
@@ -11,7 +10,6 @@
 #define STS_N_SLOTS 8
 #define STS_NO_SLOT (-1)
 
-#define STS_LINUX_CLONE_THREAD 0x10000
 #define STS_LINUX_MINOR_BITS 20
 
 /* One record's fields. Only @has_number and @has_text need clearing between records. */
@@ -49,6 +47,10 @@ static inline StsText sts_slots_text(const StsSlots *self, int slot) {
   return self->has_text >> slot & 1 ? self->texts[slot] : (StsText){nothing, nothing};
 }
 
+static inline StsStringId sts_slots_intern(const StsSlots *self, int slot, StsStrings *strings) {
+  return sts_text_intern(sts_slots_text(self, slot), strings);
+}
+
 /* The machine that was traced. */
 typedef struct {
   StsStrings *strings;
@@ -61,32 +63,65 @@ typedef struct _StsTracepoint StsTracepoint;
 typedef gboolean StsTracepointBuilder(const StsTracepoint *self, const StsSlots *slots,
                                       const StsTracedSystem *system, StsEvent *event);
 
-struct _StsTracepoint {
-  const char *name;
-  StsEventType type;
+/* Fills slots from the text that the kernel or a tool prints for the fields, and has the event built. */
+typedef gboolean StsPrintedReader(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
+                                  StsEvent *event);
+
+/* What tracepoints with like fields share. */
+typedef struct {
   StsTracepointBuilder *build;
   /* Each slot's field, as "name" or, where kernels and tools differ, "name|other". The first three
    * elements of the array "args" are the fields "args", "args1" and "args2". */
   const char *fields[STS_N_SLOTS];
-  gsize n_required; /* a record without its first so many slots is unreadable */
-  gconstpointer detail;
+  guint n_required; /* a record without its first so many slots is unreadable */
+  /* Only where sts_slots_read_printed() would misread the text, or be too slow. */
+  StsPrintedReader *read_printed;
+  gboolean starts_with_device; /* its first slot is a dev_t */
+} StsEventClass;
+
+struct _StsTracepoint {
+  const char *name;
+  StsEventType type;          /* STS_EVENT_OTHER if it adds nothing to what other events tell */
+  const StsEventClass *class; /* NULL if no field matters */
+  const char *perfetto;       /* the names of fields 1, 2, 3… of its message in Perfetto, if it has one */
+  gconstpointer detail;       /* for its builder */
 };
 
-/* @name has no subsystem in front. NULL for an event of no interest, which is STS_EVENT_OTHER. */
+/* The table's parts, each ended by a row without a name. */
+extern const StsTracepoint sts_sched_tracepoints[], sts_task_tracepoints[], sts_marker_tracepoints[],
+    sts_call_tracepoints[], sts_file_system_tracepoints[], sts_block_tracepoints[], sts_gpu_tracepoints[];
+
+/* The row of @name, which has no subsystem in front, or NULL. */
 const StsTracepoint *sts_tracepoint_find(StsText name);
+
+/* The same, but it makes up a row for a system call's own event, and one of type STS_EVENT_UNREAD for any
+ * other that has none. Those have no name. */
+StsTracepoint sts_tracepoint_describe(StsText name);
 
 /* STS_NO_SLOT for a field of no interest. */
 int sts_tracepoint_find_slot(const StsTracepoint *self, StsText field);
 
-/* Sets @event's type and payload; its tid must be set. FALSE if the record is unreadable. */
+/* The same for a reader that meets all fields in the kernel's order, by which a system call's go. @position
+ * starts at 0. */
+int sts_tracepoint_next_slot(const StsTracepoint *self, StsText field, gboolean is_text, int *position);
+
+/* These set @event's type and payload; its tid must be set. FALSE if the record is unreadable. */
 gboolean sts_tracepoint_build(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
                               StsEvent *event);
+StsPrintedReader sts_tracepoint_read_by_name;
 
-/* The families, each ended by a row without a name. */
-extern const StsTracepoint sts_task_tracepoints[], sts_io_tracepoints[], sts_gpu_tracepoints[];
+/* For an event that nothing reads. */
+static inline void sts_tracepoint_pass_over(StsStringId name, StsEvent *event) {
+  event->type = STS_EVENT_UNREAD;
+  event->unread_kind = name;
+}
 
-/* Shared with the parsers of printed fields. */
-StsDiskOperation sts_disk_operation_parse(StsText rwbs, guint32 n_sectors);
+/* Reads "key=value", "key = value" and "key value". A value is a text, and also a number if it begins like
+ * one. */
+void sts_slots_read_printed(StsSlots *self, const StsTracepoint *tracepoint, StsText text);
+
+/* Decimal, unless it begins with "0x". */
+gboolean sts_scan_printed_number(StsText *text, guint64 *number);
 
 static inline gint16 sts_priority_from_number(gint32 number) {
   return (gint16)(number > -1000 && number < 1000 ? number : STS_NO_PRIORITY);

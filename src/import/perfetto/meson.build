@@ -4,6 +4,7 @@ import_sources += files(
   'sts-bundles.c',
   'sts-callstacks.c',
   'sts-clocks.c',
+  'sts-ftrace-names.c',
   'sts-packets.c',
   'sts-perfetto-reader.c',
   'sts-sequence.c',

@@ -1,8 +1,9 @@
 #include "sts-bundle-events.h"
 
 #include "../kernel/sts-tracepoint.h"
+#include "sts-ftrace-names.h"
 
-enum { EVENT_TIME = 1, EVENT_TID = 2, EVENT_FLAGS = 5, EVENT_GENERIC = 327 };
+enum { EVENT_TIME = 1, EVENT_TID = 2, EVENT_FLAGS = 5, EVENT_GENERIC = 327, EVENT_PLACEHOLDER = 331 };
 enum {
   GENERIC_NAME = 1,
   GENERIC_FIELDS = 2,
@@ -33,72 +34,12 @@ enum {
 };
 enum { IN_INTERRUPT = 0x08 | 0x10 | 0x40 /* hard, soft, non-maskable */, N_FIELD_IDS = 32, N_ARGUMENTS = 3 };
 
-#define WAKE "comm pid prio success"
-#define WRITE_END "dev ino - - copied"
-#define FENCE "context - seqno timeline"
-#define SCHEDULED_FENCE "name - - dev fence_context fence_seqno"
-
-/* The field of FtraceEvent that holds each tracepoint, and the kernel's names for its fields 1, 2, 3… */
-static const struct {
-  guint32 id;
-  const char *tracepoint, *fields;
-} known_kinds[] = {
-    {3, "print", "- buf"},
-    {4, "sched_switch", "prev_comm prev_pid prev_prio prev_state next_comm next_pid next_prio"},
-    {17, "sched_wakeup", WAKE},
-    {20, "sched_waking", WAKE},
-    {24, "softirq_entry", ""},
-    {25, "softirq_exit", ""},
-    {36, "irq_handler_entry", ""},
-    {37, "irq_handler_exit", ""},
-    {41, "ext4_da_write_begin", "dev ino"},
-    {42, "ext4_da_write_end", WRITE_END},
-    {43, "ext4_sync_file_enter", "dev ino"},
-    {44, "ext4_sync_file_exit", "dev ino ret"},
-    {45, "block_rq_issue", "dev sector nr_sector - rwbs"},
-    {80, "tracing_mark_write", "pid trace_name trace_begin"},
-    {114, "sched_wakeup_new", WAKE},
-    {125, "block_rq_complete", "dev sector nr_sector - rwbs"},
-    {126, "block_rq_insert", "dev sector nr_sector - rwbs"},
-    {144, "ext4_direct_IO_enter", "dev ino - - rw"},
-    {145, "ext4_direct_IO_exit", "dev ino - - rw ret"},
-    {189, "ext4_journalled_write_end", WRITE_END},
-    {219, "ext4_write_begin", "dev ino"},
-    {230, "ext4_write_end", WRITE_END},
-    {235, "task_newtask", "pid comm clone_flags"},
-    {236, "task_rename", "pid - newcomm"},
-    {237, "sched_process_exec", "filename"},
-    {239, "sched_process_fork", "- - child_comm child_pid"},
-    {255, "f2fs_sync_file_enter", "dev ino"},
-    {256, "f2fs_sync_file_exit", "dev ino - - ret"},
-    {271, "f2fs_write_begin", "dev ino"},
-    {273, "f2fs_write_end", WRITE_END},
-    {319, "fence_signaled", FENCE},
-    {329, "sys_enter", "id args"},
-    {330, "sys_exit", "id ret"},
-    /* Display and GPU drivers' markers. */
-    {333, "tracing_mark_write", "pid trace_name trace_type value trace_begin"},
-    {348, "tracing_mark_write", "pid trace_name trace_begin name type value"},
-    {349, "tracing_mark_write", "pid - - name type value"},
-    {350, "tracing_mark_write", "name pid type value"},
-    {467, "tracing_mark_write", "- type pid name value"},
-    {484, "tracing_mark_write", "pid trace_name trace_begin trace_type value"},
-    {490, "tracing_mark_write", "pid trace_name trace_begin name type value"},
-    {411, "drm_sched_job", "- fence - - - name"},
-    {412, "drm_run_job", "- fence - - - name"},
-    {413, "drm_sched_process_job", "fence"},
-    {416, "dma_fence_signaled", FENCE},
-    {433, "android_fs_datawrite_end", "bytes"},
-    {434, "android_fs_datawrite_start", "bytes - - - - pathbuf"},
-    {592, "drm_sched_job_done", "fence_context fence_seqno"},
-    {593, "drm_sched_job_queue", SCHEDULED_FENCE},
-    {594, "drm_sched_job_run", SCHEDULED_FENCE},
-};
-
 typedef struct {
-  const StsTracepoint *tracepoint;
-  int slots[N_FIELD_IDS];
+  StsTracepoint tracepoint;
+  StsStringId name; /* of one that nothing reads */
+  gint8 slots[N_FIELD_IDS];
   int device_slot, arguments_slot;
+  int position; /* see sts_tracepoint_next_slot() */
 } Kind;
 
 struct _StsBundleEvents {
@@ -108,28 +49,43 @@ struct _StsBundleEvents {
   GArray *kinds, *names;
 };
 
-static Kind make_kind(const StsTracepoint *tracepoint) {
-  Kind kind = {tracepoint};
+static Kind make_kind(StsBundleEvents *self, StsText name) {
+  Kind kind = {sts_tracepoint_describe(name)};
+  const StsEventClass *class = kind.tracepoint.class;
 
-  for (guint id = 0; id < N_FIELD_IDS; id++)
-    kind.slots[id] = STS_NO_SLOT;
-  /* A GPU's "dev" is no dev_t. */
-  kind.device_slot = tracepoint->type < STS_EVENT_GPU_QUEUE
-                         ? sts_tracepoint_find_slot(tracepoint, sts_text_of("dev"))
-                         : STS_NO_SLOT;
-  kind.arguments_slot = sts_tracepoint_find_slot(tracepoint, sts_text_of("args"));
+  if (kind.tracepoint.type == STS_EVENT_UNREAD)
+    kind.name = sts_text_intern(name, self->system.strings);
+  memset(kind.slots, STS_NO_SLOT, sizeof kind.slots);
+  kind.device_slot = class && class->starts_with_device ? 0 : STS_NO_SLOT;
+  kind.arguments_slot = sts_tracepoint_find_slot(&kind.tracepoint, sts_text_of("args"));
   return kind;
 }
 
-/* Valid until the next one is added. NULL for a tracepoint of no interest, or an id that is taken. */
-static Kind *add_kind(StsBundleEvents *self, guint32 id, StsText name) {
-  const StsTracepoint *tracepoint = sts_tracepoint_find(name);
+/* Perfetto may write a pointer as a text, so only the name tells the path that the kernel adds to a call. */
+static int next_slot(Kind *kind, StsText field) {
+  return sts_tracepoint_next_slot(&kind->tracepoint, field, sts_text_ends_with(field, "_val"),
+                                  &kind->position);
+}
 
-  if (!tracepoint || sts_id_map_number(&self->kind_numbers, id) < self->kinds->len)
-    return NULL;
-  Kind kind = make_kind(tracepoint);
+/* Valid until the next one is added. */
+static Kind *add_kind(StsBundleEvents *self, guint32 id, StsText name) {
+  Kind kind = make_kind(self, name);
+
+  sts_id_map_set(&self->kind_numbers, id, self->kinds->len);
   g_array_append_val(self->kinds, kind);
   return &g_array_index(self->kinds, Kind, self->kinds->len - 1);
+}
+
+/* For an event that Perfetto has a message for. */
+static const Kind *add_built_in_kind(StsBundleEvents *self, guint32 id) {
+  g_autofree char *number = g_strdup_printf("ftrace event %u", id);
+  StsText name = sts_ftrace_name_of_field(id);
+  Kind *kind = add_kind(self, id, sts_text_is_empty(name) ? sts_text_of(number) : name);
+  StsText fields = sts_text_of(kind->tracepoint.perfetto ? kind->tracepoint.perfetto : "");
+
+  for (guint field = 1; !sts_text_is_empty(fields); field++)
+    kind->slots[field] = (gint8)next_slot(kind, sts_scan_until(&fields, ' '));
+  return kind;
 }
 
 StsBundleEvents *sts_bundle_events_new(StsImporter *importer) {
@@ -139,13 +95,6 @@ StsBundleEvents *sts_bundle_events_new(StsImporter *importer) {
   self->system.strings = sts_importer_get_capture(importer)->strings;
   self->kinds = g_array_new(FALSE, FALSE, sizeof(Kind));
   self->names = g_array_new(FALSE, FALSE, sizeof(StsStringId));
-  for (gsize i = 0; i < G_N_ELEMENTS(known_kinds); i++) {
-    Kind *kind = add_kind(self, known_kinds[i].id, sts_text_of(known_kinds[i].tracepoint));
-    StsText fields = sts_text_of(known_kinds[i].fields);
-    g_assert(kind);
-    for (guint id = 1; !sts_text_is_empty(fields); id++)
-      kind->slots[id] = sts_tracepoint_find_slot(kind->tracepoint, sts_scan_until(&fields, ' '));
-  }
   return self;
 }
 
@@ -168,12 +117,14 @@ void sts_bundle_events_learn(StsBundleEvents *self, const StsMessage *bundle) {
          sts_wire_scan_repeated(&rest, STS_BUNDLE_DESCRIPTORS, &bytes)) {
     sts_message_decode(&descriptor, bytes);
     sts_message_enter(&descriptor, DESCRIPTOR_MESSAGE, &message);
-    Kind *kind = add_kind(self, sts_message_number(&descriptor, DESCRIPTOR_ID),
-                          sts_message_bytes(&message, MESSAGE_NAME));
-    while (kind && sts_wire_scan_repeated(&message.whole, MESSAGE_FIELDS, &bytes))
+    guint32 id = sts_message_number(&descriptor, DESCRIPTOR_ID);
+    if (sts_id_map_get(&self->kind_numbers, id) != STS_NO_ID)
+      continue;
+    Kind *kind = add_kind(self, id, sts_message_bytes(&message, MESSAGE_NAME));
+    while (sts_wire_scan_repeated(&message.whole, MESSAGE_FIELDS, &bytes))
       if (sts_message_decode(&field, bytes) && sts_message_number(&field, FIELD_ID) < N_FIELD_IDS)
         kind->slots[sts_message_number(&field, FIELD_ID)] =
-            sts_tracepoint_find_slot(kind->tracepoint, sts_message_bytes(&field, FIELD_NAME));
+            (gint8)next_slot(kind, sts_message_bytes(&field, FIELD_NAME));
   }
 }
 
@@ -232,6 +183,13 @@ static gboolean fill_slots(const Kind *kind, StsSlots *slots, StsText payload) {
   return sts_text_is_empty(rest);
 }
 
+static gboolean build(StsBundleEvents *self, const Kind *kind, const StsSlots *slots, StsEvent *event) {
+  if (kind->tracepoint.type != STS_EVENT_UNREAD)
+    return sts_tracepoint_build(&kind->tracepoint, slots, &self->system, event);
+  sts_tracepoint_pass_over(kind->name, event);
+  return TRUE;
+}
+
 /* An event that Perfetto has no message for spells out its name and those of its fields. */
 static gboolean build_generic(StsBundleEvents *self, StsText payload, StsSlots *slots, StsEvent *event) {
   StsMessage message;
@@ -239,19 +197,16 @@ static gboolean build_generic(StsBundleEvents *self, StsText payload, StsSlots *
 
   if (!sts_message_decode(&message, payload))
     return FALSE;
-  const StsTracepoint *tracepoint = sts_tracepoint_find(sts_message_bytes(&message, GENERIC_NAME));
-  if (!tracepoint)
-    return TRUE;
-  Kind kind = make_kind(tracepoint);
+  Kind kind = make_kind(self, sts_message_bytes(&message, GENERIC_NAME));
   while (sts_wire_scan_repeated(&payload, GENERIC_FIELDS, &bytes)) {
     if (!sts_message_decode(&message, bytes))
       return FALSE;
-    int slot = sts_tracepoint_find_slot(tracepoint, sts_message_bytes(&message, GENERIC_FIELD_NAME));
+    int slot = next_slot(&kind, sts_message_bytes(&message, GENERIC_FIELD_NAME));
     for (guint id = GENERIC_FIRST_VALUE; id <= GENERIC_LAST_VALUE; id++)
       if (sts_message_has(&message, id))
         fill_slot(&kind, slots, slot, message.values[id]);
   }
-  return sts_tracepoint_build(tracepoint, slots, &self->system, event);
+  return build(self, &kind, slots, event);
 }
 
 static StsContext get_context(guint64 flags) {
@@ -279,12 +234,13 @@ static gboolean decode_event(StsBundleEvents *self, StsText bytes, StsEvent *eve
   slots.has_number = slots.has_text = 0;
   if (payload.id == EVENT_GENERIC)
     return build_generic(self, sts_wire_value_bytes(payload.value), &slots, event);
-  guint32 number = sts_id_map_get(&self->kind_numbers, payload.id);
-  if (number == STS_NO_ID)
+  if (payload.id == 0 || payload.id == EVENT_PLACEHOLDER)
     return TRUE;
-  const Kind *kind = &g_array_index(self->kinds, Kind, number);
-  return fill_slots(kind, &slots, sts_wire_value_bytes(payload.value)) &&
-         sts_tracepoint_build(kind->tracepoint, &slots, &self->system, event);
+  guint32 number = sts_id_map_get(&self->kind_numbers, payload.id);
+  const Kind *kind =
+      number == STS_NO_ID ? add_built_in_kind(self, payload.id) : &g_array_index(self->kinds, Kind, number);
+  return (!kind->tracepoint.class || fill_slots(kind, &slots, sts_wire_value_bytes(payload.value))) &&
+         build(self, kind, &slots, event);
 }
 
 /* Switches and wakings come as columns, the times as steps. Older traces have no flags. */

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "../sts-task-state.h"
+
 enum { FTRACE_CLOCK_BOOT = 0, FTRACE_CLOCK_MONOTONIC_RAW = 4 };
 
 /* perf and ftrace each read the clock when a tracepoint fires, one just after the other. */
@@ -11,7 +13,7 @@ typedef struct {
   StsText bytes;
   guint64 first_reading;
   StsTime first_time;
-  guint32 ftrace_clock;
+  guint32 ftrace_clock, generation;
   guint16 core;
   gboolean follows_loss;
 } Bundle;
@@ -34,6 +36,7 @@ typedef struct {
   guint n_gaps_seen;
   gboolean knows_thread;
   gint32 tid;
+  StsStringId name;
   gint16 priority;
   Moment last_event, early_sample;
 } Core;
@@ -47,6 +50,8 @@ struct _StsBundles {
   GArray *bundles, *samples, *cores;
   GPtrArray *copies;
   guint n_gaps;
+  guint32 generation;
+  StsIdMap symbols; /* a generation and a number → the name of a kernel function */
   gboolean has_offset;
   guint64 offset; /* from a clock that only ftrace has to the boot clock */
 
@@ -77,11 +82,25 @@ void sts_bundles_free(StsBundles *self) {
   g_array_unref(self->samples);
   g_array_unref(self->cores);
   g_ptr_array_unref(self->copies);
+  sts_id_map_clear(&self->symbols);
   g_free(self);
 }
 
 static Core *get_core(StsBundles *self, guint16 core) {
   return sts_states_get(self->cores, sizeof(Core), core);
+}
+
+void sts_bundles_set_symbols(StsBundles *self, guint32 generation, StsText interned_data) {
+  enum { KERNEL_SYMBOLS = 26, NUMBER = 1, NAME = 2 };
+  StsStrings *strings = sts_importer_get_capture(self->importer)->strings;
+  StsMessage symbol;
+  StsText bytes;
+
+  self->generation = generation;
+  while (sts_wire_scan_repeated(&interned_data, KERNEL_SYMBOLS, &bytes))
+    if (sts_message_decode(&symbol, bytes))
+      sts_id_map_set(&self->symbols, sts_id_pair(generation, sts_message_number(&symbol, NUMBER)),
+                     sts_message_string(&symbol, NAME, strings));
 }
 
 void sts_bundles_add(StsBundles *self, StsText bytes, gboolean is_lasting) {
@@ -93,8 +112,11 @@ void sts_bundles_add(StsBundles *self, StsText bytes, gboolean is_lasting) {
     sts_bundles_add_gap(self);
     return;
   }
-  Bundle bundle = {bytes, sts_bundle_first_reading(&message), 0,
+  Bundle bundle = {bytes,
+                   sts_bundle_first_reading(&message),
+                   0,
                    sts_message_number(&message, STS_BUNDLE_CLOCK),
+                   self->generation,
                    sts_message_number(&message, STS_BUNDLE_CORE)};
   Core *core = get_core(self, bundle.core);
 
@@ -180,6 +202,10 @@ static void add_run(StsBundles *self, GArray *events, guint rank) {
   runs[at] = run;
 }
 
+void sts_bundles_add_events(StsBundles *self, GArray *events) {
+  add_run(self, events, 0);
+}
+
 static void advance_first_run(StsBundles *self) {
   Run *runs = (Run *)self->heap->data, run = runs[0];
   guint at = 0;
@@ -199,6 +225,14 @@ static void advance_first_run(StsBundles *self) {
     runs[at] = run;
 }
 
+/* Old traces have the caller's address, which nothing names. */
+static void name_caller(const StsBundles *self, const Bundle *bundle, StsBlockedEvent *blocked) {
+  StsStringId name = sts_id_map_get(&self->symbols, sts_id_pair(bundle->generation, blocked->caller));
+
+  if (name != STS_NO_ID && blocked->caller <= G_MAXUINT32)
+    blocked->function = name;
+}
+
 static void open_bundle(StsBundles *self, const Bundle *bundle, guint rank) {
   GArray *events = g_array_new(FALSE, FALSE, sizeof(StsEvent));
   StsMessage message;
@@ -208,6 +242,8 @@ static void open_bundle(StsBundles *self, const Bundle *bundle, guint rank) {
   sts_bundle_events_decode(self->decoder, &message, events);
   for (guint i = 0; i < events->len; i++) {
     StsEvent *event = &g_array_index(events, StsEvent, i);
+    if (event->type == STS_EVENT_BLOCKED_REASON)
+      name_caller(self, bundle, &event->blocked);
     if (convert(self, bundle, event->time, &event->time))
       g_array_index(events, StsEvent, n_timed++) = *event;
   }
@@ -229,7 +265,7 @@ static gboolean is_same_moment(const Moment *earlier, const StsEvent *event) {
 }
 
 /* A compact switch names only the thread that comes in. */
-static void fill_in_thread(Core *core, StsEvent *event) {
+static void fill_in_thread(StsBundles *self, Core *core, StsEvent *event) {
   StsSwitchEvent *change = &event->context_switch;
 
   if (event->type == STS_EVENT_LOST)
@@ -241,16 +277,25 @@ static void fill_in_thread(Core *core, StsEvent *event) {
   if (change->from_tid == STS_NO_TID && core->knows_thread) {
     change->from_tid = core->tid;
     change->from_priority = core->priority;
+    if (sts_task_state_needs_name(change->state))
+      change->state = sts_task_state_add_name(
+          change->state,
+          sts_text_of(sts_capture_string(sts_importer_get_capture(self->importer), core->name)));
   }
   core->knows_thread = TRUE;
   core->tid = change->to_tid;
+  core->name = change->to_name;
   core->priority = change->to_priority;
 }
 
 static void push_event(StsBundles *self, StsEvent *event) {
+  if (G_UNLIKELY(event->core == STS_NO_CORE)) {
+    sts_importer_push(self->importer, event);
+    return;
+  }
   Core *core = get_core(self, event->core);
 
-  fill_in_thread(core, event);
+  fill_in_thread(self, core, event);
   if (G_UNLIKELY(core->early_sample.stack != STS_NO_STACK) && is_same_moment(&core->early_sample, event)) {
     event->stack = core->early_sample.stack;
     core->early_sample.stack = STS_NO_STACK;
@@ -261,14 +306,15 @@ static void push_event(StsBundles *self, StsEvent *event) {
 }
 
 static void push_sample(StsBundles *self, StsEvent *sample) {
-  if (sample->type == STS_EVENT_SAMPLE || sample->core == STS_NO_CORE || self->bundles->len == 0) {
-    sample->type = STS_EVENT_SAMPLE;
+  if (sample->type == STS_EVENT_SAMPLE || sample->type == STS_EVENT_UNREAD) {
     sts_importer_push(self->importer, sample);
     return;
   }
+  self->n_event_samples++;
+  if (sample->core == STS_NO_CORE)
+    return;
   Core *core = get_core(self, sample->core);
 
-  self->n_event_samples++;
   if (core->last_event.stack == STS_NO_STACK && is_same_moment(&core->last_event, sample)) {
     sts_importer_attach_stack(self->importer, sample->core, sample->tid, sample->stack);
     core->last_event.stack = sample->stack;

@@ -1,13 +1,10 @@
 import_sources += files(
   'sts-frame-text.c',
   'sts-ftrace-reader.c',
-  'sts-gpu-text.c',
-  'sts-io-text.c',
   'sts-line-blocks.c',
   'sts-lines.c',
   'sts-packed-atrace-reader.c',
   'sts-perf-script-reader.c',
-  'sts-sched-text.c',
   'sts-strace-line.c',
   'sts-strace-reader.c',
   'sts-strace-survey.c',

@@ -61,6 +61,9 @@ static void parse_block(gpointer parser, StsText block) {
   sts_job_strings_prepare(&self->strings);
   if (sts_job_strings_prepare(&self->frame_texts))
     g_array_set_size(self->memos, 0);
+  /* Coloured text is left to StsLines, which cleans it. */
+  if (G_UNLIKELY(memchr(block.at, '\033', sts_text_length(block))))
+    rest.at = rest.end;
   sts_scan_until(&rest, '\n');
   self->whole_lines.at = rest.at;
   for (const char *end; (end = memchr(rest.at, '\n', sts_text_length(rest))); rest.at = end + 1) {

@@ -94,53 +94,29 @@ static void bind_raw_arguments(StsEventFormat *self, int slot, const Declaration
     bind_slot(self, slot + i, (StsRecordField){array->field.offset + i * size, size, STS_LAYOUT_UNSIGNED});
 }
 
-/* The slots of sys_enter_NAME. Those of sys_exit_NAME are the result alone. */
-enum { N_ARGUMENTS = 3, CALL_PATH = N_ARGUMENTS };
-
-static gboolean build_call(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
-                           StsEvent *event) {
-  const StsCall *call = self->detail;
-
-  event->call = (StsCallEvent){.call = call};
-  if (self->type == STS_EVENT_CALL_EXIT) {
-    event->call.result = sts_call_result((gint64)sts_slots_number(slots, 0));
-    return TRUE;
-  }
-  for (int i = 0; i < N_ARGUMENTS; i++)
-    event->call.arguments[i] = (gint32)sts_slots_number(slots, i);
-  event->call.path = sts_text_intern(sts_slots_text(slots, CALL_PATH), system->strings);
-  return TRUE;
-}
-
-/* Arguments go by position. Recent kernels add the path that one of them points to. */
-static void bind_call_field(StsEventFormat *self, const Declaration *declaration, int *position) {
-  const StsCall *call = self->tracepoint.detail;
-
-  if (!call || sts_text_is(declaration->name, "__syscall_nr") || sts_text_is(declaration->name, "nr"))
-    return;
-  if (is_number(declaration->field) && *position < N_ARGUMENTS)
-    bind_slot(self, (*position)++, declaration->field);
-  else if (declaration->field.layout == STS_LAYOUT_LOCATED_TEXT &&
-           (call->action == STS_CALL_OPEN || call->action == STS_CALL_OPEN_AT))
-    bind_slot(self, CALL_PATH, declaration->field);
-}
-
 static void choose_meaning(StsEventFormat *self, StsText name) {
-  const StsTracepoint *known = sts_tracepoint_find(name);
-  gboolean is_entry = sts_scan_literal(&name, "sys_enter_");
+  static const StsEventClass stack = {.fields = {"caller", "size", "tgid"}};
 
-  if (known) {
-    self->tracepoint = *known;
-  } else if (is_entry || sts_scan_literal(&name, "sys_exit_")) {
-    const StsCall *call = sts_call_find(name.at, sts_text_length(name));
-    self->tracepoint = (StsTracepoint){.type = is_entry ? STS_EVENT_CALL_ENTER : STS_EVENT_CALL_EXIT,
-                                       .build = build_call,
-                                       .n_required = call && call->action != STS_CALL_MAKE_SPECIAL,
-                                       .detail = call};
-  } else if (sts_text_is(name, "kernel_stack") || sts_text_is(name, "user_stack")) {
+  if (sts_text_is(name, "kernel_stack") || sts_text_is(name, "user_stack")) {
     self->role = sts_text_is(name, "user_stack") ? STS_FORMAT_USER_STACK : STS_FORMAT_KERNEL_STACK;
-    self->tracepoint = (StsTracepoint){.fields = {"caller", "size", "tgid"}};
+    self->tracepoint = (StsTracepoint){.class = &stack};
+  } else {
+    self->tracepoint = sts_tracepoint_describe(name);
   }
+}
+
+static void bind_field(StsEventFormat *self, Declaration *declaration, int *position) {
+  int slot = sts_tracepoint_next_slot(&self->tracepoint, declaration->name, !is_number(declaration->field),
+                                      position);
+
+  if (slot != STS_NO_SLOT && declaration->n_elements > 0 && sts_text_is(declaration->name, "args")) {
+    bind_raw_arguments(self, slot, declaration);
+    return;
+  }
+  /* A stack has as many callers as its record has room for, whatever is declared. */
+  if (self->role != STS_FORMAT_EVENT && slot == STS_STACK_CALLERS)
+    declaration->field = (StsRecordField){declaration->field.offset, 0, STS_LAYOUT_NONE};
+  bind_slot(self, slot, declaration->field);
 }
 
 StsEventFormat *sts_event_format_parse(StsText text) {
@@ -154,26 +130,17 @@ StsEventFormat *sts_event_format_parse(StsText text) {
   if (!scan_property(&text, "ID: ", &id))
     return NULL;
 
-  StsEventFormat *self = g_new0(StsEventFormat, 1);
+  StsEventFormat *self = g_malloc0(sizeof *self + sts_text_length(name) + 1);
   self->id = id;
+  memcpy(self->name, name.at, sts_text_length(name));
   choose_meaning(self, name);
   while (next_declaration(&text, &declaration)) {
-    int slot = sts_tracepoint_find_slot(&self->tracepoint, declaration.name);
-    if (sts_scan_literal(&declaration.name, "common_")) {
-      if (is_number(declaration.field) && sts_text_is(declaration.name, "flags"))
-        self->flags = declaration.field;
-      if (is_number(declaration.field) && sts_text_is(declaration.name, "pid"))
-        self->tid = declaration.field;
-    } else if (self->tracepoint.build == build_call) {
-      bind_call_field(self, &declaration, &position);
-    } else if (slot != STS_NO_SLOT && sts_text_is(declaration.name, "args")) {
-      bind_raw_arguments(self, slot, &declaration);
-    } else {
-      /* A stack has as many callers as its record has room for, whatever is declared. */
-      if (sts_text_is(declaration.name, "caller"))
-        declaration.field = (StsRecordField){declaration.field.offset, 0, STS_LAYOUT_NONE};
-      bind_slot(self, slot, declaration.field);
-    }
+    if (!sts_scan_literal(&declaration.name, "common_"))
+      bind_field(self, &declaration, &position);
+    else if (is_number(declaration.field) && sts_text_is(declaration.name, "flags"))
+      self->flags = declaration.field;
+    else if (is_number(declaration.field) && sts_text_is(declaration.name, "pid"))
+      self->tid = declaration.field;
   }
   require(self, self->flags);
   require(self, self->tid);
@@ -214,6 +181,10 @@ gboolean sts_event_format_decode(const StsEventFormat *self, StsBinary record, c
     event->context =
         load_number(self->flags, record) & INTERRUPT_FLAGS ? STS_CONTEXT_INTERRUPT : STS_CONTEXT_THREAD;
 
+  if (self->tracepoint.type == STS_EVENT_UNREAD) {
+    sts_tracepoint_pass_over(sts_strings_add(system->strings, self->name), event);
+    return TRUE;
+  }
   slots.has_number = slots.has_text = 0;
   for (int slot = 0; slot < (int)self->n_fields; slot++) {
     StsRecordField field = self->fields[slot];

@@ -1,8 +1,8 @@
 /* The layout of one kind of ftrace record, from the kernel's events/SYSTEM/EVENT/format file. */
 #pragma once
 
-#include "sts-binary.h"
 #include "../kernel/sts-tracepoint.h"
+#include "sts-binary.h"
 
 typedef enum {
   STS_LAYOUT_NONE,
@@ -31,9 +31,10 @@ typedef struct {
   StsRecordField flags, tid;
   guint min_size; /* all fields lie within this */
 
-  StsTracepoint tracepoint; /* STS_EVENT_OTHER for an event of no interest */
+  StsTracepoint tracepoint;
   StsRecordField fields[STS_N_SLOTS];
   guint n_fields;
+  char name[];
 } StsEventFormat;
 
 /* The slots of a stack's format. */

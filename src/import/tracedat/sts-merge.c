@@ -66,7 +66,7 @@ static gboolean is_copy(StsMerge *self, const StsEvent *event, guint instance) {
   guint64 bit = G_GUINT64_CONSTANT(1) << instance % 64;
 
   /* A marker is written to one instance. The others can come between two copies, and do no harm twice. */
-  if (event->type == STS_EVENT_MARKER || event->type == STS_EVENT_OTHER ||
+  if (event->type == STS_EVENT_MARKER || event->type == STS_EVENT_OTHER || event->type == STS_EVENT_UNREAD ||
       event->type == STS_EVENT_INTERRUPT_ENTER || event->type == STS_EVENT_INTERRUPT_EXIT)
     return FALSE;
   if (!(latest->instances & bit) && is_same_event(&latest->event, event)) {

@@ -27,7 +27,7 @@ static void decode_batch(StsJob *job) {
 }
 
 static void take_batch(const StsMergeBatch *batch, const StsJobStrings *strings, StsTracingData *tracing_data,
-                       StsImporter *importer) {
+                       StsSymbols *symbols, StsImporter *importer) {
   const guint8 *stack_record = batch->stack_records->data;
 
   for (gsize i = 0; i < batch->n_events; i++) {
@@ -41,13 +41,15 @@ static void take_batch(const StsMergeBatch *batch, const StsJobStrings *strings,
     } else {
       sts_job_strings_translate(strings, &event);
       sts_tracing_data_name_thread(tracing_data, &event);
+      if (G_UNLIKELY(event.type == STS_EVENT_BLOCKED_REASON))
+        sts_tracing_data_name_caller(tracing_data, symbols, &event);
       sts_importer_push(importer, &event);
     }
   }
 }
 
-static gboolean read_batches(StsMerge *merge, StsTracingData *tracing_data, StsSource *source,
-                             StsImporter *importer, GError **error) {
+static gboolean read_batches(StsMerge *merge, StsTracingData *tracing_data, StsSymbols *symbols,
+                             StsSource *source, StsImporter *importer, GError **error) {
   StsMergeBatch batches[2] = {0};
   Decoding decoding = {{decode_batch}, merge, .batch = batches};
   StsWorkers *workers = sts_workers_new();
@@ -65,7 +67,7 @@ static gboolean read_batches(StsMerge *merge, StsTracingData *tracing_data, StsS
       sts_job_strings_prepare(&decoding.strings);
       sts_workers_submit(workers, &decoding.job);
     }
-    take_batch(ready, &decoding.strings, tracing_data, importer);
+    take_batch(ready, &decoding.strings, tracing_data, symbols, importer);
     goes_on = sts_source_report_progress(source, ready->fraction, error);
   } while (goes_on && !ready->is_last);
 
@@ -98,7 +100,7 @@ static gboolean read_trace_dat(StsSource *source, StsImporter *importer, GError 
   if (file.tick_factor == 0 && (counts_ticks(file.clock) || counts_ticks(file.other_clock)))
     return sts_ftrace_refuse_ticks(error);
   g_autoptr(StsMerge) merge = sts_merge_new(&file, tracing_data);
-  if (!read_batches(merge, tracing_data, source, importer, error))
+  if (!read_batches(merge, tracing_data, symbols, source, importer, error))
     return FALSE;
   gboolean is_empty = !sts_merge_finish(merge, damage);
   if (is_empty && file.latency_text && file.latency_text->len > 0) {

@@ -189,6 +189,19 @@ void sts_tracing_data_name_thread(const StsTracingData *self, StsEvent *event) {
   }
 }
 
+void sts_tracing_data_name_caller(StsTracingData *self, StsSymbols *symbols, StsEvent *event) {
+  if (event->type != STS_EVENT_BLOCKED_REASON || event->blocked.caller == 0)
+    return;
+  g_array_set_size(self->frames, 0);
+  sts_symbols_name(symbols, STS_KERNEL_PID, event->blocked.caller, FALSE, self->frames);
+  if (self->frames->len == 0)
+    return;
+  /* The kernel prints the symbol, and not what was inlined into it. */
+  StsFrameId outermost = g_array_index(self->frames, StsFrameId, self->frames->len - 1);
+  const StsFrame *frame = &g_array_index(self->stacks->frames, StsFrame, outermost);
+  event->blocked.function = frame->unnamed ? STS_NO_STRING : frame->function;
+}
+
 StsStackId sts_tracing_data_add_stack(StsTracingData *self, const guint8 *record, gsize length) {
   g_array_set_size(self->frames, 0);
   sts_record_stacks_name(self->symbols, find_format(self, record),

@@ -36,6 +36,9 @@ StsRecordKind sts_tracing_data_decode(const StsTracingData *self, const guint8 *
 /* Gives a decoded event its thread's name, if it has none and one is known. */
 void sts_tracing_data_name_thread(const StsTracingData *self, StsEvent *event);
 
+/* Gives a decoded STS_EVENT_BLOCKED_REASON the name of its function, and leaves other events alone. */
+void sts_tracing_data_name_caller(StsTracingData *self, StsSymbols *symbols, StsEvent *event);
+
 /* The rest is for trace.dat, whose version 7 keeps the parts in sections of their own. */
 
 /* Borrowed, to name the frames of stack records. Call it before reading. */

@@ -14,12 +14,14 @@ typedef struct {
 typedef struct {
   StsTrack *tracks[STS_N_DIRECTIONS];
   GQueue flushes; /* Request; a flush completes under another sector number, so they pair in order */
+  guint n_requeued_flushes;
 } Drive;
 
 struct _StsDiskTracker {
   StsCapture *capture;
   StsDamage *damage;
-  GHashTable *requests; /* a set of Request */
+  GTree *queued;        /* of Request, by their keys */
+  GHashTable *requests; /* a set of those that were issued */
   GPtrArray *drives;
   StsIdMap drive_numbers;
   StsIdMap named_tracks; /* a disk's name and a direction → its track, for requests that come whole */
@@ -30,17 +32,26 @@ static void drive_free(gpointer data) {
   g_free(data);
 }
 
+static int compare_keys(gconstpointer left, gconstpointer right, gpointer unused) {
+  const StsKey *a = left, *b = right;
+
+  return a->high != b->high ? (a->high > b->high) - (a->high < b->high)
+                            : (a->low > b->low) - (a->low < b->low);
+}
+
 StsDiskTracker *sts_disk_tracker_new(StsCapture *capture, StsDamage *damage) {
   StsDiskTracker *self = g_new0(StsDiskTracker, 1);
 
   self->capture = capture;
   self->damage = damage;
+  self->queued = g_tree_new_full(compare_keys, NULL, g_free, NULL);
   self->requests = g_hash_table_new_full(sts_key_hash, sts_key_equal, g_free, NULL);
   self->drives = g_ptr_array_new_with_free_func(drive_free);
   return self;
 }
 
 void sts_disk_tracker_free(StsDiskTracker *self) {
+  g_tree_unref(self->queued);
   g_hash_table_unref(self->requests);
   g_ptr_array_unref(self->drives);
   sts_id_map_clear(&self->drive_numbers);
@@ -83,37 +94,73 @@ static void add_request(StsDiskTracker *self, const StsEvent *completion, const 
   }
 }
 
+/* A request grows at either end while it is queued, and takes in its neighbours. So those that lie within
+ * what is issued are its parts, and the oldest tells who asked first. */
+static void take_queued_parts(StsDiskTracker *self, Request *request) {
+  enum { MAX_STRANGERS = 64 }; /* keeps requests that are never issued from slowing all others */
+  GTreeNode *node = g_tree_lower_bound(self->queued, &request->key);
+
+  for (guint n_strangers = 0; node && n_strangers < MAX_STRANGERS;) {
+    Request part = *(Request *)g_tree_node_key(node);
+    guint64 offset = part.key.low - request->key.low;
+    if (part.key.high != request->key.high || offset >= request->n_sectors)
+      return;
+    if (offset > 0 &&
+        (part.operation != request->operation || offset + part.n_sectors > request->n_sectors)) {
+      node = g_tree_node_next(node);
+      n_strangers++;
+      continue;
+    }
+    if (request->queued == STS_NO_TIME || part.queued < request->queued) {
+      request->queued = part.queued;
+      request->thread = part.thread;
+      request->path = part.path;
+    }
+    g_tree_remove(self->queued, &part.key);
+    if (part.n_sectors >= request->n_sectors)
+      return;
+    node = g_tree_upper_bound(self->queued, &part.key);
+  }
+}
+
+static void start_flush(StsDiskTracker *self, const StsEvent *event, const Request *flush) {
+  Drive *drive = get_drive(self, &event->disk);
+
+  if (event->type == STS_EVENT_DISK_QUEUE)
+    drive->n_requeued_flushes += event->disk.is_requeue && drive->n_requeued_flushes < drive->flushes.length;
+  else if (drive->n_requeued_flushes > 0)
+    drive->n_requeued_flushes--;
+  else
+    g_queue_push_tail(&drive->flushes, g_memdup2(flush, sizeof *flush));
+}
+
 static void start(StsDiskTracker *self, const StsEvent *event, StsThreadId thread, StsStringId path) {
   const StsDiskEvent *disk = &event->disk;
   gboolean is_issue = event->type == STS_EVENT_DISK_ISSUE;
-  Request fresh = {key_of(disk),    STS_NO_TIME,     STS_NO_TIME, disk->n_sectors,
-                   disk->n_sectors, disk->operation, thread,      path};
+  Request fresh = {key_of(disk),    is_issue ? STS_NO_TIME : event->time,
+                   event->time,     disk->n_sectors,
+                   disk->n_sectors, disk->operation,
+                   thread,          path};
 
   if (disk->operation == STS_DISK_OTHER) {
     self->damage->counts[STS_DAMAGE_OTHER_REQUESTS] += is_issue;
     return;
   }
   if (disk->n_sectors == 0) {
-    fresh.issued = event->time;
-    if (is_issue)
-      g_queue_push_tail(&get_drive(self, disk)->flushes, g_memdup2(&fresh, sizeof fresh));
+    start_flush(self, event, &fresh);
     return;
   }
 
-  Request *request = g_hash_table_lookup(self->requests, &fresh.key);
-  if (!request) {
-    request = g_memdup2(&fresh, sizeof fresh);
-    request->queued = is_issue ? STS_NO_TIME : event->time;
-    g_hash_table_add(self->requests, request);
-  } else if (request->issued != STS_NO_TIME && request->operation != disk->operation) {
-    self->damage->counts[STS_DAMAGE_UNFINISHED_REQUESTS]++;
-    *request = fresh;
-  }
-  /* One that is issued again is still the same request. It can have grown while it was queued. */
-  if (is_issue && request->issued == STS_NO_TIME) {
-    request->issued = event->time;
-    request->operation = disk->operation;
-    request->n_sectors = request->n_pending_sectors = disk->n_sectors;
+  /* One that is queued or issued again is still the same request. */
+  const Request *issued = g_hash_table_lookup(self->requests, &fresh.key);
+  if (disk->is_requeue || (issued && issued->operation == disk->operation))
+    return;
+  if (is_issue) {
+    self->damage->counts[STS_DAMAGE_UNFINISHED_REQUESTS] += issued != NULL;
+    take_queued_parts(self, &fresh);
+    g_hash_table_add(self->requests, g_memdup2(&fresh, sizeof fresh));
+  } else if (!g_tree_lookup_node(self->queued, &fresh.key)) {
+    g_tree_insert(self->queued, g_memdup2(&fresh, sizeof fresh), NULL);
   }
 }
 
@@ -131,9 +178,10 @@ static void complete(StsDiskTracker *self, const StsEvent *event) {
   }
 
   g_autofree Request *request = NULL;
-  if (!g_hash_table_steal_extended(self->requests, &key, (gpointer *)&request, NULL) ||
-      request->issued == STS_NO_TIME)
+  if (!g_hash_table_steal_extended(self->requests, &key, (gpointer *)&request, NULL)) {
+    g_tree_remove(self->queued, &key);
     return;
+  }
   if (disk->n_sectors >= request->n_pending_sectors) {
     add_request(self, event, request);
   } else {
@@ -167,18 +215,16 @@ void sts_disk_tracker_add_whole(StsDiskTracker *self, const StsEvent *event, Sts
   STS_SPARSE_SET(items, issuer, row, issuer);
 }
 
-static gboolean count_if_issued(gpointer request, gpointer unused, gpointer count) {
-  *(guint64 *)count += ((Request *)request)->issued != STS_NO_TIME;
-  return TRUE;
-}
-
 void sts_disk_tracker_lose(StsDiskTracker *self) {
   guint64 *n_unfinished = &self->damage->counts[STS_DAMAGE_UNFINISHED_REQUESTS];
 
-  g_hash_table_foreach_remove(self->requests, count_if_issued, n_unfinished);
+  *n_unfinished += g_hash_table_size(self->requests);
+  g_hash_table_remove_all(self->requests);
+  g_tree_remove_all(self->queued);
   for (guint i = 0; i < self->drives->len; i++) {
     Drive *drive = g_ptr_array_index(self->drives, i);
     *n_unfinished += drive->flushes.length;
+    drive->n_requeued_flushes = 0;
     g_queue_clear_full(&drive->flushes, g_free);
   }
 }

@@ -1,0 +1,208 @@
+/* Switches, wake-ups and interrupts. */
+#include "../sts-task-state.h"
+#include "sts-tracepoint.h"
+
+enum { MAX_NAME_LENGTH = 256 };
+
+typedef struct {
+  StsText name;
+  gint32 tid, priority;
+} Task;
+
+/* "NAME<tid_key>12<priority_key>120". A name can hold anything, even text that looks like the next field, so
+ * every place where it could end is tried until all that follows fits. */
+static inline gboolean scan_task(StsText *text, const char *tid_key, const char *priority_key, Task *task) {
+  StsText ends = {text->at, text->at + MIN(sts_text_length(*text), MAX_NAME_LENGTH)};
+
+  for (const char *end; (end = sts_text_find_any(ends, *tid_key, *tid_key, *tid_key)) < ends.end;
+       ends.at = end + 1) {
+    StsText rest = {end, text->end};
+    if (sts_scan_literal(&rest, tid_key) && sts_scan_int(&rest, &task->tid) &&
+        sts_scan_literal(&rest, priority_key) && sts_scan_int(&rest, &task->priority)) {
+      task->name = (StsText){text->at, end};
+      *text = rest;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* "NAME:12 [120]", as libtraceevent's plugin prints it. */
+static gboolean scan_short_task(StsText *text, Task *task) {
+  return scan_task(text, ":", " [", task) && sts_scan_char(text, ']');
+}
+
+static gboolean scan_state(StsText *text, guint32 *state) {
+  StsText word = sts_scan_word(text);
+
+  sts_scan_blanks(text);
+  sts_scan_literal(text, "==> ");
+  return sts_task_state_parse(word.at, sts_text_length(word), state);
+}
+
+enum { FROM, TO, STATE, FROM_NAME, TO_NAME, FROM_PRIORITY, TO_PRIORITY };
+
+static gboolean build_switch(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
+                             StsEvent *event) {
+  gint32 from = (gint32)sts_slots_number(slots, FROM), to = (gint32)sts_slots_number(slots, TO);
+  guint32 state = (guint32)sts_slots_number(slots, STATE);
+  StsText from_name = sts_slots_text(slots, FROM_NAME);
+
+  event->context_switch = (StsSwitchEvent){
+      .from_tid = from,
+      .to_tid = to,
+      .from_name = from ? sts_text_intern(from_name, system->strings) : STS_NO_STRING,
+      .to_name = to ? sts_slots_intern(slots, TO_NAME, system->strings) : STS_NO_STRING,
+      .from_priority = sts_priority_from_number((gint32)sts_slots_number(slots, FROM_PRIORITY)),
+      .to_priority = sts_priority_from_number((gint32)sts_slots_number(slots, TO_PRIORITY)),
+      .state = sts_task_state_needs_name(state) ? sts_task_state_add_name(state, from_name) : state,
+  };
+  return from >= 0 && to >= 0;
+}
+
+STS_FLATTEN static gboolean read_switch(const StsTracepoint *self, StsText text,
+                                        const StsTracedSystem *system, StsEvent *event) {
+  Task from, to;
+  guint32 state;
+  gboolean readable;
+  StsSlots slots;
+
+  if (sts_scan_literal(&text, "prev_comm="))
+    readable = scan_task(&text, " prev_pid=", " prev_prio=", &from) &&
+               sts_scan_literal(&text, " prev_state=") && scan_state(&text, &state) &&
+               sts_scan_literal(&text, "next_comm=") && scan_task(&text, " next_pid=", " next_prio=", &to);
+  else
+    readable = scan_short_task(&text, &from) && sts_scan_blanks(&text) && scan_state(&text, &state) &&
+               scan_short_task(&text, &to);
+  if (!readable)
+    return FALSE;
+  slots.has_number = slots.has_text = 0;
+  sts_slots_set_number(&slots, FROM, from.tid);
+  sts_slots_set_number(&slots, TO, to.tid);
+  sts_slots_set_number(&slots, STATE, state);
+  sts_slots_set_text(&slots, FROM_NAME, from.name);
+  sts_slots_set_text(&slots, TO_NAME, to.name);
+  sts_slots_set_number(&slots, FROM_PRIORITY, from.priority);
+  sts_slots_set_number(&slots, TO_PRIORITY, to.priority);
+  return build_switch(self, &slots, system, event);
+}
+
+enum { WOKEN, WOKEN_NAME, WOKEN_PRIORITY, SUCCESS };
+
+static gboolean build_wake(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
+                           StsEvent *event) {
+  event->task = (StsTaskEvent){.tid = (gint32)sts_slots_number(slots, WOKEN),
+                               .pid = STS_NO_PID,
+                               .name = sts_slots_intern(slots, WOKEN_NAME, system->strings),
+                               .priority = STS_NO_PRIORITY};
+  if (sts_slots_has(slots, WOKEN_PRIORITY))
+    event->task.priority = sts_priority_from_number((gint32)sts_slots_number(slots, WOKEN_PRIORITY));
+  /* Old kernels also report attempts on a thread that was awake. */
+  if (sts_slots_has(slots, SUCCESS) && sts_slots_number(slots, SUCCESS) == 0)
+    event->type = STS_EVENT_OTHER;
+  return event->task.tid >= 0;
+}
+
+STS_FLATTEN static gboolean read_wake(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
+                                      StsEvent *event) {
+  Task task;
+  StsSlots slots;
+  gboolean is_keyed = sts_scan_literal(&text, "comm=");
+
+  slots.has_number = slots.has_text = 0;
+  if (is_keyed ? scan_task(&text, " pid=", " prio=", &task) : scan_short_task(&text, &task))
+    sts_slots_set_number(&slots, WOKEN_PRIORITY, task.priority);
+  else if (!is_keyed || !scan_task(&text, " pid=", " target_cpu=", &task)) /* as real-time systems print it */
+    return FALSE;
+  sts_slots_set_number(&slots, WOKEN, task.tid);
+  sts_slots_set_text(&slots, WOKEN_NAME, task.name);
+  if (sts_text_starts_with(text, " success=0"))
+    sts_slots_set_number(&slots, SUCCESS, 0);
+  return build_wake(self, &slots, system, event);
+}
+
+/* "name+0x2a4/0x5d0 [module]". Where symbols are hidden, an address stands there, with or without "0x". */
+static StsText find_function(StsText caller) {
+  enum { SHORTEST_ADDRESS = 8 };
+  StsText word = sts_scan_word(&caller), name = sts_scan_until(&word, '+'), rest = name;
+  guint64 address;
+  gboolean is_address =
+      sts_scan_hex(&rest, &address) &&
+      (sts_is_digit(*name.at) || (sts_text_is_empty(rest) && sts_text_length(name) >= SHORTEST_ADDRESS));
+
+  return is_address ? sts_text_of("") : name;
+}
+
+static gboolean build_blocked(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
+                              StsEvent *event) {
+  enum { BLOCKED, IO_WAIT, CALLER };
+
+  event->blocked = (StsBlockedEvent){
+      .tid = (gint32)sts_slots_number(slots, BLOCKED),
+      .function = sts_text_intern(find_function(sts_slots_text(slots, CALLER)), system->strings),
+      .in_iowait = sts_slots_number(slots, IO_WAIT) != 0,
+      .caller = sts_slots_number(slots, CALLER),
+  };
+  return event->blocked.tid >= 0;
+}
+
+static const StsEventClass context_switch = {
+    build_switch,
+    {"prev_pid", "next_pid", "prev_state", "prev_comm", "next_comm", "prev_prio", "next_prio"},
+    3,
+    read_switch};
+static const StsEventClass wake = {build_wake, {"pid", "comm", "prio", "success"}, 1, read_wake};
+static const StsEventClass blocked = {build_blocked, {"pid", "io_wait|iowait", "caller"}, 2};
+
+const StsTracepoint sts_sched_tracepoints[] = {
+    {"sched_switch", STS_EVENT_SWITCH, &context_switch,
+     "prev_comm prev_pid prev_prio prev_state next_comm next_pid next_prio"},
+    {"sched_waking", STS_EVENT_WAKING, &wake, "comm pid prio success"},
+    {"sched_wakeup", STS_EVENT_WAKEUP, &wake, "comm pid prio success"},
+    {"sched_wakeup_new", STS_EVENT_WAKEUP_NEW, &wake, "comm pid prio success"},
+    {"sched_blocked_reason", STS_EVENT_BLOCKED_REASON, &blocked, "pid caller io_wait"},
+    {"irq_handler_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"irq_handler_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"softirq_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"softirq_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"ipi_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"ipi_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"local_timer_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"local_timer_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"reschedule_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"reschedule_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"call_function_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"call_function_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"call_function_single_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"call_function_single_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"irq_work_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"irq_work_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"x86_platform_ipi_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"x86_platform_ipi_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"thermal_apic_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"thermal_apic_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"threshold_apic_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"threshold_apic_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"deferred_error_apic_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"deferred_error_apic_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"error_apic_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"error_apic_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"spurious_apic_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"spurious_apic_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"hrtimer_expire_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"hrtimer_expire_exit", STS_EVENT_INTERRUPT_EXIT},
+    {"timer_expire_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"timer_expire_exit", STS_EVENT_INTERRUPT_EXIT},
+    /* Switches and wake-ups tell the same. */
+    {"sched_migrate_task", STS_EVENT_OTHER},
+    {"sched_stat_runtime", STS_EVENT_OTHER},
+    {"sched_stat_wait", STS_EVENT_OTHER},
+    {"sched_stat_sleep", STS_EVENT_OTHER},
+    {"sched_stat_blocked", STS_EVENT_OTHER},
+    {"sched_stat_iowait", STS_EVENT_OTHER},
+    {"sched_wait_task", STS_EVENT_OTHER},
+    {"sched_wake_idle_without_ipi", STS_EVENT_OTHER},
+    {"softirq_raise", STS_EVENT_OTHER},
+    {"ipi_raise", STS_EVENT_OTHER},
+    {0},
+};

@@ -11,6 +11,7 @@ import_sources = files(
   'sts-format.c',
   'sts-importer.c',
   'sts-input.c',
+  'sts-instance-copies.c',
   'sts-job-strings.c',
   'sts-loader.c',
   'sts-memory-watch.c',

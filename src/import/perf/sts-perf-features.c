@@ -1,5 +1,7 @@
 #include "sts-perf-session.h"
 
+#include "sts-simpleperf.h"
+
 enum {
   FEATURE_TRACING_DATA = 1,
   FEATURE_BUILD_IDS = 2,
@@ -79,6 +81,7 @@ void sts_perf_session_read_feature(StsPerfSession *self, guint64 feature, StsBin
     self->is_part_of_directory = TRUE;
     break;
   default:
-    sts_simpleperf_read_feature(self, feature, bytes);
+    self->damage->counts[STS_DAMAGE_UNREADABLE_RECORDS] +=
+        sts_simpleperf_read_feature(feature, bytes, self->layouts, &self->stacks);
   }
 }

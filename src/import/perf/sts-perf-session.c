@@ -4,6 +4,7 @@
 
 #include "../sts-load-error.h"
 #include "sts-perf-timeline.h"
+#include "sts-simpleperf.h"
 
 enum { UNPACKED_BLOCK_SIZE = 1 << 17 };
 
@@ -51,6 +52,9 @@ static void read_record(const StsPerfRecord *record, gpointer data) {
   case STS_PERF_RECORD_TRACING_DATA:
     read_tracing_record(self, body);
     break;
+  case STS_SIMPLEPERF_RECORD_TRACING_DATA:
+    sts_perf_session_read_tracing_data(self, sts_binary_counted(&body, 4));
+    break;
   case STS_PERF_RECORD_BUILD_ID:
     sts_perf_session_read_build_id(self, record->misc, body);
     break;
@@ -64,7 +68,7 @@ static void read_record(const StsPerfRecord *record, gpointer data) {
     break;
   default:
     if (record->type > STS_SIMPLEPERF_FIRST_RECORD && record->type <= STS_SIMPLEPERF_LAST_RECORD)
-      sts_simpleperf_read_record(self, record);
+      sts_simpleperf_read_record(record, self->layouts, self->symbols);
     else
       self->damage->counts[STS_DAMAGE_UNKNOWN_RECORDS] += record->type > STS_PERF_LAST_TOOL_RECORD;
   }

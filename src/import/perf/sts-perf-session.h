@@ -50,8 +50,4 @@ void sts_perf_session_read_feature(StsPerfSession *self, guint64 feature, StsBin
 void sts_perf_session_read_tracing_data(StsPerfSession *self, StsBinary bytes);
 void sts_perf_session_read_build_id(StsPerfSession *self, guint16 misc, StsBinary body);
 
-/* Android's: sts-simpleperf.c. */
-void sts_simpleperf_read_feature(StsPerfSession *self, guint64 feature, StsBinary bytes);
-void sts_simpleperf_read_record(StsPerfSession *self, const StsPerfRecord *record);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsPerfSession, sts_perf_session_free)

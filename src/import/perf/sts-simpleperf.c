@@ -1,6 +1,4 @@
-/* What Android's simpleperf adds to perf.data: above all the names of the sampled functions, since the
- * device's binaries are seldom at hand. */
-#include "sts-perf-session.h"
+#include "sts-simpleperf.h"
 
 enum { FEATURE_FILES = 128, FEATURE_META_INFO = 129, FEATURE_FILES_AS_PROTOBUF = 132 };
 
@@ -12,18 +10,18 @@ typedef struct {
   guint64 code_address, code_offset; /* one place, as its symbols count and as its mappings do */
 } File;
 
-static void add_function(StsPerfSession *self, const File *file, guint64 address, guint64 size,
+static void add_function(StsSymbols *symbols, const File *file, guint64 address, guint64 size,
                          StsBinary name) {
   g_autofree char *text = sts_perf_dup_text(name);
 
   /* The offset is all ones where it is not known. */
   if (file->type == FILE_ELF || file->type == FILE_KERNEL_MODULE)
     address += (file->code_offset == G_MAXUINT64 ? 0 : file->code_offset) - file->code_address;
-  sts_symbols_add_name(self->symbols, file->path, file->type == FILE_KERNEL || file->type == FILE_SYMBOL_MAP,
+  sts_symbols_add_name(symbols, file->path, file->type == FILE_KERNEL || file->type == FILE_SYMBOL_MAP,
                        address, size, text);
 }
 
-static gboolean read_file(StsPerfSession *self, StsBinary bytes) {
+static gboolean read_file(StsSymbols *symbols, StsBinary bytes) {
   g_autofree char *path = sts_perf_dup_text(bytes);
   File file = {path};
 
@@ -43,7 +41,7 @@ static gboolean read_file(StsPerfSession *self, StsBinary bytes) {
   file.code_offset = sts_perf_u64(&rest);
   for (guint32 i = 0; i < n_functions; i++) {
     guint64 address = sts_perf_u64(&bytes), size = sts_perf_u32(&bytes);
-    add_function(self, &file, address, size, bytes);
+    add_function(symbols, &file, address, size, bytes);
     sts_binary_string(&bytes);
   }
   return TRUE;
@@ -89,7 +87,7 @@ static gboolean read_message(StsBinary bytes, Message *message) {
   return !bytes.failed;
 }
 
-static gboolean read_protobuf_file(StsPerfSession *self, StsBinary bytes) {
+static gboolean read_protobuf_file(StsSymbols *symbols, StsBinary bytes) {
   enum { PATH = 1, TYPE, CODE_ADDRESS, FUNCTION, ELF_DETAIL = 6, MODULE_DETAIL };
   enum { CODE_OFFSET = 1 };
   enum { ADDRESS = 1, SIZE, NAME };
@@ -103,43 +101,46 @@ static gboolean read_protobuf_file(StsPerfSession *self, StsBinary bytes) {
 
   while (sts_binary_left(&bytes) > 0)
     if (read_field(&bytes, &message) == FUNCTION && read_message(message.strings[FUNCTION], &inner))
-      add_function(self, &file, inner.numbers[ADDRESS], inner.numbers[SIZE], inner.strings[NAME]);
+      add_function(symbols, &file, inner.numbers[ADDRESS], inner.numbers[SIZE], inner.strings[NAME]);
   return TRUE;
 }
 
 /* Pairs of strings. One lists the events, a line each: "sched:sched_switch,TYPE,CONFIG". */
-static void read_meta_info(StsPerfSession *self, StsBinary bytes) {
-  self->stacks.chains_point_at_calls = TRUE;
+static void read_meta_info(StsPerfLayouts *layouts, StsBinary bytes) {
   while (sts_binary_left(&bytes) > 0) {
     StsText key = sts_binary_string(&bytes), value = sts_binary_string(&bytes);
     guint64 config;
 
     if (sts_text_is(key, "event_type_info") && sts_scan_past(&value, "sched:sched_switch,") &&
         sts_scan_past(&value, ",") && sts_scan_unsigned(&value, &config))
-      sts_perf_layouts_set_switch_tracepoint(self->layouts, config);
+      sts_perf_layouts_set_switch_tracepoint(layouts, config);
   }
 }
 
-void sts_simpleperf_read_feature(StsPerfSession *self, guint64 feature, StsBinary bytes) {
-  if (feature == FEATURE_META_INFO)
-    read_meta_info(self, bytes);
+guint64 sts_simpleperf_read_feature(guint64 feature, StsBinary bytes, StsPerfLayouts *layouts,
+                                    StsPerfStacks *stacks) {
+  guint64 n_damaged = 0;
+
+  if (feature == FEATURE_META_INFO) {
+    stacks->chains_point_at_calls = TRUE;
+    read_meta_info(layouts, bytes);
+  }
   while ((feature == FEATURE_FILES || feature == FEATURE_FILES_AS_PROTOBUF) && sts_binary_left(&bytes) > 0)
-    if (!(feature == FEATURE_FILES ? read_file : read_protobuf_file)(self, sts_binary_counted(&bytes, 4)))
-      self->damage->counts[STS_DAMAGE_UNREADABLE_RECORDS]++;
+    n_damaged += !(feature == FEATURE_FILES ? read_file : read_protobuf_file)(stacks->symbols,
+                                                                              sts_binary_counted(&bytes, 4));
+  return n_damaged;
 }
 
-void sts_simpleperf_read_record(StsPerfSession *self, const StsPerfRecord *record) {
+void sts_simpleperf_read_record(const StsPerfRecord *record, StsPerfLayouts *layouts, StsSymbols *symbols) {
   StsBinary body = record->body;
 
   if (record->type == STS_SIMPLEPERF_RECORD_KALLSYMS) {
     StsText text = sts_binary_text(sts_binary_counted(&body, 4));
-    sts_symbols_set_kallsyms(self->symbols, text.at, sts_text_length(text));
-  } else if (record->type == STS_SIMPLEPERF_RECORD_TRACING_DATA) {
-    sts_perf_session_read_tracing_data(self, sts_binary_counted(&body, 4));
+    sts_symbols_set_kallsyms(symbols, text.at, sts_text_length(text));
   } else if (record->type == STS_SIMPLEPERF_RECORD_EVENT_ID) {
     for (guint64 count = sts_perf_u64(&body); count > 0 && sts_binary_left(&body) >= 16; count--) {
       guint64 index = sts_perf_u64(&body);
-      sts_perf_layouts_add_id(self->layouts, index, sts_perf_u64(&body));
+      sts_perf_layouts_add_id(layouts, index, sts_perf_u64(&body));
     }
   }
 }

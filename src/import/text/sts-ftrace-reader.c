@@ -2,23 +2,36 @@
 
 #include <glib/gi18n.h>
 
+#include "../sts-instance-copies.h"
 #include "../sts-load-error.h"
 #include "sts-frame-text.h"
 #include "sts-line-blocks.h"
 #include "sts-tracepoint-text.h"
 
 /* "name-tid (pid) [core] flags seconds: ", of which the pid and flags are optional. In latency form
- * the flags follow the core's number directly. */
+ * the flags follow the core's number directly. trace-cmd can put "instance: " in front, and "(+delta)"
+ * behind. */
 typedef struct {
   StsText name, rest;
   gint32 tid, pid, core;
   StsContext context;
   StsTime time;
   gboolean counts_ticks; /* the clock has no unit */
+  guint name_width;      /* to which the name is padded */
 } Header;
 
-/* The kinds of line that have a header. */
-enum { KIND_EVENT = STS_FIRST_LINE_KIND, KIND_KERNEL_STACK, KIND_USER_STACK, KIND_TICKS, KIND_UNREADABLE };
+enum { NAME_WIDTH = 16, LATENCY_NAME_WIDTH = 8, MAX_TRACER_LENGTH = 32 };
+
+/* The kinds of line that have a header. An event in a report of several instances has the last, plus a hash
+ * of its instance's name. */
+enum {
+  KIND_EVENT = STS_FIRST_LINE_KIND,
+  KIND_KERNEL_STACK,
+  KIND_USER_STACK,
+  KIND_TICKS,
+  KIND_UNREADABLE,
+  KIND_FIRST_INSTANCE,
+};
 
 struct _StsFtraceReader {
   StsImporter *importer;
@@ -27,6 +40,9 @@ struct _StsFtraceReader {
   gboolean is_report, wrapped, counts_ticks;
   guint64 n_entries, n_announced_entries;
   guint8 seen_core[STS_MAX_CORES], lost_on_core[STS_MAX_CORES];
+  char *tracer; /* as the file's header names it */
+  StsIdMap instance_numbers;
+  GArray *copies; /* StsInstanceCopies, by core */
 
   /* The stack being read, and the entry that began it. */
   StsFrameList stack;
@@ -53,9 +69,22 @@ static inline gboolean is_interrupt_flag(char flag) {
   return (flag | 0x20) == 'h' || (flag | 0x20) == 's' || (flag | 0x20) == 'z';
 }
 
+/* "trace-cmd report -l -R" prints the record's own bits: "-0x19". */
+static gboolean scan_raw_flags(StsText flags, Header *header) {
+  enum { HARD_INTERRUPT = 0x08, SOFT_INTERRUPT = 0x10, NON_MASKABLE = 0x40 };
+  guint64 bits;
+
+  if (!sts_scan_char(&flags, '-') || !sts_scan_hex(&flags, &bits))
+    return FALSE;
+  header->context =
+      bits & (HARD_INTERRUPT | SOFT_INTERRUPT | NON_MASKABLE) ? STS_CONTEXT_INTERRUPT : STS_CONTEXT_THREAD;
+  return TRUE;
+}
+
 static inline gboolean scan_core_and_flags(StsText *text, Header *header) {
   gboolean bracketed = sts_scan_char(text, '[');
 
+  header->name_width = bracketed ? NAME_WIDTH : LATENCY_NAME_WIDTH;
   if (!sts_scan_int(text, &header->core) || header->core < 0 || header->core >= STS_MAX_CORES)
     return FALSE;
   if (bracketed && !sts_scan_char(text, ']'))
@@ -67,6 +96,8 @@ static inline gboolean scan_core_and_flags(StsText *text, Header *header) {
   StsText flags = sts_scan_word(text);
   if (sts_text_length(flags) < 3)
     return FALSE;
+  if (G_UNLIKELY(flags.at[2] == 'x'))
+    return scan_raw_flags(flags, header) && sts_scan_blanks(text);
   header->context =
       is_interrupt_flag(flags.at[2]) || (sts_text_length(flags) > 3 && is_interrupt_flag(flags.at[3]))
           ? STS_CONTEXT_INTERRUPT
@@ -107,7 +138,7 @@ static inline gboolean scan_header_at(StsText line, const char *dash, Header *he
 
 /* A name can hold dashes, so each is tried in turn; first, the column in which it usually stands. */
 static inline gboolean scan_header(StsText line, Header *header) {
-  enum { NAME_WIDTH = 16, MAX_NAME_WIDTH = 512 };
+  enum { MAX_NAME_WIDTH = 512 };
   const char *last = line.at + MIN(sts_text_length(line), MAX_NAME_WIDTH);
 
   if (sts_text_length(line) > NAME_WIDTH && line.at[NAME_WIDTH] == '-' &&
@@ -147,9 +178,44 @@ gboolean sts_ftrace_refuse_ticks(GError **error) {
   return FALSE;
 }
 
+/* Takes "instance: " off the front of a padded name, or the blanks that stand for the top instance. Returns
+ * the line's kind. */
+static guint take_instance(Header *header) {
+  StsText prefix = {header->name.at, header->name.end - header->name_width};
+  guint32 hash = 0;
+
+  if (!sts_text_ends_with(prefix, ": ") && !sts_text_is_empty(sts_text_skip_blanks(prefix)))
+    return KIND_EVENT;
+  header->name.at = prefix.end;
+  for (prefix = sts_text_skip_blanks(prefix); prefix.at < prefix.end; prefix.at++)
+    hash = hash * 33 + (guchar)*prefix.at;
+  return KIND_FIRST_INSTANCE + hash % G_MAXINT32;
+}
+
+static inline guint parse_stack_title(StsText text) {
+  if (sts_text_starts_with(text, "kernel_stack:") || sts_text_starts_with(text, "<stack trace"))
+    return KIND_KERNEL_STACK;
+  if (sts_text_starts_with(text, "user_stack:") || sts_text_starts_with(text, "<user stack trace"))
+    return KIND_USER_STACK;
+  return KIND_EVENT;
+}
+
+static inline gboolean parse_event(StsText text, StsStrings *strings, StsEvent *event) {
+  StsText name, fields;
+
+  if (!split_event(text, &name, &fields))
+    return FALSE;
+  /* The function tracer prints "callee <-caller". */
+  if (G_UNLIKELY(*name.end == ' ') && sts_text_starts_with(fields, "<-")) {
+    event->type = STS_EVENT_UNREAD;
+    event->unread_kind = sts_strings_add(strings, "function");
+    return TRUE;
+  }
+  return sts_tracepoint_text_parse(name, fields, strings, event);
+}
+
 static inline guint parse_entry(StsText line, StsStrings *strings, StsEvent *event) {
   Header header;
-  StsText name, fields;
 
   if (!scan_header(line, &header))
     return STS_LINE_KIND_OTHER;
@@ -160,17 +226,23 @@ static inline guint parse_entry(StsText line, StsStrings *strings, StsEvent *eve
                       .context = header.context};
   if (header.counts_ticks)
     return KIND_TICKS;
-  if (sts_text_starts_with(header.rest, "kernel_stack:") || sts_text_starts_with(header.rest, "<stack trace"))
-    return KIND_KERNEL_STACK;
-  if (sts_text_starts_with(header.rest, "user_stack:") ||
-      sts_text_starts_with(header.rest, "<user stack trace"))
-    return KIND_USER_STACK;
-  if (!split_event(header.rest, &name, &fields) || !sts_tracepoint_text_parse(name, fields, strings, event))
+  guint kind = KIND_EVENT;
+  /* Most lines are the scheduler's or system calls. */
+  if (G_UNLIKELY(!sts_text_starts_with(header.rest, "s"))) {
+    if (sts_scan_literal(&header.rest, "(+") && sts_scan_past(&header.rest, ")"))
+      sts_scan_blanks(&header.rest);
+    kind = parse_stack_title(header.rest);
+    if (kind != KIND_EVENT)
+      return kind;
+  }
+  if (!parse_event(header.rest, strings, event))
     return KIND_UNREADABLE;
+  if (G_UNLIKELY(sts_text_length(header.name) > header.name_width))
+    kind = take_instance(&header);
   /* A switch has the thread's name in its fields. */
   if (event->tid != 0 && event->type != STS_EVENT_SWITCH)
     event->name = sts_text_intern(sts_text_skip_blanks(header.name), strings);
-  return KIND_EVENT;
+  return kind;
 }
 
 static inline gboolean scan_frame_mark(StsText *line) {
@@ -181,6 +253,13 @@ static inline gboolean scan_frame_mark(StsText *line) {
 STS_FLATTEN static guint parse_line(StsText line, StsStrings *strings, StsEvent *event) {
   return scan_frame_mark(&(StsText){line.at, line.end}) ? STS_LINE_KIND_FRAME
                                                         : parse_entry(line, strings, event);
+}
+
+static gboolean is_copy(StsFtraceReader *self, guint kind, const StsEvent *event) {
+  if (event->core >= self->copies->len)
+    g_array_set_size(self->copies, event->core + 1);
+  return sts_instance_copies_is_copy(&g_array_index(self->copies, StsInstanceCopies, event->core), event,
+                                     sts_id_map_number(&self->instance_numbers, kind));
 }
 
 static StsLineResult take_entry(guint kind, const StsEvent *event, gpointer data) {
@@ -197,7 +276,10 @@ static StsLineResult take_entry(guint kind, const StsEvent *event, gpointer data
   }
   if (G_UNLIKELY(kind != KIND_EVENT)) {
     self->counts_ticks |= kind == KIND_TICKS;
-    return STS_LINE_UNREADABLE;
+    if (kind < KIND_FIRST_INSTANCE)
+      return STS_LINE_UNREADABLE;
+    if (is_copy(self, kind, event))
+      return STS_LINE_EVENT;
   }
   /* In a buffer that wrapped, each core's events begin at another time. */
   if (G_UNLIKELY(self->lost_on_core[event->core] || (self->wrapped && !self->seen_core[event->core])))
@@ -213,6 +295,8 @@ static void read_comment(StsFtraceReader *self, StsText line) {
   guint64 kept, written;
   gint32 n_cores;
 
+  if (!self->tracer && sts_scan_literal(&line, "# tracer: "))
+    self->tracer = g_utf8_make_valid(line.at, (gssize)MIN(sts_text_length(line), MAX_TRACER_LENGTH));
   if (sts_scan_past(&line, "entries-written: ") && sts_scan_unsigned(&line, &kept) &&
       sts_scan_char(&line, '/') && sts_scan_unsigned(&line, &written)) {
     self->n_announced_entries += kept;
@@ -309,11 +393,29 @@ StsFtraceReader *sts_ftrace_reader_new(StsImporter *importer) {
   self->importer = importer;
   self->capture = sts_importer_get_capture(importer);
   self->damage = sts_importer_get_damage(importer);
+  self->copies = g_array_new(FALSE, TRUE, sizeof(StsInstanceCopies));
   return self;
 }
 
 void sts_ftrace_reader_free(StsFtraceReader *self) {
+  g_free(self->tracer);
+  sts_id_map_clear(&self->instance_numbers);
+  g_array_unref(self->copies);
   g_free(self);
+}
+
+/* Of a file that has lines, but no entry among them. */
+static gboolean refuse_headless(const StsFtraceReader *self, GError **error) {
+  if (self->tracer && !g_str_equal(self->tracer, "nop") && !g_str_equal(self->tracer, "function"))
+    g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
+                _("This is the output of ftrace's %s tracer, whose lines are not read; write “nop” to "
+                  "current_tracer and record again, or record with trace-cmd"),
+                self->tracer);
+  else
+    g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
+                _("No line begins with a thread, a core and a time; print the trace with ftrace's "
+                  "context-info option on, and raw, hex, bin and verbose off"));
+  return FALSE;
 }
 
 gboolean sts_ftrace_reader_finish(StsFtraceReader *self, GError **error) {
@@ -322,6 +424,8 @@ gboolean sts_ftrace_reader_finish(StsFtraceReader *self, GError **error) {
   guint64 n_unreadable = self->damage->counts[STS_DAMAGE_UNREADABLE_LINES];
   if (self->counts_ticks && n_unreadable >= self->n_entries)
     return sts_ftrace_refuse_ticks(error);
+  if (self->n_entries == 0 && n_unreadable > 0 && self->tracer && !sts_importer_has_events(self->importer))
+    return refuse_headless(self, error);
   if (self->n_entries < self->n_announced_entries)
     sts_importer_warn(self->importer,
                       _("The file is cut off: it holds %lu of the %lu entries that its header announces."),

@@ -12,6 +12,7 @@ struct _StsLines {
   guint64 number;
   gboolean past_preamble;
   GString *partial; /* the start of a line that the last block cut */
+  GString *plain;   /* a line without its colours */
 };
 
 void sts_lines_note(StsLines *self, StsLineResult result) {
@@ -25,8 +26,33 @@ void sts_lines_note(StsLines *self, StsLineResult result) {
   }
 }
 
+/* Where the code that @text begins with ends, or NULL: a colour is "ESC [ 1;31 m", and grep follows it with
+ * "ESC [ K". */
+static const char *skip_colour(StsText text) {
+  if (!sts_scan_literal(&text, "\033["))
+    return NULL;
+  while (text.at < text.end && (sts_is_digit(*text.at) || *text.at == ';' || *text.at == ':'))
+    text.at++;
+  return sts_scan_char(&text, 'm') || sts_scan_char(&text, 'K') ? text.at : NULL;
+}
+
+/* The result can lie in @room. */
+static inline StsText make_plain(StsText line, GString *room) {
+  if (G_LIKELY(!memchr(line.at, '\033', sts_text_length(line))))
+    return sts_line_clean(line);
+  g_string_truncate(room, 0);
+  while (line.at < line.end) {
+    const char *end = skip_colour(line);
+    if (end)
+      line.at = end;
+    else
+      g_string_append_c(room, *line.at++);
+  }
+  return sts_line_clean((StsText){room->str, room->str + room->len});
+}
+
 static inline StsLineResult deliver(StsLines *self, StsText line) {
-  line = sts_line_clean(line);
+  line = make_plain(line, self->plain);
   StsLineResult result = sts_text_is_empty(line)                       ? STS_LINE_UNDERSTOOD
                          : sts_text_length(line) > STS_MAX_LINE_LENGTH ? STS_LINE_UNREADABLE
                                                                        : self->read_line(line, self->data);
@@ -63,11 +89,13 @@ StsLines *sts_lines_new(StsImporter *importer, StsLineFunc read_line, gpointer d
   self->data = data;
   self->damage = sts_importer_get_damage(importer);
   self->partial = g_string_new(NULL);
+  self->plain = g_string_new(NULL);
   return self;
 }
 
 void sts_lines_free(StsLines *self) {
   g_string_free(self->partial, TRUE);
+  g_string_free(self->plain, TRUE);
   g_free(self);
 }
 
@@ -112,7 +140,8 @@ void sts_lines_end_line(StsLines *self) {
 }
 
 void sts_lines_finish(StsLines *self) {
-  StsText last = sts_line_clean((StsText){self->partial->str, self->partial->str + self->partial->len});
+  g_autoptr(GString) room = g_string_new(NULL);
+  StsText last = make_plain((StsText){self->partial->str, self->partial->str + self->partial->len}, room);
 
   if (!sts_text_is_empty(last) && deliver(self, last) != STS_LINE_UNREADABLE && !has_natural_end(last))
     sts_importer_warn(self->importer, _("The file may be cut off: its last line, line %lu, has no line end."),
@@ -121,10 +150,11 @@ void sts_lines_finish(StsLines *self) {
 
 guint sts_lines_count(const char *head, gsize length, gboolean (*accepts)(StsText line)) {
   StsText rest = {head, head + length};
+  g_autoptr(GString) room = g_string_new(NULL);
   guint count = 0;
 
   while (!sts_text_is_empty(rest)) {
-    StsText line = sts_line_clean(sts_scan_until(&rest, '\n'));
+    StsText line = make_plain(sts_scan_until(&rest, '\n'), room);
     count += !sts_text_is_empty(line) && accepts(line);
   }
   return count;

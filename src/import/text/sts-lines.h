@@ -13,7 +13,7 @@ typedef enum {
   STS_LINE_UNREADABLE,
 } StsLineResult;
 
-/* @line is not blank, and has no line end, trailing blanks or byte order mark. */
+/* @line is not blank, and has no line end, trailing blanks, colour codes or byte order mark. */
 typedef StsLineResult (*StsLineFunc)(StsText line, gpointer data);
 
 static inline StsText sts_line_clean(StsText line) {

@@ -43,14 +43,29 @@ static const char *find(StsText text, const char *needle) {
   return memmem(text.at, sts_text_length(text), needle, strlen(needle));
 }
 
+/* Other statements can come before the string. The viewer's own code can name the variable too, but gives it
+ * no trace. */
+static gboolean find_quoted_ftrace(StsText *body) {
+  for (StsText rest = *body; (rest.at = find(rest, "linuxPerfData"));) {
+    rest.at += strlen("linuxPerfData");
+    sts_scan_blanks(&rest);
+    if (!sts_scan_char(&rest, '='))
+      continue;
+    sts_scan_blanks(&rest);
+    if (sts_scan_char(&rest, '"') && (sts_text_starts_with(rest, "\\") || sts_text_starts_with(rest, "#"))) {
+      body->at = rest.at;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 static BlockKind classify(StsText tag, StsText *body) {
   StsText start = sts_head_skip_space(body->at, sts_text_length(*body));
 
-  if (sts_scan_literal(&start, "var linuxPerfData = \"")) {
-    body->at = start.at;
-    return BLOCK_QUOTED_FTRACE;
-  }
-  if (sts_text_is_empty(start) || !(find(tag, "trace-data") || find(tag, "viewer-data")))
+  if (!find(tag, "trace-data") && !find(tag, "viewer-data"))
+    return find_quoted_ftrace(body) ? BLOCK_QUOTED_FTRACE : BLOCK_NO_DATA;
+  if (sts_text_is_empty(start))
     return BLOCK_NO_DATA;
   if (sts_text_starts_with(start, "PROCESS DUMP"))
     return BLOCK_PROCESSES;

@@ -1,11 +1,14 @@
 #include "sts-thread-tracker.h"
 
+#include <stdbool.h>
+
 typedef struct {
   StsStringId name, header_name, program;
   StsStringId process_text; /* stands for a process id that is no number */
   StsThreadId predecessor;  /* the thread that had its id before */
   guint32 given_process;    /* from an StsThreadEvent, plus one; else 0 */
-  gboolean born, ended, has_run;
+  bool born, ended, has_run;
+  bool pid_is_suggested;
 } Identity;
 
 struct _StsThreadTracker {
@@ -52,6 +55,11 @@ static void set_name(StsThreadTracker *self, Identity *state, StsStringId name) 
     state->name = name;
 }
 
+static inline void set_pid(StsThread *thread, Identity *state, gint32 pid, gboolean is_suggested) {
+  thread->pid = pid;
+  state->pid_is_suggested = is_suggested;
+}
+
 static inline StsThreadId find_or_add(StsThreadTracker *self, gint32 tid, StsTime time) {
   StsThreadId id = sts_id_map_get(&self->latest, tid);
 
@@ -81,7 +89,7 @@ StsThreadId sts_thread_tracker_resolve_running(StsThreadTracker *self, const Sts
 
   state->has_run = TRUE;
   if (event->pid > 0)
-    sts_capture_thread(self->capture, id)->pid = event->pid;
+    set_pid(sts_capture_thread(self->capture, id), state, event->pid, FALSE);
 
   /* The name in front of a line may be shortened, or be the one that the id had when the file was
    * printed. It counts where there is no other, and where it changes. */
@@ -117,12 +125,12 @@ StsThreadId sts_thread_tracker_fork(StsThreadTracker *self, const StsEvent *even
   const StsThread *parent = sts_is_thread(parent_id) ? sts_capture_thread(self->capture, parent_id) : NULL;
   if (parent && g_str_equal(sts_capture_string(self->capture, identity(self, parent_id)->name), "kthreadd"))
     child->kind = STS_KIND_KERNEL;
-  if (task->pid > 0)
-    child->pid = task->pid;
-  else if (task->joins_process && parent)
-    child->pid = parent->pid;
 
   Identity *state = identity(self, id);
+  if (task->pid > 0)
+    set_pid(child, state, task->pid, FALSE);
+  else if (task->joins_process && parent)
+    set_pid(child, state, parent->pid, identity(self, parent_id)->pid_is_suggested);
   set_name(self, state, task->name);
   if (state->born)
     return STS_NO_THREAD;
@@ -163,7 +171,7 @@ void sts_thread_tracker_rename(StsThreadTracker *self, const StsEvent *event) {
   StsThreadId id = sts_thread_tracker_resolve(self, event->task.tid, event->task.name, event->time);
 
   if (sts_is_thread(id) && event->task.pid > 0)
-    sts_capture_thread(self->capture, id)->pid = event->task.pid;
+    set_pid(sts_capture_thread(self->capture, id), identity(self, id), event->task.pid, FALSE);
 }
 
 void sts_thread_tracker_exec(StsThreadTracker *self, StsThreadId id, StsStringId program) {
@@ -179,7 +187,19 @@ void sts_thread_tracker_suggest_pid(StsThreadTracker *self, StsThreadId id, gint
   StsThread *thread = sts_capture_thread(self->capture, id);
 
   if (thread->pid == STS_NO_PID && pid > 0)
-    thread->pid = pid;
+    set_pid(thread, identity(self, id), pid, TRUE);
+}
+
+/* A table is better than a suggestion, which can be an id in a pid namespace. But where an id was used again,
+ * the table may mean the other thread. */
+static void apply_listed_pid(StsThreadTracker *self, StsThread *thread) {
+  Identity *state = identity(self, thread->channel.index);
+  guint32 pid = sts_id_map_get(&self->listed_pids, thread->tid);
+  gboolean is_only_owner =
+      state->predecessor == STS_NO_ID && sts_id_map_get(&self->latest, thread->tid) == thread->channel.index;
+
+  if (pid != STS_NO_ID && (thread->pid == STS_NO_PID || (state->pid_is_suggested && is_only_owner)))
+    set_pid(thread, state, (gint32)pid, FALSE);
 }
 
 void sts_thread_tracker_describe(StsThreadTracker *self, gint32 tid, gint32 pid, StsStringId name) {
@@ -214,11 +234,13 @@ StsThreadId sts_thread_tracker_claim(StsThreadTracker *self, StsActor actor, Sts
   StsThreadId id = pid > 0 ? find_at(self, tid, time) : STS_NO_ID;
   StsThread *thread = id != STS_NO_ID ? sts_capture_thread(self->capture, id) : NULL;
 
+  if (thread)
+    apply_listed_pid(self, thread);
   if (!thread || (thread->pid != STS_NO_PID && thread->pid != pid))
     thread = sts_capture_add_thread(self->capture, tid);
-  thread->pid = pid;
 
   Identity *state = identity(self, thread->channel.index);
+  set_pid(thread, state, pid, FALSE);
   state->process_text = sts_given_id_text(actor.pid);
   if (name != STS_NO_STRING || state->name == STS_NO_STRING)
     state->name = name != STS_NO_STRING ? name : sts_given_id_text(actor.tid);
@@ -227,11 +249,9 @@ StsThreadId sts_thread_tracker_claim(StsThreadTracker *self, StsActor actor, Sts
 
 static void apply_description(StsThreadTracker *self, StsThread *thread) {
   Identity *state = identity(self, thread->channel.index);
-  guint32 pid = sts_id_map_get(&self->listed_pids, thread->tid);
   StsStringId name = sts_id_map_get(&self->listed_names, thread->tid);
 
-  if (pid != STS_NO_ID)
-    sts_thread_tracker_suggest_pid(self, thread->channel.index, (gint32)pid);
+  apply_listed_pid(self, thread);
   if (name != STS_NO_ID && state->name == STS_NO_STRING)
     state->name = name;
 }

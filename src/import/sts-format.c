@@ -6,6 +6,7 @@
 #include "sts-load-error.h"
 #include "text/sts-ftrace-reader.h"
 #include "text/sts-perf-script-reader.h"
+#include "text/sts-refused-text.h"
 
 gboolean sts_head_starts_with(const char *head, gsize length, const char *magic) {
   return sts_text_starts_with((StsText){head, head + length}, magic);
@@ -81,6 +82,12 @@ const StsFormat *sts_format_detect(const char *head, gsize length, GError **erro
     if (formats[i]->read)
       return formats[i];
     g_set_error_literal(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED, _(formats[i]->refusal));
+    return NULL;
+  }
+
+  const char *refusal = sts_refused_text_explain(head, length);
+  if (refusal) {
+    g_set_error_literal(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED, refusal);
     return NULL;
   }
 

@@ -1,6 +1,7 @@
 import_sources += files(
   'sts-perf-data-reader.c',
   'sts-perf-features.c',
+  'sts-perf-ids.c',
   'sts-perf-layouts.c',
   'sts-perf-mappings.c',
   'sts-perf-queue.c',

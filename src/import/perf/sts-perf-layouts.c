@@ -34,9 +34,21 @@ static StsPerfRole find_role(guint32 type, guint64 config) {
     return STS_PERF_ROLE_OCCURRENCE;
   if (type != PERF_TYPE_SOFTWARE || config == PERF_COUNT_SW_CPU_CLOCK || config == PERF_COUNT_SW_TASK_CLOCK)
     return STS_PERF_ROLE_CLOCK;
-  if (config == PERF_COUNT_SW_BPF_OUTPUT)
-    return STS_PERF_ROLE_BPF_OUTPUT;
   return config == PERF_COUNT_SW_CONTEXT_SWITCHES ? STS_PERF_ROLE_SWITCH_OUT : STS_PERF_ROLE_OCCURRENCE;
+}
+
+const char *sts_perf_layout_get_kind(const StsPerfLayout *self) {
+  /* By perf_sw_ids. */
+  static const char *const software[] = {
+      "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
+      "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+      "emulation-faults", "dummy",        "bpf-output",   "cgroup-switches"};
+
+  if (self->type == PERF_TYPE_TRACEPOINT)
+    return self->role == STS_PERF_ROLE_SWITCH_OUT ? "sched_switch" : "tracepoint";
+  if (self->type == PERF_TYPE_BREAKPOINT)
+    return "breakpoint";
+  return self->config < G_N_ELEMENTS(software) ? software[self->config] : "software";
 }
 
 /* 0 for a field that is newer than the recorder. */
@@ -55,6 +67,7 @@ gboolean sts_perf_layouts_add(StsPerfLayouts *self, StsBinary attr, StsBinary id
   guint64 flags = read_at(attr, offsetof(struct perf_event_attr, read_format) + 8, 8);
   StsPerfLayout layout = {
       .role = find_role(ATTR_FIELD(attr, type), ATTR_FIELD(attr, config)),
+      .type = ATTR_FIELD(attr, type),
       .config = ATTR_FIELD(attr, config),
       .sample_type = ATTR_FIELD(attr, sample_type),
       .read_format = ATTR_FIELD(attr, read_format),

@@ -9,14 +9,17 @@ typedef enum {
   STS_PERF_ROLE_TRACEPOINT,
   STS_PERF_ROLE_SWITCH_OUT, /* it has no fields, but its stack is that of the switch that follows */
   STS_PERF_ROLE_OCCURRENCE, /* a page fault, say */
-  STS_PERF_ROLE_BPF_OUTPUT,
 } StsPerfRole;
 
 typedef struct {
   StsPerfRole role;
+  guint32 type;
   guint64 config, sample_type, read_format, branch_sample_type, register_mask;
   gboolean has_trailer; /* records other than samples end with their thread, time and core */
 } StsPerfLayout;
+
+/* What perf calls an event that is no clock, as far as the attribute tells. */
+const char *sts_perf_layout_get_kind(const StsPerfLayout *self);
 
 #define STS_PERF_NO_CPU G_MAXUINT32
 

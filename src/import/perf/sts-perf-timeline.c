@@ -1,6 +1,7 @@
 #include "sts-perf-timeline.h"
 
 #include "../sts-task-state.h"
+#include "sts-perf-ids.h"
 #include "sts-perf-mappings.h"
 
 /* On a PERF_RECORD_LOST_SAMPLES, for those that the user's own filter dropped. */
@@ -9,17 +10,19 @@
 typedef struct {
   StsStringId name;
   StsStackId switch_stack; /* for its next switch-out */
-  gint32 kernel_tid;       /* its id outside the recorder's pid namespace; 0 until a tracepoint tells */
-  gboolean has_exited;
+  gboolean has_switch_sample, has_exited;
 } Task;
 
 struct _StsPerfTimeline {
   StsPerfSession *session;
+  StsPerfIds *ids;
   StsPerfTotals totals;
   StsIdMap task_numbers;
   GArray *tasks;
   StsIdMap holders; /* core → the thread last switched to */
-  gboolean in_pid_namespace, has_compared_ids, has_thread_switches;
+  gboolean has_thread_switches;
+  const char *switch_event;
+  guint64 n_unused_switch_samples;
   guint64 n_lost, n_lost_in_total;
 };
 
@@ -27,11 +30,13 @@ StsPerfTimeline *sts_perf_timeline_new(StsPerfSession *session) {
   StsPerfTimeline *self = g_new0(StsPerfTimeline, 1);
 
   self->session = session;
+  self->ids = sts_perf_ids_new(session->importer);
   self->tasks = g_array_new(FALSE, TRUE, sizeof(Task));
   return self;
 }
 
 void sts_perf_timeline_free(StsPerfTimeline *self) {
+  sts_perf_ids_free(self->ids);
   sts_id_map_clear(&self->task_numbers);
   sts_id_map_clear(&self->holders);
   g_array_unref(self->tasks);
@@ -47,35 +52,27 @@ static Task *find_task(StsPerfTimeline *self, gint32 tid) {
   return &g_array_index(self->tasks, Task, number);
 }
 
-/* In a container, records number threads as the container does, and tracepoints' fields as the host does. */
-static gint32 to_kernel_id(StsPerfTimeline *self, gint32 id) {
-  if (G_LIKELY(!self->in_pid_namespace))
-    return MAX(id, STS_NO_TID);
-  gint32 known = id > 0 ? find_task(self, id)->kernel_tid : 0;
-  return known > 0 ? known : STS_NO_TID;
-}
-
 static void set_thread(StsPerfTimeline *self, StsEvent *event, gint32 pid, gint32 tid) {
-  event->tid = to_kernel_id(self, tid);
-  event->pid = to_kernel_id(self, pid);
+  event->tid = MAX(tid, STS_NO_TID);
+  event->pid = MAX(pid, STS_NO_PID);
   event->name = tid > 0 ? find_task(self, tid)->name : STS_NO_STRING;
 }
 
-static void push(StsPerfTimeline *self, const StsEvent *event) {
+static void push_record(StsPerfTimeline *self, const StsEvent *event) {
   self->totals.n_events++;
-  sts_importer_push(self->session->importer, event);
+  sts_perf_ids_push_record(self->ids, event);
 }
 
 /* The capture begins with its first sample or switch, as perf's own reports do. */
 static void push_task_event(StsPerfTimeline *self, StsEvent *event, StsEventType type, gint32 pid,
                             gint32 tid) {
   event->type = type;
-  event->task = (StsTaskEvent){.tid = to_kernel_id(self, tid),
-                               .pid = to_kernel_id(self, pid),
+  event->task = (StsTaskEvent){.tid = MAX(tid, STS_NO_TID),
+                               .pid = MAX(pid, STS_NO_PID),
                                .name = find_task(self, tid)->name,
                                .priority = STS_NO_PRIORITY};
   if (event->time > 0 && self->totals.n_events > 0 && event->task.tid > 0)
-    push(self, event);
+    push_record(self, event);
 }
 
 static void push_switch(StsPerfTimeline *self, StsEvent *event, gint32 from, gint32 to, guint32 state) {
@@ -87,57 +84,74 @@ static void push_switch(StsPerfTimeline *self, StsEvent *event, gint32 from, gin
                                            .state = state,
                                            .fallback = TRUE};
   if (event->time > 0 && (from != STS_NO_TID || to != STS_NO_TID))
-    push(self, event);
+    push_record(self, event);
 }
 
-static gboolean read_tracepoint(StsPerfTimeline *self, const StsPerfFields *sample, StsEvent *event) {
+static void pass_over(StsPerfTimeline *self, const StsPerfLayout *layout, StsEvent *event) {
+  event->type = STS_EVENT_UNREAD;
+  event->unread_kind = sts_strings_add(self->session->capture->strings, sts_perf_layout_get_kind(layout));
+}
+
+/* @kernel_tid is the thread's id in the tracepoint's own data. */
+static gboolean read_tracepoint(StsPerfTimeline *self, const StsPerfFields *sample, StsEvent *event,
+                                gint32 *kernel_tid) {
   StsTracingData *tracing = self->session->tracing;
   gsize length = sts_binary_left(&sample->raw);
+  gint32 tid = event->tid;
 
-  if (length == 0)
+  if (length == 0) {
+    pass_over(self, sample->layout, event);
     return TRUE;
+  }
   self->totals.n_undescribed += !tracing;
+  event->tid = STS_NO_TID;
   if (!tracing || sts_tracing_data_decode(tracing, sample->raw.at, length, self->session->capture->strings,
                                           self->session->damage, event) == STS_RECORD_SKIPPED)
     return FALSE;
   sts_tracing_data_name_thread(tracing, event);
-  if (sample->tid <= 0 || event->tid <= 0)
-    return TRUE;
-  find_task(self, sample->tid)->kernel_tid = event->tid;
-  if (G_UNLIKELY(!self->has_compared_ids))
-    self->in_pid_namespace = event->tid != sample->tid;
-  self->has_compared_ids = TRUE;
-  event->pid = to_kernel_id(self, sample->pid);
+  sts_tracing_data_name_caller(tracing, self->session->symbols, event);
+  *kernel_tid = event->tid;
+  event->tid = tid;
   return TRUE;
+}
+
+static void keep_switch_stack(StsPerfTimeline *self, const StsPerfFields *sample, StsStackId stack) {
+  Task *task = find_task(self, sample->tid);
+
+  task->switch_stack = stack;
+  task->has_switch_sample = TRUE;
+  self->switch_event = sts_perf_layout_get_kind(sample->layout);
+  self->n_unused_switch_samples++;
 }
 
 static gboolean read_sample(StsPerfTimeline *self, StsPerfFields *sample, guint16 misc, StsEvent *event) {
   StsPerfSession *session = self->session;
   StsPerfRole role = sample->layout->role;
+  gint32 kernel_tid = STS_NO_TID;
 
-  if (role == STS_PERF_ROLE_BPF_OUTPUT) {
-    session->damage->counts[STS_DAMAGE_UNKNOWN_RECORDS]++;
-    return TRUE;
-  }
   if (!(sample->layout->sample_type & PERF_SAMPLE_TIME)) {
     self->totals.n_untimed++;
     return TRUE;
   }
   if (sample->time == 0 || !sts_perf_fields_read_rest(sample))
     return FALSE;
-  if (role == STS_PERF_ROLE_TRACEPOINT && !read_tracepoint(self, sample, event))
+  if (role == STS_PERF_ROLE_TRACEPOINT && !read_tracepoint(self, sample, event, &kernel_tid))
     return TRUE;
   if (role == STS_PERF_ROLE_CLOCK)
     event->type = STS_EVENT_SAMPLE;
+  if (role == STS_PERF_ROLE_OCCURRENCE)
+    pass_over(self, sample->layout, event);
 
-  if (event->type != STS_EVENT_OTHER || role == STS_PERF_ROLE_SWITCH_OUT) {
+  if ((event->type != STS_EVENT_OTHER && event->type != STS_EVENT_UNREAD) ||
+      role == STS_PERF_ROLE_SWITCH_OUT) {
     sts_perf_stacks_read(&session->stacks, sample, misc);
     if (session->stacks.frames->len > 0)
       event->stack = sts_importer_take_stack(session->importer, session->stacks.frames);
   }
   if (role == STS_PERF_ROLE_SWITCH_OUT)
-    find_task(self, sample->tid)->switch_stack = event->stack;
-  push(self, event);
+    keep_switch_stack(self, sample, event->stack);
+  self->totals.n_events++;
+  sts_perf_ids_push(self->ids, event, kernel_tid);
   return TRUE;
 }
 
@@ -146,6 +160,8 @@ static guint32 leave_core(StsPerfTimeline *self, gint32 tid, guint16 misc, StsEv
 
   event->stack = task->switch_stack;
   task->switch_stack = STS_NO_STACK;
+  self->n_unused_switch_samples -= task->has_switch_sample;
+  task->has_switch_sample = FALSE;
   if (misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)
     return 0;
   return task->has_exited ? STS_TASK_STATE_EXITING : STS_TASK_STATE_UNKNOWN;
@@ -172,7 +188,7 @@ static gboolean read_core_switch(StsPerfTimeline *self, const StsPerfRecord *rec
   /* A thread that is exiting no longer has an id. */
   gint32 from = tid >= 0 ? tid : (gint32)sts_id_map_get(&self->holders, event->core);
   sts_id_map_set(&self->holders, event->core, next);
-  push_switch(self, event, to_kernel_id(self, from), to_kernel_id(self, next),
+  push_switch(self, event, MAX(from, STS_NO_TID), MAX(next, STS_NO_TID),
               leave_core(self, from, record->misc, event));
   return TRUE;
 }
@@ -206,7 +222,7 @@ static gboolean read_fork_or_exit(StsPerfTimeline *self, const StsPerfRecord *re
   if (record->type == PERF_RECORD_EXIT) {
     /* Where only the program's own threads are recorded, this is the last that is heard of one. */
     if (self->has_thread_switches && !find_task(self, tid)->has_exited)
-      push_switch(self, event, to_kernel_id(self, tid), STS_NO_TID, STS_TASK_STATE_DEAD);
+      push_switch(self, event, tid, STS_NO_TID, STS_TASK_STATE_DEAD);
     find_task(self, tid)->has_exited = TRUE;
     return TRUE;
   }
@@ -237,7 +253,7 @@ static gboolean read_loss(StsPerfTimeline *self, const StsPerfRecord *record, St
   *sum = add_counts(*sum, count);
   event->type = STS_EVENT_LOST;
   if (is_overflow && event->time > 0 && self->totals.n_events > 0)
-    push(self, event);
+    push_record(self, event);
   return TRUE;
 }
 
@@ -289,6 +305,9 @@ void sts_perf_timeline_add(const StsPerfRecord *record, gpointer timeline) {
 }
 
 const StsPerfTotals *sts_perf_timeline_finish(StsPerfTimeline *self) {
+  sts_perf_ids_finish(self->ids);
+  if (self->n_unused_switch_samples > 0)
+    sts_importer_pass_over(self->session->importer, self->switch_event, self->n_unused_switch_samples);
   self->session->damage->counts[STS_DAMAGE_LOST_EVENTS] = MAX(self->n_lost, self->n_lost_in_total);
   return &self->totals;
 }

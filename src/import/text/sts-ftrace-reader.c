@@ -69,15 +69,20 @@ static inline gboolean is_interrupt_flag(char flag) {
   return (flag | 0x20) == 'h' || (flag | 0x20) == 's' || (flag | 0x20) == 'z';
 }
 
+StsContext sts_ftrace_flags_to_context(guint64 flags) {
+  enum { HARD_INTERRUPT = 0x08, SOFT_INTERRUPT = 0x10, NON_MASKABLE = 0x40 };
+
+  return flags & (HARD_INTERRUPT | SOFT_INTERRUPT | NON_MASKABLE) ? STS_CONTEXT_INTERRUPT
+                                                                  : STS_CONTEXT_THREAD;
+}
+
 /* "trace-cmd report -l -R" prints the record's own bits: "-0x19". */
 static gboolean scan_raw_flags(StsText flags, Header *header) {
-  enum { HARD_INTERRUPT = 0x08, SOFT_INTERRUPT = 0x10, NON_MASKABLE = 0x40 };
   guint64 bits;
 
   if (!sts_scan_char(&flags, '-') || !sts_scan_hex(&flags, &bits))
     return FALSE;
-  header->context =
-      bits & (HARD_INTERRUPT | SOFT_INTERRUPT | NON_MASKABLE) ? STS_CONTEXT_INTERRUPT : STS_CONTEXT_THREAD;
+  header->context = sts_ftrace_flags_to_context(bits);
   return TRUE;
 }
 

@@ -24,5 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsFtraceReader, sts_ftrace_reader_free)
 /* Shared with the reader of the same events in binary. Sets @error and returns FALSE. */
 gboolean sts_ftrace_refuse_ticks(GError **error);
 
+/* Of a record's common_flags. */
+StsContext sts_ftrace_flags_to_context(guint64 flags);
+
 /* How many of the first lines are ftrace events. */
 guint sts_ftrace_count_lines(const char *head, gsize length);

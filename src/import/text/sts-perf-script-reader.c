@@ -2,75 +2,140 @@
 
 #include <glib/gi18n.h>
 
+#include "../perf/sts-perf-ids.h"
+#include "../sts-load-error.h"
 #include "../sts-task-state.h"
 #include "sts-frame-text.h"
 #include "sts-ftrace-reader.h"
 #include "sts-line-blocks.h"
+#include "sts-perf-line.h"
 #include "sts-tracepoint-text.h"
 
-/* "name pid/tid [core] seconds: period event: ", of which the pid, core and period are optional. */
-typedef struct {
-  StsText name, rest;
-  gint32 tid, pid, core;
-  StsTime time;
-} Header;
+enum {
+  KIND_EVENT = STS_FIRST_LINE_KIND,
+  KIND_RECORD,
+  KIND_CORELESS_SWITCH, /* its core is the idle thread's, if it names that */
+  KIND_SIMPLEPERF_SAMPLE,
+  /* These two are STS_EVENT_UNREAD, with their name, until the lines after them give them a use. */
+  KIND_SWITCH_OUT,
+  KIND_FIELDLESS, /* a tracepoint */
+  /* These and STS_LINE_KIND_BLANK have no event. */
+  KIND_UNREADABLE,
+  KIND_NAMELESS,
+};
 
 typedef struct {
   StsImporter *importer;
   StsCapture *capture;
-  /* An event is pushed once the frames under it have been read. */
+  StsPerfIds *ids;
+
+  /* An event is pushed once the lines under it have been read. */
   StsEvent event;
-  gboolean has_event, takes_frames;
+  guint kind;
+  StsFrameId own_frame; /* on the event's line; with a call chain, that is a data address */
   StsFrameList stack;
+  GString *fields; /* simpleperf's "tracing data", as "key=value " */
+  gboolean in_fields;
+
+  StsIdMap switch_stacks; /* id and core → the stack for the switch-out that follows */
+  StsStringId switch_event;
+  guint64 n_unused_switch_stacks;
+  StsIdMap cores; /* in a text without cores: thread → the core that it was switched to */
+  gboolean has_events, has_nameless_events;
 } Reader;
 
-enum { KIND_EVENT = STS_FIRST_LINE_KIND, KIND_UNREADABLE_EVENT, KIND_RECORD };
+/* Leaving a core, as the innermost frame tells. */
+static gboolean is_in_switch(const Reader *self, StsStackId stack) {
+  if (stack == STS_NO_STACK)
+    return FALSE;
+  const StsFrame *top = sts_stacks_top(&self->capture->stacks, stack);
+  const char *function = sts_capture_string(self->capture, top->function);
 
-static gboolean scan_header_at(StsText line, const char *start, Header *header) {
-  StsText text = {start, line.end};
-
-  *header =
-      (Header){.name = sts_text_trim((StsText){line.at, start}), .pid = STS_NO_PID, .core = STS_NO_CORE};
-  if (!sts_scan_int(&text, &header->tid))
-    return FALSE;
-  if (sts_scan_char(&text, '/')) {
-    header->pid = header->tid;
-    if (!sts_scan_int(&text, &header->tid))
-      return FALSE;
-  }
-  if (!sts_scan_blanks(&text))
-    return FALSE;
-  if (sts_scan_char(&text, '[')) {
-    if (!sts_scan_int(&text, &header->core) || header->core >= STS_MAX_CORES || !sts_scan_char(&text, ']'))
-      return FALSE;
-    header->core = header->core < 0 ? STS_NO_CORE : header->core;
-    sts_scan_blanks(&text);
-  }
-  StsText seconds = sts_scan_word(&text);
-  if (!sts_text_find_last(seconds, '.') || !sts_scan_time(&seconds, STS_SECOND, &header->time) ||
-      !sts_text_is(seconds, ":"))
-    return FALSE;
-  header->rest = sts_text_trim(text);
-  return TRUE;
+  return top->origin == STS_FRAME_KERNEL &&
+         (g_str_equal(function, "__schedule") || g_str_equal(function, "perf_trace_sched_switch"));
 }
 
-/* A name can hold blanks and digits, so each word is tried as the thread's id. */
-static gboolean scan_header(StsText line, Header *header) {
-  enum { MAX_NAME_WIDTH = 128 };
-  const char *last = line.at + MIN(sts_text_length(line), MAX_NAME_WIDTH);
-
-  for (const char *at = line.at; at < last; at++)
-    if ((sts_is_digit(*at) || *at == '-') && (at == line.at || at[-1] == ' ') &&
-        scan_header_at(line, at, header))
-      return TRUE;
-  return FALSE;
+static void keep_switch_stack(Reader *self, StsEvent *event) {
+  sts_id_map_set(&self->switch_stacks, sts_id_pair(event->tid, event->core), event->stack);
+  self->switch_event = event->unread_kind;
+  self->n_unused_switch_stacks++;
+  event->type = STS_EVENT_OTHER;
 }
 
-static void finish_event(Reader *self) {
-  self->event.stack = sts_frame_list_take(&self->stack, self->importer);
-  if (self->has_event)
-    sts_importer_push(self->importer, &self->event);
-  self->has_event = self->takes_frames = FALSE;
+static void use_switch_stack(Reader *self, StsEvent *event) {
+  guint64 key = sts_id_pair(event->tid, event->core);
+  StsStackId stack = sts_id_map_get(&self->switch_stacks, key);
+
+  if (stack == STS_NO_ID)
+    return;
+  sts_id_map_set(&self->switch_stacks, key, STS_NO_ID);
+  self->n_unused_switch_stacks--;
+  event->stack = stack;
+}
+
+static void finish_fieldless(Reader *self, StsEvent *event) {
+  StsText name = sts_text_of(sts_capture_string(self->capture, event->unread_kind));
+  StsEvent parsed = *event;
+
+  if (sts_tracepoint_text_parse(name, sts_text_trim(sts_text_of(self->fields->str)), self->capture->strings,
+                                &parsed))
+    *event = parsed;
+  else if (sts_text_is(name, "sched_switch"))
+    keep_switch_stack(self, event);
+  g_string_truncate(self->fields, 0);
+  self->in_fields = FALSE;
+}
+
+/* A thread leaves the core that it was given. */
+static void follow_core(Reader *self, StsEvent *event) {
+  const StsSwitchEvent *change = &event->context_switch;
+  guint32 core = event->core != STS_NO_CORE ? event->core : sts_id_map_get(&self->cores, change->from_tid);
+
+  event->core = core == STS_NO_ID ? STS_NO_CORE : core;
+  sts_id_map_set(&self->cores, change->from_tid, STS_NO_ID);
+  if (change->to_tid != 0)
+    sts_id_map_set(&self->cores, change->to_tid, core);
+}
+
+static inline void finish_event(Reader *self) {
+  StsEvent *event = &self->event;
+
+  if (self->stack.length == 0)
+    sts_frame_list_add(&self->stack, self->own_frame);
+  event->stack = self->stack.length > 0 ? sts_frame_list_take(&self->stack, self->importer) : STS_NO_STACK;
+  self->own_frame = STS_NO_FRAME;
+
+  switch (self->kind) {
+  case KIND_EVENT:
+    break;
+  case KIND_RECORD:
+    if (event->type == STS_EVENT_SWITCH && event->context_switch.from_tid != STS_NO_TID)
+      use_switch_stack(self, event);
+    /* Records about what existed before the recording have the time 0. */
+    if (event->time > 0)
+      sts_perf_ids_push_record(self->ids, event);
+    return;
+  case KIND_CORELESS_SWITCH:
+    follow_core(self, event);
+    break;
+  case KIND_SIMPLEPERF_SAMPLE:
+    /* By default, the stacks of --trace-offcpu are printed under the clock's name. */
+    if (is_in_switch(self, event->stack)) {
+      event->type = STS_EVENT_UNREAD;
+      event->unread_kind = sts_strings_add(self->capture->strings, "sched_switch");
+    }
+    break;
+  case KIND_SWITCH_OUT:
+    keep_switch_stack(self, event);
+    break;
+  case KIND_FIELDLESS:
+    finish_fieldless(self, event);
+    break;
+  default:
+    return;
+  }
+  sts_perf_ids_push(self->ids, event,
+                    event->type == STS_EVENT_SWITCH ? event->context_switch.from_tid : STS_NO_TID);
 }
 
 /* "OUT preempt next pid/tid: 1/2", or for the traced threads alone just "IN" and "OUT". */
@@ -106,78 +171,68 @@ static void read_record(Reader *self, StsText text) {
     damage->counts[count > 0 ? STS_DAMAGE_LOST_EVENTS : STS_DAMAGE_UNCOUNTED_LOSSES] += MAX(count, 1);
     self->event.type = STS_EVENT_LOST;
   }
-  /* Records about what existed before the recording have the time 0. */
-  self->has_event = self->event.time > 0;
 }
 
-/* Events that count occurrences, not time on a core. */
-static gboolean is_occurrence(StsText name) {
-  static const char *const names[] = {"context-switches", "cs",     "cpu-migrations",
-                                      "page-faults",      "faults", "major-faults",
-                                      "minor-faults",     "dummy",  "offcpu-time"};
-  StsText base = sts_scan_until(&name, ':');
+/* Each core's idle thread is called "swapper/CORE". */
+static guint16 find_idle_core(const StsSwitchEvent *change, StsText fields) {
+  guint64 core;
 
-  base = sts_scan_until(&base, '/');
-  for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-    if (sts_text_is(base, names[i]))
-      return TRUE;
-  return FALSE;
+  if (change->from_tid != 0 &&
+      (change->to_tid != 0 || !(sts_scan_past(&fields, "==> ") || sts_scan_past(&fields, "next_comm="))))
+    return STS_NO_CORE;
+  return sts_scan_past(&fields, "swapper/") && sts_scan_unsigned(&fields, &core) && core < STS_MAX_CORES
+             ? core
+             : STS_NO_CORE;
 }
 
-/* "sched:sched_switch" is a tracepoint; in "cycles:ppp", what follows the colon are modifiers. */
-static gboolean find_tracepoint(StsText name, StsText *tracepoint) {
-  name = sts_scan_until(&name, '/');
-  sts_scan_until(&name, ':');
-  *tracepoint = sts_scan_until(&name, ':');
-  for (const char *at = tracepoint->at; at < tracepoint->end; at++)
-    if (!strchr("ukhIGHpPSDWeb", *at))
-      return TRUE;
-  return FALSE;
-}
+static inline guint parse_event(StsPerfHead *head, StsStrings *strings, StsEvent *event, StsText *rest) {
+  StsText name;
+  StsPerfLineRole role = sts_perf_line_read_event(&head->rest, &name);
 
-/* @frame is set for a sample. */
-static gboolean parse_event(StsText text, StsStrings *strings, StsEvent *event, StsText *frame) {
-  StsText name = sts_scan_word(&text), tracepoint, period = name;
-  guint64 unused;
-
-  if (sts_scan_unsigned(&period, &unused) && sts_text_is_empty(period) && sts_scan_blanks(&text))
-    name = sts_scan_word(&text);
-  if (!sts_text_ends_with(name, ":"))
-    return FALSE;
-  name.end--;
-  sts_scan_blanks(&text);
-  if (find_tracepoint(name, &tracepoint))
-    return sts_tracepoint_text_parse(tracepoint, text, strings, event);
-  if (is_occurrence(name))
-    return TRUE;
-
-  /* Without call chains, the sampled function stands on the same line. */
-  event->type = STS_EVENT_SAMPLE;
-  *frame = text;
-  return TRUE;
+  if (role == STS_PERF_LINE_NAMELESS)
+    return KIND_NAMELESS;
+  if (role == STS_PERF_LINE_TRACEPOINT && !sts_text_is_empty(head->rest)) {
+    if (!sts_tracepoint_text_parse(name, head->rest, strings, event))
+      return KIND_UNREADABLE;
+    if (G_LIKELY(event->core != STS_NO_CORE) || event->type != STS_EVENT_SWITCH)
+      return KIND_EVENT;
+    event->core = find_idle_core(&event->context_switch, head->rest);
+    return KIND_CORELESS_SWITCH;
+  }
+  if (role == STS_PERF_LINE_CLOCK) {
+    /* Without call chains, the sampled function stands on the same line. */
+    event->type = STS_EVENT_SAMPLE;
+    *rest = head->rest;
+    return head->is_simpleperf ? KIND_SIMPLEPERF_SAMPLE : KIND_EVENT;
+  }
+  event->type = STS_EVENT_UNREAD;
+  event->unread_kind = sts_text_intern(name, strings);
+  if (role == STS_PERF_LINE_OCCURRENCE)
+    return KIND_EVENT;
+  return role == STS_PERF_LINE_SWITCH_OUT ? KIND_SWITCH_OUT : KIND_FIELDLESS;
 }
 
 /* @rest is what only the reader can deal with: a record's text, or a sample's frame. */
-static guint parse_head(StsText line, StsStrings *strings, StsEvent *event, StsText *rest) {
-  Header header;
+static inline guint parse_head(StsText line, StsStrings *strings, StsEvent *event, StsText *rest) {
+  StsPerfHead head;
 
   *rest = (StsText){line.end, line.end};
   if (*line.at == '\t')
     return STS_LINE_KIND_FRAME;
-  if (!scan_header(line, &header))
+  if (!sts_perf_line_read_head(line, &head))
     return STS_LINE_KIND_OTHER;
-  *event = (StsEvent){.time = header.time,
-                      .tid = MAX(header.tid, STS_NO_TID),
-                      .pid = header.pid,
-                      .core = header.core,
-                      .name = sts_text_intern(header.name, strings)};
-  if (!sts_scan_literal(&header.rest, "PERF_RECORD_"))
-    return parse_event(header.rest, strings, event, rest) ? KIND_EVENT : KIND_UNREADABLE_EVENT;
-  *rest = header.rest;
+  *event = (StsEvent){.time = head.time,
+                      .tid = MAX(head.tid, STS_NO_TID),
+                      .pid = head.pid,
+                      .core = head.core,
+                      .name = sts_text_intern(head.name, strings)};
+  if (!sts_scan_literal(&head.rest, "PERF_RECORD_"))
+    return parse_event(&head, strings, event, rest);
+  *rest = head.rest;
   return KIND_RECORD;
 }
 
-static guint parse_line(StsText line, StsStrings *strings, StsEvent *event) {
+STS_FLATTEN static guint parse_line(StsText line, StsStrings *strings, StsEvent *event) {
   StsText rest;
   guint kind = parse_head(line, strings, event, &rest);
 
@@ -189,29 +244,59 @@ static StsLineResult take_event(guint kind, const StsEvent *event, gpointer data
 
   finish_event(self);
   self->event = *event;
-  self->takes_frames = TRUE;
-  self->has_event = kind != KIND_UNREADABLE_EVENT;
-  return self->has_event ? STS_LINE_EVENT : STS_LINE_UNREADABLE;
+  self->kind = kind;
+  if (G_UNLIKELY(kind >= KIND_UNREADABLE)) {
+    self->has_nameless_events |= kind == KIND_NAMELESS;
+    return STS_LINE_UNREADABLE;
+  }
+  self->has_events |= kind != KIND_RECORD || event->time > 0;
+  return STS_LINE_EVENT;
+}
+
+/* "key : value", under simpleperf's "tracing data:". */
+static StsLineResult take_field(Reader *self, StsText line) {
+  StsText value = sts_text_skip_blanks(line), key = sts_scan_word(&value);
+  guint64 flags;
+
+  if (!sts_scan_literal(&value, " :"))
+    return STS_LINE_UNREADABLE;
+  sts_scan_char(&value, ' ');
+  if (sts_text_is(key, "common_flags") && sts_scan_unsigned(&value, &flags))
+    self->event.context = sts_ftrace_flags_to_context(flags);
+  else if (!sts_text_starts_with(key, "common_") && self->fields->len < STS_MAX_LINE_LENGTH)
+    g_string_append_printf(self->fields, "%.*s=%.*s ", (int)sts_text_length(key), key.at,
+                           (int)sts_text_length(value), value.at);
+  return STS_LINE_UNDERSTOOD;
+}
+
+/* Comments, and what -F +srcline, +srccode, +insn and the registers put under a sample. */
+static gboolean is_annotation(const Reader *self, StsText line) {
+  if (*line.at == '#' || sts_text_is(line, "PERF_RECORD_FINISHED_ROUND") ||
+      sts_text_is(line, "PERF_RECORD_FINISHED_INIT"))
+    return TRUE;
+  return (self->stack.length > 0 || self->own_frame != STS_NO_FRAME) &&
+         (sts_text_starts_with(line, "  ") || *line.at == '|' || sts_text_starts_with(line, " ABI:") ||
+          sts_text_starts_with(line, " ilen:") || sts_text_starts_with(line, " insn:"));
 }
 
 static StsLineResult take_frame(StsText line, StsFrameMemo *memo, gpointer data) {
   Reader *self = data;
 
-  if (self->takes_frames &&
+  if (G_UNLIKELY(self->in_fields))
+    return take_field(self, line);
+  if (self->kind != STS_LINE_KIND_BLANK &&
       (memo->frames[0] != STS_NO_FRAME || sts_frame_text_read_perf(line, self->capture, memo->frames))) {
     sts_frame_list_add(&self->stack, memo->frames[0]);
     return STS_LINE_UNDERSTOOD;
   }
-  /* Comments, and the "file.c:12" that -F +srcline puts under a frame. */
-  gboolean is_source_line = self->stack.length > 0 && sts_text_starts_with(line, "  ");
-  return *line.at == '#' || is_source_line ? STS_LINE_UNDERSTOOD : STS_LINE_UNREADABLE;
+  self->in_fields = self->kind == KIND_FIELDLESS && sts_text_is(line, "\ttracing data:");
+  return self->in_fields || is_annotation(self, line) ? STS_LINE_UNDERSTOOD : STS_LINE_UNREADABLE;
 }
 
 static StsLineResult read_line(StsText line, gpointer data) {
   Reader *self = data;
   StsEvent event;
   StsText rest;
-  StsFrameId frame;
   guint kind = parse_head(line, self->capture->strings, &event, &rest);
 
   if (kind < STS_FIRST_LINE_KIND)
@@ -219,15 +304,15 @@ static StsLineResult read_line(StsText line, gpointer data) {
   StsLineResult result = take_event(kind, &event, self);
   if (kind == KIND_RECORD)
     read_record(self, rest);
-  else if (sts_frame_text_read_perf(rest, self->capture, &frame))
-    sts_frame_list_add(&self->stack, frame);
+  else if (!sts_text_is_empty(rest))
+    sts_frame_text_read_perf(sts_perf_line_find_frame(rest), self->capture, &self->own_frame);
   return result;
 }
 
 static gboolean is_event_line(StsText line) {
-  Header header;
+  StsPerfHead head;
 
-  return scan_header(line, &header);
+  return sts_perf_line_read_head(line, &head);
 }
 
 /* An odd name can make a line of one format read as the other, so the majority decides. */
@@ -237,11 +322,24 @@ gboolean sts_perf_script_detect(const char *head, gsize length) {
 
 gboolean sts_perf_script_read(StsSource *source, StsImporter *importer, GError **error) {
   static const StsLineFormat format = {read_line, parse_line, take_event, take_frame};
-  Reader self = {.importer = importer, .capture = sts_importer_get_capture(importer)};
+  g_autoptr(StsPerfIds) ids = sts_perf_ids_new(importer);
+  g_autoptr(GString) fields = g_string_new(NULL);
+  Reader self = {importer, sts_importer_get_capture(importer), ids, .kind = STS_LINE_KIND_BLANK,
+                 .fields = fields};
 
   self.capture->format = "perf-script";
   sts_importer_set_interrupt_advice(importer, _("Record stacks with “perf record -g”."));
   sts_line_blocks_read(source, importer, &format, &self);
   finish_event(&self);
-  return TRUE;
+  sts_perf_ids_finish(ids);
+  sts_id_map_clear(&self.switch_stacks);
+  sts_id_map_clear(&self.cores);
+  if (self.n_unused_switch_stacks > 0)
+    sts_importer_pass_over(importer, sts_capture_string(self.capture, self.switch_event),
+                           self.n_unused_switch_stacks);
+  if (self.has_events || !self.has_nameless_events)
+    return TRUE;
+  g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
+              _("This perf script text does not name its events; print it with “perf script -F +event”"));
+  return FALSE;
 }

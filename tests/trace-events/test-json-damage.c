@@ -8,7 +8,7 @@
 static void test_harmless_forms(void) {
   static const char *const forms[] = {
       "[" A "," B "," C ",]",
-      "{'traceEvents':[" A "," B "," C ",\n],'otherData':{'traceEvents':[" A "]}}",
+      "{'traceEvents':[" A "," B "," C ",\n],'otherData':{'traceEvents':[{'ph':'X'}]}}",
       "[" A "\n" B ",,\n" C "]",
       A "\n" B "\n" C "\n",
       A ",\n" B ",\n" C ",\n",
@@ -29,15 +29,21 @@ static void test_warnings(void) {
   static const char *const cases[][3] = {
       {"[" A "," B ",", "a|b", "not closed"},
       {"{'traceEvents':[" A ",{'ph':'X','name':'b','ts':2,'dur':1", "a", "cut off within an event"},
-      {"[" A ",{'ph':'X','name':'say 'b'','ts':2,'dur':1}," C "]", "a|c", "broken in 1 place, at byte 61"},
-      {"{'traceEvents':[" A ",{'args':{'x':NaN,'list':[{},{}]},'ph':'i','ts':2}," C "]}", "a|c",
-       "The JSON is broken"},
+      {"[" A ",{'ph':'X','ts',2]}," C "]", "a|c", "broken in 1 place, at byte 52"},
+      {"[" A ",{'ph':'X','ts':2,'name':'cut" A "," C "]", "a|c", "broken in 1 place"},
+      {"[" A ",{'ph':'X','ts':2,'args':{'n':1" A "," C "]", "a|c", "broken in 1 place"},
+      {"{'traceEvents':[" A "],'otherData':{'traceEvents':[" B "," C "]}}", "a",
+       "passed over: otherData (2)"},
+      {"{'traceEvents':[" A "],'systemTraceEvents':{'name':'ETW','content':[{'ts':1}]}}", "a",
+       "systemTraceEvents (1)"},
+      {"{'traceEvents':[" A "],'powerTraceAsString':'# mA\\n0.1 5\\n0.2 6\\n'}", "a",
+       "powerTraceAsString (2)"},
       {"{'loss':NaN,'traceEvents':[" A "," C "]}", "a|c", "broken in 1 place, at byte 8"},
       {"[" A "," C "]\n$ ", "a|c", "broken in 1 place"},
       {"[" A ",{'ph':'X','ts':1e30,'dur':1},{'ph':'X','ts':1,'dur':'long'},{'ph':'B'},{'ts':1}]", "a",
        "4 events have no usable"},
       {"[" A ",{'ph':'N','ts':1},{'ph':'O','ts':1},{'ph':'N','ts':1}]", "a",
-       "3 events are of kinds that are not shown (phase N O)"},
+       "passed over: phase N (2), phase O (1)"},
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -52,7 +58,7 @@ static void test_refusals(void) {
   static const char *const cases[][2] = {
       {"{'traceEvents':[]}", "holds no span"},
       {"{'traceEvents':[{'ph':'X','na", "cut off"},
-      {"[{'ph':X}]", "broken at byte 7"},
+      {"[{'ph'}]", "broken at byte 6"},
       {"{'name':'package'}", "not a capture"},
   };
 
@@ -71,8 +77,8 @@ static void test_long_file(void) {
 
   g_string_printf(text, "{'metadata':'%s','traceEvents':[", padding);
   for (int i = 0; i < N_EVENTS; i++)
-    g_string_append_printf(text, "{'ph':'X','name':'n\\u00e9','ts':%d,'dur':%s},\n", i,
-                           i % BROKEN_EVERY == 2 ? "inf" : "1");
+    g_string_append_printf(text, "{'ph':'X','name':'n\\u00e9','ts':%d,'dur'%s},\n", i,
+                           i % BROKEN_EVERY == 2 ? "" : ":1");
   g_autoptr(StsCapture) capture = sts_test_load_text(json(g_string_append(text, "{}]}")->str));
 
   g_assert_cmpuint(capture->counts.markers, ==, N_EVENTS - N_EVENTS / BROKEN_EVERY);
@@ -100,7 +106,11 @@ static const char sample[] =
     "{'ph':'X','cat':'kernel','name':'k','pid':0,'tid':7,'ts':1000040,'dur':20,'args':{'stream':7}},"
     "{'ph':'f','id':1,'pid':0,'tid':7,'ts':1000040,'bp':'e'},{'ph':'C','name':'n','pid':'p','ts':-5,'args':{'v':1.5}},"
     "{'ph':'b','id2':{'local':'0x1'},'ts':7},{'ph':'e','id2':{'local':'0x1'},'ts':8},"
-    "{'ph':'i','ts':9,'bind_id':2,'flow_in':true,'flow_out':true}]," SYSTEM_EVENTS "}";
+    "{'ph':'i','ts':9,'bind_id':2,'flow_in':true,'flow_out':true},"
+    "{'ph':'X','name':'a\\q 'b'','ts':3,'dur':1,'args':{'n':1,5,'w':[inf]}},{'ph':'P','name':'Profile','ts':1},"
+    "{'ph':'P','name':'ProfileChunk','ts':2,'args':{'data':{'cpuProfile':{'nodes':[{'id':1,'parent':2,'callFrame':{}}],"
+    "'samples':[1]},'timeDeltas':[1]}}}],'samples':[{'ts':1,'sf':1}],'stackFrames':{'1':{'name':'f','parent':1}}," SYSTEM_EVENTS
+    "}";
 
 static void test_cut_anywhere(void) {
   const char *text = json(sample);

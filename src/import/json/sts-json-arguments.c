@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "../trackers/sts-trace-event.h"
+#include "sts-json-escapes.h"
 #include "sts-json-number.h"
 
 /* Each member of an object repeats the object's key, so a long one is cut. */
@@ -32,7 +33,7 @@ void sts_json_arguments_clear(StsJsonArguments *self) {
 
 void sts_json_arguments_reset(StsJsonArguments *self) {
   self->table.n_rows = 0;
-  self->values->len = self->depth = self->text_depth = 0;
+  self->values->len = self->depth = self->greatest_depth = self->text_depth = 0;
 }
 
 static void append_text(GString *string, StsText text) {
@@ -45,10 +46,9 @@ static void append_token(GString *json, StsText text, gboolean is_string) {
   if (last != '[' && last != '{')
     g_string_append(json, last == ':' ? " " : ", ");
   if (is_string)
-    g_string_append_c(json, '"');
-  append_text(json, text);
-  if (is_string)
-    g_string_append_c(json, '"');
+    sts_json_append_quoted(json, text);
+  else
+    append_text(json, text);
 }
 
 static void add_row(StsJsonArguments *self, StsText text, gboolean is_string) {
@@ -92,6 +92,7 @@ void sts_json_arguments_add_value(StsJsonArguments *self, StsText text, gboolean
 void sts_json_arguments_open(StsJsonArguments *self, char bracket) {
   self->depth++;
   if (self->text_depth > 0) {
+    self->greatest_depth = MAX(self->greatest_depth, self->depth);
     append_token(self->text, (StsText){&bracket, &bracket + 1}, FALSE);
   } else if (bracket == '[' || self->depth > STS_JSON_FLAT_DEPTH) {
     self->text_depth = self->depth;
@@ -109,6 +110,7 @@ void sts_json_arguments_close(StsJsonArguments *self, char bracket) {
   if (self->depth-- == self->text_depth) {
     self->text_depth = 0;
     add_row(self, (StsText){self->text->str, self->text->str + self->text->len}, TRUE);
+    self->kind[self->table.n_rows - 1] = STS_JSON_NESTED;
   }
 }
 
@@ -121,8 +123,8 @@ guint32 sts_json_arguments_find(const StsJsonArguments *self, const char *name) 
 
 /* Of a value that is no integer. */
 static const char *get_text(const StsJsonArguments *self, guint32 row) {
-  return self->kind[row] == STS_JSON_TEXT ? sts_strings_get(self->strings, self->value[row])
-                                          : self->values->str + self->value[row];
+  return self->kind[row] != STS_JSON_DIGITS ? sts_strings_get(self->strings, self->value[row])
+                                            : self->values->str + self->value[row];
 }
 
 StsStringId sts_json_arguments_get_text(const StsJsonArguments *self, guint32 row) {
@@ -143,11 +145,36 @@ gboolean sts_json_arguments_get_number(const StsJsonArguments *self, guint32 row
   return end != get_text(self, row) && *end == '\0' && fabs(*number) < STS_COUNTER_LIMIT;
 }
 
+StsStringId sts_json_arguments_find_text(const StsJsonArguments *self, const char *name) {
+  guint32 row = sts_json_arguments_find(self, name);
+
+  return row != STS_NO_ROW ? sts_json_arguments_get_text(self, row) : STS_NO_STRING;
+}
+
+gint64 sts_json_arguments_find_count(const StsJsonArguments *self, const char *name) {
+  guint32 row = sts_json_arguments_find(self, name);
+
+  return row != STS_NO_ROW && self->kind[row] == STS_JSON_INTEGER ? self->value[row] : -1;
+}
+
+gboolean sts_json_arguments_find_time(const StsJsonArguments *self, const char *name, StsTime *time) {
+  guint32 row = sts_json_arguments_find(self, name);
+
+  if (row == STS_NO_ROW)
+    return FALSE;
+  if (self->kind[row] != STS_JSON_INTEGER)
+    return sts_json_parse_time(sts_text_of(get_text(self, row)), time);
+  if (ABS(self->value[row]) >= STS_TRACE_TIME_LIMIT / STS_MICROSECOND)
+    return FALSE;
+  *time = self->value[row] * STS_MICROSECOND;
+  return TRUE;
+}
+
 void sts_json_arguments_pack(const StsJsonArguments *self, StsArguments *packed) {
   for (guint32 row = 0; row < self->table.n_rows; row++) {
     if (self->kind[row] == STS_JSON_INTEGER)
       sts_arguments_add_integer(packed, self->name[row], self->value[row]);
-    else if (self->kind[row] == STS_JSON_TEXT)
+    else if (self->kind[row] != STS_JSON_DIGITS)
       sts_arguments_add_text(packed, self->name[row], self->value[row]);
     else
       sts_arguments_add_digits(packed, self->name[row], get_text(self, row), strlen(get_text(self, row)));

@@ -8,7 +8,7 @@
 /* Objects below this depth are kept as one value too. */
 #define STS_JSON_FLAT_DEPTH 8
 
-typedef enum { STS_JSON_INTEGER, STS_JSON_TEXT, STS_JSON_DIGITS } StsJsonValueKind;
+typedef enum { STS_JSON_INTEGER, STS_JSON_TEXT, STS_JSON_NESTED, STS_JSON_DIGITS } StsJsonValueKind;
 
 typedef struct {
   StsTable table;
@@ -23,7 +23,8 @@ typedef struct {
   StsStringId next_name;
   StsLastString last_names[8]; /* by row */
   gsize depth;
-  gsize text_depth; /* of the array or object that is being kept as one value; 0 if none is */
+  gsize greatest_depth; /* within the values that are kept as JSON */
+  gsize text_depth;     /* of the array or object that is being kept as one value; 0 if none is */
 } StsJsonArguments;
 
 void sts_json_arguments_init(StsJsonArguments *self, StsStrings *strings);
@@ -43,6 +44,11 @@ gboolean sts_json_arguments_get_number(const StsJsonArguments *self, guint32 row
 
 /* The first row with that name, or STS_NO_ROW. */
 guint32 sts_json_arguments_find(const StsJsonArguments *self, const char *name);
+
+/* The first value with that name; STS_NO_STRING, a negative number or FALSE if there is none of its type. */
+StsStringId sts_json_arguments_find_text(const StsJsonArguments *self, const char *name);
+gint64 sts_json_arguments_find_count(const StsJsonArguments *self, const char *name);
+gboolean sts_json_arguments_find_time(const StsJsonArguments *self, const char *name, StsTime *time);
 
 /* Adds them all to the list that @packed is writing. */
 void sts_json_arguments_pack(const StsJsonArguments *self, StsArguments *packed);

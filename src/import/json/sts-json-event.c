@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "sts-json-arguments.h"
 #include "sts-json-number.h"
 
 typedef enum {
@@ -24,14 +23,16 @@ typedef enum {
   KEY_BIND_ID,
   KEY_FLOW_IN,
   KEY_FLOW_OUT,
+  KEY_STACK_FRAME,
+  KEY_STACK,
 } Key;
 
 typedef enum { ID_PLAIN, ID_LOCAL, ID_GLOBAL } IdKind;
 
 typedef struct {
   StsTraceEvent event;
-  gboolean has_keys, has_time, has_bad_duration, has_bind_id;
-  StsStringId category, scope;
+  gboolean has_keys, has_time, has_bad_duration, has_bind_id, has_stack;
+  StsStringId category, scope, frame_id;
   guint64 bind_id;
   IdKind id_kind;
   StsFlowRole flow_role;
@@ -45,6 +46,7 @@ struct _StsJsonEvent {
   StsImporter *importer;
   StsCapture *capture;
   StsSliceTracker *slices;
+  StsJsonSamples *samples;
   StsStringId category_name, async_name, value_name, gpu_categories[G_N_ELEMENTS(gpu_category_names)];
   StsIdMap joined_names;
   StsLastString last_category, last_flow_category, last_flow_name;
@@ -52,20 +54,23 @@ struct _StsJsonEvent {
   Fields fields, blank_fields;
   StsJsonArguments arguments;
   GString *id;
+  GArray *stack; /* the names in "stack", outermost first */
   Key key;
   gsize depth; /* 0 among the event's own keys */
 
-  gulong n_incomplete, n_unknown;
-  char unknown_phases[32];
+  gulong n_incomplete;
+  guint64 n_unshown[G_MAXINT8]; /* by phase */
 };
 
-StsJsonEvent *sts_json_event_new(StsImporter *importer) {
+StsJsonEvent *sts_json_event_new(StsImporter *importer, StsJsonSamples *samples) {
   StsJsonEvent *self = g_new0(StsJsonEvent, 1);
   StsStrings *strings = sts_importer_get_capture(importer)->strings;
 
   self->importer = importer;
   self->capture = sts_importer_get_capture(importer);
   self->slices = sts_importer_get_slices(importer);
+  self->samples = samples;
+  self->stack = g_array_new(FALSE, FALSE, sizeof(StsStringId));
   self->category_name = sts_strings_add(strings, "category");
   self->async_name = sts_strings_add(strings, "async");
   self->value_name = sts_strings_add(strings, "value");
@@ -81,6 +86,7 @@ StsJsonEvent *sts_json_event_new(StsImporter *importer) {
 void sts_json_event_free(StsJsonEvent *self) {
   sts_id_map_clear(&self->joined_names);
   sts_json_arguments_clear(&self->arguments);
+  g_array_unref(self->stack);
   g_string_free(self->id, TRUE);
   g_free(self);
 }
@@ -112,6 +118,8 @@ static Key find_key(StsText key) {
   MATCH("bind_id", KEY_BIND_ID);
   MATCH("flow_in", KEY_FLOW_IN);
   MATCH("flow_out", KEY_FLOW_OUT);
+  MATCH("sf", KEY_STACK_FRAME);
+  MATCH("stack", KEY_STACK);
 #undef MATCH
   return KEY_OTHER;
 }
@@ -153,6 +161,17 @@ static guint64 parse_link_id(StsJsonEvent *self, StsText text) {
 
 static inline StsStringId intern_again(StsJsonEvent *self, StsLastString *last, StsText text) {
   return sts_strings_add_again(self->capture->strings, last, text.at, sts_text_length(text));
+}
+
+static gboolean may_be_sample(const StsJsonEvent *self) {
+  return self->fields.event.phase == '\0' || self->fields.event.phase == 'P';
+}
+
+static void add_to_stack(StsJsonEvent *self, StsText function) {
+  if (!self->fields.has_stack)
+    g_array_set_size(self->stack, 0);
+  self->fields.has_stack = TRUE;
+  g_array_append_vals(self->stack, &(StsStringId){sts_text_intern(function, self->capture->strings)}, 1);
 }
 
 /* The category of an E event means nothing, and need not be looked up. */
@@ -213,6 +232,10 @@ static void set_field(StsJsonEvent *self, StsText text) {
     if (sts_text_is(text, "true") || sts_text_is(text, "1"))
       fields->flow_role |= self->key == KEY_FLOW_IN ? STS_FLOW_ARRIVES : STS_FLOW_LEAVES;
     break;
+  case KEY_STACK_FRAME:
+    if (may_be_sample(self))
+      fields->frame_id = sts_text_intern(text, self->capture->strings);
+    break;
   default:
     break;
   }
@@ -223,6 +246,8 @@ void sts_json_event_add_value(StsJsonEvent *self, StsText text, gboolean is_stri
     sts_json_arguments_add_value(&self->arguments, text, is_string);
   else if ((self->depth == 0 || self->key == KEY_ID2) && (is_string || !sts_text_is(text, "null")))
     set_field(self, text);
+  else if (self->key == KEY_STACK && self->depth == 1 && may_be_sample(self))
+    add_to_stack(self, text);
 }
 
 void sts_json_event_open(StsJsonEvent *self, char bracket) {
@@ -304,12 +329,30 @@ static void pack_arguments(StsJsonEvent *self) {
   fields->event.arguments = sts_arguments_end_list(packed);
 }
 
-static void note_unknown_phase(StsJsonEvent *self, char phase) {
-  gsize length = strlen(self->unknown_phases);
+static StsStackId make_stack(StsJsonEvent *self) {
+  g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(StsFrameId));
 
-  self->n_unknown++;
-  if (!strchr(self->unknown_phases, phase) && length + 2 < sizeof self->unknown_phases)
-    g_snprintf(self->unknown_phases + length, 3, length > 0 ? " %c" : "%c", phase);
+  for (guint i = self->fields.has_stack ? self->stack->len : 0; i > 0; i--) {
+    StsFrame frame = {.function = g_array_index(self->stack, StsStringId, i - 1)};
+    g_array_append_vals(frames, &(StsFrameId){sts_stacks_add_frame(&self->capture->stacks, &frame)}, 1);
+  }
+  return sts_importer_take_stack(self->importer, frames);
+}
+
+static void add_samples(StsJsonEvent *self) {
+  Fields *fields = &self->fields;
+  StsTraceEvent *event = &fields->event;
+  const char *name = sts_capture_string(self->capture, event->name);
+
+  event->id.number = parse_link_id(self, get_id(self));
+  if (g_str_equal(name, "Profile"))
+    sts_json_samples_begin_profile(self->samples, event);
+  else if (g_str_equal(name, "ProfileChunk"))
+    sts_json_samples_add_chunk(self->samples, event, &self->arguments);
+  else if (fields->frame_id != STS_NO_STRING || fields->has_stack)
+    sts_json_samples_add(self->samples, event->actor, event->time, fields->frame_id, make_stack(self));
+  else
+    self->n_unshown['P']++;
 }
 
 static void add_timed(StsJsonEvent *self) {
@@ -342,13 +385,15 @@ static void finish(StsJsonEvent *self) {
     add_metadata(self);
   else if (event->phase == '\0')
     self->n_incomplete += fields->has_keys; /* many programs write {} after their last comma */
-  else if (!sts_phase_is_shown(event->phase))
-    note_unknown_phase(self, event->phase);
+  else if (!sts_phase_is_shown(event->phase) && event->phase != 'P')
+    self->n_unshown[(guchar)event->phase]++;
   else if (!fields->has_time || fields->has_bad_duration ||
            event->time + event->duration >= STS_TRACE_TIME_LIMIT)
     self->n_incomplete++;
   else if (event->phase == 'C')
     add_counters(self);
+  else if (event->phase == 'P')
+    add_samples(self);
   else
     add_timed(self);
 }
@@ -371,9 +416,10 @@ void sts_json_event_report(StsJsonEvent *self) {
                                "%lu events have no usable phase, time or counter value, and were skipped.",
                                self->n_incomplete),
                       self->n_incomplete);
-  if (self->n_unknown > 0)
-    sts_importer_warn(self->importer,
-                      ngettext("%lu event is of a kind that is not shown (phase %s).",
-                               "%lu events are of kinds that are not shown (phase %s).", self->n_unknown),
-                      self->n_unknown, self->unknown_phases);
+  for (guint phase = 0; phase < G_N_ELEMENTS(self->n_unshown); phase++) {
+    if (self->n_unshown[phase] == 0)
+      continue;
+    g_autofree char *kind = g_strdup_printf(_("phase %c"), (char)phase);
+    sts_importer_pass_over(self->importer, kind, self->n_unshown[phase]);
+  }
 }

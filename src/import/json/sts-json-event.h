@@ -2,12 +2,11 @@
  * the slice tracker. */
 #pragma once
 
-#include "../sts-importer.h"
-#include "../text/sts-scan.h"
+#include "sts-json-samples.h"
 
 typedef struct _StsJsonEvent StsJsonEvent;
 
-StsJsonEvent *sts_json_event_new(StsImporter *importer);
+StsJsonEvent *sts_json_event_new(StsImporter *importer, StsJsonSamples *samples);
 void sts_json_event_free(StsJsonEvent *self);
 
 /* At the object's opening brace. Forgets an event that was not finished. */

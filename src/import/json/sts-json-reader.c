@@ -7,114 +7,73 @@
 #include "../sts-format.h"
 #include "../sts-load-error.h"
 #include "../sts-source-blocks.h"
-#include "../text/sts-ftrace-reader.h"
+#include "sts-json-escapes.h"
 #include "sts-json-event.h"
+#include "sts-json-head.h"
+#include "sts-json-members.h"
+#include "sts-json-mender.h"
 #include "sts-json-parser.h"
 #include "sts-json-tokens.h"
 
-enum { MAX_LINES_ABOVE = 8, LONG_HEAD = 1 << 16, LONG_TOKEN = 1 << 12, MAX_GATHERED = 1 << 26 };
+enum { LONG_TOKEN = 1 << 12, MAX_GATHERED = 1 << 26, MAX_MEMBER_NAME = 24 };
 
-#define EVENTS_KEY "\"traceEvents\""
+/* In bytes. What is read in vain to mend events is bounded by the file's length, so that none takes long. */
+enum { MAX_MENDED = 1 << 22, WASTE_PER_BYTE = 4 };
 
-typedef enum { SECTION_OTHER, SECTION_EVENTS, SECTION_SYSTEM } Section;
+#define EVENTS_KEY "traceEvents"
+
+/* Of the outer object. */
+typedef enum { SECTION_NONE, SECTION_EVENTS, SECTION_MEMBER } Section;
 
 typedef struct {
   StsImporter *importer;
   StsJsonEvent *event;
+  StsJsonSamples *samples;
+  StsJsonMembers *members;
   yajl_handle parser; /* NULL while looking for the next event after an error */
 
   gsize depth;      /* outside events */
   gsize list_depth; /* within the array of events; else 0 */
-  Section section;  /* of the outer object */
+  Section section;
   gboolean in_event;
-  gboolean is_bare;         /* events with no array around them, as in JSON Lines */
-  const char *list_opening; /* puts a new parser into the last array of events */
-  gboolean after_brace;     /* nothing but commas and space were skipped since a closing one */
-  gsize n_key_bytes;        /* how much of EVENTS_KEY was skipped last */
+  gboolean is_bare;           /* events with no array around them, as in JSON Lines */
+  const char *list_opening;   /* puts a new parser into the last array of events */
+  gboolean after_list;        /* what is being skipped may lie outside the events */
+  gboolean after_brace;       /* nothing but commas and space were skipped since a closing one */
+  char word[MAX_MEMBER_NAME]; /* what was skipped since a quote */
+  gsize word_length;
 
-  gsize event_end; /* where, in the text that the parser is given, an event ended last */
+  /* Offsets in the file. */
+  guint64 offset;                 /* of the next byte for the parser */
+  guint64 event_start, event_end; /* of the event that began last, and of the one that ended last */
+  guint64 fault;                  /* of the error in an event that is yet to be mended; else 0 */
+  guint64 first_damage, first_mended;
 
-  GString *gathered;            /* not yet given to the parser */
+  GString *held;                /* the event that is being read, and what the parser has not been given yet */
+  gsize n_given;                /* how much of that is the former */
   gsize n_since_value, n_above; /* bytes; the second are those before the JSON that are still to be skipped */
-  guint64 n_values;
-  guint64 offset, first_damage;
-  gulong n_damaged;
+  guint64 n_values, n_wasted;
+  gulong n_damaged, n_mended;
+
+  gboolean has_raw_backslashes;
+  GString *mended, *restored;
 } Reader;
 
-static gboolean opens_json(StsText text) {
-  if (sts_scan_char(&text, '['))
-    text = sts_head_skip_space(text.at, sts_text_length(text));
-  if (!sts_scan_char(&text, '{'))
-    return FALSE;
-  text = sts_head_skip_space(text.at, sts_text_length(text));
-  return sts_text_starts_with(text, "\"") || sts_text_starts_with(text, "}");
-}
-
-/* From the first bracket on, which a shell prompt may stand above. Empty if there is none. */
-static StsText find_start(const char *head, gsize length) {
-  StsText text = sts_head_skip_space(head, length);
-
-  for (guint line = 0; line < MAX_LINES_ABOVE; line++) {
-    if (opens_json(text))
-      return text;
-    sts_scan_until(&text, '\n');
-    text = sts_head_skip_space(text.at, sts_text_length(text));
-  }
-  return (StsText){text.end, text.end};
-}
-
-static gboolean has_word(StsText text, const char *word) {
-  return memmem(text.at, sts_text_length(text), word, strlen(word)) != NULL;
-}
-
-/* The events of a long object can lie beyond its head. */
-static gboolean is_trace_json(const char *head, gsize length) {
-  StsText text = find_start(head, length);
-
-  return has_word(text, EVENTS_KEY) || has_word(text, "\"systemTraceEvents\"") || has_word(text, "\"ph\"") ||
-         (sts_text_length(text) > LONG_HEAD && *text.at == '{');
-}
-
-/* The recorder writes its own clock's time to trace_marker, where ftrace stamps it with the kernel's. */
-static gboolean find_clock_offset(StsText text, StsTime *offset) {
-  static const char sync[] = "trace_event_clock_sync: parent_ts=";
-  const char *found = memmem(text.at, sts_text_length(text), sync, strlen(sync));
-  StsTime own_time, kernel_time;
-
-  if (!found || !sts_scan_time(&(StsText){found + strlen(sync), text.end}, STS_SECOND, &own_time))
-    return FALSE;
-  const char *line_end = sts_text_find_last((StsText){text.at, found}, '\n');
-  for (StsText line = {line_end ? line_end + 1 : text.at, found}; !sts_text_is_empty(line);
-       sts_scan_blanks(&line)) {
-    StsText word = sts_scan_word(&line);
-    if (sts_scan_time(&word, STS_SECOND, &kernel_time) && sts_text_is(word, ":")) {
-      *offset = kernel_time - own_time;
-      return own_time > 0;
-    }
-  }
-  return FALSE;
-}
-
-void sts_trace_json_read_system_events(StsText text, StsImporter *importer) {
-  g_autoptr(GError) error = NULL;
-  StsTime offset;
-
-  if (sts_text_is_empty(text))
-    return;
-  if (!sts_ftrace_read_text(text, importer, &error))
-    sts_importer_warn(importer, _("The kernel's events were skipped. %s."), error->message);
-  else if (find_clock_offset(text, &offset))
-    sts_slice_tracker_set_clock_offset(sts_importer_get_slices(importer), offset);
+static void add_string(Reader *self, StsText text) {
+  sts_json_event_add_value(
+      self->event, sts_json_restore_backslashes(text, self->has_raw_backslashes, self->restored), TRUE);
 }
 
 static int on_value(Reader *self, const void *text, size_t length, gboolean is_string) {
   StsText value = {text, (const char *)text + length};
 
   self->n_values++;
-  if (G_LIKELY(self->in_event))
-    sts_json_event_add_value(self->event, value, is_string);
-  else if (self->depth == 1 && self->section == SECTION_SYSTEM && is_string)
-    sts_trace_json_read_system_events(value, self->importer);
+  if (self->in_event && is_string)
+    add_string(self, value);
+  else if (self->in_event)
+    sts_json_event_add_value(self->event, value, FALSE);
+  else if (self->section == SECTION_MEMBER)
+    sts_json_members_add_value(self->members, value, is_string);
   return TRUE;
 }
 
@@ -140,24 +99,34 @@ static int on_key(void *data, const unsigned char *text, size_t length) {
   Reader *self = data;
   StsText key = {(const char *)text, (const char *)text + length};
 
-  if (G_LIKELY(self->in_event))
+  if (G_LIKELY(self->in_event)) {
     sts_json_event_add_key(self->event, key);
-  else if (self->depth == 1)
-    self->section = sts_text_is(key, "traceEvents")         ? SECTION_EVENTS
-                    : sts_text_is(key, "systemTraceEvents") ? SECTION_SYSTEM
-                                                            : SECTION_OTHER;
+  } else if (self->depth == 1) {
+    self->section = sts_text_is(key, EVENTS_KEY) ? SECTION_EVENTS : SECTION_MEMBER;
+    sts_json_members_start(self->members, key);
+  } else if (self->section == SECTION_MEMBER) {
+    sts_json_members_add_key(self->members, key);
+  }
   return TRUE;
+}
+
+static gboolean is_between_events(const Reader *self) {
+  return !self->in_event && self->depth == self->list_depth && (self->depth > 0 || self->is_bare);
 }
 
 static int on_open(Reader *self, char bracket) {
   if (self->in_event) {
     sts_json_event_open(self->event, bracket);
-  } else if (bracket == '{' && self->depth == self->list_depth && (self->depth > 0 || self->is_bare)) {
+  } else if (bracket == '{' && is_between_events(self)) {
     sts_json_event_start(self->event);
     self->in_event = TRUE;
+    self->event_start = self->offset + yajl_get_bytes_consumed(self->parser) - 1;
+  } else if (self->section == SECTION_MEMBER) {
+    self->depth++;
+    sts_json_members_open(self->members, bracket);
   } else if (++self->depth <= 2 && bracket == '[' && (self->depth == 1 || self->section == SECTION_EVENTS)) {
     self->list_depth = self->depth;
-    self->list_opening = self->depth == 1 ? "[" : "{" EVENTS_KEY ":[";
+    self->list_opening = self->depth == 1 ? "[" : "{\"" EVENTS_KEY "\":[";
   }
   return TRUE;
 }
@@ -166,13 +135,15 @@ static int on_close(Reader *self, char bracket) {
   if (self->in_event) {
     self->in_event = !sts_json_event_close(self->event, bracket);
     if (!self->in_event)
-      self->event_end = yajl_get_bytes_consumed(self->parser);
+      self->event_end = self->offset + yajl_get_bytes_consumed(self->parser);
     return TRUE;
   }
   if (self->depth-- == self->list_depth)
     self->list_depth = 0;
   if (self->depth == 0)
-    self->section = SECTION_OTHER;
+    self->section = SECTION_NONE;
+  else if (self->section == SECTION_MEMBER)
+    sts_json_members_close(self->members, bracket);
   return TRUE;
 }
 
@@ -206,97 +177,170 @@ static void start_parser(Reader *self, const char *opening) {
   };
 
   self->depth = self->list_depth = 0;
-  self->section = SECTION_OTHER;
+  self->section = SECTION_NONE;
+  g_clear_pointer(&self->parser, yajl_free);
   self->in_event = FALSE;
   self->parser = sts_json_parser_new(&callbacks, self, opening);
 }
 
-/* Moves to an object that follows another, which is likely to be an event. */
-static gboolean skip_to_event(Reader *self, StsText *text) {
-  for (; text->at < text->end; text->at++) {
-    if (*text->at == '{' && self->after_brace)
-      return TRUE;
-    if (*text->at != ',' && !g_ascii_isspace(*text->at))
-      self->after_brace = *text->at == '}';
-  }
-  return FALSE;
-}
+/* At a quote: starts a parser if it closes the name of a member that is read. */
+static void try_member(Reader *self) {
+  StsText name = {self->word, self->word + self->word_length};
 
-/* For damage before the events: moves past their key. */
-static gboolean skip_past_key(Reader *self, StsText *text) {
-  while (text->at < text->end) {
-    char byte = *text->at++;
-    self->n_key_bytes = byte == EVENTS_KEY[self->n_key_bytes] ? self->n_key_bytes + 1 : byte == '"';
-    if (self->n_key_bytes == strlen(EVENTS_KEY)) {
-      self->n_key_bytes = 0;
-      return TRUE;
-    }
-  }
-  return FALSE;
-}
-
-/* @text starts at the last byte that the parser took. */
-static void recover(Reader *self, StsText text, guint64 offset) {
-  gboolean between_events =
-      !self->in_event && self->depth == self->list_depth && (self->depth > 0 || self->is_bare);
-
-  g_clear_pointer(&self->parser, yajl_free);
-  /* A comma too many or too few loses nothing, and programs that print their own JSON often have one. */
-  if (between_events && ((*text.at == ']' && self->depth > 0) || *text.at == '{' || *text.at == ',')) {
-    start_parser(self, self->list_opening);
+  self->word_length = 0;
+  if (self->is_bare || g_strcmp0(self->list_opening, "[") == 0 ||
+      (!sts_text_is(name, EVENTS_KEY) && !(self->after_list && sts_json_members_can_read(name))))
     return;
+  g_autofree char *opening = g_strdup_printf("{\"%.*s\"", (int)sts_text_length(name), name.at);
+  start_parser(self, opening);
+}
+
+/* After damage: moves on to a member's name, or to an object that follows another in the list of events. */
+static void skip_damage(Reader *self, StsText *text) {
+  for (; text->at < text->end && !self->parser; text->at++) {
+    char byte = *text->at;
+
+    if (byte == '{' && self->after_brace && self->list_opening && self->section != SECTION_MEMBER) {
+      start_parser(self, self->list_opening);
+      return;
+    }
+    if (byte == '"')
+      try_member(self);
+    else if (self->word_length < sizeof self->word)
+      self->word[self->word_length++] = byte;
+    if (byte != ',' && byte != '"' && !g_ascii_isspace(byte) && !g_ascii_isalpha(byte))
+      self->after_list = self->section == SECTION_MEMBER || (byte == ']' && self->after_brace);
+    if (byte != ',' && !g_ascii_isspace(byte))
+      self->after_brace = byte == '}';
   }
+}
+
+static void note_damage(Reader *self, guint64 offset) {
+  g_clear_pointer(&self->parser, yajl_free);
   if (self->n_damaged++ == 0)
     self->first_damage = offset;
   self->after_brace = FALSE;
+  self->after_list = self->section == SECTION_MEMBER;
+  self->word_length = 0;
 }
 
-/* Returns whether the text's last byte ends an event. */
-static gboolean parse(Reader *self, StsText text) {
-  const char *start = text.at;
-  guint64 offset = self->offset, n_values = self->n_values;
-  gsize length = sts_text_length(text);
-  gboolean ends_event = FALSE;
+static void move_to(Reader *self, StsText *text, guint64 offset) {
+  text->at += (gssize)(offset - self->offset);
+  self->offset = offset;
+}
 
-  while (!sts_text_is_empty(text)) {
-    if (!self->parser) {
-      if (self->list_opening ? skip_to_event(self, &text) : skip_past_key(self, &text))
-        start_parser(self, self->list_opening ? self->list_opening : "{" EVENTS_KEY);
-      continue;
-    }
-    self->event_end = 0;
-    if (yajl_parse(self->parser, (const guchar *)text.at, sts_text_length(text)) == yajl_status_ok) {
-      ends_event = self->event_end == sts_text_length(text);
-      break;
-    }
-    text.at += CLAMP(yajl_get_bytes_consumed(self->parser), 1, sts_text_length(text)) - 1;
-    recover(self, text, offset + (text.at - start));
-    sts_scan_char(&text, ',');
+static gboolean can_mend(const Reader *self, guint64 fault) {
+  return self->in_event && fault - self->event_start < MAX_MENDED &&
+         self->n_wasted <= MAX_MENDED + WASTE_PER_BYTE * self->event_start;
+}
+
+/* Reads the event again, whose start still lies before @text, and moves past it. */
+static StsJsonMending mend(Reader *self, StsText *text, gboolean is_last) {
+  guint64 start = self->event_start;
+  StsText event = {text->at - (self->offset - start), text->end};
+  gboolean is_long = sts_text_length(event) >= MAX_MENDED;
+  StsJsonMended mended = {self->mended};
+  StsJsonMending outcome =
+      sts_json_mend_event((StsText){event.at, is_long ? event.at + MAX_MENDED : event.end}, is_last, &mended);
+
+  if (is_long && outcome == STS_JSON_NEEDS_MORE)
+    outcome = STS_JSON_BEYOND_MENDING;
+  self->n_wasted += outcome == STS_JSON_BEYOND_MENDING ? mended.n_read : 0;
+  if (outcome != STS_JSON_MENDED)
+    return outcome;
+  if (self->n_mended++ == 0)
+    self->first_mended = start;
+  self->has_raw_backslashes |= mended.has_raw_backslashes;
+  start_parser(self, self->list_opening);
+  yajl_parse(self->parser, (const guchar *)mended.json->str, mended.json->len);
+  move_to(self, text, start + mended.n_read);
+  self->event_end = self->offset;
+  self->n_values++;
+  return outcome;
+}
+
+/* @text starts at the last byte that the parser took. */
+static void recover(Reader *self, StsText *text) {
+  char byte = *text->at;
+
+  if (can_mend(self, self->offset)) {
+    self->fault = self->offset;
+    return;
   }
-  self->offset += length;
-  self->n_since_value = self->n_values == n_values && self->parser ? self->n_since_value + length : 0;
-  return ends_event;
+  /* A comma too many or too few loses nothing, and programs that print their own JSON often have one. */
+  if (is_between_events(self) && ((byte == ']' && self->depth > 0) || byte == '{' || byte == ','))
+    start_parser(self, self->list_opening);
+  else
+    note_damage(self, self->offset);
+  move_to(self, text, self->offset + (byte == ','));
 }
 
-static gboolean parse_gathered(Reader *self) {
-  gboolean ends_event =
-      parse(self, (StsText){self->gathered->str, self->gathered->str + self->gathered->len});
+/* Returns FALSE if more of the file is needed first. */
+static gboolean parse_some(Reader *self, StsText *text, gboolean is_last) {
+  gsize length = sts_text_length(*text);
 
-  g_string_truncate(self->gathered, 0);
-  return ends_event;
+  if (self->fault != 0) {
+    StsJsonMending outcome = mend(self, text, is_last);
+    if (outcome == STS_JSON_NEEDS_MORE)
+      return FALSE;
+    if (outcome == STS_JSON_BEYOND_MENDING)
+      note_damage(self, self->fault);
+    self->fault = 0;
+  } else if (length == 0) {
+    /* A backslash before the last string's closing quote makes a whole file look cut off. */
+    return is_last && self->parser && can_mend(self, self->offset) &&
+           mend(self, text, TRUE) == STS_JSON_MENDED;
+  } else if (!self->parser) {
+    skip_damage(self, text);
+    self->offset += length - sts_text_length(*text);
+  } else if (yajl_parse(self->parser, (const guchar *)text->at, length) == yajl_status_ok) {
+    move_to(self, text, self->offset + length);
+  } else {
+    move_to(self, text, self->offset + CLAMP(yajl_get_bytes_consumed(self->parser), 1, length) - 1);
+    recover(self, text);
+  }
+  return TRUE;
 }
 
-/* yajl scans an unfinished token again from its start with each text, and the kernel's events are one string.
+/* The first n_given bytes of @text were parsed before. Returns how much of its end must be held. */
+static gsize parse(Reader *self, StsText text, gboolean is_last) {
+  guint64 offset = self->offset, n_values = self->n_values;
+
+  text.at += self->n_given;
+  while (parse_some(self, &text, is_last))
+    continue;
+  self->n_since_value =
+      self->n_values == n_values && self->parser ? self->n_since_value + (self->offset - offset) : 0;
+  self->n_given = self->parser && can_mend(self, self->offset) ? self->offset - self->event_start : 0;
+  return self->n_given + sts_text_length(text);
+}
+
+static void parse_held(Reader *self, gboolean is_last) {
+  GString *held = self->held;
+
+  g_string_erase(held, 0,
+                 (gssize)(held->len - parse(self, (StsText){held->str, held->str + held->len}, is_last)));
+}
+
+/* Returns whether the text's last byte ends an event.
+ *
+ * yajl scans an unfinished token again from its start with each text, and the kernel's events are one string.
  * Doubling the text for as long as no value ends keeps that linear. */
 static gboolean feed(Reader *self, StsText text) {
   gsize n_skipped = MIN(self->n_above, sts_text_length(text));
 
   self->n_above -= n_skipped;
   text.at += n_skipped;
-  if (self->n_since_value < LONG_TOKEN)
-    return parse(self, text);
-  g_string_append_len(self->gathered, text.at, (gssize)sts_text_length(text));
-  return self->gathered->len >= MIN(self->n_since_value, MAX_GATHERED) && parse_gathered(self);
+  if (self->held->len == 0 && self->n_since_value < LONG_TOKEN) {
+    gsize n_held = parse(self, text, FALSE);
+    g_string_append_len(self->held, text.end - n_held, (gssize)n_held);
+  } else {
+    g_string_append_len(self->held, text.at, (gssize)sts_text_length(text));
+    if (self->n_since_value < LONG_TOKEN ||
+        self->held->len - self->n_given >= MIN(self->n_since_value, MAX_GATHERED))
+      parse_held(self, FALSE);
+  }
+  return self->held->len == 0 && self->event_end == self->offset && self->parser && is_between_events(self);
 }
 
 static void take_tokens(Reader *self, const StsJsonTokens *ahead) {
@@ -312,6 +356,8 @@ static void take_tokens(Reader *self, const StsJsonTokens *ahead) {
       sts_json_event_add_value(event, text, token->kind == STS_JSON_STRING);
     } else if (token->kind == STS_JSON_CLOSE) {
       in_event = !sts_json_event_close(event, *text.at);
+    } else if (token->kind == STS_JSON_UNESCAPED) {
+      add_string(self, text);
     } else if (in_event) {
       sts_json_event_open(event, *text.at);
     } else {
@@ -331,6 +377,14 @@ static void report(const Reader *self) {
                  "skipped.",
                  self->n_damaged),
         self->n_damaged, (gulong)self->first_damage);
+  if (self->n_mended > 0)
+    sts_importer_warn(
+        self->importer,
+        ngettext(
+            "%lu event, at byte %lu, is not valid JSON, and was read as it seems to be meant.",
+            "%lu events, the first at byte %lu, are not valid JSON, and were read as they seem to be meant.",
+            self->n_mended),
+        self->n_mended, (gulong)self->first_mended);
   if (self->parser && self->in_event)
     sts_importer_warn(self->importer, _("The file is cut off within an event, which was skipped."));
   else if (self->parser && self->depth > 0)
@@ -357,18 +411,19 @@ static gboolean check_events(const Reader *self, GError **error) {
   return FALSE;
 }
 
-/* Whether the first object is itself an event. */
-static gboolean is_bare(StsText text) {
-  return sts_text_starts_with(text, "{") && has_word(text, "\"ph\"") && !has_word(text, "raceEvents\"");
-}
-
 static void start_reader(Reader *self, StsImporter *importer, StsText head) {
-  StsText json = find_start(head.at, sts_text_length(head));
+  StsText json = sts_json_find_start(head);
+  StsJsonSamples *samples = sts_json_samples_new(importer);
 
   *self = (Reader){.importer = importer,
-                   .event = sts_json_event_new(importer),
-                   .is_bare = is_bare(json),
-                   .gathered = g_string_new(NULL),
+                   .event = sts_json_event_new(importer, samples),
+                   .samples = samples,
+                   .members = sts_json_members_new(importer, samples),
+                   .is_bare = sts_json_is_bare(json),
+                   .held = g_string_new(NULL),
+                   .has_raw_backslashes = sts_json_has_raw_backslashes(json),
+                   .mended = g_string_new(NULL),
+                   .restored = g_string_new(NULL),
                    .n_above = json.at - head.at,
                    .offset = json.at - head.at};
   self->list_opening = self->is_bare ? "" : NULL;
@@ -376,10 +431,14 @@ static void start_reader(Reader *self, StsImporter *importer, StsText head) {
 }
 
 static void finish_reader(Reader *self) {
-  parse_gathered(self);
+  parse_held(self, TRUE);
   report(self);
+  sts_json_samples_finish(self->samples);
   g_clear_pointer(&self->parser, yajl_free);
-  g_string_free(self->gathered, TRUE);
+  g_string_free(self->held, TRUE);
+  g_string_free(self->mended, TRUE);
+  g_string_free(self->restored, TRUE);
+  sts_json_members_free(self->members);
   sts_json_event_free(self->event);
 }
 
@@ -427,4 +486,4 @@ static gboolean read_trace_json(StsSource *source, StsImporter *importer, GError
   return check_events(&self, error);
 }
 
-const StsFormat sts_trace_json_format = {is_trace_json, read_trace_json};
+const StsFormat sts_trace_json_format = {sts_json_is_trace, read_trace_json};

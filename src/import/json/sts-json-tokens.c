@@ -40,7 +40,8 @@ static inline int add(Scanner *self, StsJsonTokenKind kind, const char *text, gs
 /* A text with escapes lies in the parser's own buffer, which the next one overwrites. */
 static inline int add_text(Scanner *self, StsJsonTokenKind kind, const void *text, gsize length) {
   if (G_UNLIKELY(GPOINTER_TO_SIZE(text) - GPOINTER_TO_SIZE(self->text.at) >= sts_text_length(self->text)))
-    text = g_string_chunk_insert_len(self->result->unescaped, text, (gssize)length);
+    return add(self, kind == STS_JSON_STRING ? STS_JSON_UNESCAPED : kind,
+               g_string_chunk_insert_len(self->result->unescaped, text, (gssize)length), length);
   return add(self, kind, text, length);
 }
 

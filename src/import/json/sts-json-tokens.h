@@ -7,8 +7,9 @@
 typedef enum {
   STS_JSON_KEY,
   STS_JSON_STRING,
-  STS_JSON_LITERAL, /* a number, true, false or null */
-  STS_JSON_OPEN,    /* the text is the bracket */
+  STS_JSON_LITERAL,   /* a number, true, false or null */
+  STS_JSON_UNESCAPED, /* a string that had escapes */
+  STS_JSON_OPEN,      /* the text is the bracket */
   STS_JSON_CLOSE,
 } StsJsonTokenKind;
 

@@ -25,13 +25,19 @@ typedef struct {
   gboolean has_edges, edges_disordered;
 } Lane;
 
+typedef struct {
+  StsTime time;
+  guint32 owner;
+  StsStackId stack;
+} Sample;
+
 struct _StsSliceTracker {
   StsCapture *capture;
   StsThreadTracker *threads;
   StsDamage *damage;
 
-  StsIdMap owner_numbers, lane_numbers, counter_lanes, scope_prefixes, scopes;
-  GArray *owners, *lanes, *places;
+  StsIdMap owner_numbers, owner_of_tid, lane_numbers, counter_lanes, scope_prefixes, scopes;
+  GArray *owners, *lanes, *places, *samples;
   guint32 last_lane; /* that is no counter's, or STS_NO_ID */
   StsAsyncSpans async_spans;
   StsFlowPoints flow_points;
@@ -51,6 +57,7 @@ StsSliceTracker *sts_slice_tracker_new(StsCapture *capture, StsThreadTracker *th
   self->owners = sts_states_new(sizeof(Owner));
   self->lanes = sts_states_new(sizeof(Lane));
   self->places = sts_states_new(sizeof(StsFlowPlace));
+  self->samples = sts_states_new(sizeof(Sample));
   self->range = (StsRange){STS_TIME_LIMIT, -STS_TIME_LIMIT};
   sts_async_spans_init(&self->async_spans);
   sts_flow_points_init(&self->flow_points);
@@ -59,6 +66,7 @@ StsSliceTracker *sts_slice_tracker_new(StsCapture *capture, StsThreadTracker *th
 
 void sts_slice_tracker_free(StsSliceTracker *self) {
   sts_id_map_clear(&self->owner_numbers);
+  sts_id_map_clear(&self->owner_of_tid);
   sts_id_map_clear(&self->lane_numbers);
   sts_id_map_clear(&self->counter_lanes);
   sts_id_map_clear(&self->scope_prefixes);
@@ -66,6 +74,7 @@ void sts_slice_tracker_free(StsSliceTracker *self) {
   g_array_unref(self->owners);
   g_array_unref(self->lanes);
   g_array_unref(self->places);
+  g_array_unref(self->samples);
   sts_table_clear(&self->async_spans.table);
   sts_table_clear(&self->flow_points.table);
   g_free(self);
@@ -83,11 +92,17 @@ static inline StsFlowPlace *place_at(StsSliceTracker *self, guint32 lane) {
   return &g_array_index(self->places, StsFlowPlace, lane);
 }
 
+static void add_owner(StsSliceTracker *self, StsActor actor) {
+  if (sts_id_map_get(&self->owner_of_tid, actor.tid) == STS_NO_ID)
+    sts_id_map_set(&self->owner_of_tid, actor.tid, self->owners->len);
+  g_array_append_vals(self->owners, &(Owner){actor, STS_NO_STRING, STS_TIME_LIMIT, STS_NO_THREAD}, 1);
+}
+
 static inline guint32 get_owner(StsSliceTracker *self, StsActor actor) {
   guint32 index = sts_id_map_number(&self->owner_numbers, sts_id_pair(actor.pid, actor.tid));
 
   if (G_UNLIKELY(index == self->owners->len))
-    g_array_append_vals(self->owners, &(Owner){actor, STS_NO_STRING, STS_TIME_LIMIT, STS_NO_THREAD}, 1);
+    add_owner(self, actor);
   return index;
 }
 
@@ -202,6 +217,11 @@ static void add_flow_point(StsSliceTracker *self, const StsTraceEvent *event, St
   sts_flow_points_add(&self->flow_points, event->time, event->id, get_lane(self, event), role, STS_NO_STRING);
 }
 
+static inline void count_event(StsSliceTracker *self, StsTime time) {
+  self->n_events++;
+  self->range = (StsRange){MIN(self->range.start, time), MAX(self->range.end, time)};
+}
+
 void sts_slice_tracker_add(StsSliceTracker *self, const StsTraceEvent *event) {
   switch (event->phase) {
   case 'B':
@@ -248,8 +268,17 @@ void sts_slice_tracker_add(StsSliceTracker *self, const StsTraceEvent *event) {
   default:
     g_assert_not_reached();
   }
-  self->n_events++;
-  self->range = (StsRange){MIN(self->range.start, event->time), MAX(self->range.end, event->time)};
+  count_event(self, event->time);
+}
+
+void sts_slice_tracker_add_sample(StsSliceTracker *self, StsActor actor, StsTime time, StsStackId stack) {
+  guint32 owner = actor.pid == STS_GIVEN_TEXT ? sts_id_map_get(&self->owner_of_tid, actor.tid) : STS_NO_ID;
+
+  if (owner == STS_NO_ID)
+    owner = get_owner(self, actor);
+  owner_at(self, owner)->first_time = MIN(owner_at(self, owner)->first_time, time);
+  g_array_append_vals(self->samples, &(Sample){time, owner, stack}, 1);
+  count_event(self, time);
 }
 
 void sts_slice_tracker_add_flow(StsSliceTracker *self, const StsTraceEvent *event, StsLinkId id,
@@ -347,6 +376,33 @@ static void settle_times(StsSliceTracker *self, StsTrack *track) {
   sts_sort_by_time(&track->counter.table, track->counter.time);
 }
 
+static StsThreadId get_thread(StsSliceTracker *self, guint32 index) {
+  Owner *owner = owner_at(self, index);
+
+  if (owner->thread == STS_NO_THREAD)
+    owner->thread =
+        sts_thread_tracker_claim(self->threads, owner->actor, owner->name, owner->first_time + self->shift);
+  return owner->thread;
+}
+
+/* They join those that came through the sorter. */
+static void settle_samples(StsSliceTracker *self) {
+  StsCapture *capture = self->capture;
+  StsSamples *samples = &capture->samples;
+
+  for (guint i = 0; i < self->samples->len; i++) {
+    const Sample *sample = &g_array_index(self->samples, Sample, i);
+    sts_capture_add_sample(capture, sample->time + self->shift, get_thread(self, sample->owner),
+                           sample->stack, STS_NO_CORE);
+  }
+  sts_sort_by_time(&samples->table, samples->time);
+  for (StsThreadId id = 0; id < capture->threads->len; id++)
+    sts_capture_thread(capture, id)->samples.table.n_rows = 0;
+  for (guint32 row = 0; row < samples->table.n_rows; row++)
+    if (sts_is_thread(samples->thread[row]))
+      sts_row_index_add(&sts_capture_thread(capture, samples->thread[row])->samples, row);
+}
+
 void sts_slice_tracker_finish(StsSliceTracker *self) {
   if (self->n_events == 0)
     return;
@@ -355,7 +411,6 @@ void sts_slice_tracker_finish(StsSliceTracker *self) {
       sts_async_spans_pair(&self->async_spans, self->capture);
   for (guint32 i = 0; i < self->lanes->len; i++) {
     const StsFlowPlace *place = place_at(self, i);
-    Owner *owner = owner_at(self, lane_at(self, i)->owner);
 
     if (place->gpu)
       settle_times(self, place->gpu);
@@ -364,11 +419,10 @@ void sts_slice_tracker_finish(StsSliceTracker *self) {
     if (lane_at(self, i)->has_edges)
       pair_edges(self, lane_at(self, i), &place->markers->items);
     settle_times(self, place->markers);
-    if (owner->thread == STS_NO_THREAD)
-      owner->thread =
-          sts_thread_tracker_claim(self->threads, owner->actor, owner->name, owner->first_time + self->shift);
-    place->markers->thread = owner->thread;
+    place->markers->thread = get_thread(self, lane_at(self, i)->owner);
   }
+  if (self->samples->len > 0)
+    settle_samples(self);
 }
 
 void sts_slice_tracker_link_flows(StsSliceTracker *self) {

@@ -1,4 +1,4 @@
-/* Builds markers, counters, GPU packets and flows from trace events.
+/* Builds markers, counters, GPU packets, samples and flows from trace events.
  *
  * These come thread by thread, and a complete span is often written when it ends, so a file can be in no
  * time order at all. They therefore bypass the sorter: each goes straight into its track's columns, and is
@@ -20,6 +20,9 @@ void sts_slice_tracker_add(StsSliceTracker *self, const StsTraceEvent *event);
 /* A flow that the span or instant @event carries itself. */
 void sts_slice_tracker_add_flow(StsSliceTracker *self, const StsTraceEvent *event, StsLinkId id,
                                 StsFlowRole role);
+
+/* A blank process id stands for that of the first actor so far with the same thread id. */
+void sts_slice_tracker_add_sample(StsSliceTracker *self, StsActor actor, StsTime time, StsStackId stack);
 
 /* The actor's events after @since were lost, so its next end may not be its last begin's. */
 void sts_slice_tracker_lose(StsSliceTracker *self, StsActor actor, StsTime since);

@@ -1,4 +1,4 @@
-/* How to record what a capture lacks, with the tools of the system that it is from. */
+/* How to record what a capture lacks, with the tool that made it where that can. */
 #pragma once
 
 #include "sts-capture.h"
@@ -15,5 +15,5 @@ typedef enum {
   STS_N_LACKS,
 } StsLack;
 
-/* What is missing, and then what to do; translated. */
+/* What is missing, and then what to do; translated, and never freed. */
 const char *sts_advise(const StsCapture *capture, StsLack lack);

@@ -21,16 +21,20 @@ gboolean sts_budget_parse(StsBudget *self, const char *text) {
   return self->is_relative || sts_time_parse(parts[4], STS_SECOND, &self->limit);
 }
 
-gboolean sts_budget_measure(const StsBudget *self, const StsSpanStats *stats, StsTime *value) {
-  *value = (self->percentile == 50   ? stats->median
-            : self->percentile == 95 ? stats->p95
-                                     : stats->max)[self->measure];
+gboolean sts_budget_measure(const StsBudget *self, const StsSpanStats *stats, StsBounds *value) {
+  value->least = (self->percentile == 50   ? stats->median
+                  : self->percentile == 95 ? stats->p95
+                                           : stats->max)[self->measure];
+  value->most = sts_span_stats_bound(stats, self->measure, self->percentile);
   return self->measure == STS_MEASURE_DURATION || !stats->lacks_split;
 }
 
-StsTime sts_budget_get_limit(const StsBudget *self, StsTime baseline) {
+static StsTime add_percent(StsTime baseline, double percent) {
+  return baseline + (StsTime)fmin((double)baseline * percent / 100, (double)(STS_TIME_LIMIT - baseline));
+}
+
+StsBounds sts_budget_get_limit(const StsBudget *self, StsBounds baseline) {
   if (!self->is_relative)
-    return self->limit;
-  return baseline +
-         (StsTime)fmin((double)baseline * self->percent / 100, (double)(STS_TIME_LIMIT - baseline));
+    return (StsBounds){self->limit, self->limit};
+  return (StsBounds){add_percent(baseline.least, self->percent), add_percent(baseline.most, self->percent)};
 }

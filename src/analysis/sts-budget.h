@@ -14,8 +14,21 @@ typedef struct {
 /* Reads "stalled.p95=4ms" or "duration.median=+10%". */
 gboolean sts_budget_parse(StsBudget *self, const char *text);
 
+/* What a capture tells of a figure: it lies between these, which differ where some time is unknown. */
+typedef struct {
+  StsTime least, most;
+} StsBounds;
+
 /* The statistic; FALSE if the capture did not record it. */
-gboolean sts_budget_measure(const StsBudget *self, const StsSpanStats *stats, StsTime *value);
+gboolean sts_budget_measure(const StsBudget *self, const StsSpanStats *stats, StsBounds *value);
 
 /* The greatest value that passes. */
-StsTime sts_budget_get_limit(const StsBudget *self, StsTime baseline);
+StsBounds sts_budget_get_limit(const StsBudget *self, StsBounds baseline);
+
+typedef enum { STS_BUDGET_MET, STS_BUDGET_EXCEEDED, STS_BUDGET_UNDECIDED } StsBudgetOutcome;
+
+static inline StsBudgetOutcome sts_budget_judge(StsBounds value, StsBounds limit) {
+  return value.most <= limit.least  ? STS_BUDGET_MET
+         : value.least > limit.most ? STS_BUDGET_EXCEEDED
+                                    : STS_BUDGET_UNDECIDED;
+}

@@ -22,6 +22,7 @@ typedef struct {
   const StsThread *thread;
   guint32 n_started; /* its runs that have started by that instant */
   StsTime end;
+  gboolean is_inferred;
 } Step;
 
 struct _StsChain {
@@ -49,11 +50,12 @@ void sts_chain_free(StsChain *self) {
   g_free(self);
 }
 
-static void push(StsChain *self, StsThreadId id, StsRange range) {
+static void push(StsChain *self, StsThreadId id, StsRange range, gboolean is_inferred) {
   const StsThread *thread = sts_capture_thread(self->capture, id);
 
   self->on_chain[id] = TRUE;
-  self->steps[self->n_steps++] = (Step){thread, sts_thread_find_run(thread, range.start) + 1, range.end};
+  self->steps[self->n_steps++] =
+      (Step){thread, sts_thread_find_run(thread, range.start) + 1, range.end, is_inferred};
 }
 
 static void pop(StsChain *self) {
@@ -129,7 +131,10 @@ static StsThreadId look(StsChain *self, StsTime now, StsChainEnd *end) {
     *end = (StsChainEnd){sts_is_thread(readier) ? STS_CAUSE_UNKNOWN : judge_wait(self, runs, row),
                          {now, sts_thread_ready_from(thread, row, stall)},
                          {STS_ELEMENT_STALL, id, row}};
+    end->is_inferred =
+        sts_runs_readier_is_inferred(runs, row) && end->kind != STS_CAUSE_DISK && end->kind != STS_CAUSE_GPU;
   }
+  end->is_inferred |= step->is_inferred;
   end->range.end = MIN(end->range.end, step->end);
   return sts_is_thread(readier) && !self->on_chain[readier] ? readier : STS_NO_THREAD;
 }
@@ -139,7 +144,7 @@ void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChain
 
   if (!sts_effort_check(self->effort))
     return;
-  push(self, thread, range);
+  push(self, thread, range, FALSE);
   while (self->n_steps > 0) {
     if (!sts_effort_spend(self->effort, 1))
       now = range.end;
@@ -150,7 +155,7 @@ void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChain
     StsChainEnd end;
     StsThreadId readier = look(self, now, &end);
     if (readier != STS_NO_THREAD) {
-      push(self, readier, end.range);
+      push(self, readier, end.range, end.is_inferred);
     } else {
       func(&end, data);
       now = end.range.end;
@@ -195,4 +200,12 @@ gboolean sts_holders_next(StsHolders *self) {
   self->time = sts_range_overlap(sts_core_turn(core, self->next), self->range);
   self->next++;
   return TRUE;
+}
+
+guint32 sts_holders_count(const StsHolders *self) {
+  const StsCore *core = self->core;
+
+  return core ? sts_times_gallop(core->turns.time, self->next, core->turns.table.n_rows, self->range.end) -
+                    self->next
+              : 0;
 }

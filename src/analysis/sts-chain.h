@@ -28,6 +28,7 @@ typedef struct {
   StsRange range;
   StsElement element;      /* a run or stall; only its thread, where that thread's time is unknown */
   StsStackId waking_stack; /* of a run that readied the thread before it in the chain */
+  gboolean is_inferred;    /* a readier on the way here is a guess */
 } StsChainEnd;
 
 typedef void (*StsChainFunc)(const StsChainEnd *end, gpointer data);
@@ -60,5 +61,8 @@ typedef struct {
 
 StsHolders sts_holders_begin(const StsCapture *capture, StsElement stall, StsRange range);
 gboolean sts_holders_next(StsHolders *self);
+
+/* How many turns are left. */
+guint32 sts_holders_count(const StsHolders *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsChain, sts_chain_free)

@@ -149,9 +149,12 @@ static void describe_readier(Writer *self, StsElement stall) {
     if (!still_waits || self->capture->counts.wakeups == 0)
       self->card->missing_stack = sts_advise(self->capture, STS_LACK_WAKEUPS);
   } else {
-    add_card(self, _("Readied by"), sts_label_thread(self->capture, readier),
+    add_card(self, _("Readied by"), sts_label_readier(self->capture, runs, stall.row),
              sts_element_readier(self->capture, stall), TRUE);
     add_process_if_foreign(self, readier);
+    if (sts_runs_readier_is_inferred(runs, stall.row))
+      add(self, _("Doubt"),
+          g_strdup(_("The capture does not tell an interrupt from the thread that it interrupted")));
     add(self, _("Readied Time"), sts_label_time(self->capture, runs->readied[stall.row]));
     add(self, _("Ready for"),
         sts_format_duration(range.end - sts_thread_ready_from(thread, stall.row, range)));

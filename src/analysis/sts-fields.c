@@ -210,7 +210,16 @@ static StsThreadId readier_of(const StsSelection *selection, StsElement element)
 static StsValue get_readier(const StsSelection *selection, StsElement element) {
   StsThreadId readier = readier_of(selection, element);
 
-  return sts_value_if(readier != STS_NO_THREAD, STS_VALUE_THREAD, readier);
+  return sts_value_readier(readier,
+                           readier != STS_NO_THREAD &&
+                               sts_runs_readier_is_inferred(runs_of(selection, element), element.row));
+}
+
+static StsValue get_readier_inferred(const StsSelection *selection, StsElement element) {
+  StsValue readier = get_readier(selection, element);
+
+  return sts_value_if(readier.type != STS_VALUE_NULL, STS_VALUE_BOOLEAN,
+                      (readier.number & STS_VALUE_INFERRED) != 0);
 }
 
 static StsValue get_readier_tid(const StsSelection *selection, StsElement element) {
@@ -339,6 +348,7 @@ static StsValue get_queued(const StsSelection *selection, StsElement element) {
       {{"readied_by.tid", NULL, STS_VALUE_ID}, get_readier_tid, side}, \
       {{"readied_by.name", NULL, STS_VALUE_TEXT}, get_readier_name, side}, \
       {{"readied_by.interrupt", NULL, STS_VALUE_BOOLEAN}, get_readier_interrupt, side}, \
+      {{"readied_by.inferred", NULL, STS_VALUE_BOOLEAN}, get_readier_inferred, side}, \
       {{"readied_by.time_ns", NULL, STS_VALUE_TIME}, get_readied_time, side}, { \
     {"readied_by.stack", NULL, STS_VALUE_STACK}, get_readier_stack, side, { \
       "readier-stack", N_("Readier’s Call Stack") \

@@ -66,9 +66,11 @@ static char *label_other(const StsCapture *capture, const StsFinding *finding) {
                                      : sts_label_process(capture, process);
   }
   const StsRuns *runs = &sts_capture_thread(capture, finding->worst.owner)->runs;
-  return label_place(
+  g_autofree char *place = label_place(
       capture, finding->other,
       sts_stack_find_own_function(capture, STS_SPARSE_GET(runs, readier_stack, finding->worst.row)));
+  return sts_runs_readier_is_inferred(runs, finding->worst.row) ? g_strdup_printf(_("probably %s"), place)
+                                                                : g_steal_pointer(&place);
 }
 
 static char *describe_worst(const StsCapture *capture, const StsFinding *finding) {

@@ -39,6 +39,18 @@ char *sts_label_thread(const StsCapture *capture, StsThreadId id) {
   return label_with_id(thread->channel.name, thread->tid);
 }
 
+char *sts_label_guess(char *label, gboolean is_inferred) {
+  if (!is_inferred)
+    return label;
+  g_autofree char *plain = label;
+  return g_strdup_printf(_("Probably: %s"), plain);
+}
+
+char *sts_label_readier(const StsCapture *capture, const StsRuns *runs, guint32 row) {
+  return sts_label_guess(sts_label_thread(capture, runs->readier[row]),
+                         sts_runs_readier_is_inferred(runs, row));
+}
+
 char *sts_label_process(const StsCapture *capture, guint32 index) {
   if (index == STS_NO_PROCESS)
     return g_strdup(_("Unknown"));

@@ -10,6 +10,12 @@ char *sts_label_text(const char *text);
 /* "AppMain (144)", "Idle", "Interrupt" or "Unknown". */
 char *sts_label_thread(const StsCapture *capture, StsThreadId thread);
 
+/* Takes @label, and puts "Probably:" in front of it if it @is_inferred. */
+char *sts_label_guess(char *label, gboolean is_inferred);
+
+/* That label for who readied the stall after run @row. */
+char *sts_label_readier(const StsCapture *capture, const StsRuns *runs, guint32 row);
+
 /* "framelab (144)". */
 char *sts_label_process(const StsCapture *capture, guint32 process);
 

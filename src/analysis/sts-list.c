@@ -269,8 +269,9 @@ static const char *explain_unrecorded(const StsCapture *capture, StsItemType typ
   if ((type == STS_ITEMS_SWITCHES || type == STS_ITEMS_STALLS) && counts->context_switches == 0)
     return sts_advise(capture, STS_LACK_SWITCHES);
   if (type == STS_ITEMS_SWITCHES && capture->cores->len == 0)
-    return _(
-        "This capture does not say on which core each switch happened, so look at its stalls. Record with “perf record --sample-cpu”.");
+    return sts_capture_get_tracer(capture) != STS_TRACER_PERF
+               ? _("This capture does not say on which core each switch happened, so look at its stalls.")
+               : _("This capture does not say on which core each switch happened, so look at its stalls. Record with “perf record --sample-cpu”.");
   return NULL;
 }
 

@@ -95,8 +95,10 @@ gboolean sts_effort_check(StsEffort *self) {
   if (g_cancellable_is_cancelled(self->pass.cancellable))
     return FALSE;
   if (self->n_spent > self->n_allowed && STS_IS_PROGRESS(self->pass.cancellable))
-    return refuse(&self->pass, g_strdup(_("Too many threads wait for each other to follow them all. Choose a "
-                                          "shorter range, or fewer threads.")));
+    return refuse(
+        &self->pass,
+        g_strdup(_(
+            "Following all of these waits would take too long. Choose a shorter range, or fewer threads.")));
   self->next_check = self->n_spent + STEPS_PER_CHECK;
   return TRUE;
 }

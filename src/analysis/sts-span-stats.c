@@ -13,6 +13,8 @@ const StsTerm sts_measures[] = {
     {0},
 };
 
+enum { COLUMN_OPEN = 3 + 3 * STS_N_MEASURES, COLUMN_UNKNOWN };
+
 /* After the first three come three for each measure. */
 static const StsSheetColumn columns[] = {
     {"name", N_("Span"), STS_VALUE_TEXT},
@@ -27,6 +29,8 @@ static const StsSheetColumn columns[] = {
     {"stalled.median_ns", N_("Stalled Median"), STS_VALUE_DURATION},
     {"stalled.p95_ns", N_("Stalled 95th"), STS_VALUE_DURATION},
     {"stalled.max_ns", N_("Stalled Maximum"), STS_VALUE_DURATION},
+    {"open", N_("Open"), STS_VALUE_COUNT},
+    {"unknown_ns", N_("Unknown"), STS_VALUE_DURATION},
 };
 
 typedef struct {
@@ -51,11 +55,21 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
     return sts_value_text(sts_capture_string(source->capture, stats->name));
   if (column < 3)
     return sts_value(columns[column].type, column == 1 ? stats->instances->len : stats->total);
+  if (column == COLUMN_OPEN)
+    return sts_value(STS_VALUE_COUNT, stats->n_open);
+  if (column == COLUMN_UNKNOWN)
+    return sts_value_if(!stats->lacks_split, STS_VALUE_DURATION, stats->unknown);
 
   StsMeasure measure = column / 3 - 1;
   const StsTime figures[] = {stats->median[measure], stats->p95[measure], stats->max[measure]};
   return sts_value_if(measure == STS_MEASURE_DURATION || !stats->lacks_split, STS_VALUE_DURATION,
                       figures[column % 3]);
+}
+
+static StsTime get_unknown(const StsSpanInstance *instance) {
+  const StsTime *measures = instance->measures;
+
+  return measures[STS_MEASURE_DURATION] - measures[STS_MEASURE_EXECUTION] - measures[STS_MEASURE_STALLED];
 }
 
 static void add_instance(const StsCapture *capture, StsSpanStats *stats, StsElement element) {
@@ -65,6 +79,8 @@ static void add_instance(const StsCapture *capture, StsSpanStats *stats, StsElem
   stats->lacks_split |= !sts_element_split_time(capture, element, &instance.measures[STS_MEASURE_EXECUTION],
                                                 &instance.measures[STS_MEASURE_STALLED]);
   stats->total = sts_add_saturating(stats->total, sts_range_length(range));
+  stats->unknown = sts_add_saturating(stats->unknown, get_unknown(&instance));
+  stats->n_open += (sts_element_items(capture, element)->flags[element.row] & STS_ITEM_OPEN) != 0;
   g_array_append_val(stats->instances, instance);
 }
 
@@ -100,7 +116,7 @@ StsSheet *sts_span_stats_new(StsSelection *selection, GCancellable *cancellable)
     StsElement element = g_array_index(markers, StsElement, i);
     const StsItems *items = sts_element_items(capture, element);
 
-    if (items->flags[element.row] & (STS_ITEM_INSTANT | STS_ITEM_OPEN))
+    if (items->flags[element.row] & STS_ITEM_INSTANT)
       continue;
     guint32 place = sts_id_map_number(&places, items->name[element.row]);
     if (place == names->len) {
@@ -109,11 +125,32 @@ StsSheet *sts_span_stats_new(StsSelection *selection, GCancellable *cancellable)
     }
     add_instance(capture, &g_array_index(names, StsSpanStats, place), element);
   }
-  for (guint i = 0; i < names->len; i++)
-    compute_percentiles(&g_array_index(names, StsSpanStats, i));
+  gboolean has_open = FALSE, has_unknown = FALSE;
+  for (guint i = 0; i < names->len; i++) {
+    StsSpanStats *stats = &g_array_index(names, StsSpanStats, i);
+    compute_percentiles(stats);
+    has_open |= stats->n_open > 0;
+    has_unknown |= stats->unknown > 0 && !stats->lacks_split;
+  }
   g_array_sort(names, compare_totals);
-  return sts_sheet_new(selection->capture, columns, G_N_ELEMENTS(columns), names->len, get_cell,
+
+  /* People see these two only where they have something to say. */
+  StsSheetColumn shown[G_N_ELEMENTS(columns)];
+  memcpy(shown, columns, sizeof columns);
+  shown[COLUMN_OPEN].label = has_open ? columns[COLUMN_OPEN].label : NULL;
+  shown[COLUMN_UNKNOWN].label = has_unknown ? columns[COLUMN_UNKNOWN].label : NULL;
+  return sts_sheet_new(selection->capture, shown, G_N_ELEMENTS(shown), names->len, get_cell,
                        g_memdup2(&(Source){capture, names}, sizeof(Source)), source_free);
+}
+
+StsTime sts_span_stats_bound(const StsSpanStats *self, StsMeasure measure, guint percentile) {
+  g_autofree StsTime *times = g_new(StsTime, self->instances->len);
+
+  for (guint i = 0; i < self->instances->len; i++) {
+    const StsSpanInstance *instance = &g_array_index(self->instances, StsSpanInstance, i);
+    times[i] = instance->measures[measure] + (measure == STS_MEASURE_DURATION ? 0 : get_unknown(instance));
+  }
+  return sts_percentile(times, self->instances->len, percentile);
 }
 
 const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 source_row) {

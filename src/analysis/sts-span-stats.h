@@ -1,5 +1,5 @@
 /* Marker statistics: for each span name, how long its instances took, ran and stalled. Instances count
- * whole, and open ones are left out, since their lengths are not known. */
+ * whole, and open ones with their length so far. */
 #pragma once
 
 #include "sts-element.h"
@@ -22,6 +22,11 @@ typedef struct {
   StsTime total;        /* of the durations */
   gboolean lacks_split; /* execution and stalled time were not recorded for every instance */
   StsTime median[STS_N_MEASURES], p95[STS_N_MEASURES], max[STS_N_MEASURES];
+
+  /* Time in which the capture does not tell whether the thread ran counts as neither execution nor stalled.
+   */
+  StsTime unknown;
+  guint n_open;
 } StsSpanStats;
 
 /* A row for each name, the largest total first. */
@@ -29,6 +34,9 @@ StsSheet *sts_span_stats_new(StsSelection *selection, GCancellable *cancellable)
 
 /* Lives as long as @sheet. */
 const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 source_row);
+
+/* A percentile of @measure, if all of the unknown time were of that measure too. */
+StsTime sts_span_stats_bound(const StsSpanStats *self, StsMeasure measure, guint percentile);
 
 /* Of @n_bins equal bins, from 0 to past the greatest value. */
 static inline StsTime sts_span_stats_bin_width(const StsSpanStats *self, StsMeasure measure, guint n_bins) {

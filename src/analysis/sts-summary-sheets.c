@@ -28,7 +28,8 @@ static StsValue get_cell(gconstpointer summary, guint32 row, guint column) {
   case STS_SUMMARY_MEAN:
     return sts_value_if(group->n_timed > 0, STS_VALUE_DURATION, group->total / MAX(group->n_timed, 1));
   case STS_SUMMARY_READIER:
-    return sts_value_if(group->n_readied > 0, STS_VALUE_THREAD, group->readier);
+    return sts_value_readier(group->n_readied > 0 ? group->readier : STS_NO_THREAD,
+                             group->readier_is_inferred);
   default:
     return sts_value_if(group->n_timed > 0, STS_VALUE_DURATION,
                         column == STS_SUMMARY_P95 ? group->p95 : group->max);
@@ -37,7 +38,8 @@ static StsValue get_cell(gconstpointer summary, guint32 row, guint column) {
 
 /* "Worker 1 (145) in release_inventory, 15 of 15". */
 static char *label_readier(const StsCapture *capture, const StsGroup *group) {
-  g_autofree char *thread = sts_label_thread(capture, group->readier);
+  g_autofree char *thread =
+      sts_label_guess(sts_label_thread(capture, group->readier), group->readier_is_inferred);
   g_autofree char *function = sts_label_text(sts_stack_get_function(capture, group->readier_stack));
 
   if (!*function)

@@ -10,6 +10,7 @@
 typedef struct {
   StsThreadId readier;
   StsStackId stack;
+  gboolean is_inferred;
   guint32 count; /* scratch */
 } Wake;
 
@@ -48,15 +49,15 @@ static StsSide choose_side(const StsSummary *summary) {
 
 static guint32 number_wake(Builder *self, const StsRuns *runs, guint32 row) {
   const StsStacks *stacks = &self->summary->selection->capture->stacks;
-  Wake wake = {runs->readier[row]};
+  Wake wake = {runs->readier[row], .is_inferred = sts_runs_readier_is_inferred(runs, row)};
 
   if (wake.readier == STS_NO_THREAD)
     return STS_NO_ID;
   /* An interrupt's outer frames are those of whatever it interrupted. */
   if (wake.readier != STS_INTERRUPT && runs->readier_stack)
     wake.stack = sts_stacks_skip_system(stacks, runs->readier_stack[row]);
-  guint32 id = sts_id_map_number(&self->wake_ids,
-                                 sts_id_pair(wake.readier, sts_stacks_top(stacks, wake.stack)->function));
+  guint32 place = sts_stacks_top(stacks, wake.stack)->function << 1 | wake.is_inferred;
+  guint32 id = sts_id_map_number(&self->wake_ids, sts_id_pair(wake.readier, place));
   if (id == self->wakes->len)
     g_array_append_val(self->wakes, wake);
   return id;
@@ -132,6 +133,7 @@ static void compute_figures(Builder *self, StsGroup *group) {
       group->n_readied++;
       group->readier = wakes[wake].readier;
       group->readier_stack = wakes[wake].stack;
+      group->readier_is_inferred = wakes[wake].is_inferred;
     }
   }
   for (guint32 i = 0; group->n_readied > 0 && i < group->count; i++)

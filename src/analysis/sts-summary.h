@@ -15,6 +15,7 @@ typedef struct {
 
   /* Who most often readied the stalls, and from where, unless n_readied is 0. */
   StsThreadId readier;
+  gboolean readier_is_inferred;
   StsStackId readier_stack;
   guint32 n_readied;
 } StsGroup;

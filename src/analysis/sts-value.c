@@ -27,7 +27,7 @@ char *sts_value_label(const StsCapture *capture, StsValue value) {
   case STS_VALUE_TERM:
     return g_strdup(sts_term_label(value.term));
   case STS_VALUE_THREAD:
-    return sts_label_thread(capture, value.number);
+    return sts_label_guess(sts_label_thread(capture, value.number), (value.number & STS_VALUE_INFERRED) != 0);
   case STS_VALUE_PROCESS:
     return sts_label_process(capture, value.number);
   case STS_VALUE_STACK:
@@ -76,6 +76,7 @@ void sts_value_append_plain(const StsCapture *capture, StsValue value, GString *
     g_string_append(text, value.term->name);
     break;
   case STS_VALUE_THREAD:
+    g_string_append(text, value.number & STS_VALUE_INFERRED ? "probably " : "");
     append_thread(capture, value.number, text);
     break;
   case STS_VALUE_PROCESS:

@@ -68,6 +68,14 @@ static inline StsValue sts_value_tid(const StsCapture *capture, StsThreadId thre
   return sts_value_if(tid >= 0, STS_VALUE_ID, tid);
 }
 
+/* The bit of a thread's number that says that it is a guess. */
+#define STS_VALUE_INFERRED (G_GINT64_CONSTANT(1) << 32)
+
+static inline StsValue sts_value_readier(StsThreadId thread, gboolean is_inferred) {
+  return sts_value_if(thread != STS_NO_THREAD, STS_VALUE_THREAD,
+                      thread | (is_inferred ? STS_VALUE_INFERRED : 0));
+}
+
 static inline gboolean sts_value_type_is_amount(StsValueType type) {
   return type >= STS_VALUE_DURATION && type <= STS_VALUE_PERCENT;
 }

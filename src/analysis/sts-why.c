@@ -3,24 +3,20 @@
 #include <glib/gi18n.h>
 
 #include "sts-activity.h"
+#include "sts-core-holders.h"
 #include "sts-devices.h"
 #include "sts-labels.h"
 #include "sts-order.h"
 #include "sts-progress.h"
-
-typedef struct {
-  guint32 cause;
-  StsThreadId holder;
-  StsTime time;
-} Holding;
 
 struct _StsWhy {
   StsCapture *capture;
   StsEffort effort;
   StsChain *chain;
   StsActivity *activity;
-  StsIdMap places, cause_numbers, holding_numbers;
-  GArray *causes, *holdings;
+  StsCoreHolders *holders;
+  StsIdMap places, cause_numbers;
+  GArray *causes;
   guint n_search_steps;
   StsTime total;
 
@@ -37,8 +33,8 @@ StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, GCancellable *cancella
                    sts_effort_begin(cancellable, capture->counts.events),
                    sts_chain_new(capture, &self->effort),
                    sts_activity_new(capture, bounds),
+                   sts_core_holders_new(capture),
                    .causes = g_array_new(FALSE, FALSE, sizeof(StsCause)),
-                   .holdings = g_array_new(FALSE, FALSE, sizeof(Holding)),
                    .n_search_steps = sts_element_count_search_steps(capture)};
   return self;
 }
@@ -48,9 +44,8 @@ void sts_why_free(StsWhy *self) {
   sts_activity_free(self->activity);
   sts_id_map_clear(&self->places);
   sts_id_map_clear(&self->cause_numbers);
-  sts_id_map_clear(&self->holding_numbers);
   g_array_unref(self->causes);
-  g_array_unref(self->holdings);
+  sts_core_holders_free(self->holders);
   g_free(self);
 }
 
@@ -64,11 +59,13 @@ static guint32 give(StsWhy *self, const StsChainEnd *end, StsStringId function, 
   StsTime time = sts_range_length(end->range);
 
   if (number == self->causes->len)
-    g_array_append_vals(
-        self->causes,
-        &(StsCause){end->kind, end->element.owner, function, path, .device = "", .holder = STS_NO_THREAD}, 1);
+    g_array_append_vals(self->causes,
+                        &(StsCause){end->kind, end->element.owner, function, path, .number = number,
+                                    .device = "", .holder = STS_NO_THREAD},
+                        1);
   StsCause *cause = &g_array_index(self->causes, StsCause, number);
   cause->time = sts_add_saturating(cause->time, time);
+  cause->inferred = sts_add_saturating(cause->inferred, end->is_inferred ? time : 0);
   self->total = sts_add_saturating(self->total, time);
   if (time > sts_range_length(cause->longest_range)) {
     cause->longest = end->element;
@@ -92,27 +89,11 @@ static void give_execution(StsWhy *self, const StsChainEnd *end) {
 }
 
 static void give_preemption(StsWhy *self, const StsChainEnd *end) {
-  enum { STEPS_FOR_A_PAIR = 32 }; /* a new one takes memory, and misses the caches from then on */
   guint32 cause = give(self, end, STS_NO_STRING, STS_NO_STRING);
 
   /* Only a finished sheet tells holders. */
-  if (self->func)
-    return;
-  for (StsHolders turn = sts_holders_begin(self->capture, end->element, end->range);
-       sts_holders_next(&turn);) {
-    guint32 number = sts_id_map_number(&self->holding_numbers, sts_id_pair(cause, turn.holder));
-    gboolean is_new = number == self->holdings->len;
-    if (is_new)
-      g_array_append_vals(self->holdings, &(Holding){cause, turn.holder}, 1);
-    Holding *holding = &g_array_index(self->holdings, Holding, number);
-    holding->time = sts_add_saturating(holding->time, turn.time);
-    if (!sts_effort_spend(&self->effort, is_new ? STEPS_FOR_A_PAIR : 1))
-      return;
-    /* Both tables double after each power of two. */
-    if (is_new && (number & (number + 1)) == 0 &&
-        !sts_pass_make_room(&self->pass, number, 2 * sizeof(Holding) + 4 * sizeof(StsIdMapSlot)))
-      return;
-  }
+  if (!self->func)
+    sts_core_holders_add(self->holders, cause, end->element, end->range);
 }
 
 /* On Windows a disk request names its file, with or without a file operation around it. */
@@ -169,6 +150,7 @@ static const StsSheetColumn columns[] = {
     {"held_by.time_ns", NULL, STS_VALUE_DURATION},
     {"longest.start_ns", N_("Longest At"), STS_VALUE_TIME},
     {"longest.duration_ns", N_("Longest"), STS_VALUE_DURATION},
+    {"inferred_ns", NULL, STS_VALUE_DURATION},
 };
 
 typedef struct {
@@ -211,6 +193,7 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
       sts_value_if(is_held, STS_VALUE_DURATION, cause->held),
       sts_value(STS_VALUE_TIME, cause->longest_range.start),
       sts_value(STS_VALUE_DURATION, sts_range_length(cause->longest_range)),
+      sts_value(STS_VALUE_DURATION, cause->inferred),
   };
 
   return cells[column];
@@ -238,20 +221,14 @@ static StsSheet *finish(StsWhy *self) {
   Source source = {self->capture, g_array_ref(self->causes), g_ptr_array_new_with_free_func(g_free),
                    self->total};
 
-  for (guint i = 0; i < self->holdings->len; i++) {
-    const Holding *holding = &g_array_index(self->holdings, Holding, i);
-    StsCause *cause = &g_array_index(self->causes, StsCause, holding->cause);
-    if (holding->holder != STS_NO_THREAD && holding->time > cause->held) {
-      cause->holder = holding->holder;
-      cause->held = holding->time;
-    }
-  }
   if (!sts_pass_reach(&self->pass, self->total))
     g_array_set_size(self->causes, 0);
   g_array_sort(self->causes, compare_times);
   for (guint i = 0; i < self->causes->len; i++) {
     StsCause *cause = &g_array_index(self->causes, StsCause, i);
     cause->device = find_device(self, cause);
+    if (cause->kind == STS_CAUSE_PREEMPTION && sts_effort_check(&self->effort))
+      cause->holder = sts_core_holders_find_longest(self->holders, cause->number, &cause->held);
     g_ptr_array_add(source.labels, sts_cause_label(self->capture, cause));
   }
   return sts_sheet_new(self->capture, columns, G_N_ELEMENTS(columns), self->causes->len, get_cell,
@@ -323,7 +300,7 @@ char *sts_cause_describe(StsCauseKind kind, const char *thread, const char *func
   return sts_label_text(text);
 }
 
-char *sts_cause_label(const StsCapture *capture, const StsCause *cause) {
+static char *label_facts(const StsCapture *capture, const StsCause *cause) {
   g_autofree char *thread = sts_label_thread(capture, cause->thread);
   g_autofree char *text =
       sts_cause_describe(cause->kind, thread, sts_capture_string(capture, cause->function),
@@ -337,6 +314,15 @@ char *sts_cause_label(const StsCapture *capture, const StsCause *cause) {
   if (cause->holder != STS_NO_THREAD)
     return g_strdup_printf(_("%s: %s has its core for %s of that"), text, holder, share);
   return *device ? g_strdup_printf(_("%s, on %s"), text, device) : g_steal_pointer(&text);
+}
+
+char *sts_cause_label(const StsCapture *capture, const StsCause *cause) {
+  g_autofree char *facts = label_facts(capture, cause);
+  g_autofree char *share = sts_label_percent(sts_percent(cause->inferred, cause->time));
+
+  if (cause->inferred == 0 || cause->inferred == cause->time)
+    return sts_label_guess(g_steal_pointer(&facts), cause->inferred > 0);
+  return g_strdup_printf(_("%s (%s of it is a guess)"), facts, share);
 }
 
 StsCategory sts_cause_get_category(StsCauseKind kind) {

@@ -11,6 +11,8 @@ typedef struct {
   StsStringId function; /* or a span's name: what it ran, or where it waited */
   StsStringId path;
   StsTime time;
+  StsTime inferred; /* the part of it that rests on a guess */
+  guint32 number;   /* in the order in which the causes first appear */
 
   StsElement longest; /* the run or stall with the longest stretch of that time */
   StsRange longest_range;

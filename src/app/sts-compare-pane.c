@@ -136,6 +136,14 @@ static void name_sides(StsComparePane *self, StsComparedSide own_side) {
   gtk_label_set_text(self->names, text);
 }
 
+/* The window that was opened first is Before, in either window's pane, until that is swapped. */
+static StsComparedSide get_own_side(StsComparePane *self) {
+  gboolean is_older = gtk_application_window_get_id(GTK_APPLICATION_WINDOW(get_window(self))) <
+                      gtk_application_window_get_id(GTK_APPLICATION_WINDOW(self->other));
+
+  return is_older != gtk_toggle_button_get_active(self->swap) ? STS_BEFORE : STS_AFTER;
+}
+
 static Job ask(StsComparePane *self, const StsSession *other) {
   const StsSession *own = self->table.pane.session;
   Job job = {g_object_ref(own->capture),
@@ -143,7 +151,7 @@ static Job ask(StsComparePane *self, const StsSession *other) {
              sts_filter_copy(own->place.filter),
              sts_filter_translate(own->place.filter, own->capture, other->capture),
              gtk_drop_down_get_selected(self->topic),
-             gtk_toggle_button_get_active(self->swap) ? STS_AFTER : STS_BEFORE};
+             get_own_side(self)};
 
   job.own_filter->range = STS_ALL_TIME;
   if (!sts_filter_get_active(job.own_filter) && own->lanes->target != STS_NO_PROCESS &&

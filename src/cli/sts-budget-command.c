@@ -12,7 +12,8 @@ enum { N_CAUSES_SHOWN = 5 };
 
 typedef struct {
   const char *marker, *budget; /* borrowed */
-  StsTime value, limit;
+  StsBounds value, limit;
+  StsBudgetOutcome outcome;
   StsSheet *causes; /* only if it is exceeded */
 } Verdict;
 
@@ -31,12 +32,12 @@ static StsSelection *narrow(StsSelection *selection, const char *marker) {
 }
 
 static gboolean measure(StsSelection *spans, const char *path, const char *marker, const StsBudget *budget,
-                        StsTime *value, GError **error) {
+                        StsBounds *value, GError **error) {
   g_autoptr(StsSheet) stats = sts_span_stats_new(spans, NULL);
 
   if (stats->n_rows == 0)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                _("%s: no finished span “%s” is selected, so the budget matches nothing"), path, marker);
+                _("%s: no span “%s” is selected, so the budget matches nothing"), path, marker);
   else if (!sts_budget_measure(budget, sts_span_stats_get(stats, 0), value))
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 _("%s: the execution and stalled time of “%s” were not recorded"), path, marker);
@@ -49,7 +50,7 @@ static gboolean judge(const StsJob *job, const char *marker, const char *text, G
                       GError **error) {
   Verdict verdict = {marker, text};
   StsBudget budget;
-  StsTime baseline = 0;
+  StsBounds baseline = {0};
 
   sts_budget_parse(&budget, text);
   g_autoptr(StsSelection) spans = narrow(job->selection, marker);
@@ -58,7 +59,8 @@ static gboolean judge(const StsJob *job, const char *marker, const char *text, G
       (earlier && !measure(earlier, job->request->other_path, marker, &budget, &baseline, error)))
     return FALSE;
   verdict.limit = sts_budget_get_limit(&budget, baseline);
-  if (verdict.value > verdict.limit) {
+  verdict.outcome = sts_budget_judge(verdict.value, verdict.limit);
+  if (verdict.outcome == STS_BUDGET_EXCEEDED) {
     g_autoptr(StsSheet) causes =
         earlier ? sts_compare(earlier, spans, STS_TOPIC_CAUSES, NULL) : sts_why_explain(spans, NULL);
     verdict.causes = sts_sheet_head(causes, N_CAUSES_SHOWN);
@@ -78,9 +80,12 @@ static void print_json(const StsCapture *capture, const GArray *verdicts) {
     sts_json_open_object(&json, NULL);
     sts_json_put(&json, "marker", sts_value_text(verdict->marker));
     sts_json_put(&json, "budget", sts_value_text(verdict->budget));
-    sts_json_put(&json, "value_ns", sts_value(STS_VALUE_DURATION, verdict->value));
-    sts_json_put(&json, "limit_ns", sts_value(STS_VALUE_DURATION, verdict->limit));
-    sts_json_put(&json, "exceeded", sts_value(STS_VALUE_BOOLEAN, verdict->causes != NULL));
+    sts_json_put(&json, "value_ns", sts_value(STS_VALUE_DURATION, verdict->value.least));
+    sts_json_put(&json, "at_most_ns", sts_value(STS_VALUE_DURATION, verdict->value.most));
+    sts_json_put(&json, "limit_ns", sts_value(STS_VALUE_DURATION, verdict->limit.least));
+    sts_json_put(&json, "exceeded",
+                 sts_value_if(verdict->outcome != STS_BUDGET_UNDECIDED, STS_VALUE_BOOLEAN,
+                              verdict->outcome == STS_BUDGET_EXCEEDED));
     if (verdict->causes)
       sts_json_put_sheet(&json, "causes", verdict->causes);
     else
@@ -90,13 +95,21 @@ static void print_json(const StsCapture *capture, const GArray *verdicts) {
   sts_json_close_array(&json);
 }
 
+static char *label_bounds(StsBounds bounds) {
+  g_autofree char *least = sts_format_duration(bounds.least);
+  g_autofree char *most = sts_format_duration(bounds.most);
+
+  return g_str_equal(least, most) ? g_steal_pointer(&least) : g_strdup_printf(_("%s to %s"), least, most);
+}
+
 static void print_verdict(const Verdict *verdict) {
   g_autofree char *marker = sts_label_text(verdict->marker);
-  g_autofree char *value = sts_format_duration(verdict->value);
-  g_autofree char *limit = sts_format_duration(verdict->limit);
+  g_autofree char *value = label_bounds(verdict->value);
+  g_autofree char *limit = label_bounds(verdict->limit);
 
-  sts_console_print(verdict->causes ? _("Exceeded: %s %s is %s, over %s\n")
-                                    : _("Met: %s %s is %s, within %s\n"),
+  sts_console_print(verdict->outcome == STS_BUDGET_EXCEEDED ? _("Exceeded: %s %s is %s, over %s\n")
+                    : verdict->outcome == STS_BUDGET_MET    ? _("Met: %s %s is %s, within %s\n")
+                                                            : _("Undecided: %s %s is %s, against %s\n"),
                     marker, verdict->budget, value, limit);
   if (verdict->causes)
     sts_console_print_sheet(verdict->causes);
@@ -105,7 +118,7 @@ static void print_verdict(const Verdict *verdict) {
 gboolean sts_command_budget(const StsJob *job, GError **error) {
   g_autoptr(GPtrArray) markers = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GArray) verdicts = g_array_new(FALSE, FALSE, sizeof(Verdict));
-  guint n_exceeded = 0;
+  guint n_exceeded = 0, n_undecided = 0;
 
   g_array_set_clear_func(verdicts, verdict_clear);
   for (char **bytes = job->request->names[STS_FACET_MARKER]; *bytes; bytes++) {
@@ -118,12 +131,23 @@ gboolean sts_command_budget(const StsJob *job, GError **error) {
   if (job->request->json)
     print_json(job->selection->capture, verdicts);
   for (guint i = 0; i < verdicts->len; i++) {
-    n_exceeded += g_array_index(verdicts, Verdict, i).causes != NULL;
+    n_exceeded += g_array_index(verdicts, Verdict, i).outcome == STS_BUDGET_EXCEEDED;
+    n_undecided += g_array_index(verdicts, Verdict, i).outcome == STS_BUDGET_UNDECIDED;
     if (!job->request->json)
       print_verdict(&g_array_index(verdicts, Verdict, i));
   }
-  if (n_exceeded > 0 && sts_console_finish(error))
+  if (n_exceeded + n_undecided == 0)
+    return TRUE;
+  if (!sts_console_finish(error))
+    return FALSE;
+  if (n_exceeded > 0)
     g_set_error(error, STS_OVER_BUDGET, 0,
                 ngettext("%u budget is exceeded", "%u budgets are exceeded", n_exceeded), n_exceeded);
-  return n_exceeded == 0;
+  else
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                ngettext("%u budget cannot be decided, as the capture lacks some of the spans’ time",
+                         "%u budgets cannot be decided, as the capture lacks some of the spans’ time",
+                         n_undecided),
+                n_undecided);
+  return FALSE;
 }

@@ -75,6 +75,7 @@ static void put_group(StsJson *json, const StsSheet *groups, guint32 index) {
   sts_json_open_object(json, "readied_by");
   sts_json_put(json, "tid", sts_value_tid(capture, group->readier));
   sts_json_put(json, "interrupt", sts_value(STS_VALUE_BOOLEAN, group->readier == STS_INTERRUPT));
+  sts_json_put(json, "inferred", sts_value(STS_VALUE_BOOLEAN, group->readier_is_inferred));
   sts_json_put(json, "function", sts_value_text(sts_stack_get_function(capture, group->readier_stack)));
   sts_json_put(json, "count", sts_value(STS_VALUE_COUNT, group->n_readied));
   sts_json_close_object(json);

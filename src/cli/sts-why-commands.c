@@ -32,10 +32,7 @@ static void note_missing_scheduling(const StsCapture *capture) {
     sts_console_tell("%s",
                      _("A capture without context switches tells no causes: all of its time is unknown."));
   else if (capture->counts.wakeups == 0)
-    sts_console_tell(
-        "%s", sts_capture_is_from_windows(capture)
-                  ? sts_advise(capture, STS_LACK_WAKEUPS)
-                  : _("A capture without wake-ups names no readiers; record sched_waking to follow them."));
+    sts_console_tell("%s", sts_advise(capture, STS_LACK_WAKEUPS));
 }
 
 gboolean sts_command_why(const StsJob *job, GError **error) {

@@ -1,73 +1,5 @@
 #include "sts-classify.h"
-
-typedef struct {
-  guint8 wait, interrupt; /* rule numbers */
-} Verdict;
-
-struct _StsVerdicts {
-  const StsRules *rules;
-  Verdict *of_stack;
-};
-
-/* A capture has far fewer modules than frames, so @known keeps each one's rule. */
-static guint8 match_module(const StsCapture *capture, const StsPatterns *patterns, StsIdMap *known,
-                           StsStringId module) {
-  if (sts_id_map_get(known, module) == STS_NO_ID)
-    sts_id_map_set(known, module, sts_patterns_match_module(patterns, sts_capture_string(capture, module)));
-  return sts_id_map_get(known, module);
-}
-
-static Verdict *judge_frames(StsCapture *capture, const StsRules *rules) {
-  GArray *frames = capture->stacks.frames;
-  Verdict *verdicts = g_new0(Verdict, frames->len);
-  g_auto(StsIdMap) wait_modules = {0};
-  g_auto(StsIdMap) system_modules = {0};
-
-  for (guint i = 0; i < frames->len; i++) {
-    StsFrame *frame = &g_array_index(frames, StsFrame, i);
-    const char *function = sts_capture_string(capture, frame->function);
-    Verdict *verdict = &verdicts[i];
-
-    *verdict =
-        (Verdict){match_module(capture, rules->wait_modules, &wait_modules, frame->module), STS_NO_RULE};
-    if (frame->origin != STS_FRAME_KERNEL &&
-        match_module(capture, rules->system_modules, &system_modules, frame->module) != STS_NO_RULE)
-      frame->origin = STS_FRAME_LIBRARY;
-    if (frame->unnamed)
-      continue;
-    guint8 wait = sts_patterns_match_function(rules->wait_functions, function);
-    verdict->wait = MIN(verdict->wait, wait);
-    if (frame->origin == STS_FRAME_KERNEL)
-      verdict->interrupt = sts_patterns_match_function(rules->interrupt_functions, function);
-  }
-  return verdicts;
-}
-
-StsVerdicts *sts_verdicts_new(StsCapture *capture) {
-  StsStacks *stacks = &capture->stacks;
-  StsVerdicts *self = g_new(StsVerdicts, 1);
-  g_autofree Verdict *of_frame = judge_frames(capture, sts_rules_get());
-
-  self->rules = sts_rules_get();
-  self->of_stack = g_new0(Verdict, stacks->table.n_rows);
-  self->of_stack[STS_NO_STACK] = (Verdict){STS_NO_RULE, STS_NO_RULE};
-  for (StsStackId stack = 1; stack < stacks->table.n_rows; stack++) {
-    Verdict outer = self->of_stack[stacks->parent[stack]], own = of_frame[stacks->frame[stack]];
-    self->of_stack[stack] = (Verdict){MIN(outer.wait, own.wait), MIN(outer.interrupt, own.interrupt)};
-  }
-  return self;
-}
-
-void sts_verdicts_free(StsVerdicts *self) {
-  g_free(self->of_stack);
-  g_free(self);
-}
-
-const StsWaitRule *sts_verdicts_get_wait(const StsVerdicts *self, StsStackId stack) {
-  guint8 rule = self->of_stack[stack].wait;
-
-  return rule == STS_NO_RULE ? NULL : &g_array_index(self->rules->waits, StsWaitRule, rule);
-}
+#include "sts-readiers.h"
 
 static StsWaitReason reason_without_stack(const StsThread *thread, StsState state, guint32 operation) {
   if (state == STS_STATE_DEAD)
@@ -128,7 +60,30 @@ static void classify_disk_waits(StsCapture *capture, const StsRules *rules, cons
   }
 }
 
-static void classify_stall(StsThread *thread, guint32 row, const StsVerdicts *verdicts) {
+static const StsWaitRule *find_rule(const StsThread *thread, guint32 row, const StsVerdicts *verdicts,
+                                    guint32 operation) {
+  static const StsWaitRule disk = {STS_REASON_DISK, STS_CATEGORY_IO};
+  static const StsWaitRule kernel_wait = {STS_REASON_KERNEL_WAIT, STS_CATEGORY_SYNCHRONIZATION};
+  const StsRuns *runs = &thread->runs;
+  const StsWaitRule *rule = sts_verdicts_get_wait(verdicts, STS_SPARSE_GET(runs, stack, row));
+
+  if (runs->state[row] == STS_STATE_DEAD || (rule && rule->reason == STS_REASON_YIELD))
+    return NULL;
+  if (rule && rule->may_be_io &&
+      (operation != STS_NO_ROW ||
+       sts_verdicts_is_disk_completion(verdicts, STS_SPARSE_GET(runs, readier_stack, row))))
+    return &disk;
+  /* The tracker has left what the kernel said of an uninterruptible wait. */
+  if (runs->reason[row] == STS_REASON_DISK && (!rule || rule->category == STS_CATEGORY_UNKNOWN))
+    return operation == STS_NO_ROW ? &disk : NULL;
+  return runs->reason[row] == STS_REASON_KERNEL_WAIT && (!rule || rule->reason == STS_REASON_KERNEL_WAIT) &&
+                 operation == STS_NO_ROW
+             ? &kernel_wait
+             : rule;
+}
+
+static void classify_stall(StsThread *thread, guint32 row, const StsVerdicts *verdicts,
+                           StsReadiers *readiers) {
   StsRuns *runs = &thread->runs;
   StsState state = runs->state[row];
   const StsWaitRule *rule = sts_verdicts_get_wait(verdicts, STS_SPARSE_GET(runs, stack, row));
@@ -141,32 +96,41 @@ static void classify_stall(StsThread *thread, guint32 row, const StsVerdicts *ve
   }
   if (runs->reason[row] >= STS_REASON_WINDOWS) {
     runs->category[row] =
-        category_on_windows(thread, row, rule, &verdicts->rules->windows_waits[runs->reason[row]]);
+        category_on_windows(thread, row, rule, &sts_rules_get()->windows_waits[runs->reason[row]]);
     runs->flags[row] |= flags_on_windows(rule);
     return;
   }
-  if (state == STS_STATE_DEAD || (rule && rule->reason == STS_REASON_YIELD))
-    rule = NULL;
-  if (verdicts->of_stack[STS_SPARSE_GET(runs, readier_stack, row)].interrupt != STS_NO_RULE)
-    runs->readier[row] = STS_INTERRUPT;
-
   guint32 operation = sts_items_find(&thread->file_operations, runs->end[row]);
+
+  rule = find_rule(thread, row, verdicts, operation);
   runs->reason[row] = rule ? rule->reason : reason_without_stack(thread, state, operation);
+  if (sts_verdicts_is_interrupt(verdicts, STS_SPARSE_GET(runs, readier_stack, row))) {
+    runs->readier[row] = STS_INTERRUPT;
+    STS_SPARSE_SET(runs, inferred, row, 0);
+  } else if (sts_runs_readier_is_inferred(runs, row)) {
+    sts_readiers_settle(readiers, runs, row);
+  }
   runs->category[row] = rule && rule->category != STS_CATEGORY_UNKNOWN
                             ? rule->category
                             : category_without_stack(state, runs->readier[row], operation);
 }
 
-void sts_classify_stalls(StsCapture *capture, const StsVerdicts *verdicts) {
+guint64 sts_classify_stalls(StsCapture *capture, const StsVerdicts *verdicts) {
+  g_autoptr(StsReadiers) readiers = sts_readiers_new(capture);
+  guint64 n_inferred = 0;
+
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
     StsThread *thread = sts_capture_thread(capture, id);
-    for (guint32 row = 0; row < thread->runs.table.n_rows; row++)
+    for (guint32 row = 0; row < thread->runs.table.n_rows; row++) {
       if (thread->runs.flags[row] & STS_RUN_SWITCHED_OUT)
-        classify_stall(thread, row, verdicts);
+        classify_stall(thread, row, verdicts, readiers);
+      n_inferred += sts_runs_readier_is_inferred(&thread->runs, row);
+    }
   }
   for (guint i = 0; i < capture->tracks->len; i++) {
     const StsTrack *track = sts_capture_track(capture, i);
     if (track->channel.kind == STS_CHANNEL_DISK_READ || track->channel.kind == STS_CHANNEL_DISK_WRITE)
-      classify_disk_waits(capture, verdicts->rules, &track->items);
+      classify_disk_waits(capture, sts_rules_get(), &track->items);
   }
+  return n_inferred;
 }

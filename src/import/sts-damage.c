@@ -63,7 +63,7 @@ static char *describe_for_etl(StsDamageKind kind, gulong n) {
   }
 }
 
-static char *describe(const StsDamage *self, StsDamageKind kind) {
+static char *describe(const StsDamage *self, StsTracer tracer, StsDamageKind kind) {
   gulong n = self->counts[kind];
 
   switch (kind) {
@@ -107,7 +107,7 @@ static char *describe(const StsDamage *self, StsDamageKind kind) {
                  n),
         n);
   case STS_DAMAGE_MISSING_SWITCHES:
-    if (self->is_from_windows)
+    if (tracer != STS_TRACER_PERF)
       return g_strdup_printf(ngettext("A context switch is missing in %lu place, whose time is unknown.",
                                       "Context switches are missing in %lu places, whose time is unknown.",
                                       n),
@@ -172,8 +172,8 @@ static char *describe(const StsDamage *self, StsDamageKind kind) {
   }
 }
 
-void sts_damage_describe(const StsDamage *self, GPtrArray *warnings) {
+void sts_damage_describe(const StsDamage *self, StsTracer tracer, GPtrArray *warnings) {
   for (StsDamageKind kind = 0; kind < STS_N_DAMAGES; kind++)
     if (self->counts[kind] > 0)
-      g_ptr_array_add(warnings, describe(self, kind));
+      g_ptr_array_add(warnings, describe(self, tracer, kind));
 }

@@ -1,7 +1,7 @@
 /* Counts of what was wrong with a capture that still opens. Each kind becomes one warning. */
 #pragma once
 
-#include <glib.h>
+#include "sts-capture.h"
 
 typedef enum {
   STS_DAMAGE_UNREADABLE_LINES,
@@ -41,5 +41,5 @@ typedef struct {
 
 void sts_damage_add_line(StsDamage *self, guint64 line_number);
 
-/* Appends a sentence for each kind that was counted. */
-void sts_damage_describe(const StsDamage *self, GPtrArray *warnings);
+/* Appends a sentence for each kind that was counted, with advice that fits @tracer. */
+void sts_damage_describe(const StsDamage *self, StsTracer tracer, GPtrArray *warnings);

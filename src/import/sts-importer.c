@@ -101,6 +101,9 @@ static void track_event(StsImporter *self, const StsEvent *event) {
   case STS_EVENT_WAKEUP:
     sts_sched_tracker_wake(self->sched, event, thread);
     break;
+  case STS_EVENT_BLOCKED_REASON:
+    sts_sched_tracker_note_blocked_reason(self->sched, event);
+    break;
   case STS_EVENT_WAKEUP_NEW:
   case STS_EVENT_FORK:
     track_birth(self, event, thread);
@@ -336,7 +339,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   sts_disk_tracker_finish(self->disks);
   sts_marker_tracker_finish(self->markers);
   sts_gpu_tracker_finish(self->gpu);
-  sts_classify_stalls(capture, verdicts);
+  gulong n_inferred = sts_classify_stalls(capture, verdicts);
   const StsStackId *starts = sts_thread_tracker_get_starts(self->threads);
   if (starts)
     sts_classify_started_threads(capture, starts);
@@ -347,16 +350,16 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   capture->target = find_target(self);
 
   self->damage.counts[STS_DAMAGE_LATE_EVENTS] = self->sorter.n_late;
-  sts_damage_describe(&self->damage, capture->warnings);
+  sts_damage_describe(&self->damage, sts_capture_get_tracer(capture), capture->warnings);
   sts_passed_over_describe(&self->passed_over, capture->strings, capture->warnings);
-  gulong n_doubtful = sts_sched_tracker_count_doubtful_wakes(self->sched);
-  if (n_doubtful > 0)
-    sts_importer_warn(self,
-                      ngettext("%lu wake-up has no flags or stack, so an interrupt cannot be told from the "
-                               "thread that it interrupted. %s",
-                               "%lu wake-ups have no flags or stack, so an interrupt cannot be told from the "
-                               "thread that it interrupted. %s",
-                               n_doubtful),
-                      n_doubtful, self->interrupt_advice);
+  if (n_inferred > 0)
+    sts_importer_warn(
+        self,
+        ngettext("%lu readier is a guess, as an interrupt cannot be told from the thread that it "
+                 "interrupted. %s",
+                 "%lu readiers are guesses, as an interrupt cannot be told from the thread that it "
+                 "interrupted. %s",
+                 n_inferred),
+        n_inferred, self->interrupt_advice);
   return g_object_ref(capture);
 }

@@ -2,6 +2,7 @@
 
 #include <json-glib/json-glib.h>
 
+#include "sts-function-name.h"
 #include "sts-rules-resources.h"
 
 typedef struct {
@@ -54,7 +55,7 @@ guint8 sts_patterns_match_function(const StsPatterns *self, const char *function
   function += strspn(function, "_");
   if (g_str_has_prefix(function, "GI_"))
     function += 2 + strspn(function + 2, "_");
-  g_autofree char *stem = g_strndup(function, strcspn(function, ".("));
+  g_autofree char *stem = g_strndup(function, sts_function_name_trim_signature(function));
   return sts_patterns_match(self, stem);
 }
 
@@ -117,6 +118,7 @@ static void read_stall_rules(StsRules *self) {
 
   self->waits = g_array_new(FALSE, FALSE, sizeof(StsWaitRule));
   self->wait_functions = patterns_new();
+  self->wait_kernel_functions = patterns_new();
   self->wait_modules = patterns_new();
   for (guint i = 0; i < json_array_get_length(waits); i++) {
     JsonObject *object = json_array_get_object_element(waits, i);
@@ -124,13 +126,16 @@ static void read_stall_rules(StsRules *self) {
         .reason = read_term(object, "reason", sts_wait_reasons),
         .category = read_term(object, "category", sts_categories),
         .not_a_file = json_object_get_boolean_member_with_default(object, "not_a_file", FALSE),
+        .may_be_io = json_object_get_boolean_member_with_default(object, "may_be_io", FALSE),
     };
     g_array_append_val(self->waits, rule);
     add_patterns(self->wait_functions, object, "functions", i);
+    add_patterns(self->wait_kernel_functions, object, "kernel", i);
     add_patterns(self->wait_modules, object, "modules", i);
   }
   read_windows_rules(self, json_object_get_array_member(table, "windows"));
   self->interrupt_functions = add_patterns(patterns_new(), table, "interrupts", 0);
+  self->disk_completions = add_patterns(patterns_new(), table, "disk_completions", 0);
 }
 
 static void read_thread_rules(StsRules *self) {

@@ -9,6 +9,7 @@ typedef struct {
   StsWaitReason reason;
   StsCategory category; /* STS_CATEGORY_UNKNOWN leaves it to the state and the readier */
   gboolean not_a_file;  /* a read or write that waits like this is no file operation */
+  gboolean may_be_io;   /* it is for the disk within a file operation, or if a disk's completion ends it */
 } StsWaitRule;
 
 /* For a wait reason of the Windows kernel. */
@@ -19,8 +20,8 @@ typedef struct {
 
 typedef struct {
   GArray *waits; /* StsWaitRule; the first that matches any frame of a stack wins */
-  StsPatterns *wait_functions, *wait_modules; /* give an index into waits */
-  StsPatterns *interrupt_functions;
+  StsPatterns *wait_functions, *wait_kernel_functions, *wait_modules; /* give an index into waits */
+  StsPatterns *interrupt_functions, *disk_completions;                /* the kernel's */
   StsWindowsRule windows_waits[STS_N_REASONS];
 
   GArray *kinds; /* StsThreadKind; the first that matches wins */

@@ -218,3 +218,20 @@ gboolean sts_flows_check_order(const StsFlows *self, const StsFlowEnd *ends, con
   }
   return TRUE;
 }
+
+StsTracer sts_capture_get_tracer(const StsCapture *self) {
+  static const struct {
+    const char *format;
+    StsTracer tracer;
+  } tracers[] = {
+      {"perf-data", STS_TRACER_PERF},    {"perf-script", STS_TRACER_PERF},
+      {"perfetto", STS_TRACER_PERFETTO}, {"systrace", STS_TRACER_ATRACE},
+      {"strace", STS_TRACER_STRACE},     {"trace-event-json", STS_TRACER_PROGRAM},
+      {"etl", STS_TRACER_ETW},           {"stallscope", STS_TRACER_STALLSCOPE},
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(tracers); i++)
+    if (g_strcmp0(self->format, tracers[i].format) == 0)
+      return tracers[i].tracer;
+  return STS_TRACER_FTRACE;
+}

@@ -111,6 +111,21 @@ static inline gboolean sts_capture_has_scheduling(const StsCapture *self) {
   return self->counts.context_switches > 0;
 }
 
+/* What made a capture, which decides how to record what it lacks. */
+typedef enum {
+  STS_TRACER_FTRACE,
+  STS_TRACER_PERF,
+  STS_TRACER_PERFETTO,
+  STS_TRACER_ATRACE,
+  STS_TRACER_STRACE,
+  STS_TRACER_PROGRAM, /* the traced program itself, as with trace-event JSON */
+  STS_TRACER_ETW,
+  STS_TRACER_STALLSCOPE,
+  STS_N_TRACERS,
+} StsTracer;
+
+StsTracer sts_capture_get_tracer(const StsCapture *self);
+
 /* There a higher priority is more urgent, and other tools record. */
 static inline gboolean sts_capture_is_from_windows(const StsCapture *self) {
   return g_strcmp0(self->format, "etl") == 0;

@@ -17,6 +17,7 @@ static const StsColumn runs_schema[] = {
     STS_SPARSE_COLUMN(StsRuns, boost),
     STS_SPARSE_COLUMN(StsRuns, lost),
     STS_SPARSE_COLUMN(StsRuns, futex),
+    STS_SPARSE_COLUMN(StsRuns, inferred),
     {0},
 };
 

@@ -20,6 +20,11 @@ typedef enum {
   STS_RUN_ON_STREAM = 1 << 7,
 } StsRunFlags;
 
+/* What the capture only suggests of a stall, and cannot vouch for. */
+typedef enum {
+  STS_INFERRED_READIER = 1 << 0, /* whether it was that thread, or an interrupt on its core */
+} StsInferences;
+
 /* Row r is a run and the gap that follows it. */
 typedef struct {
   StsTable table;
@@ -32,9 +37,10 @@ typedef struct {
 
   /* Sparse. */
   StsStackId *stack, *readier_stack;
-  gint16 *boost;  /* priority at wake-up minus priority at switch-out */
-  StsTime *lost;  /* how much of the gap's end is unknown because events were lost */
-  guint64 *futex; /* the address, in its process, of the lock or condition that the stall waits on */
+  gint16 *boost;    /* priority at wake-up minus priority at switch-out */
+  StsTime *lost;    /* how much of the gap's end is unknown because events were lost */
+  guint64 *futex;   /* the address, in its process, of the lock or condition that the stall waits on */
+  guint8 *inferred; /* StsInferences */
 } StsRuns;
 
 /* Where a thread's time went. What is missing from a range's length is unknown time. */
@@ -72,6 +78,10 @@ void sts_row_index_add(StsRowIndex *self, guint32 row);
 
 /* The stall's wait reason, or for one of Windows the nearest that all systems share. */
 StsWaitReason sts_runs_get_general_reason(const StsRuns *self, guint32 row);
+
+static inline gboolean sts_runs_readier_is_inferred(const StsRuns *self, guint32 row) {
+  return STS_SPARSE_GET(self, inferred, row) & STS_INFERRED_READIER && self->readier[row] != STS_NO_THREAD;
+}
 
 /* Adds a run of no length, with nothing known about the gap after it. */
 guint32 sts_thread_add_run(StsThread *self, StsTime start, guint16 core, StsRunFlags flags);

@@ -130,8 +130,8 @@ static void paint_arrow(const StsBrush *brush, End from, End to) {
   }
 }
 
-static void name_end(const StsBrush *brush, End end, StsThreadId thread) {
-  g_autofree char *name = sts_label_thread(brush->capture, thread);
+static void name_end(const StsBrush *brush, End end, StsThreadId thread, gboolean is_inferred) {
+  g_autofree char *name = sts_label_guess(sts_label_thread(brush->capture, thread), is_inferred);
   int gap = 8 * brush->scale,
       width = sts_canvas_measure(brush->canvas, name, STS_LABEL_SMALL) + 10 * brush->scale;
   int x = (int)end.x - gap - width >= brush->left ? (int)end.x - gap - width : (int)end.x + gap;
@@ -156,10 +156,11 @@ static void paint_readied_by(const StsBrush *brush, StsElement stall) {
     from.in_sight = FALSE;
   }
   paint_arrow(brush, from, to);
-  if (!from.in_sight)
-    name_end(brush, from, readier);
+  gboolean is_inferred = sts_runs_readier_is_inferred(&thread->runs, stall.row);
+  if (!from.in_sight || is_inferred)
+    name_end(brush, from, readier, is_inferred);
   if (!to.in_sight)
-    name_end(brush, to, stall.owner);
+    name_end(brush, to, stall.owner, FALSE);
 }
 
 static void paint_flows(const StsBrush *brush, StsFlowRows rows) {

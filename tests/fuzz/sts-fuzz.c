@@ -70,8 +70,9 @@ static void fuzz_typed_text(const StsFuzzTarget *self, GBytes *input) {
   StsTime time;
 
   if (sts_budget_parse(&budget, text)) {
-    g_assert_cmpint(sts_budget_get_limit(&budget, 0), >=, 0);
-    g_assert_cmpint(sts_budget_get_limit(&budget, STS_TIME_LIMIT - 1), >=, 0);
+    StsBounds limit = sts_budget_get_limit(&budget, (StsBounds){0, STS_TIME_LIMIT - 1});
+    g_assert_cmpint(limit.least, >=, 0);
+    g_assert_cmpint(limit.most, >=, limit.least);
   }
   if (sts_time_parse(text, STS_MILLISECOND, &time)) {
     g_free(sts_format_duration(time));

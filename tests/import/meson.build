@@ -1,4 +1,5 @@
 plain_tests += [
+  'import/classify',
   'import/damage',
   'import/text',
 ]

@@ -118,8 +118,7 @@ static void test_steps(gconstpointer name) {
   sts_shape_find(name)->write(file, 300);
   sts_test_write("capture", file->str, (gssize)file->len);
   assert_tells(CAPS "cli why ~/capture", 0, "");
-  assert_tells(CAPS "STALLSCOPE_MAX_STEPS=20000 cli why ~/capture", 1,
-               "Too many threads wait for each other");
+  assert_tells(CAPS "STALLSCOPE_MAX_STEPS=20000 cli why ~/capture", 1, "would take too long");
   assert_prints("STALLSCOPE_MAX_STEPS=20000 cli why ~/capture --json | wc -c", "0\n");
   assert_tells(CAPS "STALLSCOPE_MAX_STEPS=20000 cli why ~/capture --thread 150", 0, "");
 }

@@ -4,6 +4,8 @@
 #include "sts-test.h"
 
 #define CHAIN "tests/data/cases/chain.txt "
+#define HUNG "tests/data/cases/hung-frame.json "
+#define UNKNOWN "tests/data/cases/budget-unknown.txt "
 #define FRAMES "data/demo/frames.ftrace.txt.xz "
 #define SLOW_LOCK "tests/why/data/frames-slow-lock.ftrace.txt.xz "
 
@@ -43,6 +45,17 @@ static const Case cases[] = {
     {"budget " CHAIN "--marker Load --max duration.max=+5%", 2, "*needs --baseline*"},
     {"budget " CHAIN "--marker Load --max duration.max=4", 2, "*--max takes*"},
     {"budget " CHAIN "--marker Load --max length.max=4ms", 2, "*--max takes*"},
+    {"budget " HUNG "--marker Frame --max duration.max=16ms", 3, "Exceeded: Frame * is 10.00 s, *"},
+    {"budget " HUNG "--marker Frame --max duration.median=16ms", 0, "Met: Frame * is 5.000 ms, *"},
+    {"spans " HUNG "--json", 0, "*\"count\":*3,*\"max_ns\":*10000000000*\"open\":*1,*"},
+    {"budget " UNKNOWN "--marker Frame --max stalled.max=4ms", 1,
+     "Undecided: * is 0 ns to 100.0 ms, *cannot be decided*"},
+    {"budget " UNKNOWN "--marker Frame --max stalled.max=4ms --json", 1,
+     "*\"at_most_ns\":*100000000,*\"exceeded\":*null*"},
+    {"budget " UNKNOWN "--marker Frame --max stalled.max=100ms --max duration.max=101ms", 0, "Met: *Met: *"},
+    {"budget " UNKNOWN "--marker Frame --max stalled.max=4ms --max execution.max=1us", 3,
+     "Undecided: *Exceeded: *"},
+    {"budget " UNKNOWN "--baseline " UNKNOWN "--marker Frame --max execution.max=+10%", 1, "Undecided: *"},
     {"budget " CHAIN "--max duration.max=4ms", 2, "*--marker Frame*"},
 };
 

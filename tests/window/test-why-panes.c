@@ -62,9 +62,12 @@ static void test_compare(void) {
                         sts_test_path("tests/why/data/frames-slow-lock.ftrace.txt.xz"));
   StsWindow *other = STS_WINDOW(driver_focus("frames-slow-lock.ftrace.txt.xz"));
   const StsSession *after = STS_PANE(sts_window_get_workspace(other))->session;
+  driver_click("Compare");
+  driver_expect("Before: frames.ftrace.txt.xz · After: frames-slow-lock.ftrace.txt.xz");
   gtk_widget_set_visible(GTK_WIDGET(other), FALSE); /* with no window manager, it covers the first */
   driver_focus(NULL);
 
+  driver_expect("Before: frames.ftrace.txt.xz · After: frames-slow-lock.ftrace.txt.xz");
   driver_click("Causes");
   driver_press("Down Return");
   driver_click("UpdatePlayerArmor");

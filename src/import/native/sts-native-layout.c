@@ -100,6 +100,7 @@ static const StsNativeField run_columns[] = {
     COLUMN("boost", StsRuns, boost, 2, STS_CELL_NUMBER, .sparse = TRUE),
     COLUMN("lost", StsRuns, lost, 8, STS_CELL_AMOUNT, .sparse = TRUE),
     COLUMN("futex", StsRuns, futex, 8, STS_CELL_NUMBER, .sparse = TRUE),
+    COLUMN("inferred", StsRuns, inferred, 1, STS_CELL_NUMBER, .sparse = TRUE),
     {0},
 };
 

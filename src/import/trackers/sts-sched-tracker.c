@@ -17,18 +17,23 @@ typedef struct {
   gint16 priority;
   guint8 adjustment;
   gint8 increment;
+  gboolean is_inferred;
 } Wake;
 
 typedef struct {
   gboolean running, exiting;
   gint16 priority; /* at its last switch-out */
   Wake wake;
+  /* Where the kernel says that it blocks or has blocked, and for what; else STS_REASON_NONE. */
+  StsStackId blocked_stack;
+  guint8 blocked_reason;
 } ThreadState;
 
 typedef struct {
   gboolean has_events;
   StsTime last_event, last_event_of_holder;
   guint interrupt_depth;
+  StsTime last_completion; /* of a disk request or GPU job, if only wake-ups have followed; else 0 */
   gboolean has_switches;
   gboolean lost_holder; /* since its last switch, its thread has turned up on another core */
 } CoreState;
@@ -41,7 +46,7 @@ struct _StsSchedTracker {
   GArray *losses; /* StsRange, in order and apart */
   StsStateDialect dialect;
   gboolean has_full_switches;
-  guint64 n_wakings, n_wakeups, n_doubtful_wakes;
+  guint64 n_wakings, n_wakeups;
 };
 
 StsSchedTracker *sts_sched_tracker_new(StsCapture *capture, StsThreadTracker *threads, StsDamage *damage) {
@@ -150,6 +155,10 @@ StsThreadId sts_sched_tracker_enter(StsSchedTracker *self, const StsEvent *event
     core->last_event_of_holder = event->time;
   core->has_events = TRUE;
   core->last_event = event->time;
+  if (event->type == STS_EVENT_DISK_COMPLETE || event->type == STS_EVENT_GPU_DONE)
+    core->last_completion = event->time;
+  else if (event->type != STS_EVENT_WAKING && event->type != STS_EVENT_WAKEUP)
+    core->last_completion = 0;
   if (event->type == STS_EVENT_INTERRUPT_ENTER)
     core->interrupt_depth++;
   else if (event->type == STS_EVENT_INTERRUPT_EXIT && core->interrupt_depth > 0)
@@ -185,17 +194,28 @@ static gboolean abandon_run(StsSchedTracker *self, const StsThread *thread) {
   return core == STS_NO_CORE;
 }
 
+static void record_blocked_reason(StsRuns *runs, guint32 row, const ThreadState *state) {
+  if (runs->state[row] != STS_STATE_UNINTERRUPTIBLE)
+    return;
+  runs->reason[row] = state->blocked_reason;
+  if (STS_SPARSE_GET(runs, stack, row) == STS_NO_STACK)
+    STS_SPARSE_SET(runs, stack, row, state->blocked_stack);
+}
+
 static void record_wake(StsThread *thread, ThreadState *state) {
   StsRuns *runs = &thread->runs;
   guint32 row = runs->table.n_rows - 1;
   const Wake *wake = &state->wake;
 
+  if (G_UNLIKELY(state->blocked_reason != STS_REASON_NONE))
+    record_blocked_reason(runs, row, state);
   if (wake->source == WAKE_NONE || !sts_thread_has_stall(thread, row) ||
       runs->state[row] == STS_STATE_RUNNABLE)
     return;
   runs->readied[row] = wake->time;
   runs->readier[row] = wake->readier;
   STS_SPARSE_SET(runs, readier_stack, row, wake->stack);
+  STS_SPARSE_SET(runs, inferred, row, wake->is_inferred ? STS_INFERRED_READIER : 0);
   if (wake->adjustment != STS_ADJUSTMENT_UNKNOWN) {
     runs->flags[row] |= STS_RUN_WOKEN | sts_adjustment_to_flags(wake->adjustment);
     STS_SPARSE_SET(runs, boost, row, (gint16)wake->increment);
@@ -274,6 +294,7 @@ static gboolean switch_in(StsSchedTracker *self, StsThread *thread, const StsEve
     record_wake(thread, state);
   state->running = TRUE;
   state->wake.source = WAKE_NONE;
+  state->blocked_reason = STS_REASON_NONE;
   sts_thread_add_run(thread, event->time, event->core, STS_RUN_SWITCHED_IN);
   return missing;
 }
@@ -340,15 +361,21 @@ void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
   self->damage->counts[STS_DAMAGE_MISSING_SWITCHES] += missing && self->losses->len == 0;
 }
 
-static StsThreadId find_readier(StsSchedTracker *self, const StsEvent *event, StsThreadId running) {
-  if (running == STS_IDLE || event->context == STS_CONTEXT_INTERRUPT)
-    return STS_INTERRUPT;
-  if (event->context == STS_CONTEXT_THREAD)
-    return running;
-  if (event->core != STS_NO_CORE && core_state(self, event->core)->interrupt_depth > 0)
-    return STS_INTERRUPT;
-  self->n_doubtful_wakes += event->stack == STS_NO_STACK;
-  return running;
+static void find_readier(StsSchedTracker *self, const StsEvent *event, StsThreadId running, Wake *wake) {
+  /* How soon after a device's completion its waiter is woken, even under emulation. */
+  const StsTime completion_time = 200 * STS_MICROSECOND;
+  const CoreState *core = event->core != STS_NO_CORE ? core_state(self, event->core) : NULL;
+
+  wake->readier = running;
+  if (running == STS_IDLE || event->context == STS_CONTEXT_INTERRUPT ||
+      (event->context == STS_CONTEXT_UNKNOWN && core && core->interrupt_depth > 0)) {
+    wake->readier = STS_INTERRUPT;
+  } else if (event->context == STS_CONTEXT_UNKNOWN) {
+    wake->is_inferred = TRUE;
+    if (event->stack == STS_NO_STACK && core && core->last_completion > 0 &&
+        event->time - core->last_completion <= completion_time)
+      wake->readier = STS_INTERRUPT;
+  }
 }
 
 void sts_sched_tracker_wake(StsSchedTracker *self, const StsEvent *event, StsThreadId running) {
@@ -371,11 +398,29 @@ void sts_sched_tracker_wake(StsSchedTracker *self, const StsEvent *event, StsThr
   } else if (source == WAKE_WAKING ? wake->source != WAKE_WAKING : wake->source == WAKE_NONE) {
     *wake = (Wake){on_core ? WAKE_EARLY : source,
                    event->time,
-                   find_readier(self, event, running),
-                   event->stack,
-                   event->task.priority,
-                   event->task.adjustment,
-                   event->task.increment};
+                   .stack = event->stack,
+                   .priority = event->task.priority,
+                   .adjustment = event->task.adjustment,
+                   .increment = event->task.increment};
+    find_readier(self, event, running, wake);
+  }
+}
+
+/* Kernels tell this as they wake the thread, or since Android 16 as it blocks. */
+void sts_sched_tracker_note_blocked_reason(StsSchedTracker *self, const StsEvent *event) {
+  StsThreadId id = sts_thread_tracker_resolve(self->threads, event->blocked.tid, STS_NO_STRING, event->time);
+  StsStacks *stacks = &self->capture->stacks;
+
+  if (!sts_is_thread(id))
+    return;
+  ThreadState *state = thread_state(self, id);
+  state->blocked_reason = event->blocked.in_iowait ? STS_REASON_DISK : STS_REASON_KERNEL_WAIT;
+  state->blocked_stack = STS_NO_STACK;
+  if (event->blocked.function != STS_NO_STRING) {
+    StsFrame frame = {event->blocked.function, sts_strings_add(self->capture->strings, "[kernel.kallsyms]"),
+                      .origin = STS_FRAME_KERNEL};
+    state->blocked_stack =
+        sts_stacks_add(stacks, STS_NO_STACK, &(StsFrameId){sts_stacks_add_frame(stacks, &frame)}, 1);
   }
 }
 
@@ -467,8 +512,4 @@ void sts_sched_tracker_finish(StsSchedTracker *self) {
   }
   /* Most captures record both events for each wake-up. */
   self->capture->counts.wakeups = self->n_wakings > 0 ? self->n_wakings : self->n_wakeups;
-}
-
-guint64 sts_sched_tracker_count_doubtful_wakes(const StsSchedTracker *self) {
-  return self->n_doubtful_wakes;
 }

@@ -21,6 +21,7 @@ StsThreadId sts_sched_tracker_enter(StsSchedTracker *self, const StsEvent *event
 
 void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event);
 void sts_sched_tracker_wake(StsSchedTracker *self, const StsEvent *event, StsThreadId running);
+void sts_sched_tracker_note_blocked_reason(StsSchedTracker *self, const StsEvent *event);
 
 /* The stack of the stall that the thread is in. */
 void sts_sched_tracker_note_wait_stack(StsSchedTracker *self, StsThreadId id, StsStackId stack);
@@ -33,6 +34,3 @@ StsThreadId sts_sched_tracker_lose(StsSchedTracker *self, const StsEvent *event,
 
 /* Lifetimes must be settled. */
 void sts_sched_tracker_finish(StsSchedTracker *self);
-
-/* Wake-ups that were given to a thread although an interrupt may have made them. */
-guint64 sts_sched_tracker_count_doubtful_wakes(const StsSchedTracker *self);

@@ -1,0 +1,127 @@
+#include "sts-core-holders.h"
+
+#include "sts-order.h"
+
+/* A wait that spans more turns than this is kept, and counted when its group is asked for. */
+enum { FEW_TURNS = 16 };
+
+#define MAX_TURNS G_GUINT64_CONSTANT(250000000)
+
+typedef struct {
+  StsThreadId holder;
+  guint32 next; /* in its group */
+  StsTime time;
+} Holding;
+
+typedef struct {
+  StsHolders turns;
+  guint32 next; /* in its group */
+} LongWait;
+
+typedef struct {
+  guint32 holdings, long_waits; /* the first of each, plus 1 */
+  guint64 n_turns;              /* of the long waits */
+} Group;
+
+struct _StsCoreHolders {
+  const StsCapture *capture;
+  GArray *groups, *holdings, *long_waits;
+  StsIdMap holding_numbers;
+  guint64 n_turns_left;
+
+  /* While one group is counted. An idle core comes after the threads. */
+  StsTime *times;
+  GArray *touched;
+};
+
+StsCoreHolders *sts_core_holders_new(const StsCapture *capture) {
+  StsCoreHolders self = {capture,
+                         g_array_new(FALSE, TRUE, sizeof(Group)),
+                         g_array_new(FALSE, FALSE, sizeof(Holding)),
+                         g_array_new(FALSE, FALSE, sizeof(LongWait)),
+                         .n_turns_left = MAX_TURNS,
+                         .touched = g_array_new(FALSE, FALSE, sizeof(guint32))};
+
+  return g_memdup2(&self, sizeof self);
+}
+
+void sts_core_holders_free(StsCoreHolders *self) {
+  g_array_unref(self->groups);
+  g_array_unref(self->holdings);
+  g_array_unref(self->long_waits);
+  g_array_unref(self->touched);
+  sts_id_map_clear(&self->holding_numbers);
+  g_free(self->times);
+  g_free(self);
+}
+
+void sts_core_holders_add(StsCoreHolders *self, guint32 number, StsElement stall, StsRange range) {
+  StsHolders turn = sts_holders_begin(self->capture, stall, range);
+  guint32 n_turns = sts_holders_count(&turn);
+
+  if (number >= self->groups->len)
+    g_array_set_size(self->groups, number + 1);
+  Group *group = &g_array_index(self->groups, Group, number);
+  if (n_turns > FEW_TURNS) {
+    g_array_append_vals(self->long_waits, &(LongWait){turn, group->long_waits}, 1);
+    group->long_waits = self->long_waits->len;
+    group->n_turns += n_turns;
+    return;
+  }
+  while (sts_holders_next(&turn)) {
+    guint32 row = sts_id_map_number(&self->holding_numbers, sts_id_pair(number, turn.holder));
+    if (row == self->holdings->len) {
+      g_array_append_vals(self->holdings, &(Holding){turn.holder, group->holdings}, 1);
+      group->holdings = self->holdings->len;
+    }
+    Holding *holding = &g_array_index(self->holdings, Holding, row);
+    holding->time = sts_add_saturating(holding->time, turn.time);
+  }
+}
+
+static inline void count(StsCoreHolders *self, StsThreadId holder, StsTime time) {
+  guint32 place = MIN(holder, self->capture->threads->len);
+
+  if (holder == STS_NO_THREAD || time == 0)
+    return;
+  if (self->times[place] == 0)
+    g_array_append_val(self->touched, place);
+  self->times[place] = sts_add_saturating(self->times[place], time);
+}
+
+static void count_group(StsCoreHolders *self, const Group *group) {
+  for (guint32 next = group->holdings; next > 0;) {
+    const Holding *holding = &g_array_index(self->holdings, Holding, next - 1);
+    count(self, holding->holder, holding->time);
+    next = holding->next;
+  }
+  for (guint32 next = group->long_waits; next > 0;) {
+    LongWait wait = g_array_index(self->long_waits, LongWait, next - 1);
+    while (sts_holders_next(&wait.turns))
+      count(self, wait.turns.holder, wait.turns.time);
+    next = wait.next;
+  }
+}
+
+StsThreadId sts_core_holders_find_longest(StsCoreHolders *self, guint32 number, StsTime *held) {
+  guint32 n_threads = self->capture->threads->len, longest = STS_NO_THREAD;
+  const Group *group = number < self->groups->len ? &g_array_index(self->groups, Group, number) : NULL;
+
+  *held = 0;
+  if (!group || group->n_turns > self->n_turns_left)
+    return STS_NO_THREAD;
+  self->n_turns_left -= group->n_turns;
+  if (!self->times)
+    self->times = g_new0(StsTime, (gsize)n_threads + 1);
+  count_group(self, group);
+  for (guint i = 0; i < self->touched->len; i++) {
+    guint32 place = g_array_index(self->touched, guint32, i);
+    if (self->times[place] > *held || (self->times[place] == *held && place < longest)) {
+      longest = place;
+      *held = self->times[place];
+    }
+    self->times[place] = 0;
+  }
+  g_array_set_size(self->touched, 0);
+  return longest == n_threads ? STS_IDLE : longest;
+}

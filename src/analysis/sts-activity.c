@@ -81,8 +81,19 @@ static StsStackId find_sampled_stack(const StsCapture *capture, StsElement run, 
   const StsThread *thread = sts_capture_thread(capture, run.owner);
   const guint32 *rows = thread->samples.row;
   StsRange range = sts_thread_run(thread, run.row);
-  guint32 place = sts_capture_search_samples(capture, thread, time);
+  StsTime head_end = capture->range.start + thread->beyond.head_length;
+  StsTime tail_start =
+      thread->beyond.tail_length > 0 ? capture->range.end - thread->beyond.tail_length : STS_TIME_LIMIT;
 
+  if (time < head_end) {
+    *until = MIN(*until, head_end);
+    return thread->beyond.head_stack;
+  }
+  if (time >= tail_start)
+    return thread->beyond.tail_stack;
+  *until = MIN(*until, tail_start);
+
+  guint32 place = sts_capture_search_samples(capture, thread, time);
   place -= place > 0 && capture->samples.time[rows[place - 1]] >= range.start;
   for (; place < thread->samples.table.n_rows && capture->samples.time[rows[place]] < range.end; place++) {
     StsTime at = capture->samples.time[rows[place]];

@@ -176,9 +176,7 @@ StsElement sts_chain_get_wait(const StsChain *self, guint index) {
 StsHolders sts_holders_begin(const StsCapture *capture, StsElement stall, StsRange range) {
   const StsThread *thread = sts_capture_thread(capture, stall.owner);
   gboolean was_preempted = thread->runs.state[stall.row] == STS_STATE_RUNNABLE;
-  guint16 number = was_preempted                                 ? thread->runs.core[stall.row]
-                   : sts_thread_stall_is_open(thread, stall.row) ? STS_NO_CORE
-                                                                 : thread->runs.core[stall.row + 1];
+  guint16 number = was_preempted ? thread->runs.core[stall.row] : sts_thread_next_core(thread, stall.row);
 
   if (number == STS_NO_CORE || sts_range_length(range) == 0)
     return (StsHolders){0};

@@ -374,6 +374,7 @@ StsSheet *sts_compare(StsSelection *before, StsSelection *after, StsTopic topic,
   }
   StsSheet *sheet = sts_sheet_new(before->capture, (StsSheetColumn *)columns->data, columns->len,
                                   self->rows->len, get_cell, self, comparison_free);
+  sheet->second_capture = g_object_ref(after->capture);
   sheet->label = label_cell;
   return sheet;
 }

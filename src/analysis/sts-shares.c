@@ -68,14 +68,16 @@ static int compare_shares(gconstpointer left, gconstpointer right) {
   return (a->value > b->value) - (a->value < b->value);
 }
 
-static GArray *tally_finish(Tally *self) {
+/* A file stays even if its operations were too short for the clock. */
+static GArray *tally_finish(Tally *self, StsFacet facet) {
   GArray *shares = self->shares;
   guint n_kept = shares->len;
 
   sts_id_map_clear(&self->places);
   g_array_unref(self->covered);
   g_array_sort(shares, compare_shares);
-  while (n_kept > 0 && g_array_index(shares, StsShare, n_kept - 1).time == 0)
+  while (!(STS_FACET_BIT(facet) & STS_FILE_FACETS) && n_kept > 0 &&
+         g_array_index(shares, StsShare, n_kept - 1).time == 0)
     n_kept--;
   return g_array_set_size(shares, n_kept);
 }
@@ -192,7 +194,7 @@ static GArray *spread_over_functions(const StsStacks *stacks, GArray *by_stack) 
     }
   }
   g_array_unref(by_stack);
-  return tally_finish(&tally);
+  return tally_finish(&tally, STS_FACET_FUNCTION);
 }
 
 static void start_tallies(Tally *tallies, StsFacetMask facets) {
@@ -204,7 +206,7 @@ static void start_tallies(Tally *tallies, StsFacetMask facets) {
 static void finish_tallies(StsShares *self, Tally *tallies, StsFacetMask facets) {
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
     if (WANTS(facet))
-      self->lists[facet] = tally_finish(&tallies[facet]);
+      self->lists[facet] = tally_finish(&tallies[facet], facet);
   if (WANTS(STS_FACET_FUNCTION))
     self->lists[STS_FACET_FUNCTION] =
         spread_over_functions(&self->selection->capture->stacks, self->lists[STS_FACET_FUNCTION]);

@@ -25,6 +25,7 @@ static void clear(gpointer data) {
 
   if (self->free_source)
     self->free_source(self->source);
+  g_clear_object(&self->second_capture);
   g_clear_pointer(&self->parent, sts_sheet_unref);
   g_array_unref(self->columns);
   g_object_unref(self->capture);
@@ -39,6 +40,7 @@ static StsSheet *pick_source_rows(StsSheet *self, guint32 *rows, guint32 n_rows)
   StsSheet *picked = sts_sheet_new(self->capture, sts_sheet_column(self, 0), self->columns->len, n_rows,
                                    self->cell, self->source, NULL);
 
+  g_set_object(&picked->second_capture, self->second_capture);
   picked->label = self->label;
   picked->children = self->children;
   picked->order = rows;

@@ -27,6 +27,7 @@ typedef struct {
   guint32 n_rows;
 
   /* Optional; whoever makes the sheet sets them at once. */
+  StsCapture *second_capture; /* of a comparison; owned */
   StsSheetLabelFunc label;
   StsSheetChildrenFunc children;
 

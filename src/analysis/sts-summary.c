@@ -116,6 +116,14 @@ static void read_elements(Builder *self, GCancellable *cancellable) {
   }
 }
 
+/* Whether the two are the read and the write of one copy, whose time counts once. */
+static gboolean are_one_call(const StsSummary *summary, guint32 first, guint32 second) {
+  const StsElement *elements = (const StsElement *)summary->elements->data, write = elements[second];
+
+  return sts_element_equal(elements[first], (StsElement){write.kind, write.owner, write.row - 1}) &&
+         sts_items_is_copy_target(sts_element_items(summary->selection->capture, write), write.row);
+}
+
 static void compute_figures(Builder *self, StsGroup *group) {
   const guint32 *members = self->summary->order + group->first_item;
   Wake *wakes = (Wake *)self->wakes->data;
@@ -124,6 +132,9 @@ static void compute_figures(Builder *self, StsGroup *group) {
     StsTime time = self->time[members[i]];
     guint32 wake = self->wake[members[i]];
 
+    if (self->summary->type == STS_ITEMS_FILE_OPERATIONS && i > 0 &&
+        are_one_call(self->summary, members[i - 1], members[i]))
+      continue;
     if (time != STS_NO_TIME) {
       self->spare_times[group->n_timed++] = time;
       group->total = sts_add_saturating(group->total, time);

@@ -117,7 +117,9 @@ static void track_event(StsImporter *self, const StsEvent *event) {
   case STS_EVENT_DISK_QUEUE:
   case STS_EVENT_DISK_ISSUE:
   case STS_EVENT_DISK_COMPLETE:
-    sts_disk_tracker_add(self->disks, event, thread, sts_file_tracker_get_path(self->files, thread));
+    sts_disk_tracker_add(
+        self->disks, event, thread,
+        sts_file_tracker_find_path(self->files, thread, event->disk.operation != STS_DISK_READ));
     break;
   case STS_EVENT_GPU_QUEUE:
   case STS_EVENT_GPU_RUN:

@@ -52,8 +52,9 @@ struct _StsCapture {
   const char *format; /* static */
   StsRange range;     /* from the first event to the last */
   StsCounts counts;
-  GPtrArray *warnings; /* sentences */
-  GBytes *file;        /* the native file that the columns lie in, or NULL; see sts-mapping.h */
+  gboolean is_cut_from_schedule; /* a saved range has scheduling data even with no switch in it */
+  GPtrArray *warnings;           /* sentences */
+  GBytes *file;                  /* the native file that the columns lie in, or NULL; see sts-mapping.h */
 
   StsStrings *strings;
   StsStacks stacks;
@@ -108,7 +109,7 @@ static inline const char *sts_capture_string(const StsCapture *self, StsStringId
 
 /* Without scheduling data, execution and stalled time are "not recorded", not 0. */
 static inline gboolean sts_capture_has_scheduling(const StsCapture *self) {
-  return self->counts.context_switches > 0;
+  return self->counts.context_switches > 0 || self->is_cut_from_schedule;
 }
 
 /* What made a capture, which decides how to record what it lacks. */

@@ -10,6 +10,7 @@ static const StsColumn schema[] = {
     STS_SPARSE_COLUMN(StsItems, queued),
     STS_SPARSE_COLUMN(StsItems, detail),
     STS_SPARSE_COLUMN(StsItems, arguments),
+    STS_SPARSE_COLUMN(StsItems, cut_off),
     STS_SPARSE_COLUMN(StsItems, thread_time_low),
     STS_SPARSE_COLUMN(StsItems, thread_time_high),
     {0},

@@ -32,6 +32,7 @@ typedef struct {
   StsTime *queued;     /* how long it waited before its start */
   StsStringId *detail; /* the name of a file operation's call */
   StsArgumentsId *arguments;
+  StsTime *cut_off; /* how much of a span lay before the saved range that it is in */
   /* How far its thread's own clock advanced during a marker span. Few reach the high half, at 4.3 s. */
   guint32 *thread_time_low, *thread_time_high;
 
@@ -72,6 +73,13 @@ static inline void sts_items_set_thread_time(StsItems *self, guint32 row, guint6
 
 static inline StsDirection sts_items_direction(const StsItems *self, guint32 row) {
   return self->flags[row] & STS_ITEM_WRITE ? STS_DIRECTION_WRITE : STS_DIRECTION_READ;
+}
+
+/* A copy is a read and a write over the same time. Whether file operation @row is that write. */
+static inline gboolean sts_items_is_copy_target(const StsItems *self, guint32 row) {
+  return row > 0 && self->flags[row] & ~self->flags[row - 1] & STS_ITEM_WRITE &&
+         sts_range_equal(sts_items_range(self, row), sts_items_range(self, row - 1)) &&
+         STS_SPARSE_GET(self, detail, row) == STS_SPARSE_GET(self, detail, row - 1);
 }
 
 /* The first position in by_level, from @low on and within @level, of an item that ends at or

@@ -48,6 +48,7 @@ static void sts_thread_init(StsThread *self) {
   self->lifetime = STS_ALL_TIME;
   self->runs.table.schema = runs_schema;
   self->samples.table.schema = self->marker_tracks.table.schema = index_schema;
+  self->beyond.next_core = STS_NO_CORE;
   sts_items_init(&self->file_operations);
 }
 

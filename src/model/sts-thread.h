@@ -55,6 +55,15 @@ typedef struct {
   guint32 *row;
 } StsRowIndex;
 
+/* What a saved range keeps of the time past its edges, because Why needs it. */
+typedef struct {
+  /* A run across an edge can be nearest to a sample on the other side, for the range's first @head_length
+   * and its last @tail_length. */
+  StsTime head_length, tail_length;
+  StsStackId head_stack, tail_stack;
+  guint16 next_core; /* where the thread runs after its last stall, or STS_NO_CORE */
+} StsBeyond;
+
 #define STS_TYPE_THREAD (sts_thread_get_type())
 G_DECLARE_FINAL_TYPE(StsThread, sts_thread, STS, THREAD, StsChannel)
 
@@ -65,6 +74,7 @@ struct _StsThread {
   StsThreadKind kind;
   StsStringId start_function;
   StsRange lifetime;
+  StsBeyond beyond;
 
   StsRuns runs;
   StsTimeSums *blocks; /* blocks[k] sums the first (k + 1) * STS_BLOCK_ROWS rows */
@@ -128,6 +138,13 @@ static inline StsTime sts_thread_ready_from(const StsThread *self, guint32 row, 
 /* Whether the stall was cut off, by the capture's end or by lost events. */
 static inline gboolean sts_thread_stall_is_open(const StsThread *self, guint32 row) {
   return row + 1 == self->runs.table.n_rows || STS_SPARSE_GET(&self->runs, lost, row) != 0;
+}
+
+/* The core on which the thread runs after that stall, or STS_NO_CORE. */
+static inline guint16 sts_thread_next_core(const StsThread *self, guint32 row) {
+  if (STS_SPARSE_GET(&self->runs, lost, row) != 0)
+    return STS_NO_CORE;
+  return row + 1 < self->runs.table.n_rows ? self->runs.core[row + 1] : self->beyond.next_core;
 }
 
 /* Sums successive ranges at a cost that does not depend on how many rows each holds.

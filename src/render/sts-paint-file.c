@@ -40,7 +40,7 @@ static int write_bytes(FILE *file, gpointer data) {
 
 gboolean sts_paint_to_file(const StsScene *scene, const StsPalette *palette, const char *font_family,
                            const char *path, GError **error) {
-  if (!sts_paint_check_path(path, error))
+  if (!sts_paint_check_path(path, error) || !sts_origin_check_target(scene->lanes->capture, path, error))
     return FALSE;
 
   Format format = find_format(path);
@@ -71,7 +71,7 @@ gboolean sts_paint_to_file(const StsScene *scene, const StsPalette *palette, con
     return FALSE;
   }
   if (g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_test(path, G_FILE_TEST_EXISTS))
-    return sts_replace_file(path, write_bytes, bytes, error);
+    return sts_replace_for(path, sts_origin_get_audience(scene->lanes->capture), write_bytes, bytes, error);
   /* A pipe or a device. */
   return g_file_replace_contents(file, (const char *)bytes->data, bytes->len, NULL, FALSE, G_FILE_CREATE_NONE,
                                  NULL, NULL, error);

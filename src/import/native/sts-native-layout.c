@@ -19,6 +19,7 @@ static const StsNativeField capture_fields[] = {
     FIELD("events", StsCapture, counts.events, 8, STS_CELL_AMOUNT),
     FIELD("context_switches", StsCapture, counts.context_switches, 8, STS_CELL_AMOUNT),
     FIELD("wakeups", StsCapture, counts.wakeups, 8, STS_CELL_AMOUNT),
+    FIELD("cut_from_schedule", StsCapture, is_cut_from_schedule, 4, STS_CELL_BOOLEAN),
     {0},
 };
 
@@ -31,6 +32,11 @@ static const StsNativeField thread_fields[] = {
     FIELD("process", StsThread, process, 4, STS_CELL_PROCESS),
     FIELD("kind", StsThread, kind, 4, STS_CELL_TERM, sts_thread_kinds, STS_KIND_WORKER),
     FIELD("start_function", StsThread, start_function, 4, STS_CELL_STRING),
+    FIELD("head_length", StsThread, beyond.head_length, 8, STS_CELL_AMOUNT),
+    FIELD("tail_length", StsThread, beyond.tail_length, 8, STS_CELL_AMOUNT),
+    FIELD("head_stack", StsThread, beyond.head_stack, 4, STS_CELL_STACK),
+    FIELD("tail_stack", StsThread, beyond.tail_stack, 4, STS_CELL_STACK),
+    FIELD("next_core", StsThread, beyond.next_core, 2, STS_CELL_CORE),
     {0},
 };
 
@@ -124,6 +130,7 @@ static const StsNativeField item_columns[] = {
     COLUMN("queued", StsItems, queued, 8, STS_CELL_AMOUNT, .sparse = TRUE),
     COLUMN("detail", StsItems, detail, 4, STS_CELL_STRING, .sparse = TRUE),
     COLUMN("arguments", StsItems, arguments, 4, STS_CELL_ARGUMENTS, .sparse = TRUE),
+    COLUMN("cut_off", StsItems, cut_off, 8, STS_CELL_AMOUNT, .sparse = TRUE),
     COLUMN("thread_time_low", StsItems, thread_time_low, 4, STS_CELL_NUMBER, .sparse = TRUE),
     COLUMN("thread_time_high", StsItems, thread_time_high, 4, STS_CELL_NUMBER, .sparse = TRUE),
     {0},

@@ -355,10 +355,6 @@ StsStringId sts_file_tracker_find_path(StsFileTracker *self, StsThreadId thread,
   return get_opening(self, is_target ? pending->target : pending->opening)->path;
 }
 
-StsStringId sts_file_tracker_get_path(StsFileTracker *self, StsThreadId thread) {
-  return sts_file_tracker_find_path(self, thread, FALSE);
-}
-
 /* A call that the capture's end cuts off is open. */
 static void finish_pending_call(StsFileTracker *self, StsThread *thread) {
   StsThreadId id = thread->channel.index;

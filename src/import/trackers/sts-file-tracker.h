@@ -20,7 +20,6 @@ void sts_file_tracker_lose(StsFileTracker *self, StsThreadId thread);
 /* The path that @thread is reading or writing now, or STS_NO_STRING. @is_write chooses between a copy's two.
  */
 StsStringId sts_file_tracker_find_path(StsFileTracker *self, StsThreadId thread, gboolean is_write);
-StsStringId sts_file_tracker_get_path(StsFileTracker *self, StsThreadId thread);
 
 /* Names and seals every thread's operations. Threads and runs must be finished. */
 void sts_file_tracker_finish(StsFileTracker *self, const StsVerdicts *verdicts);

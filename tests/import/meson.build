@@ -1,5 +1,6 @@
 plain_tests += [
   'import/classify',
   'import/damage',
+  'import/line-heads',
   'import/text',
 ]

@@ -178,6 +178,32 @@ static void test_pid_namespace(void) {
   g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_SAMPLES, "tid"), ==, "4007");
 }
 
+/* As in a recording of one program, whose samples and records come before its first tracepoint. */
+static void test_pid_namespace_proved_late(void) {
+  g_autoptr(Writer) writer = writer_new(FALSE);
+
+  writer_sample(writer, WRITER_CLOCK, (Place){100, 0, 7, 7}, CHAIN(USER));
+  writer_name(writer, (Place){150, 1, 7, 8}, 0, "worker");
+  writer_sample(writer, WRITER_CLOCK, (Place){200, 1, 7, 8}, CHAIN(USER));
+  writer_switch(writer, (Place){300, 0, 7, 7}, 4007, ASLEEP, 0);
+  writer_switch(writer, (Place){400, 1, 7, 8}, 4008, ASLEEP, 0);
+
+  g_autoptr(StsCapture) capture = load_bytes(writer_to_file(writer), NULL);
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_THREADS, "tid pid"), ==, "4007 4007|4008 4007");
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_SAMPLES, "tid"), ==, "4007|4008");
+}
+
+static void test_unused_switch_stacks(void) {
+  g_autoptr(Writer) writer = writer_new(FALSE);
+
+  writer_sample(writer, WRITER_SWITCHES, (Place){100, 0, 7, 7}, CHAIN(USER));
+  writer_sample(writer, WRITER_SWITCHES, (Place){200, 0, 7, 7}, CHAIN(USER));
+
+  g_autoptr(StsCapture) capture = load_bytes(writer_to_file(writer), NULL);
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_SAMPLES, "tid"), ==, "");
+  g_assert_true(sts_test_has_warning(capture, "context-switches (2)"));
+}
+
 static void write_mapping(Writer *writer, const StsMapping *mapping) {
   guint64 id[20] = {0};
 
@@ -258,6 +284,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/perf-records/switches/both-kinds", test_both_kinds_of_switch);
   g_test_add_func("/perf-records/switches/cores-stop-in-turn", test_cores_stop_in_turn);
   g_test_add_func("/perf-records/pid-namespace", test_pid_namespace);
+  g_test_add_func("/perf-records/pid-namespace-proved-late", test_pid_namespace_proved_late);
+  g_test_add_func("/perf-records/unused-switch-stacks", test_unused_switch_stacks);
   g_test_add_func("/perf-records/snapshot", test_snapshot);
   g_test_add_func("/perf-records/simpleperf", test_simpleperf);
   return g_test_run();

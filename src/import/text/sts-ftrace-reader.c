@@ -92,7 +92,8 @@ static inline gboolean scan_core_and_flags(StsText *text, Header *header) {
   header->name_width = bracketed ? NAME_WIDTH : LATENCY_NAME_WIDTH;
   if (!sts_scan_int(text, &header->core) || header->core < 0 || header->core >= STS_MAX_CORES)
     return FALSE;
-  if (bracketed && !sts_scan_char(text, ']'))
+  /* "-25 11:03:41" is part of a date. */
+  if (bracketed ? !sts_scan_char(text, ']') : sts_text_starts_with(*text, ":"))
     return FALSE;
   if (bracketed && sts_scan_blanks(text) && text->at < text->end && sts_is_digit(*text->at))
     return TRUE;

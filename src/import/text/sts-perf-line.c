@@ -105,6 +105,15 @@ STS_FLATTEN gboolean sts_perf_line_read_head(StsText line, StsPerfHead *head) {
   return FALSE;
 }
 
+gboolean sts_perf_line_has_time(StsText line) {
+  StsTime unused;
+
+  for (; !sts_text_is_empty(line); sts_scan_word(&line), sts_scan_blanks(&line))
+    if (scan_timestamp(&line, &unused))
+      return TRUE;
+  return FALSE;
+}
+
 /* perf's software events, but for its two clocks. */
 static StsPerfLineRole find_counter_role(StsText name) {
   static const char *const occurrences[] = {
@@ -120,14 +129,14 @@ static StsPerfLineRole find_counter_role(StsText name) {
   return STS_PERF_LINE_CLOCK;
 }
 
-/* Old versions of perf print no subsystem, but a counter is followed by an address or by nothing. */
+/* Old versions of perf print no subsystem. A counter is followed by an address or by nothing, unless -F has
+ * added fields; but most counters have a dash or a dot in their name, and no tracepoint has. */
 static gboolean is_bare_tracepoint(StsText name, StsText fields) {
-  StsText first = sts_scan_word(&fields);
-
-  if (sts_tracepoint_find(name) || sts_text_starts_with(name, "sys_") || sts_text_find_last(first, '='))
-    return TRUE;
-  return !is_made_of(first, "0123456789abcdef") && sts_text_find_last(name, '_') &&
-         !sts_text_find_last(name, '.');
+  if (sts_text_find_any(name, '-', '.', '.') < name.end || sts_text_is(name, "cycles") ||
+      sts_text_is(name, "instructions"))
+    return FALSE;
+  return sts_tracepoint_find(name) || sts_text_starts_with(name, "sys_") ||
+         !is_made_of(sts_scan_word(&fields), "0123456789abcdef");
 }
 
 STS_FLATTEN StsPerfLineRole sts_perf_line_read_event(StsText *text, StsText *name) {
@@ -154,7 +163,7 @@ STS_FLATTEN StsPerfLineRole sts_perf_line_read_event(StsText *text, StsText *nam
       *name = second;
       return STS_PERF_LINE_TRACEPOINT;
     }
-  } else if (*first.end == ':' && !sts_text_is(first, "cpu-clock") && is_bare_tracepoint(first, *text)) {
+  } else if (*first.end == ':' && is_bare_tracepoint(first, *text)) {
     return STS_PERF_LINE_TRACEPOINT;
   }
   return find_counter_role(first);

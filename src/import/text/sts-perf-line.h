@@ -16,6 +16,9 @@ typedef struct {
 
 gboolean sts_perf_line_read_head(StsText line, StsPerfHead *head);
 
+/* Whether any word is a head's "seconds:". */
+gboolean sts_perf_line_has_time(StsText line);
+
 typedef enum {
   STS_PERF_LINE_NAMELESS,   /* printed without the event's name */
   STS_PERF_LINE_CLOCK,      /* a sample that stands for time on a core */

@@ -40,8 +40,8 @@ typedef struct {
   StsIdMap switch_stacks; /* id and core → the stack for the switch-out that follows */
   StsStringId switch_event;
   guint64 n_unused_switch_stacks;
-  StsIdMap cores; /* in a text without cores: thread → the core that it was switched to */
-  gboolean has_events, has_nameless_events;
+  StsIdMap cores;              /* in a text without cores: thread → the core that it was switched to */
+  guint64 n_named, n_nameless; /* events */
 } Reader;
 
 /* Leaving a core, as the innermost frame tells. */
@@ -246,10 +246,10 @@ static StsLineResult take_event(guint kind, const StsEvent *event, gpointer data
   self->event = *event;
   self->kind = kind;
   if (G_UNLIKELY(kind >= KIND_UNREADABLE)) {
-    self->has_nameless_events |= kind == KIND_NAMELESS;
+    self->n_nameless += kind == KIND_NAMELESS;
     return STS_LINE_UNREADABLE;
   }
-  self->has_events |= kind != KIND_RECORD || event->time > 0;
+  self->n_named += kind != KIND_RECORD;
   return STS_LINE_EVENT;
 }
 
@@ -274,8 +274,11 @@ static gboolean is_annotation(const Reader *self, StsText line) {
   if (*line.at == '#' || sts_text_is(line, "PERF_RECORD_FINISHED_ROUND") ||
       sts_text_is(line, "PERF_RECORD_FINISHED_INIT"))
     return TRUE;
-  return (self->stack.length > 0 || self->own_frame != STS_NO_FRAME) &&
-         (sts_text_starts_with(line, "  ") || *line.at == '|' || sts_text_starts_with(line, " ABI:") ||
+  gboolean is_source_line = sts_text_starts_with(line, "  ") &&
+                            (self->stack.length > 0 || sts_text_skip_blanks(line).at == line.at + 2);
+
+  return self->kind != STS_LINE_KIND_BLANK &&
+         (is_source_line || *line.at == '|' || sts_text_starts_with(line, " ABI:") ||
           sts_text_starts_with(line, " ilen:") || sts_text_starts_with(line, " insn:"));
 }
 
@@ -315,9 +318,13 @@ static gboolean is_event_line(StsText line) {
   return sts_perf_line_read_head(line, &head);
 }
 
-/* An odd name can make a line of one format read as the other, so the majority decides. */
+/* An odd name can make a line of one format read as the other, and give an id to a line that has none. So the
+ * majority decides. */
 gboolean sts_perf_script_detect(const char *head, gsize length) {
-  return sts_lines_count(head, length, is_event_line) > sts_ftrace_count_lines(head, length);
+  guint n_heads = sts_lines_count(head, length, is_event_line);
+
+  return n_heads > 0 && n_heads > sts_ftrace_count_lines(head, length) &&
+         2 * n_heads > sts_lines_count(head, length, sts_perf_line_has_time);
 }
 
 gboolean sts_perf_script_read(StsSource *source, StsImporter *importer, GError **error) {
@@ -337,7 +344,8 @@ gboolean sts_perf_script_read(StsSource *source, StsImporter *importer, GError *
   if (self.n_unused_switch_stacks > 0)
     sts_importer_pass_over(importer, sts_capture_string(self.capture, self.switch_event),
                            self.n_unused_switch_stacks);
-  if (self.has_events || !self.has_nameless_events)
+  /* A first field, such as "fd:", can pass for a name. */
+  if (self.n_nameless <= self.n_named)
     return TRUE;
   g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
               _("This perf script text does not name its events; print it with “perf script -F +event”"));

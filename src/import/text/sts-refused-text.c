@@ -12,8 +12,12 @@ typedef struct {
   const char *refusal;
 } Kind;
 
-#define EVENT "[\\w./=,:-]+:"
-#define FRAME "[0-9a-f]+ \\S.* \\(.*\\)"
+/* Parts of perf script's lines. */
+#define PERIOD "(\\d+ +)?"
+#define COUNTER "(cycles|cpu-clock|task-clock|instructions|cpu(_core|_atom)?/)[\\w./=,:-]*:( |$)"
+#define TRACEPOINT "\\w+:\\w+: +\\w+[=:]"
+#define EVENT PERIOD "(" COUNTER "|" TRACEPOINT ")"
+#define FRAME "^\\t *[0-9a-f]{4,16} \\S+($| \\(.*\\)$)"
 
 /* The first that fits counts. */
 static const Kind kinds[] = {
@@ -31,11 +35,9 @@ static const Kind kinds[] = {
      N_("This is the output of ftrace's function_graph tracer, whose lines are not read; write “nop” to current_tracer and record again, or record with trace-cmd")},
     {"^ *\\d+,\\d+ +\\d+ +\\d+ +\\d+\\.\\d{9} +\\d+ +[A-Z]{1,2} ", 2,
      N_("This is the output of blkparse, which is not read; record with “trace-cmd record -e block -e sched”")},
-    {"^[^\\t]*\\d+\\.\\d{6,9}: +(\\d+ +)?(" EVENT "( +" FRAME ")?|\\w+:\\w+: .*)$", 2,
+    {"(^| )\\d+\\.\\d{6,9}: +" EVENT, 1,
      N_("This perf script text has neither thread ids nor cores; print it with “perf script -F +pid,+tid”")},
-    {"^[^\\t]* \\d+(/\\d+)? +(\\[\\d+\\] +)?(\\d+ +)?((cycles|cpu-clock|task-clock|instructions|cpu(_core|_atom)?/)[\\w./=,:-]*:( |$)|\\w+:\\w+: +\\w+[=:])|^\\t +" FRAME
-     "$",
-     2,
+    {" \\d+(/\\d+)? +(\\[\\d+\\] +)?" EVENT "|" FRAME, 2,
      N_("This perf script text has no times; print it with “perf script -F +time”, from a recording made with “perf record -T”")},
     {"^[^\\s;][^;]*(;[^\\s;][^;]*)+ \\d+$", 2,
      N_("These are folded stacks, which have no times; open the recording that they were made from")},

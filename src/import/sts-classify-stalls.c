@@ -1,3 +1,4 @@
+#include "sts-calls.h"
 #include "sts-classify.h"
 #include "sts-readiers.h"
 
@@ -73,6 +74,8 @@ static const StsWaitRule *find_rule(const StsThread *thread, guint32 row, const 
       (operation != STS_NO_ROW ||
        sts_verdicts_is_disk_completion(verdicts, STS_SPARSE_GET(runs, readier_stack, row))))
     return &disk;
+  if (runs->state[row] != STS_STATE_UNINTERRUPTIBLE)
+    return rule;
   /* The tracker has left what the kernel said of an uninterruptible wait. */
   if (runs->reason[row] == STS_REASON_DISK && (!rule || rule->category == STS_CATEGORY_UNKNOWN))
     return operation == STS_NO_ROW ? &disk : NULL;
@@ -82,8 +85,19 @@ static const StsWaitRule *find_rule(const StsThread *thread, guint32 row, const 
              : rule;
 }
 
-static void classify_stall(StsThread *thread, guint32 row, const StsVerdicts *verdicts,
-                           StsReadiers *readiers) {
+/* The file operation that the stall waits for. A copy can wait for its socket or pipe as well. */
+static guint32 find_operation(const StsCapture *capture, const StsThread *thread, guint32 row) {
+  guint32 operation = sts_items_find(&thread->file_operations, thread->runs.end[row]);
+
+  if (operation == STS_NO_ROW || thread->runs.state[row] == STS_STATE_UNINTERRUPTIBLE)
+    return operation;
+  const char *name = sts_capture_string(capture, STS_SPARSE_GET(&thread->file_operations, detail, operation));
+  const StsCall *call = sts_call_find(name, strlen(name));
+  return call && call->action == STS_CALL_COPY ? STS_NO_ROW : operation;
+}
+
+static void classify_stall(const StsCapture *capture, StsThread *thread, guint32 row,
+                           const StsVerdicts *verdicts, StsReadiers *readiers) {
   StsRuns *runs = &thread->runs;
   StsState state = runs->state[row];
   const StsWaitRule *rule = sts_verdicts_get_wait(verdicts, STS_SPARSE_GET(runs, stack, row));
@@ -100,7 +114,7 @@ static void classify_stall(StsThread *thread, guint32 row, const StsVerdicts *ve
     runs->flags[row] |= flags_on_windows(rule);
     return;
   }
-  guint32 operation = sts_items_find(&thread->file_operations, runs->end[row]);
+  guint32 operation = find_operation(capture, thread, row);
 
   rule = find_rule(thread, row, verdicts, operation);
   runs->reason[row] = rule ? rule->reason : reason_without_stack(thread, state, operation);
@@ -123,7 +137,7 @@ guint64 sts_classify_stalls(StsCapture *capture, const StsVerdicts *verdicts) {
     StsThread *thread = sts_capture_thread(capture, id);
     for (guint32 row = 0; row < thread->runs.table.n_rows; row++) {
       if (thread->runs.flags[row] & STS_RUN_SWITCHED_OUT)
-        classify_stall(thread, row, verdicts, readiers);
+        classify_stall(capture, thread, row, verdicts, readiers);
       n_inferred += sts_runs_readier_is_inferred(&thread->runs, row);
     }
   }

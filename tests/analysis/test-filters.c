@@ -342,7 +342,7 @@ static void test_span_statistics(void) {
       StsTime time = 0;
       for (int tick = span->start; tick < span->end; tick++)
         time += (schedule->ticks[span->thread][tick].stall != NOBODY) * STS_MICROSECOND;
-      if (span->end < N_TICKS && translate(schedule, STS_FACET_MARKER, span->name) == stats->name)
+      if (translate(schedule, STS_FACET_MARKER, span->name) == stats->name)
         g_array_append_val(stalled, time);
     }
     g_array_sort(stalled, compare_times);

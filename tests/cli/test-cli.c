@@ -28,9 +28,10 @@ static void test_json_fields(void) {
   assert_json(
       "cli threads " CHAIN " --json --thread 1201", "$[*]",
       "[{'tid':1201,'pid':1201,'name':'Thread#1','kind':'main','start_function':null,'execution_ns':700000,'stalled_ns':6800000}]");
-  assert_json("cli stalls " CHAIN " --json", "$[*].readied_by",
-              "[{'tid':1202,'name':'Thread#2','interrupt':false,'time_ns':100006000000,'stack':[]},"
-              "{'tid':null,'name':null,'interrupt':true,'time_ns':100005300000,'stack':[]},null]");
+  assert_json(
+      "cli stalls " CHAIN " --json", "$[*].readied_by",
+      "[{'tid':1202,'name':'Thread#2','interrupt':false,'inferred':false,'time_ns':100006000000,'stack':[]},"
+      "{'tid':null,'name':null,'interrupt':true,'inferred':false,'time_ns':100005300000,'stack':[]},null]");
   assert_json("cli switches " CHAIN " --json --core 1", "$[*].from.tid", "[0,1202,0]");
   assert_json("cli summary " CHAIN " --json --type switches --group-by to-thread,type",
               "$[0].children[*].time_ns", "[6800000]");

@@ -43,7 +43,7 @@ static void test_rules(void) {
       {STORY(OWN("sync.(*Mutex).Lock"), ""), "synchronization mutex"},
       {STORY(KERNEL("0100", "futex_wait") OWN("sem_wait.helper") OWN("usleep.Go"), ""),
        "synchronization futex"},
-      {STORY(OWN("pause.Wait"), TIMER), "sleep "},
+      {STORY(OWN("pause.Wait"), TIMER), "sleep null"},
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -86,10 +86,10 @@ static void test_readiers(void) {
       {STORY("", ""), "200 false true"},
       {STORY(LIBC("pthread_cond_timedwait"), ""), "200 false true"},
       {STORY(LIBC("pthread_mutex_lock"), ""), "200 false false"},
-      {STORY(LIBC("clock_nanosleep"), ""), " true true"},
+      {STORY(LIBC("clock_nanosleep"), ""), "null true true"},
       {STORY(LIBC("clock_nanosleep"), KERNEL("0200", "signal_wake_up") LIBC("kill")), "200 false false"},
-      {STORY(IN_CALL("syscall"), INTERRUPTED), " true false"},
-      {SECOND(IN_CALL("syscall"), UNNAMED("0200") UNNAMED("0300") IN_CALL("write")), " true false"},
+      {STORY(IN_CALL("syscall"), INTERRUPTED), "null true false"},
+      {SECOND(IN_CALL("syscall"), UNNAMED("0200") UNNAMED("0300") IN_CALL("write")), "null true false"},
       {SECOND(IN_CALL("syscall"), UNNAMED("0200") IN_CALL("write")), "200 false true"},
       {SECOND(IN_CALL("pthread_mutex_lock"), UNNAMED("0200") IN_CALL("syscall")), "200 false false"},
   };

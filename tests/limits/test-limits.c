@@ -111,11 +111,21 @@ static void test_loading(gconstpointer name) {
   assert_tells(CAPS "cli info ~/capture", 0, "");
 }
 
-/* These would take the square of their threads in steps. */
-static void test_steps(gconstpointer name) {
+/* Threads that only take turns wait for nobody, however many they are. */
+static void test_crowded_core(void) {
   g_autoptr(GString) file = g_string_new(NULL);
 
-  sts_shape_find(name)->write(file, 300);
+  sts_shape_find("crowded-core")->write(file, 1500);
+  sts_test_write("capture", file->str, (gssize)file->len);
+  assert_prints(CAPS "STALLSCOPE_MAX_STEPS=100000 cli why ~/capture 2>/dev/null | grep -c 'has its core'",
+                "1500\n");
+}
+
+/* This would take the square of its threads in steps. */
+static void test_steps(void) {
+  g_autoptr(GString) file = g_string_new(NULL);
+
+  sts_shape_find("many-long-stalls")->write(file, 300);
   sts_test_write("capture", file->str, (gssize)file->len);
   assert_tells(CAPS "cli why ~/capture", 0, "");
   assert_tells(CAPS "STALLSCOPE_MAX_STEPS=20000 cli why ~/capture", 1, "would take too long");
@@ -140,8 +150,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/limits/function-name", test_function_name);
   g_test_add_data_func("/limits/forks-with-descriptors", "forks-with-descriptors", test_loading);
   g_test_add_data_func("/limits/forks-with-mappings", "forks-with-mappings", test_loading);
-  g_test_add_data_func("/limits/steps-through-holders", "crowded-core", test_steps);
-  g_test_add_data_func("/limits/steps-through-readiers", "many-long-stalls", test_steps);
+  g_test_add_func("/limits/crowded-core", test_crowded_core);
+  g_test_add_func("/limits/steps-through-readiers", test_steps);
   g_test_add_func("/limits/noncharacters", test_noncharacters);
   return g_test_run();
 }

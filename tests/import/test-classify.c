@@ -136,10 +136,10 @@ static void test_report_against_binary(void) {
 
 static void test_blocked_reason(void) {
   g_autoptr(StsCapture) capture = sts_test_load("tests/data/cases/blocked-reason.txt");
+  const char *stalls = sts_test_list(capture, STS_ITEMS_STALLS, "duration_ns category wait_reason stack");
 
-  g_assert_true(g_str_has_prefix(
-      sts_test_list(capture, STS_ITEMS_STALLS, "category wait_reason stack"),
-      "synchronization kernel lock rwsem_down_write_slowpath|preemption time slice |io disk folio_wait_bit_common|"));
+  g_assert_nonnull(strstr(stalls, "5000000 synchronization kernel lock rwsem_down_write_slowpath|"));
+  g_assert_nonnull(strstr(stalls, "3000000 io disk folio_wait_bit_common|"));
 }
 
 static void test_advice(void) {

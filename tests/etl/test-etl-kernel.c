@@ -211,6 +211,20 @@ static void test_disks(void) {
   g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_STALLS, "category"), ==, "io|synchronization");
 }
 
+static void test_passed_over(void) {
+  g_autoptr(StsEtlWriter) writer = sts_etl_writer_new((StsEtlOptions){0});
+
+  sts_etl_tell_kernel_story(writer);
+  sts_etl_write_system(sts_etl_at(writer, 900, 0, 11), 0x090a, 2, "z:8");
+  sts_etl_write_system(writer, 0x0b0a, 2, "z:8"); /* describes the machine */
+  sts_etl_write_perfinfo(writer, 0x0f43, 2, "z:8");
+  sts_etl_write_perfinfo(writer, 0x0f32, 2, "z:8");
+  sts_etl_write_classic(writer, "01234567-89ab-cdef-0123-456789abcdef", 9, "z:8");
+  g_autoptr(StsCapture) capture = sts_etl_open(sts_etl_save(writer, "capture"));
+  g_assert_true(sts_test_has_warning(
+      capture, ": PerfInfo ISR (2), 01234567-89ab-cdef-0123-456789abcdef (1), Registry opcode 10 (1)."));
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/etl/kernel/wait-reasons", test_wait_reasons);
@@ -222,5 +236,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/etl/kernel/file-provider", test_file_provider);
   g_test_add_func("/etl/kernel/operations-without-ends", test_operations_without_ends);
   g_test_add_func("/etl/kernel/disks", test_disks);
+  g_test_add_func("/etl/kernel/passed-over", test_passed_over);
   return g_test_run();
 }

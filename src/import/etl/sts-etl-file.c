@@ -49,6 +49,7 @@ typedef struct {
   guint64 last_ticks;
   StsRange kernel_range;
   StsDamage damage;
+  StsIdMap unused;                /* a type → how many records have it */
   guint8 has_lost[STS_MAX_CORES]; /* since the core's last record */
 } File;
 
@@ -195,6 +196,21 @@ static void mark_loss(File *self, guint first, guint16 core) {
   g_ptr_array_insert(records, (int)first, g_ptr_array_steal_index(records, records->len - 1));
 }
 
+static void count_unused(File *self, guint32 type) {
+  guint32 count = sts_id_map_get(&self->unused, type);
+
+  sts_id_map_set(&self->unused, type, count == STS_NO_ID ? 1 : MIN(count + 1, STS_NO_ID - 1));
+}
+
+static void report_unused(const File *self) {
+  for (gsize i = 0; i < self->unused.n_slots; i++) {
+    const StsIdMapSlot *slot = &self->unused.slots[i];
+    g_autofree char *name = slot->used ? sts_etl_name_unused_type(slot->key) : NULL;
+    if (name)
+      sts_importer_pass_over(self->log->importer, name, slot->id);
+  }
+}
+
 /* Returns whether all were whole. */
 static gboolean read_records(File *self, StsBinary records, guint16 core) {
   const StsEtlFile *file = sts_etl_log_file(self->log, self->index);
@@ -210,6 +226,8 @@ static gboolean read_records(File *self, StsBinary records, guint16 core) {
     last_ticks = MAX(last_ticks, event.ticks);
     if (event.kind > STS_ETL_LOG_HEADER)
       keep_record(self, &event, core);
+    else if (event.kind == STS_ETL_UNUSED && event.unused_type != 0)
+      count_unused(self, event.unused_type);
   }
   if (sts_etl_file_time(file, last_ticks) != STS_NO_TIME)
     self->last_ticks = MAX(self->last_ticks, last_ticks);
@@ -325,6 +343,7 @@ static void accept_file(StsEtlFiles *self, File *file) {
   if (sts_range_length(file->kernel_range) > 0)
     g_array_append_val(self->kernel_ranges, file->kernel_range);
   log->range.end = MAX(log->range.end, end);
+  report_unused(file);
   file->damage.counts[STS_DAMAGE_LOST_EVENTS] = file->header.n_lost_events;
   file->damage.counts[STS_DAMAGE_LOST_BUFFERS] = file->header.n_lost_buffers;
   /* The loader tells of a source that failed. */
@@ -383,5 +402,6 @@ gboolean sts_etl_files_read(StsEtlFiles *self, StsSource *source, GError **error
                .kernel_range = {STS_TIME_LIMIT, -STS_TIME_LIMIT + 1}};
   g_array_append_val(log->files, clock);
   read_file(self, &file);
+  sts_id_map_clear(&file.unused);
   return TRUE;
 }

@@ -192,15 +192,21 @@ void sts_etl_markers_replay(StsEtlMarkers *self, const StsEtlRecord *record) {
   StsEvent event = sts_etl_event_at(STS_EVENT_MARKER, record->time);
   Marker marker;
 
+  marker.provider = STS_NO_STRING;
   event.tid = record->tid;
-  if (record->tid <= 0)
+  if (record->kind == STS_ETL_MARK)
+    marker.provider = sts_strings_add(strings, "Windows Kernel");
+  /* A marker needs a description, and a thread to lie under. */
+  if ((record->kind != STS_ETL_MARK && !read_marker(self, record, &marker)) || record->tid <= 0) {
+    sts_importer_pass_over(self->log->importer, sts_strings_get(strings, marker.provider), 1);
     return;
+  }
   if (record->kind == STS_ETL_MARK)
     event.marker =
         (StsMarkerEvent){.name = sts_text_intern(sts_binary_text(sts_etl_payload(record)), strings),
-                         .provider = sts_strings_add(strings, "Windows Kernel"),
+                         .provider = marker.provider,
                          .action = STS_MARKER_FLAG};
-  else if (!read_marker(self, record, &marker) || !describe_event(self, &marker, &event))
+  else if (!describe_event(self, &marker, &event))
     return;
   sts_importer_push(self->log->importer, &event);
 }

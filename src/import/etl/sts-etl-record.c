@@ -135,14 +135,30 @@ static StsEtlKind find_hook(guint hook) {
   }
 }
 
+static gboolean describes_trace(guint hook) {
+  enum {
+    LOGGER_GROUP = 0x00,
+    CONFIGURATION_GROUP = 0x0b,
+    SAMPLING_BEGINS = 0x0f49,
+    SAMPLING_ENDS = 0x0f4a,
+    KERNEL_BASE = 0x1421,
+    HYPERCALL_PAGE = 0x1422
+  };
+
+  return hook >> 8 == LOGGER_GROUP || hook >> 8 == CONFIGURATION_GROUP || hook == SAMPLING_BEGINS ||
+         hook == SAMPLING_ENDS || hook == KERNEL_BASE || hook == HYPERCALL_PAGE;
+}
+
 /* Windows 11 has come to version 5, and a new one adds its fields at the end. Before Vista's version 2, they
  * lay elsewhere. */
-static StsEtlKind classify_kernel_event(guint hook, guint version) {
+static StsEtlKind classify_kernel_event(guint hook, StsEtlEvent *event) {
   enum { NEWEST = 7 };
+  guint version = event->version;
   StsEtlKind kind = find_hook(hook);
   gboolean is_image = kind >= STS_ETL_IMAGE_LOAD && kind <= STS_ETL_IMAGE_ALIVE;
   guint oldest = is_image || (kind >= STS_ETL_PROCESS_START && kind <= STS_ETL_THREAD_AT_END) ? 1 : 2;
 
+  event->unused_type = kind == STS_ETL_UNUSED && !describes_trace(hook) ? hook : 0;
   return kind <= STS_ETL_LOG_HEADER || (version >= oldest && version <= NEWEST) ? kind : STS_ETL_UNKNOWN;
 }
 
@@ -199,18 +215,20 @@ typedef struct {
   StsGuid guid;
   const Meaning *meanings; /* NULL for a group of the kernel's, as a relogger names it */
   guint8 group;
+  const char *name; /* NULL if its other events only describe the trace or the machine */
 } Provider;
 
 static const Provider providers[] = {
-    {STS_GUID(0x802ec45a, 0x1e99, 0x4b83, 0x992087c98277ba9d), gpu_events},
-    {STS_GUID(0xe13c0d23, 0xccbc, 0x4e12, 0x931bd9cc2eee27e4), clr_events},
+    {STS_GUID(0x802ec45a, 0x1e99, 0x4b83, 0x992087c98277ba9d), gpu_events, .name = "DxgKrnl"},
+    {STS_GUID(0xe13c0d23, 0xccbc, 0x4e12, 0x931bd9cc2eee27e4), clr_events, .name = "DotNETRuntime"},
     {STS_GUID(0xa669021c, 0xc450, 0x4609, 0xa0355af59af4df18), clr_rundown_events},
-    {STS_GUID(0xedd08927, 0x9cc4, 0x4e65, 0xb970c2560fb5c289), file_events},
-    {STS_GUID(0x5727a00f, 0x50be, 0x4519, 0x8256f7699871fecb), concrt_context_events},
+    {STS_GUID(0xedd08927, 0x9cc4, 0x4e65, 0xb970c2560fb5c289), file_events, .name = "Kernel-File"},
+    {STS_GUID(0x5727a00f, 0x50be, 0x4519, 0x8256f7699871fecb), concrt_context_events,
+     .name = "ConcRT context"},
     {STS_GUID(0xb3e675d7, 0x2554, 0x4f18, 0x830b2762732560de), image_id_events},
     {STS_GUID(0x9b79ee91, 0xb5fd, 0x41c0, 0xa2434248e266e9d0), volume_events},
     {STS_GUID(0xbbccf6c1, 0x6cd1, 0x48c4, 0x80ff839482e37671), schema_events},
-    {STS_GUID(0x763fd754, 0x7086, 0x4dfe, 0x95ebc01a46faf4ca), no_events}, /* the CLR's private events */
+    {STS_GUID(0x763fd754, 0x7086, 0x4dfe, 0x95ebc01a46faf4ca), no_events, .name = "DotNETRuntimePrivate"},
     {STS_GUID(0xed54dff8, 0xc409, 0x4cf6, 0xbf8305e1e61a09c4), no_events}, /* the machine's WinSAT scores */
     {STS_GUID(0x01853a65, 0x418f, 0x4f36, 0xaefcdc0f1d2fd235), no_events}, /* its configuration */
     {STS_GUID(0x68fdd900, 0x4a3e, 0x11d1, 0x84f40000f80464e3), NULL, 0x00},
@@ -245,11 +263,29 @@ static StsEtlKind classify_provider_event(StsEtlEvent *event) {
   for (gsize i = 0; i < G_N_ELEMENTS(providers); i++) {
     if (!sts_guid_equal(providers[i].guid, event->provider))
       continue;
-    return providers[i].meanings
-               ? find_meaning(providers[i].meanings, event)
-               : classify_kernel_event(providers[i].group << 8 | event->opcode, event->version);
+    event->unused_type = providers[i].name ? (i + 1) << 16 | event->id : 0;
+    return providers[i].meanings ? find_meaning(providers[i].meanings, event)
+                                 : classify_kernel_event(providers[i].group << 8 | event->opcode, event);
   }
   return event->id == MANIFEST_ID ? STS_ETL_MANIFEST : STS_ETL_EVENT;
+}
+
+/* A type is a hook, or a provider's place plus one and then an id. */
+char *sts_etl_name_unused_type(guint32 type) {
+  static const char *const groups[256] = {
+      [0x01] = "DiskIo",   [0x02] = "PageFault", [0x03] = "Process", [0x04] = "FileIo",
+      [0x05] = "Thread",   [0x06] = "TcpIp",     [0x08] = "UdpIp",   [0x09] = "Registry",
+      [0x0f] = "PerfInfo", [0x10] = "Heap",      [0x11] = "Object",  [0x12] = "Power",
+      [0x14] = "Image",    [0x18] = "StackWalk", [0x1a] = "ALPC",    [0x1b] = "SplitIo"};
+
+  if (type == 0x0f32 || type == 0x0f43)
+    return g_strdup("PerfInfo ISR");
+  if (type == 0x0f42 || type == 0x0f44 || type == 0x0f45)
+    return g_strdup("PerfInfo DPC");
+  if (type > G_MAXUINT16)
+    return g_strdup_printf("%s event %u", providers[(type >> 16) - 1].name, type & G_MAXUINT16);
+  return groups[type >> 8] ? g_strdup_printf("%s opcode %u", groups[type >> 8], type & G_MAXUINT8)
+                           : g_strdup_printf("kernel hook 0x%04x", type);
 }
 
 static inline guint64 number_at(const StsEtlEvent *event, gsize offset, guint size) {
@@ -263,7 +299,7 @@ static void read_kernel_header(StsEtlEvent *event, gboolean has_thread) {
   event->ticks = number_at(event, has_thread ? 16 : 8, 8);
   event->tid = has_thread ? (gint32)number_at(event, 8, 4) : STS_NO_TID;
   event->pid = has_thread ? (gint32)number_at(event, 12, 4) : STS_NO_PID;
-  event->kind = classify_kernel_event(number_at(event, 6, 2), event->version);
+  event->kind = classify_kernel_event(number_at(event, 6, 2), event);
   sts_binary_take(&event->payload, n_counters * sizeof(guint64));
 }
 

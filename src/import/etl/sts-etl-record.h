@@ -101,6 +101,7 @@ typedef struct {
   guint64 ticks;
   gint32 tid, pid; /* negative if the header has none */
   guint8 version, pointer_size;
+  guint32 unused_type; /* of an STS_ETL_UNUSED; 0 if it only describes the trace or the machine */
 
   /* Of a provider's event. A classic one has its opcode for an id. */
   StsGuid provider, activity;
@@ -112,6 +113,9 @@ typedef struct {
 
 /* Moves past the next record. FALSE if there is no whole one. */
 gboolean sts_etl_event_take(StsBinary *records, StsEtlEvent *event);
+
+/* Such as "Registry opcode 10". */
+char *sts_etl_name_unused_type(guint32 type);
 
 /* What is kept of a record: its payload, or for an STS_ETL_EVENT and a manifest all of it. */
 typedef struct {

@@ -301,7 +301,7 @@ const StsEtlSchema *sts_etl_schemas_find(StsEtlSchemas *self, const StsEtlEvent 
 
   if (sts_binary_left(&event->traits) > 0)
     name_provider(self, provider, sts_binary_text(sts_binary_from(event->traits, 2)));
-  if (schema && provider->name == STS_NO_STRING) {
+  if (provider->name == STS_NO_STRING) {
     g_autofree char *guid = sts_guid_to_text(provider->guid);
     provider->name = sts_strings_add(self->strings, guid);
   }

@@ -4,6 +4,7 @@ rules_resources = gnome.compile_resources('sts-rules-resources', '../../data/rul
 )
 
 import_sources = files(
+  'sts-archive.c',
   'sts-calls.c',
   'sts-classify-stalls.c',
   'sts-classify-threads.c',

@@ -11,7 +11,7 @@
 
 #include "sts-load-error.h"
 
-enum { BLOCK_SIZE = 1 << 18, N_FIRST_BYTES = 4096 };
+enum { BLOCK_SIZE = 1 << 18, N_FIRST_BYTES = 4096, MAX_NAME_LENGTH = 200 };
 
 /* A few kilobytes can unpack to terabytes. Real captures shrink to a hundredth at best. */
 enum { UNPACKED_FOR_ANY = 1 << 28, MAX_UNPACKED_RATIO = 500 };
@@ -24,6 +24,12 @@ struct _StsInput {
   gboolean at_end;
   goffset position; /* in the packed bytes */
   goffset n_unpacked;
+
+  /* An archive's file, which can be compressed in its turn. */
+  struct archive *member;
+  char *member_name;
+  gboolean has_only_member_failed;
+  char *filled; /* for a sparse one, whose holes libarchive fills only as it copies */
 
   /* As it was when it was opened. */
   StsInputFacts facts;
@@ -45,37 +51,61 @@ static la_ssize_t read_packed(struct archive *archive, void *data, const void **
   return length;
 }
 
-static void note_unpacking_failure(StsInput *self) {
-  const char *cause = archive_error_string(self->archive);
+static void note_unpacking_failure(StsInput *self, struct archive *archive) {
+  const char *cause = archive_error_string(archive);
   g_autofree char *valid = g_utf8_make_valid(cause ? cause : _("it ends early"), -1);
 
-  if (!self->failure)
-    g_set_error(&self->failure, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED,
-                _("The compressed data is cut off or damaged (%s)"), valid);
+  if (self->failure)
+    return;
+  g_set_error(&self->failure, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED,
+              _("The compressed data is cut off or damaged (%s)"), valid);
+  self->has_only_member_failed = archive == self->member;
+}
+
+static void check_unpacked_size(StsInput *self) {
+  goffset n_unpacked = MAX(self->n_unpacked, archive_filter_bytes(self->archive, 0));
+
+  if (!self->failure && n_unpacked > UNPACKED_FOR_ANY + MAX_UNPACKED_RATIO * self->position)
+    g_set_error(&self->failure, STS_LOAD_ERROR, STS_LOAD_ERROR_TOO_LARGE,
+                _("The file unpacks to more than %d times its size; to read it all, unpack it first"),
+                MAX_UNPACKED_RATIO);
+}
+
+/* 0 at the end, and after a failure. */
+static gsize read_block(StsInput *self, struct archive *archive, const void **block) {
+  int status = ARCHIVE_OK;
+  gsize length = 0;
+  la_int64_t offset;
+
+  while (status == ARCHIVE_OK && !self->failure && length == 0)
+    status = archive_read_data_block(archive, block, &length, &offset);
+  if (status != ARCHIVE_OK && status != ARCHIVE_EOF)
+    note_unpacking_failure(self, archive);
+  check_unpacked_size(self);
+  return status == ARCHIVE_OK && !self->failure ? length : 0;
+}
+
+static la_ssize_t read_member(struct archive *member, void *data, const void **block) {
+  StsInput *self = data;
+  la_ssize_t length = self->filled ? archive_read_data(self->archive, self->filled, BLOCK_SIZE)
+                                   : (la_ssize_t)read_block(self, self->archive, block);
+
+  if (self->filled)
+    *block = self->filled;
+  if (length < 0)
+    note_unpacking_failure(self, self->archive);
+  return self->failure ? -1 : length;
 }
 
 const char *sts_input_read(StsInput *self, gsize *length, GError **error) {
   const void *block = NULL;
-  la_int64_t offset;
 
-  *length = 0;
-  while (!self->at_end && !self->failure && *length == 0) {
-    int status = archive_read_data_block(self->archive, &block, length, &offset);
-    self->at_end = status != ARCHIVE_OK;
-    if (status != ARCHIVE_OK && status != ARCHIVE_EOF)
-      note_unpacking_failure(self);
-  }
+  *length = self->at_end ? 0 : read_block(self, self->member ? self->member : self->archive, &block);
+  self->at_end = *length == 0;
   self->n_unpacked += (goffset)*length;
-  if (!self->failure && self->n_unpacked > UNPACKED_FOR_ANY + MAX_UNPACKED_RATIO * self->position)
-    g_set_error(&self->failure, STS_LOAD_ERROR, STS_LOAD_ERROR_TOO_LARGE,
-                _("The file unpacks to more than %d times its size; to read it all, unpack it first"),
-                MAX_UNPACKED_RATIO);
-  if (!self->at_end && !self->failure && *length > 0)
-    return block;
-  *length = 0;
   if (self->failure)
     g_propagate_error(error, g_error_copy(self->failure));
-  return NULL;
+  return self->at_end ? NULL : block;
 }
 
 static gboolean read_first_bytes(const StsInput *self, char *bytes) {
@@ -106,35 +136,110 @@ static gboolean open_stream(StsInput *self, const char *path, GError **error) {
   return TRUE;
 }
 
-gboolean sts_input_next_member(StsInput *self) {
-  struct archive_entry *entry = NULL;
-  int status = self->failure ? ARCHIVE_FATAL : ARCHIVE_OK;
+static struct archive *new_unpacker(void) {
+  struct archive *archive = archive_read_new();
 
-  while (status >= ARCHIVE_WARN && status != ARCHIVE_EOF &&
-         (!entry || archive_entry_filetype(entry) != AE_IFREG))
-    status = archive_read_next_header(self->archive, &entry);
-  self->at_end = status < ARCHIVE_WARN || status == ARCHIVE_EOF;
-  if (status < ARCHIVE_WARN)
-    note_unpacking_failure(self);
-  return !self->at_end;
+  /* Named one by one: some of libarchive's other filters run outside programs. */
+  archive_read_support_filter_gzip(archive);
+  archive_read_support_filter_xz(archive);
+  archive_read_support_filter_zstd(archive);
+  archive_read_support_filter_bzip2(archive);
+  archive_read_support_format_empty(archive);
+  archive_read_support_format_raw(archive);
+  return archive;
 }
 
-/* Moves to the packed file, or to a zip archive's first. */
-static void open_archive(StsInput *self) {
-  /* Named one by one: some of libarchive's other filters run outside programs. */
-  self->archive = archive_read_new();
-  archive_read_support_filter_gzip(self->archive);
-  archive_read_support_filter_xz(self->archive);
-  archive_read_support_filter_zstd(self->archive);
-  archive_read_support_filter_bzip2(self->archive);
-  archive_read_support_format_zip_streamable(self->archive);
-  archive_read_support_format_empty(self->archive);
-  archive_read_support_format_raw(self->archive);
+static gboolean has_format(const StsInput *self, int format) {
+  return (archive_format(self->archive) & ARCHIVE_FORMAT_BASE_MASK) == format;
+}
 
+/* NULL at the end, and after a failure. */
+static struct archive_entry *read_header(StsInput *self, struct archive *archive) {
+  struct archive_entry *entry = NULL;
+  int status = self->failure ? ARCHIVE_FATAL : archive_read_next_header(archive, &entry);
+
+  if (status < ARCHIVE_WARN || status == ARCHIVE_RETRY)
+    note_unpacking_failure(self, archive);
+  check_unpacked_size(self);
+  return status == ARCHIVE_EOF || self->failure ? NULL : entry;
+}
+
+static const char *get_path(struct archive_entry *entry) {
+  const char *path = archive_entry_pathname(entry);
+
+  return path ? path : "?";
+}
+
+/* macOS packs each file's attributes as another, named ._FILE. */
+static gboolean has_content(struct archive_entry *entry) {
+  const char *path = get_path(entry), *slash = strrchr(path, '/');
+
+  return archive_entry_filetype(entry) == AE_IFREG && !g_str_has_prefix(slash ? slash + 1 : path, "._");
+}
+
+/* Skipped by libarchive, the rest of a file in a compressed tar would be unpacked without a limit. */
+static struct archive_entry *skip_to_header(StsInput *self) {
+  const void *block;
+
+  while (has_format(self, ARCHIVE_FORMAT_TAR) && read_block(self, self->archive, &block) > 0) {
+  }
+  return read_header(self, self->archive);
+}
+
+/* From @entry on. */
+static gboolean open_member(StsInput *self, struct archive_entry *entry) {
+  while (entry && !has_content(entry))
+    entry = skip_to_header(self);
+  self->at_end = TRUE;
+  if (!entry)
+    return FALSE;
+  g_autofree char *name = g_utf8_make_valid(get_path(entry), -1);
+  g_free(self->member_name);
+  self->member_name = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), MAX_NAME_LENGTH));
+  self->filled = archive_entry_sparse_count(entry) > 0 ? g_malloc(BLOCK_SIZE) : NULL;
+  self->member = new_unpacker();
+  if (archive_read_open(self->member, self, NULL, read_member, NULL) < ARCHIVE_WARN)
+    note_unpacking_failure(self, self->member);
+  self->at_end = !read_header(self, self->member);
+  return TRUE;
+}
+
+static void close_member(StsInput *self) {
+  g_clear_pointer(&self->member, archive_read_free);
+  g_clear_pointer(&self->filled, g_free);
+}
+
+gboolean sts_input_next_member(StsInput *self) {
+  if (!self->member)
+    return FALSE;
+  close_member(self);
+  if (self->has_only_member_failed)
+    g_clear_error(&self->failure);
+  self->has_only_member_failed = FALSE;
+  return open_member(self, skip_to_header(self));
+}
+
+const char *sts_input_get_member_name(const StsInput *self) {
+  return self->member_name;
+}
+
+gboolean sts_input_has_only_member_failed(const StsInput *self) {
+  return self->has_only_member_failed;
+}
+
+/* Moves to the packed file, or to an archive's first. */
+static void open_archive(StsInput *self) {
+  self->archive = new_unpacker();
+  archive_read_support_format_zip_streamable(self->archive);
+  archive_read_support_format_tar(self->archive);
   if (archive_read_open(self->archive, self, NULL, read_packed, NULL) < ARCHIVE_WARN)
-    note_unpacking_failure(self);
-  sts_input_next_member(self);
-  self->facts.is_zip = (archive_format(self->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
+    note_unpacking_failure(self, self->archive);
+
+  struct archive_entry *entry = read_header(self, self->archive);
+  self->at_end = !entry;
+  self->facts.is_archive = has_format(self, ARCHIVE_FORMAT_ZIP) || has_format(self, ARCHIVE_FORMAT_TAR);
+  if (self->facts.is_archive)
+    open_member(self, entry);
   self->facts.is_packed = self->failure || archive_filter_code(self->archive, 0) != ARCHIVE_FILTER_NONE ||
                           archive_format(self->archive) != ARCHIVE_FORMAT_RAW;
 }
@@ -152,6 +257,8 @@ StsInput *sts_input_open(const char *path, GCancellable *cancellable, GError **e
 }
 
 void sts_input_free(StsInput *self) {
+  close_member(self);
+  g_free(self->member_name);
   g_clear_pointer(&self->archive, archive_read_free);
   g_clear_object(&self->stream);
   g_clear_object(&self->cancellable);

@@ -1,4 +1,4 @@
-/* A file or a pipe, with gzip, xz, zstd, bzip2 or zip taken off. One thread at a time may read it. */
+/* A file or a pipe, with gzip, xz, zstd, bzip2, zip or tar taken off. One thread at a time may read it. */
 #pragma once
 
 #include <gio/gio.h>
@@ -9,7 +9,7 @@ typedef struct {
   int fd;               /* the input's */
   goffset size;         /* 0 for a pipe */
   gint64 modified_time; /* Unix time; 0 for a pipe */
-  gboolean is_repeatable, is_packed, is_zip;
+  gboolean is_repeatable, is_packed, is_archive;
 } StsInputFacts;
 
 /* "-" is standard input. */
@@ -23,8 +23,14 @@ gboolean sts_input_has_changed(const StsInput *self);
 /* The next bytes, valid until the next call. NULL at the end, with @error set if that came early. */
 const char *sts_input_read(StsInput *self, gsize *length, GError **error);
 
-/* Moves on to a zip archive's next file. After FALSE, reading tells whether that was a failure. */
+/* Moves on to an archive's next file. After FALSE, reading tells whether that was a failure. */
 gboolean sts_input_next_member(StsInput *self);
+
+/* Its path in the archive, as valid UTF-8. */
+const char *sts_input_get_member_name(const StsInput *self);
+
+/* Whether the failure lies within a file that is itself compressed, so that the next can be read. */
+gboolean sts_input_has_only_member_failed(const StsInput *self);
 
 /* How much of the file has been read; negative for a pipe. */
 double sts_input_get_fraction(const StsInput *self);

@@ -2,37 +2,31 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-archive.h"
 #include "sts-format.h"
 #include "sts-memory-watch.h"
+#include "sts-origin.h"
 #include "sts-sorter.h"
 
 /* A file that proves too disordered is read again and sorted whole. A pipe has one chance, so its
  * window is wider. */
 enum { FILE_WINDOW = 1 << 14, PIPE_WINDOW = 1 << 18 };
 
-/* A zip archive can have logs and symbols in front of its capture. */
-static const StsFormat *find_capture(StsSource *source, GError **error) {
-  g_autoptr(GError) first_error = NULL;
-
-  do {
-    gsize length;
-    const char *head = sts_source_head(source, &length);
-    const StsFormat *format = sts_format_detect(head, length, first_error ? NULL : &first_error);
-    if (format)
-      return format;
-  } while (sts_source_next_member(source));
-  const GError *failure = sts_source_is_zip(source) ? sts_source_get_failure(source) : NULL;
-  g_propagate_error(error, g_error_copy(failure ? failure : first_error));
-  return NULL;
-}
-
-static StsImporter *read_source(StsSource *source, gsize window, GError **error) {
-  const StsFormat *format = find_capture(source, error);
+static StsImporter *read_file(StsSource *source, gsize window, GError **error) {
+  gsize length;
+  const char *head = sts_source_head(source, &length);
+  const StsFormat *format = sts_format_detect(head, length, error);
 
   if (!format)
     return NULL;
   g_autoptr(StsImporter) importer = sts_importer_new(window);
-  gboolean is_read = format->read(source, importer, error);
+  return format->read(source, importer, error) ? g_steal_pointer(&importer) : NULL;
+}
+
+static StsImporter *read_source(StsSource *source, gsize window, GError **error) {
+  g_autoptr(StsImporter) importer = sts_source_is_archive(source) ? sts_archive_read(source, window, error)
+                                                                  : read_file(source, window, error);
+
   if (sts_source_has_changed(source)) {
     g_clear_error(error);
     g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED,
@@ -41,11 +35,11 @@ static StsImporter *read_source(StsSource *source, gsize window, GError **error)
   }
   const GError *failure = sts_source_get_failure(source);
   /* Where the machine failed, the reader has found a cut that the file does not have. */
-  if (!is_read && failure && failure->domain == G_IO_ERROR) {
+  if (!importer && failure && failure->domain == G_IO_ERROR) {
     g_clear_error(error);
     g_propagate_error(error, g_error_copy(failure));
   }
-  if (!is_read)
+  if (!importer)
     return NULL;
   if (failure)
     sts_importer_warn(importer, _("%s. Only what comes before that is shown."), failure->message);
@@ -74,7 +68,10 @@ static StsCapture *load_now(const StsLoadOptions *options, GCancellable *cancell
   }
   if (!importer || g_cancellable_set_error_if_cancelled(cancellable, error))
     return NULL;
-  return sts_importer_finish(importer, error);
+  StsCapture *capture = sts_importer_finish(importer, error);
+  if (capture)
+    sts_origin_note(capture, options->path);
+  return capture;
 }
 
 StsCapture *sts_load(const StsLoadOptions *options, GCancellable *cancellable, GError **error) {

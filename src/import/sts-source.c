@@ -10,7 +10,7 @@
 #include "sts-spool.h"
 #include "sts-workers.h"
 
-enum { HEAD_SIZE = 1 << 18, BLOCKS_UNPACKED_AHEAD = 4, BLOCKS_IN_MEMORY = 128 };
+enum { HEAD_SIZE = 1 << 18, BLOCKS_UNPACKED_AHEAD = 4, BLOCKS_IN_MEMORY = 128, MAX_MEMBERS_NAMED = 20 };
 
 G_DEFINE_QUARK(sts_load_error, sts_load_error)
 
@@ -45,6 +45,9 @@ struct _StsSource {
   gsize n_unclaimed;
 
   GBytes *whole;
+
+  GPtrArray *member_warnings; /* the first few */
+  gulong n_member_warnings;
 };
 
 static void report(StsSource *self, double fraction) {
@@ -116,7 +119,7 @@ static void stop_unpacking_ahead(StsSource *self) {
   g_clear_error(&self->ahead.failure);
 }
 
-/* FALSE if the file, or the zip archive's member, is empty. */
+/* FALSE if the file, or the archive's member, is empty. */
 static gboolean read_head(StsSource *self) {
   const char *piece;
   gsize length;
@@ -130,11 +133,54 @@ static gboolean read_head(StsSource *self) {
   return self->head->len > 0;
 }
 
-gboolean sts_source_next_member(StsSource *self) {
-  if (!self->facts->is_zip)
-    return FALSE;
+/* Takes @text. */
+static void warn_of_member(StsSource *self, char *text) {
+  if (self->n_member_warnings++ < MAX_MEMBERS_NAMED)
+    g_ptr_array_add(self->member_warnings, text);
+  else
+    g_free(text);
+}
+
+void sts_source_leave_out(StsSource *self, const char *name, const char *reason) {
+  warn_of_member(self, g_strdup_printf(_("The archive’s file “%s” is left out. %s."), name, reason));
+}
+
+GStrv sts_source_describe_members(const StsSource *self) {
+  g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
+  gulong n_more = self->n_member_warnings - self->member_warnings->len;
+
+  for (guint i = 0; i < self->member_warnings->len; i++)
+    g_strv_builder_add(warnings, self->member_warnings->pdata[i]);
+  if (n_more > 0) {
+    g_autofree char *more =
+        g_strdup_printf(ngettext("%lu more file of the archive is left out or cut off.",
+                                 "%lu more files of the archive are left out or cut off.", n_more),
+                        n_more);
+    g_strv_builder_add(warnings, more);
+  }
+  return g_strv_builder_end(warnings);
+}
+
+const char *sts_source_get_member_name(const StsSource *self) {
+  return sts_input_get_member_name(self->input);
+}
+
+/* FALSE if the archive itself has failed. */
+static gboolean leave_member(StsSource *self) {
   stop_unpacking_ahead(self);
-  for (gboolean has_more = TRUE; has_more && !self->failure;) {
+  self->n_unclaimed = 0;
+  g_clear_pointer(&self->whole, g_bytes_unref);
+  if (g_error_matches(self->failure, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED) &&
+      sts_input_has_only_member_failed(self->input)) {
+    warn_of_member(self, g_strdup_printf(_("The archive’s file “%s” ends early. %s."),
+                                         sts_source_get_member_name(self), self->failure->message));
+    g_clear_error(&self->failure);
+  }
+  return !self->failure;
+}
+
+gboolean sts_source_next_member(StsSource *self) {
+  for (gboolean has_more = self->facts->is_archive; has_more && leave_member(self);) {
     has_more = sts_input_next_member(self->input);
     if (read_head(self))
       return TRUE;
@@ -150,6 +196,7 @@ StsSource *sts_source_open(const char *path, GCancellable *cancellable, StsProgr
   self->progress = progress;
   self->progress_data = progress_data;
   self->head = g_string_new(NULL);
+  self->member_warnings = g_ptr_array_new_with_free_func(g_free);
   self->block_size = sts_workers_get_block_size();
   self->input = sts_input_open(path, cancellable, error);
   if (!self->input)
@@ -168,6 +215,7 @@ StsSource *sts_source_open(const char *path, GCancellable *cancellable, StsProgr
 void sts_source_free(StsSource *self) {
   stop_unpacking_ahead(self);
   g_free(self->path);
+  g_ptr_array_unref(self->member_warnings);
   g_clear_pointer(&self->input, sts_input_free);
   g_clear_pointer(&self->whole, g_bytes_unref);
   g_clear_object(&self->cancellable);
@@ -184,8 +232,8 @@ const char *sts_source_get_path(const StsSource *self) {
   return self->path;
 }
 
-gboolean sts_source_is_zip(const StsSource *self) {
-  return self->facts->is_zip;
+gboolean sts_source_is_archive(const StsSource *self) {
+  return self->facts->is_archive;
 }
 
 void sts_source_set_symbol_dirs(StsSource *self, const char *const *dirs) {

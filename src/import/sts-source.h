@@ -1,4 +1,4 @@
-/* The bytes of a capture, from a file or a pipe, with gzip, xz, zstd, bzip2 or zip taken off. */
+/* The bytes of a capture, from a file or a pipe, with gzip, xz, zstd, bzip2, zip or tar taken off. */
 #pragma once
 
 #include <gio/gio.h>
@@ -19,11 +19,20 @@ gboolean sts_source_is_repeatable(const StsSource *self);
 /* NULL for a pipe. */
 const char *sts_source_get_path(const StsSource *self);
 
-gboolean sts_source_is_zip(const StsSource *self);
+gboolean sts_source_is_archive(const StsSource *self);
 
-/* Moves on to a zip archive's next file, whose head and blocks the source then gives. After FALSE, which any
+/* Moves on to an archive's next file, whose head and blocks the source then gives. After FALSE, which any
  * other source returns, nothing more may be read. */
 gboolean sts_source_next_member(StsSource *self);
+
+/* That file's path in the archive, valid until the next. */
+const char *sts_source_get_member_name(const StsSource *self);
+
+/* Notes that the archive's file @name is not in the capture. @reason is a sentence without its full stop. */
+void sts_source_leave_out(StsSource *self, const char *name, const char *reason);
+
+/* Warnings about those files, and about any that ended early. */
+GStrv sts_source_describe_members(const StsSource *self);
 
 /* Where the user keeps the binaries that the capture refers to. The list is borrowed, and can be NULL. */
 void sts_source_set_symbol_dirs(StsSource *self, const char *const *dirs);

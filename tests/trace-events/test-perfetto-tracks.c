@@ -121,7 +121,7 @@ static void test_legacy(void) {
   g_assert_cmpstr(describe_flows(capture), ==, "whole@106000>nested@121000");
   g_assert_cmpstr(describe_counters(capture), ==, "heap used 160000:9");
   g_assert_cmpstr(process_of(capture, "old"), ==, "game");
-  g_assert_true(sts_test_has_warning(capture, "1 record of an unknown kind"));
+  g_assert_true(sts_test_has_warning(capture, "was passed over: track_event phase"));
 }
 
 static void put_packet(GString *trace, guint field, const void *content, gsize length) {
@@ -173,7 +173,7 @@ static void test_damage(void) {
   g_autoptr(StsCapture) capture = load_bytes(g_string_append_len(trace, after->str, (gssize)after->len - 1));
   assert_list(capture, MARKERS, "name", "before|after");
   g_assert_true(sts_test_has_warning(capture, "cut off or damaged"));
-  g_assert_true(sts_test_has_warning(capture, "1 packet holds data that is not shown"));
+  g_assert_true(sts_test_has_warning(capture, "was passed over: android_log (1)."));
   g_assert_true(sts_test_has_warning(capture, "1 packet comes from another machine"));
   g_assert_true(sts_test_has_warning(capture, "A buffer filled up"));
 }

@@ -1,7 +1,8 @@
-/* Gathers the files of a Windows recording: the members of a zip archive, those that a .CvTrace names, or
+/* Gathers the files of a Windows recording: the members of an archive, those that a .CvTrace names, or
  * those that PerfView leaves side by side. */
 #include <glib/gi18n.h>
 
+#include "../sts-archive.h"
 #include "../sts-format.h"
 #include "../sts-load-error.h"
 #include "sts-cv-trace.h"
@@ -93,6 +94,8 @@ static void read_member(Recording *self) {
     sts_etl_files_read(self->files, self->source, &error);
   else if (!self->description && sts_cv_trace_detect(head, length))
     self->description = sts_cv_trace_read(self->source, &error);
+  else
+    sts_archive_pass_member(self->source);
   if (error)
     g_ptr_array_add(self->problems, g_strdup(error->message));
 }
@@ -102,7 +105,7 @@ static void gather(Recording *self) {
     read_member(self);
   while (sts_source_next_member(self->source));
 
-  if (sts_source_is_zip(self->source) || !sts_source_get_path(self->source))
+  if (sts_source_is_archive(self->source) || !sts_source_get_path(self->source))
     return;
   if (self->log->files->len > 0)
     read_siblings(self);
@@ -124,7 +127,6 @@ static gboolean read_recording(StsSource *source, StsImporter *importer, GError 
                             g_ptr_array_new_with_free_func(g_free)};
 
   log->capture->format = "etl";
-  log->damage->is_from_windows = TRUE;
   gather(&self);
   if (g_cancellable_set_error_if_cancelled(sts_source_get_cancellable(source), error))
     return FALSE;

@@ -30,9 +30,10 @@ struct _StsClocks {
 
 static const StsColumn schema[] = {STS_COLUMN(Clock, reading), STS_COLUMN(Clock, time), {0}};
 
-StsClocks *sts_clocks_new(void) {
+StsClocks *sts_clocks_new(guint32 primary) {
   StsClocks *self = g_new0(StsClocks, 1);
 
+  self->primary = primary;
   self->clocks = g_array_new(FALSE, FALSE, sizeof(Clock));
   self->readings = g_array_new(FALSE, FALSE, sizeof(Reading));
   return self;

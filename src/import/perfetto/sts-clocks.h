@@ -8,7 +8,8 @@ enum { STS_CLOCK_MONOTONIC = 3, STS_CLOCK_MONOTONIC_RAW = 5, STS_CLOCK_BOOTTIME 
 
 typedef struct _StsClocks StsClocks;
 
-StsClocks *sts_clocks_new(void);
+/* @primary is to be the trace's clock; with 0, the snapshots say which is. */
+StsClocks *sts_clocks_new(guint32 primary);
 void sts_clocks_free(StsClocks *self);
 
 /* First all snapshots are added, since one can follow the packets that need it; then they are resolved. */

@@ -28,9 +28,21 @@ typedef enum {
   STS_PACKET_TRACK_DESCRIPTOR = 60,
   STS_PACKET_MODULE_SYMBOLS = 61,
   STS_PACKET_PERF_SAMPLE = 66,
+  STS_PACKET_WRITER_PID = 79,
   STS_PACKET_MACHINE_ID = 98,
+  STS_PACKET_TASK_STATE = 117,
+  STS_PACKET_TASK_RENAME = 120,
+  STS_PACKET_GENERIC_PROCESS_TREE = 122,
   STS_PACKET_ZSTD = 133,
 } StsPacketField;
+
+static inline gboolean sts_packet_has_events(const StsMessage *packet) {
+  return sts_message_has(packet, STS_PACKET_FTRACE_EVENTS) ||
+         sts_message_has(packet, STS_PACKET_TRACK_EVENT) || sts_message_has(packet, STS_PACKET_PERF_SAMPLE) ||
+         sts_message_has(packet, STS_PACKET_TASK_STATE) ||
+         sts_message_has(packet, STS_PACKET_STREAMING_PROFILE) ||
+         sts_message_has(packet, STS_PACKET_CHROME_EVENTS);
+}
 
 typedef struct {
   StsSource *source;

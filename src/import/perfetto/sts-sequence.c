@@ -2,14 +2,13 @@
 
 enum { DEFAULTS_TRACK_EVENT = 11, DEFAULTS_PERF_SAMPLE = 12, DEFAULTS_CLOCK_ID = 58 };
 enum { TRACK_UUID = 11, COUNTER_TRACKS = 31, DOUBLE_COUNTER_TRACKS = 45 };
-enum { SAMPLE_TIMEBASE = 1, TIMEBASE_TRACEPOINT = 3, TRACEPOINT_NAME = 1 };
 enum { ENTRY_IID = 1, ENTRY_TEXT = 2 };
 enum { LOCATION_FILE = 2, LOCATION_FUNCTION = 3, LOCATION_LINE = 4 };
 
 StsSequence *sts_sequence_new(guint32 id) {
   StsSequence *self = g_new(StsSequence, 1);
 
-  *self = (StsSequence){.id = id, .sampled_event = STS_EVENT_SAMPLE, .last_thread_event = STS_NO_TIME};
+  *self = (StsSequence){.id = id, .last_thread_event = STS_NO_TIME};
   return self;
 }
 
@@ -20,7 +19,11 @@ void sts_sequence_free(StsSequence *self) {
 
 void sts_sequence_clear(StsSequence *self, guint32 generation) {
   sts_id_map_clear(&self->interned);
-  sts_sequence_set_defaults(self, sts_text_of(""));
+  self->clock_id = 0;
+  self->track = 0;
+  self->timebase = (StsTimebase){STS_EVENT_SAMPLE};
+  for (gsize i = 0; i < G_N_ELEMENTS(self->counter_tracks); i++)
+    g_clear_pointer(&self->counter_tracks[i], g_array_unref);
   self->generation = generation;
   self->has_gap = FALSE;
 }
@@ -34,27 +37,14 @@ static void set_counter_tracks(GArray **tracks, const StsMessage *defaults, guin
     *tracks = g_array_append_val(*tracks ? *tracks : g_array_new(FALSE, FALSE, sizeof uuid), uuid);
 }
 
-static StsEventType find_sampled_event(const StsMessage *defaults) {
-  static const guint path[] = {SAMPLE_TIMEBASE, TIMEBASE_TRACEPOINT};
-  StsMessage message;
-
-  sts_message_enter(defaults, DEFAULTS_PERF_SAMPLE, &message);
-  for (gsize i = 0; i < G_N_ELEMENTS(path); i++)
-    sts_message_decode(&message, sts_message_bytes(&message, path[i]));
-  StsText name = sts_message_bytes(&message, TRACEPOINT_NAME);
-  if (sts_text_ends_with(name, "sched_switch"))
-    return STS_EVENT_SWITCH;
-  return sts_text_ends_with(name, "sched_waking") ? STS_EVENT_WAKING : STS_EVENT_SAMPLE;
-}
-
-void sts_sequence_set_defaults(StsSequence *self, StsText defaults) {
+void sts_sequence_set_defaults(StsSequence *self, StsText defaults, StsStrings *strings) {
   StsMessage message, events;
 
   sts_message_decode(&message, defaults);
   sts_message_enter(&message, DEFAULTS_TRACK_EVENT, &events);
   self->clock_id = sts_message_number(&message, DEFAULTS_CLOCK_ID);
   self->track = sts_message_number(&events, TRACK_UUID);
-  self->sampled_event = find_sampled_event(&message);
+  self->timebase = sts_timebase_read(sts_message_bytes(&message, DEFAULTS_PERF_SAMPLE), strings);
   set_counter_tracks(&self->counter_tracks[0], &events, COUNTER_TRACKS);
   set_counter_tracks(&self->counter_tracks[1], &events, DOUBLE_COUNTER_TRACKS);
 }

@@ -3,6 +3,7 @@
 
 #include "../trackers/sts-trace-event.h"
 #include "sts-packets.h"
+#include "sts-timebase.h"
 
 /* The first of these are the fields of InternedData. */
 typedef enum {
@@ -21,15 +22,17 @@ typedef enum {
 } StsInterned;
 
 typedef struct {
-  guint32 id;
+  guint32 id; /* differs between files too */
+  gboolean has_begun, has_ftrace;
+  gint32 writer;      /* the process, as the tracing service knows it; 0 if unknown */
   guint32 generation; /* changes whenever the state is cleared, and differs between sequences */
   gboolean has_gap;   /* packets were lost since then, so the state cannot be used */
   StsIdMap interned;
 
   guint32 clock_id;
   guint64 track;
-  GArray *counter_tracks[2];  /* of guint64, or NULL: for integers, then for doubles */
-  StsEventType sampled_event; /* the tracepoint at which samples are taken, else STS_EVENT_SAMPLE */
+  GArray *counter_tracks[2]; /* of guint64, or NULL: for integers, then for doubles */
+  StsTimebase timebase;
 
   /* The thread that writes it, where that is known. Old traces count time from its descriptor. */
   gboolean has_thread;
@@ -43,7 +46,7 @@ StsSequence *sts_sequence_new(guint32 id);
 void sts_sequence_free(StsSequence *self);
 
 void sts_sequence_clear(StsSequence *self, guint32 generation);
-void sts_sequence_set_defaults(StsSequence *self, StsText defaults);
+void sts_sequence_set_defaults(StsSequence *self, StsText defaults, StsStrings *strings);
 
 /* Takes the texts of an InternedData. */
 void sts_sequence_intern_texts(StsSequence *self, StsText data, StsStrings *strings);

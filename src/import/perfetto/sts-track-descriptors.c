@@ -38,16 +38,28 @@ static const char *const chrome_threads[] = {[1] = "Main",
                                              [17] = "CrUtilityMain",
                                              [18] = "CrGpuMain"};
 
+typedef struct {
+  const char *bytes;
+  gsize size;
+  gint32 writer;
+} Added;
+
 struct _StsTrackDescriptors {
+  const StsTaskIds *ids;
+  GArray *added;
+  GStringChunk *copies;
   StsStrings *strings;
   StsSliceTracker *slices;
   StsIdMap numbers;
   GPtrArray *tracks;
 };
 
-StsTrackDescriptors *sts_track_descriptors_new(StsImporter *importer) {
+StsTrackDescriptors *sts_track_descriptors_new(StsImporter *importer, const StsTaskIds *ids) {
   StsTrackDescriptors *self = g_new0(StsTrackDescriptors, 1);
 
+  self->ids = ids;
+  self->added = g_array_new(FALSE, FALSE, sizeof(Added));
+  self->copies = g_string_chunk_new(1 << 12);
   self->strings = sts_importer_get_capture(importer)->strings;
   self->slices = sts_importer_get_slices(importer);
   self->tracks = g_ptr_array_new_with_free_func(g_free);
@@ -55,6 +67,8 @@ StsTrackDescriptors *sts_track_descriptors_new(StsImporter *importer) {
 }
 
 void sts_track_descriptors_free(StsTrackDescriptors *self) {
+  g_array_unref(self->added);
+  g_string_chunk_free(self->copies);
   sts_id_map_clear(&self->numbers);
   g_ptr_array_unref(self->tracks);
   g_free(self);
@@ -69,28 +83,6 @@ StsTrackDescriptor *sts_track_descriptors_get(StsTrackDescriptors *self, guint64
   return g_ptr_array_index(self->tracks, index);
 }
 
-StsGivenId sts_given_id_from_number(gint64 number, StsStrings *strings) {
-  char digits[24];
-
-  if (number >= 0 && number <= G_MAXINT32)
-    return number;
-  g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, number);
-  return STS_GIVEN_TEXT | sts_strings_add(strings, digits);
-}
-
-StsStringId sts_name_program(StsText command, StsStrings *strings) {
-  /* A kernel thread's name can hold a slash too, but not at its start. */
-  if (sts_text_starts_with(command, "/") || sts_text_starts_with(command, "./")) {
-    command = sts_scan_word(&command);
-    command.at = sts_text_find_last(command, '/') + 1;
-  }
-  return sts_text_intern(command, strings);
-}
-
-static StsGivenId get_id(StsTrackDescriptors *self, const StsMessage *message, guint field) {
-  return sts_given_id_from_number((gint64)sts_message_number(message, field), self->strings);
-}
-
 static StsStringId name_chrome_type(StsTrackDescriptors *self, const StsMessage *track, guint field,
                                     const char *const *names, gsize n_names) {
   StsMessage chrome;
@@ -100,16 +92,22 @@ static StsStringId name_chrome_type(StsTrackDescriptors *self, const StsMessage 
   return type < n_names && names[type] ? sts_strings_add(self->strings, names[type]) : STS_NO_STRING;
 }
 
-static StsActor add_thread(StsTrackDescriptors *self, const StsMessage *thread, StsStringId other_name) {
-  StsActor actor = {get_id(self, thread, THREAD_PID), get_id(self, thread, THREAD_TID)};
+static StsActor add_thread(StsTrackDescriptors *self, const StsMessage *thread, gint32 writer,
+                           StsStringId other_name) {
+  StsGivenId pid =
+      sts_task_ids_resolve_process(self->ids, writer, (gint64)sts_message_number(thread, THREAD_PID));
+  StsActor actor = {pid, sts_task_ids_resolve_thread(self->ids, writer, pid,
+                                                     (gint64)sts_message_number(thread, THREAD_TID))};
   StsStringId name = sts_message_string(thread, THREAD_NAME, self->strings);
 
   sts_slice_tracker_name_thread(self->slices, actor, name != STS_NO_STRING ? name : other_name);
   return actor;
 }
 
-static StsGivenId add_process(StsTrackDescriptors *self, const StsMessage *process, StsStringId other_name) {
-  StsGivenId pid = get_id(self, process, PROCESS_PID);
+static StsGivenId add_process(StsTrackDescriptors *self, const StsMessage *process, gint32 writer,
+                              StsStringId other_name) {
+  StsGivenId pid =
+      sts_task_ids_resolve_process(self->ids, writer, (gint64)sts_message_number(process, PROCESS_PID));
   StsStringId name = sts_message_string(process, PROCESS_NAME, self->strings);
   StsText rest = process->whole, command;
 
@@ -119,12 +117,14 @@ static StsGivenId add_process(StsTrackDescriptors *self, const StsMessage *proce
   return pid;
 }
 
-StsActor sts_track_descriptors_add_thread(StsTrackDescriptors *self, const StsMessage *thread) {
-  return add_thread(self, thread, STS_NO_STRING);
+StsActor sts_track_descriptors_add_thread(StsTrackDescriptors *self, const StsMessage *thread,
+                                          gint32 writer) {
+  return add_thread(self, thread, writer, STS_NO_STRING);
 }
 
-StsGivenId sts_track_descriptors_add_process(StsTrackDescriptors *self, const StsMessage *process) {
-  return add_process(self, process, STS_NO_STRING);
+StsGivenId sts_track_descriptors_add_process(StsTrackDescriptors *self, const StsMessage *process,
+                                             gint32 writer) {
+  return add_process(self, process, writer, STS_NO_STRING);
 }
 
 static void set_counter(StsTrackDescriptor *track, const StsMessage *counter) {
@@ -136,11 +136,18 @@ static void set_counter(StsTrackDescriptor *track, const StsMessage *counter) {
   track->unit = MAX((gint64)sts_message_number(counter, COUNTER_UNIT), 1);
 }
 
-void sts_track_descriptors_add(StsTrackDescriptors *self, StsText descriptor) {
+void sts_track_descriptors_add(StsTrackDescriptors *self, StsText descriptor, gint32 writer) {
+  gsize size = sts_text_length(descriptor);
+  Added added = {g_string_chunk_insert_len(self->copies, descriptor.at, (gssize)size), size, writer};
+
+  g_array_append_val(self->added, added);
+}
+
+static void read_descriptor(StsTrackDescriptors *self, const Added *added) {
   static const guint name_fields[] = {TRACK_ATRACE_NAME, TRACK_STATIC_NAME, TRACK_NAME};
   StsMessage message, inner;
 
-  sts_message_decode(&message, descriptor);
+  sts_message_decode(&message, (StsText){added->bytes, added->bytes + added->size});
   StsTrackDescriptor *track = sts_track_descriptors_get(self, sts_message_number(&message, TRACK_UUID));
   if (sts_message_has(&message, TRACK_PARENT))
     track->parent = sts_message_number(&message, TRACK_PARENT);
@@ -151,13 +158,13 @@ void sts_track_descriptors_add(StsTrackDescriptors *self, StsText descriptor) {
   if (sts_message_enter(&message, TRACK_THREAD, &inner)) {
     StsStringId name =
         name_chrome_type(self, &message, TRACK_CHROME_THREAD, chrome_threads, G_N_ELEMENTS(chrome_threads));
-    track->owner = add_thread(self, &inner, name != STS_NO_STRING ? name : track->name);
+    track->owner = add_thread(self, &inner, added->writer, name != STS_NO_STRING ? name : track->name);
     track->scope = STS_SCOPE_THREAD;
     track->is_thread = TRUE;
   } else if (sts_message_enter(&message, TRACK_PROCESS, &inner)) {
     StsStringId name = name_chrome_type(self, &message, TRACK_CHROME_PROCESS, chrome_processes,
                                         G_N_ELEMENTS(chrome_processes));
-    track->owner.pid = add_process(self, &inner, name != STS_NO_STRING ? name : track->name);
+    track->owner.pid = add_process(self, &inner, added->writer, name != STS_NO_STRING ? name : track->name);
     track->scope = MAX(track->scope, STS_SCOPE_PROCESS);
   } else if (sts_message_enter(&message, TRACK_COUNTER, &inner)) {
     set_counter(track, &inner);
@@ -185,6 +192,10 @@ static StsStringId name_counter(StsTrackDescriptors *self, const StsTrackDescrip
 }
 
 void sts_track_descriptors_resolve(StsTrackDescriptors *self) {
+  for (guint i = 0; i < self->added->len; i++)
+    read_descriptor(self, &g_array_index(self->added, Added, i));
+  g_array_set_size(self->added, 0);
+  g_string_chunk_clear(self->copies);
   for (guint i = 0; i < self->tracks->len; i++) {
     StsTrackDescriptor *track = g_ptr_array_index(self->tracks, i);
     const StsTrackDescriptor *above = track;

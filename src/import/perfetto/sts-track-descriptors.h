@@ -1,8 +1,7 @@
 /* The tracks that track events name: threads, processes, counters, and a program's own. */
 #pragma once
 
-#include "../sts-importer.h"
-#include "sts-wire.h"
+#include "sts-task-ids.h"
 
 typedef enum {
   STS_SCOPE_GLOBAL,
@@ -30,22 +29,18 @@ typedef struct {
 
 typedef struct _StsTrackDescriptors StsTrackDescriptors;
 
-StsTrackDescriptors *sts_track_descriptors_new(StsImporter *importer);
+StsTrackDescriptors *sts_track_descriptors_new(StsImporter *importer, const StsTaskIds *ids);
 void sts_track_descriptors_free(StsTrackDescriptors *self);
 
-/* First all descriptors are added, since one can follow its events or its children; then they are resolved.
- */
-void sts_track_descriptors_add(StsTrackDescriptors *self, StsText descriptor);
+/* First all descriptors are added, since one can follow its events or its children, or precede the process
+ * tree that explains its ids; then they are resolved. @writer is the packet's trusted_pid. */
+void sts_track_descriptors_add(StsTrackDescriptors *self, StsText descriptor, gint32 writer);
 void sts_track_descriptors_resolve(StsTrackDescriptors *self);
 
 /* These name a ThreadDescriptor's thread and a ProcessDescriptor's process. */
-StsActor sts_track_descriptors_add_thread(StsTrackDescriptors *self, const StsMessage *thread);
-StsGivenId sts_track_descriptors_add_process(StsTrackDescriptors *self, const StsMessage *process);
+StsActor sts_track_descriptors_add_thread(StsTrackDescriptors *self, const StsMessage *thread, gint32 writer);
+StsGivenId sts_track_descriptors_add_process(StsTrackDescriptors *self, const StsMessage *process,
+                                             gint32 writer);
 
 /* A track that nothing described is a nameless global one. Valid as long as @self. */
 StsTrackDescriptor *sts_track_descriptors_get(StsTrackDescriptors *self, guint64 uuid);
-
-StsGivenId sts_given_id_from_number(gint64 number, StsStrings *strings);
-
-/* The first word of a command line, without its folders. */
-StsStringId sts_name_program(StsText command, StsStrings *strings);

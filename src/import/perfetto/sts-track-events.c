@@ -171,6 +171,24 @@ static void read_extra_counters(Reading *self, guint tracks_field, guint values_
   }
 }
 
+/* Each file numbers its tracks and flows for itself, so they are scattered apart. */
+static StsLinkId keep_in_file(const Reading *self, StsLinkId id) {
+  id.number ^= self->events->file * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+  return id;
+}
+
+/* Spans that two files have of one thread need not nest, so the later file's get a lane of their own. */
+static void choose_lane(Reading *self) {
+  StsTrackEvents *events = self->events;
+  guint64 thread = sts_id_pair(self->event.actor.pid, self->event.actor.tid);
+  guint32 first = sts_id_map_get(&events->first_files, thread);
+
+  if (first == STS_NO_ID)
+    sts_id_map_set(&events->first_files, thread, events->file);
+  else if (first != events->file)
+    self->event.series = events->file_name;
+}
+
 static void add_flows(const Reading *self) {
   static const struct {
     guint field;
@@ -185,11 +203,12 @@ static void add_flows(const Reading *self) {
   StsLinkId id = {sts_message_number(&self->legacy, LEGACY_BIND_ID), 0};
 
   if (direction != 0)
-    sts_slice_tracker_add_flow(self->events->slices, &self->event, id, direction);
+    sts_slice_tracker_add_flow(self->events->slices, &self->event, keep_in_file(self, id), direction);
   for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
     StsWireNumbers ids = sts_message_numbers(&self->message, kinds[i].field, kinds[i].is_fixed64);
     while (sts_wire_numbers_next(&ids, &id.number))
-      sts_slice_tracker_add_flow(self->events->slices, &self->event, id, STS_FLOW_ARRIVES | kinds[i].role);
+      sts_slice_tracker_add_flow(self->events->slices, &self->event, keep_in_file(self, id),
+                                 STS_FLOW_ARRIVES | kinds[i].role);
   }
 }
 
@@ -197,6 +216,9 @@ static void add_event(Reading *self) {
   StsTraceEvent *event = &self->event;
   StsSequence *sequence = self->sequence;
 
+  event->id = keep_in_file(self, event->id);
+  if (self->events->file_name != STS_NO_STRING && event->series == STS_NO_STRING)
+    choose_lane(self);
   if (!sts_phase_is_flow(event->phase))
     event->arguments = sts_annotations_pack(self->events->capture, sequence, &self->message,
                                             sts_phase_is_end(event->phase) ? STS_NO_STRING : self->category,
@@ -220,8 +242,6 @@ static void add_typed(Reading *self, const StsTrackDescriptor *track, guint64 ty
     event->series =
         track->name != STS_NO_STRING ? track->name : sts_strings_add(self->events->capture->strings, "async");
   }
-  if (type == TYPE_END)
-    event->name = STS_NO_STRING;
   add_event(self);
 }
 
@@ -232,8 +252,9 @@ static void identify_legacy(Reading *self) {
   guint field = sts_message_has(legacy, LEGACY_LOCAL_ID)    ? LEGACY_LOCAL_ID
                 : sts_message_has(legacy, LEGACY_GLOBAL_ID) ? LEGACY_GLOBAL_ID
                                                             : LEGACY_ID;
-  gboolean is_local = field == LEGACY_LOCAL_ID || (field == LEGACY_ID && sts_phase_is_async(event->phase));
+  gboolean is_local = field == LEGACY_LOCAL_ID;
 
+  event->has_plain_id = field == LEGACY_ID;
   event->id.number = sts_message_number(legacy, field);
   event->id.scope =
       sts_slice_tracker_get_scope(self->events->slices, self->category,
@@ -254,6 +275,22 @@ static void add_legacy_counters(const Reading *self) {
   }
 }
 
+/* Phase M only names things, and an event with neither a type nor a phase only carries counters. */
+static void pass_over(const Reading *self) {
+  guint type = sts_message_number(&self->message, EVENT_TYPE);
+  char phase = self->event.phase, kind[40];
+
+  if (phase == 'M' || (phase == 0 && type == 0 &&
+                       (sts_message_has(&self->message, EVENT_EXTRA_VALUES) ||
+                        sts_message_has(&self->message, EVENT_EXTRA_DOUBLE_VALUES))))
+    return;
+  if (g_ascii_isgraph(phase))
+    g_snprintf(kind, sizeof kind, "track_event phase '%c'", phase);
+  else
+    g_snprintf(kind, sizeof kind, "track_event type %u", type);
+  sts_importer_pass_over(self->events->importer, kind, 1);
+}
+
 static void add_legacy(Reading *self) {
   const StsMessage *legacy = &self->legacy;
   StsStrings *strings = self->events->capture->strings;
@@ -271,7 +308,7 @@ static void add_legacy(Reading *self) {
     event->series = self->category != STS_NO_STRING ? self->category : sts_strings_add(strings, "async");
 
   if (!sts_phase_is_shown(event->phase))
-    self->events->damage->counts[STS_DAMAGE_UNKNOWN_RECORDS] += event->phase != 'M';
+    pass_over(self);
   else if (event->time + event->duration >= STS_TRACE_TIME_LIMIT)
     self->events->damage->counts[STS_DAMAGE_UNREADABLE_RECORDS]++;
   else if (event->phase == 'C')
@@ -281,14 +318,15 @@ static void add_legacy(Reading *self) {
 }
 
 static void override_actor(Reading *self) {
-  StsStrings *strings = self->events->capture->strings;
+  const StsTaskIds *ids = self->events->ids;
+  gint32 writer = self->sequence->writer, tid = (gint32)sts_message_number(&self->legacy, LEGACY_TID);
   StsActor *actor = &self->event.actor;
 
   if (sts_message_has(&self->legacy, LEGACY_PID))
     actor->tid = actor->pid =
-        sts_given_id_from_number((gint32)sts_message_number(&self->legacy, LEGACY_PID), strings);
-  if ((gint32)sts_message_number(&self->legacy, LEGACY_TID) > 0)
-    actor->tid = (gint32)sts_message_number(&self->legacy, LEGACY_TID);
+        sts_task_ids_resolve_process(ids, writer, (gint32)sts_message_number(&self->legacy, LEGACY_PID));
+  if (tid > 0)
+    actor->tid = sts_task_ids_resolve_thread(ids, writer, actor->pid, tid);
 }
 
 gboolean sts_track_events_add(StsTrackEvents *self, StsSequence *sequence, StsText bytes, StsTime time) {

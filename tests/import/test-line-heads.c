@@ -89,6 +89,10 @@ static const Story stories[] = {
          REPORT("           t6-6     0d..2.", "03", "6", "5")
              REPORT("one:       t6-6     0d..2.", "04", "6", "5"),
      STS_ITEMS_SWITCHES, "time", "1000001000|1000003000", ""},
+    {"report/raw-stack",
+     "a-5 [000] 1.000001: sched_switch: a:5 [120] Z ==> swapper/0:0 [120]\n"
+     "a-5 [000] 1.000002: kernel_stack: size=1 caller=ARRAY[ff, 47]\n",
+     STS_ITEMS_THREADS, "tid", "5", "stack (1)"},
     {"colon-in-name", "          io: rd-5     [000] 1.000001: tracing_mark_write: hello\n", STS_ITEMS_THREADS,
      "name", "io: rd"},
     {"function-tracer",
@@ -163,6 +167,7 @@ static void test_refusals(void) {
       {"8,0 3 1 0.000000000 697 G W 223490 + 8 [a]\n8,0 3 2 0.000001829 697 P R [a]\n", "blkparse"},
       {"app;main;work 12\napp;main 3\n", "folded stacks"},
       {"# callgrind format\nversion: 1\n", "callgrind"},
+      {"<html>\r<script>\r</script>\n", "carriage returns"},
       {"SIMPLEPERF\1\n", "protobuf"},
       {"for (i = 0; i < 3; i++)\n\tface = 12;\n\tadded one\n", "not a capture"},
   };

@@ -28,6 +28,7 @@ enum {
   KIND_EVENT = STS_FIRST_LINE_KIND,
   KIND_KERNEL_STACK,
   KIND_USER_STACK,
+  KIND_RAW_STACK, /* a field of bytes, from "trace-cmd report -R" */
   KIND_TICKS,
   KIND_UNREADABLE,
   KIND_FIRST_INSTANCE,
@@ -200,9 +201,9 @@ static guint take_instance(Header *header) {
 
 static inline guint parse_stack_title(StsText text) {
   if (sts_text_starts_with(text, "kernel_stack:") || sts_text_starts_with(text, "<stack trace"))
-    return KIND_KERNEL_STACK;
+    return sts_text_find(text, " caller=") ? KIND_RAW_STACK : KIND_KERNEL_STACK;
   if (sts_text_starts_with(text, "user_stack:") || sts_text_starts_with(text, "<user stack trace"))
-    return KIND_USER_STACK;
+    return sts_text_find(text, " caller=") ? KIND_RAW_STACK : KIND_USER_STACK;
   return KIND_EVENT;
 }
 
@@ -281,6 +282,10 @@ static StsLineResult take_entry(guint kind, const StsEvent *event, gpointer data
     return STS_LINE_UNDERSTOOD;
   }
   if (G_UNLIKELY(kind != KIND_EVENT)) {
+    if (kind == KIND_RAW_STACK) {
+      sts_importer_pass_over(self->importer, "stack", 1);
+      return STS_LINE_UNDERSTOOD;
+    }
     self->counts_ticks |= kind == KIND_TICKS;
     if (kind < KIND_FIRST_INSTANCE)
       return STS_LINE_UNREADABLE;

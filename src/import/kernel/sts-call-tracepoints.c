@@ -57,13 +57,13 @@ static gboolean find_quoted(StsText fields, StsText *quoted) {
 
 /* "fd: 3, buf: 7f00" or, raw, "__syscall_nr=0 fd=3 buf=0x7f00". Recent kernels put what a pointer points to
  * behind it, in quotes, and spell out openat's flags. */
-static void read_arguments(StsText text, const StsCall *call, StsSlots *slots) {
+static void read_arguments(StsText text, const StsCall *call, StsStrings *strings, StsSlots *slots) {
   gboolean is_raw = sts_scan_literal(&text, "__syscall_nr=") || sts_scan_literal(&text, "nr=");
   StsText path = text;
   guint64 value;
 
   if (has_path(call) && (is_raw ? sts_scan_past(&path, "_val=") : find_quoted(text, &path)))
-    sts_slots_set_text(slots, PATH, path);
+    sts_slots_set_text(slots, PATH, sts_text_from_printed(path, strings));
   for (int i = 0; i < N_ARGUMENTS && sts_scan_past(&text, is_raw ? "=" : ": "); i++) {
     if (sts_text_starts_with(text, "O_"))
       sts_slots_set_number(slots, i, sts_scan_past(&text, "O_CLOEXEC") ? STS_LINUX_O_CLOEXEC : 0);
@@ -98,7 +98,7 @@ STS_FLATTEN gboolean sts_named_call_read_printed(StsText name, StsText text, con
   if (row.detail && is_exit)
     read_result(text, &slots);
   else if (row.detail)
-    read_arguments(text, row.detail, &slots);
+    read_arguments(text, row.detail, system->strings, &slots);
   event->type = row.type;
   return build_named_call(&row, &slots, system, event);
 }
@@ -154,7 +154,7 @@ static gboolean read_numbered_call(const StsTracepoint *self, StsText text, cons
   if (sts_scan_literal(&text, "NR "))
     read_number_and_values(text, &slots);
   else if (sts_text_starts_with(text, "id="))
-    sts_slots_read_printed(&slots, self, text);
+    sts_slots_read_printed(&slots, self, text, system->strings);
   else /* the kernel's "sys_exit(…)" is the call that ends a thread */
     return sts_named_call_read_printed(sts_text_of("exit"), text, system, event);
   if (sts_scan_past(&text, " args=ARRAY["))
@@ -179,7 +179,8 @@ static gboolean read_path(const StsTracepoint *self, StsText text, const StsTrac
       return sts_tracepoint_read_by_name(self, text, system, event);
     if (!sts_scan_past(&text, "name="))
       return FALSE;
-    path = sts_text_starts_with(text, "(fault)") ? sts_text_of("") : text;
+    path = sts_text_starts_with(text, "(fault)") ? sts_text_of("")
+                                                 : sts_text_from_printed(text, system->strings);
   }
   sts_slots_set_text(&slots, 0, path);
   return build_path(self, &slots, system, event);

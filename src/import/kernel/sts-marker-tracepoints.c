@@ -18,10 +18,12 @@ static gboolean read_print(const StsTracepoint *self, StsText text, const StsTra
   StsText writer = sts_scan_word(&rest);
 
   sts_scan_char(&rest, ' ');
-  if (sts_text_ends_with(writer, ":") ||
-      (sts_text_starts_with(writer, "ip=") && sts_scan_literal(&rest, "buf=")))
-    text = rest;
-  return sts_parse_marker(text, system->strings, event);
+  if (sts_text_starts_with(writer, "ip=") && sts_scan_literal(&rest, "buf=")) {
+    StsSlots slots = {0};
+    sts_slots_set_text(&slots, 0, sts_text_from_printed(rest, system->strings));
+    return build_print(self, &slots, system, event);
+  }
+  return sts_parse_marker(sts_text_ends_with(writer, ":") ? rest : text, system->strings, event);
 }
 
 enum { PID, NAME, LETTER, BEGINS, VALUE };
@@ -52,7 +54,7 @@ static gboolean read_any_marker(const StsTracepoint *self, StsText text, const S
   if (sts_text_starts_with(text, "pid=") || sts_text_starts_with(text, "type=") ||
       sts_text_starts_with(text, "name=")) {
     StsSlots slots = {0};
-    sts_slots_read_printed(&slots, self, text);
+    sts_slots_read_printed(&slots, self, text, system->strings);
     if (sts_slots_has(&slots, PID) &&
         (sts_slots_has(&slots, BEGINS) || sts_text_length(sts_slots_text(&slots, LETTER)) == 1 ||
          g_ascii_isupper((char)sts_slots_number(&slots, LETTER))))

@@ -12,6 +12,20 @@ gboolean sts_scan_printed_number(StsText *text, guint64 *number) {
   return TRUE;
 }
 
+StsText sts_text_from_byte_list(StsText printed, StsStrings *strings) {
+  g_autoptr(GString) bytes = g_string_new(NULL);
+  StsText rest = printed;
+  guint64 byte;
+
+  sts_scan_past(&rest, "[");
+  for (; sts_scan_hex(&rest, &byte); sts_scan_literal(&rest, ", "))
+    g_string_append_c(bytes, (char)byte);
+  /* Without a terminator it is no text. */
+  if (!sts_scan_char(&rest, ']') || strlen(bytes->str) == bytes->len)
+    return printed;
+  return sts_text_of(sts_strings_get(strings, sts_strings_add(strings, bytes->str)));
+}
+
 static gboolean scan_second_number(StsText *text, char separator, guint64 *number) {
   StsText rest = *text;
 
@@ -48,6 +62,8 @@ static gboolean starts_with_key(StsText text) {
 static StsText find_value(StsText text) {
   StsText rest = text, value = sts_scan_word(&rest);
 
+  if (sts_text_starts_with(text, "ARRAY[") && sts_scan_past(&rest, "]"))
+    return (StsText){text.at, rest.at};
   while (!sts_text_ends_with(value, ",") && sts_scan_blanks(&rest) && !sts_text_is_empty(rest) &&
          !starts_with_key(rest))
     value.end = sts_scan_word(&rest).end;
@@ -55,7 +71,8 @@ static StsText find_value(StsText text) {
   return value;
 }
 
-void sts_slots_read_printed(StsSlots *self, const StsTracepoint *tracepoint, StsText text) {
+void sts_slots_read_printed(StsSlots *self, const StsTracepoint *tracepoint, StsText text,
+                            StsStrings *strings) {
   for (; !sts_text_is_empty(text); sts_scan_blanks(&text)) {
     StsText word = sts_scan_word(&text), key = sts_scan_until(&word, '=');
     int slot = sts_tracepoint_find_slot(tracepoint, key);
@@ -69,7 +86,7 @@ void sts_slots_read_printed(StsSlots *self, const StsTracepoint *tracepoint, Sts
     StsText value = find_value(text);
     if (sts_text_is_empty(value))
       continue;
-    sts_slots_set_text(self, slot, value);
+    sts_slots_set_text(self, slot, sts_text_from_printed(value, strings));
     if (read_number(value, slot, self))
       sts_scan_word(&text);
     else

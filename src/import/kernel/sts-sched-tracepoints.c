@@ -80,8 +80,8 @@ STS_FLATTEN static gboolean read_switch(const StsTracepoint *self, StsText text,
   sts_slots_set_number(&slots, FROM, from.tid);
   sts_slots_set_number(&slots, TO, to.tid);
   sts_slots_set_number(&slots, STATE, state);
-  sts_slots_set_text(&slots, FROM_NAME, from.name);
-  sts_slots_set_text(&slots, TO_NAME, to.name);
+  sts_slots_set_text(&slots, FROM_NAME, sts_text_from_printed(from.name, system->strings));
+  sts_slots_set_text(&slots, TO_NAME, sts_text_from_printed(to.name, system->strings));
   sts_slots_set_number(&slots, FROM_PRIORITY, from.priority);
   sts_slots_set_number(&slots, TO_PRIORITY, to.priority);
   return build_switch(self, &slots, system, event);
@@ -115,7 +115,7 @@ STS_FLATTEN static gboolean read_wake(const StsTracepoint *self, StsText text, c
   else if (!is_keyed || !scan_task(&text, " pid=", " target_cpu=", &task)) /* as real-time systems print it */
     return FALSE;
   sts_slots_set_number(&slots, WOKEN, task.tid);
-  sts_slots_set_text(&slots, WOKEN_NAME, task.name);
+  sts_slots_set_text(&slots, WOKEN_NAME, sts_text_from_printed(task.name, system->strings));
   if (sts_text_starts_with(text, " success=0"))
     sts_slots_set_number(&slots, SUCCESS, 0);
   return build_wake(self, &slots, system, event);

@@ -40,14 +40,16 @@ static gboolean build_exec(const StsTracepoint *self, const StsSlots *slots, con
 }
 
 /* Takes the text before the last @key, which is skipped. */
-static gboolean scan_until_last(StsText *text, const char *key, StsSlots *slots, int slot) {
+static gboolean scan_until_last(StsText *text, const char *key, const StsTracedSystem *system,
+                                StsSlots *slots, int slot) {
   StsText rest = *text;
 
   if (!sts_scan_past(&rest, key))
     return FALSE;
   while (sts_scan_past(&rest, key))
     continue;
-  sts_slots_set_text(slots, slot, (StsText){text->at, rest.at - strlen(key)});
+  sts_slots_set_text(slots, slot,
+                     sts_text_from_printed((StsText){text->at, rest.at - strlen(key)}, system->strings));
   *text = rest;
   return TRUE;
 }
@@ -65,8 +67,9 @@ static gboolean read_fork(const StsTracepoint *self, StsText text, const StsTrac
                           StsEvent *event) {
   StsSlots slots = {0};
 
-  return sts_scan_past(&text, " child_comm=") && scan_until_last(&text, " child_pid=", &slots, NAME) &&
-         scan_tid(&text, &slots) && build_task(self, &slots, system, event);
+  return sts_scan_past(&text, " child_comm=") &&
+         scan_until_last(&text, " child_pid=", system, &slots, NAME) && scan_tid(&text, &slots) &&
+         build_task(self, &slots, system, event);
 }
 
 static gboolean read_new_task(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
@@ -75,7 +78,7 @@ static gboolean read_new_task(const StsTracepoint *self, StsText text, const Sts
   guint64 flags;
 
   if (!sts_scan_literal(&text, "pid=") || !scan_tid(&text, &slots) || !sts_scan_literal(&text, " comm=") ||
-      !scan_until_last(&text, " clone_flags=", &slots, NAME) || !sts_scan_hex(&text, &flags))
+      !scan_until_last(&text, " clone_flags=", system, &slots, NAME) || !sts_scan_hex(&text, &flags))
     return FALSE;
   sts_slots_set_number(&slots, CLONE_FLAGS, flags);
   return build_new_task(self, &slots, system, event);
@@ -87,7 +90,8 @@ static gboolean read_rename(const StsTracepoint *self, StsText text, const StsTr
 
   if (sts_scan_literal(&text, "pid="))
     scan_tid(&text, &slots);
-  return sts_scan_past(&text, " newcomm=") && scan_until_last(&text, " oom_score_adj=", &slots, NAME) &&
+  return sts_scan_past(&text, " newcomm=") &&
+         scan_until_last(&text, " oom_score_adj=", system, &slots, NAME) &&
          build_task(self, &slots, system, event);
 }
 
@@ -95,7 +99,7 @@ static gboolean read_exec(const StsTracepoint *self, StsText text, const StsTrac
                           StsEvent *event) {
   StsSlots slots = {0};
 
-  return sts_scan_literal(&text, "filename=") && scan_until_last(&text, " pid=", &slots, 0) &&
+  return sts_scan_literal(&text, "filename=") && scan_until_last(&text, " pid=", system, &slots, 0) &&
          build_exec(self, &slots, system, event);
 }
 

@@ -94,6 +94,6 @@ gboolean sts_tracepoint_read_by_name(const StsTracepoint *self, StsText text, co
                                      StsEvent *event) {
   StsSlots slots = {0};
 
-  sts_slots_read_printed(&slots, self, text);
+  sts_slots_read_printed(&slots, self, text, system->strings);
   return sts_tracepoint_build(self, &slots, system, event);
 }

@@ -118,7 +118,16 @@ static inline void sts_tracepoint_pass_over(StsStringId name, StsEvent *event) {
 
 /* Reads "key=value", "key = value" and "key value". A value is a text, and also a number if it begins like
  * one. */
-void sts_slots_read_printed(StsSlots *self, const StsTracepoint *tracepoint, StsText text);
+void sts_slots_read_printed(StsSlots *self, const StsTracepoint *tracepoint, StsText text,
+                            StsStrings *strings);
+
+/* Raw output spells a text that is not all ASCII as "ARRAY[c3, b6, 00]". Returns what @printed stands for,
+ * which can lie in @strings. */
+StsText sts_text_from_byte_list(StsText printed, StsStrings *strings);
+static inline StsText sts_text_from_printed(StsText printed, StsStrings *strings) {
+  return G_UNLIKELY(sts_text_starts_with(printed, "ARRAY[")) ? sts_text_from_byte_list(printed, strings)
+                                                             : printed;
+}
 
 /* Decimal, unless it begins with "0x". */
 gboolean sts_scan_printed_number(StsText *text, guint64 *number);

@@ -3,6 +3,7 @@ plain_tests += [
   'kernel-formats/file-calls',
   'kernel-formats/strace',
   'kernel-formats/systrace',
+  'kernel-formats/tracepoints',
 ]
 
 test('trace-dat',

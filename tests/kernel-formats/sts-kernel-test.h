@@ -20,6 +20,16 @@ static inline StsCapture *load_bytes(GBytes *bytes) {
   return capture;
 }
 
+/* Each line of @events happens on thread 10, a microsecond after the one before. */
+static inline StsCapture *load_events(const char *events) {
+  g_auto(GStrv) lines = g_strsplit(events, "\n", -1);
+  g_autoptr(GString) text = g_string_new(NULL);
+
+  for (guint i = 0; lines[i]; i++)
+    g_string_append_printf(text, "app-10 [000] .... 0.%06u: %s\n", i, lines[i]);
+  return sts_test_load_text(text->str);
+}
+
 static inline void assert_refused(const void *bytes, gssize length, const char *cause) {
   g_autoptr(GError) error = NULL;
   g_autoptr(StsCapture) capture = sts_test_try_load(bytes, length, &error);

@@ -1,16 +1,6 @@
 /* Raw system calls, file systems and GPU drivers, as text. */
 #include "sts-kernel-test.h"
 
-/* Each line of @events happens on thread 10, a microsecond after the one before. */
-static StsCapture *load_events(const char *events) {
-  g_auto(GStrv) lines = g_strsplit(events, "\n", -1);
-  g_autoptr(GString) text = g_string_new(NULL);
-
-  for (guint i = 0; lines[i]; i++)
-    g_string_append_printf(text, "app-10 [000] .... 0.%06u: %s\n", i, lines[i]);
-  return sts_test_load_text(text->str);
-}
-
 /* A recording of named calls, raw calls and ext4 events, without the lines that match @pattern. */
 static StsCapture *load_without(const char *pattern) {
   g_autoptr(GBytes) bytes = sts_test_read(DATA "every-source.ftrace.txt.xz");

@@ -5,6 +5,7 @@ plain_tests += [
   'trace-events/json-samples',
   'trace-events/perfetto-kernel',
   'trace-events/perfetto-tasks',
+  'trace-events/perfetto-tracepoints',
   'trace-events/perfetto-tracks',
   'trace-events/span-pairing',
 ]

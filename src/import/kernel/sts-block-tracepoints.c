@@ -56,7 +56,7 @@ const StsTracepoint sts_block_tracepoints[] = {
     {"block_rq_requeue", STS_EVENT_DISK_QUEUE, &request, "dev sector nr_sector - rwbs", "again"},
     {"block_rq_issue", STS_EVENT_DISK_ISSUE, &request, "dev sector nr_sector - rwbs"},
     {"block_rq_complete", STS_EVENT_DISK_COMPLETE, &request, "dev sector nr_sector - rwbs"},
-    /* Steps in the making of a request. Its issue tells what came of them. */
+    /* Other steps in the life of a request. Its issue and completion tell what came of them. */
     {"block_bio_queue", STS_EVENT_OTHER},
     {"block_bio_remap", STS_EVENT_OTHER},
     {"block_bio_bounce", STS_EVENT_OTHER},
@@ -68,5 +68,7 @@ const StsTracepoint sts_block_tracepoints[] = {
     {"block_rq_remap", STS_EVENT_OTHER},
     {"block_plug", STS_EVENT_OTHER},
     {"block_unplug", STS_EVENT_OTHER},
+    {"block_io_start", STS_EVENT_OTHER},
+    {"block_io_done", STS_EVENT_OTHER},
     {0},
 };

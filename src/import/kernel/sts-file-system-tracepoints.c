@@ -66,7 +66,7 @@ const StsTracepoint sts_file_system_tracepoints[] = {
     {"f2fs_datawrite_start", STS_EVENT_CALL_ENTER, &whole_start, NULL, whole_write},
     {"f2fs_datawrite_end", STS_EVENT_CALL_EXIT, &whole_end, NULL, whole_write},
     /* Not android_fs_dataread, which ends in an interrupt and not on the thread that asked. */
-    {"android_fs_datawrite_start", STS_EVENT_CALL_ENTER, &whole_start, "bytes - - - - pathbuf", whole_write},
+    {"android_fs_datawrite_start", STS_EVENT_CALL_ENTER, &whole_start, "- - - - - pathbuf", whole_write},
     {"android_fs_datawrite_end", STS_EVENT_CALL_EXIT, &whole_end, "bytes", whole_write},
     {0},
 };

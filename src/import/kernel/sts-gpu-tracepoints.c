@@ -162,6 +162,7 @@ const StsTracepoint sts_gpu_tracepoints[] = {
     {"adreno_cmdbatch_queued", STS_EVENT_GPU_QUEUE, &kgsl, "id timestamp"},
     {"adreno_cmdbatch_submitted", STS_EVENT_GPU_RUN, &kgsl, "id timestamp"},
     {"adreno_cmdbatch_retired", STS_EVENT_GPU_DONE, &kgsl, "id timestamp"},
+    {"adreno_cmdbatch_sync", STS_EVENT_OTHER},
     {"msm_gpu_submit", STS_EVENT_GPU_QUEUE, &msm},
     {"msm_gpu_submit_flush", STS_EVENT_GPU_RUN, &msm},
     {"msm_gpu_submit_retired", STS_EVENT_GPU_DONE, &msm},

@@ -9,6 +9,17 @@ typedef struct {
   gint32 tid, priority;
 } Task;
 
+/* Nearly every thread has the default one. */
+static inline gboolean scan_priority(StsText *text, gint32 *priority) {
+  StsText rest = *text;
+
+  if (!sts_scan_literal(&rest, "120") || (!sts_text_is_empty(rest) && sts_is_digit(*rest.at)))
+    return sts_scan_int(text, priority);
+  *text = rest;
+  *priority = 120;
+  return TRUE;
+}
+
 /* "NAME<tid_key>12<priority_key>120". A name can hold anything, even text that looks like the next field, so
  * every place where it could end is tried until all that follows fits. */
 static inline gboolean scan_task(StsText *text, const char *tid_key, const char *priority_key, Task *task) {
@@ -18,7 +29,7 @@ static inline gboolean scan_task(StsText *text, const char *tid_key, const char 
        ends.at = end + 1) {
     StsText rest = {end, text->end};
     if (sts_scan_literal(&rest, tid_key) && sts_scan_int(&rest, &task->tid) &&
-        sts_scan_literal(&rest, priority_key) && sts_scan_int(&rest, &task->priority)) {
+        sts_scan_literal(&rest, priority_key) && scan_priority(&rest, &task->priority)) {
       task->name = (StsText){text->at, end};
       *text = rest;
       return TRUE;
@@ -33,10 +44,15 @@ static gboolean scan_short_task(StsText *text, Task *task) {
 }
 
 static gboolean scan_state(StsText *text, guint32 *state) {
-  StsText word = sts_scan_word(text);
+  StsText word = {text->at, text->at + !sts_text_is_empty(*text)};
 
-  sts_scan_blanks(text);
-  sts_scan_literal(text, "==> ");
+  /* Nearly always it is one letter. */
+  text->at = word.end;
+  if (G_UNLIKELY(!sts_scan_literal(text, " ==> "))) {
+    word.end = sts_scan_word(text).end;
+    sts_scan_blanks(text);
+    sts_scan_literal(text, "==> ");
+  }
   return sts_task_state_parse(word.at, sts_text_length(word), state);
 }
 
@@ -64,18 +80,18 @@ STS_FLATTEN static gboolean read_switch(const StsTracepoint *self, StsText text,
                                         const StsTracedSystem *system, StsEvent *event) {
   Task from, to;
   guint32 state;
-  gboolean readable;
   StsSlots slots;
 
-  if (sts_scan_literal(&text, "prev_comm="))
-    readable = scan_task(&text, " prev_pid=", " prev_prio=", &from) &&
-               sts_scan_literal(&text, " prev_state=") && scan_state(&text, &state) &&
-               sts_scan_literal(&text, "next_comm=") && scan_task(&text, " next_pid=", " next_prio=", &to);
-  else
-    readable = scan_short_task(&text, &from) && sts_scan_blanks(&text) && scan_state(&text, &state) &&
-               scan_short_task(&text, &to);
-  if (!readable)
+  if (sts_scan_literal(&text, "prev_comm=")) {
+    if (G_UNLIKELY(!scan_task(&text, " prev_pid=", " prev_prio=", &from) ||
+                   !sts_scan_literal(&text, " prev_state=") || !scan_state(&text, &state) ||
+                   !sts_scan_literal(&text, "next_comm=") ||
+                   !scan_task(&text, " next_pid=", " next_prio=", &to)))
+      return FALSE;
+  } else if (!scan_short_task(&text, &from) || !sts_scan_blanks(&text) || !scan_state(&text, &state) ||
+             !scan_short_task(&text, &to)) {
     return FALSE;
+  }
   slots.has_number = slots.has_text = 0;
   sts_slots_set_number(&slots, FROM, from.tid);
   sts_slots_set_number(&slots, TO, to.tid);

@@ -125,8 +125,9 @@ void sts_slots_read_printed(StsSlots *self, const StsTracepoint *tracepoint, Sts
  * which can lie in @strings. */
 StsText sts_text_from_byte_list(StsText printed, StsStrings *strings);
 static inline StsText sts_text_from_printed(StsText printed, StsStrings *strings) {
-  return G_UNLIKELY(sts_text_starts_with(printed, "ARRAY[")) ? sts_text_from_byte_list(printed, strings)
-                                                             : printed;
+  gboolean is_list = sts_text_ends_with(printed, "]") && sts_text_starts_with(printed, "ARRAY[");
+
+  return is_list ? sts_text_from_byte_list(printed, strings) : printed;
 }
 
 /* Decimal, unless it begins with "0x". */

@@ -2,8 +2,8 @@
 
 #include "../kernel/sts-call-tracepoints.h"
 
-static gboolean parse_without_row(StsText name, StsText fields, const StsTracedSystem *system,
-                                  StsEvent *event) {
+G_GNUC_NO_INLINE static gboolean parse_without_row(StsText name, StsText fields,
+                                                   const StsTracedSystem *system, StsEvent *event) {
   /* Without symbols, the kernel prints a marker under the address of its writing function, or under 0. */
   if (sts_text_starts_with(name, "0x") || sts_text_is(name, "0")) {
     event->type = STS_EVENT_MARKER;
@@ -23,7 +23,7 @@ gboolean sts_tracepoint_text_parse(StsText name, StsText fields, StsStrings *str
   const StsTracedSystem system = {strings};
 
   /* trace-cmd and perf print the fields raw where they do not understand the kernel's format. */
-  if (sts_scan_literal(&fields, "[FAILED TO PARSE]"))
+  if (sts_text_starts_with(fields, "[") && sts_scan_literal(&fields, "[FAILED TO PARSE]"))
     sts_scan_blanks(&fields);
   if (!row)
     return parse_without_row(name, fields, &system, event);

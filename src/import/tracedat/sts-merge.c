@@ -1,5 +1,6 @@
 #include "sts-merge.h"
 
+#include "../sts-instance-copies.h"
 #include "sts-ring-buffer.h"
 #include "sts-workers.h"
 
@@ -10,12 +11,6 @@ typedef struct {
   const StsTraceDatStream *place;
 } Stream;
 
-/* A core's last event, and the instances that have told of it. */
-typedef struct {
-  StsEvent event;
-  guint64 instances;
-} Latest;
-
 struct _StsMerge {
   const StsTraceDatFile *file;
   const StsTracingData *tracing_data;
@@ -24,9 +19,9 @@ struct _StsMerge {
   guint n_streams;
   Stream **heap; /* of the streams that have not ended */
   guint heap_length;
-  gsize batch_size; /* in records */
-  Latest *latest;   /* by core; NULL if there is one instance */
-  StsTime end;      /* STS_NO_TIME until there is an event */
+  gsize batch_size;          /* in records */
+  StsInstanceCopies *copies; /* by core; NULL if there is one instance */
+  StsTime end;               /* STS_NO_TIME until there is an event */
 };
 
 static inline guint64 to_nanoseconds(const StsTraceDatFile *file, guint64 ticks) {
@@ -34,47 +29,6 @@ static inline guint64 to_nanoseconds(const StsTraceDatFile *file, guint64 ticks)
     ticks = ((ticks & G_MAXUINT32) * file->tick_factor >> file->tick_shift) +
             ((ticks >> 32) * file->tick_factor << (32 - file->tick_shift));
   return ticks + file->time_offset;
-}
-
-static gboolean is_same_event(const StsEvent *a, const StsEvent *b) {
-  if (a->type != b->type || a->tid != b->tid)
-    return FALSE;
-  switch (a->type) {
-  case STS_EVENT_WAKING:
-  case STS_EVENT_WAKEUP:
-  case STS_EVENT_FORK:
-    return a->task.tid == b->task.tid;
-  case STS_EVENT_CALL_ENTER:
-  case STS_EVENT_CALL_EXIT:
-    return a->call.call == b->call.call && a->call.number == b->call.number;
-  case STS_EVENT_DISK_QUEUE:
-  case STS_EVENT_DISK_ISSUE:
-  case STS_EVENT_DISK_COMPLETE:
-    return a->disk.sector == b->disk.sector;
-  case STS_EVENT_GPU_QUEUE:
-  case STS_EVENT_GPU_RUN:
-  case STS_EVENT_GPU_DONE:
-    return a->gpu.context == b->gpu.context && a->gpu.sequence == b->gpu.sequence;
-  default:
-    return TRUE;
-  }
-}
-
-/* The kernel writes an event to each instance that asks for it, one straight after the other. */
-static gboolean is_copy(StsMerge *self, const StsEvent *event, guint instance) {
-  Latest *latest = &self->latest[event->core];
-  guint64 bit = G_GUINT64_CONSTANT(1) << instance % 64;
-
-  /* A marker is written to one instance. The others can come between two copies, and do no harm twice. */
-  if (event->type == STS_EVENT_MARKER || event->type == STS_EVENT_OTHER || event->type == STS_EVENT_UNREAD ||
-      event->type == STS_EVENT_INTERRUPT_ENTER || event->type == STS_EVENT_INTERRUPT_EXIT)
-    return FALSE;
-  if (!(latest->instances & bit) && is_same_event(&latest->event, event)) {
-    latest->instances |= bit;
-    return TRUE;
-  }
-  *latest = (Latest){*event, bit};
-  return FALSE;
 }
 
 static inline void add(StsMergeBatch *batch, const StsEvent *event, guint32 stack_size) {
@@ -107,7 +61,8 @@ static void read_record(StsMerge *self, Stream *stream, StsStrings *strings, Sts
   if (G_UNLIKELY(ring->follows_loss))
     add(batch, &STS_LOSS_EVENT(event.core, event.time), 0);
   ring->follows_loss = FALSE;
-  if (!self->latest || !is_copy(self, &event, stream->place->instance))
+  if (!self->copies ||
+      !sts_instance_copies_is_copy(&self->copies[event.core], &event, stream->place->instance))
     add(batch, &event, 0);
   self->end = MAX(self->end, event.time);
 }
@@ -148,7 +103,7 @@ StsMerge *sts_merge_new(const StsTraceDatFile *file, const StsTracingData *traci
   self->streams = g_new0(Stream, self->n_streams);
   self->heap = g_new(Stream *, self->n_streams);
   self->batch_size = 1 + BLOCKS_PER_BATCH * sts_workers_get_block_size() / sizeof(StsEvent);
-  self->latest = file->n_instances > 1 ? g_new0(Latest, STS_MAX_CORES) : NULL;
+  self->copies = file->n_instances > 1 ? g_new0(StsInstanceCopies, STS_MAX_CORES) : NULL;
   self->end = STS_NO_TIME;
   for (guint i = 0; i < self->n_streams; i++) {
     const StsTraceDatStream *place = &g_array_index(file->streams, StsTraceDatStream, i);
@@ -170,7 +125,7 @@ StsMerge *sts_merge_new(const StsTraceDatFile *file, const StsTracingData *traci
 void sts_merge_free(StsMerge *self) {
   for (guint i = 0; i < self->n_streams; i++)
     sts_ring_buffer_clear(&self->streams[i].ring);
-  g_free(self->latest);
+  g_free(self->copies);
   g_free(self->heap);
   g_free(self->streams);
   g_free(self);

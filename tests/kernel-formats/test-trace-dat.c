@@ -89,6 +89,25 @@ static void test_story(gconstpointer flavor) {
   assert_list(capture, DISK_REQUESTS, "device duration_ns bytes direction", "8:16 2900 4096 write");
 }
 
+/* The caller is an address in the file's own kallsyms. */
+static void test_blocked_reason(gconstpointer flavor) {
+  g_autoptr(StsDatWriter) writer = sts_dat_writer_new(flavor);
+
+  add_switch(writer, 1000, 0, 0, 0, 10);
+  sts_dat_writer_select(writer, 0, 0, 10, 0);
+  sts_dat_writer_add(writer, 2000, "sched_switch",
+                     "prev_comm=c:T10,prev_pid=4:10,prev_prio=4:120,prev_state=w:2,"
+                     "next_comm=c:T11,next_pid=4:11,next_prio=4:120");
+  sts_dat_writer_select(writer, 0, 0, 11, 0);
+  sts_dat_writer_add(writer, 2500, "sched_waking", "comm=c:T10,pid=4:10,prio=4:120");
+  sts_dat_writer_add(writer, 2501, "sched_blocked_reason", "pid=4:10,caller=w:0xc0003004,io_wait=1:1");
+  sts_dat_writer_add(writer, 2600, "cpu_idle", "state=4:1");
+  add_switch(writer, 3000, 0, 0, 11, 10);
+  g_autoptr(StsCapture) capture = load(writer);
+  assert_list(capture, STALLS, "thread stack", "T10 ext4_sync_file|T11 ");
+  g_assert_true(sts_test_has_warning(capture, "passed over: cpu_idle (1)."));
+}
+
 static void test_entry_kinds(gconstpointer flavor) {
   g_autoptr(StsDatWriter) writer = sts_dat_writer_new(flavor);
   g_autofree char *long_text = g_strnfill(150, 'x');
@@ -309,6 +328,7 @@ static void add_for_each_flavor(const char *name, GTestDataFunc test) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   add_for_each_flavor("story", test_story);
+  add_for_each_flavor("blocked-reason", test_blocked_reason);
   add_for_each_flavor("entry-kinds", test_entry_kinds);
   add_for_each_flavor("instances", test_instances);
   add_for_each_flavor("losses", test_losses);

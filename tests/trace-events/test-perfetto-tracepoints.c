@@ -21,6 +21,17 @@ static void test_named_calls(void) {
   assert_list(capture, FILE_OPERATIONS, "call path bytes duration_ns", "read /data/a 9 100");
 }
 
+/* A function's number means another once the sequence's state is cleared. */
+static void test_blocked_reason(void) {
+  g_autoptr(StsCapture) capture = load_trace(
+      "1{10:2 13:1 12{26{1:1 2:'rwsem_down_read_slowpath'}} 1{1:0 2{1:100 2:51 4{1:'a' 2:51 4:2 6:0}} "
+      "2{1:200 2:0 20{2:51}} 2{1:200 2:0 18{1:51 2:1 3:0}} 2{1:300 2:0 4{2:0 4:0 5:'a' 6:51}}}}"
+      "1{10:2 13:1 12{26{1:1 2:'folio_wait_bit'}} 1{1:0 2{1:400 2:51 4{1:'a' 2:51 4:2 6:0}} "
+      "2{1:500 2:0 20{2:51}} 2{1:500 2:0 18{1:51 2:1 3:1}} 2{1:600 2:0 4{2:0 4:0 5:'a' 6:51}}}}");
+
+  assert_list(capture, STALLS, "stack", "rwsem_down_read_slowpath|folio_wait_bit");
+}
+
 static void test_passed_over(void) {
   g_autoptr(StsCapture) capture =
       load_trace("1{1{1:0 11{1:70000 2{1:'described'}} 2{1:100 2:51 13{1:1}} 2{1:110 2:51 13{1:2}} "
@@ -35,6 +46,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/perfetto-tracepoints/kgsl", test_kgsl);
   g_test_add_func("/perfetto-tracepoints/named-calls", test_named_calls);
+  g_test_add_func("/perfetto-tracepoints/blocked-reason", test_blocked_reason);
   g_test_add_func("/perfetto-tracepoints/passed-over", test_passed_over);
   return g_test_run();
 }

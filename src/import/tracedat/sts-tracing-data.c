@@ -193,7 +193,9 @@ void sts_tracing_data_name_caller(StsTracingData *self, StsSymbols *symbols, Sts
   if (event->type != STS_EVENT_BLOCKED_REASON || event->blocked.caller == 0)
     return;
   g_array_set_size(self->frames, 0);
-  sts_symbols_name(symbols, STS_KERNEL_PID, event->blocked.caller, FALSE, self->frames);
+  /* A field that is declared signed has been extended. */
+  guint64 address = self->word_size == 4 ? (guint32)event->blocked.caller : event->blocked.caller;
+  sts_symbols_name(symbols, STS_KERNEL_PID, address, FALSE, self->frames);
   if (self->frames->len == 0)
     return;
   /* The kernel prints the symbol, and not what was inlined into it. */

@@ -32,9 +32,9 @@ analysis_lib = static_library('sts-analysis',
   'sts-thread-time.c',
   'sts-value.c',
   'sts-why.c',
-  dependencies: [model_dep, math_dep],
+  dependencies: [model_dep, math_dep, gio_unix_dep],
 )
 
 analysis_dep = declare_dependency(link_with: analysis_lib, include_directories: '.',
-  dependencies: [model_dep, math_dep],
+  dependencies: [model_dep, math_dep, gio_unix_dep],
 )

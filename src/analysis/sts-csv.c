@@ -1,5 +1,9 @@
 #include "sts-csv.h"
 
+#include <gio/gfiledescriptorbased.h>
+#include <unistd.h>
+
+#include "sts-labels.h"
 #include "sts-progress.h"
 
 enum { FLUSH_SIZE = 1 << 16 };
@@ -18,8 +22,15 @@ static void append_text_cell(GString *line, GString *cell) {
   g_string_append_printf(line, "\"%s\"", cell->str);
 }
 
+static void spell_out(GString *cell) {
+  g_autofree char *label = sts_label_text(cell->str);
+
+  g_string_assign(cell, label);
+}
+
 /* Row STS_NO_ROW is the header. */
-static void append_row(const StsSheet *sheet, guint32 row, GString *text, GString *cell) {
+static void append_row(const StsSheet *sheet, guint32 row, gboolean is_for_terminal, GString *text,
+                       GString *cell) {
   const char *separator = "";
 
   for (guint i = 0; i < sheet->columns->len; i++) {
@@ -33,6 +44,8 @@ static void append_row(const StsSheet *sheet, guint32 row, GString *text, GStrin
       g_string_append(text, column->name);
     } else if (sts_value_type_is_text(column->type)) {
       sts_value_append_plain(sheet->capture, sts_sheet_get(sheet, row, i), g_string_truncate(cell, 0));
+      if (is_for_terminal)
+        spell_out(cell);
       append_text_cell(text, cell);
     } else {
       sts_value_append_plain(sheet->capture, sts_sheet_get(sheet, row, i), text);
@@ -46,10 +59,12 @@ gboolean sts_csv_write(const StsSheet *sheet, GOutputStream *stream, GCancellabl
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GString) cell = g_string_new(NULL);
   StsPass pass = sts_pass_begin(cancellable, sheet->n_rows, 1);
+  gboolean is_terminal = G_IS_FILE_DESCRIPTOR_BASED(stream) &&
+                         isatty(g_file_descriptor_based_get_fd(G_FILE_DESCRIPTOR_BASED(stream)));
 
-  append_row(sheet, STS_NO_ROW, text, cell);
+  append_row(sheet, STS_NO_ROW, is_terminal, text, cell);
   for (guint32 row = 0; row < sheet->n_rows; row++) {
-    append_row(sheet, row, text, cell);
+    append_row(sheet, row, is_terminal, text, cell);
     if (text->len < FLUSH_SIZE)
       continue;
     sts_pass_reach(&pass, row);

@@ -4,6 +4,6 @@
 #include "sts-sheet.h"
 
 /* Streams the data columns, with their names as the header. Text that a spreadsheet would run as a
- * formula gets an apostrophe in front. */
+ * formula gets an apostrophe in front. For a terminal, and only then, control characters are spelled out. */
 gboolean sts_csv_write(const StsSheet *sheet, GOutputStream *stream, GCancellable *cancellable,
                        GError **error);

@@ -96,7 +96,8 @@ static void write_capture(gpointer data, GCancellable *cancellable) {
   Job *job = data;
   const char *path = get_local_path(job);
 
-  if (path && sts_save(job->capture, job->range, path, cancellable, &job->error))
+  if (path && sts_save_check_target(job->capture, job->range, path, &job->error) &&
+      sts_save(job->capture, job->range, path, cancellable, &job->error))
     job->outcome = g_strdup(_("Saved"));
 }
 
@@ -126,13 +127,24 @@ static int write_csv(FILE *file, gpointer data) {
   return sts_mapping_has_changed(csv->sheet->capture->file) ? ESTALE : 0;
 }
 
+/* A comparison is made of two captures. */
+static gboolean replace_with_csv(const char *path, const StsSheet *sheet, Csv *csv, GError **error) {
+  const StsCapture *second = sheet->second_capture ? sheet->second_capture : sheet->capture;
+  StsAudience audience =
+      sts_audience_intersect(sts_origin_get_audience(sheet->capture), sts_origin_get_audience(second));
+
+  return sts_origin_check_target(sheet->capture, path, error) &&
+         sts_origin_check_target(second, path, error) &&
+         sts_replace_for(path, audience, write_csv, csv, error);
+}
+
 static void write_sheet(gpointer data, GCancellable *cancellable) {
   Job *job = data;
   const char *path = get_local_path(job);
   g_autoptr(StsSheet) sheet = job->prepare ? job->prepare(job->sheet) : sts_sheet_ref(job->sheet);
   Csv csv = {sheet};
 
-  if (path && sts_replace_file(path, write_csv, &csv, &job->error))
+  if (path && replace_with_csv(path, job->sheet, &csv, &job->error))
     job->outcome =
         g_strdup_printf(ngettext("Exported %'u row", "Exported %'u rows", sheet->n_rows), sheet->n_rows);
   /* The stream's error has the cause, which it does not give as an errno. */

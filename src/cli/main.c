@@ -166,7 +166,8 @@ int main(int argc, char **argv) {
 
   if (run(argv + MIN(argc, 1), &error) && sts_console_finish(&error))
     return EXIT_SUCCESS;
-  sts_console_tell("%s", error->message);
+  if (!sts_console_is_reader_gone(error))
+    sts_console_tell("%s", error->message);
   if (error->domain == STS_OVER_BUDGET)
     return EXIT_OVER_BUDGET;
   return error->domain == G_OPTION_ERROR ? EXIT_USAGE : EXIT_FAILURE;

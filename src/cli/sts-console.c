@@ -2,26 +2,17 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "sts-labels.h"
 
-#define WRITE_FAILURE N_("Could not write the output: %s")
-
 static int write_failure; /* the errno of the first */
-static char last_words[256];
+static gboolean is_terminal;
 
 static void do_nothing(int number) {
-}
-
-/* With its reader gone, the program ends at once, and by the signal that shells expect. */
-static void tell_closed_pipe(int number) {
-  G_GNUC_UNUSED gssize n_written = write(STDERR_FILENO, last_words, strlen(last_words));
-
-  (void)signal(number, SIG_DFL);
-  (void)raise(number);
 }
 
 /* Unlike an ignored signal, a caught one is not passed on to a recorded command. */
@@ -31,10 +22,7 @@ static void catch_unless_ignored(int number, void (*handler)(int)) {
 }
 
 void sts_console_init(void) {
-  g_autofree char *message = g_strdup_printf(_(WRITE_FAILURE), g_strerror(EPIPE));
-
-  g_snprintf(last_words, sizeof last_words, "%s: %s\n", g_get_prgname(), message);
-  catch_unless_ignored(SIGPIPE, tell_closed_pipe);
+  is_terminal = isatty(STDOUT_FILENO);
   catch_unless_ignored(SIGXFSZ, do_nothing);
 }
 
@@ -51,9 +39,33 @@ void sts_console_print(const char *format, ...) {
   sts_console_write(text, strlen(text));
 }
 
-void sts_console_write(const char *bytes, gsize length) {
+static void write_exactly(const char *bytes, gsize length) {
   if (write_failure == 0 && fwrite_unlocked(bytes, 1, length, stdout) < length)
     write_failure = errno;
+}
+
+static gboolean is_spelled_out(const char *character) {
+  g_autofree char *alone = g_strndup(character, g_utf8_next_char(character) - character),
+                  *label = sts_label_text(alone);
+
+  return !g_str_equal(label, alone);
+}
+
+void sts_console_write(const char *bytes, gsize length) {
+  if (!is_terminal) {
+    write_exactly(bytes, length);
+    return;
+  }
+  g_autofree char *text = g_utf8_make_valid(bytes, (gssize)length);
+  for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+    gunichar c = g_utf8_get_char(at);
+    char escape[sizeof "\\uffff"];
+    /* In JSON this spelling means the character itself. */
+    if (c != '\n' && c <= 0xffff && !g_ascii_isprint(*at) && is_spelled_out(at))
+      write_exactly(escape, g_snprintf(escape, sizeof escape, "\\u%04x", c));
+    else
+      write_exactly(at, g_utf8_next_char(at) - at);
+  }
 }
 
 static gsize measure(const char *text) {
@@ -141,11 +153,17 @@ void sts_console_hide_progress(StsProgressBar *bar) {
     (void)fputs("\r\033[K", stderr);
 }
 
+gboolean sts_console_is_reader_gone(const GError *error) {
+  struct pollfd output = {STDOUT_FILENO};
+
+  return g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE) && poll(&output, 1, 0) > 0;
+}
+
 gboolean sts_console_finish(GError **error) {
   if (write_failure == 0 && fflush(stdout) != 0)
     write_failure = errno;
   if (write_failure != 0)
-    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(write_failure), _(WRITE_FAILURE),
+    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(write_failure), _("Could not write the output: %s"),
                 g_strerror(write_failure));
   return write_failure == 0;
 }

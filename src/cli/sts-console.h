@@ -3,13 +3,14 @@
 
 #include "sts-sheet.h"
 
-/* Makes a closed pipe and a limit on file sizes give a message. */
+/* Makes a limit on file sizes give a message. A closed pipe ends the program quietly, by its signal. */
 void sts_console_init(void);
 
 /* For a command whose work is not its output: a closed pipe no longer ends it. */
 void sts_console_outlive_readers(void);
 
-/* To standard output. A failure shows in sts_console_finish(). */
+/* To standard output; on a terminal, with control characters spelled out. A failure shows in
+ * sts_console_finish(). */
 void sts_console_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void sts_console_write(const char *bytes, gsize length);
 
@@ -28,5 +29,8 @@ typedef struct {
 
 void sts_console_show_progress(double fraction, gpointer data);
 void sts_console_hide_progress(StsProgressBar *bar);
+
+/* Whether @error only says that nobody reads the output any more, as after "| head". */
+gboolean sts_console_is_reader_gone(const GError *error);
 
 gboolean sts_console_finish(GError **error);

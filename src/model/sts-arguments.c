@@ -108,6 +108,21 @@ void sts_arguments_add_list(StsArguments *self, StsArgumentsId list) {
   end_at(self, mempcpy(copy, self->bytes + list, length));
 }
 
+gsize sts_arguments_add_foreign_list(StsArguments *self, const StsArguments *other, StsArgumentsId list,
+                                     StsStringId (*translate)(StsStringId id, gpointer data), gpointer data) {
+  const char *start = other->bytes + list, *at = start;
+  Pair pair;
+
+  while (take_pair(&at, &pair)) {
+    StsStringId name = translate(pair.name, data);
+    if (pair.kind == VALUE_DIGITS)
+      sts_arguments_add_digits(self, name, at - pair.value, pair.value);
+    else
+      put_pair(self, name, pair.kind, pair.kind == VALUE_TEXT ? translate(pair.value, data) : pair.value);
+  }
+  return at - start;
+}
+
 void sts_arguments_drop_list(StsArguments *self) {
   end_at(self, self->bytes + self->list_start);
 }

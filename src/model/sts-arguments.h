@@ -33,6 +33,10 @@ void sts_arguments_add_integer(StsArguments *self, StsStringId name, gint64 valu
 void sts_arguments_add_digits(StsArguments *self, StsStringId name, const char *ascii, gsize length);
 void sts_arguments_add_list(StsArguments *self, StsArgumentsId list);
 
+/* Adds a list of @other, whose strings @translate turns into those of @self. Returns its size in bytes. */
+gsize sts_arguments_add_foreign_list(StsArguments *self, const StsArguments *other, StsArgumentsId list,
+                                     StsStringId (*translate)(StsStringId id, gpointer data), gpointer data);
+
 /* Ends that list. STS_NO_ARGUMENTS if it is empty, or if there are 4 GB of lists already. */
 StsArgumentsId sts_arguments_end_list(StsArguments *self);
 void sts_arguments_drop_list(StsArguments *self);

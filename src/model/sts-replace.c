@@ -100,7 +100,3 @@ gboolean sts_replace_for(const char *path, StsAudience audience, StsWriteFunc wr
 
   return failure == 0 || fail(path, g_io_error_from_errno(failure), g_strerror(failure), error);
 }
-
-gboolean sts_replace_file(const char *path, StsWriteFunc write_file, gpointer data, GError **error) {
-  return sts_replace_for(path, (StsAudience){STS_AUDIENCE_EVERYBODY}, write_file, data, error);
-}

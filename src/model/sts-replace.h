@@ -12,7 +12,6 @@ typedef int (*StsWriteFunc)(FILE *file, gpointer data);
 /* The file keeps its permissions, or gets the usual ones, as far as @audience allows. */
 gboolean sts_replace_for(const char *path, StsAudience audience, StsWriteFunc write_file, gpointer data,
                          GError **error);
-gboolean sts_replace_file(const char *path, StsWriteFunc write_file, gpointer data, GError **error);
 
 /* Fails, as sts_replace_for() would, if @path is no place for a file. */
 gboolean sts_replace_check_path(const char *path, GError **error);

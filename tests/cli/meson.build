@@ -4,7 +4,7 @@ shell_dep = declare_dependency(
   dependencies: test_dep,
 )
 
-foreach name : ['cli', 'mishaps']
+foreach name : ['cli', 'mishaps', 'privacy']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: [shell_dep, json_glib_dep])
   test(name, program, suite: 'cli', protocol: 'tap', env: test_env, depends: stallscope_cli, timeout: 300)
 endforeach

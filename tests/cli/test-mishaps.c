@@ -1,4 +1,4 @@
-/* A full disk, a closed pipe and a file that changes: each gives a message, and costs no file. */
+/* A full disk gives a message and costs no file. A closed pipe ends the program quietly. */
 #include <signal.h>
 
 #include "shell.h"
@@ -28,9 +28,12 @@ static void test_closed_pipe(gconstpointer options) {
       g_strdup_printf("{ cli switches " DEMO " %s; echo $? > ~/status; } | true; exit $(cat ~/status)",
                       (const char *)options);
   g_autofree char *ignoring = g_strconcat("trap '' PIPE; ", line, NULL);
+  Result signalled = run(line), failed = run(ignoring);
 
-  assert_tells(line, 128 + SIGPIPE, "Could not write the output: Broken pipe");
-  assert_tells(ignoring, 1, "Broken pipe");
+  g_assert_cmpint(signalled.status, ==, 128 + SIGPIPE);
+  g_assert_cmpstr(signalled.err, ==, "");
+  g_assert_cmpint(failed.status, ==, 1);
+  g_assert_cmpstr(failed.err, ==, "");
 }
 
 int main(int argc, char **argv) {

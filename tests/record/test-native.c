@@ -184,7 +184,7 @@ static StsTime sum_items(const StsItems *items, StsRange range) {
   return sum;
 }
 
-/* Every total that @range has, leaving out the threads that have none. */
+/* Every total that @range has, leaving out the threads and tracks that have none. */
 static char *describe_totals(const StsCapture *capture, StsRange range) {
   GString *text = g_string_new(NULL);
 
@@ -205,8 +205,11 @@ static char *describe_totals(const StsCapture *capture, StsRange range) {
     g_string_append_printf(text, "\ncore %ld %ld %ld", after.busy - before.busy, after.idle - before.idle,
                            after.n_switches - before.n_switches);
   }
-  for (guint i = 0; i < capture->tracks->len; i++)
-    g_string_append_printf(text, " %ld", sum_items(&sts_capture_track(capture, i)->items, range));
+  for (guint i = 0; i < capture->tracks->len; i++) {
+    const StsTrack *track = sts_capture_track(capture, i);
+    if (sum_items(&track->items, range) > 0)
+      g_string_append_printf(text, "\n%s %ld", track->channel.name, sum_items(&track->items, range));
+  }
   return g_string_free(text, FALSE);
 }
 
@@ -554,22 +557,14 @@ static void test_failure_keeps_the_old_file(void) {
   g_assert_false(sts_replace_check_path("/dev/null", NULL));
 }
 
-static void note_saved(GObject *capture, GAsyncResult *result, gpointer saved) {
-  *(int *)saved = sts_save_finish(result, NULL);
-}
-
 /* The open capture's columns lie in the file that it replaces. */
 static void test_save_over_itself(void) {
   g_autoptr(StsCapture) original = load_trace_events();
   g_autoptr(GByteArray) bytes = save(original, STS_ALL_TIME);
   const char *path = sts_test_write("itself.stallscope", bytes->data, bytes->len);
   g_autoptr(StsCapture) capture = sts_load(&(StsLoadOptions){.path = path}, NULL, NULL);
-  int saved = -1;
 
-  sts_save_async(capture, (StsRange){65000, 95000}, path, NULL, note_saved, &saved);
-  while (saved < 0)
-    g_main_context_iteration(NULL, TRUE);
-  g_assert_true(saved);
+  g_assert_true(sts_save(capture, (StsRange){65000, 95000}, path, NULL, NULL));
   assert_same(original, capture);
   g_autoptr(StsCapture) part = sts_load(&(StsLoadOptions){.path = path}, NULL, NULL);
   g_assert_cmpstr(sts_test_list(part, STS_ITEMS_MARKERS, "name"), ==, "Frame|Done");

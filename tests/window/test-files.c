@@ -145,6 +145,47 @@ static void test_quitting_during_an_export(void) {
   driver_expect_gone("Not Saved");
 }
 
+static void start_writing(guint way) {
+  if (way < 2)
+    gtk_widget_activate_action(GTK_WIDGET(window), way == 0 ? "win.save" : "win.save-range", NULL);
+  else if (way == 2)
+    driver_click_tooltip("Export as CSV…");
+  else
+    gtk_widget_activate_action(GTK_WIDGET(window), "view.export", "s", "svg");
+}
+
+/* The capture is text, under a name that every way of writing accepts. */
+static void test_private_source(void) {
+  static const struct {
+    const char *chooser, *name, *outcome;
+  } ways[] = {{"Save As", "all.stallscope", "Saved"},
+              {"Save As", "range.stallscope", "Saved"},
+              {"Export as CSV", "table.csv", "Exported * row*"},
+              {"Export the View", "view.svg", "Exported the view"}};
+  g_autoptr(GBytes) text = sts_test_read(CHAIN);
+  const char *source =
+      sts_test_write("private.svg", g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text));
+  GStatBuf status;
+
+  for (guint way = 0; way < G_N_ELEMENTS(ways); way++) {
+    const char *path = sts_test_write(ways[way].name, "", 0);
+    g_assert_cmpint(g_chmod(path, 0644), ==, 0);
+    driver_open(source);
+    start_writing(way);
+    driver_save_over(ways[way].chooser, ways[way].name);
+    driver_expect(ways[way].outcome);
+    driver_settle();
+    g_assert_true(g_stat(path, &status) == 0 && status.st_size > 0);
+    g_assert_cmpint(status.st_mode & ACCESSPERMS, ==, 0600);
+
+    start_writing(way);
+    driver_save_over(ways[way].chooser, "private.svg");
+    driver_expect("*/private.svg is the capture itself*");
+    driver_settle();
+    g_assert_true(g_stat(source, &status) == 0 && (gsize)status.st_size == g_bytes_get_size(text));
+  }
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   (void)signal(SIGXFSZ, SIG_IGN);
@@ -154,5 +195,6 @@ int main(int argc, char **argv) {
   driver_add("/files/full-disk", FRAMES, test_full_disk);
   driver_add("/files/stopping-an-export", FRAMES, test_stopping_an_export);
   driver_add("/files/quitting-during-an-export", FRAMES, test_quitting_during_an_export);
+  driver_add("/files/private-source", NULL, test_private_source);
   return driver_run();
 }

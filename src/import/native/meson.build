@@ -1,4 +1,5 @@
 import_sources += files(
+  'sts-adopt.c',
   'sts-checked-files.c',
   'sts-crop.c',
   'sts-journal-reader.c',

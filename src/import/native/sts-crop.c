@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-adopt.h"
 #include "sts-native-layout.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
   StsCapture *part;
   StsRange range;
   StsThreadId *thread_ids; /* the whole's → the part's */
+  guint32 *track_ids;      /* likewise, or STS_NO_ROW */
   guint32 *first_runs;     /* for each of the whole's threads, the row that becomes row 0 */
   StsIdMap item_rows;      /* the whole's track and row → the part's row; only where there are flows */
 } Crop;
@@ -39,6 +41,37 @@ static StsRange clamp_range(const Crop *self, StsRange range) {
   return (StsRange){clamp_time(self, range.start), clamp_time(self, range.end)};
 }
 
+/* Whether any of the gap after a run, or the switch that begins it, lies in the range. */
+static gboolean keeps_gap(const Crop *self, const StsThread *whole, guint32 row) {
+  StsRange stall = sts_thread_stall(whole, row);
+
+  return stall.start < self->range.end && stall.end >= self->range.start;
+}
+
+/* Every sparse column is about the gap. */
+static void forget_gap(StsRuns *runs, guint32 row) {
+  for (const StsColumn *column = runs->table.schema; column->width; column++) {
+    guint8 *cells = *sts_native_get_column(&runs->table, column->offset);
+    if (cells && column->sparse)
+      memset(cells + (gsize)row * column->width, 0, column->width);
+  }
+  runs->flags[row] &= STS_RUN_SWITCHED_IN;
+  runs->readied[row] = STS_NO_TIME;
+  runs->readier[row] = STS_NO_THREAD;
+}
+
+/* A wake-up after the range keeps its time, unless it comes from a run across the end, and so moves with the
+ * end of that run. */
+static StsTime crop_wake_time(const Crop *self, StsThreadId readier, StsTime time) {
+  if (time < self->range.end)
+    return clamp_time(self, time);
+  if (!sts_is_thread(readier))
+    return time;
+  const StsThread *thread = sts_capture_thread(self->whole, readier);
+  guint32 run = sts_thread_find_run(thread, self->range.end - 1);
+  return run != STS_NO_ROW && time <= thread->runs.end[run] ? self->range.end : time;
+}
+
 static void crop_run(Crop *self, const StsThread *whole, guint32 whole_row, StsRuns *runs) {
   StsRange stall = sts_thread_stall(whole, whole_row);
   guint32 row = runs->table.n_rows;
@@ -46,38 +79,81 @@ static void crop_run(Crop *self, const StsThread *whole, guint32 whole_row, StsR
   copy_row(&runs->table, &whole->runs.table, whole_row);
   if (runs->start[row] < self->range.start)
     runs->flags[row] &= ~STS_RUN_SWITCHED_IN;
-  if (runs->end[row] < self->range.start || runs->end[row] >= self->range.end)
+  if (runs->end[row] < self->range.start)
     runs->flags[row] &= ~STS_RUN_SWITCHED_OUT;
-  if (runs->end[row] >= self->range.end || stall.end < self->range.start)
-    runs->flags[row] &= ~STS_RUN_STALLS;
-  if (runs->readied[row] >= self->range.end) {
-    runs->readied[row] = STS_NO_TIME;
-    runs->readier[row] = STS_NO_THREAD;
-    runs->flags[row] &= ~STS_RUN_WOKEN;
-    STS_SPARSE_SET(runs, readier_stack, row, STS_NO_STACK);
-  }
+  self->part->counts.wakeups += runs->readier[row] != STS_NO_THREAD &&
+                                runs->readied[row] >= self->range.start &&
+                                runs->readied[row] < self->range.end;
+  if (!keeps_gap(self, whole, whole_row))
+    forget_gap(runs, row);
   if (runs->lost)
     runs->lost[row] = clamp_time(self, stall.end + runs->lost[row]) - clamp_time(self, stall.end);
-  self->part->counts.wakeups +=
-      runs->readier[row] != STS_NO_THREAD && runs->readied[row] >= self->range.start;
   self->part->counts.context_switches +=
       runs->core[row] == STS_NO_CORE && runs->flags[row] & STS_RUN_SWITCHED_OUT;
   if (runs->readied[row] != STS_NO_TIME)
-    runs->readied[row] = clamp_time(self, runs->readied[row]);
+    runs->readied[row] = crop_wake_time(self, runs->readier[row], runs->readied[row]);
   runs->start[row] = clamp_time(self, runs->start[row]);
   runs->end[row] = clamp_time(self, runs->end[row]);
   runs->readier[row] = map_thread(self, runs->readier[row]);
 }
 
 /* The run before the range stays, with no length if it has ended, since its row holds the stall after it. */
-static void crop_runs(Crop *self, const StsThread *whole, StsThread *thread) {
-  guint32 n_runs = whole->runs.table.n_rows;
-  guint32 first = sts_times_search(whole->runs.start, 0, n_runs, self->range.start);
+static void find_runs(const Crop *self, const StsThread *whole, guint32 *first, guint32 *end) {
+  *first = sts_times_search(whole->runs.start, 0, whole->runs.table.n_rows, self->range.start);
+  *end = sts_times_search(whole->runs.start, *first, whole->runs.table.n_rows, self->range.end);
+  *first -= *first > 0;
+}
 
-  first -= first > 0;
+static void crop_runs(Crop *self, const StsThread *whole, StsThread *thread) {
+  guint32 first, end;
+
+  find_runs(self, whole, &first, &end);
   self->first_runs[whole->channel.index] = first;
-  for (guint32 row = first; row < n_runs && whole->runs.start[row] < self->range.end; row++)
+  for (guint32 row = first; row < end; row++)
     crop_run(self, whole, row, &thread->runs);
+  if (first < end && keeps_gap(self, whole, end - 1))
+    thread->beyond.next_core = sts_thread_next_core(whole, end - 1);
+}
+
+/* The part of its run that is nearest to the sample at @place in the thread's list, if that run has @time. */
+static StsRange find_reach(const StsCapture *capture, const StsThread *thread, guint32 place, StsTime time) {
+  const StsTime *times = capture->samples.time;
+  const guint32 *rows = thread->samples.row;
+  guint32 run = sts_thread_find_run(thread, time);
+
+  if (run == STS_NO_ROW || place >= thread->samples.table.n_rows)
+    return (StsRange){0};
+  StsRange reach = sts_thread_run(thread, run);
+  StsTime at = times[rows[place]];
+  if (at < reach.start || at >= reach.end)
+    return (StsRange){0};
+  if (place > 0 && times[rows[place - 1]] >= reach.start)
+    reach.start = times[rows[place - 1]] + (at - times[rows[place - 1]]) / 2;
+  if (place + 1 < thread->samples.table.n_rows && times[rows[place + 1]] < reach.end)
+    reach.end = at + (times[rows[place + 1]] - at) / 2;
+  return reach;
+}
+
+/* The whole may itself be a range, whose own head and tail then come first. */
+static void keep_edge_samples(const Crop *self, const StsThread *whole, StsBeyond *beyond) {
+  const StsCapture *capture = self->whole;
+  StsRange range = self->part->range;
+  StsRange head = {capture->range.start, capture->range.start + whole->beyond.head_length};
+  StsRange tail = {capture->range.end - whole->beyond.tail_length, capture->range.end};
+  StsRange between = sts_range_intersect(range, (StsRange){head.end, tail.start});
+  guint32 before = sts_capture_search_samples(capture, whole, self->range.start) - 1;
+  guint32 after = sts_capture_search_samples(capture, whole, self->range.end);
+
+  if ((beyond->head_length = sts_range_overlap(head, range)) > 0)
+    beyond->head_stack = whole->beyond.head_stack;
+  else if ((beyond->head_length =
+                sts_range_overlap(find_reach(capture, whole, before, range.start), between)) > 0)
+    beyond->head_stack = capture->samples.stack[whole->samples.row[before]];
+  if ((beyond->tail_length = sts_range_overlap(tail, range)) > 0)
+    beyond->tail_stack = whole->beyond.tail_stack;
+  else if ((beyond->tail_length =
+                sts_range_overlap(find_reach(capture, whole, after, range.end - 1), between)) > 0)
+    beyond->tail_stack = capture->samples.stack[whole->samples.row[after]];
 }
 
 typedef struct {
@@ -113,6 +189,9 @@ static void crop_items(Crop *self, const StsItems *whole, StsItems *items, guint
       items->flags[row] &= ~STS_ITEM_HAS_THREAD_TIME;
     if (items->start[row] < item->range.start)
       items->flags[row] &= ~STS_ITEM_HAS_QUEUED;
+    if (track != STS_NO_ROW && !has_issuers)
+      STS_SPARSE_SET(items, cut_off, row,
+                     STS_SPARSE_GET(whole, cut_off, item->row) + item->range.start - items->start[row]);
     items->start[row] = item->range.start;
     items->end[row] = item->range.end;
     if (has_issuers)
@@ -122,24 +201,38 @@ static void crop_items(Crop *self, const StsItems *whole, StsItems *items, guint
   }
 }
 
-/* A thread stays if it is alive in the range, or if a track that has something there is its own. */
+static gboolean has_rows_in_range(const Crop *self, const StsTrack *track) {
+  for (guint32 row = sts_items_search(&track->items, self->range.start);
+       row < track->items.table.n_rows && track->items.start[row] < self->range.end; row++)
+    if (sts_range_meets(self->range, sts_items_range(&track->items, row)))
+      return TRUE;
+  return track->counter.table.n_rows > 0 && track->counter.time[0] < self->range.end;
+}
+
+static void choose_tracks(Crop *self) {
+  for (guint i = 0, n_kept = 0; i < self->whole->tracks->len; i++)
+    self->track_ids[i] = has_rows_in_range(self, sts_capture_track(self->whole, i)) ? n_kept++ : STS_NO_ROW;
+}
+
+/* A thread stays if it is alive in the range, owns a track that stays, or ends a stall that does. */
 static void choose_threads(Crop *self) {
   const StsCapture *whole = self->whole;
-  g_autofree gboolean *has_markers = g_new0(gboolean, whole->threads->len);
+  g_autofree gboolean *is_used = g_new0(gboolean, whole->threads->len);
 
-  for (guint i = 0; i < whole->tracks->len; i++) {
-    const StsTrack *track = sts_capture_track(whole, i);
-    gboolean meets = track->counter.table.n_rows > 0 && track->counter.time[0] < self->range.end;
-    for (guint32 row = sts_items_search(&track->items, self->range.start);
-         !meets && row < track->items.table.n_rows && track->items.start[row] < self->range.end; row++)
-      meets = sts_range_meets(self->range, sts_items_range(&track->items, row));
-    if (meets && sts_is_thread(track->thread))
-      has_markers[track->thread] = TRUE;
+  for (guint i = 0; i < whole->tracks->len; i++)
+    if (self->track_ids[i] != STS_NO_ROW && sts_is_thread(sts_capture_track(whole, i)->thread))
+      is_used[sts_capture_track(whole, i)->thread] = TRUE;
+  for (StsThreadId id = 0; id < whole->threads->len; id++) {
+    const StsThread *thread = sts_capture_thread(whole, id);
+    guint32 row, end;
+    for (find_runs(self, thread, &row, &end); row < end; row++)
+      if (sts_is_thread(thread->runs.readier[row]) && keeps_gap(self, thread, row))
+        is_used[thread->runs.readier[row]] = TRUE;
   }
   for (StsThreadId id = 0; id < whole->threads->len; id++) {
     const StsThread *thread = sts_capture_thread(whole, id);
     gboolean is_alive = thread->lifetime.start < self->range.end && thread->lifetime.end >= self->range.start;
-    self->thread_ids[id] = is_alive || has_markers[id]
+    self->thread_ids[id] = is_alive || is_used[id]
                                ? sts_capture_add_thread(self->part, thread->tid)->channel.index
                                : STS_NO_THREAD;
   }
@@ -159,6 +252,7 @@ static void crop_threads(Crop *self) {
     thread->start_function = whole->start_function;
     thread->lifetime = clamp_range(self, whole->lifetime);
     crop_runs(self, whole, thread);
+    keep_edge_samples(self, whole, &thread->beyond);
     crop_items(self, &whole->file_operations, &thread->file_operations, STS_NO_ROW);
     if (whole->process == STS_NO_PROCESS)
       continue;
@@ -217,7 +311,6 @@ static void crop_counter(Crop *self, const StsCounter *whole, StsTrack *track) {
     sts_track_add_value(track, clamp_time(self, whole->time[row]), whole->value[row]);
 }
 
-/* Every track keeps its number. One with nothing in it is no channel. */
 static void crop_track(Crop *self, const StsTrack *whole) {
   StsTrack *track = sts_capture_add_track(self->part, whole->channel.kind, "");
 
@@ -240,6 +333,7 @@ static void crop_samples(Crop *self) {
 
 static gboolean map_flow_end(const Crop *self, StsFlowEnd *end) {
   end->row = sts_id_map_get(&self->item_rows, sts_id_pair(end->track, end->row));
+  end->track = self->track_ids[end->track];
   return end->row != STS_NO_ID && end->time >= self->range.start && end->time < self->range.end;
 }
 
@@ -253,31 +347,66 @@ static void crop_flows(Crop *self) {
   }
 }
 
+static void crop_warnings(Crop *self) {
+  const GPtrArray *all = self->whole->warnings;
+  GPtrArray *kept = self->part->warnings;
+  const char *notices[] = {_("This is a range of a longer capture. What crosses its edges is shortened."),
+                           _("This is a range of a longer capture. What crosses its edges is shortened, "
+                             "and the other warnings are about the whole."),
+                           NULL};
+  guint n_withheld = 0;
+
+  for (guint i = 0; i < all->len; i++) {
+    if (g_strv_contains(notices, all->pdata[i]))
+      continue;
+    if (sts_adopt_is_telling(self->part, self->whole, all->pdata[i]))
+      n_withheld++;
+    else
+      g_ptr_array_add(kept, g_strdup(all->pdata[i]));
+  }
+  if (n_withheld > 0)
+    g_ptr_array_add(
+        kept, g_strdup_printf(
+                  ngettext("%u warning was left out, since it may name something outside the range.",
+                           "%u warnings were left out, since they may name something outside the range.",
+                           n_withheld),
+                  n_withheld));
+  g_ptr_array_insert(kept, 0, g_strdup(notices[kept->len > 0]));
+}
+
+void sts_crop_count_events(StsCapture *part) {
+  StsCounts *counts = &part->counts;
+
+  counts->events = counts->context_switches + counts->wakeups + counts->samples + counts->markers +
+                   counts->counter_values + counts->file_operations + counts->disk_requests +
+                   counts->gpu_packets;
+}
+
 StsCapture *sts_crop(const StsCapture *whole, StsRange range) {
   g_autofree StsThreadId *thread_ids = g_new(StsThreadId, whole->threads->len);
   g_autofree guint32 *first_runs = g_new0(guint32, whole->threads->len);
+  g_autofree guint32 *track_ids = g_new(guint32, whole->tracks->len);
   StsCapture *part = sts_capture_new();
-  Crop self = {whole, part, range, thread_ids, first_runs};
+  Crop self = {whole, part, range, thread_ids, track_ids, first_runs};
 
   part->range = sts_range_intersect(range, whole->range);
+  part->format = whole->format;
+  part->is_cut_from_schedule = sts_capture_has_scheduling(whole);
+  choose_tracks(&self);
   choose_threads(&self);
   crop_threads(&self);
   sts_capture_ensure_cores(part, whole->cores->len);
   for (guint i = 0; i < whole->cores->len; i++)
     crop_core(&self, &sts_capture_core(whole, i)->turns, &sts_capture_core(part, i)->turns);
   for (guint i = 0; i < whole->tracks->len; i++)
-    crop_track(&self, sts_capture_track(whole, i));
+    if (track_ids[i] != STS_NO_ROW)
+      crop_track(&self, sts_capture_track(whole, i));
   crop_samples(&self);
   crop_flows(&self);
   sts_id_map_clear(&self.item_rows);
+  sts_adopt(part, whole);
   sts_native_seal(part);
-
-  g_ptr_array_add(
-      part->warnings,
-      g_strdup(whole->warnings->len == 0
-                   ? _("This is a range of a longer capture. What crosses its edges is shortened.")
-                   : _("This is a range of a longer capture. What crosses its edges is shortened, "
-                       "and the other warnings are about the whole.")));
-  g_ptr_array_extend(part->warnings, whole->warnings, (GCopyFunc)(GCallback)g_strdup, NULL);
+  sts_crop_count_events(part);
+  crop_warnings(&self);
   return part;
 }

@@ -5,6 +5,7 @@
 
 #include "../sts-load-error.h"
 #include "sts-checked-files.h"
+#include "sts-crop.h"
 #include "sts-mapping.h"
 #include "sts-native-check.h"
 #include "sts-native-formats.h"
@@ -280,6 +281,15 @@ static void index_samples(StsCapture *capture) {
       sts_row_index_add(&sts_capture_thread(capture, samples->thread[row])->samples, row);
 }
 
+/* Older ranges have neither a count of events, nor a word on whether the whole had scheduling data. */
+static void complete_range(StsCapture *capture) {
+  sts_crop_count_events(capture);
+  for (guint i = 0; i < capture->threads->len; i++)
+    capture->is_cut_from_schedule |= sts_capture_thread(capture, i)->runs.table.n_rows > 0;
+  if (capture->counts.context_switches == 0)
+    capture->overview = NULL;
+}
+
 /* It is of no use where our terms differ from the writer's, as a thread's kind has a part in it. */
 static void read_overview(Reader *self) {
   Span stored = find_section(self, "overview");
@@ -308,6 +318,8 @@ static void *read_content(void *data) {
     self->flaw = g_strdup(sts_native_find_wrong_summary(self->capture));
   if (!self->flaw)
     read_overview(self);
+  if (self->capture->counts.events == 0)
+    complete_range(self->capture);
   return NULL;
 }
 

@@ -14,7 +14,7 @@ enum { PIECE_SIZE = 1 << 24 };
 
 typedef struct {
   const StsCapture *capture;
-  const StsCapture *whole; /* has the strings, stacks and arguments, which a part of it lacks */
+  GBytes *source; /* what the capture, or the whole that it is cut from, lies in */
   GCancellable *cancellable;
   FILE *file;
   int failure; /* the first errno */
@@ -71,15 +71,14 @@ static void put_terms(Writer *self, const StsNativeGroup *group, const StsNative
 }
 
 static void put_objects(Writer *self, const StsNativeGroup *group) {
-  gboolean is_of_stacks = group->owner == STS_OWNER_FRAME || group->owner == STS_OWNER_MODULE;
-  const StsCapture *capture = is_of_stacks ? self->whole : self->capture;
+  const StsCapture *capture = self->capture;
 
   for (const StsNativeField *field = group->fields; field->name; field++) {
     begin_field(self, group, field, "");
     for (guint32 i = 0; i < sts_native_count(capture, group->owner); i++) {
       gconstpointer value = G_STRUCT_MEMBER_P(sts_native_get(capture, group->owner, i), field->offset);
       if (field->cell == STS_CELL_NAME)
-        put(self, &(StsStringId){sts_strings_find(self->whole->strings, *(const char *const *)value)},
+        put(self, &(StsStringId){sts_strings_find(capture->strings, *(const char *const *)value)},
             field->width);
       else
         put(self, value, field->width);
@@ -120,7 +119,7 @@ static void put_summary(Writer *self, const StsNativeGroup *group, const StsNati
 }
 
 static void put_tables(Writer *self, const StsNativeGroup *group) {
-  const StsCapture *capture = g_str_equal(group->name, "stacks") ? self->whole : self->capture;
+  const StsCapture *capture = self->capture;
 
   begin_section(self, group->name);
   for (guint32 i = 0; i < sts_native_count(capture, group->owner); i++)
@@ -132,25 +131,28 @@ static void put_tables(Writer *self, const StsNativeGroup *group) {
 }
 
 static void put_capture(Writer *self) {
-  const StsCapture *whole = self->whole;
+  const StsCapture *capture = self->capture;
 
   begin_section(self, "format");
-  put_text(self, whole->format);
+  put_text(self, capture->format);
   begin_section(self, "warnings");
-  for (guint i = 0; i < self->capture->warnings->len; i++)
-    put_text(self, g_ptr_array_index(self->capture->warnings, i));
+  for (guint i = 0; i < capture->warnings->len; i++)
+    put_text(self, g_ptr_array_index(capture->warnings, i));
   begin_section(self, "strings");
-  for (StsStringId id = 0; id < sts_strings_count(whole->strings); id++)
-    put_text(self, sts_capture_string(whole, id));
+  for (StsStringId id = 0; id < sts_strings_count(capture->strings); id++)
+    put_text(self, sts_capture_string(capture, id));
   begin_section(self, "arguments");
-  put(self, whole->arguments.bytes, whole->arguments.list_start);
+  put(self, capture->arguments.bytes, capture->arguments.list_start);
   for (const StsNativeGroup *group = sts_native_objects; group->name; group++)
     put_objects(self, group);
   for (const StsNativeGroup *group = sts_native_tables; group->name; group++)
     put_tables(self, group);
-  begin_section(self, "overview");
-  g_autofree StsOverview *overview = sts_overview_new(self->capture, self->capture->target);
-  put(self, overview, sizeof *overview);
+  /* A reader that tells scheduling data by the switches alone would find such an overview wrong. */
+  if (capture->counts.context_switches > 0 || !capture->is_cut_from_schedule) {
+    g_autofree StsOverview *overview = sts_overview_new(capture, capture->target);
+    begin_section(self, "overview");
+    put(self, overview, sizeof *overview);
+  }
   end_section(self);
 }
 
@@ -171,62 +173,39 @@ static int write_file(FILE *file, gpointer data) {
   header.checksum = self->checksum;
   if (self->failure != 0)
     return self->failure;
-  if (sts_mapping_has_changed(self->whole->file))
+  if (sts_mapping_has_changed(self->source))
     return ESTALE;
   gboolean is_stored = fstat(fileno(file), &self->status) == 0 && fseek(self->file, 0, SEEK_SET) == 0 &&
                        fwrite(&header, sizeof header, 1, self->file) == 1;
   return is_stored ? 0 : errno;
 }
 
+static gboolean is_whole(const StsCapture *capture, StsRange range) {
+  return range.start <= capture->range.start && range.end > capture->range.end;
+}
+
+gboolean sts_save_check_target(const StsCapture *capture, StsRange range, const char *path, GError **error) {
+  const struct stat *mapped = sts_mapping_get_status(capture->file);
+  struct stat target;
+
+  /* An archive can have more in it than the capture. */
+  gboolean is_bare_native = mapped && stat(path, &target) == 0 && target.st_dev == mapped->st_dev &&
+                            target.st_ino == mapped->st_ino;
+  return (is_bare_native && is_whole(capture, range)) || sts_origin_check_target(capture, path, error);
+}
+
 gboolean sts_save(const StsCapture *capture, StsRange range, const char *path, GCancellable *cancellable,
                   GError **error) {
   g_return_val_if_fail(range.start <= capture->range.end && range.end > capture->range.start, FALSE);
 
-  gboolean is_whole = range.start <= capture->range.start && range.end > capture->range.end;
-  g_autoptr(StsCapture) part = is_whole ? NULL : sts_crop(capture, range);
-  Writer writer = {part ? part : capture, capture, cancellable};
+  g_autoptr(StsCapture) part = is_whole(capture, range) ? NULL : sts_crop(capture, range);
+  Writer writer = {part ? part : capture, capture->file, cancellable};
   struct stat status;
 
-  if (!sts_replace_file(path, write_file, &writer, error))
+  if (!sts_replace_for(path, sts_origin_get_audience(capture), write_file, &writer, error))
     return FALSE;
   if (stat(path, &status) == 0 && status.st_dev == writer.status.st_dev &&
       status.st_ino == writer.status.st_ino)
     sts_checked_files_add(&status, writer.checksum);
   return TRUE;
-}
-
-typedef struct {
-  StsRange range;
-  char path[];
-} Order;
-
-static void save_in_thread(GTask *task, gpointer capture, gpointer data, GCancellable *cancellable) {
-  const Order *order = data;
-  GError *error = NULL;
-
-  if (sts_save(capture, order->range, order->path, cancellable, &error))
-    g_task_return_boolean(task, TRUE);
-  else
-    g_task_return_error(task, error);
-}
-
-void sts_save_async(StsCapture *capture, StsRange range, const char *path, GCancellable *cancellable,
-                    GAsyncReadyCallback callback, gpointer data) {
-  g_autoptr(GTask) task = g_task_new(capture, cancellable, callback, data);
-  gsize path_size = strlen(path) + 1;
-  Order *order = g_malloc(sizeof *order + path_size);
-
-  order->range = range;
-  memcpy(order->path, path, path_size);
-  g_task_set_source_tag(task, sts_save_async);
-  g_task_set_task_data(task, order, g_free);
-  /* A cancellation that comes after the file is in place is too late. */
-  g_task_set_check_cancellable(task, FALSE);
-  g_task_run_in_thread(task, save_in_thread);
-}
-
-gboolean sts_save_finish(GAsyncResult *result, GError **error) {
-  g_return_val_if_fail(G_IS_TASK(result), FALSE);
-
-  return g_task_propagate_boolean(G_TASK(result), error);
 }

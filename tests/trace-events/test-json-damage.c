@@ -10,6 +10,7 @@ static void test_harmless_forms(void) {
       "[" A "," B "," C ",]",
       "{'traceEvents':[" A "," B "," C ",\n],'otherData':{'traceEvents':[{'ph':'X'}]}}",
       "[" A "\n" B ",,\n" C "]",
+      "{'traceEvents':[" A "," B "," C "],}",
       A "\n" B "\n" C "\n",
       A ",\n" B ",\n" C ",\n",
       "[" A "]\n{'traceEvents':[" B "]}[" C "]",

@@ -21,8 +21,8 @@ static const char *describe_samples(const StsCapture *capture) {
 /* The chunks come from another thread and out of order, and another process has the same profile id. */
 static void test_profile_chunks(void) {
   g_autoptr(StsCapture) capture = load_json(
-      "[{'args':{'data':{'cpuProfile':{'nodes':[{'id':5,'parent':2,'callFrame':{'functionName':''}}],"
-      "'samples':[5,4,2]},'timeDeltas':[30,10,-15]}},'id':'0x1','name':'ProfileChunk','ph':'P','pid':7,'tid':9,'ts':400},"
+      "[{'args':{'data':{'cpuProfile':{'nodes':[{'id':'5','parent':2,'callFrame':{'functionName':''}}],"
+      "'samples':[5,4,2]},'timeDeltas':['30',10,-15]}},'id':'0x1','name':'ProfileChunk','ph':'P','pid':7,'tid':9,'ts':400},"
       "{'ph':'P','name':'Profile','id':'0x1','pid':7,'tid':8,'ts':100,'args':{'data':{'startTime':5}}},"
       "{'ph':'P','name':'ProfileChunk','id':'0x1','pid':7,'tid':9,'ts':300,'args':{'data':{'cpuProfile':{'nodes':["
       "{'id':1,'callFrame':{'functionName':'(root)'}},{'id':2,'parent':1,'callFrame':{'functionName':'main'}},"

@@ -270,6 +270,8 @@ static void recover(Reader *self, StsText *text) {
   /* A comma too many or too few loses nothing, and programs that print their own JSON often have one. */
   if (is_between_events(self) && ((byte == ']' && self->depth > 0) || byte == '{' || byte == ','))
     start_parser(self, self->list_opening);
+  else if (self->depth == 1 && self->list_depth == 0 && byte == '}' && !self->in_event)
+    start_parser(self, "{");
   else
     note_damage(self, self->offset);
   move_to(self, text, self->offset + (byte == ','));

@@ -97,9 +97,12 @@ static const char *get_text(yajl_val object, const char *key) {
 
 /* Negative if there is none. */
 static gint32 get_number(yajl_val object, const char *key) {
-  yajl_val value = yajl_tree_get(object, (const char *[]){key, NULL}, yajl_t_number);
+  yajl_val value = yajl_tree_get(object, (const char *[]){key, NULL}, yajl_t_any);
+  const char *digits = YAJL_IS_NUMBER(value) ? value->u.number.r : YAJL_GET_STRING(value);
+  gint64 number;
 
-  return YAJL_IS_INTEGER(value) ? (gint32)CLAMP(value->u.number.i, -1, G_MAXINT32 - 1) : -1;
+  return digits && g_ascii_string_to_signed(digits, 10, 0, G_MAXINT32 - 1, &number, NULL) ? (gint32)number
+                                                                                          : -1;
 }
 
 /* Lines count from 0, and a frame has that of its function's start. */
@@ -133,12 +136,14 @@ static const char *find_array(StsJsonSamples *self, const StsJsonArguments *argu
              : "[]";
 }
 
-/* The next member of an array of numbers; empty after the last. */
+/* The next member of an array of numbers, with or without quotes; empty after the last. */
 static StsText scan_member(StsText *array) {
   sts_scan_char(array, '[');
   StsText member = sts_text_trim(sts_scan_until(array, ','));
 
   member.end -= sts_text_ends_with(member, "]");
+  if (sts_scan_char(&member, '"'))
+    member.end -= sts_text_ends_with(member, "\"");
   return member;
 }
 

@@ -33,6 +33,7 @@ import_sources = files(
   'trackers/sts-file-tracker.c',
   'trackers/sts-flow-points.c',
   'trackers/sts-gpu-tracker.c',
+  'trackers/sts-key-map.c',
   'trackers/sts-marker-tracker.c',
   'trackers/sts-sched-tracker.c',
   'trackers/sts-slice-tracker.c',

@@ -56,10 +56,36 @@ static void test_stated_ids(void) {
   check_cases(&(Case){"ba1 ba2 ea1 ea2", "a 3000 false|a 1000 false"}, 1, "'id2':{'global':1}");
 }
 
+/* Many ids are open at once, and come and go in any order. */
+static void test_many_ids(void) {
+  enum { N_IDS = 200, N_EDGES = 5000 };
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  g_autoptr(GString) text = g_string_new("[");
+  int begins[N_IDS] = {0}, ends[N_EDGES] = {0};
+
+  for (int time = 1; time < N_EDGES; time++) {
+    int id = g_rand_int_range(random, 0, N_IDS);
+    g_string_append_printf(text, "{'ph':'%c','name':'a','id':%d,'pid':%d,'tid':1,'ts':%d},",
+                           begins[id] ? 'e' : 'b', id / 2, 1 + id % 2, time);
+    ends[begins[id]] = time;
+    begins[id] = begins[id] ? 0 : time;
+  }
+  g_autoptr(StsCapture) capture = load_json(g_string_append_c(text, ']')->str);
+
+  g_assert_cmpuint(capture->tracks->len, ==, 2);
+  for (guint i = 0; i < capture->tracks->len; i++) {
+    const StsItems *items = &sts_capture_track(capture, i)->items;
+    for (guint32 row = 0; row < items->table.n_rows; row++)
+      g_assert_cmpint(items->flags[row] & STS_ITEM_OPEN ? 0 : items->end[row] / STS_MICROSECOND, ==,
+                      ends[items->start[row] / STS_MICROSECOND]);
+  }
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/span-pairing/named-ends", test_named_ends);
   g_test_add_func("/span-pairing/plain-ids", test_plain_ids);
   g_test_add_func("/span-pairing/stated-ids", test_stated_ids);
+  g_test_add_func("/span-pairing/many-ids", test_many_ids);
   return g_test_run();
 }

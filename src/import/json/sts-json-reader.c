@@ -349,7 +349,7 @@ static void take_tokens(Reader *self, const StsJsonTokens *ahead) {
   StsJsonEvent *event = self->event;
   gboolean in_event = FALSE;
 
-  for (const StsJsonToken *token = ahead->tokens; token < ahead->tokens + ahead->n_tokens; token++) {
+  for (const StsJsonToken *token = ahead->tokens, *end = token + ahead->n_tokens; token < end; token++) {
     StsText text = {token->text, token->text + token->length};
 
     if (token->kind == STS_JSON_KEY) {

@@ -23,25 +23,39 @@ void sts_json_tokens_free(StsJsonTokens *self) {
   g_free(self);
 }
 
-/* Stops the parser at anything between the objects, such as the end of the list. */
-static inline int add(Scanner *self, StsJsonTokenKind kind, const char *text, gsize length) {
+static inline int append(Scanner *self, StsJsonTokenKind kind, const char *text, gsize length) {
+  self->result->tokens[self->n_tokens++] = (StsJsonToken){text, length, kind};
+  return TRUE;
+}
+
+/* This and add_copy() are kept out of line, so that the usual token needs no register saved. */
+G_GNUC_NO_INLINE static int append_to_full(Scanner *self, StsJsonTokenKind kind, const char *text,
+                                           gsize length) {
   StsJsonTokens *result = self->result;
 
+  result->capacity = MAX(1024, 2 * result->capacity);
+  result->tokens = g_renew(StsJsonToken, result->tokens, result->capacity);
+  return append(self, kind, text, length);
+}
+
+/* Stops the parser at anything between the objects, such as the end of the list. */
+static inline int add(Scanner *self, StsJsonTokenKind kind, const char *text, gsize length) {
   if (G_UNLIKELY(self->depth == 0))
     return !self->parser;
-  if (G_UNLIKELY(self->n_tokens == result->capacity)) {
-    result->capacity = MAX(1024, 2 * result->capacity);
-    result->tokens = g_renew(StsJsonToken, result->tokens, result->capacity);
-  }
-  result->tokens[self->n_tokens++] = (StsJsonToken){text, length, kind};
-  return TRUE;
+  if (G_UNLIKELY(self->n_tokens == self->result->capacity))
+    return append_to_full(self, kind, text, length);
+  return append(self, kind, text, length);
+}
+
+G_GNUC_NO_INLINE static int add_copy(Scanner *self, StsJsonTokenKind kind, const char *text, gsize length) {
+  return add(self, kind == STS_JSON_STRING ? STS_JSON_UNESCAPED : kind,
+             g_string_chunk_insert_len(self->result->unescaped, text, (gssize)length), length);
 }
 
 /* A text with escapes lies in the parser's own buffer, which the next one overwrites. */
 static inline int add_text(Scanner *self, StsJsonTokenKind kind, const void *text, gsize length) {
   if (G_UNLIKELY(GPOINTER_TO_SIZE(text) - GPOINTER_TO_SIZE(self->text.at) >= sts_text_length(self->text)))
-    return add(self, kind == STS_JSON_STRING ? STS_JSON_UNESCAPED : kind,
-               g_string_chunk_insert_len(self->result->unescaped, text, (gssize)length), length);
+    return add_copy(self, kind, text, length);
   return add(self, kind, text, length);
 }
 

@@ -1,5 +1,6 @@
 #include "sts-async-spans.h"
 
+#include "sts-key-map.h"
 #include "sts-span-pairer.h"
 
 static const StsColumn schema[] = {
@@ -11,10 +12,11 @@ static const StsColumn schema[] = {
 
 /* Who has a plain id in use, if it is read as a global one. */
 typedef struct {
-  StsKey id;
   guint32 process, n_open;
-  gboolean is_contested; /* processes had it open at once, or one came to end a span that another had ended */
+  guint32 is_contested; /* processes had it open at once, or one came to end a span that another had ended */
 } Holder;
+
+G_STATIC_ASSERT(sizeof(Holder) <= sizeof((StsKeySlot *)NULL)->values);
 
 void sts_async_spans_init(StsAsyncSpans *self) {
   *self = (StsAsyncSpans){.table.schema = schema};
@@ -51,31 +53,28 @@ static StsKey get_id(const StsAsyncSpans *self, guint32 edge, guint32 process) {
   return (StsKey){sts_id_pair(self->scope[edge], process), self->number[edge]};
 }
 
-static void follow_holder(const StsAsyncSpans *self, GHashTable *holders, guint32 edge) {
-  StsKey id = get_id(self, edge, 0);
-  Holder *holder = g_hash_table_lookup(holders, &id);
+/* Returns whether the edge's id is contested. */
+static gboolean follow_holder(const StsAsyncSpans *self, StsKeyMap *holders, guint32 edge) {
+  StsKeySlot *slot = sts_key_map_ensure(holders, get_id(self, edge, 0));
+  Holder *holder = (Holder *)slot->values;
   guint32 process = self->process[edge];
-  gboolean is_begin = self->track[edge] != STS_NO_ROW;
 
-  if (!holder) {
-    if (is_begin)
-      g_hash_table_add(holders, g_memdup2(&(Holder){id, process, 1}, sizeof *holder));
-  } else if (is_begin) {
+  if (self->track[edge] != STS_NO_ROW) {
     holder->is_contested |= holder->n_open++ > 0 && holder->process != process;
     holder->process = process;
   } else if (holder->n_open == 0) {
     holder->is_contested |= holder->process == process;
   } else if (--holder->n_open == 0 && holder->process == process && !holder->is_contested) {
-    g_hash_table_remove(holders, &id);
+    sts_key_map_remove(holders, slot);
+    return FALSE;
   }
+  return holder->is_contested != 0;
 }
 
-static gboolean is_contested(const StsAsyncSpans *self, GHashTable *holders, guint32 edge) {
-  StsKey id = get_id(self, edge, 0);
-  const Holder *holder =
-      self->has_several_processes && self->process[edge] != 0 ? g_hash_table_lookup(holders, &id) : NULL;
+static gboolean is_contested(const StsAsyncSpans *self, const StsKeyMap *holders, guint32 edge) {
+  const StsKeySlot *slot = self->process[edge] != 0 ? sts_key_map_find(holders, get_id(self, edge, 0)) : NULL;
 
-  return holder && holder->is_contested;
+  return slot && ((const Holder *)slot->values)->is_contested;
 }
 
 /* Returns FALSE for an end without a begin. A span that has ended does not begin again. */
@@ -95,17 +94,18 @@ static gboolean pair_edge(const StsAsyncSpans *self, StsCapture *capture, StsSpa
 
 /* A contested id is paired within each process first, and what that leaves over between them, by name. */
 guint64 sts_async_spans_pair(StsAsyncSpans *self, StsCapture *capture) {
-  g_autoptr(GHashTable) holders = g_hash_table_new_full(sts_key_hash, sts_key_equal, g_free, NULL);
+  g_auto(StsKeyMap) holders = {0};
   g_autoptr(StsSpanPairer) pairer = sts_span_pairer_new(capture);
   g_autoptr(GArray) left_over = g_array_new(FALSE, FALSE, sizeof(guint32));
   guint64 n_unmatched = 0;
+  gboolean has_contest = FALSE;
 
   sts_sort_by_time(&self->table, self->time);
   for (guint32 edge = 0; self->has_several_processes && edge < self->table.n_rows; edge++)
     if (self->process[edge] != 0)
-      follow_holder(self, holders, edge);
+      has_contest |= follow_holder(self, &holders, edge);
   for (guint32 edge = 0; edge < self->table.n_rows; edge++) {
-    if (!is_contested(self, holders, edge))
+    if (!has_contest || !is_contested(self, &holders, edge))
       n_unmatched += !pair_edge(self, capture, pairer, edge, 0);
     else if (!pair_edge(self, capture, pairer, edge, self->process[edge]) || self->track[edge] != STS_NO_ROW)
       g_array_append_val(left_over, edge);

@@ -105,9 +105,7 @@ void sts_marker_tracker_add(StsMarkerTracker *self, const StsEvent *event, StsTh
     sts_span_pairer_begin(self->pairer, &series->spans, items, begin_span(series, event));
     break;
   case STS_MARKER_ASYNC_BEGIN:
-    /* A cookie names one span at a time, so the end of its last one was lost. */
-    sts_span_pairer_abandon_async(self->pairer, async_key(marker), STS_TIME_LIMIT);
-    sts_span_pairer_begin_async(self->pairer, async_key(marker), items, begin_span(series, event));
+    sts_span_pairer_begin_sole(self->pairer, async_key(marker), items, begin_span(series, event));
     break;
   case STS_MARKER_COUNTER:
     sts_track_add_value(series->track, event->time, marker->value);

@@ -1,5 +1,7 @@
 #include "sts-span-pairer.h"
 
+#include "sts-key-map.h"
+
 /* How far below the innermost span a named end looks for its begin. */
 enum { MAX_SEARCH_DEPTH = 256 };
 
@@ -12,16 +14,11 @@ typedef struct {
   guint32 row, outer;
 } Span;
 
-typedef struct {
-  StsKey id;
-  StsSpanStack stack;
-} AsyncStack;
-
 struct _StsSpanPairer {
   StsCapture *capture;
   GArray *spans;
   guint32 unused; /* a list of places to fill again */
-  GHashTable *async_stacks;
+  StsKeyMap async_stacks;
 };
 
 StsSpanPairer *sts_span_pairer_new(StsCapture *capture) {
@@ -29,13 +26,12 @@ StsSpanPairer *sts_span_pairer_new(StsCapture *capture) {
 
   self->capture = capture;
   self->spans = g_array_set_size(sts_states_new(sizeof(Span)), 1);
-  self->async_stacks = g_hash_table_new_full(sts_key_hash, sts_key_equal, g_free, NULL);
   return self;
 }
 
 void sts_span_pairer_free(StsSpanPairer *self) {
   g_array_unref(self->spans);
-  g_hash_table_unref(self->async_stacks);
+  sts_key_map_clear(&self->async_stacks);
   g_free(self);
 }
 
@@ -145,14 +141,13 @@ void sts_span_pairer_abandon(StsSpanPairer *self, StsSpanStack *stack, StsTime t
     cut_span(move_span(self, &stack->open, &self->unused), time);
 }
 
-void sts_span_pairer_begin_async(StsSpanPairer *self, StsKey id, StsItems *items, guint32 row) {
-  AsyncStack *async = g_hash_table_lookup(self->async_stacks, &id);
+static StsSpanStack *stack_in(StsKeySlot *slot) {
+  G_STATIC_ASSERT(sizeof(StsSpanStack) <= sizeof slot->values);
+  return (StsSpanStack *)slot->values;
+}
 
-  if (!async) {
-    async = g_memdup2(&(AsyncStack){id}, sizeof *async);
-    g_hash_table_add(self->async_stacks, async);
-  }
-  sts_span_pairer_begin(self, &async->stack, items, row);
+void sts_span_pairer_begin_async(StsSpanPairer *self, StsKey id, StsItems *items, guint32 row) {
+  sts_span_pairer_begin(self, stack_in(sts_key_map_ensure(&self->async_stacks, id)), items, row);
 }
 
 static gboolean end_overlapping(StsSpanPairer *self, StsSpanStack *stack, const StsSpanEnd *end) {
@@ -164,22 +159,20 @@ static gboolean end_overlapping(StsSpanPairer *self, StsSpanStack *stack, const 
 }
 
 gboolean sts_span_pairer_end_async(StsSpanPairer *self, StsKey id, gboolean nests, const StsSpanEnd *end) {
-  AsyncStack *async = g_hash_table_lookup(self->async_stacks, &id);
+  StsKeySlot *slot = sts_key_map_find(&self->async_stacks, id);
 
-  if (!async)
+  if (!slot)
     return FALSE;
-  gboolean is_paired =
-      nests ? sts_span_pairer_end(self, &async->stack, end) : end_overlapping(self, &async->stack, end);
-  if (async->stack.open == NO_SPAN && async->stack.guessed == NO_SPAN)
-    g_hash_table_remove(self->async_stacks, &id);
+  StsSpanStack *stack = stack_in(slot);
+  gboolean is_paired = nests ? sts_span_pairer_end(self, stack, end) : end_overlapping(self, stack, end);
+  if (stack->open == NO_SPAN && stack->guessed == NO_SPAN)
+    sts_key_map_remove(&self->async_stacks, slot);
   return is_paired;
 }
 
-void sts_span_pairer_abandon_async(StsSpanPairer *self, StsKey id, StsTime time) {
-  AsyncStack *async = g_hash_table_lookup(self->async_stacks, &id);
+void sts_span_pairer_begin_sole(StsSpanPairer *self, StsKey id, StsItems *items, guint32 row) {
+  StsSpanStack *stack = stack_in(sts_key_map_ensure(&self->async_stacks, id));
 
-  if (async) {
-    sts_span_pairer_abandon(self, &async->stack, time);
-    g_hash_table_remove(self->async_stacks, &id);
-  }
+  sts_span_pairer_abandon(self, stack, STS_TIME_LIMIT);
+  sts_span_pairer_begin(self, stack, items, row);
 }

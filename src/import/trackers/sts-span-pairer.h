@@ -35,6 +35,8 @@ void sts_span_pairer_abandon(StsSpanPairer *self, StsSpanStack *stack, StsTime t
  * alone all that have another name. */
 void sts_span_pairer_begin_async(StsSpanPairer *self, StsKey id, StsItems *items, guint32 row);
 gboolean sts_span_pairer_end_async(StsSpanPairer *self, StsKey id, gboolean nests, const StsSpanEnd *end);
-void sts_span_pairer_abandon_async(StsSpanPairer *self, StsKey id, StsTime time);
+
+/* For an id that names one span at a time. If another still has it, its end was lost, and it stays open. */
+void sts_span_pairer_begin_sole(StsSpanPairer *self, StsKey id, StsItems *items, guint32 row);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsSpanPairer, sts_span_pairer_free)

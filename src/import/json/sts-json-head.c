@@ -25,15 +25,18 @@ StsText sts_json_find_start(StsText head) {
   return (StsText){text.end, text.end};
 }
 
+static gboolean has_word(StsText text, const char *word) {
+  return memmem(text.at, sts_text_length(text), word, strlen(word)) != NULL;
+}
+
 /* The events of a long object can lie beyond its head. */
 gboolean sts_json_is_trace(const char *head, gsize length) {
   StsText text = sts_json_find_start((StsText){head, head + length});
 
-  return sts_text_find(text, "\"traceEvents\"") || sts_text_find(text, "\"systemTraceEvents\"") ||
-         sts_text_find(text, "\"ph\"") || (sts_text_length(text) > LONG_HEAD && *text.at == '{');
+  return has_word(text, "\"traceEvents\"") || has_word(text, "\"systemTraceEvents\"") ||
+         has_word(text, "\"ph\"") || (sts_text_length(text) > LONG_HEAD && *text.at == '{');
 }
 
 gboolean sts_json_is_bare(StsText text) {
-  return sts_text_starts_with(text, "{") && sts_text_find(text, "\"ph\"") &&
-         !sts_text_find(text, "raceEvents\"");
+  return sts_text_starts_with(text, "{") && has_word(text, "\"ph\"") && !has_word(text, "raceEvents\"");
 }

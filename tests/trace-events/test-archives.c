@@ -158,6 +158,8 @@ static void test_left_out(void) {
       {MEMBERS({"a", CLOCKS(5, 9000000000) FIRST}, {"b", CLOCKS(5, 99000000000) SECOND}),
        "“b” is left out. It comes from"},
       {MEMBERS({"a", FIRST}, {"b", "1{6{1{1:1 2:5}}}" SECOND}), "“b” is left out. It shares no clock"},
+      {MEMBERS({"a", FIRST}, {"b", SPAN(52, "far", 4000000000000, 4000000000001)}),
+       "“b” is left out. It lies over"},
       {MEMBERS({"b", JSON}, {"a", FIRST}), "“b” is left out. It cannot be merged"},
       {MEMBERS({"a", FIRST}, {"b", JSON}), "“b” is left out. It cannot be merged"},
       {MEMBERS({"b", "[{\"ph\":"}, {"a", FIRST}), "“b” is left out. The JSON is cut off"},

@@ -11,6 +11,9 @@
 /* A time server corrects the time of day by less, and a machine takes longer to boot again. */
 #define MAX_BOOT_DIFFERENCE (2 * STS_SECOND)
 
+/* Traces that do not tell their boot are taken to share it only if they lie this near each other. */
+#define MAX_DISTANCE (3600 * STS_SECOND)
+
 enum { N_BUILTIN_CLOCKS = 64, CLOCK_TIME_OF_DAY = 1 };
 
 /* Recorded twice for one time, these would count twice. */
@@ -26,6 +29,7 @@ typedef struct {
   Extent extents[N_EXCLUSIVE];
 
   guint64 read_clocks, named_clocks; /* a bit for each built-in one: in snapshots, and in packets */
+  Extent readings[N_BUILTIN_CLOCKS], timestamps; /* roughly, when it was recorded */
   guint32 primary_clock;
   gboolean knows_boot;
   guint64 boot; /* its time of day */
@@ -49,6 +53,11 @@ static void extend(Extent *extent, guint64 reading) {
         (Extent){extent->last > 0 ? MIN(extent->first, reading) : reading, MAX(extent->last, reading + 1)};
 }
 
+/* A packet's time can be a step from the last, so the least says little where there is a snapshot. */
+static void cover(Extent *readings, Extent times) {
+  *readings = readings->last > 0 ? (Extent){readings->first, MAX(readings->last, times.last)} : times;
+}
+
 static guint64 clock_bit(guint64 id) {
   return id > 0 && id < N_BUILTIN_CLOCKS ? G_GUINT64_CONSTANT(1) << id : 0;
 }
@@ -64,6 +73,8 @@ static void note_snapshot(Summary *self, const StsMessage *snapshot) {
   while (sts_wire_scan_repeated(&rest, CLOCKS, &bytes) && sts_message_decode(&clock, bytes)) {
     guint64 id = sts_message_number(&clock, ID);
     self->read_clocks |= clock_bit(id);
+    if (clock_bit(id))
+      extend(&self->readings[id], sts_message_number(&clock, READING));
     if (id == STS_CLOCK_BOOTTIME)
       since_boot = sts_message_number(&clock, READING);
     else if (id == CLOCK_TIME_OF_DAY)
@@ -93,6 +104,8 @@ static void summarize_packet(const StsMessage *packet, gboolean is_lasting, gpoi
     self->has_events = TRUE;
     self->machine_id = sts_message_number(packet, STS_PACKET_MACHINE_ID);
   }
+  if (sts_message_has(packet, STS_PACKET_TIMESTAMP))
+    extend(&self->timestamps, time);
   self->named_clocks |= clock_bit(sts_message_number(packet, STS_PACKET_CLOCK_ID));
   if (sts_message_enter(packet, STS_PACKET_DEFAULTS, &inner))
     self->named_clocks |= clock_bit(sts_message_number(&inner, STS_PACKET_CLOCK_ID));
@@ -133,6 +146,8 @@ static gboolean summarize(Summary *self, StsSource *source, GError **error) {
     return FALSE;
   self->is_damaged = walk.n_damaged > 0 || walk.n_skipped_bytes > 0;
   self->file.default_clock = find_default_clock(self);
+  cover(&self->readings[self->file.default_clock], self->timestamps);
+  cover(&self->readings[STS_CLOCK_BOOTTIME], self->extents[SCHEDULING]);
   /* Where a thread was at the end of one file says nothing of its state in the next. */
   if (self->has_task_states)
     self->extents[SCHEDULING] = (Extent){0, G_MAXUINT64};
@@ -171,6 +186,16 @@ static gboolean is_from_elsewhere(const Summary *a, const Summary *b) {
          (a->knows_boot && b->knows_boot && MIN(a->boot - b->boot, b->boot - a->boot) > MAX_BOOT_DIFFERENCE);
 }
 
+static gboolean is_far(const Summary *a, const Summary *b) {
+  for (guint id = 0; id < N_BUILTIN_CLOCKS && !(a->knows_boot && b->knows_boot); id++) {
+    guint64 later_start = MAX(a->readings[id].first, b->readings[id].first);
+    guint64 earlier_end = MIN(a->readings[id].last, b->readings[id].last);
+    if (earlier_end > 0 && later_start > earlier_end && later_start - earlier_end > MAX_DISTANCE)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean repeats(const Summary *a, const Summary *b) {
   for (Exclusive kind = 0; kind < N_EXCLUSIVE; kind++)
     if (a->extents[kind].first < b->extents[kind].last && b->extents[kind].first < a->extents[kind].last)
@@ -192,6 +217,8 @@ static const char *find_obstacle(const Summary *self, const GArray *chosen) {
       return _("It comes from another machine or boot");
     if (self->has_events && (self->is_moved || other->is_moved))
       return _("The manifest sets a clock by hand, which is not supported");
+    if (self->has_events && is_far(self, other))
+      return _("It lies over an hour from the other traces, and nothing shows that it is of the same boot");
     if (repeats(self, other))
       return _("Another trace in the archive has the same kind of events for that time");
     clocks |= get_clocks(other);

@@ -155,10 +155,11 @@ static gboolean build_blocked(const StsTracepoint *self, const StsSlots *slots, 
 
   event->blocked = (StsBlockedEvent){
       .tid = (gint32)sts_slots_number(slots, BLOCKED),
-      .function = sts_text_intern(find_function(sts_slots_text(slots, CALLER)), system->strings),
       .in_iowait = sts_slots_number(slots, IO_WAIT) != 0,
       .caller = sts_slots_number(slots, CALLER),
   };
+  if (slots->has_text >> CALLER & 1)
+    event->blocked.function = sts_text_intern(find_function(slots->texts[CALLER]), system->strings);
   return event->blocked.tid >= 0;
 }
 

@@ -19,6 +19,11 @@ static StsNameTable *module_table(StsKernelNames *self, const char *name) {
   return table;
 }
 
+/* Such as __sched_text_start, which shares its address with a function. */
+static gboolean marks_section(const char *name) {
+  return g_str_has_suffix(name, "_text_start") || g_str_has_suffix(name, "_text_end");
+}
+
 /* "ffffffffc0538010 t name\t[module]", which it cuts up. Of aliases the last is kept, as in perf. */
 static void read_line(StsKernelNames *self, char *line, guint32 number, const char *anchor,
                       Landmarks *marks) {
@@ -43,7 +48,8 @@ static void read_line(StsKernelNames *self, char *line, guint32 number, const ch
     sts_name_table_add_gap(self->names, address);
   else if (strchr("tTwW", at[1]) && name[0] != '$')
     sts_name_table_add_label(module ? module_table(self, module + 1) : self->names, address,
-                             address + MIN(MAX_FUNCTION_SIZE, G_MAXUINT64 - address), name, -1, number);
+                             address + MIN(MAX_FUNCTION_SIZE, G_MAXUINT64 - address), name, -1,
+                             marks_section(name) ? 0 : number + 1);
 }
 
 /* perf's mapping of the kernel ends with its code or its data, or in old versions at the first module. */

@@ -35,11 +35,17 @@ static void show_setup(StsRecordDialog *self, const GError *error) {
 static void show_stage(StsRecordDialog *self) {
   static const char *const titles[] = {[STS_RECORDING_STARTING] = N_("Starting…"),
                                        [STS_RECORDING_RUNNING] = N_("Recording"),
+                                       [STS_RECORDING_WAITING] = N_("Recording"),
                                        [STS_RECORDING_SAVING] = N_("Saving…")};
   StsRecordingStage stage = sts_recording_get_stage(self->recording);
+  g_autofree char *wait =
+      stage == STS_RECORDING_WAITING ? sts_recording_describe_wait(self->recording) : NULL;
+  g_autofree char *markup = wait ? g_markup_escape_text(wait, -1) : NULL;
 
   adw_status_page_set_title(self->status, _(titles[stage]));
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.stop", stage == STS_RECORDING_RUNNING);
+  adw_status_page_set_description(self->status, markup);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.stop",
+                                stage == STS_RECORDING_RUNNING || stage == STS_RECORDING_WAITING);
 }
 
 static void on_finished(GObject *recording, GAsyncResult *result, gpointer data) {

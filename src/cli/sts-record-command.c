@@ -3,11 +3,12 @@
 
 #include "sts-commands.h"
 #include "sts-console.h"
+#include "sts-finish.h"
 #include "sts-recording.h"
 
 typedef struct {
   StsRecordOptions options;
-  char *output, *duration, *keep_last;
+  char *output, *duration, *keep_last, *journal;
   GStrv command;
   gboolean help;
 } Wishes;
@@ -16,6 +17,7 @@ static void wishes_clear(Wishes *self) {
   g_free(self->output);
   g_free(self->duration);
   g_free(self->keep_last);
+  g_free(self->journal);
   g_strfreev(self->command);
 }
 
@@ -31,6 +33,8 @@ static GOptionContext *make_context(Wishes *self, const char *summary) {
        N_("Stop after this time, such as 10 or 500ms"), N_("SECONDS")},
       {"keep-last", 0, 0, G_OPTION_ARG_FILENAME, &self->keep_last,
        N_("Be a flight recorder: hold only this much, and save it on Ctrl+C or SIGUSR1"), N_("SECONDS")},
+      {"stop-with-command", 0, 0, G_OPTION_ARG_NONE, &options->stop_with_command,
+       N_("Stop when the command or process ends, even if its children run on")},
       {"no-switch-stacks", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->switch_stacks,
        N_("Leave out context switch callstacks")},
       {"other-stacks", 0, 0, G_OPTION_ARG_NONE, &options->other_stacks,
@@ -41,6 +45,8 @@ static GOptionContext *make_context(Wishes *self, const char *summary) {
        N_("CPU samples a second on each core, or 0 for none (997)"), N_("NUMBER")},
       {"buffer", 0, 0, G_OPTION_ARG_INT, &options->buffer_mebibytes, N_("Size of the kernel’s buffer (32)"),
        N_("MIB")},
+      {"finish", 0, 0, G_OPTION_ARG_FILENAME, &self->journal,
+       N_("Record nothing: save this leftover journal, and delete it"), N_("JOURNAL")},
       {"help", 'h', 0, G_OPTION_ARG_NONE, &self->help, N_("Show this help")},
       {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->command},
       {0},
@@ -67,6 +73,8 @@ static const char *settle(Wishes *self) {
   options->leave_sudo = TRUE;
   if (!self->output || !*self->output || g_str_equal(self->output, "-"))
     return _("Name the file to write with -o FILE");
+  if (self->journal)
+    return self->command || options->pid != 0 ? _("--finish takes no command and no process") : NULL;
   if (self->command ? options->pid != 0 : options->pid <= 0)
     return _("Name either a command, after --, or a process with --pid");
   if (!parse_duration(self->duration, &options->duration) ||
@@ -80,7 +88,13 @@ static const char *settle(Wishes *self) {
 }
 
 static void tell_stage(StsRecording *recording, const StsRecordOptions *options) {
-  if (sts_recording_get_stage(recording) != STS_RECORDING_RUNNING)
+  StsRecordingStage stage = sts_recording_get_stage(recording);
+
+  if (stage == STS_RECORDING_WAITING) {
+    g_autofree char *wait = sts_recording_describe_wait(recording);
+    sts_console_tell(_("%s Ctrl+C stops; --stop-with-command would not wait."), wait);
+  }
+  if (stage != STS_RECORDING_RUNNING)
     return;
   if (options->keep_last > 0)
     sts_console_tell(_("Recording. Ctrl+C or “kill -USR1 %d” saves the last seconds."), getpid());
@@ -88,7 +102,7 @@ static void tell_stage(StsRecording *recording, const StsRecordOptions *options)
     sts_console_tell(_("Recording. Ctrl+C stops."));
 }
 
-/* With its source gone, the same signal again ends this program, and leaves the journal. */
+/* With its source gone, the same signal again ends this program, and the finisher takes over. */
 static gboolean stop(gpointer recording) {
   sts_recording_stop(recording);
   return G_SOURCE_REMOVE;
@@ -113,6 +127,26 @@ static StsCapture *run(StsRecording *recording, GError **error) {
   return sts_recording_run_finish(recording, result, error);
 }
 
+static void tell_result(const StsCapture *capture, const char *path) {
+  for (guint i = 0; i < capture->warnings->len; i++)
+    sts_console_tell(_("warning: %s"), (const char *)g_ptr_array_index(capture->warnings, i));
+  g_autofree char *length = sts_format_duration(sts_range_length(capture->range));
+  gulong n_switches = capture->counts.context_switches;
+  sts_console_tell(ngettext("Saved %s, with %lu context switch, in %s",
+                            "Saved %s, with %lu context switches, in %s", n_switches),
+                   length, n_switches, path);
+}
+
+static gboolean finish_leftover(const Wishes *wishes, GError **error) {
+  g_autofree char *path = NULL;
+
+  sts_console_outlive_readers();
+  g_autoptr(StsCapture) capture = sts_finish_leftover(wishes->journal, wishes->output, &path, error);
+  if (capture)
+    tell_result(capture, path);
+  return capture != NULL;
+}
+
 gboolean sts_command_record(GStrv arguments, const char *summary, GError **error) {
   g_auto(Wishes) wishes = {STS_RECORD_OPTIONS_INIT};
   g_autoptr(GOptionContext) context = make_context(&wishes, summary);
@@ -130,6 +164,8 @@ gboolean sts_command_record(GStrv arguments, const char *summary, GError **error
     g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, complaint);
     return FALSE;
   }
+  if (wishes.journal)
+    return finish_leftover(&wishes, error);
 
   g_autoptr(StsRecording) recording = sts_recording_new(&wishes.options);
   g_signal_connect(recording, "stage-changed", G_CALLBACK(tell_stage), &wishes.options);
@@ -137,14 +173,7 @@ gboolean sts_command_record(GStrv arguments, const char *summary, GError **error
   g_autofree char *ending = sts_recording_describe_command(recording);
   if (ending)
     sts_console_tell("%s", ending);
-  if (!capture)
-    return FALSE;
-  for (guint i = 0; i < capture->warnings->len; i++)
-    sts_console_tell(_("warning: %s"), (const char *)g_ptr_array_index(capture->warnings, i));
-  g_autofree char *length = sts_format_duration(sts_range_length(capture->range));
-  gulong n_switches = capture->counts.context_switches;
-  sts_console_tell(ngettext("Saved %s, with %lu context switch, in %s",
-                            "Saved %s, with %lu context switches, in %s", n_switches),
-                   length, n_switches, wishes.output);
-  return TRUE;
+  if (capture)
+    tell_result(capture, wishes.output);
+  return capture != NULL;
 }

@@ -9,12 +9,18 @@ libexec_dir = get_option('prefix') / get_option('libexecdir')
 
 # Without the helper this is still built, and says what is missing.
 record_lib = static_library('sts-record',
+  'sts-finish.c',
+  'sts-held-binaries.c',
   'sts-intake.c',
   'sts-journal-file.c',
   'sts-launch.c',
   'sts-past.c',
   'sts-recording.c',
-  c_args: ['-DSTS_HAS_RECORDER=@0@'.format(has_recorder.to_int()), '-DSTS_LIBEXEC_DIR="@0@"'.format(libexec_dir)],
+  c_args: [
+    '-DSTS_HAS_RECORDER=@0@'.format(has_recorder.to_int()),
+    '-DSTS_LIBEXEC_DIR="@0@"'.format(libexec_dir),
+    '-DSTS_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+  ],
   dependencies: [import_dep, markers_dep, gio_unix_dep, dependency('libelf'), dependency('libzstd')],
 )
 
@@ -50,6 +56,7 @@ record_helper = executable('stallscope-record-helper',
   'helper/sts-probes.c',
   'helper/sts-stream.c',
   'helper/sts-survey.c',
+  'helper/sts-survivors.c',
   bpf_skeleton,
   include_directories: '../import',
   dependencies: [dependency('glib-2.0'), libbpf_dep, markers_dep],

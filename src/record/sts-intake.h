@@ -1,13 +1,16 @@
 /* Takes the helper's records from its pipe, and gathers them for the journal. */
 #pragma once
 
+#include "sts-held-binaries.h"
 #include "sts-time.h"
 
 typedef struct {
   GByteArray *records; /* whole ones; the caller empties it */
   StsTime time;        /* of the latest record so far */
   gboolean is_ready, is_over;
-  char *failure; /* the helper's own words, if it gave up */
+  char *failure;   /* the helper's own words, if it gave up */
+  char *survivors; /* the processes that it has last said it waits for; the caller may take this */
+  StsHeldBinaries *binaries;
 
   GByteArray *unread;
 } StsIntake;

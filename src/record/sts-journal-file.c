@@ -5,6 +5,7 @@
 #include <gio/gio.h>
 #include <glib/gi18n.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -24,7 +25,7 @@ typedef struct {
 } Output;
 
 struct _StsJournalFile {
-  char *path;
+  char *path, *capture_path;
   Output output;
   ZSTD_CCtx *compressor;
 
@@ -78,10 +79,27 @@ static gboolean write_whole(StsJournalFile *self, Output *output, GError **error
   return is_written;
 }
 
-/* A journal holds raw stack memory, so it is for its owner alone. */
-static int create_beside(const char *path, char **name) {
-  *name = g_strconcat(path, ".XXXXXX.partial", NULL);
-  return g_mkstemp_full(*name, O_WRONLY | O_CLOEXEC, 0600);
+/* A journal holds raw stack memory, so it is for its owner alone. The lock says that it is in use. */
+static int create_beside(const char *output, char **name) {
+  static const char ending[] = ".XXXXXX" STS_JOURNAL_SUFFIX;
+  const char *slash = strrchr(output, '/');
+  gsize folder_length = slash ? slash + 1 - output : 0;
+
+  *name = g_strdup_printf("%.*s%s", (int)(folder_length + NAME_MAX - strlen(ending)), output, ending);
+  int fd = g_mkstemp_full(*name, O_WRONLY | O_CLOEXEC, 0600);
+  if (fd >= 0)
+    flock(fd, LOCK_EX | LOCK_NB);
+  return fd;
+}
+
+gboolean sts_journal_file_is_in_use(const char *path) {
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+  if (fd < 0)
+    return FALSE;
+  gboolean is_locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close(fd);
+  return is_locked;
 }
 
 StsJournalFile *sts_journal_file_new(const char *output, StsTime keep_last, GError **error) {
@@ -90,11 +108,8 @@ StsJournalFile *sts_journal_file_new(const char *output, StsTime keep_last, GErr
   self->compressor = ZSTD_createCCtx();
   self->keep_last = keep_last;
   self->past = sts_past_new();
-  self->output.fd = open(output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (self->output.fd < 0 && errno == EEXIST)
-    self->output.fd = create_beside(output, &self->path);
-  else
-    self->path = g_strdup(output);
+  self->capture_path = g_strdup(output);
+  self->output.fd = create_beside(output, &self->path);
 
   if (self->output.fd < 0)
     fail(error);
@@ -113,6 +128,7 @@ void sts_journal_file_free(StsJournalFile *self) {
   if (self->output.fd >= 0)
     close(self->output.fd);
   g_free(self->path);
+  g_free(self->capture_path);
   g_free(self);
 }
 
@@ -134,7 +150,7 @@ static void drop_oldest(StsJournalFile *self) {
 /* After a failure the file is as it was. */
 static gboolean rewrite(StsJournalFile *self, GError **error) {
   g_autofree char *path = NULL;
-  Output fresh = {create_beside(self->path, &path)};
+  Output fresh = {create_beside(self->capture_path, &path)};
 
   if (fresh.fd < 0)
     return fail(error);

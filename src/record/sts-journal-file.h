@@ -3,14 +3,19 @@
 
 #include "sts-time.h"
 
+#define STS_JOURNAL_SUFFIX ".journal"
+
 typedef struct _StsJournalFile StsJournalFile;
 
-/* It lies at @output if nothing else does, and otherwise beside it. With a @keep_last other than 0, it is
+/* It lies beside @output, under a name of its own. With a @keep_last other than 0, it is
  * rewritten now and then, and by sts_journal_file_finish(), without the records that are older than that. */
 StsJournalFile *sts_journal_file_new(const char *output, StsTime keep_last, GError **error);
 void sts_journal_file_free(StsJournalFile *self);
 
 const char *sts_journal_file_get_path(const StsJournalFile *self);
+
+/* Whether some recorder has the journal at @path open. */
+gboolean sts_journal_file_is_in_use(const char *path);
 
 /* @time is that of the latest of the records. After a failure the file ends with its last whole frame. */
 gboolean sts_journal_file_add(StsJournalFile *self, const GByteArray *records, StsTime time, GError **error);

@@ -6,18 +6,25 @@
 #include <pwd.h>
 #include <stallscope-markers.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 
 #define HELPER_NAME "stallscope-record-helper"
 
-/* A program in the build folder uses the helper that was built with it. */
+/* A program in the build folder uses those that were built with it. @built is a path in that folder. */
+static char *find_program(const char *built, const char *installed) {
+  g_autofree char *own = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *folder = own ? g_canonicalize_filename("../../..", own) : NULL;
+  g_autofree char *path = folder ? g_build_filename(folder, built, NULL) : NULL;
+  g_autofree char *sources = folder ? g_build_filename(folder, "src/", NULL) : NULL;
+
+  return g_strdup(path && g_str_has_prefix(own, sources) && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)
+                      ? path
+                      : installed);
+}
+
 static char *find_helper(const StsRecordOptions *options) {
-  if (options->helper)
-    return g_strdup(options->helper);
-  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *built = program ? g_canonicalize_filename("../../record/" HELPER_NAME, program) : NULL;
-  gboolean is_built = built && g_str_has_suffix(built, "/src/record/" HELPER_NAME) &&
-                      g_file_test(built, G_FILE_TEST_IS_EXECUTABLE);
-  return g_strdup(is_built ? built : STS_LIBEXEC_DIR "/" HELPER_NAME);
+  return options->helper ? g_strdup(options->helper)
+                         : find_program("src/record/" HELPER_NAME, STS_LIBEXEC_DIR "/" HELPER_NAME);
 }
 
 static gboolean passes_on(int capability) {
@@ -49,7 +56,22 @@ static gboolean check_programs(const char *helper, const char *asker, GError **e
   return TRUE;
 }
 
-GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 password, GError **error) {
+/* Unlike a pipe, a socket can be written to without SIGPIPE once the helper has gone. */
+static GSubprocess *spawn_helper(const char *const *words, int *orders, GError **error) {
+  g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE);
+  int ends[2];
+
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    g_set_error_literal(error, G_IO_ERROR, g_io_error_from_errno(errno), g_strerror(errno));
+    return NULL;
+  }
+  *orders = ends[0];
+  g_subprocess_launcher_take_stdin_fd(launcher, ends[1]);
+  return g_subprocess_launcher_spawnv(launcher, words, error);
+}
+
+GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 password, int *orders,
+                               GError **error) {
   g_autofree char *helper = find_helper(options);
   g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, g_free, TRUE);
   const char *asker = find_asker(options);
@@ -72,8 +94,7 @@ GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 password
     g_ptr_array_add(words, g_strdup("--other-stacks"));
   if (options->kernel_symbols)
     g_ptr_array_add(words, g_strdup("--kernel-symbols"));
-  return g_subprocess_newv((const char *const *)words->pdata,
-                           G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, error);
+  return spawn_helper((const char *const *)words->pdata, orders, error);
 }
 
 void sts_launch_explain_silence(const StsRecordOptions *options, GSubprocess *helper, GError **error) {
@@ -136,6 +157,25 @@ GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 passwor
     g_subprocess_launcher_set_cwd(launcher, options->folder);
   g_subprocess_launcher_set_child_setup(launcher, give_password, &password, NULL);
   return g_subprocess_launcher_spawnv(launcher, options->command, error);
+}
+
+/* Out of reach of what is sent to the recorder's terminal or process group. */
+static void leave_session(gpointer unused) {
+  setsid();
+}
+
+/* Until its input closes it is only a shell, which costs the recording nothing. The pause lets the kernel
+ * close the recorder's other files. */
+GSubprocess *sts_launch_finisher(const char *journal, const char *output) {
+  g_autoptr(GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
+  g_autofree char *program = find_program("src/cli/stallscope-cli", STS_BIN_DIR "/stallscope-cli");
+
+  g_subprocess_launcher_set_child_setup(launcher, leave_session, NULL, NULL);
+  return g_subprocess_launcher_spawn(
+      launcher, NULL, "/bin/sh", "-c",
+      "read -r _; sleep 0.1; test -e \"$1\" && exec \"$0\" record --finish=\"$1\" --output=\"$2\"", program,
+      journal, output, NULL);
 }
 
 int sts_launch_invite_markers(void) {

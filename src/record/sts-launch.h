@@ -1,10 +1,12 @@
-/* Starts the helper, with rights, and the recorded command, without. */
+/* Starts the helper, with rights, and the recorded command and the finisher, without. */
 #pragma once
 
 #include "sts-recording.h"
 
-/* Its standard input and output are pipes. A command gives @password to become its target. */
-GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 password, GError **error);
+/* Its standard output is a pipe. Its input is a socket, whose other end the caller gets in @orders and
+ * closes. A command gives @password to become its target. */
+GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 password, int *orders,
+                               GError **error);
 
 /* Says why @helper ended before it said anything. */
 void sts_launch_explain_silence(const StsRecordOptions *options, GSubprocess *helper, GError **error);
@@ -13,6 +15,9 @@ void sts_launch_explain_silence(const StsRecordOptions *options, GSubprocess *he
 gboolean sts_launch_leave_sudo(GError **error);
 
 GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 password, GError **error);
+
+/* A process that finishes @journal if this one ends without having killed it. NULL if there can be none. */
+GSubprocess *sts_launch_finisher(const char *journal, const char *output);
 
 /* Tells programs with markers that they are wanted, until the result is closed. It is -1 if that fails. */
 int sts_launch_invite_markers(void);

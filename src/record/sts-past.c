@@ -92,6 +92,7 @@ void sts_past_add(StsPast *self, const StsAnyRecord *record) {
     add_line(self, &record->line);
     break;
   case STS_RECORD_MAPPING:
+  case STS_RECORD_FILE_MAPPING:
     add_mapping(self, &record->mapping);
     break;
   case STS_RECORD_FORK:

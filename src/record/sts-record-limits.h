@@ -12,3 +12,8 @@ static inline gboolean sts_is_sample_rate(int hertz) {
 static inline gboolean sts_is_buffer_size(int mebibytes) {
   return mebibytes > 0 && mebibytes <= STS_MAX_BUFFER_MEBIBYTES && (mebibytes & (mebibytes - 1)) == 0;
 }
+
+/* Unix time, in nanoseconds. A binary that was written since then may be a build's, and soon gone. */
+static inline gint64 sts_get_fresh_since(void) {
+  return (g_get_real_time() - G_TIME_SPAN_DAY) * 1000;
+}

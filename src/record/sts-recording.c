@@ -6,13 +6,13 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
-#include "native/sts-save.h"
+#include "sts-finish.h"
 #include "sts-intake.h"
 #include "sts-journal-file.h"
 #include "sts-launch.h"
-#include "sts-loader.h"
 #include "sts-replace.h"
 
 enum { PIPE_SIZE = 1 << 20, COMMAND_GRACE_MILLISECONDS = 1000 };
@@ -21,8 +21,11 @@ struct _StsRecording {
   GObject parent_instance;
   StsRecordOptions options; /* owns its strings */
   GCancellable *stop;
-  int stage; /* atomic */
   GSubprocess *command;
+
+  /* These two belong to the caller's main context. */
+  StsRecordingStage stage;
+  char *survivors;
 };
 
 G_DEFINE_FINAL_TYPE(StsRecording, sts_recording, G_TYPE_OBJECT)
@@ -35,11 +38,12 @@ typedef struct {
   GTask *task;
   GCancellable *cancellable;
   guint64 password;
-  GSubprocess *helper;
+  GSubprocess *helper, *finisher;
   StsIntake intake;
   StsJournalFile *journal;
   GError *journal_failure;
   int target_fd; /* readable once the target has ended */
+  int orders_fd; /* the helper's input */
   int invitation_fd;
 } Run;
 
@@ -52,6 +56,7 @@ static void sts_recording_finalize(GObject *object) {
   g_strfreev((char **)self->options.command);
   g_object_unref(self->stop);
   g_clear_object(&self->command);
+  g_free(self->survivors);
   G_OBJECT_CLASS(sts_recording_parent_class)->finalize(object);
 }
 
@@ -95,17 +100,46 @@ gboolean sts_recording_check_support(GError **error) {
   return FALSE;
 }
 
-static gboolean emit_stage_changed(gpointer task) {
-  if (!g_task_get_completed(task))
-    g_signal_emit(g_task_get_source_object(task), stage_changed_signal, 0);
+typedef struct {
+  StsRecording *recording;
+  StsRecordingStage stage;
+  char *survivors;
+} StageChange;
+
+static void stage_change_free(gpointer data) {
+  StageChange *change = data;
+
+  g_object_unref(change->recording);
+  g_free(change->survivors);
+  g_free(change);
+}
+
+static gboolean change_stage(gpointer data) {
+  StageChange *change = data;
+  StsRecording *self = change->recording;
+
+  self->stage = change->stage;
+  g_free(self->survivors);
+  self->survivors = g_steal_pointer(&change->survivors);
+  g_signal_emit(self, stage_changed_signal, 0);
   return G_SOURCE_REMOVE;
 }
 
+/* At the task's own priority, every change arrives before its result. */
 static void set_stage(Run *run, StsRecordingStage stage) {
   g_autoptr(GSource) idle = g_idle_source_new();
+  StageChange *change = g_new(StageChange, 1);
 
-  g_atomic_int_set(&run->recording->stage, stage);
-  g_task_attach_source(run->task, idle, emit_stage_changed);
+  *change = (StageChange){g_object_ref(run->recording), stage, g_steal_pointer(&run->intake.survivors)};
+  g_source_set_priority(idle, g_task_get_priority(run->task));
+  g_source_set_callback(idle, change_stage, change, stage_change_free);
+  g_source_attach(idle, g_task_get_context(run->task));
+}
+
+static void close_fd(int *fd) {
+  if (*fd >= 0)
+    close(*fd);
+  *fd = -1;
 }
 
 static int get_helper_fd(const Run *run) {
@@ -127,11 +161,12 @@ static void take_records(Run *run) {
     store_records(run);
 }
 
-/* Takes one batch of records. Returns FALSE if there is a reason to stop. @deadline is on GLib's clock. */
-static gboolean wait_for_records(Run *run, gint64 deadline) {
+/* Takes one batch of records. Returns FALSE if there is a reason to stop. @deadline is on GLib's clock, and
+ * @target_fd can be -1. */
+static gboolean wait_for_records(Run *run, int target_fd, gint64 deadline) {
   gint64 milliseconds = (deadline - g_get_monotonic_time()) / 1000 + 1;
   struct pollfd fds[] = {{get_helper_fd(run), POLLIN},
-                         {run->target_fd, POLLIN},
+                         {target_fd, POLLIN},
                          {g_cancellable_get_fd(run->recording->stop), POLLIN},
                          {g_cancellable_get_fd(run->cancellable), POLLIN}};
 
@@ -165,11 +200,11 @@ static gboolean check_wishes(Run *run, GError **error) {
 static gboolean start_helper(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
 
-  run->helper = sts_launch_helper(options, run->password, error);
+  run->helper = sts_launch_helper(options, run->password, &run->orders_fd, error);
   if (!run->helper || (options->leave_sudo && !sts_launch_leave_sudo(error)))
     return FALSE;
   fcntl(get_helper_fd(run), F_SETPIPE_SZ, PIPE_SIZE);
-  while (!run->intake.is_ready && wait_for_records(run, G_MAXINT64))
+  while (!run->intake.is_ready && wait_for_records(run, run->target_fd, G_MAXINT64))
     continue;
 
   if (run->intake.is_ready)
@@ -200,6 +235,20 @@ static gboolean start_command(Run *run, GError **error) {
   return TRUE;
 }
 
+static gboolean wait_for_target_end(const Run *run, int milliseconds) {
+  return run->target_fd < 0 || poll(&(struct pollfd){run->target_fd, POLLIN}, 1, milliseconds) > 0;
+}
+
+/* Only the helper knows the descendants, whose parents may be gone. It ends the stream with the last of them.
+ */
+static void record_survivors(Run *run, gint64 deadline) {
+  if (run->intake.is_over || send(run->orders_fd, "", 1, MSG_NOSIGNAL) != 1)
+    return;
+  while (wait_for_records(run, -1, deadline))
+    if (run->intake.survivors)
+      set_stage(run, STS_RECORDING_WAITING);
+}
+
 static gboolean record(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
 
@@ -212,10 +261,12 @@ static gboolean record(Run *run, GError **error) {
   gint64 deadline =
       options->duration > 0 ? g_get_monotonic_time() + options->duration / STS_MICROSECOND : G_MAXINT64;
   /* A command that cannot be watched has ended already. */
-  while (run->target_fd >= 0 && wait_for_records(run, deadline))
+  while (run->target_fd >= 0 && wait_for_records(run, run->target_fd, deadline))
     continue;
+  if (!options->stop_with_command && wait_for_target_end(run, 0))
+    record_survivors(run, deadline);
 
-  g_output_stream_close(g_subprocess_get_stdin_pipe(run->helper), NULL, NULL);
+  close_fd(&run->orders_fd);
   while (!run->intake.is_over && !g_cancellable_is_cancelled(run->cancellable))
     take_records(run);
   if (!run->journal_failure)
@@ -225,15 +276,16 @@ static gboolean record(Run *run, GError **error) {
 
 static StsCapture *save(Run *run, GError **error) {
   const char *output = run->recording->options.output, *journal = sts_journal_file_get_path(run->journal);
-  g_autofree char *absolute = g_canonicalize_filename(journal, NULL);
-  g_autoptr(StsCapture) capture = sts_load(&(StsLoadOptions){.path = absolute}, run->cancellable, error);
+  g_autoptr(StsCapture) capture =
+      sts_finish_load(journal, sts_held_binaries_lay_out(run->intake.binaries), run->cancellable, error);
 
   if (!capture)
     return NULL;
   if (run->journal_failure)
     g_ptr_array_add(capture->warnings,
                     g_strdup_printf(_("The recorder stopped early. %s."), run->journal_failure->message));
-  return sts_save(capture, STS_ALL_TIME, output, run->cancellable, error) ? g_steal_pointer(&capture) : NULL;
+  return sts_finish_save(capture, journal, output, run->cancellable, error) ? g_steal_pointer(&capture)
+                                                                            : NULL;
 }
 
 static StsCapture *record_and_save(Run *run, GError **error) {
@@ -246,32 +298,32 @@ static StsCapture *record_and_save(Run *run, GError **error) {
   if (!run->journal)
     return NULL;
   const char *journal = sts_journal_file_get_path(run->journal);
+  run->finisher = sts_launch_finisher(journal, options->output);
   if (!record(run, error)) {
     g_unlink(journal);
     return NULL;
   }
 
   set_stage(run, STS_RECORDING_SAVING);
-  g_autoptr(GError) failure = NULL;
-  StsCapture *capture = save(run, &failure);
-  if (capture ? !g_str_equal(journal, options->output) : g_cancellable_is_cancelled(run->cancellable))
+  StsCapture *capture = save(run, error);
+  if (!capture && g_cancellable_is_cancelled(run->cancellable))
     g_unlink(journal);
-  if (!capture)
-    g_set_error(error, failure->domain, failure->code, _("%s. What was recorded is in %s"), failure->message,
-                journal);
+  else if (!capture)
+    sts_finish_explain_leftover(journal, error);
   return capture;
 }
 
-static void close_fd(int fd) {
-  if (fd >= 0)
-    close(fd);
+static void dismiss_finisher(GSubprocess *finisher) {
+  g_subprocess_force_exit(finisher);
+  g_subprocess_wait(finisher, NULL, NULL);
+  g_object_unref(finisher);
 }
 
-/* Whatever still asks for a password is told to go. The helper itself ends when its pipes close. */
+/* Whatever still asks for a password is told to go. The helper itself ends when its input and output close.
+ */
 static void dismiss_helper(Run *run) {
   if (!run->intake.is_ready)
     g_subprocess_send_signal(run->helper, SIGTERM);
-  g_output_stream_close(g_subprocess_get_stdin_pipe(run->helper), NULL, NULL);
   g_input_stream_close(g_subprocess_get_stdout_pipe(run->helper), NULL, NULL);
   if (run->intake.is_ready)
     g_subprocess_wait(run->helper, run->cancellable, NULL);
@@ -280,24 +332,26 @@ static void dismiss_helper(Run *run) {
 
 /* Ctrl+C reaches the command too, which may take a moment to end. */
 static void collect_command(Run *run) {
-  if (run->target_fd < 0 || poll(&(struct pollfd){run->target_fd, POLLIN}, 1, COMMAND_GRACE_MILLISECONDS) > 0)
+  if (wait_for_target_end(run, COMMAND_GRACE_MILLISECONDS))
     g_subprocess_wait(run->recording->command, NULL, NULL);
 }
 
 static void run_in_thread(GTask *task, gpointer recording, gpointer data, GCancellable *cancellable) {
   /* The password is far larger than any marker's length, and fits in 63 bits. */
   guint64 password = sts_id_pair(g_random_int_range(1, G_MAXINT32), g_random_int());
-  Run run = {recording, task, cancellable, password, .target_fd = -1, .invitation_fd = -1};
+  Run run = {recording, task, cancellable, password, .target_fd = -1, .orders_fd = -1, .invitation_fd = -1};
   GError *error = NULL;
 
   sts_intake_init(&run.intake);
   StsCapture *capture = record_and_save(&run, &error);
-  close_fd(run.invitation_fd);
+  g_clear_pointer(&run.finisher, dismiss_finisher);
+  close_fd(&run.invitation_fd);
+  close_fd(&run.orders_fd);
   if (run.helper)
     dismiss_helper(&run);
   if (run.recording->command)
     collect_command(&run);
-  close_fd(run.target_fd);
+  close_fd(&run.target_fd);
   sts_intake_clear(&run.intake);
   g_clear_pointer(&run.journal, sts_journal_file_free);
   g_clear_error(&run.journal_failure);
@@ -328,7 +382,16 @@ void sts_recording_stop(StsRecording *self) {
 }
 
 StsRecordingStage sts_recording_get_stage(StsRecording *self) {
-  return g_atomic_int_get(&self->stage);
+  return self->stage;
+}
+
+char *sts_recording_describe_wait(StsRecording *self) {
+  g_return_val_if_fail(self->stage == STS_RECORDING_WAITING, NULL);
+
+  g_autofree char *name = self->options.command ? g_filename_display_basename(self->options.command[0])
+                                                : g_strdup_printf(_("Process %d"), self->options.pid);
+  return g_strdup_printf(_("%s has ended, and the recording waits for its descendants (%s)."), name,
+                         self->survivors);
 }
 
 char *sts_recording_describe_command(StsRecording *self) {

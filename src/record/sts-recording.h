@@ -21,7 +21,8 @@ typedef struct {
   gboolean kernel_symbols; /* "Kernel symbols": stacks go on into the kernel */
   StsTime duration;        /* after which it stops; 0 for no limit */
   StsTime keep_last;       /* makes it a flight recorder, which holds only this much; 0 for all */
-  int sample_rate;         /* Hz; 0 for no samples */
+  gboolean stop_with_command; /* and not with the last of its descendants; likewise for a pid */
+  int sample_rate;            /* Hz; 0 for no samples */
   int buffer_mebibytes;
 
   StsRights rights;    /* how to get them, where this process has none */
@@ -35,6 +36,7 @@ typedef struct {
 typedef enum {
   STS_RECORDING_STARTING, /* the user may be typing a password */
   STS_RECORDING_RUNNING,
+  STS_RECORDING_WAITING, /* still recording: the target has ended, and descendants of it run on */
   STS_RECORDING_SAVING,
 } StsRecordingStage;
 
@@ -47,9 +49,9 @@ gboolean sts_recording_check_support(GError **error);
 /* The options are copied. */
 StsRecording *sts_recording_new(const StsRecordOptions *options);
 
-/* Records, once, until the target ends, the duration is over or sts_recording_stop() is called, and then
- * saves. "stage-changed" is emitted in the caller's main context. Cancelling throws the recording away.
- * Nothing here ever ends the target. */
+/* Records, once, until the target and its descendants end, the duration is over or sts_recording_stop() is
+ * called, and then saves. "stage-changed" is emitted in the caller's main context. Cancelling throws the
+ * recording away. Nothing here ever ends the target. */
 void sts_recording_run_async(StsRecording *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                              gpointer data);
 
@@ -61,6 +63,10 @@ StsCapture *sts_recording_run_finish(StsRecording *self, GAsyncResult *result, G
 void sts_recording_stop(StsRecording *self);
 
 StsRecordingStage sts_recording_get_stage(StsRecording *self);
+
+/* In STS_RECORDING_WAITING: a sentence that names what is waited for. The signal comes again when it changes.
+ */
+char *sts_recording_describe_wait(StsRecording *self);
 
 /* Once the run has finished: a sentence on how the command ended, or that it still runs. NULL if none was
  * started. */

@@ -207,21 +207,29 @@ static char *join_source_path(const StsSourcePlace *place) {
   return g_strdup(place->file);
 }
 
+static gboolean is_in_kernel(const StsCodeObject *self) {
+  return self->kind == STS_CODE_KERNEL || self->kind == STS_CODE_KERNEL_MODULE;
+}
+
 static StsFrameId add_frame(const StsCodeObject *self, const StsSourcePlace *place, guint64 offset) {
   StsCapture *capture = self->context->capture;
   g_autofree char *function = place->function ? sts_demangle(place->function) : name_by_offset(self, offset);
   g_autofree char *file = place->file && place->line > 0 ? join_source_path(place) : NULL;
-  gboolean in_kernel = self->kind == STS_CODE_KERNEL || self->kind == STS_CODE_KERNEL_MODULE;
   StsFrame frame = {
       .function = sts_strings_add(capture->strings, function),
       .module = sts_strings_add(capture->strings, self->mapping.path),
       .file = file ? sts_strings_add(capture->strings, file) : STS_NO_STRING,
       .line = file ? place->line : 0,
-      .origin = in_kernel ? STS_FRAME_KERNEL : STS_FRAME_PROGRAM,
+      .origin = is_in_kernel(self) ? STS_FRAME_KERNEL : STS_FRAME_PROGRAM,
       .unnamed = !place->function,
   };
 
   return sts_stacks_add_frame(&capture->stacks, &frame);
+}
+
+/* The kernel names the padding before each function, where the byte before an interrupted start lies. */
+static const char *skip_padding_prefix(const StsCodeObject *self, const char *symbol) {
+  return is_in_kernel(self) && g_str_has_prefix(symbol, "__pfx_") ? symbol + strlen("__pfx_") : symbol;
 }
 
 static StsSite *make_site(const StsCodeObject *self, guint64 offset, guint64 address) {
@@ -233,7 +241,7 @@ static StsSite *make_site(const StsCodeObject *self, guint64 offset, guint64 add
     sts_source_lines_find(self->image->lines, own_address, places);
   g_array_set_size(places, MAX(places->len, 1));
   if (symbol)
-    g_array_index(places, StsSourcePlace, places->len - 1).function = symbol;
+    g_array_index(places, StsSourcePlace, places->len - 1).function = skip_padding_prefix(self, symbol);
 
   StsSite *site = g_malloc0(sizeof *site + places->len * sizeof(StsFrameId));
   for (; site->n_frames < places->len; site->n_frames++)
@@ -258,6 +266,12 @@ const StsSite *sts_code_object_get_site(StsCodeObject *self, guint64 offset, gui
       site->rule = sts_image_read_unwind_rule(self->image, own_address);
   }
   return site;
+}
+
+const char *sts_code_object_get_missing_path(const StsCodeObject *self) {
+  gboolean is_missing = self->kind == STS_CODE_FILE && self->is_open && !self->names;
+
+  return is_missing && g_path_is_absolute(self->mapping.path) ? self->mapping.path : NULL;
 }
 
 gboolean sts_code_object_describe(const StsCodeObject *self, StsModule *module) {

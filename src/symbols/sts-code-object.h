@@ -49,5 +49,8 @@ guint64 sts_code_object_add_function(StsCodeObject *self, guint64 size, const ch
 const StsSite *sts_code_object_get_site(StsCodeObject *self, guint64 offset, guint64 address,
                                         gboolean wants_rule);
 
+/* NULL unless a frame lies in it, and it is a file that was not found. */
+const char *sts_code_object_get_missing_path(const StsCodeObject *self);
+
 /* Returns FALSE if no frame lies in it. */
 gboolean sts_code_object_describe(const StsCodeObject *self, StsModule *module);

@@ -109,9 +109,34 @@ static StsElfFile *find_with_id(const StsFileSearch *self, const StsMapping *map
   return file ? file : sts_file_search_find_by_id(self, id, NULL);
 }
 
+static StsFileStamp get_stamp(const StsMapping *mapping) {
+  return (StsFileStamp){mapping->inode, mapping->file_size, mapping->modified_at};
+}
+
+/* One that the recorder held on to. It stands for the file that was at the recorded path. */
+static StsElfFile *find_held(const StsFileSearch *self, const StsMapping *mapping) {
+  StsFileStamp stamp = get_stamp(mapping);
+  g_autofree char *name = sts_file_stamp_to_name(&stamp);
+
+  for (const char *const *dir = self->dirs; *dir && stamp.size != 0; dir++) {
+    g_autofree char *path = g_build_filename(*dir, name, NULL);
+    StsElfFile *file = sts_elf_file_open(path);
+    if (file) {
+      g_free(file->path);
+      file->path = g_strdup(mapping->path);
+      return file;
+    }
+  }
+  return NULL;
+}
+
 /* File systems give a deleted file's inode to the next, and a file can be overwritten in place. */
 static gboolean is_recorded_inode(const StsFileSearch *self, const StsElfFile *file,
                                   const StsMapping *mapping) {
+  StsFileStamp stamp = get_stamp(mapping);
+
+  if (stamp.size != 0)
+    return sts_file_stamp_matches(&stamp, &file->status);
   if (self->recorded_at > 0 && file->status.st_mtime > self->recorded_at)
     return FALSE;
   if (mapping->inode_generation != 0 && file->inode_generation != 0 &&
@@ -125,6 +150,8 @@ static gboolean has_recorded_layout(const StsElfFile *file, const StsMapping *ma
   guint64 mapped_end = mapping->offset + mapping->size;
   GElf_Phdr segment;
 
+  if (mapping->file_size != 0 && mapping->file_size != (guint64)file->status.st_size)
+    return FALSE;
   for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
     for (guint64 page = 1 << 12; segment.p_type == PT_LOAD && segment.p_flags & PF_X && page <= 1 << 16;
          page <<= 2) {
@@ -162,12 +189,17 @@ static StsElfFile *find_without_id(const StsFileSearch *self, const StsMapping *
 StsElfFile *sts_file_search_find_binary(const StsFileSearch *self, const StsMapping *mapping,
                                         char **problem) {
   g_autofree char *differs = NULL;
-  StsElfFile *file = (mapping->build_id ? find_with_id : find_without_id)(self, mapping, &differs);
+  StsElfFile *file = find_held(self, mapping);
 
+  if (file)
+    return file;
+  file = (mapping->build_id ? find_with_id : find_without_id)(self, mapping, &differs);
   if (file && !mapping->build_id && !is_vdso(mapping) && !is_recorded_inode(self, file, mapping))
-    *problem =
-        g_strdup(_("The capture has no build id for it, so only the size of its code was checked. Record "
-                   "with “perf record --buildid-mmap” to be sure."));
+    *problem = g_strdup(
+        mapping->file_size != 0
+            ? _("The capture has no build id for it, so only its size was checked.")
+            : _("The capture has no build id for it, so only the size of its code was checked. Record "
+                "with “perf record --buildid-mmap” to be sure."));
   else if (!file && differs && mapping->build_id)
     *problem = g_strdup_printf(
         _("%s is another build than the recorded one. Add a folder that holds the recorded build."), differs);

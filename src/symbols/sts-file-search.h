@@ -3,6 +3,7 @@
 
 #include "sts-debuginfod.h"
 #include "sts-elf-file.h"
+#include "sts-file-stamp.h"
 #include "sts-symbols.h"
 
 typedef struct {

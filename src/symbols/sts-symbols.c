@@ -103,8 +103,9 @@ static gboolean is_anonymous(const char *path) {
 static StsCodeObject *find_binary(StsSymbols *self, StsCodeKind kind, gint32 pid, const StsMapping *mapping) {
   /* A kernel module that is loaded again lies elsewhere. */
   guint64 instance = kind == STS_CODE_KERNEL_MODULE ? mapping->start : mapping->inode;
-  g_autofree char *identity = g_strdup_printf("%d %" G_GUINT64_FORMAT " %s %s", kind, instance,
-                                              mapping->build_id ? mapping->build_id : "", mapping->path);
+  g_autofree char *identity = g_strdup_printf(
+      "%d %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %" G_GINT64_FORMAT " %s %s", kind, instance,
+      mapping->file_size, mapping->modified_at, mapping->build_id ? mapping->build_id : "", mapping->path);
   StsCodeObject *binary = g_hash_table_lookup(self->by_identity, identity);
 
   if (!binary) {
@@ -198,6 +199,17 @@ gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *sna
       append_frames(self, site, frames);
   }
   return !unwinder.ran_out;
+}
+
+guint sts_symbols_count_missing(const StsSymbols *self, const char **first) {
+  guint count = 0;
+
+  for (guint i = 0; i < self->binaries->len; i++) {
+    const char *path = sts_code_object_get_missing_path(self->binaries->pdata[i]);
+    if (path && count++ == 0)
+      *first = path;
+  }
+  return count;
 }
 
 void sts_symbols_finish(StsSymbols *self) {

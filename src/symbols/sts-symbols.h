@@ -24,6 +24,8 @@ typedef struct {
   const char *path;     /* as the kernel gives it: a file, "[vdso]", "//anon", a kernel module's "[name]" */
   const char *build_id; /* lower-case hex, or NULL */
   guint64 inode, inode_generation; /* 0 if unknown; they identify a file that has no build id here */
+  guint64 file_size;               /* 0 unless the capture has the file's whole StsFileStamp */
+  gint64 modified_at;
 } StsMapping;
 
 /* Frames and their strings are added to @capture. */
@@ -60,6 +62,9 @@ void sts_symbols_name(StsSymbols *self, gint32 pid, guint64 address, gboolean is
 
 /* Appends the frames of a whole user stack. Returns FALSE if the stack goes on beyond the snapshot. */
 gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *snapshot, GArray *frames);
+
+/* The number of binaries that frames lie in but that were not found. @first is then the path of one. */
+guint sts_symbols_count_missing(const StsSymbols *self, const char **first);
 
 /* Lists the modules that frames lie in, in the capture's stacks. */
 void sts_symbols_finish(StsSymbols *self);

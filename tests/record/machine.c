@@ -94,6 +94,44 @@ StsCapture *record(const char *arguments, const char **said) {
   return open_at_home("out.stallscope");
 }
 
+StsCapture *record_running(GSubprocess *process) {
+  g_autofree char *arguments =
+      g_strconcat("-o pid.stallscope --duration 500ms --pid ", g_subprocess_get_identifier(process), NULL);
+  g_autoptr(GSubprocess) recorder = recorder_start(arguments, 0);
+
+  g_subprocess_wait(recorder, NULL, NULL);
+  collect(process, NULL);
+  if (g_subprocess_get_successful(recorder))
+    return open_at_home("pid.stallscope");
+  assert_contains(recorder_finish(recorder, 1, NULL), "process ids of its own");
+  g_test_skip("This container has process ids of its own");
+  return NULL;
+}
+
+void wait_for_line(GSubprocess *process) {
+  for (char byte = 0; byte != '\n';)
+    g_assert_cmpint(g_input_stream_read(g_subprocess_get_stdout_pipe(process), &byte, 1, NULL, NULL), ==, 1);
+}
+
+const char *find_journal(const char *output) {
+  g_autoptr(GDir) home = g_dir_open(g_getenv("HOME"), 0, NULL);
+
+  for (const char *name; (name = g_dir_read_name(home));)
+    if (g_str_has_prefix(name, output) && g_str_has_suffix(name, ".journal"))
+      return home_path(name);
+  return NULL;
+}
+
+const char *wait_for_journal(const char *output, gboolean (*is_ready)(const StsCapture *capture)) {
+  for (guint tries = 0; tries < 600; tries++, g_usleep(50000)) {
+    const char *path = find_journal(output);
+    g_autoptr(StsCapture) capture = path ? sts_load(&(StsLoadOptions){.path = path}, NULL, NULL) : NULL;
+    if (capture && is_ready(capture))
+      return path;
+  }
+  g_error("The journal of %s stays empty", output);
+}
+
 const StsThread *own_thread(const StsCapture *capture, const char *name) {
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
     const StsThread *thread = sts_capture_thread(capture, id);

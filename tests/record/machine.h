@@ -19,6 +19,18 @@ const char *recorder_finish(GSubprocess *recorder, int expected_status, const ch
 /* Starts and finishes it, and opens out.stallscope. */
 StsCapture *record(const char *arguments, const char **said);
 
+/* Records @process for a moment, and then closes its input. NULL if the test is skipped. */
+StsCapture *record_running(GSubprocess *process);
+
+/* Until @process has printed a line. */
+void wait_for_line(GSubprocess *process);
+
+/* The path of a journal of @output in the home folder, or NULL. It is freed when the test ends. */
+const char *find_journal(const char *output);
+
+/* The same, once there is one that opens and @is_ready. */
+const char *wait_for_journal(const char *output, gboolean (*is_ready)(const StsCapture *capture));
+
 /* Freed when the test ends. */
 const char *home_path(const char *name);
 StsCapture *open_at_home(const char *name);

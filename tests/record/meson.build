@@ -9,6 +9,14 @@ framelab = executable('framelab',
   kwargs: shipped + {'c_args': shipped['c_args'] + ['-w']},
 )
 subject = executable('subject', 'subject.c', kwargs: shipped)
+io_subject = executable('io-subject', 'io-subject.c', kwargs: shipped)
+nappers = []
+foreach name : ['first_nap', 'other_nap']
+  nappers += executable(name, 'napper.c',
+    link_args: ['-Wl,--build-id=none', '-Wl,--section-start=far_text=0x800000'],
+    kwargs: shipped + {'c_args': shipped['c_args'] + ['-DNAP=' + name]},
+  )
+endforeach
 
 record_tests = {
   'native': ['test-native.c'],
@@ -16,6 +24,8 @@ record_tests = {
   'recording': ['test-recording.c'],
   'record-command': ['test-record-command.c', 'machine.c'],
   'recorded': ['test-recorded.c', 'machine.c'],
+  'recorded-io': ['test-recorded-io.c', 'machine.c'],
+  'recorded-binaries': ['test-recorded-binaries.c', 'machine.c'],
 }
 
 foreach name, sources : record_tests
@@ -28,7 +38,7 @@ foreach name, sources : record_tests
     protocol: 'tap',
     env: test_env,
     timeout: 300,
-    depends: [stallscope_cli, framelab, subject] + (has_recorder ? [record_helper] : []),
+    depends: [stallscope_cli, framelab, subject, io_subject] + nappers + (has_recorder ? [record_helper] : []),
   )
 endforeach
 

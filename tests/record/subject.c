@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stallscope-markers.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -70,6 +71,27 @@ static int fault(const char *path) {
   return *(volatile char *)mapped;
 }
 
+/* Prints the addresses of the two words. Exits with 77 before Linux 6.7. */
+static int wait_on_futex2(void) {
+  enum { CALL_WAITV = 449, CALL_WAIT = 455, PRIVATE_32_BITS = 128 | 2 };
+  static uint32_t words[2];
+  const uint64_t waiter[] = {0, (uintptr_t)&words[1], PRIVATE_32_BITS};
+
+  for (int i = 0; i < 2; i++) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    long nanoseconds = deadline.tv_nsec + 100000000;
+    deadline = (struct timespec){deadline.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    if (i == 0)
+      syscall(CALL_WAIT, &words[0], 0UL, 0xffffffffUL, PRIVATE_32_BITS, &deadline, CLOCK_MONOTONIC);
+    else
+      syscall(CALL_WAITV, waiter, 1, 0, &deadline, CLOCK_MONOTONIC);
+    if (errno != ETIMEDOUT)
+      return 77;
+  }
+  return printf("%p %p", (void *)&words[0], (void *)&words[1]) < 0;
+}
+
 /* Until its standard input closes. It says when it has begun. */
 static int tick(const char *path) {
   int fd = open(path, O_WRONLY | O_CREAT, 0600);
@@ -119,6 +141,8 @@ int main(int argc, char **argv) {
     return fault(argv[2]);
   if (strcmp(job, "tick") == 0 && argc > 2)
     return tick(argv[2]);
+  if (strcmp(job, "futex2") == 0)
+    return wait_on_futex2();
   if (strcmp(job, "flood") == 0)
     return flood();
   if (strcmp(job, "time-markers") == 0)

@@ -49,10 +49,21 @@ static void test_reused_kernel_memory(void) {
   g_assert_cmpstr(lookup_name(lookup, STS_KERNEL_PID, 0x10a0, FALSE), ==, "first");
 }
 
+static void test_kernel_marks(void) {
+  static const char kallsyms[] =
+      "1000 T io_schedule\n1000 T __sched_text_start\n1100 T __pfx_dput\n1110 T dput\n";
+  g_autoptr(Lookup) lookup = lookup_new("none", 0);
+
+  sts_symbols_set_kallsyms(lookup->symbols, kallsyms, strlen(kallsyms));
+  g_assert_cmpstr(lookup_name(lookup, STS_KERNEL_PID, 0x1010, FALSE), ==, "io_schedule");
+  g_assert_cmpstr(lookup_name(lookup, STS_KERNEL_PID, 0x1110, TRUE), ==, "dput");
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/binaries/shrinking", test_shrinking);
   g_test_add_func("/binaries/read-once", test_read_once);
   g_test_add_func("/binaries/reused-kernel-memory", test_reused_kernel_memory);
+  g_test_add_func("/binaries/kernel-marks", test_kernel_marks);
   return g_test_run();
 }

@@ -99,9 +99,7 @@ static GByteArray *tell_story(void) {
   return journal;
 }
 
-static void test_story(void) {
-  g_autoptr(GByteArray) journal = tell_story();
-  g_autoptr(StsCapture) capture = load(journal);
+static void check_story(StsCapture *capture) {
   const StsRuns *game = &sts_test_thread(capture, "Game")->runs;
   StsCoreSums core = sts_core_cursor_sum_before(&(StsCoreCursor){sts_capture_core(capture, 0)}, 1000);
 
@@ -123,6 +121,65 @@ static void test_story(void) {
   g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_MARKERS, "tid name duration_ns"), ==,
                   "100 Frame 340|101 Hit 0");
   g_assert_cmpstr(sts_capture_track(capture, 1)->channel.name, ==, "Game · Loop · Enemies");
+}
+
+static void test_story(void) {
+  g_autoptr(GByteArray) journal = tell_story();
+  g_autoptr(StsCapture) capture = load(journal);
+
+  check_story(capture);
+}
+
+static void add_async(GByteArray *journal, StsAsyncRecord record, const char *path) {
+  add_with(journal, &record, sizeof record, path, strlen(path));
+}
+
+static void add_begin(GByteArray *journal, StsTime time, gint32 tid, guint64 key, StsAsyncKind kind,
+                      const char *path) {
+  add_async(journal, (StsAsyncRecord){head(STS_RECORD_ASYNC_BEGIN, time, tid), key, .kind = kind}, path);
+}
+
+static void add_end(GByteArray *journal, StsTime time, guint64 key, StsAsyncOutcome outcome, gint64 result,
+                    const char *path) {
+  add_async(journal,
+            (StsAsyncRecord){head(STS_RECORD_ASYNC_END, time, STRANGER), key, result, .outcome = outcome},
+            path);
+}
+
+/* Three operations have no end: one says so, one's key comes again, and one's process dies. */
+static GByteArray *tell_of_async(void) {
+  GByteArray *journal = begin_journal();
+  StsSchedRecord death = {head(STS_RECORD_SWITCH, 620, RIVAL), 0, .state = 'X'};
+
+  add_switch(journal, 100, 0, 'R', GAME);
+  add_end(journal, 105, 9, STS_ASYNC_DONE, 1, "/older");
+  add_begin(journal, 110, GAME, 1, STS_ASYNC_URING_READ, "/slow");
+  add_begin(journal, 120, GAME, 2, STS_ASYNC_URING_WRITE, "");
+  add_end(journal, 130, 2, STS_ASYNC_DONE, 20, "/registered");
+  add_end(journal, 200, 1, STS_ASYNC_DONE, -5, "");
+  add_begin(journal, 210, GAME, 3, STS_ASYNC_AIO_SYNC, "/refused");
+  add_end(journal, 220, 3, STS_ASYNC_WITHDRAWN, 0, "");
+  add_begin(journal, 230, GAME, 4, STS_ASYNC_URING_WRITE, "/unseen");
+  add_end(journal, 230, 4, STS_ASYNC_UNSEEN, 0, "");
+  add_begin(journal, 300, GAME, 5, STS_ASYNC_AIO_READ, "/again");
+  add_begin(journal, 400, GAME, 5, STS_ASYNC_AIO_READ, "/open");
+  add_switch(journal, 600, GAME, 'S', RIVAL);
+  add_begin(journal, 610, RIVAL, 6, STS_ASYNC_AIO_WRITE, "/orphan");
+  death.head.flags = STS_RECORD_PROCESS_ENDS;
+  add_with(journal, &death, sizeof death, "", 0);
+  add_text(journal, head(STS_RECORD_END, 1000, STRANGER), "");
+  return journal;
+}
+
+static void test_async(void) {
+  g_autoptr(GByteArray) journal = tell_of_async();
+  g_autoptr(StsCapture) capture = load(journal);
+
+  g_assert_cmpstr(
+      sts_test_list(capture, STS_ITEMS_FILE_OPERATIONS, "call start_ns duration_ns bytes path open"), ==,
+      "io_uring read 110 90 null /slow false|io_uring write 120 10 20 /registered false|"
+      "aio read 400 600 null /open true");
+  g_assert_true(sts_test_has_warning(capture, "3 file operations have no recorded exit"));
 }
 
 static void test_loss_is_unknown_time(void) {
@@ -206,12 +263,27 @@ static GByteArray *tell_of_stacks(void) {
   return journal;
 }
 
-static void test_unchanged_lines_are_remembered(void) {
-  g_autoptr(GByteArray) journal = tell_of_stacks();
-  g_autoptr(StsCapture) capture = load(journal);
+static void check_stacks(const StsCapture *capture) {
   g_autofree char *samples = describe_samples(capture);
 
   g_assert_cmpstr(samples, ==, " game+0x10 game+0x20 game+0x90| game+0x10 game+0x30 game+0x90| game+0x10");
+  g_assert_true(sts_test_has_warning(capture, "raw stack memory"));
+  g_assert_true(sts_test_has_warning(capture, "/gone/game, was changed, deleted"));
+}
+
+static void test_unchanged_lines_are_remembered(void) {
+  g_autoptr(GByteArray) journal = tell_of_stacks();
+  g_autoptr(StsCapture) capture = load(journal);
+
+  check_stacks(capture);
+}
+
+static void test_version_1(void) {
+  g_autoptr(StsCapture) story = sts_test_load("tests/record/version-1-story.journal");
+  g_autoptr(StsCapture) stacks = sts_test_load("tests/record/version-1-stacks.journal");
+
+  check_story(story);
+  check_stacks(stacks);
 }
 
 /* Complete stacks also show a thread's last steps, which are not where it started. */
@@ -229,7 +301,9 @@ static void test_start_is_not_the_way_out(void) {
 static void test_mangled(void) {
   g_autoptr(GBytes) story = g_byte_array_free_to_bytes(tell_story());
   g_autoptr(GBytes) stacks = g_byte_array_free_to_bytes(tell_of_stacks());
+  g_autoptr(GBytes) async = g_byte_array_free_to_bytes(tell_of_async());
 
+  sts_test_mangle(async, 3, g_test_thorough() ? 10000 : 200);
   sts_test_mangle(story, 1, g_test_thorough() ? 20000 : 400);
   sts_test_mangle(stacks, 2, g_test_thorough() ? 10000 : 200);
 }
@@ -297,6 +371,8 @@ static void test_flight_recorder_is_on_disk(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/journal/story", test_story);
+  g_test_add_func("/journal/version-1", test_version_1);
+  g_test_add_func("/journal/async", test_async);
   g_test_add_func("/journal/loss-is-unknown-time", test_loss_is_unknown_time);
   g_test_add_func("/journal/cut-anywhere", test_cut_anywhere);
   g_test_add_func("/journal/newer-version", test_newer_version);

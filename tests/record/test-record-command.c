@@ -5,22 +5,15 @@
 
 #define TICK "'" SUBJECT "' tick ticks"
 
-static void wait_for_ticking(GSubprocess *process) {
-  char line[sizeof "ticking"];
-
-  g_assert_true(
-      g_input_stream_read_all(g_subprocess_get_stdout_pipe(process), line, sizeof line, NULL, NULL, NULL));
+static gboolean has_ticks(const StsCapture *capture) {
+  return capture->counts.markers > 5;
 }
 
-/* A journal opens while it is being written. */
-static void wait_for_ticks_in(const char *path) {
-  for (guint tries = 0; tries < 600; tries++) {
-    g_autoptr(StsCapture) capture = sts_load(&(StsLoadOptions){.path = path}, NULL, NULL);
-    if (capture && capture->counts.markers > 5)
-      return;
-    g_usleep(50000);
-  }
-  g_error("%s stays empty", path);
+static void assert_private(const char *path) {
+  GStatBuf status;
+
+  g_assert_cmpint(g_stat(path, &status), ==, 0);
+  g_assert_cmpint(status.st_mode & 0777, ==, 0600);
 }
 
 static void assert_has_ticks(StsCapture *capture) {
@@ -37,7 +30,9 @@ static void test_usage(void) {
                                       "-o x --duration 0 true",
                                       "-o x --buffer 3 true",
                                       "-o x --sample-rate -1 true",
-                                      "-o - true"};
+                                      "-o - true",
+                                      "--finish y",
+                                      "-o x --finish y true"};
 
   for (gsize i = 0; i < G_N_ELEMENTS(wrong); i++) {
     g_autoptr(GSubprocess) recorder = recorder_start(wrong[i], 0);
@@ -71,45 +66,68 @@ static void test_interrupt(void) {
     return;
   g_autoptr(GSubprocess) recorder = recorder_start("-o interrupted.stallscope " TICK, 0);
 
-  wait_for_ticks_in(home_path("interrupted.stallscope"));
+  assert_private(wait_for_journal("interrupted.stallscope", has_ticks));
+  g_assert_false(g_file_test(home_path("interrupted.stallscope"), G_FILE_TEST_EXISTS));
   g_subprocess_send_signal(recorder, SIGINT);
   g_subprocess_wait(recorder, NULL, NULL);
   assert_contains(recorder_finish(recorder, 0, NULL), "subject is still running");
   g_autoptr(StsCapture) capture = open_at_home("interrupted.stallscope");
   assert_has_ticks(capture);
   g_assert_false(sts_test_has_warning(capture, "cut short"));
+  g_assert_false(sts_test_has_warning(capture, "raw stack memory"));
+  assert_private(home_path("interrupted.stallscope"));
+  g_assert_null(find_journal("interrupted.stallscope"));
 }
 
-static const char *wait_for_partial_file(void) {
-  for (guint tries = 0; tries < 600; tries++, g_usleep(50000)) {
-    g_autoptr(GDir) home = g_dir_open(g_getenv("HOME"), 0, NULL);
-    for (const char *name; (name = g_dir_read_name(home));)
-      if (g_str_has_suffix(name, ".partial"))
-        return home_path(name);
-  }
-  g_error("There is no journal");
-}
+/* The helper and the finisher share the recorder's standard error, so the end of that shows that they have
+ * gone too. Returns the journal's path. */
+static const char *kill_recorder(const char *output) {
+  g_autofree char *arguments = g_strdup_printf("-o %s %s", output, TICK);
+  g_autoptr(GSubprocess) recorder = recorder_start(arguments, 0);
+  const char *journal = wait_for_journal(output, has_ticks);
 
-/* The helper shares the recorder's standard error, so the end of that shows that it has gone too. */
-static void test_kill_keeps_both_files(void) {
-  if (!machine_can_record())
-    return;
-  const char *old = sts_test_write("killed.stallscope", "old", -1);
-  g_autoptr(GSubprocess) recorder = recorder_start("-o killed.stallscope " TICK, 0);
-  const char *journal = wait_for_partial_file();
-  g_autofree char *text = NULL;
-
-  wait_for_ticks_in(journal);
   g_subprocess_force_exit(recorder);
   /* GLib sends the signal from another thread. Closing the input before then would end the recording. */
   g_subprocess_wait(recorder, NULL, NULL);
-  recorder_finish(recorder, 128 + SIGKILL, NULL);
+  assert_contains(recorder_finish(recorder, 128 + SIGKILL, NULL), "Saved ");
+  g_assert_null(find_journal(output));
+  return journal;
+}
+
+static void assert_finished(const char *name) {
+  g_autoptr(StsCapture) capture = open_at_home(name);
+
+  assert_has_ticks(capture);
+  assert_private(home_path(name));
+  g_assert_true(sts_test_has_warning(capture, "cut short"));
+  g_assert_false(sts_test_has_warning(capture, "raw stack memory"));
+}
+
+static void test_kill_leaves_a_finished_file(void) {
+  if (!machine_can_record())
+    return;
+  kill_recorder("killed.stallscope");
+  assert_finished("killed.stallscope");
+}
+
+static void test_kill_keeps_both_files(void) {
+  if (!machine_can_record())
+    return;
+  const char *old = sts_test_write("both.stallscope", "old", -1);
+  g_autoptr(GString) name = g_string_new(strrchr(kill_recorder("both.stallscope"), '/') + 1);
+  g_autofree char *text = NULL;
+
   g_file_get_contents(old, &text, NULL, NULL);
   g_assert_cmpstr(text, ==, "old");
-  g_autoptr(StsCapture) capture = sts_load(&(StsLoadOptions){.path = journal}, NULL, NULL);
-  assert_has_ticks(capture);
-  g_assert_true(sts_test_has_warning(capture, "cut short"));
-  g_unlink(journal);
+  g_string_replace(name, ".journal", ".stallscope", 1);
+  assert_finished(name->str);
+}
+
+static const char *finish(const char *journal, const char *output, int expected_status) {
+  g_autofree char *arguments = g_strdup_printf("--finish '%s' -o %s", journal, output);
+  g_autoptr(GSubprocess) finisher = recorder_start(arguments, 0);
+
+  return recorder_finish(finisher, expected_status, NULL);
 }
 
 static void test_full_disk(void) {
@@ -118,9 +136,58 @@ static void test_full_disk(void) {
   g_autoptr(GSubprocess) recorder = recorder_start("-o full.stallscope " TICK, 12000);
 
   g_subprocess_wait(recorder, NULL, NULL);
-  assert_contains(recorder_finish(recorder, 1, NULL), "What was recorded is in full.stallscope");
-  g_autoptr(StsCapture) capture = open_at_home("full.stallscope");
-  assert_has_ticks(capture);
+  assert_contains(recorder_finish(recorder, 1, NULL), ".journal, which holds raw stack memory");
+  g_assert_false(g_file_test(home_path("full.stallscope"), G_FILE_TEST_EXISTS));
+  const char *journal = find_journal("full.stallscope");
+  g_autoptr(StsCapture) capture = sts_load(&(StsLoadOptions){.path = journal}, NULL, NULL);
+  g_assert_true(sts_test_has_warning(capture, "raw stack memory"));
+  finish(journal, "full.stallscope", 0);
+  assert_finished("full.stallscope");
+  g_assert_null(find_journal("full.stallscope"));
+}
+
+static void test_finish_deletes_only_leftovers(void) {
+  const char *other =
+      sts_test_write("other.journal", "[{\"ph\": \"i\", \"ts\": 0, \"pid\": 1, \"tid\": 1}]", -1);
+
+  assert_contains(finish(other, "never.stallscope", 1), "is no recorder");
+  g_assert_cmpint(g_unlink(other), ==, 0);
+  if (!machine_can_record())
+    return;
+  g_autoptr(GSubprocess) recorder = recorder_start("-o busy.stallscope " TICK, 0);
+  assert_contains(finish(wait_for_journal("busy.stallscope", has_ticks), "never.stallscope", 1),
+                  "still being recorded");
+  recorder_finish(recorder, 0, NULL);
+}
+
+/* The child ticks until the recorder's input closes. */
+#define LAUNCHER "-- sh -c \"exec 3<&0; " TICK " <&3 &\""
+
+static void test_launcher(void) {
+  if (!machine_can_record())
+    return;
+  g_autoptr(GSubprocess) recorder = recorder_start("-o tree.stallscope " LAUNCHER, 0);
+  g_autoptr(GDataInputStream) said = g_data_input_stream_new(g_subprocess_get_stderr_pipe(recorder));
+
+  for (gboolean has_told = FALSE; !has_told;) {
+    g_autofree char *line = g_data_input_stream_read_line(said, NULL, NULL, NULL);
+    g_assert_nonnull(line);
+    has_told = strstr(line, "sh has ended") && strstr(line, "(subject ");
+  }
+  wait_for_journal("tree.stallscope", has_ticks);
+  recorder_finish(recorder, 0, NULL);
+  g_autoptr(StsCapture) capture = open_at_home("tree.stallscope");
+  g_assert_false(sts_test_has_warning(capture, "cut short"));
+  g_assert_true(has_ticks(capture));
+}
+
+static void test_stop_with_command(void) {
+  if (!machine_can_record())
+    return;
+  g_autoptr(GSubprocess) recorder = recorder_start("-o short.stallscope --stop-with-command " LAUNCHER, 0);
+
+  g_subprocess_wait(recorder, NULL, NULL);
+  assert_contains(recorder_finish(recorder, 0, NULL), "sh exited with status 0");
 }
 
 /* Its file was opened, and its code mapped, before the recording. */
@@ -130,20 +197,11 @@ static void test_running_process(void) {
   g_autoptr(GSubprocess) subject =
       g_subprocess_new(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, SUBJECT, "tick",
                        home_path("ticks"), NULL);
-  g_autofree char *arguments =
-      g_strconcat("-o pid.stallscope --duration 500ms --pid ", g_subprocess_get_identifier(subject), NULL);
 
-  wait_for_ticking(subject);
-  g_autoptr(GSubprocess) recorder = recorder_start(arguments, 0);
-  g_subprocess_wait(recorder, NULL, NULL);
-  g_assert_true(g_subprocess_communicate_utf8(subject, NULL, NULL, NULL, NULL, NULL));
-  if (!g_subprocess_get_successful(recorder)) {
-    assert_contains(recorder_finish(recorder, 1, NULL), "process ids of its own");
-    g_test_skip("This container has process ids of its own");
-    return;
-  }
-  g_autoptr(StsCapture) capture = open_at_home("pid.stallscope");
-  assert_has_ticks(capture);
+  wait_for_line(subject);
+  g_autoptr(StsCapture) capture = record_running(subject);
+  if (capture)
+    assert_has_ticks(capture);
 }
 
 static void test_flight_recorder(void) {
@@ -151,7 +209,7 @@ static void test_flight_recorder(void) {
     return;
   g_autoptr(GSubprocess) recorder = recorder_start("-o flight.stallscope --keep-last 200ms " TICK, 0);
 
-  wait_for_ticking(recorder);
+  wait_for_line(recorder);
   g_usleep(G_USEC_PER_SEC);
   g_subprocess_send_signal(recorder, SIGUSR1);
   g_usleep(G_USEC_PER_SEC / 10);
@@ -163,11 +221,16 @@ static void test_flight_recorder(void) {
 
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
+  umask(022);
   g_test_add_func("/record-command/usage", test_usage);
   g_test_add_func("/record-command/arguments-and-status", test_arguments_and_status);
   g_test_add_func("/record-command/crash", test_crash);
   g_test_add_func("/record-command/interrupt", test_interrupt);
   g_test_add_func("/record-command/kill-keeps-both-files", test_kill_keeps_both_files);
+  g_test_add_func("/record-command/kill-leaves-a-finished-file", test_kill_leaves_a_finished_file);
+  g_test_add_func("/record-command/finish-deletes-only-leftovers", test_finish_deletes_only_leftovers);
+  g_test_add_func("/record-command/launcher", test_launcher);
+  g_test_add_func("/record-command/stop-with-command", test_stop_with_command);
   g_test_add_func("/record-command/full-disk", test_full_disk);
   g_test_add_func("/record-command/running-process", test_running_process);
   g_test_add_func("/record-command/flight-recorder", test_flight_recorder);

@@ -153,6 +153,22 @@ static void test_major_fault(void) {
     assert_contains(sts_test_list(capture, STS_ITEMS_FILE_OPERATIONS, "call direction path"), expected);
 }
 
+static void test_futex2(void) {
+  if (!machine_can_record())
+    return;
+  g_autoptr(GSubprocess) recorder = recorder_start("-o out.stallscope '" SUBJECT "' futex2", 0);
+  const char *printed;
+
+  if (strstr(recorder_finish(recorder, 0, &printed), "status 77")) {
+    g_test_skip("The kernel has no futex_wait");
+    return;
+  }
+  g_autoptr(StsCapture) capture = open_at_home("out.stallscope");
+  g_auto(GStrv) addresses = g_strsplit(printed, " ", 2);
+  assert_contains(sts_test_list(capture, STS_ITEMS_STALLS, "lock"), addresses[0]);
+  assert_contains(sts_test_list(capture, STS_ITEMS_STALLS, "lock"), addresses[1]);
+}
+
 static void test_losses_are_counted(void) {
   if (!machine_can_record())
     return;
@@ -174,6 +190,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/recorded/deep-stack-in-a-child", test_deep_stack_in_a_child);
   g_test_add_func("/recorded/stack-options", test_stack_options);
   g_test_add_func("/recorded/major-fault", test_major_fault);
+  g_test_add_func("/recorded/futex2", test_futex2);
   g_test_add_func("/recorded/losses-are-counted", test_losses_are_counted);
   return g_test_run();
 }

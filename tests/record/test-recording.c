@@ -28,7 +28,7 @@ static void write_record(const char *name, StsRecord head, const char *text) {
 }
 
 static const char *const working_helper =
-    "cd; echo \"$@\" >arguments; cat ready marker; cat >/dev/null; cat end";
+    "cd; echo \"$@\" >arguments; cat ready marker; head -c 1 >/dev/null; cat end";
 
 typedef struct {
   StsRecordOptions options;
@@ -99,7 +99,7 @@ static void assert_nothing_changed(void) {
 
   assert_file_ends("out.stallscope", "old");
   for (const char *name; (name = g_dir_read_name(home));)
-    g_assert_false(g_str_has_suffix(name, ".partial"));
+    g_assert_false(g_str_has_suffix(name, ".journal"));
 }
 
 static void test_stop(Fixture *self, gconstpointer unused) {

@@ -2,6 +2,7 @@ import_sources += files(
   'sts-adopt.c',
   'sts-checked-files.c',
   'sts-crop.c',
+  'sts-journal-async.c',
   'sts-journal-reader.c',
   'sts-journal-records.c',
   'sts-journal-stacks.c',

@@ -6,6 +6,7 @@
 #include "../sts-load-error.h"
 #include "../sts-task-state.h"
 #include "../text/sts-tracepoint-text.h"
+#include "sts-journal-async.h"
 #include "sts-journal-stacks.h"
 #include "sts-native-formats.h"
 
@@ -22,10 +23,12 @@ typedef struct {
   StsStrings *strings;
   StsDamage *damage;
   StsJournalStacks *stacks;
+  StsJournalAsync *async;
   StsIdMap thread_places;
   GArray *threads;
   GString *path;
-  gboolean has_ended;
+  StsTime last_time; /* of any event */
+  gboolean has_ended, has_stack_memory;
 } Reader;
 
 static const StsCall major_fault = {"page fault", STS_CALL_READ, -1, -1, -1};
@@ -78,6 +81,8 @@ static gboolean read_sched(Reader *self, const StsAnyRecord *record, StsEvent *e
     event->task = (StsTaskEvent){other_tid, STS_NO_PID, .priority = sched->other_priority};
     return TRUE;
   }
+  if (record->head.flags & STS_RECORD_PROCESS_ENDS)
+    sts_journal_async_end_process(self->async, event->pid);
   event->context_switch = (StsSwitchEvent){.from_tid = event->tid,
                                            .to_tid = other_tid,
                                            .from_priority = sched->priority,
@@ -97,9 +102,18 @@ static gboolean read_call(Reader *self, const StsAnyRecord *record, StsEvent *ev
     event->call = (StsCallEvent){g_steal_pointer(&thread->call), sts_call_result(record->number.number)};
     return TRUE;
   }
-  thread->call = sts_call_find_number(STS_ABI_X86_64, (guint)record->number.number);
-  event->call = (StsCallEvent){thread->call, .path = add_path(self, record)};
-  return thread->call != NULL;
+  if (event->type == STS_EVENT_CALL_ENTER)
+    thread->call = sts_call_find_number(STS_ABI_X86_64, (guint)record->number.number);
+  /* An end of a copy that has no path is no file. */
+  event->call = (StsCallEvent){thread->call, .arguments = {-1, -1, -1}, .path = add_path(self, record)};
+  return thread->call != NULL || event->type == STS_EVENT_CALL_PATH;
+}
+
+static gboolean read_async(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  if (record->head.type == STS_RECORD_ASYNC_BEGIN)
+    return sts_journal_async_begin(self->async, &record->async, add_path(self, record));
+  event->core = STS_NO_CORE;
+  return sts_journal_async_end(self->async, &record->async, add_path(self, record));
 }
 
 /* A major fault reads a file, and is recorded once it is over. */
@@ -199,6 +213,7 @@ static gboolean read_exec(Reader *self, const StsAnyRecord *record, StsEvent *ev
 
 static gboolean read_loss(Reader *self, const StsAnyRecord *record, StsEvent *event) {
   self->damage->counts[STS_DAMAGE_LOST_EVENTS] += CLAMP(record->number.number, 0, G_MAXUINT32);
+  sts_journal_async_lose(self->async);
   return TRUE;
 }
 
@@ -214,6 +229,9 @@ static const struct {
     [STS_RECORD_SAMPLE] = {STS_EVENT_SAMPLE, read_sched},
     [STS_RECORD_CALL_ENTER] = {STS_EVENT_CALL_ENTER, read_call},
     [STS_RECORD_CALL_EXIT] = {STS_EVENT_CALL_EXIT, read_call},
+    [STS_RECORD_CALL_TARGET] = {STS_EVENT_CALL_PATH, read_call},
+    [STS_RECORD_ASYNC_BEGIN] = {STS_EVENT_OTHER, read_async},
+    [STS_RECORD_ASYNC_END] = {STS_EVENT_OTHER, read_async},
     [STS_RECORD_FAULT] = {STS_EVENT_CALL_EXIT, read_fault},
     [STS_RECORD_DISK_QUEUE] = {STS_EVENT_DISK_QUEUE, read_disk},
     [STS_RECORD_DISK_ISSUE] = {STS_EVENT_DISK_ISSUE, read_disk},
@@ -235,6 +253,7 @@ static void read_event(Reader *self, const StsAnyRecord *record) {
                     .context =
                         head->flags & STS_RECORD_IN_INTERRUPT ? STS_CONTEXT_INTERRUPT : STS_CONTEXT_THREAD};
 
+  self->last_time = MAX(self->last_time, event.time);
   introduce(self, event.tid, event.time);
   if (events[head->type].read(self, record, &event))
     sts_importer_push(self->importer, &event);
@@ -247,6 +266,7 @@ static void read_end(Reader *self, StsTime time) {
   StsEvent event = STS_EVENT_INIT;
 
   event.time = time;
+  self->last_time = MAX(self->last_time, time);
   self->has_ended = TRUE;
   sts_importer_push(self->importer, &event);
 }
@@ -269,6 +289,7 @@ static void read_record(Reader *self, const StsAnyRecord *record) {
     return;
   }
   gboolean is_past = head->flags & STS_RECORD_PAST;
+  self->has_stack_memory |= head->type == STS_RECORD_LINE;
   sts_journal_stacks_learn(self->stacks, record);
   if (events[head->type].read && !is_past)
     read_event(self, record);
@@ -323,6 +344,7 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
                  .strings = capture->strings,
                  .damage = sts_importer_get_damage(importer),
                  .stacks = sts_journal_stacks_new(source, importer),
+                 .async = sts_journal_async_new(importer),
                  .threads = g_array_new(FALSE, TRUE, sizeof(Thread)),
                  .path = g_string_new(NULL)};
 
@@ -331,6 +353,10 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
     sts_importer_warn(importer, "%s", _("A record is damaged. Only what comes before it is shown."));
   else if (!self.has_ended && !sts_source_get_failure(source))
     sts_importer_warn(importer, "%s", _("The recording was cut short. What it had until then is shown."));
+  if (self.has_stack_memory)
+    sts_importer_warn(importer, "%s", sts_journal_get_caution());
+  sts_journal_async_finish(self.async, self.last_time);
+  sts_journal_async_free(self.async);
   sts_journal_stacks_finish(self.stacks);
   sts_journal_stacks_free(self.stacks);
   sts_id_map_clear(&self.thread_places);

@@ -1,9 +1,19 @@
 #include "sts-journal-records.h"
 
+#include <glib/gi18n.h>
+
+/* A converted file inherits the warning, so it must be true there too. */
+const char *sts_journal_get_caution(void) {
+  return _(
+      "This was read from a recorder’s journal, which holds raw stack memory, with any passwords in it. Never "
+      "pass on the journal; a file that is saved or converted from it holds none.");
+}
+
 static gsize struct_size(StsRecordType type) {
   switch (type) {
   case STS_RECORD_LOST:
   case STS_RECORD_CALL_ENTER:
+  case STS_RECORD_CALL_TARGET:
   case STS_RECORD_CALL_EXIT:
   case STS_RECORD_FAULT:
     return sizeof(StsNumberRecord);
@@ -19,6 +29,11 @@ static gsize struct_size(StsRecordType type) {
     return sizeof(StsLineRecord);
   case STS_RECORD_MAPPING:
     return sizeof(StsMappingRecord);
+  case STS_RECORD_FILE_MAPPING:
+    return sizeof(StsFileMappingRecord);
+  case STS_RECORD_ASYNC_BEGIN:
+  case STS_RECORD_ASYNC_END:
+    return sizeof(StsAsyncRecord);
   case STS_RECORD_DISK_QUEUE:
   case STS_RECORD_DISK_ISSUE:
   case STS_RECORD_DISK_DONE:

@@ -13,6 +13,8 @@ typedef union {
   StsSchedRecord sched;
   StsLineRecord line;
   StsMappingRecord mapping;
+  StsFileMappingRecord file_mapping;
+  StsAsyncRecord async;
   StsDiskRecord disk;
   StsGpuRecord gpu;
   char bytes[STS_RECORD_MAX_SIZE + 1];
@@ -32,3 +34,6 @@ const char *sts_record_get_rest(const StsAnyRecord *record, gsize *length);
 
 /* The same as a path, in @path, whose text is returned. */
 const char *sts_record_get_path(const StsAnyRecord *record, GString *path);
+
+/* The warning for whoever opens a journal that holds stacks. */
+const char *sts_journal_get_caution(void);

@@ -1,5 +1,7 @@
 #include "sts-journal-stacks.h"
 
+#include <glib/gi18n.h>
+
 #include "sts-symbols.h"
 
 enum { DWARF_RBX = 3, DWARF_RDI = 5, DWARF_RBP = 6, DWARF_RSP = 7 };
@@ -52,6 +54,7 @@ static void add_mapping(StsJournalStacks *self, const StsAnyRecord *record) {
   const StsMappingRecord *mapping = &record->mapping;
   gsize id_size = MIN(mapping->build_id_size, sizeof mapping->build_id);
   g_autofree char *build_id = id_size > 0 ? sts_build_id_to_text(mapping->build_id, id_size) : NULL;
+  gboolean has_stamp = record->head.type == STS_RECORD_FILE_MAPPING;
 
   sts_symbols_map(self->symbols, record->head.pid == STS_RECORD_STRANGER ? STS_KERNEL_PID : record->head.pid,
                   &(StsMapping){.start = mapping->start,
@@ -59,7 +62,9 @@ static void add_mapping(StsJournalStacks *self, const StsAnyRecord *record) {
                                 .offset = mapping->offset,
                                 .path = sts_record_get_path(record, self->path),
                                 .build_id = build_id,
-                                .inode = mapping->inode});
+                                .inode = mapping->inode,
+                                .file_size = has_stamp ? mapping->file_size : 0,
+                                .modified_at = has_stamp ? record->file_mapping.modified_at : 0});
 }
 
 void sts_journal_stacks_learn(StsJournalStacks *self, const StsAnyRecord *record) {
@@ -68,6 +73,7 @@ void sts_journal_stacks_learn(StsJournalStacks *self, const StsAnyRecord *record
     add_line(self, &record->line);
     break;
   case STS_RECORD_MAPPING:
+  case STS_RECORD_FILE_MAPPING:
     add_mapping(self, record);
     break;
   case STS_RECORD_FORK:
@@ -153,5 +159,18 @@ StsStackId sts_journal_stacks_get(StsJournalStacks *self, const StsAnyRecord *re
 }
 
 void sts_journal_stacks_finish(StsJournalStacks *self) {
+  const char *first;
+  guint n_missing = sts_symbols_count_missing(self->symbols, &first);
+
   sts_symbols_finish(self->symbols);
+  if (n_missing == 0)
+    return;
+  g_autofree char *name = g_filename_display_name(first);
+  sts_importer_warn(
+      self->importer,
+      ngettext(
+          "%u binary, %s, was changed, deleted or not readable, so its functions have no names.",
+          "%u binaries, such as %s, were changed, deleted or not readable, so their functions have no names.",
+          n_missing),
+      n_missing, name);
 }

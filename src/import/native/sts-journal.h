@@ -59,6 +59,12 @@ typedef enum {
   STS_RECORD_GPU_DONE = 25,     /* StsGpuRecord */
   STS_RECORD_MARKER = 26,       /* a StallscopeMarker follows the head */
   STS_RECORD_TRACE_MARKER = 27, /* text: what was written to trace_marker */
+  STS_RECORD_FILE_MAPPING = 28, /* StsFileMappingRecord */
+  STS_RECORD_CALL_TARGET =
+      29, /* StsNumberRecord: as for the entry before it; and the path that a copy writes */
+  STS_RECORD_ASYNC_BEGIN = 30, /* StsAsyncRecord */
+  STS_RECORD_ASYNC_END = 31,   /* StsAsyncRecord */
+  STS_RECORD_SURVIVORS = 32,   /* text, for the recorder alone: the processes that outlive the target */
   STS_N_RECORD_TYPES,
 } StsRecordType;
 
@@ -115,13 +121,44 @@ typedef struct {
 typedef struct {
   StsRecord head;
   __u64 start, length, offset;
-  __u64 file_size; /* 0 if unknown */
+  __u64 file_size, inode; /* 0 if unknown */
 
-  /* The recorder adds these from the file, since a journal may be opened after that has changed. */
-  __u64 inode;
+  /* The recorder adds this from the file, since a journal may be opened after that has changed. */
   __u8 build_id_size;
   __u8 build_id[23];
 } StsMappingRecord;
+
+/* The same, with what tells the file from a later one at its path. */
+typedef struct {
+  StsMappingRecord mapping;
+  __s64 modified_at; /* Unix time in nanoseconds; 0 if unknown */
+} StsFileMappingRecord;
+
+/* These numbers are stored too. */
+typedef enum {
+  STS_ASYNC_URING_READ,
+  STS_ASYNC_URING_WRITE,
+  STS_ASYNC_URING_SYNC,
+  STS_ASYNC_AIO_READ,
+  STS_ASYNC_AIO_WRITE,
+  STS_ASYNC_AIO_SYNC,
+  STS_N_ASYNC_KINDS,
+} StsAsyncKind;
+
+typedef enum {
+  STS_ASYNC_DONE,
+  STS_ASYNC_WITHDRAWN, /* the kernel did not take it, or it was on no file */
+  STS_ASYNC_UNSEEN,    /* nothing tells when it ended */
+} StsAsyncOutcome;
+
+/* One end of a file operation that outlasts its call. Either end can be followed by the path. */
+typedef struct {
+  StsRecord head;
+  __u64 key;     /* the same at both ends */
+  __s64 result;  /* at the end */
+  __u32 kind;    /* StsAsyncKind, at the beginning */
+  __u32 outcome; /* StsAsyncOutcome, at the end */
+} StsAsyncRecord;
 
 typedef struct {
   StsRecord head;

@@ -13,8 +13,9 @@ enum {
   PF_KTHREAD = 0x00200000,
   TS_COMPAT = 2, /* in a 32-bit system call */
   VM_EXEC = 4,
+  VM_SHARED = 8,
   PROT_EXEC = 4,
-  MAP_ANONYMOUS = 0x20,
+  MS_SYNC = 4,
   S_IFMT = 0170000,
   S_IFREG = 0100000,
   S_IFDIR = 0040000,
@@ -27,12 +28,29 @@ enum {
   TASK_PARKED = 0x40,
   TASK_DEAD = 0x80,
   TASK_NOLOAD = 0x400,
+
+  /* The build's own headers may be too old to have all of these. */
+  NR_FUTEX_WAITV = 449,
+  NR_FUTEX_WAIT = 455,
+  FUTEX_WAITER_ADDRESS = 8, /* its place in struct futex_waitv */
+  IORING_OP_READV = 1,
+  IORING_OP_WRITEV = 2,
+  IORING_OP_FSYNC = 3,
+  IORING_OP_READ_FIXED = 4,
+  IORING_OP_WRITE_FIXED = 5,
+  IORING_OP_SYNC_FILE_RANGE = 8,
+  IORING_OP_READ = 22,
+  IORING_OP_WRITE = 23,
+  IORING_OP_READV_FIXED = 60,
+  IORING_OP_WRITEV_FIXED = 61,
+  REQ_F_FIXED_FILE = 1 << 0,
+  REQ_F_CQE_SKIP = 1 << 6,
 };
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct pt_regs {
-  unsigned long ip, sp, bp, bx, di, si, dx, r8, r9, r10, orig_ax;
+  unsigned long ip, sp, bp, bx, di, si, dx, r10, orig_ax;
 };
 
 struct qstr {
@@ -42,10 +60,12 @@ struct qstr {
 struct dentry {
   struct dentry *d_parent;
   struct qstr d_name;
+  struct super_block *d_sb;
 };
 
 struct vfsmount {
   struct dentry *mnt_root;
+  struct super_block *mnt_sb;
 };
 
 struct mount {
@@ -66,12 +86,44 @@ struct super_block {
 struct inode {
   unsigned short i_mode;
   struct super_block *i_sb;
-  long long i_size;
+  unsigned long i_ino;
+  long long i_size, i_mtime_sec;
+  __u32 i_mtime_nsec;
+};
+
+struct timespec64 {
+  long long tv_sec;
+  long tv_nsec;
+};
+
+/* As it was in those releases. libbpf ignores what follows three underscores. */
+struct inode___6_1 {
+  struct timespec64 i_mtime;
+};
+
+struct inode___6_7 {
+  struct timespec64 __i_mtime;
 };
 
 struct file {
   struct path f_path;
   struct inode *f_inode;
+};
+
+struct backing_file {
+  struct path user_path;
+};
+
+struct io_cqe {
+  __s32 res;
+  int fd;
+};
+
+struct io_kiocb {
+  struct file *file;
+  __u8 opcode;
+  unsigned int flags; /* the low half, where it has 64 bits */
+  struct io_cqe cqe;
 };
 
 struct fdtable {
@@ -90,6 +142,20 @@ struct fs_struct {
 struct vm_area_struct {
   unsigned long vm_start, vm_end, vm_pgoff, vm_flags;
   struct file *vm_file;
+  struct mm_struct *vm_mm;
+};
+
+struct maple_tree {
+  void *ma_root;
+};
+
+struct maple_range_64 {
+  unsigned long pivot[15];
+  void *slot[16];
+};
+
+struct maple_arange_64 {
+  void *slot[10];
 };
 
 typedef struct {
@@ -97,7 +163,8 @@ typedef struct {
 } mm_context_t;
 
 struct mm_struct {
-  unsigned long start_code, start_stack;
+  struct maple_tree mm_mt;
+  unsigned long start_stack;
   mm_context_t context;
 };
 

@@ -4,6 +4,7 @@
 #include "../../import/native/sts-journal.h"
 #include "sts-core-state.h"
 #include "sts-kernel-types.h"
+#include "sts-target.h"
 
 const volatile bool want_switch_stacks, want_everything, want_kernel_stacks;
 const volatile int marker_fd;
@@ -13,6 +14,7 @@ const volatile __u64 password;
 /* Programs are attached one by one, and start and stop together by this. */
 volatile bool enabled;
 int awaited_pid;
+volatile __u64 n_target_births;
 
 /* One ring for all cores keeps a stack's lines and mappings ahead of the events that need them. */
 struct {
@@ -28,14 +30,26 @@ struct {
 
 /* Programs that can interrupt each other have different ones. Those of the scheduler and the sampler all run
  * with interrupts off. */
-enum { SCRATCH_SCHED, SCRATCH_ENTER, SCRATCH_EXIT, SCRATCH_EXEC, SCRATCH_FAULT, N_SCRATCHES };
+enum {
+  SCRATCH_SCHED,
+  SCRATCH_ENTER,
+  SCRATCH_EXIT,
+  SCRATCH_EXEC,
+  SCRATCH_FAULT,
+  SCRATCH_URING_SUBMIT,
+  SCRATCH_URING_COMPLETE,
+  N_SCRATCHES
+};
 
-typedef struct {
+/* Linux 6.1 takes an untagged struct, in a global function's arguments, for the program's context. */
+typedef struct Scratch {
   union {
     StsRecord head;
     StsNumberRecord number;
     StsSchedRecord sched;
     StsMappingRecord mapping;
+    StsFileMappingRecord file_mapping;
+    StsAsyncRecord async;
     char bytes[STS_RECORD_MAX_SIZE];
   };
   __u64 page[2 * PAGE_SIZE / 8]; /* the verifier cannot see that an offset and a length fit in one */
@@ -53,7 +67,7 @@ struct {
   __uint(type, BPF_MAP_TYPE_HASH);
   __uint(max_entries, 32768);
   __type(key, int);
-  __type(value, bool);
+  __type(value, StsTarget);
 } targets SEC(".maps");
 
 /* A thread of the target, or one that took its core or woke it. */
@@ -94,8 +108,7 @@ static __always_inline void count_loss(void) {
     __sync_fetch_and_add(&core->n_lost, 1);
 }
 
-/* The helper polls: waking it from inside the scheduler would disturb what is recorded. */
-static __always_inline bool output(void *record, __u64 size) {
+static __always_inline bool output_with_flags(void *record, __u64 size, __u64 flags) {
   StsCoreState *core = get_core();
 
   if (core && core->n_lost > 0) {
@@ -110,10 +123,15 @@ static __always_inline bool output(void *record, __u64 size) {
     loss->number = __sync_lock_test_and_set(&core->n_lost, 0);
     bpf_ringbuf_submit(loss, BPF_RB_NO_WAKEUP);
   }
-  if (bpf_ringbuf_output(&ring, record, size, BPF_RB_NO_WAKEUP) == 0)
+  if (bpf_ringbuf_output(&ring, record, size, flags) == 0)
     return true;
   count_loss();
   return false;
+}
+
+/* The helper polls: waking it from inside the scheduler would disturb what is recorded. */
+static __always_inline bool output(void *record, __u64 size) {
+  return output_with_flags(record, size, BPF_RB_NO_WAKEUP);
 }
 
 static __always_inline bool output_scratch(Scratch *scratch) {
@@ -130,13 +148,22 @@ static __noinline bool output_thread(StsRecordType type, struct task_struct *tas
   return output(&record, sizeof record);
 }
 
-static __always_inline bool is_target_process(int pid) {
-  return bpf_map_lookup_elem(&targets, &pid) != NULL;
+static __always_inline StsTarget *find_target(int pid) {
+  return bpf_map_lookup_elem(&targets, &pid);
 }
 
-static __always_inline void add_target_process(int pid) {
-  if (bpf_map_update_elem(&targets, &pid, &(bool){true}, BPF_ANY) != 0)
+static __always_inline bool is_target_process(int pid) {
+  return find_target(pid) != NULL;
+}
+
+static __always_inline void add_target_process(struct task_struct *task) {
+  StsTarget target = {0};
+  int pid = task->tgid;
+
+  bpf_probe_read_kernel_str(target.name, sizeof target.name, task->comm);
+  if (bpf_map_update_elem(&targets, &pid, &target, BPF_ANY) != 0)
     count_loss();
+  __sync_fetch_and_add(&n_target_births, 1);
 }
 
 /* The state of @task if it is followed, which with @adopt it is from now on. NULL for an idle core. */

@@ -1,5 +1,5 @@
 /* The part of the recorder that runs in the kernel. It attaches only to tracepoints and perf events.
- * Scheduling and files are in the headers; disks and GPUs are here. */
+ * Disks and GPUs are here, and the rest is in the headers. */
 #include "sts-files.bpf.h"
 
 /* The kernel lends its tracing helpers only to programs that may be used under the GPL. */

@@ -61,12 +61,17 @@ static __always_inline char spell_state(bool preempted, struct task_struct *task
   return state & TASK_NOLOAD ? 'I' : 'D';
 }
 
+/* Of the several words that futex_waitv can wait on, the first. */
 static __always_inline __u64 find_futex(struct task_struct *task) {
   struct pt_regs *registers = get_user_registers(task);
+  long number = (long)registers->orig_ax;
+  __u64 address = registers->di;
 
-  if (task->flags & PF_KTHREAD || task->thread_info.status & TS_COMPAT || registers->orig_ax != __NR_futex)
+  if (task->flags & PF_KTHREAD || task->thread_info.status & TS_COMPAT)
     return 0;
-  return registers->di;
+  if (number == NR_FUTEX_WAITV)
+    bpf_probe_read_user(&address, sizeof address, (void *)(address + FUTEX_WAITER_ADDRESS));
+  return number == __NR_futex || number == NR_FUTEX_WAIT || number == NR_FUTEX_WAITV ? address : 0;
 }
 
 static __always_inline void forget_thread(int tid) {
@@ -81,7 +86,7 @@ static __always_inline void welcome_if_awaited(struct task_struct *task) {
   if (awaited_pid == 0 || task->pid != awaited_pid)
     return;
   awaited_pid = 0;
-  add_target_process(task->tgid);
+  add_target_process(task);
   begin_record(&record, STS_RECORD_TARGET, sizeof record);
   record.tid = record.pid = task->tgid;
   output(&record, sizeof record);
@@ -181,7 +186,7 @@ SEC("tp_btf/sched_process_fork") int on_fork(__u64 *arguments) {
   if (!parent || !wants_stacks_of(parent))
     return 0;
   if (parent->is_target && child->tgid != parent_task->tgid)
-    add_target_process(child->tgid);
+    add_target_process(child);
   output_thread(STS_RECORD_FORK, child, child->comm);
   return 0;
 }
@@ -192,5 +197,18 @@ SEC("tp_btf/task_rename") int on_rename(__u64 *arguments) {
 
   if (thread)
     thread->is_named = output_thread(STS_RECORD_RENAME, task, (const char *)arguments[1]);
+  StsTarget *target = find_target(task->pid);
+  if (target)
+    bpf_probe_read_kernel_str(target->name, sizeof target->name, (const char *)arguments[1]);
+  return 0;
+}
+
+/* The last switch says the same, but a recording must end even if the kernel withholds one of the two. */
+SEC("tp_btf/sched_process_exit") int on_exit(__u64 *arguments) {
+  struct task_struct *task = (void *)arguments[0];
+  StsTarget *target = find_target(task->tgid);
+
+  if (target && task->signal->live.counter == 0)
+    target->has_exited = true;
   return 0;
 }

@@ -1,5 +1,6 @@
 /* stallscope-record-helper: the only part of Stallscope that has rights. It takes numbers as arguments, reads
- * /proc and /sys, and writes journal records to standard output until standard input closes. */
+ * /proc and /sys, and writes journal records to standard output until standard input closes. A byte there
+ * asks it to stop once the target and all its descendants have ended. */
 #include <glib/gi18n.h>
 #include <locale.h>
 #include <poll.h>
@@ -13,6 +14,7 @@
 #include "sts-probes.h"
 #include "sts-stream.h"
 #include "sts-survey.h"
+#include "sts-survivors.h"
 
 enum { POLL_MILLISECONDS = 20, EXIT_USAGE = 2 };
 
@@ -66,16 +68,25 @@ static void visit_every_core(void) {
   sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
+/* The kernel tells of an exit only once the process is a target. */
+static void add_target(StsProbes *probes, int pid) {
+  g_autofree char *name = sts_survey_read_name(pid);
+
+  sts_probes_add_target(probes, pid, name);
+  if (sts_survey_has_ended(pid))
+    sts_probes_remove_target(probes, pid);
+}
+
 /* The probes are on, so whatever changes after it is read here is also recorded. */
 static void survey(StsProbes *probes, int pid, gboolean everything) {
   if (pid > 0) {
     StsRecord target = sts_stream_make_head(STS_RECORD_TARGET);
     target.pid = pid;
     sts_stream_add(&target, sizeof target, NULL);
-    sts_probes_add_target(probes, pid);
+    add_target(probes, pid);
     g_autoptr(GArray) family = sts_survey_list_processes(pid);
     for (guint i = 0; i < family->len; i++) {
-      sts_probes_add_target(probes, g_array_index(family, int, i));
+      add_target(probes, g_array_index(family, int, i));
       sts_survey_add_threads(g_array_index(family, int, i));
       if (!everything)
         sts_survey_add_mappings(g_array_index(family, int, i));
@@ -95,14 +106,25 @@ static void add_moment(StsRecordType type) {
   sts_stream_add(&head, sizeof head, NULL);
 }
 
+static void relay_until_told(StsProbes *probes) {
+  StsSurvivors survivors = {0};
+  gboolean awaits_survivors = FALSE;
+  char byte;
+
+  while (!awaits_survivors || sts_survivors_check(&survivors, probes)) {
+    struct pollfd fds[] = {{STDIN_FILENO, POLLIN}, {sts_probes_get_fd(probes), POLLIN}};
+    gboolean has_more = sts_probes_drain(probes);
+    if (!sts_stream_flush())
+      return;
+    poll(fds, G_N_ELEMENTS(fds), has_more ? 0 : POLL_MILLISECONDS);
+    if (fds[0].revents && read(STDIN_FILENO, &byte, 1) <= 0)
+      return;
+    awaits_survivors |= fds[0].revents != 0;
+  }
+}
+
 static void relay(StsProbes *probes) {
-  struct pollfd input = {STDIN_FILENO, POLLIN};
-  gboolean has_more;
-
-  do
-    has_more = sts_probes_drain(probes);
-  while (sts_stream_flush() && poll(&input, 1, has_more ? 0 : POLL_MILLISECONDS) <= 0);
-
+  relay_until_told(probes);
   sts_probes_set_enabled(probes, FALSE);
   StsRecord end = sts_stream_make_head(STS_RECORD_END);
   while (sts_probes_drain(probes) && sts_stream_flush())

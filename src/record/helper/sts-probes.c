@@ -5,15 +5,19 @@
 #include <glib/gi18n.h>
 #include <linux/perf_event.h>
 #include <stallscope-markers.h>
+#include <sys/epoll.h>
 #include <sys/resource.h>
 
 #include "../bpf/sts-core-state.h"
+#include "../bpf/sts-target.h"
+#include "../sts-record-limits.h"
 #include "sts-recorder.skel.h"
 #include "sts-stream.h"
 
 struct _StsProbes {
   struct sts_recorder *bpf;
   struct ring_buffer *ring;
+  int wake_ups; /* an epoll descriptor, or -1 */
   GPtrArray *links;
 };
 
@@ -69,6 +73,7 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf->rodata->want_kernel_stacks = settings->kernel_symbols;
   bpf->rodata->marker_fd = STALLSCOPE_MARKER_FD;
   bpf->rodata->password = settings->password;
+  bpf->rodata->fresh_since = sts_get_fresh_since();
   bpf_map__set_max_entries(bpf->maps.ring, (guint32)settings->buffer_mebibytes << 20);
   bpf_program__set_autoload(bpf->progs.on_gpu_queue, with_gpu);
   bpf_program__set_autoload(bpf->progs.on_gpu_run, with_gpu);
@@ -100,14 +105,30 @@ static gboolean attach_tracepoints(StsProbes *self) {
   return TRUE;
 }
 
+static gboolean attach_by_name(StsProbes *self, struct bpf_program *program, const char *name) {
+  return keep_link(self, bpf_program__attach_raw_tracepoint(program, name));
+}
+
+static void attach_renamed(StsProbes *self, struct bpf_program *program, const char *name,
+                           const char *old_name) {
+  if (!attach_by_name(self, program, name) && !attach_by_name(self, program, old_name))
+    warn_of_missing(name, errno);
+}
+
 static void attach_gpu(StsProbes *self) {
   struct bpf_program *programs[] = {self->bpf->progs.on_gpu_queue, self->bpf->progs.on_gpu_run,
                                     self->bpf->progs.on_gpu_done};
 
   for (gsize i = 0; i < G_N_ELEMENTS(programs) && bpf_program__autoload(programs[i]); i++)
-    if (!keep_link(self, bpf_program__attach_raw_tracepoint(programs[i], gpu_tracepoints[0][i])) &&
-        !keep_link(self, bpf_program__attach_raw_tracepoint(programs[i], gpu_tracepoints[1][i])))
-      warn_of_missing(gpu_tracepoints[0][i], errno);
+    attach_renamed(self, programs[i], gpu_tracepoints[0][i], gpu_tracepoints[1][i]);
+}
+
+/* In a kernel without io_uring there is nothing to miss. */
+static void attach_io_uring(StsProbes *self) {
+  if (attach_by_name(self, self->bpf->progs.on_uring_complete, "io_uring_complete"))
+    attach_renamed(self, self->bpf->progs.on_uring_submit, "io_uring_submit_req", "io_uring_submit_sqe");
+  else if (errno != ENOENT)
+    warn_of_missing("io_uring_complete", errno);
 }
 
 static void attach_counter(StsProbes *self, struct bpf_program *program, const char *name,
@@ -142,6 +163,7 @@ StsProbes *sts_probes_new(const StsProbeSettings *settings, GError **error) {
   g_autoptr(StsProbes) self = g_new0(StsProbes, 1);
 
   self->links = g_ptr_array_new();
+  self->wake_ups = epoll_create1(EPOLL_CLOEXEC);
   libbpf_set_print(log_libbpf);
   allow_many_descriptors();
   if (load_what_fits(self, settings) && attach_tracepoints(self))
@@ -150,7 +172,11 @@ StsProbes *sts_probes_new(const StsProbeSettings *settings, GError **error) {
     fail(error, errno);
     return NULL;
   }
+  /* The ring is readable whenever it holds anything, so only its wake-ups are watched. */
+  epoll_ctl(self->wake_ups, EPOLL_CTL_ADD, bpf_map__fd(self->bpf->maps.ring),
+            &(struct epoll_event){EPOLLIN | EPOLLET});
   attach_gpu(self);
+  attach_io_uring(self);
   attach_counter(self, self->bpf->progs.on_major_fault, "major-faults",
                  (struct perf_event_attr){
                      .config = PERF_COUNT_SW_PAGE_FAULTS_MAJ, .sample_period = 1, .exclude_kernel = 1});
@@ -165,13 +191,63 @@ void sts_probes_free(StsProbes *self) {
   for (guint i = 0; i < self->links->len; i++)
     bpf_link__destroy(g_ptr_array_index(self->links, i));
   g_ptr_array_unref(self->links);
+  close(self->wake_ups);
   ring_buffer__free(self->ring);
   sts_recorder__destroy(self->bpf);
   g_free(self);
 }
 
-void sts_probes_add_target(StsProbes *self, int pid) {
-  bpf_map_update_elem(bpf_map__fd(self->bpf->maps.targets), &pid, &(bool){true}, BPF_ANY);
+void sts_probes_add_target(StsProbes *self, int pid, const char *name) {
+  StsTarget target = {0};
+
+  g_strlcpy(target.name, name, sizeof target.name);
+  bpf_map_update_elem(bpf_map__fd(self->bpf->maps.targets), &pid, &target, BPF_NOEXIST);
+}
+
+void sts_probes_remove_target(StsProbes *self, int pid) {
+  bpf_map_delete_elem(bpf_map__fd(self->bpf->maps.targets), &pid);
+}
+
+static gboolean read_living_target(StsProbes *self, int pid, StsTarget *target) {
+  return bpf_map_lookup_elem(bpf_map__fd(self->bpf->maps.targets), &pid, target) == 0 && !target->has_exited;
+}
+
+gboolean sts_probes_has_target(StsProbes *self, int pid) {
+  return read_living_target(self, pid, &(StsTarget){0});
+}
+
+/* The walk starts again where a key has gone, and the list then ends. */
+static guint walk_targets(StsProbes *self, StsLivingTarget *living, guint room) {
+  int fd = bpf_map__fd(self->bpf->maps.targets), pid;
+  guint count = 0;
+  StsTarget target;
+
+  for (const int *last = NULL; count < room && bpf_map_get_next_key(fd, last, &pid) == 0; last = &pid) {
+    for (guint i = 0; i < count; i++)
+      if (living[i].pid == pid)
+        return count;
+    if (!read_living_target(self, pid, &target))
+      continue;
+    living[count].pid = pid;
+    g_strlcpy(living[count++].name, target.name, sizeof target.name);
+  }
+  return count;
+}
+
+/* A parent that forks and exits during a walk could hide its child. */
+guint sts_probes_list_targets(StsProbes *self, StsLivingTarget *living, guint room) {
+  guint64 n_births;
+  guint count;
+
+  do {
+    n_births = self->bpf->bss->n_target_births;
+    count = walk_targets(self, living, room);
+  } while (count == 0 && n_births != self->bpf->bss->n_target_births);
+  return count;
+}
+
+int sts_probes_get_fd(StsProbes *self) {
+  return self->wake_ups;
 }
 
 void sts_probes_set_enabled(StsProbes *self, gboolean enabled) {
@@ -179,6 +255,7 @@ void sts_probes_set_enabled(StsProbes *self, gboolean enabled) {
 }
 
 gboolean sts_probes_drain(StsProbes *self) {
+  epoll_wait(self->wake_ups, &(struct epoll_event){0}, 1, 0);
   return ring_buffer__consume(self->ring) == -ENOBUFS;
 }
 
@@ -207,6 +284,14 @@ void sts_probes_report_losses(StsProbes *self) {
     if (record.number > 0)
       sts_stream_add(&record, sizeof record, NULL);
   }
+  gulong n_unplaced = self->bpf->bss->n_unplaced_faults;
+  if (n_unplaced > 0)
+    sts_stream_add_text(
+        STS_RECORD_WARNING,
+        ngettext("%lu major page fault is not shown, since its memory was unmapped meanwhile.",
+                 "%lu major page faults are not shown, since their memory was unmapped meanwhile.",
+                 n_unplaced),
+        n_unplaced);
   if (n_skipped > 0)
     sts_stream_add_text(STS_RECORD_WARNING,
                         ngettext("The kernel withheld %lu event, of any process, that came while another of "

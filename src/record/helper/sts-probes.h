@@ -18,7 +18,22 @@ typedef struct _StsProbes StsProbes;
 StsProbes *sts_probes_new(const StsProbeSettings *settings, GError **error);
 void sts_probes_free(StsProbes *self);
 
-void sts_probes_add_target(StsProbes *self, int pid);
+typedef struct {
+  int pid;
+  char name[16];
+} StsLivingTarget;
+
+/* The processes of the target. Their children join, and those that exit leave, on their own. */
+void sts_probes_add_target(StsProbes *self, int pid, const char *name);
+void sts_probes_remove_target(StsProbes *self, int pid);
+gboolean sts_probes_has_target(StsProbes *self, int pid);
+
+/* Fills in up to @room of them, and returns how many: 0 only if all have ended. */
+guint sts_probes_list_targets(StsProbes *self, StsLivingTarget *living, guint room);
+
+/* For poll(), which a record that cannot wait interrupts. */
+int sts_probes_get_fd(StsProbes *self);
+
 void sts_probes_set_enabled(StsProbes *self, gboolean enabled);
 
 /* Moves records to the stream until that is full. Returns whether more are waiting. */

@@ -1,7 +1,9 @@
 #include "sts-survey.h"
 
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "sts-stream.h"
 
@@ -52,18 +54,53 @@ GArray *sts_survey_list_processes(int root) {
   return family;
 }
 
+char *sts_survey_read_name(int pid) {
+  char *name = read_file(pid, "comm");
+
+  if (*name)
+    name[strlen(name) - 1] = '\0'; /* its line break */
+  return name;
+}
+
+/* A main thread that has ended before the others is a zombie too. */
+gboolean sts_survey_has_ended(int pid) {
+  g_autofree char *status = read_file(pid, "status");
+
+  return !*status || ((strstr(status, "\nState:\tZ") || strstr(status, "\nState:\tX")) &&
+                      strstr(status, "\nThreads:\t1\n"));
+}
+
 void sts_survey_add_threads(int pid) {
   g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
   g_autoptr(GArray) tids = list_numbers(folder);
 
   for (guint i = 0; i < tids->len; i++) {
     StsThreadRecord record = {sts_stream_make_head(STS_RECORD_RENAME), g_array_index(tids, int, i), pid};
-    g_autofree char *name = read_file(record.tid, "comm");
+    g_autofree char *name = sts_survey_read_name(record.tid);
     if (!*name)
       continue;
-    g_strlcpy(record.name, name, MIN(sizeof record.name, strlen(name))); /* without its line break */
+    g_strlcpy(record.name, name, sizeof record.name);
     sts_stream_add(&record, sizeof record, NULL);
   }
+}
+
+/* This opens nothing, and asks no file server. Without root, the inode is all that is known. */
+static void add_file_mapping(const StsMappingRecord *mapping, const char *inode, char *path) {
+  StsFileMappingRecord record = {*mapping};
+  g_autofree char *link = g_strdup_printf("/proc/%d/map_files/%llx-%llx", mapping->head.pid, mapping->start,
+                                          mapping->start + mapping->length);
+  struct statx status;
+
+  record.mapping.head.type = STS_RECORD_FILE_MAPPING;
+  record.mapping.inode = g_ascii_strtoull(inode, NULL, 10);
+  if (statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_INO | STATX_SIZE | STATX_MTIME, &status) == 0) {
+    record.mapping.inode = status.stx_ino;
+    record.mapping.file_size = status.stx_size;
+    record.modified_at = (gint64)((guint64)status.stx_mtime.tv_sec * 1000000000 + status.stx_mtime.tv_nsec);
+  }
+  if (g_str_has_suffix(path, " (deleted)"))
+    path[strlen(path) - strlen(" (deleted)")] = '\0';
+  sts_stream_add(&record, sizeof record, path);
 }
 
 /* "start-end permissions offset device inode   path" */
@@ -78,7 +115,10 @@ static void add_mapping(int pid, const char *line) {
   record.start = g_ascii_strtoull(fields[0], &dash, 16);
   record.length = g_ascii_strtoull(dash + 1, NULL, 16) - record.start;
   record.offset = g_ascii_strtoull(fields[2], NULL, 16);
-  sts_stream_add(&record, sizeof record, g_strchug(fields[5]));
+  if (*g_strchug(fields[5]) == '/')
+    add_file_mapping(&record, fields[4], fields[5]);
+  else
+    sts_stream_add(&record, sizeof record, fields[5]);
 }
 
 void sts_survey_add_mappings(int pid) {

@@ -7,6 +7,11 @@
  * process. */
 GArray *sts_survey_list_processes(int root);
 
+char *sts_survey_read_name(int pid);
+
+/* Also true of one that only waits for its parent to collect it. */
+gboolean sts_survey_has_ended(int pid);
+
 /* These add records to the stream. */
 void sts_survey_add_threads(int pid);
 void sts_survey_add_mappings(int pid);

@@ -1,0 +1,18 @@
+/* Holds on to the binaries that were mapped, which can be replaced or deleted before the recording is saved.
+ * This runs as the user: the helper opens none of them, so that it lends nobody its rights. */
+#pragma once
+
+#include "native/sts-journal-records.h"
+
+typedef struct _StsHeldBinaries StsHeldBinaries;
+
+StsHeldBinaries *sts_held_binaries_new(void);
+void sts_held_binaries_free(StsHeldBinaries *self);
+
+/* Takes a record of either kind of mapping. If the very file is still to be had, the record gets its build
+ * id. */
+void sts_held_binaries_identify(StsHeldBinaries *self, StsAnyRecord *record);
+
+/* A symbol folder with those that are no longer at their paths, which lasts as long as @self. NULL if there
+ * are none. */
+const char *sts_held_binaries_lay_out(StsHeldBinaries *self);

@@ -4,7 +4,8 @@
 
 /* Without its offset, or a symbol version such as "@@GLIBC_2.34". */
 static StsText trim_function(StsText function) {
-  const char *plus = sts_text_find_last(function, '+'), *version = sts_text_find(function, "@");
+  const char *plus = sts_text_find_last(function, '+'),
+             *version = memchr(function.at, '@', sts_text_length(function));
 
   if (plus && sts_text_starts_with((StsText){plus, function.end}, "+0x"))
     function.end = plus;

@@ -9,12 +9,19 @@ static inline gboolean is_made_of(StsText text, const char *characters) {
   return TRUE;
 }
 
-static inline gboolean scan_timestamp(StsText *text, StsTime *time) {
-  StsText rest = *text, digits = *text;
-  guint64 whole;
+static inline gboolean has_point(StsText number) {
+  enum { MICROSECONDS = 6, NANOSECONDS = 9 };
+  gsize length = sts_text_length(number);
 
-  if (!sts_scan_unsigned(&digits, &whole) || !sts_text_starts_with(digits, ".") ||
-      !sts_scan_seconds(&rest, time) || !sts_scan_char(&rest, ':') ||
+  return (length > MICROSECONDS && number.end[-MICROSECONDS - 1] == '.') ||
+         (length > NANOSECONDS && number.end[-NANOSECONDS - 1] == '.') || sts_text_find_last(number, '.');
+}
+
+static inline gboolean scan_timestamp(StsText *text, StsTime *time) {
+  StsText rest = *text;
+
+  if (sts_text_is_empty(rest) || !sts_is_digit(*rest.at) || !sts_scan_seconds(&rest, time) ||
+      !has_point((StsText){text->at, rest.at}) || !sts_scan_char(&rest, ':') ||
       !(sts_text_is_empty(rest) || sts_is_blank(*rest.at)))
     return FALSE;
   *text = rest;
@@ -105,7 +112,7 @@ STS_FLATTEN gboolean sts_perf_line_read_head(StsText line, StsPerfHead *head) {
   return FALSE;
 }
 
-gboolean sts_perf_line_has_time(StsText line) {
+STS_FLATTEN gboolean sts_perf_line_has_time(StsText line) {
   StsTime unused;
 
   for (; !sts_text_is_empty(line); sts_scan_word(&line), sts_scan_blanks(&line))
@@ -114,13 +121,20 @@ gboolean sts_perf_line_has_time(StsText line) {
   return FALSE;
 }
 
-/* perf's software events, but for its two clocks. */
+static inline gboolean is_usual_clock(StsText name) {
+  return sts_text_is(name, "cycles") || sts_text_is(name, "cpu-clock") || sts_text_is(name, "task-clock") ||
+         sts_text_is(name, "instructions");
+}
+
+/* Of perf's software events only the clocks stand for time, and every hardware counter is taken to. */
 static StsPerfLineRole find_counter_role(StsText name) {
   static const char *const occurrences[] = {
       "page-faults",     "faults",     "major-faults",     "minor-faults",
       "cpu-migrations",  "migrations", "alignment-faults", "emulation-faults",
       "cgroup-switches", "dummy",      "bpf-output",       "offcpu-time"};
 
+  if (is_usual_clock(name))
+    return STS_PERF_LINE_CLOCK;
   if (sts_text_is(name, "context-switches") || sts_text_is(name, "cs"))
     return STS_PERF_LINE_SWITCH_OUT;
   for (gsize i = 0; i < G_N_ELEMENTS(occurrences); i++)
@@ -132,14 +146,14 @@ static StsPerfLineRole find_counter_role(StsText name) {
 /* Old versions of perf print no subsystem. A counter is followed by an address or by nothing, unless -F has
  * added fields; but most counters have a dash or a dot in their name, and no tracepoint has. */
 static gboolean is_bare_tracepoint(StsText name, StsText fields) {
-  if (sts_text_find_any(name, '-', '.', '.') < name.end || sts_text_is(name, "cycles") ||
-      sts_text_is(name, "instructions"))
+  if (is_usual_clock(name) || sts_text_find_any(name, '-', '.', '.') < name.end)
     return FALSE;
   return sts_tracepoint_find(name) || sts_text_starts_with(name, "sys_") ||
          !is_made_of(sts_scan_word(&fields), "0123456789abcdef");
 }
 
 STS_FLATTEN StsPerfLineRole sts_perf_line_read_event(StsText *text, StsText *name) {
+  enum { MAX_MODIFIERS = 8 };
   StsText word = sts_scan_word(text), period = word;
   guint64 unused;
 
@@ -159,7 +173,7 @@ STS_FLATTEN StsPerfLineRole sts_perf_line_read_event(StsText *text, StsText *nam
       *name = sts_text_of("breakpoint");
       return STS_PERF_LINE_OCCURRENCE;
     }
-    if (!is_made_of(second, "ukhIGHpPSDWebRX")) {
+    if (sts_text_length(second) > MAX_MODIFIERS || !is_made_of(second, "ukhIGHpPSDWebRX")) {
       *name = second;
       return STS_PERF_LINE_TRACEPOINT;
     }
@@ -194,8 +208,12 @@ static gboolean scan_address(StsText *text) {
 
 /* A data address, with or without its own function and module, and a weight come before the frame. Registers,
  * branches and instructions come after it. */
-StsText sts_perf_line_find_frame(StsText fields) {
-  for (const char *end; (end = find_module_end(fields));) {
+STS_FLATTEN StsText sts_perf_line_find_frame(StsText fields) {
+  gboolean has_one_module =
+      sts_text_ends_with(fields, ")") &&
+      memchr(fields.at, '(', sts_text_length(fields)) == sts_text_find_last(fields, '(');
+
+  for (const char *end; !has_one_module && (end = find_module_end(fields));) {
     StsText rest = {end, fields.end};
     if (!scan_address(&(StsText){end, fields.end}) || !find_module_end(rest)) {
       fields.end = end;
@@ -203,12 +221,13 @@ StsText sts_perf_line_find_frame(StsText fields) {
     }
     fields = rest;
   }
-  /* A function can be called "add", but then its module follows. */
-  for (StsText next = fields, after; scan_address(&next);) {
-    after = next;
+  for (StsText next = sts_text_skip_blanks(fields);; fields = next) {
+    sts_scan_word(&next);
+    sts_scan_blanks(&next);
+    StsText after = next;
+    /* A function can be called "add", but then its module follows. */
     if (!scan_address(&after) || sts_text_starts_with(after, "("))
       break;
-    fields = next;
   }
   return fields;
 }

@@ -315,16 +315,26 @@ static StsLineResult read_line(StsText line, gpointer data) {
 static gboolean is_event_line(StsText line) {
   StsPerfHead head;
 
-  return sts_perf_line_read_head(line, &head);
+  return *line.at != '\t' && sts_perf_line_read_head(line, &head);
 }
 
-/* An odd name can make a line of one format read as the other, and give an id to a line that has none. So the
- * majority decides. */
+static gboolean is_timed_line(StsText line) {
+  return *line.at != '\t' && sts_perf_line_has_time(line);
+}
+
+/* Where lines have neither an id nor a core, those of "Worker 1" still seem to. */
+static gboolean mostly_lacks_heads(const char *head, gsize length) {
+  enum { ENOUGH = 8192 };
+
+  length = MIN(length, ENOUGH);
+  return 2 * sts_lines_count(head, length, is_event_line) < sts_lines_count(head, length, is_timed_line);
+}
+
+/* An odd name can make a line of one format read as the other, so the majority decides. */
 gboolean sts_perf_script_detect(const char *head, gsize length) {
   guint n_heads = sts_lines_count(head, length, is_event_line);
 
-  return n_heads > 0 && n_heads > sts_ftrace_count_lines(head, length) &&
-         2 * n_heads > sts_lines_count(head, length, sts_perf_line_has_time);
+  return n_heads > 0 && n_heads > sts_ftrace_count_lines(head, length) && !mostly_lacks_heads(head, length);
 }
 
 gboolean sts_perf_script_read(StsSource *source, StsImporter *importer, GError **error) {

@@ -197,9 +197,12 @@ static void mark_loss(File *self, guint first, guint16 core) {
 }
 
 static void count_unused(File *self, guint32 type) {
-  guint32 count = sts_id_map_get(&self->unused, type);
+  StsIdMapSlot *slot = self->unused.n_slots > 0 ? sts_id_map_probe(&self->unused, type) : NULL;
 
-  sts_id_map_set(&self->unused, type, count == STS_NO_ID ? 1 : MIN(count + 1, STS_NO_ID - 1));
+  if (slot && slot->used)
+    slot->id++;
+  else
+    sts_id_map_set(&self->unused, type, 1);
 }
 
 static void report_unused(const File *self) {

@@ -174,9 +174,11 @@ static void update_sequence(Reader *self, StsSequence *sequence, const StsMessag
   if (sts_message_has(packet, STS_PACKET_CLOCK_SNAPSHOT))
     sts_clocks_restart(self->events.clocks, sequence->id,
                        sts_message_bytes(packet, STS_PACKET_CLOCK_SNAPSHOT));
-  if (sts_message_enter(packet, STS_PACKET_PROCESS_DESCRIPTOR, &process))
+  if (sts_message_has(packet, STS_PACKET_PROCESS_DESCRIPTOR) &&
+      sts_message_enter(packet, STS_PACKET_PROCESS_DESCRIPTOR, &process))
     sts_track_descriptors_add_process(self->events.tracks, &process, sequence->writer);
-  if (sts_message_enter(packet, STS_PACKET_THREAD_DESCRIPTOR, &thread)) {
+  if (sts_message_has(packet, STS_PACKET_THREAD_DESCRIPTOR) &&
+      sts_message_enter(packet, STS_PACKET_THREAD_DESCRIPTOR, &thread)) {
     sequence->has_thread = TRUE;
     sequence->thread = sts_track_descriptors_add_thread(self->events.tracks, &thread, sequence->writer);
     sequence->time_us = sts_message_number(&thread, THREAD_TIME);

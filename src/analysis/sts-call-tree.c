@@ -4,7 +4,6 @@
 
 #include "sts-labels.h"
 #include "sts-list.h"
-#include "sts-progress.h"
 
 const StsTerm sts_tree_sources[] = {
     [STS_TREE_STALLS] = {"stalls", N_("Stalled Time by Switch-Out Stack")},
@@ -36,18 +35,18 @@ static void weigh_stalls(const StsSelection *selection, StsThreadId id, StsTreeS
 
 /* A Load for each of the capture's stacks, and a last one for interrupts, whose stacks are mostly of
  * whatever they interrupted. */
-static Load *weigh_stacks(StsSelection *selection, StsTreeSource source, GCancellable *cancellable) {
+static Load *weigh_stacks(StsSelection *selection, StsTreeSource source, StsQueryContext *context) {
   const StsCapture *capture = selection->capture;
   Load *loads = g_new0(Load, (gsize)capture->stacks.table.n_rows + 1);
 
   if (source != STS_TREE_SAMPLES) {
-    StsPass pass = sts_pass_begin(cancellable, capture->threads->len, 0.9);
+    StsPass pass = sts_pass_begin(context, capture->threads->len, 0.9);
     for (StsThreadId id = 0; id < capture->threads->len && sts_pass_reach(&pass, id); id++)
       weigh_stalls(selection, id, source, loads);
     return loads;
   }
-  g_autoptr(GArray) samples = sts_list_collect(selection, STS_ITEMS_SAMPLES, cancellable);
-  for (guint i = 0; i < samples->len; i++) {
+  g_autoptr(GArray) samples = sts_list_collect(selection, STS_ITEMS_SAMPLES, context, NULL);
+  for (guint i = 0; samples && i < samples->len; i++) {
     Load *load = &loads[capture->samples.stack[g_array_index(samples, StsElement, i).row]];
     load->count = ++load->weight;
   }
@@ -118,16 +117,17 @@ static GArray *arrange(const GArray *unordered) {
   return arranged;
 }
 
-StsCallTree *sts_call_tree_new(StsSelection *selection, StsTreeOptions options, GCancellable *cancellable) {
+StsCallTree *sts_call_tree_new(StsSelection *selection, StsTreeOptions options, StsQueryContext *context,
+                               GError **error) {
   const StsStacks *stacks = &selection->capture->stacks;
-  g_autofree Load *loads = weigh_stacks(selection, options.source, cancellable);
+  g_autofree Load *loads = weigh_stacks(selection, options.source, context);
   g_autoptr(GArray) nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(StsCallNode)), 1);
   g_autoptr(GPtrArray) frames = g_ptr_array_new();
   g_auto(StsIdMap) children = {0};
   StsCallTree *self = g_atomic_rc_box_new0(StsCallTree);
 
   for (StsStackId stack = 0; stack < stacks->table.n_rows; stack++) {
-    if (loads[stack].weight == 0 || g_cancellable_is_cancelled(cancellable))
+    if (loads[stack].weight == 0 || !sts_query_context_check(context, NULL))
       continue;
     list_frames(stacks, stack, options.hide_system, frames);
     add_stack(nodes, &children, frames, options.bottom_up, loads[stack]);
@@ -146,7 +146,7 @@ StsCallTree *sts_call_tree_new(StsSelection *selection, StsTreeOptions options, 
                         1);
   }
   *self = (StsCallTree){g_object_ref(selection->capture), options, arrange(nodes)};
-  return self;
+  return sts_query_context_finish(context, self, sts_call_tree_unref, error);
 }
 
 StsCallTree *sts_call_tree_ref(StsCallTree *self) {

@@ -34,7 +34,8 @@ typedef struct {
   GArray *nodes; /* StsCallNode; 0 is the root, and siblings are together, largest first */
 } StsCallTree;
 
-StsCallTree *sts_call_tree_new(StsSelection *selection, StsTreeOptions options, GCancellable *cancellable);
+StsCallTree *sts_call_tree_new(StsSelection *selection, StsTreeOptions options, StsQueryContext *context,
+                               GError **error);
 StsCallTree *sts_call_tree_ref(StsCallTree *self);
 void sts_call_tree_unref(StsCallTree *self);
 

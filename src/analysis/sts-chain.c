@@ -27,17 +27,17 @@ typedef struct {
 
 struct _StsChain {
   const StsCapture *capture;
-  StsEffort *effort;
+  StsStepBudget *budget;
   Step *steps; /* room for every thread */
   guint n_steps;
   guint8 *on_chain;
   StsStringId timer_functions[G_N_ELEMENTS(timer_functions)];
 };
 
-StsChain *sts_chain_new(const StsCapture *capture, StsEffort *effort) {
+StsChain *sts_chain_new(const StsCapture *capture, StsStepBudget *budget) {
   StsChain *self = g_new(StsChain, 1);
 
-  *self = (StsChain){capture, effort, g_new(Step, capture->threads->len),
+  *self = (StsChain){capture, budget, g_new(Step, capture->threads->len),
                      .on_chain = g_new0(guint8, capture->threads->len)};
   for (gsize i = 0; i < G_N_ELEMENTS(timer_functions); i++)
     self->timer_functions[i] = sts_strings_find(capture->strings, timer_functions[i]);
@@ -142,11 +142,11 @@ static StsThreadId look(StsChain *self, StsTime now, StsChainEnd *end) {
 void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data) {
   StsTime now = range.start;
 
-  if (!sts_effort_check(self->effort))
+  if (!sts_step_budget_check(self->budget))
     return;
   push(self, thread, range, FALSE);
   while (self->n_steps > 0) {
-    if (!sts_effort_spend(self->effort, 1))
+    if (!sts_step_budget_spend(self->budget, 1))
       now = range.end;
     if (now >= self->steps[self->n_steps - 1].end) {
       pop(self);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sts-element.h"
-#include "sts-progress.h"
+#include "sts-query-context.h"
 
 typedef enum {
   STS_CAUSE_EXECUTION,
@@ -36,8 +36,8 @@ typedef void (*StsChainFunc)(const StsChainEnd *end, gpointer data);
 /* Room for walking, to be used again for each range. */
 typedef struct _StsChain StsChain;
 
-/* Borrows @effort. */
-StsChain *sts_chain_new(const StsCapture *capture, StsEffort *effort);
+/* Borrows @budget. */
+StsChain *sts_chain_new(const StsCapture *capture, StsStepBudget *budget);
 void sts_chain_free(StsChain *self);
 
 /* Gives @func ends that fill @range exactly and in time order, unless it is cancelled. */

@@ -5,7 +5,6 @@
 
 #include "sts-labels.h"
 #include "sts-order.h"
-#include "sts-progress.h"
 #include "sts-span-stats.h"
 #include "sts-spans.h"
 #include "sts-why.h"
@@ -187,9 +186,9 @@ static void count_instances(Counter *self, CountFunc count, StsThreadId id) {
   }
 }
 
-static void count_threads(Counter *self, CountFunc count, GCancellable *cancellable) {
+static void count_threads(Counter *self, CountFunc count, StsQueryContext *context) {
   const StsSelection *selection = self->selection;
-  StsPass pass = sts_pass_begin(cancellable, selection->time->n_threads, 0.6);
+  StsPass pass = sts_pass_begin(context, selection->time->n_threads, 0.6);
 
   for (StsThreadId id = 0; id < selection->time->n_threads && sts_pass_reach(&pass, id); id++) {
     if (selection->filter->values[STS_FACET_MARKER])
@@ -199,10 +198,10 @@ static void count_threads(Counter *self, CountFunc count, GCancellable *cancella
   }
 }
 
-static void count_spans(Counter *self, GCancellable *cancellable) {
-  g_autoptr(StsSheet) sheet = sts_span_stats_new(self->selection, cancellable);
+static void count_spans(Counter *self, StsQueryContext *context) {
+  g_autoptr(StsSheet) sheet = sts_span_stats_new(self->selection, context, NULL);
 
-  for (guint32 i = 0; i < sheet->n_rows; i++) {
+  for (guint32 i = 0; sheet && i < sheet->n_rows; i++) {
     const StsSpanStats *stats = sts_span_stats_get(sheet, i);
     guint32 row = find_row(self, i, (Key){.name = adopt(self, stats->name)},
                            sts_label_text(sts_capture_string(sheet->capture, stats->name)));
@@ -219,18 +218,18 @@ static void count_spans(Counter *self, GCancellable *cancellable) {
 
 /* Returns how many instances all of its rows have; 0 where each has its own, or there are none. */
 static guint32 count_side(Comparison *comparison, StsComparedSide side, StsSelection *selection,
-                          StsTopic topic, GCancellable *cancellable) {
-  g_autoptr(StsWhy) why = sts_why_new(selection->capture, selection->range, cancellable);
+                          StsTopic topic, StsQueryContext *context) {
+  g_autoptr(StsWhy) why = sts_why_new(selection->capture, selection->range, context);
   Counter counter = {comparison, selection, side, why};
 
   if (topic == STS_TOPIC_SPANS)
-    count_spans(&counter, cancellable);
+    count_spans(&counter, context);
   else
     count_threads(&counter,
                   topic == STS_TOPIC_CAUSES  ? count_causes
                   : topic == STS_TOPIC_FILES ? count_files
                                              : count_stacks,
-                  cancellable);
+                  context);
   sts_id_map_clear(&counter.rows);
   return counter.n_instances;
 }
@@ -345,15 +344,16 @@ static void comparison_free(gpointer data) {
   g_free(self);
 }
 
-StsSheet *sts_compare(StsSelection *before, StsSelection *after, StsTopic topic, GCancellable *cancellable) {
+StsSheet *sts_compare(StsSelection *before, StsSelection *after, StsTopic topic, StsQueryContext *context,
+                      GError **error) {
   Comparison *self = g_new(Comparison, 1);
   g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsSheetColumn));
 
   *self = (Comparison){sts_strings_new(), g_array_new(FALSE, FALSE, sizeof(Row)),
                        .fields = g_array_new(FALSE, FALSE, sizeof(guint))};
   guint32 n_instances[STS_N_COMPARED];
-  n_instances[STS_BEFORE] = count_side(self, STS_BEFORE, before, topic, cancellable);
-  n_instances[STS_AFTER] = count_side(self, STS_AFTER, after, topic, cancellable);
+  n_instances[STS_BEFORE] = count_side(self, STS_BEFORE, before, topic, context);
+  n_instances[STS_AFTER] = count_side(self, STS_AFTER, after, topic, context);
   for (guint row = 0; topic != STS_TOPIC_SPANS && row < self->rows->len; row++)
     for (StsComparedSide side = 0; side < STS_N_COMPARED; side++)
       g_array_index(self->rows, Row, row).sides[side].n_instances = n_instances[side];
@@ -376,7 +376,7 @@ StsSheet *sts_compare(StsSelection *before, StsSelection *after, StsTopic topic,
                                   self->rows->len, get_cell, self, comparison_free);
   sheet->second_capture = g_object_ref(after->capture);
   sheet->label = label_cell;
-  return sheet;
+  return sts_query_context_finish(context, sheet, sts_sheet_unref, error);
 }
 
 StsElement sts_comparison_get_longest(const StsSheet *sheet, guint32 source_row, StsComparedSide side) {

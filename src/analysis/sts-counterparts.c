@@ -33,34 +33,15 @@ gint64 *sts_compare_trees(const StsCallTree *tree, const StsCallTree *other) {
   return totals;
 }
 
-static const char *get_name(const StsCapture *capture, StsFacet facet, guint32 value) {
-  return facet == STS_FACET_PROCESS ? sts_capture_process(capture, value)->name
-                                    : sts_capture_thread(capture, value)->channel.name;
-}
-
-static void translate_value(StsFilter *filter, StsFacet facet, guint32 value, const StsCapture *from,
-                            const StsCapture *to) {
-  gboolean is_text = facet == STS_FACET_MARKER || facet == STS_FACET_FUNCTION || facet == STS_FACET_FILE;
-  gboolean is_task = facet == STS_FACET_PROCESS || facet == STS_FACET_THREAD || facet == STS_FACET_READIER;
-
-  if (value >= STS_NO_VALUE || (!is_text && !is_task)) {
-    sts_filter_add(filter, facet, value);
-  } else if (is_text) {
-    sts_filter_add(filter, facet, translate_string(value, from, to));
-  } else {
-    for (guint32 i = 0; i < (facet == STS_FACET_PROCESS ? to->processes->len : to->threads->len); i++)
-      if (g_str_equal(get_name(to, facet, i), get_name(from, facet, value)))
-        sts_filter_add(filter, facet, i);
-    if (!filter->values[facet])
-      sts_filter_add(filter, facet, STS_NO_VALUE);
-  }
-}
-
 StsFilter *sts_filter_translate(const StsFilter *filter, const StsCapture *from, const StsCapture *to) {
   StsFilter *translated = sts_filter_new();
 
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    for (guint i = 0; filter->values[facet] && i < filter->values[facet]->len; i++)
-      translate_value(translated, facet, g_array_index(filter->values[facet], guint32, i), from, to);
+  STS_FOR_EACH_FACET (facet, sts_filter_get_active(filter)) {
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(guint32));
+
+    for (guint i = 0; i < filter->values[facet]->len; i++)
+      sts_facet_translate(facet, g_array_index(filter->values[facet], guint32, i), from, to, values);
+    sts_filter_add_all(translated, facet, values);
+  }
   return translated;
 }

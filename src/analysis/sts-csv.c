@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "sts-labels.h"
-#include "sts-progress.h"
 
 enum { FLUSH_SIZE = 1 << 16 };
 
@@ -54,13 +53,14 @@ static void append_row(const StsSheet *sheet, guint32 row, gboolean is_for_termi
   g_string_append(text, "\r\n");
 }
 
-gboolean sts_csv_write(const StsSheet *sheet, GOutputStream *stream, GCancellable *cancellable,
+gboolean sts_csv_write(const StsSheet *sheet, GOutputStream *stream, StsQueryContext *context,
                        GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GString) cell = g_string_new(NULL);
-  StsPass pass = sts_pass_begin(cancellable, sheet->n_rows, 1);
   gboolean is_terminal = G_IS_FILE_DESCRIPTOR_BASED(stream) &&
                          isatty(g_file_descriptor_based_get_fd(G_FILE_DESCRIPTOR_BASED(stream)));
+  GCancellable *cancellable = sts_query_context_get_cancellable(context);
+  StsPass pass = sts_pass_begin(context, sheet->n_rows, 1);
 
   append_row(sheet, STS_NO_ROW, is_terminal, text, cell);
   for (guint32 row = 0; row < sheet->n_rows; row++) {

@@ -5,5 +5,5 @@
 
 /* Streams the data columns, with their names as the header. Text that a spreadsheet would run as a
  * formula gets an apostrophe in front. For a terminal, and only then, control characters are spelled out. */
-gboolean sts_csv_write(const StsSheet *sheet, GOutputStream *stream, GCancellable *cancellable,
+gboolean sts_csv_write(const StsSheet *sheet, GOutputStream *stream, StsQueryContext *context,
                        GError **error);

@@ -439,20 +439,13 @@ static void describe_sample(Writer *self, guint32 row) {
 }
 
 StsDetails *sts_details_new(const StsCapture *capture, guint32 target, StsElement element, StsTime time) {
-  static const char *const titles[] = {
-      [STS_ELEMENT_THREAD] = N_("Thread"),         [STS_ELEMENT_RUN] = N_("Run"),
-      [STS_ELEMENT_STALL] = N_("Thread Stall"),    [STS_ELEMENT_FILE_OPERATION] = N_("File Operation"),
-      [STS_ELEMENT_SWITCH] = N_("Context Switch"), [STS_ELEMENT_MARKER] = N_("Marker Span"),
-      [STS_ELEMENT_COUNTER_VALUE] = N_("Counter"), [STS_ELEMENT_DISK_REQUEST] = N_("Disk Request"),
-      [STS_ELEMENT_GPU_PACKET] = N_("GPU Packet"), [STS_ELEMENT_SAMPLE] = N_("Sample"),
-  };
-
   g_return_val_if_fail(element.kind != STS_ELEMENT_NONE, NULL);
 
   StsDetails *details = g_new(StsDetails, 1);
   Writer writer = {capture, target, details};
 
-  *details = (StsDetails){_(titles[element.kind]), -1, g_array_new(FALSE, FALSE, sizeof(StsCard))};
+  *details =
+      (StsDetails){_(sts_element_kinds[element.kind].title), -1, g_array_new(FALSE, FALSE, sizeof(StsCard))};
   g_array_set_clear_func(details->cards, clear_card);
   add_card(&writer, NULL, NULL, STS_NO_ELEMENT, TRUE);
   switch (element.kind) {
@@ -477,10 +470,16 @@ StsDetails *sts_details_new(const StsCapture *capture, guint32 target, StsElemen
   case STS_ELEMENT_SAMPLE:
     describe_sample(&writer, element.row);
     break;
-  default:
+  case STS_ELEMENT_FILE_OPERATION:
+  case STS_ELEMENT_DISK_REQUEST:
+  case STS_ELEMENT_GPU_PACKET:
     describe_transfer(&writer, element);
+    break;
+  case STS_ELEMENT_NONE:
+  case STS_N_ELEMENT_KINDS:
+    g_assert_not_reached();
   }
-  if (element.kind == STS_ELEMENT_MARKER || element.kind == STS_ELEMENT_GPU_PACKET)
+  if (sts_element_kinds[element.kind].has_flows)
     describe_arguments_and_flows(&writer, element);
   return details;
 }

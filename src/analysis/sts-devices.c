@@ -40,7 +40,7 @@ GArray *sts_element_disk_requests(const StsCapture *capture, StsElement operatio
     if (sts_element_equal(sts_element_file_operation(capture, request), operation))
       g_array_index(requests, StsElement, n_kept++) = request;
   }
-  sts_list_sort_by_time(capture, g_array_set_size(requests, n_kept));
+  sts_list_sort_by_time(capture, g_array_set_size(requests, n_kept), NULL);
   return requests;
 }
 
@@ -76,8 +76,7 @@ guint sts_element_count_search_steps(const StsCapture *capture) {
 
   for (guint32 index = 0; index < capture->tracks->len; index++) {
     const StsTrack *track = sts_capture_track(capture, index);
-    StsElementKind kind = sts_element_kind_of_track(track);
-    if (kind == STS_ELEMENT_DISK_REQUEST || kind == STS_ELEMENT_GPU_PACKET)
+    if (sts_element_kinds[sts_element_kind_of_track(track)].is_request)
       n_steps += track->items.n_levels;
   }
   return MIN(n_steps, G_MAXUINT);

@@ -13,5 +13,5 @@ GArray *sts_element_disk_requests(const StsCapture *capture, StsElement operatio
  * part; else STS_NO_ELEMENT. @kind says which. */
 StsElement sts_element_awaited(const StsCapture *capture, StsElement stall, StsElementKind kind);
 
-/* How many steps each such search takes at least, for an StsEffort. */
+/* How many steps each such search takes at least, for a step budget. */
 guint sts_element_count_search_steps(const StsCapture *capture);

@@ -4,18 +4,6 @@
 
 #include "sts-labels.h"
 
-const StsTerm sts_item_types[] = {
-    [STS_ITEMS_SWITCHES] = {"switches", N_("Context Switches")},
-    [STS_ITEMS_STALLS] = {"stalls", N_("Stalls")},
-    [STS_ITEMS_MARKERS] = {"markers", N_("Markers")},
-    [STS_ITEMS_FILE_OPERATIONS] = {"operations", N_("File Operations")},
-    [STS_ITEMS_DISK_REQUESTS] = {"disks", N_("Disk Requests")},
-    [STS_ITEMS_GPU_PACKETS] = {"gpu", N_("GPU Packets")},
-    [STS_ITEMS_SAMPLES] = {"samples", N_("Samples")},
-    [STS_ITEMS_THREADS] = {"threads", N_("Threads")},
-    {0},
-};
-
 static const StsTerm marker_kinds[] = {
     {"span", N_("Span")}, {"flag", N_("Flag")}, {"message", N_("Message")}};
 
@@ -475,23 +463,83 @@ static const StsField thread_fields[] = {
     {{0}},
 };
 
-const StsField *sts_fields_get(StsItemType type) {
-  static const StsField *const fields[] = {
-      [STS_ITEMS_SWITCHES] = switch_fields,
-      [STS_ITEMS_STALLS] = stall_fields,
-      [STS_ITEMS_MARKERS] = marker_fields,
-      [STS_ITEMS_FILE_OPERATIONS] = file_operation_fields,
-      [STS_ITEMS_DISK_REQUESTS] = disk_request_fields,
-      [STS_ITEMS_GPU_PACKETS] = gpu_packet_fields,
-      [STS_ITEMS_SAMPLES] = sample_fields,
-      [STS_ITEMS_THREADS] = thread_fields,
-  };
+const StsItemTypeInfo sts_item_types[STS_N_ITEM_TYPES + 1] = {
+    [STS_ITEMS_SWITCHES] = {{"switches", N_("Context Switches")},
+                            N_("Context switches"),
+                            {"context_switches", N_("Context switches")},
+                            STS_ELEMENT_SWITCH,
+                            switch_fields,
+                            "to-thread,to-stack",
+                            STS_LACK_SWITCHES,
+                            STS_ABOUT_STALLS | STS_ABOUT_RUNS},
+    [STS_ITEMS_STALLS] = {{"stalls", N_("Stalls")},
+                          N_("Stalls, with what they waited for and who readied them"),
+                          {0},
+                          STS_ELEMENT_STALL,
+                          stall_fields,
+                          "thread,stack",
+                          STS_LACK_SWITCHES,
+                          STS_ABOUT_STALLS},
+    [STS_ITEMS_MARKERS] = {{"markers", N_("Markers")},
+                           N_("Marker spans, flags and messages"),
+                           {"markers", N_("Markers")},
+                           STS_ELEMENT_MARKER,
+                           marker_fields,
+                           "name",
+                           STS_LACK_MARKERS,
+                           STS_ABOUT_SPANS},
+    [STS_ITEMS_FILE_OPERATIONS] = {{"operations", N_("File Operations")},
+                                   N_("File operations, one by one"),
+                                   {"file_operations", N_("File operations")},
+                                   STS_ELEMENT_FILE_OPERATION,
+                                   file_operation_fields,
+                                   "file,direction",
+                                   STS_LACK_FILE_OPERATIONS,
+                                   STS_ABOUT_TRANSFERS},
+    [STS_ITEMS_DISK_REQUESTS] = {{"disks", N_("Disk Requests")},
+                                 N_("Disk requests"),
+                                 {"disk_requests", N_("Disk requests")},
+                                 STS_ELEMENT_DISK_REQUEST,
+                                 disk_request_fields,
+                                 "device,direction",
+                                 STS_LACK_DISK_REQUESTS,
+                                 STS_ABOUT_TRANSFERS},
+    [STS_ITEMS_GPU_PACKETS] = {{"gpu", N_("GPU Packets")},
+                               N_("GPU packets"),
+                               {"gpu_packets", N_("GPU packets")},
+                               STS_ELEMENT_GPU_PACKET,
+                               gpu_packet_fields,
+                               "engine,process",
+                               STS_LACK_GPU_PACKETS},
+    [STS_ITEMS_SAMPLES] = {{"samples", N_("Samples")},
+                           N_("CPU samples"),
+                           {"samples", N_("Samples")},
+                           STS_ELEMENT_SAMPLE,
+                           sample_fields,
+                           "thread,function",
+                           STS_LACK_SAMPLES,
+                           .facets = STS_FACET_BIT(STS_FACET_CORE) | STS_FACET_BIT(STS_FACET_FUNCTION)},
+    [STS_ITEMS_THREADS] = {{"threads", N_("Threads")},
+                           N_("Threads, with their execution and stalled time"),
+                           {"threads", N_("Threads")},
+                           STS_ELEMENT_THREAD,
+                           thread_fields},
+};
 
-  return fields[type];
+const StsTerm *sts_item_types_get_terms(void) {
+  static StsTerm terms[STS_N_ITEM_TYPES + 1];
+  static gsize once;
+
+  if (g_once_init_enter(&once)) {
+    for (StsItemType type = 0; type < STS_N_ITEM_TYPES; type++)
+      terms[type] = sts_item_types[type].term;
+    g_once_init_leave(&once, TRUE);
+  }
+  return terms;
 }
 
 const StsField *sts_fields_find_dimension(StsItemType type, const char *name) {
-  for (const StsField *field = sts_fields_get(type); field->get; field++)
+  for (const StsField *field = sts_item_types[type].fields; field->get; field++)
     if (g_strcmp0(field->dimension.name, name) == 0)
       return field;
   return NULL;

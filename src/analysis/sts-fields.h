@@ -2,6 +2,7 @@
  * dimensions by which a summary groups it. */
 #pragma once
 
+#include "sts-advice.h"
 #include "sts-element.h"
 #include "sts-selection.h"
 #include "sts-sheet.h"
@@ -18,8 +19,6 @@ typedef enum {
   /* Listed like items, but no part of a range. */
   STS_ITEMS_THREADS = STS_N_ITEM_TYPES,
 } StsItemType;
-
-extern const StsTerm sts_item_types[];
 
 /* A switch begins one thread's stall and ends another's. */
 typedef enum {
@@ -38,8 +37,25 @@ typedef struct {
   StsTerm dimension; /* has no name if the field is none */
 } StsField;
 
-/* Ended by a field with no function. */
-const StsField *sts_fields_get(StsItemType type);
+/* What a type of item is. From it come its command, its count in "info", and its list and summary in the
+ * window. */
+typedef struct {
+  StsTerm term;        /* its name is the command's */
+  const char *summary; /* of that command; untranslated */
+  StsTerm count;       /* in "info"; has no name if it is not counted there */
+  StsElementKind element;
+  const StsField *fields; /* ended by one with no function */
+  const char *grouping;   /* the dimensions that Range Summary starts with */
+  StsLack lack;
+  /* The filters that are about the items themselves, rather than about their time. */
+  StsSubject subjects;
+  StsFacetMask facets;
+} StsItemTypeInfo;
+
+extern const StsItemTypeInfo sts_item_types[STS_N_ITEM_TYPES + 1];
+
+/* The terms of the first STS_N_ITEM_TYPES, ended by one with no name. */
+const StsTerm *sts_item_types_get_terms(void);
 
 const StsField *sts_fields_find_dimension(StsItemType type, const char *name);
 

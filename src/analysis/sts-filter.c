@@ -2,21 +2,6 @@
 
 #include <glib/gi18n.h>
 
-const StsTerm sts_facets[] = {
-    [STS_FACET_PROCESS] = {"process", N_("Process")},
-    [STS_FACET_THREAD] = {"thread", N_("Thread")},
-    [STS_FACET_CORE] = {"core", N_("Core")},
-    [STS_FACET_CATEGORY] = {"category", N_("Category")},
-    [STS_FACET_REASON] = {"wait-reason", N_("Wait Reason")},
-    [STS_FACET_READIER] = {"readied-by", N_("Readied By")},
-    [STS_FACET_MARKER] = {"marker", N_("Marker")},
-    [STS_FACET_FUNCTION] = {"function", N_("Function")},
-    [STS_FACET_FILE_IO] = {"file-operations", N_("File Operations")},
-    [STS_FACET_FILE] = {"file", N_("File Name")},
-    [STS_FACET_DIRECTION] = {"direction", N_("Direction")},
-    {0},
-};
-
 StsFilter *sts_filter_new(void) {
   StsFilter *self = g_new0(StsFilter, 1);
 
@@ -86,6 +71,13 @@ void sts_filter_add(StsFilter *self, StsFacet facet, guint32 value) {
   g_array_insert_val(self->values[facet], find_place(self->values[facet], value), value);
 }
 
+void sts_filter_add_all(StsFilter *self, StsFacet facet, const GArray *values) {
+  for (guint i = 0; i < values->len; i++)
+    sts_filter_add(self, facet, g_array_index(values, guint32, i));
+  if (values->len == 0)
+    sts_filter_add(self, facet, STS_NO_VALUE);
+}
+
 void sts_filter_toggle(StsFilter *self, StsFacet facet, guint32 value) {
   if (!sts_filter_has(self, facet, value)) {
     sts_filter_add(self, facet, value);
@@ -115,42 +107,15 @@ StsFacetMask sts_filter_get_active(const StsFilter *self) {
   return active;
 }
 
-StsValue sts_facet_get_value(const StsCapture *capture, StsFacet facet, guint32 value) {
-  switch (facet) {
-  case STS_FACET_PROCESS:
-    return sts_value(STS_VALUE_PROCESS, value);
-  case STS_FACET_THREAD:
-  case STS_FACET_READIER:
-    return sts_value(STS_VALUE_THREAD, value);
-  case STS_FACET_CORE:
-    return sts_value_text(sts_capture_core(capture, value)->channel.name);
-  case STS_FACET_CATEGORY:
-    return sts_value_term(&sts_categories[value]);
-  case STS_FACET_REASON:
-    return sts_value_term(&sts_wait_reasons[value]);
-  case STS_FACET_DIRECTION:
-    return sts_value_term(&sts_directions[value]);
-  case STS_FACET_FILE_IO:
-    return sts_value_term(&sts_facets[facet]);
-  default:
-    return sts_value_text(sts_capture_string(capture, value));
-  }
-}
-
-char *sts_facet_label_value(const StsCapture *capture, StsFacet facet, guint32 value) {
-  if (value == STS_NO_VALUE)
-    return g_strdup(_("(not in this capture)"));
-  return sts_value_label(capture, sts_facet_get_value(capture, facet, value));
-}
-
 char *sts_filter_describe(const StsFilter *self, const StsCapture *capture, StsFacet facet) {
   enum { MAX_NAMED = 2 };
   const GArray *values = self->values[facet];
-  gboolean values_name_facet = facet == STS_FACET_CORE || facet == STS_FACET_FILE_IO;
+  gboolean values_name_facet =
+      sts_facets[facet].domain == STS_DOMAIN_CORES || sts_facets[facet].domain == STS_DOMAIN_ANY;
   GString *text = g_string_new(NULL);
 
   if (!values_name_facet)
-    g_string_printf(text, "%s ", sts_term_label(&sts_facets[facet]));
+    g_string_printf(text, "%s ", sts_term_label(&sts_facets[facet].term));
   for (guint i = 0; i < MIN(values->len, MAX_NAMED); i++) {
     g_autofree char *label = sts_facet_label_value(capture, facet, g_array_index(values, guint32, i));
     g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", label);

@@ -2,38 +2,7 @@
  * different facets intersect. A filter holds ids, so it belongs to one capture. */
 #pragma once
 
-#include "sts-value.h"
-
-typedef enum {
-  STS_FACET_PROCESS,   /* values index the capture's processes */
-  STS_FACET_THREAD,    /* StsThreadId */
-  STS_FACET_CORE,      /* core numbers: the time spent running there */
-  STS_FACET_CATEGORY,  /* StsCategory */
-  STS_FACET_REASON,    /* StsWaitReason */
-  STS_FACET_READIER,   /* StsThreadId, or STS_INTERRUPT */
-  STS_FACET_MARKER,    /* StsStringId of a name */
-  STS_FACET_FUNCTION,  /* StsStringId */
-  STS_FACET_FILE_IO,   /* only 0: any file operation */
-  STS_FACET_FILE,      /* StsStringId of a path */
-  STS_FACET_DIRECTION, /* StsDirection */
-  STS_N_FACETS,
-} StsFacet;
-
-extern const StsTerm sts_facets[];
-
-/* A set of facets, one bit each. */
-typedef guint StsFacetMask;
-
-#define STS_FACET_BIT(facet) (1U << (facet))
-#define STS_ALL_FACETS (STS_FACET_BIT(STS_N_FACETS) - 1)
-#define STS_STALL_FACETS \
-  (STS_FACET_BIT(STS_FACET_CATEGORY) | STS_FACET_BIT(STS_FACET_REASON) | STS_FACET_BIT(STS_FACET_READIER) | \
-   STS_FACET_BIT(STS_FACET_FUNCTION))
-#define STS_FILE_FACETS \
-  (STS_FACET_BIT(STS_FACET_FILE_IO) | STS_FACET_BIT(STS_FACET_FILE) | STS_FACET_BIT(STS_FACET_DIRECTION))
-
-/* A value that nothing has, for a name that the capture does not know. */
-#define STS_NO_VALUE (STS_INTERRUPT - 1)
+#include "sts-facets.h"
 
 typedef struct {
   StsRange range;                     /* STS_ALL_TIME if none was chosen */
@@ -47,6 +16,9 @@ void sts_filter_free(StsFilter *self);
 gboolean sts_filter_equal(const StsFilter *a, const StsFilter *b);
 
 void sts_filter_add(StsFilter *self, StsFacet facet, guint32 value);
+
+/* With no @values, the facet is on and selects nothing. */
+void sts_filter_add_all(StsFilter *self, StsFacet facet, const GArray *values);
 void sts_filter_toggle(StsFilter *self, StsFacet facet, guint32 value);
 void sts_filter_clear(StsFilter *self, StsFacetMask facets);
 
@@ -66,11 +38,6 @@ StsFacetMask sts_filter_get_active(const StsFilter *self);
 static inline gboolean sts_filter_has_range(const StsFilter *self) {
   return !sts_range_equal(self->range, STS_ALL_TIME);
 }
-
-StsValue sts_facet_get_value(const StsCapture *capture, StsFacet facet, guint32 value);
-
-/* "Worker 1 (145)", "/saves/game.log". */
-char *sts_facet_label_value(const StsCapture *capture, StsFacet facet, guint32 value);
 
 /* "Thread AppMain (144), Logger (148)": a facet that is on, with its values. */
 char *sts_filter_describe(const StsFilter *self, const StsCapture *capture, StsFacet facet);

@@ -150,9 +150,13 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
   return cells[column];
 }
 
-StsSheet *sts_findings_new(StsSelection *selection, guint32 target, GCancellable *cancellable) {
-  Source source = {selection->capture, sts_findings_collect(selection, target, cancellable),
-                   g_ptr_array_new_with_free_func(g_free)};
+StsSheet *sts_findings_new(StsSelection *selection, guint32 target, StsQueryContext *context,
+                           GError **error) {
+  GArray *findings = sts_findings_collect(selection, target, context, error);
+
+  if (!findings)
+    return NULL;
+  Source source = {selection->capture, findings, g_ptr_array_new_with_free_func(g_free)};
 
   for (guint i = 0; i < source.findings->len; i++) {
     g_autofree char *text = describe_worst(source.capture, &g_array_index(source.findings, StsFinding, i));

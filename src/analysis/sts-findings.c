@@ -4,7 +4,6 @@
 #include "sts-chain.h"
 #include "sts-devices.h"
 #include "sts-order.h"
-#include "sts-progress.h"
 #include "sts-span-stats.h"
 
 enum {
@@ -33,7 +32,7 @@ typedef struct {
   guint32 target;
   StsActivity *activity;
   GArray *candidates;
-  StsEffort effort;
+  StsStepBudget budget;
   StsIdMap numbers;
 
   StsElement blocked_operation; /* the last one that was counted */
@@ -105,7 +104,7 @@ static StsTime measure_inversion(Search *self, StsElement stall, StsThreadId hol
   if (urgency == STS_NO_PRIORITY)
     return 0;
   for (row += row == STS_NO_ROW; row < thread->runs.table.n_rows && thread->runs.end[row] < range.end &&
-                                 sts_effort_spend(&self->effort, 1);
+                                 sts_step_budget_spend(&self->budget, 1);
        row++) {
     StsElement kept = {STS_ELEMENT_STALL, holder, row};
     StsRange ready = sts_range_intersect(get_ready_part(thread, row), range);
@@ -113,7 +112,7 @@ static StsTime measure_inversion(Search *self, StsElement stall, StsThreadId hol
     if (sts_range_length(ready) == 0 || get_priority(capture, kept) <= urgency)
       continue;
     for (StsHolders turn = sts_holders_begin(capture, kept, ready);
-         sts_holders_next(&turn) && sts_effort_spend(&self->effort, 1);)
+         sts_holders_next(&turn) && sts_step_budget_spend(&self->budget, 1);)
       time += sts_is_thread(turn.holder) && orient(capture, turn.priority) > urgency ? turn.time : 0;
   }
   return time;
@@ -197,7 +196,7 @@ static void examine_readiness(Search *self, StsElement stall, StsRange range) {
   StsTime crowded = 0;
 
   for (StsHolders turn = sts_holders_begin(self->capture, stall, range);
-       sts_holders_next(&turn) && sts_effort_spend(&self->effort, 1);) {
+       sts_holders_next(&turn) && sts_step_budget_spend(&self->budget, 1);) {
     if (!sts_is_thread(turn.holder))
       continue;
     guint32 process = sts_capture_thread(self->capture, turn.holder)->process;
@@ -251,10 +250,10 @@ static void examine_file_operations(Search *self, StsThreadId id) {
   }
 }
 
-static void examine_spans(Search *self, GCancellable *cancellable) {
-  g_autoptr(StsSheet) sheet = sts_span_stats_new(self->selection, cancellable);
+static void examine_spans(Search *self, StsQueryContext *context) {
+  g_autoptr(StsSheet) sheet = sts_span_stats_new(self->selection, context, NULL);
 
-  for (guint32 row = 0; row < sheet->n_rows; row++) {
+  for (guint32 row = 0; sheet && row < sheet->n_rows; row++) {
     const StsSpanStats *stats = sts_span_stats_get(sheet, row);
 
     for (guint i = 0; stats->instances->len >= MIN_SPANS && !stats->lacks_split && i < stats->instances->len;
@@ -311,15 +310,16 @@ static int compare_costs(gconstpointer left, gconstpointer right) {
   return (a->cost < b->cost) - (a->cost > b->cost);
 }
 
-GArray *sts_findings_collect(StsSelection *selection, guint32 target, GCancellable *cancellable) {
+GArray *sts_findings_collect(StsSelection *selection, guint32 target, StsQueryContext *context,
+                             GError **error) {
   const StsThreadTime *time = selection->time;
   g_autoptr(StsActivity) activity = sts_activity_new(selection->capture, selection->range);
   g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
   Search search = {selection,  selection->capture,
                    target,     activity,
-                   candidates, sts_effort_begin(cancellable, selection->capture->counts.events)};
+                   candidates, sts_step_budget_begin(context, selection->capture->counts.events)};
   GArray *findings = g_array_new(FALSE, FALSE, sizeof(StsFinding));
-  StsPass pass = sts_pass_begin(cancellable, time->n_threads, 0.6);
+  StsPass pass = sts_pass_begin(context, time->n_threads, 0.6);
 
   for (StsThreadId id = 0; id < time->n_threads && sts_pass_reach(&pass, id); id++) {
     if (!is_target(&search, id))
@@ -329,7 +329,7 @@ GArray *sts_findings_collect(StsSelection *selection, guint32 target, GCancellab
     for (guint32 row = time->first[id]; row < time->first[id + 1]; row++)
       examine_stalls(&search, id, (StsRange){time->start[row], time->end[row]});
   }
-  examine_spans(&search, cancellable);
+  examine_spans(&search, context);
 
   g_array_sort(candidates, compare_costs);
   for (guint i = 0; i < candidates->len; i++) {
@@ -342,5 +342,5 @@ GArray *sts_findings_collect(StsSelection *selection, guint32 target, GCancellab
   sts_id_map_clear(&search.numbers);
   sts_id_map_clear(&search.used_cores);
   sts_id_map_clear(&search.crowded_threads);
-  return findings;
+  return sts_query_context_finish(context, findings, g_array_unref, error);
 }

@@ -39,10 +39,11 @@ typedef struct {
 
 /* A new array of StsFinding, the costliest first. With STS_NO_PROCESS, every thread but the kernel's is the
  * target's. */
-GArray *sts_findings_collect(StsSelection *selection, guint32 target, GCancellable *cancellable);
+GArray *sts_findings_collect(StsSelection *selection, guint32 target, StsQueryContext *context,
+                             GError **error);
 
 /* The same as a sheet, with each one's evidence and next step. */
-StsSheet *sts_findings_new(StsSelection *selection, guint32 target, GCancellable *cancellable);
+StsSheet *sts_findings_new(StsSelection *selection, guint32 target, StsQueryContext *context, GError **error);
 
 /* These live as long as @sheet. */
 const StsFinding *sts_findings_get(const StsSheet *sheet, guint32 source_row);

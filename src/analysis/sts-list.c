@@ -2,24 +2,26 @@
 
 #include <glib/gi18n.h>
 
-#include "sts-advice.h"
 #include "sts-labels.h"
 #include "sts-order.h"
-#include "sts-progress.h"
+
+/* What sorting or summing up a list takes for each row. */
+enum { WORKING_SIZE = 56 };
 
 typedef struct {
-  const StsSelection *selection, *context;
+  const StsSelection *selection, *backdrop;
   const StsCapture *capture;
-  StsIntervalCursor *cursors; /* one a thread, into the context */
-  gboolean any_thread;        /* the context is only a range, so things of no thread can meet it */
+  StsElementKind kind;
+  StsSubject subjects;
+  StsIntervalCursor *cursors; /* one a thread, into the backdrop; zeroed until it is used */
+  gboolean any_thread;        /* the backdrop is only a range, so things of no thread can meet it */
   GArray *elements;
-  StsPass pass; /* over the cores, threads or tracks */
+  StsPass pass;
   gboolean is_refused;
 } Collector;
 
 static inline void add(Collector *self, StsElementKind kind, guint32 owner, guint32 row) {
-  /* What sorting or summing up the list then takes for each row. */
-  enum { ROWS_PER_CHECK = 1 << 18, WORKING_SIZE = 56 };
+  enum { ROWS_PER_CHECK = 1 << 18 };
   StsElement element = {kind, owner, row};
 
   if (self->is_refused)
@@ -31,7 +33,9 @@ static inline void add(Collector *self, StsElementKind kind, guint32 owner, guin
 
 static inline gboolean meets(Collector *self, StsThreadId thread, StsRange range) {
   if (!sts_is_thread(thread))
-    return self->any_thread && sts_range_meets(self->context->range, range);
+    return self->any_thread && sts_range_meets(self->backdrop->range, range);
+  if (G_UNLIKELY(!self->cursors[thread].set))
+    self->cursors[thread] = sts_interval_cursor(self->backdrop->time, thread);
   return sts_interval_cursor_meets(&self->cursors[thread], range);
 }
 
@@ -47,23 +51,19 @@ static gboolean side_is_selected(Collector *self, StsElement context_switch, Sts
          sts_selection_admits_execution(self->selection);
 }
 
-static void collect_switches(Collector *self) {
+static void collect_switches(Collector *self, guint core) {
   gboolean all = !(sts_filter_get_active(self->selection->filter) & ~STS_FACET_BIT(STS_FACET_CORE));
+  const StsTurns *turns = &sts_capture_core(self->capture, core)->turns;
   StsRange range = self->selection->range;
 
-  for (guint core = 0; core < self->capture->cores->len; core++) {
-    const StsTurns *turns = &sts_capture_core(self->capture, core)->turns;
-
-    if (!sts_pass_reach(&self->pass, core) ||
-        !sts_filter_admits(self->selection->filter, STS_FACET_CORE, core))
-      continue;
-    for (guint32 row = sts_times_search(turns->time, 0, turns->table.n_rows, range.start);
-         row < turns->table.n_rows && turns->time[row] < range.end; row++) {
-      StsElement element = {STS_ELEMENT_SWITCH, core, row};
-      if (turns->is_switch[row] && (all || side_is_selected(self, element, STS_SIDE_FROM, turns->time[row]) ||
-                                    side_is_selected(self, element, STS_SIDE_TO, turns->time[row])))
-        add(self, STS_ELEMENT_SWITCH, core, row);
-    }
+  if (!sts_filter_admits(self->selection->filter, STS_FACET_CORE, core))
+    return;
+  for (guint32 row = sts_times_search(turns->time, 0, turns->table.n_rows, range.start);
+       row < turns->table.n_rows && turns->time[row] < range.end; row++) {
+    StsElement element = {STS_ELEMENT_SWITCH, core, row};
+    if (turns->is_switch[row] && (all || side_is_selected(self, element, STS_SIDE_FROM, turns->time[row]) ||
+                                  side_is_selected(self, element, STS_SIDE_TO, turns->time[row])))
+      add(self, STS_ELEMENT_SWITCH, core, row);
   }
 }
 
@@ -71,58 +71,43 @@ static void collect_stalls(Collector *self, const StsThread *thread) {
   StsThreadId id = thread->channel.index;
   guint32 row, end;
 
-  for (sts_selection_find_runs(self->context, id, &row, &end); row < end; row++)
+  for (sts_selection_find_runs(self->backdrop, id, &row, &end); row < end; row++)
     if (sts_selection_admits_stall(self->selection, thread, row) &&
         meets(self, id, sts_thread_stall(thread, row)))
       add(self, STS_ELEMENT_STALL, id, row);
 }
 
-static void collect_file_operations(Collector *self, const StsThread *thread) {
-  const StsItems *items = &thread->file_operations;
-
-  for (guint32 row = sts_items_search(items, self->context->range.start);
-       row < items->table.n_rows && items->start[row] < self->context->range.end; row++)
-    if (sts_selection_admits_transfer(self->selection, items, row) &&
-        meets(self, thread->channel.index, sts_items_range(items, row)))
-      add(self, STS_ELEMENT_FILE_OPERATION, thread->channel.index, row);
-}
-
-static void collect_from_threads(Collector *self, StsItemType type) {
-  for (StsThreadId id = 0; id < self->capture->threads->len && sts_pass_reach(&self->pass, id); id++) {
-    const StsThread *thread = sts_capture_thread(self->capture, id);
-
-    if (type == STS_ITEMS_STALLS)
-      collect_stalls(self, thread);
-    else if (type == STS_ITEMS_FILE_OPERATIONS)
-      collect_file_operations(self, thread);
-    else if (meets(self, id, thread->lifetime))
-      add(self, STS_ELEMENT_THREAD, id, 0);
-  }
-}
-
-static void collect_from_track(Collector *self, const StsTrack *track, StsElementKind kind) {
+/* Whether the filters that are about the items themselves let this one pass. */
+static gboolean admits_item(const Collector *self, const StsItems *items, guint32 row) {
   const StsFilter *filter = self->selection->filter;
-  const StsItems *items = &track->items;
 
-  for (guint32 row = sts_items_search(items, self->context->range.start);
-       row < items->table.n_rows && items->start[row] < self->context->range.end; row++) {
-    StsThreadId thread = kind == STS_ELEMENT_MARKER ? track->thread : STS_SPARSE_GET(items, issuer, row);
-
-    if (kind == STS_ELEMENT_MARKER && !sts_filter_admits(filter, STS_FACET_MARKER, items->name[row]))
-      continue;
-    if (kind == STS_ELEMENT_DISK_REQUEST &&
-        (!sts_selection_admits_transfer(self->selection, items, row) ||
-         (filter->values[STS_FACET_FILE_IO] && items->name[row] == STS_NO_STRING)))
-      continue;
-    if (meets(self, thread, sts_items_range(items, row)))
-      add(self, kind, track->channel.index, row);
-  }
+  if (self->subjects & STS_ABOUT_SPANS && !sts_filter_admits(filter, STS_FACET_MARKER, items->name[row]))
+    return FALSE;
+  if (self->kind == STS_ELEMENT_DISK_REQUEST && filter->values[STS_FACET_FILE_IO] &&
+      items->name[row] == STS_NO_STRING)
+    return FALSE;
+  return !(self->subjects & STS_ABOUT_TRANSFERS) ||
+         sts_selection_admits_transfer(self->selection, items, row);
 }
 
-static void collect_from_tracks(Collector *self, StsElementKind kind) {
-  for (guint i = 0; i < self->capture->tracks->len && sts_pass_reach(&self->pass, i); i++)
-    if (sts_element_kind_of_track(sts_capture_track(self->capture, i)) == kind)
-      collect_from_track(self, sts_capture_track(self->capture, i), kind);
+static void collect_items(Collector *self, guint32 owner) {
+  const StsItems *items = sts_element_kinds[self->kind].get_items(self->capture, owner);
+
+  for (guint32 row = sts_items_search(items, self->backdrop->range.start);
+       row < items->table.n_rows && items->start[row] < self->backdrop->range.end; row++)
+    if (admits_item(self, items, row) &&
+        meets(self, sts_element_thread(self->capture, (StsElement){self->kind, owner, row}),
+              sts_items_range(items, row)))
+      add(self, self->kind, owner, row);
+}
+
+static void collect_from_thread(Collector *self, const StsThread *thread) {
+  if (self->kind == STS_ELEMENT_STALL)
+    collect_stalls(self, thread);
+  else if (self->kind != STS_ELEMENT_THREAD)
+    collect_items(self, thread->channel.index);
+  else if (meets(self, thread->channel.index, thread->lifetime))
+    add(self, STS_ELEMENT_THREAD, thread->channel.index, 0);
 }
 
 static void collect_samples(Collector *self) {
@@ -138,66 +123,87 @@ static void collect_samples(Collector *self) {
       add(self, STS_ELEMENT_SAMPLE, 0, row);
 }
 
-StsSelection *sts_list_get_context(StsSelection *selection, StsItemType type) {
-  static const StsFacetMask own_facets[STS_ITEMS_THREADS + 1] = {
-      [STS_ITEMS_SWITCHES] = STS_STALL_FACETS | STS_FACET_BIT(STS_FACET_CORE),
-      [STS_ITEMS_STALLS] = STS_STALL_FACETS,
-      [STS_ITEMS_MARKERS] = STS_FACET_BIT(STS_FACET_MARKER),
-      [STS_ITEMS_FILE_OPERATIONS] = STS_FILE_FACETS,
-      [STS_ITEMS_DISK_REQUESTS] = STS_FILE_FACETS,
-      [STS_ITEMS_SAMPLES] = STS_FACET_BIT(STS_FACET_CORE) | STS_FACET_BIT(STS_FACET_FUNCTION),
-  };
+static void map_owners(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  Collector *self = part;
 
-  return sts_selection_without(selection, own_facets[type]);
+  *self = *(const Collector *)data;
+  self->elements = g_array_new(FALSE, FALSE, sizeof(StsElement));
+  self->cursors = g_new0(StsIntervalCursor, self->capture->threads->len);
+  for (guint32 owner = first; owner < end && sts_pass_reach(&self->pass, 0); owner++) {
+    switch (sts_element_kinds[self->kind].owner) {
+    case STS_OWNED_BY_THREAD:
+      collect_from_thread(self, sts_capture_thread(self->capture, owner));
+      break;
+    case STS_OWNED_BY_CORE:
+      collect_switches(self, owner);
+      break;
+    case STS_OWNED_BY_TRACK:
+      if (sts_element_kind_of_track(sts_capture_track(self->capture, owner)) == self->kind)
+        collect_items(self, owner);
+      break;
+    case STS_OWNED_BY_CAPTURE:
+      collect_samples(self);
+    }
+  }
+  g_free(self->cursors);
 }
 
-static guint32 count_steps(const StsCapture *capture, StsItemType type) {
-  if (type == STS_ITEMS_SWITCHES)
-    return capture->cores->len;
-  if (type == STS_ITEMS_SAMPLES)
-    return capture->samples.table.n_rows;
-  return type == STS_ITEMS_MARKERS || type == STS_ITEMS_DISK_REQUESTS || type == STS_ITEMS_GPU_PACKETS
-             ? capture->tracks->len
-             : capture->threads->len;
+typedef struct {
+  Collector start; /* which each part copies */
+  GArray *all;
+} Collection;
+
+static void merge_elements(gpointer part, gpointer data) {
+  Collection *collection = data;
+  g_autoptr(GArray) elements = ((Collector *)part)->elements;
+
+  if (collection->all->len == 0) {
+    g_array_unref(collection->all);
+    collection->all = g_steal_pointer(&elements);
+  } else if (sts_pass_make_room(&collection->start.pass, (guint64)collection->all->len + elements->len,
+                                WORKING_SIZE)) {
+    g_array_append_vals(collection->all, elements->data, elements->len);
+  }
 }
 
-GArray *sts_list_collect(StsSelection *selection, StsItemType type, GCancellable *cancellable) {
-  g_autoptr(StsSelection) context = sts_list_get_context(selection, type);
-  g_autofree StsIntervalCursor *cursors = g_new(StsIntervalCursor, context->time->n_threads);
-  Collector collector = {.selection = selection,
-                         .context = context,
-                         .capture = selection->capture,
-                         .cursors = cursors,
-                         .any_thread = sts_filter_get_active(context->filter) == 0,
-                         .elements = g_array_new(FALSE, FALSE, sizeof(StsElement)),
-                         .pass = sts_pass_begin(cancellable, count_steps(selection->capture, type), 0.15)};
-
-  for (StsThreadId thread = 0; thread < context->time->n_threads; thread++)
-    cursors[thread] = sts_interval_cursor(context->time, thread);
-  if (type == STS_ITEMS_SWITCHES)
-    collect_switches(&collector);
-  else if (type == STS_ITEMS_SAMPLES)
-    collect_samples(&collector);
-  else if (type == STS_ITEMS_MARKERS)
-    collect_from_tracks(&collector, STS_ELEMENT_MARKER);
-  else if (type == STS_ITEMS_DISK_REQUESTS)
-    collect_from_tracks(&collector, STS_ELEMENT_DISK_REQUEST);
-  else if (type == STS_ITEMS_GPU_PACKETS)
-    collect_from_tracks(&collector, STS_ELEMENT_GPU_PACKET);
-  else
-    collect_from_threads(&collector, type);
-  return sts_pass_reach(&collector.pass, 0) ? collector.elements : g_array_set_size(collector.elements, 0);
+StsSelection *sts_list_get_backdrop(StsSelection *selection, StsItemType type, StsQueryContext *context) {
+  return sts_selection_without(
+      selection, sts_facets_about(sts_item_types[type].subjects) | sts_item_types[type].facets, context);
 }
 
-void sts_list_sort_by_time(const StsCapture *capture, GArray *elements) {
+GArray *sts_list_collect(StsSelection *selection, StsItemType type, StsQueryContext *context,
+                         GError **error) {
+  static const StsMapMerge over_owners = {sizeof(Collector), map_owners, merge_elements};
+  const StsCapture *capture = selection->capture;
+  const guint32 n_owners[] = {[STS_OWNED_BY_THREAD] = capture->threads->len,
+                              [STS_OWNED_BY_CORE] = capture->cores->len,
+                              [STS_OWNED_BY_TRACK] = capture->tracks->len,
+                              [STS_OWNED_BY_CAPTURE] = 1};
+  StsElementKind kind = sts_item_types[type].element;
+  g_autoptr(StsSelection) backdrop = sts_list_get_backdrop(selection, type, context);
+  Collection collection = {{.selection = selection,
+                            .backdrop = backdrop,
+                            .capture = capture,
+                            .kind = kind,
+                            .subjects = sts_item_types[type].subjects,
+                            .any_thread = sts_filter_get_active(backdrop->filter) == 0,
+                            .pass = sts_pass_begin(context, 1, 0)},
+                           g_array_new(FALSE, FALSE, sizeof(StsElement))};
+
+  sts_query_context_map(context, n_owners[sts_element_kinds[kind].owner],
+                        sts_selection_estimate_events(selection), 0.15, &over_owners, &collection);
+  return sts_query_context_finish(context, collection.all, g_array_unref, error);
+}
+
+void sts_list_sort_by_time(const StsCapture *capture, GArray *elements, StsQueryContext *context) {
   g_autofree StsElement *unsorted = g_memdup2(elements->data, elements->len * sizeof(StsElement));
   g_autofree StsTime *starts = g_new0(StsTime, elements->len);
-  StsPass pass = sts_pass_begin(NULL, elements->len, 0.15);
+  StsPass pass = sts_pass_begin(context, elements->len, 0.15);
 
   for (guint i = 0; i < elements->len && sts_pass_tick(&pass, i); i++)
     starts[i] = sts_element_range(capture, unsorted[i]).start;
-  g_autofree guint32 *order = sts_order_by_keys(starts, elements->len, FALSE);
-  pass = sts_pass_begin(NULL, elements->len, 0.5);
+  g_autofree guint32 *order = sts_order_by_keys(starts, elements->len, FALSE, context);
+  pass = sts_pass_begin(context, elements->len, 0.5);
   for (guint i = 0; i < elements->len && sts_pass_tick(&pass, i); i++)
     g_array_index(elements, StsElement, i) = unsorted[order[i]];
 }
@@ -223,20 +229,24 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
                        g_array_index(list->elements, StsElement, row));
 }
 
-StsSheet *sts_list_new_for_elements(StsSelection *selection, StsItemType type, GArray *elements) {
+StsSheet *sts_list_new_for_elements(StsSelection *selection, StsItemType type, GArray *elements,
+                                    StsQueryContext *context, GError **error) {
   g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsSheetColumn));
   List *list = g_new(List, 1);
 
-  *list = (List){sts_selection_ref(selection), sts_fields_get(type), elements};
+  *list = (List){sts_selection_ref(selection), sts_item_types[type].fields, elements};
   for (const StsField *field = list->fields; field->get; field++)
     g_array_append_val(columns, field->column);
-  sts_list_sort_by_time(selection->capture, elements);
-  return sts_sheet_new(selection->capture, (StsSheetColumn *)columns->data, columns->len, elements->len,
-                       get_cell, list, list_free);
+  sts_list_sort_by_time(selection->capture, elements, context);
+  StsSheet *sheet = sts_sheet_new(selection->capture, (StsSheetColumn *)columns->data, columns->len,
+                                  elements->len, get_cell, list, list_free);
+  return sts_query_context_finish(context, sheet, sts_sheet_unref, error);
 }
 
-StsSheet *sts_list_new(StsSelection *selection, StsItemType type, GCancellable *cancellable) {
-  return sts_list_new_for_elements(selection, type, sts_list_collect(selection, type, cancellable));
+StsSheet *sts_list_new(StsSelection *selection, StsItemType type, StsQueryContext *context, GError **error) {
+  GArray *elements = sts_list_collect(selection, type, context, error);
+
+  return elements ? sts_list_new_for_elements(selection, type, elements, context, error) : NULL;
 }
 
 StsElement sts_list_get_element(const StsSheet *list, guint32 source_row) {
@@ -246,28 +256,16 @@ StsElement sts_list_get_element(const StsSheet *list, guint32 source_row) {
 }
 
 static gboolean has_items_without(StsSelection *selection, StsFacetMask facets, StsItemType type,
-                                  GCancellable *cancellable) {
-  g_autoptr(StsSelection) wider = sts_selection_without(selection, facets);
-  g_autoptr(GArray) elements = sts_list_collect(wider, type, cancellable);
+                                  StsQueryContext *context) {
+  g_autoptr(StsSelection) wider = sts_selection_without(selection, facets, context);
+  g_autoptr(GArray) elements = sts_list_collect(wider, type, context, NULL);
 
-  return elements->len > 0;
+  return elements && elements->len > 0;
 }
 
 static const char *explain_unrecorded(const StsCapture *capture, StsItemType type) {
-  const StsCounts *counts = &capture->counts;
-
-  if (type == STS_ITEMS_MARKERS && counts->markers == 0)
-    return sts_advise(capture, STS_LACK_MARKERS);
-  if (type == STS_ITEMS_FILE_OPERATIONS && counts->file_operations == 0)
-    return sts_advise(capture, STS_LACK_FILE_OPERATIONS);
-  if (type == STS_ITEMS_DISK_REQUESTS && counts->disk_requests == 0)
-    return sts_advise(capture, STS_LACK_DISK_REQUESTS);
-  if (type == STS_ITEMS_GPU_PACKETS && counts->gpu_packets == 0)
-    return sts_advise(capture, STS_LACK_GPU_PACKETS);
-  if (type == STS_ITEMS_SAMPLES && counts->samples == 0)
-    return sts_advise(capture, STS_LACK_SAMPLES);
-  if ((type == STS_ITEMS_SWITCHES || type == STS_ITEMS_STALLS) && counts->context_switches == 0)
-    return sts_advise(capture, STS_LACK_SWITCHES);
+  if (type != STS_ITEMS_THREADS && sts_element_count(capture, sts_item_types[type].element) == 0)
+    return sts_advise(capture, sts_item_types[type].lack);
   if (type == STS_ITEMS_SWITCHES && capture->cores->len == 0)
     return sts_capture_get_tracer(capture) != STS_TRACER_PERF
                ? _("This capture does not say on which core each switch happened, so look at its stalls.")
@@ -282,7 +280,7 @@ StsItemType sts_list_find_recorded(const StsCapture *capture) {
   return STS_ITEMS_SWITCHES;
 }
 
-char *sts_list_explain_empty(StsSelection *selection, StsItemType type, GCancellable *cancellable) {
+static char *explain_empty(StsSelection *selection, StsItemType type, StsQueryContext *context) {
   const char *unrecorded = explain_unrecorded(selection->capture, type);
   StsFacetMask active = sts_filter_get_active(selection->filter);
 
@@ -290,7 +288,7 @@ char *sts_list_explain_empty(StsSelection *selection, StsItemType type, GCancell
     return g_strdup(unrecorded);
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
     if (!(active & STS_FACET_BIT(facet)) ||
-        !has_items_without(selection, STS_FACET_BIT(facet), type, cancellable))
+        !has_items_without(selection, STS_FACET_BIT(facet), type, context))
       continue;
     g_autofree char *filter = sts_filter_describe(selection->filter, selection->capture, facet);
     if (facet == STS_FACET_CORE && type == STS_ITEMS_STALLS)
@@ -298,8 +296,13 @@ char *sts_list_explain_empty(StsSelection *selection, StsItemType type, GCancell
           _("The filter “%s” leaves nothing: it selects running time, and a stall is on no core."), filter);
     return g_strdup_printf(_("The filter “%s” leaves nothing."), filter);
   }
-  if (active && has_items_without(selection, active, type, cancellable))
+  if (active && has_items_without(selection, active, type, context))
     return g_strdup(_("The filters leave nothing, and removing any single one would not be enough."));
   g_autofree char *range = sts_label_range(selection->capture, selection->range);
   return g_strdup_printf(_("The range %s has none."), range);
+}
+
+char *sts_list_explain_empty(StsSelection *selection, StsItemType type, StsQueryContext *context,
+                             GError **error) {
+  return sts_query_context_finish(context, explain_empty(selection, type, context), g_free, error);
 }

@@ -3,19 +3,20 @@
 
 #include "sts-fields.h"
 
-/* Their StsElements, in no useful order. If cancelled, only some. */
-GArray *sts_list_collect(StsSelection *selection, StsItemType type, GCancellable *cancellable);
+/* Their StsElements, in no useful order. */
+GArray *sts_list_collect(StsSelection *selection, StsItemType type, StsQueryContext *context, GError **error);
 
 /* The part of @selection that items of @type are held against by time. The other facets are about the
  * items themselves: under a marker's name the list has the markers of that name, not those within them. */
-StsSelection *sts_list_get_context(StsSelection *selection, StsItemType type);
+StsSelection *sts_list_get_backdrop(StsSelection *selection, StsItemType type, StsQueryContext *context);
 
 /* Sorts StsElements by their starts, keeping the order of those that start together. */
-void sts_list_sort_by_time(const StsCapture *capture, GArray *elements);
+void sts_list_sort_by_time(const StsCapture *capture, GArray *elements, StsQueryContext *context);
 
 /* Takes @elements, and puts them in time order. The columns are the type's fields. */
-StsSheet *sts_list_new_for_elements(StsSelection *selection, StsItemType type, GArray *elements);
-StsSheet *sts_list_new(StsSelection *selection, StsItemType type, GCancellable *cancellable);
+StsSheet *sts_list_new_for_elements(StsSelection *selection, StsItemType type, GArray *elements,
+                                    StsQueryContext *context, GError **error);
+StsSheet *sts_list_new(StsSelection *selection, StsItemType type, StsQueryContext *context, GError **error);
 
 StsElement sts_list_get_element(const StsSheet *list, guint32 source_row);
 
@@ -24,4 +25,5 @@ StsItemType sts_list_find_recorded(const StsCapture *capture);
 
 /* A sentence that says why @selection has no such items: which filter removed the last ones, or how to
  * record some. */
-char *sts_list_explain_empty(StsSelection *selection, StsItemType type, GCancellable *cancellable);
+char *sts_list_explain_empty(StsSelection *selection, StsItemType type, StsQueryContext *context,
+                             GError **error);

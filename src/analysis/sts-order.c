@@ -1,7 +1,5 @@
 #include "sts-order.h"
 
-#include "sts-progress.h"
-
 enum { DIGIT_BITS = 11, N_DIGITS = 1 << DIGIT_BITS };
 
 typedef struct {
@@ -23,7 +21,8 @@ static void sort_by_digit(Entries from, Entries to, guint32 n_entries, guint shi
   }
 }
 
-guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descending) {
+guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descending,
+                           StsQueryContext *context) {
   Entries entries = {g_new0(guint64, n_keys), g_new0(guint32, n_keys)};
   Entries spare = {g_new0(guint64, n_keys), g_new0(guint32, n_keys)};
   gint64 low = G_MAXINT64, high = G_MININT64;
@@ -41,7 +40,7 @@ guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descendi
     entries.key[i] = keys[i] == STS_ORDER_LAST ? last : rank;
     entries.index[i] = i;
   }
-  StsPass pass = sts_pass_begin(NULL, g_bit_storage(last), 0.8);
+  StsPass pass = sts_pass_begin(context, g_bit_storage(last), 0.8);
   for (guint shift = 0; shift < 64 && last >> shift != 0 && sts_pass_reach(&pass, shift);
        shift += DIGIT_BITS) {
     Entries sorted = spare;

@@ -1,6 +1,7 @@
 /* Sorting and percentiles, in linear time. */
 #pragma once
 
+#include "sts-query-context.h"
 #include "sts-time.h"
 
 /* A key that goes last, in either direction. */
@@ -10,7 +11,7 @@
 #define STS_ORDER_WORKING_SIZE 24
 
 /* The indexes of @keys in a stable sorted order. */
-guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descending);
+guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descending, StsQueryContext *context);
 
 /* The smallest of @times that at least @percent of them do not exceed (the nearest rank), or 0 if there
  * are none. Reorders them. */

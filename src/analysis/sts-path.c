@@ -4,7 +4,7 @@
 
 typedef struct {
   const StsCapture *capture;
-  StsEffort *effort;
+  StsStepBudget *budget;
   StsChain *chain;
   StsPath *path;
   guint n_search_steps;
@@ -27,12 +27,12 @@ static void on_end(const StsChainEnd *end, gpointer data) {
   StsPath *path = builder->path;
   StsElement item = STS_NO_ELEMENT;
 
-  sts_effort_spend(builder->effort, sts_chain_count_waits(builder->chain));
+  sts_step_budget_spend(builder->budget, sts_chain_count_waits(builder->chain));
   for (guint i = 0; i < sts_chain_count_waits(builder->chain); i++)
     reach(&builder->threads, path->threads, sts_chain_get_wait(builder->chain, i).owner);
   reach(&builder->threads, path->threads, end->element.owner);
   if (end->kind == STS_CAUSE_DISK || end->kind == STS_CAUSE_GPU)
-    sts_effort_spend(builder->effort, builder->n_search_steps);
+    sts_step_budget_spend(builder->budget, builder->n_search_steps);
   if (end->kind == STS_CAUSE_DISK) {
     StsElement operation = sts_element_file_operation(capture, end->element);
     if (operation.kind != STS_ELEMENT_NONE)
@@ -53,12 +53,13 @@ static void on_end(const StsChainEnd *end, gpointer data) {
   add_step(path->steps, (StsRange){served.end, end->range.end}, end->element);
 }
 
-StsPath *sts_path_new(const StsCapture *capture, StsElement subject, GCancellable *cancellable) {
+StsPath *sts_path_new(const StsCapture *capture, StsElement subject, StsQueryContext *context,
+                      GError **error) {
   StsThreadId thread = sts_element_thread(capture, subject);
-  StsEffort effort = sts_effort_begin(cancellable, capture->counts.events);
-  g_autoptr(StsChain) chain = sts_chain_new(capture, &effort);
+  StsStepBudget budget = sts_step_budget_begin(context, capture->counts.events);
+  g_autoptr(StsChain) chain = sts_chain_new(capture, &budget);
   StsPath *self = g_atomic_rc_box_new(StsPath);
-  Builder builder = {capture, &effort, chain, self, sts_element_count_search_steps(capture)};
+  Builder builder = {capture, &budget, chain, self, sts_element_count_search_steps(capture)};
 
   *self = (StsPath){
       subject,
@@ -70,7 +71,7 @@ StsPath *sts_path_new(const StsCapture *capture, StsElement subject, GCancellabl
   sts_chain_walk(chain, thread, self->range, on_end, &builder);
   sts_id_map_clear(&builder.threads);
   sts_id_map_clear(&builder.tracks);
-  return self;
+  return sts_query_context_finish(context, self, sts_path_unref, error);
 }
 
 StsPath *sts_path_ref(StsPath *self) {

@@ -20,7 +20,8 @@ typedef struct {
 } StsPath;
 
 /* @subject must belong to a thread. */
-StsPath *sts_path_new(const StsCapture *capture, StsElement subject, GCancellable *cancellable);
+StsPath *sts_path_new(const StsCapture *capture, StsElement subject, StsQueryContext *context,
+                      GError **error);
 StsPath *sts_path_ref(StsPath *self);
 void sts_path_unref(StsPath *self);
 

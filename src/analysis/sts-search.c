@@ -2,7 +2,6 @@
 
 #include "sts-list.h"
 #include "sts-order.h"
-#include "sts-progress.h"
 
 gboolean sts_search_matches(const char *name, const char *folded_text) {
   g_autofree char *folded = g_utf8_casefold(name, -1);
@@ -39,11 +38,11 @@ static gboolean reach(const StsPass *pass, guint n_done, const GArray *hits, gui
          (!has_grown || sts_pass_make_room(pass, hits->len, STS_ORDER_WORKING_SIZE + 3 * sizeof(StsElement)));
 }
 
-static GArray *find_timed(const StsCapture *capture, const guint8 *matches, GCancellable *cancellable) {
+static GArray *find_timed(const StsCapture *capture, const guint8 *matches, StsQueryContext *context) {
   g_autofree guint8 *stack_matches = match_stacks(&capture->stacks, matches);
   GArray *hits = g_array_new(FALSE, FALSE, sizeof(StsElement));
   guint n_threads = capture->threads->len, n_tracks = capture->tracks->len, n_checked = 0;
-  StsPass pass = sts_pass_begin(cancellable, 2 * n_threads + n_tracks, 0.5);
+  StsPass pass = sts_pass_begin(context, 2 * n_threads + n_tracks, 0.5);
 
   for (StsThreadId id = 0; id < n_threads && reach(&pass, id, hits, &n_checked); id++)
     find_items(hits, &sts_capture_thread(capture, id)->file_operations, STS_ELEMENT_FILE_OPERATION, id,
@@ -64,12 +63,13 @@ static GArray *find_timed(const StsCapture *capture, const guint8 *matches, GCan
   return reach(&pass, 0, hits, &n_checked) ? hits : g_array_set_size(hits, 0);
 }
 
-GArray *sts_search_find(const StsCapture *capture, const char *text, GCancellable *cancellable) {
+GArray *sts_search_find(const StsCapture *capture, const char *text, StsQueryContext *context,
+                        GError **error) {
   g_autofree char *folded = g_utf8_casefold(text, -1);
   guint32 n_strings = sts_strings_count(capture->strings);
   g_autofree guint8 *matches = g_new0(guint8, n_strings);
   GArray *hits = g_array_new(FALSE, FALSE, sizeof(StsElement));
-  StsPass pass = sts_pass_begin(cancellable, n_strings, 0.1);
+  StsPass pass = sts_pass_begin(context, n_strings, 0.1);
 
   for (StsStringId id = 1; id < n_strings && sts_pass_tick(&pass, id); id++)
     matches[id] = sts_search_matches(sts_capture_string(capture, id), folded);
@@ -80,15 +80,19 @@ GArray *sts_search_find(const StsCapture *capture, const char *text, GCancellabl
     if (matches[sts_strings_find(capture->strings, thread->channel.name)] || g_str_equal(tid, text))
       add_hit(hits, STS_ELEMENT_THREAD, id, 0);
   }
-  g_autoptr(GArray) timed = find_timed(capture, matches, cancellable);
-  sts_list_sort_by_time(capture, timed);
-  return g_array_append_vals(hits, timed->data, timed->len);
+  g_autoptr(GArray) timed = find_timed(capture, matches, context);
+  sts_list_sort_by_time(capture, timed, context);
+  return sts_query_context_finish(context, g_array_append_vals(hits, timed->data, timed->len), g_array_unref,
+                                  error);
 }
 
-GArray *sts_search_longest_stalls(StsSelection *selection, GCancellable *cancellable) {
-  g_autoptr(GArray) stalls = sts_list_collect(selection, STS_ITEMS_STALLS, cancellable);
+GArray *sts_search_longest_stalls(StsSelection *selection, StsQueryContext *context, GError **error) {
+  g_autoptr(GArray) stalls = sts_list_collect(selection, STS_ITEMS_STALLS, context, error);
+
+  if (!stalls)
+    return NULL;
   g_autofree StsTime *lengths = g_new0(StsTime, stalls->len);
-  StsPass pass = sts_pass_begin(cancellable, stalls->len, 0.15);
+  StsPass pass = sts_pass_begin(context, stalls->len, 0.15);
   GArray *longest = g_array_sized_new(FALSE, FALSE, sizeof(StsElement), stalls->len);
 
   for (guint i = 0; i < stalls->len && sts_pass_tick(&pass, i); i++) {
@@ -98,9 +102,9 @@ GArray *sts_search_longest_stalls(StsSelection *selection, GCancellable *cancell
                      ? STS_ORDER_LAST
                      : sts_range_length(sts_thread_stall(thread, stall.row));
   }
-  g_autofree guint32 *order = sts_order_by_keys(lengths, stalls->len, TRUE);
-  pass = sts_pass_begin(cancellable, stalls->len, 1);
+  g_autofree guint32 *order = sts_order_by_keys(lengths, stalls->len, TRUE, context);
+  pass = sts_pass_begin(context, stalls->len, 1);
   for (guint i = 0; i < stalls->len && sts_pass_tick(&pass, i); i++)
     g_array_append_val(longest, g_array_index(stalls, StsElement, order[i]));
-  return longest;
+  return sts_query_context_finish(context, longest, g_array_unref, error);
 }

@@ -9,7 +9,8 @@ gboolean sts_search_matches(const char *name, const char *folded_text);
 
 /* The threads, markers and file operations whose name holds @text, and the stalls and samples with such a
  * function on their stack: threads first, then in time order. */
-GArray *sts_search_find(const StsCapture *capture, const char *text, GCancellable *cancellable);
+GArray *sts_search_find(const StsCapture *capture, const char *text, StsQueryContext *context,
+                        GError **error);
 
 /* The selection's stalls, longest first. Open ones come last, since their length is not known. */
-GArray *sts_search_longest_stalls(StsSelection *selection, GCancellable *cancellable);
+GArray *sts_search_longest_stalls(StsSelection *selection, StsQueryContext *context, GError **error);

@@ -1,6 +1,5 @@
 #include "sts-selection.h"
 
-#include "sts-progress.h"
 #include "sts-spans.h"
 
 static void find_runs(const StsThread *thread, StsRange range, guint32 *first, guint32 *end) {
@@ -15,11 +14,11 @@ static void add_within_range(const StsSelection *self, StsThreadTime *part, StsR
   sts_thread_time_add(part, sts_range_intersect(range, self->range));
 }
 
-static void add_runs_on_cores(const StsSelection *self, const StsThread *thread, StsThreadTime *part) {
+static void add_runs(const StsSelection *self, StsFacet facet, const StsThread *thread, StsThreadTime *part) {
   guint32 row, end;
 
   for (find_runs(thread, self->range, &row, &end); row < end; row++)
-    if (sts_filter_has(self->filter, STS_FACET_CORE, thread->runs.core[row]))
+    if (sts_filter_has(self->filter, facet, sts_facets[facet].of_run(&thread->runs, row)))
       add_within_range(self, part, sts_thread_run(thread, row));
 }
 
@@ -40,23 +39,20 @@ static void add_file_operations(const StsSelection *self, StsFacet facet, const 
   const StsItems *items = &thread->file_operations;
 
   for (guint32 row = sts_items_search(items, self->range.start);
-       row < items->table.n_rows && items->start[row] < self->range.end; row++) {
-    guint32 value = facet == STS_FACET_FILE        ? items->name[row]
-                    : facet == STS_FACET_DIRECTION ? sts_items_direction(items, row)
-                                                   : 0;
-    if (sts_filter_has(self->filter, facet, value))
+       row < items->table.n_rows && items->start[row] < self->range.end; row++)
+    if (sts_filter_has(self->filter, facet, sts_facets[facet].of_transfer(items, row)))
       add_within_range(self, part, sts_items_range(items, row));
-  }
 }
 
-static void add_spans(const StsSelection *self, const StsThread *thread, StsThreadTime *part) {
+static void add_spans(const StsSelection *self, StsFacet facet, const StsThread *thread,
+                      StsThreadTime *part) {
   if (thread->marker_tracks.table.n_rows == 0)
     return;
   g_autoptr(GArray) spans = sts_spans_collect(self->capture, thread, self->range);
 
   for (guint i = 0; i < spans->len; i++) {
     const StsNamedRange *span = &g_array_index(spans, StsNamedRange, i);
-    if (sts_filter_has(self->filter, STS_FACET_MARKER, span->name))
+    if (sts_filter_has(self->filter, facet, span->name))
       add_within_range(self, part, span->range);
   }
 }
@@ -64,23 +60,28 @@ static void add_spans(const StsSelection *self, const StsThread *thread, StsThre
 static void add_thread(const StsSelection *self, StsFacet facet, StsThreadId id, StsThreadTime *part) {
   const StsThread *thread = sts_capture_thread(self->capture, id);
 
-  if (facet == STS_FACET_THREAD || facet == STS_FACET_PROCESS) {
-    if (sts_filter_has(self->filter, facet, facet == STS_FACET_THREAD ? id : thread->process))
+  switch (sts_facets[facet].subject) {
+  case STS_ABOUT_THREADS:
+    if (sts_filter_has(self->filter, facet, sts_facets[facet].of_thread(thread)))
       sts_thread_time_add(part, self->range);
-  } else if (facet == STS_FACET_MARKER) {
-    add_spans(self, thread, part);
-  } else if (STS_FACET_BIT(facet) & STS_FILE_FACETS) {
-    add_file_operations(self, facet, thread, part);
-  } else if (facet == STS_FACET_CORE) {
-    add_runs_on_cores(self, thread, part);
-  } else {
+    break;
+  case STS_ABOUT_RUNS:
+    add_runs(self, facet, thread, part);
+    break;
+  case STS_ABOUT_STALLS:
     add_stalls(self, thread, part);
+    break;
+  case STS_ABOUT_SPANS:
+    add_spans(self, facet, thread, part);
+    break;
+  case STS_ABOUT_TRANSFERS:
+    add_file_operations(self, facet, thread, part);
   }
 }
 
-static StsThreadTime *select_facet(const StsSelection *self, StsFacet facet) {
+static StsThreadTime *select_facet(const StsSelection *self, StsFacet facet, StsQueryContext *context) {
   StsThreadTime *part = sts_thread_time_new(self->capture->threads->len);
-  StsPass pass = sts_pass_begin(NULL, part->n_threads, 0.3);
+  StsPass pass = sts_pass_begin(context, part->n_threads, 0.3);
 
   for (StsThreadId id = 0; id < part->n_threads; id++) {
     guint32 capacity = part->table.capacity;
@@ -102,15 +103,17 @@ static StsFacetMask get_facets_of_part(StsFacet facet) {
 }
 
 /* Takes over the parts of @narrower, if there is one, whose facets are all as they were. */
-static void select_parts(StsSelection *self, const StsSelection *narrower) {
+static void select_parts(StsSelection *self, const StsSelection *narrower, StsQueryContext *context) {
   StsFacetMask active = sts_filter_get_active(self->filter);
   StsFacetMask changed = narrower ? active ^ sts_filter_get_active(narrower->filter) : 0;
 
+  self->stall_facets = active & STS_STALL_FACETS;
+  self->transfer_facets = active & STS_FILE_FACETS;
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
     if (active & get_facets_of_part(facet))
       self->parts[facet] = narrower && !(changed & get_facets_of_part(facet))
                                ? sts_thread_time_ref(narrower->parts[facet])
-                               : select_facet(self, facet);
+                               : select_facet(self, facet, context);
 }
 
 static void intersect_parts(StsSelection *self) {
@@ -151,18 +154,19 @@ static StsSelection *allocate(StsCapture *capture, const StsFilter *filter) {
   return self;
 }
 
-StsSelection *sts_selection_new(StsCapture *capture, const StsFilter *filter) {
+StsSelection *sts_selection_new(StsCapture *capture, const StsFilter *filter, StsQueryContext *context,
+                                GError **error) {
   g_return_val_if_fail(STS_IS_CAPTURE(capture) && filter, NULL);
 
   StsSelection *self = allocate(capture, filter);
   if (filter->values[STS_FACET_FUNCTION])
     match_stacks(self);
-  select_parts(self, NULL);
+  select_parts(self, NULL, context);
   intersect_parts(self);
-  return self;
+  return sts_query_context_finish(context, self, sts_selection_unref, error);
 }
 
-StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets) {
+StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets, StsQueryContext *context) {
   if (!(sts_filter_get_active(self->filter) & facets))
     return sts_selection_ref(self);
 
@@ -172,7 +176,7 @@ StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets) {
     wider->stack_matches = g_bytes_ref(self->stack_matches);
     wider->has_function = self->has_function;
   }
-  select_parts(wider, self);
+  select_parts(wider, self, context);
   intersect_parts(wider);
   return wider;
 }
@@ -210,6 +214,11 @@ StsTime sts_selection_measure(const StsSelection *self) {
   return total;
 }
 
+guint64 sts_selection_estimate_events(const StsSelection *self) {
+  return (guint64)((double)self->capture->counts.events * (double)sts_range_length(self->range) /
+                   (double)(sts_range_length(self->capture->range) + 1));
+}
+
 StsTimeSums sts_selection_sum_thread(const StsSelection *self, StsThreadId thread) {
   const StsThreadTime *time = self->time;
   StsThreadCursor cursor = {.thread = sts_capture_thread(self->capture, thread)};
@@ -226,9 +235,7 @@ void sts_selection_find_runs(const StsSelection *self, StsThreadId thread, guint
 }
 
 StsFacetMask sts_selection_judge_execution(const StsSelection *self) {
-  StsFacetMask active = sts_filter_get_active(self->filter) & STS_STALL_FACETS;
-
   return sts_filter_has(self->filter, STS_FACET_CATEGORY, STS_CATEGORY_EXECUTION)
-             ? active & ~STS_FACET_BIT(STS_FACET_CATEGORY)
-             : active;
+             ? self->stall_facets & ~STS_FACET_BIT(STS_FACET_CATEGORY)
+             : self->stall_facets;
 }

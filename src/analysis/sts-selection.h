@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sts-filter.h"
+#include "sts-query-context.h"
 #include "sts-thread-time.h"
 
 typedef struct {
@@ -14,21 +15,26 @@ typedef struct {
   /* Private. What each facet, or all about stalls together, selects on its own, and which stacks have a
    * chosen function. */
   StsThreadTime *parts[STS_N_FACETS];
+  StsFacetMask stall_facets, transfer_facets; /* those that are on */
   GBytes *stack_matches;
   const guint8 *has_function;
 } StsSelection;
 
 /* Takes time in proportion to the events within the range, unless only threads and processes are chosen. */
-StsSelection *sts_selection_new(StsCapture *capture, const StsFilter *filter);
+StsSelection *sts_selection_new(StsCapture *capture, const StsFilter *filter, StsQueryContext *context,
+                                GError **error);
 StsSelection *sts_selection_ref(StsSelection *self);
 void sts_selection_unref(StsSelection *self);
 
 /* The selection with @facets turned off. */
-StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets);
+StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets, StsQueryContext *context);
 
 /* The selected time of one thread, and of all, each within its lifetime. */
 StsTime sts_selection_measure_thread(const StsSelection *self, StsThreadId thread);
 StsTime sts_selection_measure(const StsSelection *self);
+
+/* About how many events lie in the range, if they are spread evenly. */
+guint64 sts_selection_estimate_events(const StsSelection *self);
 
 /* Where @thread's selected time went. */
 StsTimeSums sts_selection_sum_thread(const StsSelection *self, StsThreadId thread);
@@ -43,10 +49,15 @@ static inline gboolean sts_selection_admits_stack(const StsSelection *self, StsS
 /* Those of the STS_STALL_FACETS that leave out the stall after run @row. */
 static inline StsFacetMask sts_selection_judge_stall(const StsSelection *self, const StsRuns *runs,
                                                      guint32 row) {
-  return !sts_filter_admits(self->filter, STS_FACET_CATEGORY, runs->category[row]) << STS_FACET_CATEGORY |
-         !sts_filter_admits(self->filter, STS_FACET_REASON, runs->reason[row]) << STS_FACET_REASON |
-         !sts_filter_admits(self->filter, STS_FACET_READIER, runs->readier[row]) << STS_FACET_READIER |
-         !sts_selection_admits_stack(self, STS_SPARSE_GET(runs, stack, row)) << STS_FACET_FUNCTION;
+  StsFacetMask against = 0;
+
+  STS_FOR_EACH_FACET (facet, self->stall_facets) {
+    guint32 value = sts_facets[facet].of_run(runs, row);
+    if (sts_facets[facet].domain == STS_DOMAIN_FUNCTIONS ? !self->has_function[value]
+                                                         : !sts_filter_has(self->filter, facet, value))
+      against |= STS_FACET_BIT(facet);
+  }
+  return against;
 }
 
 /* Those that leave out running time. */
@@ -64,8 +75,10 @@ static inline gboolean sts_selection_admits_execution(const StsSelection *self) 
 /* Whether a file operation or a disk request passes the STS_FILE_FACETS. */
 static inline gboolean sts_selection_admits_transfer(const StsSelection *self, const StsItems *items,
                                                      guint32 row) {
-  return sts_filter_admits(self->filter, STS_FACET_FILE, items->name[row]) &&
-         sts_filter_admits(self->filter, STS_FACET_DIRECTION, sts_items_direction(items, row));
+  STS_FOR_EACH_FACET (facet, self->transfer_facets)
+    if (!sts_filter_has(self->filter, facet, sts_facets[facet].of_transfer(items, row)))
+      return FALSE;
+  return TRUE;
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsSelection, sts_selection_unref)

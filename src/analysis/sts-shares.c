@@ -4,8 +4,9 @@
 
 #include "sts-labels.h"
 #include "sts-order.h"
-#include "sts-progress.h"
 #include "sts-spans.h"
+
+enum { N_SMALL_VALUES = 128 };
 
 /* Adds up shares by value. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
   GArray *shares;
   GArray *covered; /* Cover, for each share */
   guint32 last_value, last_place;
+  guint32 small_places[N_SMALL_VALUES]; /* plus 1; they spare terms and cores the hashing */
 } Tally;
 
 /* How far a value's time on a thread is already counted, since spans of one name can overlap. */
@@ -28,6 +30,8 @@ static void tally_init(Tally *self) {
 }
 
 static inline guint32 tally_find(Tally *self, guint32 value) {
+  if (value < N_SMALL_VALUES && self->small_places[value] > 0)
+    return self->small_places[value] - 1;
   if (value == self->last_value && self->last_place != STS_NO_ID)
     return self->last_place;
   self->last_value = value;
@@ -36,6 +40,8 @@ static inline guint32 tally_find(Tally *self, guint32 value) {
     g_array_append_vals(self->shares, &(StsShare){.value = value}, 1);
     g_array_set_size(self->covered, self->shares->len);
   }
+  if (value < N_SMALL_VALUES)
+    self->small_places[value] = self->last_place + 1;
   return self->last_place;
 }
 
@@ -68,47 +74,48 @@ static int compare_shares(gconstpointer left, gconstpointer right) {
   return (a->value > b->value) - (a->value < b->value);
 }
 
-/* A file stays even if its operations were too short for the clock. */
-static GArray *tally_finish(Tally *self, StsFacet facet) {
-  GArray *shares = self->shares;
-  guint n_kept = shares->len;
-
+static GArray *tally_end(Tally *self) {
   sts_id_map_clear(&self->places);
   g_array_unref(self->covered);
+  return self->shares;
+}
+
+/* A file stays even if its operations were too short for the clock. */
+static GArray *tally_finish(Tally *self, StsFacet facet) {
+  GArray *shares = tally_end(self);
+  guint n_kept = shares->len;
+
   g_array_sort(shares, compare_shares);
-  while (!(STS_FACET_BIT(facet) & STS_FILE_FACETS) && n_kept > 0 &&
+  while (sts_facets[facet].subject != STS_ABOUT_TRANSFERS && n_kept > 0 &&
          g_array_index(shares, StsShare, n_kept - 1).time == 0)
     n_kept--;
   return g_array_set_size(shares, n_kept);
 }
 
-#define WANTS(facet) (facets & STS_FACET_BIT(facet))
+static inline void tally_value(Tally *tally, guint32 value, StsTime time) {
+  if (time > 0 && value != STS_LACKS_VALUE)
+    tally_add(tally, value, time);
+}
 
 /* Functions are tallied by stack here, and spread over the stacks' frames afterwards. */
 static void tally_runs(const StsSelection *selection, const StsThread *thread, StsFacetMask facets,
                        Tally *tallies) {
   StsIntervalCursor cursor = sts_interval_cursor(selection->time, thread->channel.index);
-  const StsRuns *runs = &thread->runs;
-  StsTime reasons[STS_N_REASONS] = {0};
+  StsFacetMask about_runs = facets & sts_facets_about(STS_ABOUT_RUNS),
+               about_stalls = facets & STS_STALL_FACETS;
   guint32 row, end;
 
+  if (!about_runs && !about_stalls)
+    return;
   for (sts_selection_find_runs(selection, thread->channel.index, &row, &end); row < end; row++) {
     StsTime ran = sts_interval_cursor_overlap(&cursor, sts_thread_run(thread, row));
     StsTime stalled = sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row));
 
-    if (ran > 0 && WANTS(STS_FACET_CORE) && runs->core[row] != STS_NO_CORE)
-      tally_add(&tallies[STS_FACET_CORE], runs->core[row], ran);
-    if (stalled == 0)
-      continue;
-    reasons[runs->reason[row]] += stalled;
-    if (WANTS(STS_FACET_READIER) && runs->readier[row] != STS_NO_THREAD)
-      tally_add(&tallies[STS_FACET_READIER], runs->readier[row], stalled);
-    if (WANTS(STS_FACET_FUNCTION) && runs->stack)
-      tally_add(&tallies[STS_FACET_FUNCTION], runs->stack[row], stalled);
+    STS_FOR_EACH_FACET (facet, about_runs)
+      tally_value(&tallies[facet], sts_facets[facet].of_run(&thread->runs, row), ran);
+    STS_FOR_EACH_FACET (facet, about_stalls)
+      tally_value(&tallies[facet], sts_facets[facet].of_run(&thread->runs, row), stalled);
   }
-  for (guint i = 0; WANTS(STS_FACET_REASON) && i < G_N_ELEMENTS(reasons); i++)
-    if (reasons[i] > 0)
-      tally_add(&tallies[STS_FACET_REASON], i, reasons[i]);
 }
 
 static void tally_categories(const StsSelection *selection, StsThreadId thread, Tally *tally) {
@@ -138,18 +145,13 @@ static void tally_file_operations(const StsSelection *selection, const StsThread
 
   for (guint32 row = sts_items_search(items, selection->range.start);
        row < items->table.n_rows && items->start[row] < selection->range.end; row++) {
-    const guint32 values[] = {[STS_FACET_FILE_IO] = 0,
-                              [STS_FACET_FILE] = items->name[row],
-                              [STS_FACET_DIRECTION] = sts_items_direction(items, row)};
     StsRange range = sts_items_range(items, row);
 
     if (!sts_selection_admits_transfer(selection, items, row) || !sts_interval_cursor_meets(&cursor, range))
       continue;
-    for (StsFacet facet = STS_FACET_FILE_IO; facet <= STS_FACET_DIRECTION; facet++) {
-      if (!WANTS(facet))
-        continue;
-      StsShare *share =
-          tally_add_range(&tallies[facet], values[facet], thread->channel.index, &cursor, range);
+    STS_FOR_EACH_FACET (facet, facets) {
+      StsShare *share = tally_add_range(&tallies[facet], sts_facets[facet].of_transfer(items, row),
+                                        thread->channel.index, &cursor, range);
       share->bytes = sts_add_saturating(share->bytes, STS_SPARSE_GET(items, bytes, row));
     }
   }
@@ -161,18 +163,16 @@ static void tally_thread(const StsSelection *selection, const StsThread *thread,
 
   if (time == 0)
     return;
-  if (WANTS(STS_FACET_THREAD))
-    tally_add(&tallies[STS_FACET_THREAD], thread->channel.index, time);
-  if (WANTS(STS_FACET_PROCESS) && thread->process != STS_NO_PROCESS)
-    tally_add(&tallies[STS_FACET_PROCESS], thread->process, time);
-  if (WANTS(STS_FACET_CATEGORY))
+  STS_FOR_EACH_FACET (facet, facets & sts_facets_about(STS_ABOUT_THREADS))
+    tally_value(&tallies[facet], sts_facets[facet].of_thread(thread), time);
+  if (facets & STS_FACET_BIT(STS_FACET_CATEGORY))
     tally_categories(selection, thread->channel.index, &tallies[STS_FACET_CATEGORY]);
-  if (facets & ~STS_SUMMED_FACETS & (STS_STALL_FACETS | STS_FACET_BIT(STS_FACET_CORE)))
-    tally_runs(selection, thread, facets, tallies);
-  if (WANTS(STS_FACET_MARKER) && thread->marker_tracks.table.n_rows > 0)
-    tally_spans(selection, thread, &tallies[STS_FACET_MARKER]);
+  tally_runs(selection, thread, facets & ~STS_SUMMED_FACETS, tallies);
+  STS_FOR_EACH_FACET (facet,
+                      thread->marker_tracks.table.n_rows > 0 ? facets & sts_facets_about(STS_ABOUT_SPANS) : 0)
+    tally_spans(selection, thread, &tallies[facet]);
   if (facets & STS_FILE_FACETS)
-    tally_file_operations(selection, thread, facets, tallies);
+    tally_file_operations(selection, thread, facets & STS_FILE_FACETS, tallies);
 }
 
 /* Takes @by_stack. A function counts once for a stack, however often it recurses. */
@@ -197,107 +197,128 @@ static GArray *spread_over_functions(const StsStacks *stacks, GArray *by_stack) 
   return tally_finish(&tally, STS_FACET_FUNCTION);
 }
 
-static void start_tallies(Tally *tallies, StsFacetMask facets) {
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    if (WANTS(facet))
-      tally_init(&tallies[facet]);
+/* The totals of some threads. */
+typedef struct {
+  Tally tallies[STS_N_FACETS];
+  StsTime whole[STS_N_FACETS];
+} Totals;
+
+typedef struct {
+  const StsSelection *selection;
+  const StsSelection *judge; /* if the facets are chained: the selection that has them on */
+  StsFacetMask facets;
+  StsQueryContext *context;
+  Totals totals;
+} Count;
+
+/* Counts @time for each of @facets that is the only one against it, or for all if none is. @runs is NULL for
+ * running time. */
+static inline void tally_judged(Totals *totals, StsFacetMask facets, StsFacetMask against,
+                                const StsRuns *runs, guint32 row, StsTime time) {
+  STS_FOR_EACH_FACET (facet, time > 0 ? facets : 0) {
+    if (against & ~STS_FACET_BIT(facet))
+      continue;
+    totals->whole[facet] += time;
+    tally_value(&totals->tallies[facet],
+                runs                          ? sts_facets[facet].of_run(runs, row)
+                : facet == STS_FACET_CATEGORY ? STS_CATEGORY_EXECUTION
+                                              : STS_LACKS_VALUE,
+                time);
+  }
 }
 
-static void finish_tallies(StsShares *self, Tally *tallies, StsFacetMask facets) {
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    if (WANTS(facet))
-      self->lists[facet] = tally_finish(&tallies[facet], facet);
-  if (WANTS(STS_FACET_FUNCTION))
-    self->lists[STS_FACET_FUNCTION] =
-        spread_over_functions(&self->selection->capture->stacks, self->lists[STS_FACET_FUNCTION]);
+/* For two or more facets about stalls that are all in force, with no selection made for each. */
+static void tally_chained(const Count *count, const StsThread *thread, Totals *totals) {
+  StsThreadId id = thread->channel.index;
+  StsIntervalCursor cursor = sts_interval_cursor(count->selection->time, id);
+  guint32 row, end;
+
+  tally_judged(totals, count->facets, sts_selection_judge_execution(count->judge), NULL, 0,
+               sts_selection_sum_thread(count->selection, id).execution);
+  for (sts_selection_find_runs(count->selection, id, &row, &end); row < end; row++)
+    tally_judged(totals, count->facets, sts_selection_judge_stall(count->judge, &thread->runs, row),
+                 &thread->runs, row, sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row)));
+}
+
+static void map_threads(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Count *count = data;
+  Totals *totals = part;
+
+  STS_FOR_EACH_FACET (facet, count->facets)
+    tally_init(&totals->tallies[facet]);
+  for (StsThreadId id = first; id < end && sts_query_context_check(count->context, NULL); id++) {
+    const StsThread *thread = sts_capture_thread(count->selection->capture, id);
+    if (count->judge)
+      tally_chained(count, thread, totals);
+    else
+      tally_thread(count->selection, thread, count->facets, totals->tallies);
+  }
+}
+
+static void merge_totals(gpointer part, gpointer data) {
+  Count *count = data;
+  Totals *totals = part;
+
+  STS_FOR_EACH_FACET (facet, count->facets) {
+    Tally *all = &count->totals.tallies[facet];
+    g_autoptr(GArray) shares = tally_end(&totals->tallies[facet]);
+
+    count->totals.whole[facet] += totals->whole[facet];
+    for (guint i = 0; i < shares->len; i++) {
+      const StsShare *share = &g_array_index(shares, StsShare, i);
+      StsShare *sum = tally_add(all, share->value, share->time);
+      sum->count += share->count - 1;
+      sum->bytes = sts_add_saturating(sum->bytes, share->bytes);
+    }
+  }
 }
 
 /* Fills in @facets, which @selection does not filter by, in one pass. */
-static void compute(StsShares *self, const StsSelection *selection, StsFacetMask facets,
-                    GCancellable *cancellable) {
+static void compute(StsShares *self, const StsSelection *selection, const StsSelection *judge,
+                    StsFacetMask facets, StsQueryContext *context) {
+  static const StsMapMerge over_threads = {sizeof(Totals), map_threads, merge_totals};
   const StsCapture *capture = selection->capture;
+  Count count = {selection, judge, facets, context};
   StsTime whole = sts_selection_measure(selection);
-  Tally tallies[STS_N_FACETS] = {0};
-  StsPass pass = sts_pass_begin(cancellable, capture->threads->len,
-                                sts_filter_get_active(self->selection->filter) ? 0.5 : 1);
+  gboolean is_summed = !(facets & ~STS_SUMMED_FACETS) && !sts_filter_get_active(selection->filter);
 
-  start_tallies(tallies, facets);
-  for (StsThreadId id = 0; id < capture->threads->len && sts_pass_reach(&pass, id); id++)
-    tally_thread(selection, sts_capture_thread(capture, id), facets, tallies);
-  finish_tallies(self, tallies, facets);
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    if (WANTS(facet))
-      self->whole[facet] = whole;
-}
-
-/* Counts @time for each of @facets that is the only one against it, or for all if none is. A value of
- * STS_NO_THREAD, in any facet, is none. */
-static inline void tally_judged(StsShares *self, Tally *tallies, StsFacetMask facets, StsFacetMask against,
-                                const guint32 *values, StsTime time) {
-  for (StsFacet facet = STS_FACET_CATEGORY; time > 0 && facet <= STS_FACET_FUNCTION; facet++) {
-    if (!WANTS(facet) || against & ~STS_FACET_BIT(facet))
-      continue;
-    self->whole[facet] += time;
-    if (values[facet] != STS_NO_THREAD)
-      tally_add(&tallies[facet], values[facet], time);
+  STS_FOR_EACH_FACET (facet, facets)
+    tally_init(&count.totals.tallies[facet]);
+  sts_query_context_map(context, capture->threads->len,
+                        is_summed ? capture->threads->len : sts_selection_estimate_events(selection),
+                        sts_filter_get_active(self->selection->filter) ? 0.5 : 1, &over_threads, &count);
+  STS_FOR_EACH_FACET (facet, facets) {
+    self->whole[facet] = judge ? count.totals.whole[facet] : whole;
+    self->lists[facet] = tally_finish(&count.totals.tallies[facet], facet);
+    if (sts_facets[facet].domain == STS_DOMAIN_FUNCTIONS)
+      self->lists[facet] = spread_over_functions(&capture->stacks, self->lists[facet]);
   }
 }
 
-/* Fills in two or more facets about stalls that are all in force, with no selection made for each. */
-static void compute_chained(StsShares *self, StsFacetMask facets, GCancellable *cancellable) {
-  static const guint32 running[STS_N_FACETS] = {[STS_FACET_CATEGORY] = STS_CATEGORY_EXECUTION,
-                                                [STS_FACET_REASON] = STS_NO_THREAD,
-                                                [STS_FACET_READIER] = STS_NO_THREAD,
-                                                [STS_FACET_FUNCTION] = STS_NO_THREAD};
-  g_autoptr(StsSelection) context = sts_selection_without(self->selection, STS_STALL_FACETS);
-  StsFacetMask against_running = sts_selection_judge_execution(self->selection);
-  Tally tallies[STS_N_FACETS] = {0};
-  StsPass pass = sts_pass_begin(cancellable, context->time->n_threads, 0.8);
-
-  start_tallies(tallies, facets);
-  for (StsThreadId id = 0; id < context->time->n_threads && sts_pass_reach(&pass, id); id++) {
-    const StsThread *thread = sts_capture_thread(context->capture, id);
-    const StsRuns *runs = &thread->runs;
-    StsIntervalCursor cursor = sts_interval_cursor(context->time, id);
-    guint32 row, end;
-
-    tally_judged(self, tallies, facets, against_running, running,
-                 sts_selection_sum_thread(context, id).execution);
-    for (sts_selection_find_runs(context, id, &row, &end); row < end; row++) {
-      const guint32 values[] = {[STS_FACET_CATEGORY] = runs->category[row],
-                                [STS_FACET_REASON] = runs->reason[row],
-                                [STS_FACET_READIER] = runs->readier[row],
-                                [STS_FACET_FUNCTION] = STS_SPARSE_GET(runs, stack, row)};
-      tally_judged(self, tallies, facets, sts_selection_judge_stall(self->selection, runs, row), values,
-                   sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row)));
-    }
-  }
-  finish_tallies(self, tallies, facets);
-}
-
-StsShares *sts_shares_new(StsSelection *selection, StsFacetMask facets, GCancellable *cancellable) {
+StsShares *sts_shares_new(StsSelection *selection, StsFacetMask facets, StsQueryContext *context,
+                          GError **error) {
   StsShares *self = g_atomic_rc_box_new0(StsShares);
   StsFacetMask active = sts_filter_get_active(selection->filter);
 
   self->selection = sts_selection_ref(selection);
-  compute(self, selection, facets & ~active, cancellable);
+  compute(self, selection, NULL, facets & ~active, context);
   StsFacetMask chained = facets & active & STS_STALL_FACETS;
   if (__builtin_popcount(chained) > 1) {
-    compute_chained(self, chained, cancellable);
+    g_autoptr(StsSelection) others = sts_selection_without(selection, STS_STALL_FACETS, context);
+    compute(self, others, selection, chained, context);
     facets &= ~chained;
   }
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
-    if (!(WANTS(facet) & active))
-      continue;
-    g_autoptr(StsSelection) others = sts_selection_without(selection, STS_FACET_BIT(facet));
-    compute(self, others, STS_FACET_BIT(facet), cancellable);
+  STS_FOR_EACH_FACET (facet, facets & active) {
+    g_autoptr(StsSelection) others = sts_selection_without(selection, STS_FACET_BIT(facet), context);
+    compute(self, others, NULL, STS_FACET_BIT(facet), context);
   }
 
   /* Choosing a file or a direction does not shrink the time that their percentages are of. */
-  g_autoptr(StsSelection) any_file = sts_selection_without(selection, STS_FILE_FACETS);
-  self->whole[STS_FACET_FILE_IO] = self->whole[STS_FACET_FILE] = self->whole[STS_FACET_DIRECTION] =
-      sts_selection_measure(any_file);
-  return self;
+  g_autoptr(StsSelection) any_file = sts_selection_without(selection, STS_FILE_FACETS, context);
+  StsTime whole = sts_selection_measure(any_file);
+  STS_FOR_EACH_FACET (facet, STS_FILE_FACETS)
+    self->whole[facet] = whole;
+  return sts_query_context_finish(context, self, sts_shares_unref, error);
 }
 
 StsShares *sts_shares_ref(StsShares *self) {
@@ -349,8 +370,10 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
 
 StsSheet *sts_shares_list(StsShares *self, StsFacet facet) {
   const StsSheetColumn columns[] = {
-      {"path", sts_facets[facet].label, STS_VALUE_TEXT}, {"time_ns", N_("Time"), STS_VALUE_DURATION},
-      {"percent", N_("Share"), STS_VALUE_PERCENT},       {"operations", N_("Operations"), STS_VALUE_COUNT},
+      {"path", sts_facets[facet].term.label, STS_VALUE_TEXT},
+      {"time_ns", N_("Time"), STS_VALUE_DURATION},
+      {"percent", N_("Share"), STS_VALUE_PERCENT},
+      {"operations", N_("Operations"), STS_VALUE_COUNT},
       {"bytes", N_("Bytes"), STS_VALUE_BYTES},
   };
 

@@ -22,7 +22,8 @@ typedef struct {
 #define STS_SUMMED_FACETS \
   (STS_FACET_BIT(STS_FACET_PROCESS) | STS_FACET_BIT(STS_FACET_THREAD) | STS_FACET_BIT(STS_FACET_CATEGORY))
 
-StsShares *sts_shares_new(StsSelection *selection, StsFacetMask facets, GCancellable *cancellable);
+StsShares *sts_shares_new(StsSelection *selection, StsFacetMask facets, StsQueryContext *context,
+                          GError **error);
 StsShares *sts_shares_ref(StsShares *self);
 void sts_shares_unref(StsShares *self);
 

@@ -1,7 +1,6 @@
 #include "sts-sheet.h"
 
 #include "sts-order.h"
-#include "sts-progress.h"
 
 StsSheet *sts_sheet_new(StsCapture *capture, const StsSheetColumn *columns, guint n_columns, guint32 n_rows,
                         StsSheetCellFunc cell, gpointer source, GDestroyNotify free_source) {
@@ -114,24 +113,27 @@ static void rank_labels(const StsSheet *self, StsValueType type, gint64 *keys) {
       keys[row] = ranks[keys[row]];
 }
 
-StsSheet *sts_sheet_sort(StsSheet *self, guint column, gboolean descending) {
+StsSheet *sts_sheet_sort(StsSheet *self, guint column, gboolean descending, StsQueryContext *context,
+                         GError **error) {
   StsValueType type = STS_VALUE_NULL; /* in a tree, it can differ from level to level */
-  StsPass pass = sts_pass_begin(NULL, self->n_rows, 0.6);
+  StsPass pass = sts_pass_begin(context, self->n_rows, 0.6);
 
-  if (!sts_pass_make_room(&pass, self->n_rows, STS_ORDER_WORKING_SIZE + sizeof(gint64)))
-    return sts_sheet_ref(self);
+  sts_pass_make_room(&pass, self->n_rows, STS_ORDER_WORKING_SIZE + sizeof(gint64));
+  if (!sts_query_context_check(context, error))
+    return NULL;
   g_autofree gint64 *keys = g_new(gint64, self->n_rows);
   /* Percentages are not negative, so their bits order as they do. */
   for (guint32 row = 0; row < self->n_rows; row++) {
-    if (!sts_pass_tick(&pass, row))
-      return sts_sheet_ref(self);
+    if (!sts_pass_tick(&pass, row) && !sts_query_context_check(context, error))
+      return NULL;
     StsValue value = sts_sheet_get(self, row, column);
     keys[row] = value.type == STS_VALUE_NULL ? STS_ORDER_LAST : value.number;
     type = MAX(type, value.type);
   }
   if (sts_value_type_is_text(type))
     rank_labels(self, type, keys);
-  return sts_sheet_pick(self, sts_order_by_keys(keys, self->n_rows, descending), self->n_rows);
+  guint32 *order = sts_order_by_keys(keys, self->n_rows, descending, context);
+  return sts_query_context_finish(context, sts_sheet_pick(self, order, self->n_rows), sts_sheet_unref, error);
 }
 
 int sts_sheet_find_column(const StsSheet *self, const char *name) {

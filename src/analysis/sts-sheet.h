@@ -2,6 +2,7 @@
  * the command line's output are all views of one, so they sort and export alike. */
 #pragma once
 
+#include "sts-query-context.h"
 #include "sts-value.h"
 
 typedef struct {
@@ -55,7 +56,8 @@ StsSheet *sts_sheet_list_children(StsSheet *self, guint32 source_row);
 char *sts_sheet_label(const StsSheet *self, guint32 source_row, guint column);
 
 /* A stable sort, with nulls last. */
-StsSheet *sts_sheet_sort(StsSheet *self, guint column, gboolean descending);
+StsSheet *sts_sheet_sort(StsSheet *self, guint column, gboolean descending, StsQueryContext *context,
+                         GError **error);
 
 /* The first @n_rows rows. */
 StsSheet *sts_sheet_head(StsSheet *self, guint32 n_rows);

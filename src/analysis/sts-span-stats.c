@@ -4,7 +4,6 @@
 
 #include "sts-list.h"
 #include "sts-order.h"
-#include "sts-progress.h"
 
 const StsTerm sts_measures[] = {
     [STS_MEASURE_DURATION] = {"duration", N_("Duration")},
@@ -103,15 +102,18 @@ static int compare_totals(gconstpointer left, gconstpointer right) {
   return (a->total < b->total) - (a->total > b->total);
 }
 
-StsSheet *sts_span_stats_new(StsSelection *selection, GCancellable *cancellable) {
+StsSheet *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, GError **error) {
   const StsCapture *capture = selection->capture;
-  g_autoptr(GArray) markers = sts_list_collect(selection, STS_ITEMS_MARKERS, cancellable);
+  g_autoptr(GArray) markers = sts_list_collect(selection, STS_ITEMS_MARKERS, context, error);
+
+  if (!markers)
+    return NULL;
   g_auto(StsIdMap) places = {0};
   GArray *names = g_array_new(FALSE, FALSE, sizeof(StsSpanStats));
 
   g_array_set_clear_func(names, clear_stats);
-  sts_list_sort_by_time(capture, markers);
-  StsPass pass = sts_pass_begin(cancellable, markers->len, 0.9);
+  sts_list_sort_by_time(capture, markers, context);
+  StsPass pass = sts_pass_begin(context, markers->len, 0.9);
   for (guint i = 0; i < markers->len && sts_pass_tick(&pass, i); i++) {
     StsElement element = g_array_index(markers, StsElement, i);
     const StsItems *items = sts_element_items(capture, element);
@@ -139,8 +141,9 @@ StsSheet *sts_span_stats_new(StsSelection *selection, GCancellable *cancellable)
   memcpy(shown, columns, sizeof columns);
   shown[COLUMN_OPEN].label = has_open ? columns[COLUMN_OPEN].label : NULL;
   shown[COLUMN_UNKNOWN].label = has_unknown ? columns[COLUMN_UNKNOWN].label : NULL;
-  return sts_sheet_new(selection->capture, shown, G_N_ELEMENTS(shown), names->len, get_cell,
-                       g_memdup2(&(Source){capture, names}, sizeof(Source)), source_free);
+  StsSheet *sheet = sts_sheet_new(selection->capture, shown, G_N_ELEMENTS(shown), names->len, get_cell,
+                                  g_memdup2(&(Source){capture, names}, sizeof(Source)), source_free);
+  return sts_query_context_finish(context, sheet, sts_sheet_unref, error);
 }
 
 StsTime sts_span_stats_bound(const StsSpanStats *self, StsMeasure measure, guint percentile) {

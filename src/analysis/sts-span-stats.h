@@ -30,7 +30,7 @@ typedef struct {
 } StsSpanStats;
 
 /* A row for each name, the largest total first. */
-StsSheet *sts_span_stats_new(StsSelection *selection, GCancellable *cancellable);
+StsSheet *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, GError **error);
 
 /* Lives as long as @sheet. */
 const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 source_row);

@@ -123,12 +123,13 @@ StsSheet *sts_summary_flatten(StsSummary *self) {
                        self->groups->len - flat->first_leaf, get_flat_cell, flat, flat_free);
 }
 
-StsSheet *sts_summary_list_instances(const StsSummary *self, guint32 index) {
+StsSheet *sts_summary_list_instances(const StsSummary *self, guint32 index, StsQueryContext *context,
+                                     GError **error) {
   const StsGroup *group = sts_summary_group(self, index);
   GArray *elements = g_array_sized_new(FALSE, FALSE, sizeof(StsElement), group->count);
 
   for (guint32 i = 0; i < group->count; i++)
     g_array_append_val(elements,
                        g_array_index(self->elements, StsElement, self->order[group->first_item + i]));
-  return sts_list_new_for_elements(self->selection, self->type, elements);
+  return sts_list_new_for_elements(self->selection, self->type, elements, context, error);
 }

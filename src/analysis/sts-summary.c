@@ -5,7 +5,6 @@
 #include "sts-labels.h"
 #include "sts-list.h"
 #include "sts-order.h"
-#include "sts-progress.h"
 
 typedef struct {
   StsThreadId readier;
@@ -81,15 +80,15 @@ static void number_keys(Builder *self, guint32 index, StsElement element, StsEle
 }
 
 /* Reads all that is needed of each element in one pass, which follows the capture's columns. */
-static void read_elements(Builder *self, GCancellable *cancellable) {
+static void read_elements(Builder *self, StsQueryContext *context) {
   StsSelection *selection = self->summary->selection;
   const StsCapture *capture = selection->capture;
-  g_autoptr(StsSelection) context = sts_list_get_context(selection, self->summary->type);
+  g_autoptr(StsSelection) backdrop = sts_list_get_backdrop(selection, self->summary->type, context);
   g_autofree StsIntervalCursor *cursors = g_new(StsIntervalCursor, capture->threads->len);
 
   for (StsThreadId id = 0; id < capture->threads->len; id++)
-    cursors[id] = sts_interval_cursor(context->time, id);
-  StsPass pass = sts_pass_begin(cancellable, self->summary->elements->len, 0.6);
+    cursors[id] = sts_interval_cursor(backdrop->time, id);
+  StsPass pass = sts_pass_begin(context, self->summary->elements->len, 0.6);
   for (guint32 i = 0; i < self->summary->elements->len && sts_pass_tick(&pass, i); i++) {
     StsElement element = g_array_index(self->summary->elements, StsElement, i);
     StsElement subject =
@@ -111,7 +110,7 @@ static void read_elements(Builder *self, GCancellable *cancellable) {
       StsThreadId thread = sts_element_thread(capture, element);
       StsRange range = sts_element_range(capture, element);
       self->time[i] = sts_is_thread(thread) ? sts_interval_cursor_overlap(&cursors[thread], range)
-                                            : sts_range_overlap(context->range, range);
+                                            : sts_range_overlap(backdrop->range, range);
     }
   }
 }
@@ -221,7 +220,7 @@ static void split_group(Builder *self, guint32 index, guint depth, guint32 *chil
   g_qsort_with_data(children, (int)parent.n_children, sizeof *children, compare_groups, NULL);
 }
 
-static void build(StsSummary *summary, GCancellable *cancellable) {
+static void build(StsSummary *summary, StsQueryContext *context) {
   guint32 n_elements = summary->elements->len, n_dimensions = summary->dimensions->len, level_start = 0;
   g_autofree Dimension *dimensions = g_new0(Dimension, n_dimensions + 1);
   g_autofree StsTime *time = g_new0(StsTime, n_elements);
@@ -237,10 +236,10 @@ static void build(StsSummary *summary, GCancellable *cancellable) {
                                     {0},
                                     g_array_new(FALSE, FALSE, sizeof(StsValue)),
                                     g_new0(guint32, n_elements)};
-  read_elements(&builder, cancellable);
+  read_elements(&builder, context);
   for (guint depth = 0; depth < n_dimensions; depth++) {
     g_autofree guint32 *child_of_key = g_new0(guint32, dimensions[depth].values->len);
-    StsPass pass = sts_pass_begin(cancellable, n_elements, 1.0 / (n_dimensions - depth));
+    StsPass pass = sts_pass_begin(context, n_elements, 1.0 / (n_dimensions - depth));
     guint32 n_done = 0;
 
     for (guint32 level_end = summary->groups->len; level_start < level_end && sts_pass_reach(&pass, n_done);
@@ -256,21 +255,24 @@ static void build(StsSummary *summary, GCancellable *cancellable) {
 }
 
 StsSummary *sts_summary_new(StsSelection *selection, StsItemType type, const StsField *const *dimensions,
-                            guint n_dimensions, GCancellable *cancellable) {
-  StsSummary *self = g_atomic_rc_box_new0(StsSummary);
+                            guint n_dimensions, StsQueryContext *context, GError **error) {
+  GArray *elements = sts_list_collect(selection, type, context, error);
 
+  if (!elements)
+    return NULL;
+  StsSummary *self = g_atomic_rc_box_new0(StsSummary);
   self->selection = sts_selection_ref(selection);
   self->type = type;
   self->dimensions = g_ptr_array_new();
   for (guint i = 0; i < n_dimensions; i++)
     g_ptr_array_add(self->dimensions, (gpointer)dimensions[i]);
-  self->elements = sts_list_collect(selection, type, cancellable);
+  self->elements = elements;
   self->order = g_new0(guint32, self->elements->len);
   self->groups = g_array_new(FALSE, FALSE, sizeof(StsGroup));
   g_array_append_vals(self->groups, &(StsGroup){.count = self->elements->len}, 1);
   if (self->elements->len > 0)
-    build(self, cancellable);
-  return self;
+    build(self, context);
+  return sts_query_context_finish(context, self, sts_summary_unref, error);
 }
 
 StsSummary *sts_summary_ref(StsSummary *self) {

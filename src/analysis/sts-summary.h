@@ -31,9 +31,8 @@ typedef struct {
   guint32 *order;   /* indexes the elements; those of a group are together */
 } StsSummary;
 
-/* If cancelled, the result is incomplete. */
 StsSummary *sts_summary_new(StsSelection *selection, StsItemType type, const StsField *const *dimensions,
-                            guint n_dimensions, GCancellable *cancellable);
+                            guint n_dimensions, StsQueryContext *context, GError **error);
 StsSummary *sts_summary_ref(StsSummary *self);
 void sts_summary_unref(StsSummary *self);
 
@@ -59,6 +58,7 @@ enum {
 StsSheet *sts_summary_flatten(StsSummary *self);
 
 /* A list, as in sts-list.h, of a group's items. */
-StsSheet *sts_summary_list_instances(const StsSummary *self, guint32 index);
+StsSheet *sts_summary_list_instances(const StsSummary *self, guint32 index, StsQueryContext *context,
+                                     GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsSummary, sts_summary_unref)

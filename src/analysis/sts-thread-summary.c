@@ -2,8 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "sts-progress.h"
-
 static const StsSheetColumn columns[] = {
     {"thread", N_("Thread"), STS_VALUE_THREAD},
     {"execution_ns", N_("Execution"), STS_VALUE_DURATION},
@@ -58,10 +56,10 @@ static int compare_execution(gconstpointer left, gconstpointer right) {
   return (a->sums.execution < b->sums.execution) - (a->sums.execution > b->sums.execution);
 }
 
-StsSheet *sts_thread_summary_new(StsSelection *selection, GCancellable *cancellable) {
+StsSheet *sts_thread_summary_new(StsSelection *selection, StsQueryContext *context, GError **error) {
   StsCapture *capture = selection->capture;
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(StsThreadSummary));
-  StsPass pass = sts_pass_begin(cancellable, capture->threads->len, 1);
+  StsPass pass = sts_pass_begin(context, capture->threads->len, 1);
 
   for (StsThreadId id = 0; id < capture->threads->len && sts_pass_reach(&pass, id); id++) {
     StsThreadSummary summary = {id, sts_selection_measure_thread(selection, id)};
@@ -72,8 +70,9 @@ StsSheet *sts_thread_summary_new(StsSelection *selection, GCancellable *cancella
     g_array_append_val(rows, summary);
   }
   g_array_sort(rows, compare_execution);
-  return sts_sheet_new(capture, columns, G_N_ELEMENTS(columns), rows->len, get_cell, rows,
-                       (GDestroyNotify)g_array_unref);
+  StsSheet *sheet = sts_sheet_new(capture, columns, G_N_ELEMENTS(columns), rows->len, get_cell, rows,
+                                  (GDestroyNotify)g_array_unref);
+  return sts_query_context_finish(context, sheet, sts_sheet_unref, error);
 }
 
 const StsThreadSummary *sts_thread_summary_get(const StsSheet *sheet, guint32 source_row) {

@@ -7,11 +7,10 @@
 #include "sts-devices.h"
 #include "sts-labels.h"
 #include "sts-order.h"
-#include "sts-progress.h"
 
 struct _StsWhy {
   StsCapture *capture;
-  StsEffort effort;
+  StsStepBudget budget;
   StsChain *chain;
   StsActivity *activity;
   StsCoreHolders *holders;
@@ -26,12 +25,12 @@ struct _StsWhy {
   guint n_given;
 };
 
-StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, GCancellable *cancellable) {
+StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, StsQueryContext *context) {
   StsWhy *self = g_new(StsWhy, 1);
 
   *self = (StsWhy){capture,
-                   sts_effort_begin(cancellable, capture->counts.events),
-                   sts_chain_new(capture, &self->effort),
+                   sts_step_budget_begin(context, capture->counts.events),
+                   sts_chain_new(capture, &self->budget),
                    sts_activity_new(capture, bounds),
                    sts_core_holders_new(capture),
                    .causes = g_array_new(FALSE, FALSE, sizeof(StsCause)),
@@ -102,7 +101,7 @@ static StsStringId find_awaited_path(StsWhy *self, StsElement stall) {
   StsElement item = sts_element_file_operation(capture, stall);
 
   if (item.kind == STS_ELEMENT_NONE && sts_capture_is_from_windows(capture) &&
-      sts_effort_spend(&self->effort, self->n_search_steps))
+      sts_step_budget_spend(&self->budget, self->n_search_steps))
     item = sts_element_awaited(capture, stall, STS_ELEMENT_DISK_REQUEST);
   return item.kind == STS_ELEMENT_NONE ? STS_NO_STRING : sts_element_items(capture, item)->name[item.row];
 }
@@ -209,7 +208,7 @@ static const char *find_device(StsWhy *self, const StsCause *cause) {
   const StsCapture *capture = self->capture;
 
   if ((cause->kind != STS_CAUSE_DISK && cause->kind != STS_CAUSE_GPU) ||
-      !sts_effort_spend(&self->effort, self->n_search_steps))
+      !sts_step_budget_spend(&self->budget, self->n_search_steps))
     return "";
   StsElement item =
       sts_element_awaited(capture, cause->longest,
@@ -217,42 +216,44 @@ static const char *find_device(StsWhy *self, const StsCause *cause) {
   return item.kind == STS_ELEMENT_NONE ? "" : sts_capture_track(capture, item.owner)->channel.name;
 }
 
-static StsSheet *finish(StsWhy *self) {
+static StsSheet *finish(StsWhy *self, GError **error) {
+  if (!sts_query_context_check(self->budget.context, error))
+    return NULL;
   Source source = {self->capture, g_array_ref(self->causes), g_ptr_array_new_with_free_func(g_free),
                    self->total};
 
-  if (!sts_pass_reach(&self->pass, self->total))
-    g_array_set_size(self->causes, 0);
+  sts_pass_reach(&self->pass, self->total);
   g_array_sort(self->causes, compare_times);
   for (guint i = 0; i < self->causes->len; i++) {
     StsCause *cause = &g_array_index(self->causes, StsCause, i);
     cause->device = find_device(self, cause);
-    if (cause->kind == STS_CAUSE_PREEMPTION && sts_effort_check(&self->effort))
+    if (cause->kind == STS_CAUSE_PREEMPTION && sts_step_budget_check(&self->budget))
       cause->holder = sts_core_holders_find_longest(self->holders, cause->number, &cause->held);
     g_ptr_array_add(source.labels, sts_cause_label(self->capture, cause));
   }
-  return sts_sheet_new(self->capture, columns, G_N_ELEMENTS(columns), self->causes->len, get_cell,
-                       g_memdup2(&source, sizeof source), source_free);
+  StsSheet *sheet = sts_sheet_new(self->capture, columns, G_N_ELEMENTS(columns), self->causes->len, get_cell,
+                                  g_memdup2(&source, sizeof source), source_free);
+  return sts_query_context_finish(self->budget.context, sheet, sts_sheet_unref, error);
 }
 
-StsSheet *sts_why_explain(StsSelection *selection, GCancellable *cancellable) {
-  g_autoptr(StsWhy) why = sts_why_new(selection->capture, selection->range, cancellable);
+StsSheet *sts_why_explain(StsSelection *selection, StsQueryContext *context, GError **error) {
+  g_autoptr(StsWhy) why = sts_why_new(selection->capture, selection->range, context);
   const StsThreadTime *time = selection->time;
 
-  why->pass = sts_pass_begin(cancellable, sts_selection_measure(selection), 0.95);
+  why->pass = sts_pass_begin(context, sts_selection_measure(selection), 0.95);
   for (StsThreadId thread = 0; thread < time->n_threads && sts_pass_reach(&why->pass, why->total); thread++)
     for (guint32 row = time->first[thread]; row < time->first[thread + 1]; row++)
       sts_why_add(why, thread, (StsRange){time->start[row], time->end[row]}, NULL, NULL);
-  return finish(why);
+  return finish(why, error);
 }
 
 StsSheet *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRange range,
-                                GCancellable *cancellable) {
-  g_autoptr(StsWhy) why = sts_why_new(capture, range, cancellable);
+                                StsQueryContext *context, GError **error) {
+  g_autoptr(StsWhy) why = sts_why_new(capture, range, context);
 
-  why->pass = sts_pass_begin(cancellable, sts_range_length(range), 0.95);
+  why->pass = sts_pass_begin(context, sts_range_length(range), 0.95);
   sts_why_add(why, thread, range, NULL, NULL);
-  return finish(why);
+  return finish(why, error);
 }
 
 const StsCause *sts_why_get_cause(const StsSheet *sheet, guint32 source_row) {

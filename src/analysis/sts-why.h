@@ -30,16 +30,16 @@ typedef struct _StsWhy StsWhy;
 typedef void (*StsWhyFunc)(guint32 number, const StsCause *cause, const StsChainEnd *end, gpointer data);
 
 /* All ranges must lie within @bounds. */
-StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, GCancellable *cancellable);
+StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, StsQueryContext *context);
 void sts_why_free(StsWhy *self);
 
 /* @func can be NULL. */
 void sts_why_add(StsWhy *self, StsThreadId thread, StsRange range, StsWhyFunc func, gpointer data);
 
 /* A row for each cause, largest first. */
-StsSheet *sts_why_explain(StsSelection *selection, GCancellable *cancellable);
+StsSheet *sts_why_explain(StsSelection *selection, StsQueryContext *context, GError **error);
 StsSheet *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRange range,
-                                GCancellable *cancellable);
+                                StsQueryContext *context, GError **error);
 
 /* Lives as long as @sheet. */
 const StsCause *sts_why_get_cause(const StsSheet *sheet, guint32 source_row);

@@ -14,10 +14,12 @@ struct _StsCallTreePane {
 
 G_DEFINE_FINAL_TYPE(StsCallTreePane, sts_call_tree_pane, STS_TYPE_TABLE_PANE)
 
-static StsSheet *make_tree(StsSelection *selection, gconstpointer options, GCancellable *cancellable) {
-  g_autoptr(StsCallTree) tree = sts_call_tree_new(selection, *(const StsTreeOptions *)options, cancellable);
+static StsSheet *make_tree(StsSelection *selection, gconstpointer options, StsQueryContext *context,
+                           GError **error) {
+  g_autoptr(StsCallTree) tree =
+      sts_call_tree_new(selection, *(const StsTreeOptions *)options, context, error);
 
-  return sts_call_tree_list(tree);
+  return tree ? sts_call_tree_list(tree) : NULL;
 }
 
 static void refresh(StsPane *pane, StsChange changes) {

@@ -47,19 +47,21 @@ static void clear_job(gpointer data) {
   g_clear_pointer(&job->before, g_free);
 }
 
-static void run_job(gpointer data, GCancellable *cancellable) {
+static void run_job(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
-  g_autoptr(StsSelection) own = sts_selection_new(job->own, job->own_filter);
-  g_autoptr(StsSelection) other = sts_selection_new(job->other, job->other_filter);
+  g_autoptr(StsSelection) own = sts_selection_new(job->own, job->own_filter, context, error);
+  g_autoptr(StsSelection) other =
+      own ? sts_selection_new(job->other, job->other_filter, context, error) : NULL;
   StsSelection *before = job->own_side == STS_BEFORE ? own : other, *after = before == own ? other : own;
   StsTreeOptions options = {STS_TREE_STALLS, .hide_system = TRUE};
 
-  job->changes = sts_compare(before, after, job->topic, cancellable);
-  if (job->topic != STS_TOPIC_STACKS || g_cancellable_is_cancelled(cancellable))
+  job->changes = other ? sts_compare(before, after, job->topic, context, error) : NULL;
+  if (job->topic != STS_TOPIC_STACKS || !job->changes)
     return;
-  g_autoptr(StsCallTree) earlier = sts_call_tree_new(before, options, cancellable);
-  job->tree = sts_call_tree_new(after, options, cancellable);
-  job->before = sts_compare_trees(job->tree, earlier);
+  g_autoptr(StsCallTree) earlier = sts_call_tree_new(before, options, context, error);
+  job->tree = earlier ? sts_call_tree_new(after, options, context, error) : NULL;
+  if (job->tree)
+    job->before = sts_compare_trees(job->tree, earlier);
 }
 
 static void show_graph(StsTablePane *table, StsSheet *changes) {

@@ -31,7 +31,7 @@ static void append_row(const StsSheet *sheet, guint32 source_row, GString *text)
   g_string_append_c(text, '\n');
 }
 
-static void run_job(gpointer data, GCancellable *cancellable) {
+static void run_job(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
 
   if (job->has_header)

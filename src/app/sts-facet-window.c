@@ -27,13 +27,13 @@ typedef struct {
   char *when_empty;
 } Job;
 
-static void run_job(gpointer data, GCancellable *cancellable) {
+static void run_job(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
   g_autoptr(StsSheet) all = sts_shares_list(job->shares, job->facet);
   g_autofree char *folded = g_utf8_casefold(job->text, -1);
   guint32 *rows = g_new(guint32, all->n_rows), n_rows = 0;
 
-  for (guint32 row = 0; row < all->n_rows && !g_cancellable_is_cancelled(cancellable); row++) {
+  for (guint32 row = 0; row < all->n_rows && sts_query_context_check(context, NULL); row++) {
     g_autofree char *label = *folded ? sts_sheet_label(all, row, 0) : NULL;
     if (!label || sts_search_matches(label, folded))
       rows[n_rows++] = row;
@@ -42,7 +42,8 @@ static void run_job(gpointer data, GCancellable *cancellable) {
   if (all->n_rows > 0)
     job->when_empty = g_strdup_printf(_("Nothing in the list holds “%s”."), job->text);
   else if (job->facet == STS_FACET_FILE)
-    job->when_empty = sts_list_explain_empty(job->shares->selection, STS_ITEMS_FILE_OPERATIONS, cancellable);
+    job->when_empty =
+        sts_list_explain_empty(job->shares->selection, STS_ITEMS_FILE_OPERATIONS, context, error);
   else
     job->when_empty = g_strdup(_("None in the selection"));
 }
@@ -235,8 +236,9 @@ static void sts_facet_pane_init(StsFacetPane *self) {
 GtkWindow *sts_facet_window_new(GtkWindow *parent, StsSession *session, StsFacet facet) {
   StsFacetPane *pane = g_object_new(STS_TYPE_FACET_PANE, NULL);
   GtkWindow *window = g_object_new(
-      ADW_TYPE_WINDOW, "title", facet == STS_FACET_FILE ? _("File I/O") : sts_term_label(&sts_facets[facet]),
-      "transient-for", parent, "default-width", 720, "default-height", 440, "content", pane, NULL);
+      ADW_TYPE_WINDOW, "title",
+      facet == STS_FACET_FILE ? _("File I/O") : sts_term_label(&sts_facets[facet].term), "transient-for",
+      parent, "default-width", 720, "default-height", 440, "content", pane, NULL);
 
   pane->facet = facet;
   pane->pane.facets = STS_FACET_BIT(facet);

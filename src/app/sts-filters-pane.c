@@ -84,7 +84,7 @@ static void on_range_entered(StsFiltersPane *self) {
 }
 
 static void add_facet(GtkBox *card, StsFacet facet, guint n_rows) {
-  gtk_box_append(card, sts_expander_new(sts_label_new(sts_term_label(&sts_facets[facet]), "heading"),
+  gtk_box_append(card, sts_expander_new(sts_label_new(sts_term_label(&sts_facets[facet].term), "heading"),
                                         sts_facet_list_new(facet, n_rows), TRUE));
 }
 
@@ -106,8 +106,8 @@ static void sts_filters_pane_init(StsFiltersPane *self) {
 
   gtk_widget_init_template(GTK_WIDGET(self));
   gtk_box_append(self->file_card, sts_facet_list_new(STS_FACET_FILE_IO, 1));
-  add_facet(self->file_card, STS_FACET_FILE, N_ROWS);
-  add_facet(self->file_card, STS_FACET_DIRECTION, STS_N_DIRECTIONS + 1);
-  for (StsFacet facet = 0; facet < STS_FACET_FILE_IO; facet++)
+  STS_FOR_EACH_FACET (facet, STS_FILE_FACETS & ~STS_FACET_BIT(STS_FACET_FILE_IO))
+    add_facet(self->file_card, facet, facet == STS_FACET_DIRECTION ? STS_N_DIRECTIONS + 1 : N_ROWS);
+  STS_FOR_EACH_FACET (facet, STS_ALL_FACETS & ~STS_FILE_FACETS)
     add_facet(self->other_card, facet, facet == STS_FACET_CATEGORY ? STS_N_CATEGORIES + 1 : N_ROWS);
 }

@@ -33,12 +33,13 @@ typedef struct {
   StsSheet *findings;
 } Job;
 
-static void run_job(gpointer data, GCancellable *cancellable) {
+static void run_job(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
   g_autoptr(StsFilter) everything = sts_filter_new();
-  g_autoptr(StsSelection) selection = sts_selection_new(job->capture, everything);
+  g_autoptr(StsSelection) selection = sts_selection_new(job->capture, everything, context, error);
 
-  job->findings = sts_findings_new(selection, job->target, cancellable);
+  if (selection)
+    job->findings = sts_findings_new(selection, job->target, context, error);
 }
 
 static void shown(StsTablePane *table, StsSheet *sheet) {

@@ -4,8 +4,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "sts-progress.h"
-
 enum {
   SLOW_MS = 400,
   WATCH_MS = 100,
@@ -24,7 +22,8 @@ typedef struct {
   Stage stage;
   guint id;
   gint64 began;
-  gboolean is_abandoned; /* by its owner or the user, as opposed to refusing by itself */
+  StsQueryContext *context;
+  GError *error;
 } Work;
 
 static GQueue works;
@@ -62,6 +61,8 @@ static void work_free(gpointer data) {
 
   work->type->clear(work->job);
   g_object_unref(work->cancellable);
+  sts_query_context_free(work->context);
+  g_clear_error(&work->error);
   g_free(work->job);
   g_free(work);
 }
@@ -111,7 +112,7 @@ GArray *sts_query_list_slow(void) {
     if (is_slow(work))
       g_array_append_vals(slow,
                           &(StsSlowQuery){work->id, work->owner, _(work->type->activity),
-                                          sts_progress_get_fraction(STS_PROGRESS(work->cancellable))},
+                                          sts_query_context_get_fraction(work->context)},
                           1);
   }
   return slow;
@@ -130,10 +131,8 @@ static gpointer run_in_thread(gpointer data) {
 
   if (work->type->activity)
     setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
-  g_cancellable_push_current(work->cancellable);
   if (!g_cancellable_is_cancelled(work->cancellable))
-    work->type->run(work->job, work->cancellable);
-  g_cancellable_pop_current(work->cancellable);
+    work->type->run(work->job, work->context, &work->error);
   g_task_return_boolean(task, TRUE);
   return NULL;
 }
@@ -144,13 +143,13 @@ static void on_ended(GObject *source, GAsyncResult *result, gpointer data) {
   Work *work = data;
 
   g_queue_remove(&works, work);
-  if (!work->is_abandoned) {
+  if (!g_cancellable_is_cancelled(work->cancellable)) {
     if (work->slot)
       g_clear_object(&work->slot->cancellable);
-    if (!g_cancellable_is_cancelled(work->cancellable))
+    if (!work->error)
       work->type->finish(work->owner, work->job);
     else if (work->type->stopped)
-      work->type->stopped(work->owner, sts_progress_get_refusal(STS_PROGRESS(work->cancellable)));
+      work->type->stopped(work->owner, work->error->message);
   }
   if (!work->slot) {
     g_object_unref(work->owner);
@@ -191,8 +190,9 @@ static void add_work(StsQuery *slot, const StsQueryType *type, gpointer owner, g
   static guint last_id;
   Work *work = g_new(Work, 1);
 
-  *work = (Work){type,    owner,     g_memdup2(job, type->job_size), slot, sts_progress_new(),
+  *work = (Work){type,    owner,     g_memdup2(job, type->job_size), slot, g_cancellable_new(),
                  DELAYED, ++last_id, g_get_monotonic_time()};
+  work->context = sts_query_context_new(work->cancellable);
   if (slot)
     slot->cancellable = g_object_ref(work->cancellable);
   g_queue_push_tail(&works, work);
@@ -219,15 +219,8 @@ void sts_query_start_lasting(const StsQueryType *type, gpointer owner, gconstpoi
   add_work(NULL, type, g_object_ref(owner), job, 0);
 }
 
-static void abandon(Work *work) {
-  work->is_abandoned = TRUE;
-  g_cancellable_cancel(work->cancellable);
-}
-
 void sts_query_cancel(StsQuery *self) {
-  for (const GList *item = works.head; item && self->cancellable; item = item->next)
-    if (((Work *)item->data)->cancellable == self->cancellable)
-      abandon(item->data);
+  g_cancellable_cancel(self->cancellable);
   g_clear_object(&self->cancellable);
 }
 
@@ -235,9 +228,9 @@ void sts_query_stop(guint id) {
   for (const GList *item = works.head; item; item = item->next) {
     Work *work = item->data;
 
-    if (work->id != id || work->is_abandoned)
+    if (work->id != id || g_cancellable_is_cancelled(work->cancellable))
       continue;
-    abandon(work);
+    g_cancellable_cancel(work->cancellable);
     if (work->slot)
       sts_query_cancel(work->slot);
     if (work->type->stopped)

@@ -1,7 +1,7 @@
 /* Runs slow work off the UI thread. Each owner has a slot, in which a newer query cancels an older one. */
 #pragma once
 
-#include <gio/gio.h>
+#include "sts-query-context.h"
 
 /* Zeroed, it is empty. Its owner must cancel it before going away. */
 typedef struct {
@@ -9,9 +9,10 @@ typedef struct {
 } StsQuery;
 
 typedef struct {
-  /* On a worker thread; it may read only @job and what is immutable. It leaves its results in @job. */
-  void (*run)(gpointer job, GCancellable *cancellable);
-  /* On the UI thread, unless the query was cancelled. */
+  /* On a worker thread; it may read only @job and what is immutable. It leaves its results in @job, or sets
+   * @error. */
+  void (*run)(gpointer job, StsQueryContext *context, GError **error);
+  /* On the UI thread, unless the query was cancelled or has failed. */
   void (*finish)(gpointer owner, gpointer job);
   /* Frees what @job holds, on another thread. */
   void (*clear)(gpointer job);
@@ -20,7 +21,7 @@ typedef struct {
   /* Untranslated. With one, the query is shown while it is slow, and the user can stop it. */
   const char *activity;
   /* Optional: on the UI thread, instead of finish, once the user has, or with a @refusal once the query has
-   * found that its result would not fit in memory. */
+   * failed. */
   void (*stopped)(gpointer owner, const char *refusal);
 } StsQueryType;
 

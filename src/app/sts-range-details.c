@@ -17,8 +17,9 @@ struct _StsRangeDetails {
 
 G_DEFINE_FINAL_TYPE(StsRangeDetails, sts_range_details, STS_TYPE_TABLE_PANE)
 
-static StsSheet *make_list(StsSelection *selection, gconstpointer type, GCancellable *cancellable) {
-  return sts_list_new(selection, *(const StsItemType *)type, cancellable);
+static StsSheet *make_list(StsSelection *selection, gconstpointer type, StsQueryContext *context,
+                           GError **error) {
+  return sts_list_new(selection, *(const StsItemType *)type, context, error);
 }
 
 static void label_selector(GtkMenuButton *button, const char *title, const GArray *values) {
@@ -32,16 +33,10 @@ static void label_selector(GtkMenuButton *button, const char *title, const GArra
  * start, and must not spend gigabytes at each step of zooming in. */
 static gboolean is_too_long(const StsSelection *selection, StsItemType type) {
   const StsCapture *capture = selection->capture;
-  const guint64 counts[STS_N_ITEM_TYPES] = {[STS_ITEMS_SWITCHES] = capture->counts.context_switches,
-                                            [STS_ITEMS_STALLS] = capture->counts.context_switches,
-                                            [STS_ITEMS_MARKERS] = capture->counts.markers,
-                                            [STS_ITEMS_FILE_OPERATIONS] = capture->counts.file_operations,
-                                            [STS_ITEMS_DISK_REQUESTS] = capture->counts.disk_requests,
-                                            [STS_ITEMS_GPU_PACKETS] = capture->counts.gpu_packets,
-                                            [STS_ITEMS_SAMPLES] = capture->counts.samples};
   double share = (double)sts_range_length(selection->range) / (double)(sts_range_length(capture->range) + 1);
 
-  return !sts_filter_get_active(selection->filter) && share * (double)counts[type] > STS_MAX_UNASKED_EVENTS;
+  return !sts_filter_get_active(selection->filter) &&
+         share * (double)sts_element_count(capture, sts_item_types[type].element) > STS_MAX_UNASKED_EVENTS;
 }
 
 static void refresh(StsPane *pane, StsChange changes) {
@@ -136,7 +131,7 @@ static void add_selector(GtkMenuButton *button, StsFacet facet) {
 
 static void sts_range_details_init(StsRangeDetails *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  sts_drop_down_fill(self->type, sts_item_types, STS_N_ITEM_TYPES);
+  sts_drop_down_fill(self->type, sts_item_types_get_terms(), STS_N_ITEM_TYPES);
   add_selector(self->cores_button, STS_FACET_CORE);
   add_selector(self->threads_button, STS_FACET_THREAD);
 }

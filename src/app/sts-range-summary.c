@@ -27,12 +27,13 @@ struct _StsRangeSummary {
 
 G_DEFINE_FINAL_TYPE(StsRangeSummary, sts_range_summary, STS_TYPE_TABLE_PANE)
 
-static StsSheet *make_groups(StsSelection *selection, gconstpointer options, GCancellable *cancellable) {
+static StsSheet *make_groups(StsSelection *selection, gconstpointer options, StsQueryContext *context,
+                             GError **error) {
   const Grouping *grouping = options;
-  g_autoptr(StsSummary) summary =
-      sts_summary_new(selection, grouping->type, grouping->dimensions, grouping->n_dimensions, cancellable);
+  g_autoptr(StsSummary) summary = sts_summary_new(selection, grouping->type, grouping->dimensions,
+                                                  grouping->n_dimensions, context, error);
 
-  return sts_summary_list_groups(summary);
+  return summary ? sts_summary_list_groups(summary) : NULL;
 }
 
 static void refresh(StsPane *pane, StsChange changes) {
@@ -71,7 +72,7 @@ static void show_grouping(StsRangeSummary *self) {
     gtk_actionable_set_action_name(GTK_ACTIONABLE(chip), "summary.toggle");
     gtk_box_append(self->chips, chip);
   }
-  for (const StsField *field = sts_fields_get(grouping->type); field->get; field++)
+  for (const StsField *field = sts_item_types[grouping->type].fields; field->get; field++)
     if (field->dimension.name && !has_dimension(grouping, field))
       sts_menu_append_plain(others, sts_term_label(&field->dimension), "summary.toggle",
                             g_variant_new_string(field->dimension.name));
@@ -92,17 +93,10 @@ static void set_grouping(StsRangeSummary *self, StsItemType type, const char *na
 }
 
 static void on_type_changed(StsRangeSummary *self) {
-  static const char *const defaults[STS_N_ITEM_TYPES] = {[STS_ITEMS_SWITCHES] = "to-thread,to-stack",
-                                                         [STS_ITEMS_STALLS] = "thread,stack",
-                                                         [STS_ITEMS_MARKERS] = "name",
-                                                         [STS_ITEMS_FILE_OPERATIONS] = "file,direction",
-                                                         [STS_ITEMS_DISK_REQUESTS] = "device,direction",
-                                                         [STS_ITEMS_GPU_PACKETS] = "engine,process",
-                                                         [STS_ITEMS_SAMPLES] = "thread,function"};
   guint type = gtk_drop_down_get_selected(self->type);
 
   if (type < STS_N_ITEM_TYPES && (type != self->grouping.type || self->grouping.n_dimensions == 0))
-    set_grouping(self, type, defaults[type]);
+    set_grouping(self, type, sts_item_types[type].grouping);
 }
 
 static void on_preset(GtkWidget *widget, const char *action, GVariant *names) {
@@ -128,10 +122,10 @@ typedef struct {
   guint32 group;
 } InstancesJob;
 
-static void run_instances(gpointer data, GCancellable *cancellable) {
+static void run_instances(gpointer data, StsQueryContext *context, GError **error) {
   InstancesJob *job = data;
 
-  job->list = sts_summary_list_instances(job->groups->source, job->group);
+  job->list = sts_summary_list_instances(job->groups->source, job->group, context, error);
 }
 
 static void finish_instances(gpointer owner, gpointer data) {
@@ -204,6 +198,6 @@ static void sts_range_summary_class_init(StsRangeSummaryClass *klass) {
 
 static void sts_range_summary_init(StsRangeSummary *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  sts_drop_down_fill(self->type, sts_item_types, STS_N_ITEM_TYPES);
+  sts_drop_down_fill(self->type, sts_item_types_get_terms(), STS_N_ITEM_TYPES);
   on_type_changed(self);
 }

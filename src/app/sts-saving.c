@@ -92,12 +92,12 @@ static const char *get_local_path(Job *job) {
   return g_file_peek_path(job->file);
 }
 
-static void write_capture(gpointer data, GCancellable *cancellable) {
+static void write_capture(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
   const char *path = get_local_path(job);
 
   if (path && sts_save_check_target(job->capture, job->range, path, &job->error) &&
-      sts_save(job->capture, job->range, path, cancellable, &job->error))
+      sts_save(job->capture, job->range, path, sts_query_context_get_cancellable(context), &job->error))
     job->outcome = g_strdup(_("Saved"));
 }
 
@@ -110,6 +110,7 @@ void sts_save_capture(StsSession *session, StsRange range, GFile *file) {
 
 typedef struct {
   StsSheet *sheet;
+  StsQueryContext *context;
   GError *error;
 } Csv;
 
@@ -117,12 +118,12 @@ static int write_csv(FILE *file, gpointer data) {
   /* Without this mark, spreadsheets take the text for a legacy encoding. */
   static const char byte_order_mark[] = "\xef\xbb\xbf";
   Csv *csv = data;
-  GCancellable *cancellable = g_cancellable_get_current();
+  GCancellable *cancellable = sts_query_context_get_cancellable(csv->context);
   g_autoptr(GOutputStream) stream = g_unix_output_stream_new(fileno(file), FALSE);
 
   if (!g_output_stream_write_all(stream, byte_order_mark, strlen(byte_order_mark), NULL, cancellable,
                                  &csv->error) ||
-      !sts_csv_write(csv->sheet, stream, cancellable, &csv->error))
+      !sts_csv_write(csv->sheet, stream, csv->context, &csv->error))
     return EIO;
   return sts_mapping_has_changed(csv->sheet->capture->file) ? ESTALE : 0;
 }
@@ -138,11 +139,11 @@ static gboolean replace_with_csv(const char *path, const StsSheet *sheet, Csv *c
          sts_replace_for(path, audience, write_csv, csv, error);
 }
 
-static void write_sheet(gpointer data, GCancellable *cancellable) {
+static void write_sheet(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
   const char *path = get_local_path(job);
   g_autoptr(StsSheet) sheet = job->prepare ? job->prepare(job->sheet) : sts_sheet_ref(job->sheet);
-  Csv csv = {sheet};
+  Csv csv = {sheet, context};
 
   if (path && replace_with_csv(path, job->sheet, &csv, &job->error))
     job->outcome =
@@ -165,7 +166,7 @@ void sts_save_sheet(StsSession *session, StsSheet *sheet, StsSheetExportFunc pre
                           &(Job){g_object_ref(file), .sheet = sts_sheet_ref(sheet), .prepare = prepare});
 }
 
-static void write_picture(gpointer data, GCancellable *cancellable) {
+static void write_picture(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
   const char *path = get_local_path(job);
 
@@ -185,7 +186,7 @@ void sts_save_picture(StsSession *session, const StsScene *scene, const StsPalet
 }
 
 /* Threads may overtake each other, and an older layout must not replace a newer one. */
-static void write_layout(gpointer data, GCancellable *cancellable) {
+static void write_layout(gpointer data, StsQueryContext *context, GError **error) {
   static GMutex lock;
   static guint newest;
   Job *job = data;

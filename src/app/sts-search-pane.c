@@ -28,12 +28,15 @@ typedef struct {
   GArray *elements;
 } Job;
 
-static void run_job(gpointer data, GCancellable *cancellable) {
+static void run_job(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
-  g_autoptr(StsSelection) selection = job->filter ? sts_selection_new(job->capture, job->filter) : NULL;
+  g_autoptr(StsSelection) selection =
+      job->filter ? sts_selection_new(job->capture, job->filter, context, error) : NULL;
 
-  job->elements = selection ? sts_search_longest_stalls(selection, cancellable)
-                            : sts_search_find(job->capture, job->text, cancellable);
+  if (selection)
+    job->elements = sts_search_longest_stalls(selection, context, error);
+  else if (!job->filter)
+    job->elements = sts_search_find(job->capture, job->text, context, error);
 }
 
 static void clear_job(gpointer data) {

@@ -56,10 +56,10 @@ static StsFacetMask get_wanted_facets(const StsSession *self) {
   return facets;
 }
 
-static void run_shares(gpointer data, GCancellable *cancellable) {
+static void run_shares(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
 
-  job->shares = sts_shares_new(job->selection, job->facets, cancellable);
+  job->shares = sts_shares_new(job->selection, job->facets, context, error);
 }
 
 static void finish_shares(gpointer owner, gpointer data) {
@@ -139,17 +139,18 @@ StsShares *sts_session_get_shares(const StsSession *self, StsFacet facet) {
 
 /* The selection and the dimming. */
 
-static void run_dimming(gpointer data, GCancellable *cancellable) {
+static void run_dimming(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
 
-  job->selection = sts_selection_new(job->capture, job->filter);
+  job->selection = sts_selection_new(job->capture, job->filter, context, error);
 }
 
-static void run_selection(gpointer data, GCancellable *cancellable) {
+static void run_selection(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
 
-  run_dimming(job, cancellable);
-  job->selected_time = sts_selection_measure(job->selection);
+  run_dimming(job, context, error);
+  if (job->selection)
+    job->selected_time = sts_selection_measure(job->selection);
 }
 
 static void finish_selection(gpointer owner, gpointer data) {
@@ -219,7 +220,7 @@ gboolean sts_session_is_behind(const StsSession *self, StsFacetMask facets) {
 
 /* The overview. */
 
-static void run_overview(gpointer data, GCancellable *cancellable) {
+static void run_overview(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
 
   job->overview = sts_overview_new(job->capture, job->options.target);
@@ -239,7 +240,7 @@ void sts_session_query_overview(StsSession *self) {
 
 /* Lanes. */
 
-static void run_lanes(gpointer data, GCancellable *cancellable) {
+static void run_lanes(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
 
   job->lanes = sts_lanes_new(job->capture, job->layout, &job->options);
@@ -275,8 +276,8 @@ void sts_session_query_lanes(StsSession *self, StsChange changes) {
 
 /* The capture's file. */
 
-static void run_detaching(gpointer data, GCancellable *cancellable) {
-  sts_mapping_detach(((Job *)data)->capture->file, cancellable);
+static void run_detaching(gpointer data, StsQueryContext *context, GError **error) {
+  sts_mapping_detach(((Job *)data)->capture->file, sts_query_context_get_cancellable(context));
 }
 
 static void finish_detaching(gpointer owner, gpointer data) {

@@ -25,24 +25,25 @@ static Stretch *get_stretch(const StsSheetRows *self, guint index) {
   return &g_array_index(self->stretches, Stretch, index);
 }
 
-static StsSheet *sort(const StsSheetRows *self, StsSheet *sheet) {
-  return self->order.column < 0 ? sts_sheet_ref(sheet)
-                                : sts_sheet_sort(sheet, self->order.column, self->order.descending);
+static StsSheet *sort(const StsSheetRows *self, StsSheet *sheet, StsQueryContext *context, GError **error) {
+  return self->order.column < 0
+             ? sts_sheet_ref(sheet)
+             : sts_sheet_sort(sheet, self->order.column, self->order.descending, context, error);
 }
 
 static StsSheet *sort_children(const StsSheetRows *self, guint32 source_row) {
   g_autoptr(StsSheet) children = sts_sheet_list_children(self->sorted, source_row);
 
-  return sort(self, children);
+  return sort(self, children, NULL, NULL);
 }
 
-static void sort_large_families(StsSheetRows *self, GCancellable *cancellable) {
+static void sort_large_families(StsSheetRows *self, StsQueryContext *context) {
   const StsSheet *sheet = self->sorted;
   g_autoptr(GArray) parents = g_array_new(FALSE, FALSE, sizeof(guint32));
 
   for (guint32 row = 0; row < sheet->n_rows; row++)
     g_array_append_vals(parents, &(guint32){sts_sheet_source_row(sheet, row)}, 1);
-  while (parents->len > 0 && !g_cancellable_is_cancelled(cancellable)) {
+  while (parents->len > 0 && sts_query_context_check(context, NULL)) {
     guint32 parent = g_array_index(parents, guint32, parents->len - 1), first = 0;
     guint32 n_children = sheet->children(sheet->source, parent, &first);
 
@@ -54,19 +55,24 @@ static void sort_large_families(StsSheetRows *self, GCancellable *cancellable) {
   }
 }
 
-StsSheetRows *sts_sheet_rows_new(StsSheet *sheet, StsSheetOrder order, GCancellable *cancellable) {
+StsSheetRows *sts_sheet_rows_new(StsSheet *sheet, StsSheetOrder order, StsQueryContext *context,
+                                 GError **error) {
   StsSheetRows *self = g_new0(StsSheetRows, 1);
 
   self->order = order;
-  self->sorted = sort(self, sheet);
+  self->sorted = sort(self, sheet, context, error);
+  if (!self->sorted) {
+    g_free(self);
+    return NULL;
+  }
   self->n_rows = self->sorted->n_rows;
   self->families = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sts_sheet_unref);
   self->stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
   g_array_set_clear_func(self->stretches, clear_stretch);
   g_array_append_vals(self->stretches, &(Stretch){sts_sheet_ref(self->sorted), 0, self->n_rows}, 1);
   if (sheet->children && order.column >= 0)
-    sort_large_families(self, cancellable);
-  return self;
+    sort_large_families(self, context);
+  return sts_query_context_finish(context, self, sts_sheet_rows_free, error);
 }
 
 void sts_sheet_rows_free(StsSheetRows *self) {

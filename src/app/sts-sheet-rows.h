@@ -18,7 +18,8 @@ typedef struct {
 } StsSheetRow;
 
 /* With a column, this takes as long as sorting does, so that opening a row never will. */
-StsSheetRows *sts_sheet_rows_new(StsSheet *sheet, StsSheetOrder order, GCancellable *cancellable);
+StsSheetRows *sts_sheet_rows_new(StsSheet *sheet, StsSheetOrder order, StsQueryContext *context,
+                                 GError **error);
 void sts_sheet_rows_free(StsSheetRows *self);
 
 /* The outermost rows, in their order. */

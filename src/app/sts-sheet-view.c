@@ -42,10 +42,10 @@ typedef struct {
   StsSheetRows *rows;
 } SortJob;
 
-static void run_sort(gpointer data, GCancellable *cancellable) {
+static void run_sort(gpointer data, StsQueryContext *context, GError **error) {
   SortJob *job = data;
 
-  job->rows = sts_sheet_rows_new(job->sheet, job->order, cancellable);
+  job->rows = sts_sheet_rows_new(job->sheet, job->order, context, error);
 }
 
 static void finish_sort(gpointer owner, gpointer data) {
@@ -70,7 +70,7 @@ void sts_sheet_view_sort(StsSheetView *self, StsSheetOrder order) {
   self->order = order;
   sts_query_cancel(&self->query);
   if (order.column < 0)
-    present(self, sts_sheet_rows_new(self->latest, order, NULL));
+    present(self, sts_sheet_rows_new(self->latest, order, NULL, NULL));
   else
     sts_query_start(&self->query, &sort_query, self, &(SortJob){sts_sheet_ref(self->latest), order});
 }

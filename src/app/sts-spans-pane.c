@@ -20,8 +20,9 @@ struct _StsSpansPane {
 
 G_DEFINE_FINAL_TYPE(StsSpansPane, sts_spans_pane, STS_TYPE_TABLE_PANE)
 
-static StsSheet *make_stats(StsSelection *selection, gconstpointer options, GCancellable *cancellable) {
-  return sts_span_stats_new(selection, cancellable);
+static StsSheet *make_stats(StsSelection *selection, gconstpointer options, StsQueryContext *context,
+                            GError **error) {
+  return sts_span_stats_new(selection, context, error);
 }
 
 static const StsSpanInstance *get_instance(StsSpansPane *self, guint index) {
@@ -131,7 +132,8 @@ static char *label_band(const StsSpanChart *chart, StsRange values) {
 static void list_band(StsSpansPane *self, GArray *elements, StsRange values) {
   StsSession *session = self->table.pane.session;
   StsSpanChart chart = get_chart(self, self->histogram);
-  g_autoptr(StsSheet) list = sts_list_new_for_elements(session->selection, STS_ITEMS_MARKERS, elements);
+  g_autoptr(StsSheet) list =
+      sts_list_new_for_elements(session->selection, STS_ITEMS_MARKERS, elements, NULL, NULL);
   g_autofree char *title = label_band(&chart, values);
 
   g_signal_emit_by_name(session, "instances", list, STS_ITEMS_MARKERS, title);

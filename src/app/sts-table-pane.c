@@ -22,12 +22,12 @@ typedef struct {
   char *when_empty;
 } LoadJob;
 
-static void run_load(gpointer data, GCancellable *cancellable) {
+static void run_load(gpointer data, StsQueryContext *context, GError **error) {
   LoadJob *job = data;
 
-  job->sheet = job->make(job->selection, job->options, cancellable);
-  if (job->sheet->n_rows == 0 && !g_cancellable_is_cancelled(cancellable))
-    job->when_empty = sts_list_explain_empty(job->selection, job->items, cancellable);
+  job->sheet = job->make(job->selection, job->options, context, error);
+  if (job->sheet && job->sheet->n_rows == 0)
+    job->when_empty = sts_list_explain_empty(job->selection, job->items, context, error);
 }
 
 static void finish_load(gpointer owner, gpointer data) {

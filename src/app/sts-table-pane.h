@@ -37,7 +37,7 @@ typedef struct {
 
 /* On a worker thread. */
 typedef StsSheet *(*StsSheetMakerFunc)(StsSelection *selection, gconstpointer options,
-                                       GCancellable *cancellable);
+                                       StsQueryContext *context, GError **error);
 
 /* Copies @options. An empty sheet is explained as a lack of items of type @items. */
 void sts_table_pane_load(StsTablePane *self, StsSheetMakerFunc make, gconstpointer options,

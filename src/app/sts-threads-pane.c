@@ -68,8 +68,9 @@ static void update_bar(gpointer owner, GtkWidget *bar, const StsSheet *sheet, gu
                                  g_free);
 }
 
-static StsSheet *make_summary(StsSelection *selection, gconstpointer options, GCancellable *cancellable) {
-  return sts_thread_summary_new(selection, cancellable);
+static StsSheet *make_summary(StsSelection *selection, gconstpointer options, StsQueryContext *context,
+                              GError **error) {
+  return sts_thread_summary_new(selection, context, error);
 }
 
 static void refresh(StsPane *pane, StsChange changes) {

@@ -70,11 +70,11 @@ typedef struct {
   StsSheet *causes;
 } Job;
 
-static void run_job(gpointer data, GCancellable *cancellable) {
+static void run_job(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
 
   job->causes = sts_why_explain_range(job->capture, sts_element_thread(job->capture, job->element),
-                                      sts_element_range(job->capture, job->element), cancellable);
+                                      sts_element_range(job->capture, job->element), context, error);
 }
 
 static void finish_job(gpointer owner, gpointer data) {

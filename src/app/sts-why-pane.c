@@ -16,12 +16,13 @@ struct _StsWhyPane {
 
 G_DEFINE_FINAL_TYPE(StsWhyPane, sts_why_pane, STS_TYPE_TABLE_PANE)
 
-static StsSheet *make_causes(StsSelection *selection, gconstpointer options, GCancellable *cancellable) {
+static StsSheet *make_causes(StsSelection *selection, gconstpointer options, StsQueryContext *context,
+                             GError **error) {
   StsThreadId thread = *(const StsThreadId *)options;
 
   return sts_is_thread(thread)
-             ? sts_why_explain_range(selection->capture, thread, selection->range, cancellable)
-             : sts_why_explain(selection, cancellable);
+             ? sts_why_explain_range(selection->capture, thread, selection->range, context, error)
+             : sts_why_explain(selection, context, error);
 }
 
 /* STS_NO_THREAD for the whole selection. */

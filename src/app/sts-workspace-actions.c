@@ -70,10 +70,10 @@ typedef struct {
   StsPath *path;
 } PathJob;
 
-static void run_path(gpointer data, GCancellable *cancellable) {
+static void run_path(gpointer data, StsQueryContext *context, GError **error) {
   PathJob *job = data;
 
-  job->path = sts_path_new(job->capture, job->subject, cancellable);
+  job->path = sts_path_new(job->capture, job->subject, context, error);
 }
 
 static void finish_path(gpointer self, gpointer data) {

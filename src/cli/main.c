@@ -1,12 +1,10 @@
 #include <glib/gi18n.h>
-#include <unistd.h>
 
 #include "sts-commands.h"
 #include "sts-console.h"
 #include "sts-loader.h"
 #include "sts-locale.h"
 #include "sts-mapping.h"
-#include "sts-progress.h"
 
 enum { EXIT_USAGE = 2, EXIT_OVER_BUDGET = 3 };
 
@@ -29,21 +27,11 @@ static const Command commands[] = {
      TAKES_TABLE | STS_TAKES_TYPE | STS_TAKES_SECOND_CAPTURE},
     {"budget", N_("Holds spans to limits, and exits with 3 if one is exceeded"), sts_command_budget,
      STS_TAKES_JSON | STS_TAKES_BUDGETS},
-    {"threads", N_("Threads, with their execution and stalled time"), sts_command_list, TAKES_TABLE,
-     STS_ITEMS_THREADS},
     {"states", N_("Each thread’s time by category, and its moves between cores"), sts_command_states,
      TAKES_TABLE},
-    {"stalls", N_("Stalls, with what they waited for and who readied them"), sts_command_list, TAKES_TABLE,
-     STS_ITEMS_STALLS},
-    {"switches", N_("Context switches"), sts_command_list, TAKES_TABLE, STS_ITEMS_SWITCHES},
-    {"markers", N_("Marker spans, flags and messages"), sts_command_list, TAKES_TABLE, STS_ITEMS_MARKERS},
+    {NULL}, /* one for each type of item */
     {"spans", N_("Median, 95th percentile and maximum for each span name"), sts_command_spans, TAKES_TABLE},
     {"files", N_("Time in file operations, by file and direction"), sts_command_files, TAKES_TABLE},
-    {"operations", N_("File operations, one by one"), sts_command_list, TAKES_TABLE,
-     STS_ITEMS_FILE_OPERATIONS},
-    {"disks", N_("Disk requests"), sts_command_list, TAKES_TABLE, STS_ITEMS_DISK_REQUESTS},
-    {"gpu", N_("GPU packets"), sts_command_list, TAKES_TABLE, STS_ITEMS_GPU_PACKETS},
-    {"samples", N_("CPU samples"), sts_command_list, TAKES_TABLE, STS_ITEMS_SAMPLES},
     {"summary", N_("Switches, stalls or other items, grouped and added up"), sts_command_summary,
      TAKES_TABLE | STS_TAKES_TYPE | STS_TAKES_GROUPS},
     {"folded", N_("Folded stacks of stalls, readiers or samples, for flame graph tools"), sts_command_folded,
@@ -55,12 +43,27 @@ static const Command commands[] = {
 
 static const char *const record_summary = N_("Records a command or a process, into a .stallscope file");
 
-static void print_help(void) {
+static GArray *list_commands(void) {
+  GArray *all = g_array_new(FALSE, FALSE, sizeof(Command));
+
+  for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
+    g_array_append_vals(all, &commands[i], commands[i].name != NULL);
+    for (StsItemType type = 0; !commands[i].name && type < G_N_ELEMENTS(sts_item_types); type++)
+      g_array_append_vals(all,
+                          &(Command){sts_item_types[type].term.name, sts_item_types[type].summary,
+                                     sts_command_list, TAKES_TABLE, type},
+                          1);
+  }
+  return all;
+}
+
+static void print_help(const GArray *all) {
   sts_console_print(_("Usage: %s COMMAND CAPTURE [OPTION…]\n\n"
                       "Tells why a thread was not running. CAPTURE is a file, or - for standard input.\n\n"),
                     g_get_prgname());
-  for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-    sts_console_print("  %-11s %s\n", commands[i].name, _(commands[i].summary));
+  for (guint i = 0; i < all->len; i++)
+    sts_console_print("  %-11s %s\n", g_array_index(all, Command, i).name,
+                      _(g_array_index(all, Command, i).summary));
   sts_console_print("  %-11s %s\n", "record", _(record_summary));
   sts_console_print(_("\n“%s COMMAND --help” lists a command’s options and the filters.\n"), g_get_prgname());
 }
@@ -80,23 +83,12 @@ static StsCapture *load(const StsRequest *request, const char *path, GError **er
   return capture;
 }
 
-/* A query that has given up has only part of its result, which must not be printed. */
-static void exit_on_refusal(StsProgress *progress) {
-  sts_console_tell("%s", sts_progress_get_refusal(progress));
-  _exit(EXIT_FAILURE);
-}
-
-static StsSelection *select_in(const StsRequest *request, const char *path, GCancellable *progress,
+static StsSelection *select_in(const StsRequest *request, const char *path, StsQueryContext *context,
                                GError **error) {
   g_autoptr(StsCapture) capture = load(request, path, error);
   g_autoptr(StsFilter) filter = capture ? sts_request_make_filter(request, capture, error) : NULL;
 
-  if (!filter)
-    return NULL;
-  g_cancellable_push_current(progress);
-  StsSelection *selection = sts_selection_new(capture, filter);
-  g_cancellable_pop_current(progress);
-  return selection;
+  return filter ? sts_selection_new(capture, filter, context, error) : NULL;
 }
 
 /* Whatever else the command has come to is void if its file has changed. */
@@ -116,30 +108,29 @@ static gboolean run_command(const Command *command, GStrv arguments, GError **er
     return FALSE;
   if (!request.path)
     return TRUE;
-  g_autoptr(GCancellable) progress = sts_progress_new();
-  g_signal_connect(progress, "cancelled", G_CALLBACK(exit_on_refusal), NULL);
-  g_autoptr(StsSelection) selection = select_in(&request, request.path, progress, error);
+  g_autoptr(StsQueryContext) context = sts_query_context_new(NULL);
+  g_autoptr(StsSelection) selection = select_in(&request, request.path, context, error);
   g_autoptr(StsSelection) other =
-      selection && request.other_path ? select_in(&request, request.other_path, progress, error) : NULL;
+      selection && request.other_path ? select_in(&request, request.other_path, context, error) : NULL;
   if (!selection || (request.other_path && !other))
     return FALSE;
 
-  g_cancellable_push_current(progress);
-  gboolean is_done = command->run(&(StsJob){&request, selection, command->items, other}, error);
-  g_cancellable_pop_current(progress);
+  gboolean is_done =
+      command->run(&(StsInvocation){&request, selection, command->items, other, context}, error);
   return check_file(selection, request.path, error) && check_file(other, request.other_path, error) &&
          is_done;
 }
 
 static gboolean run(GStrv arguments, GError **error) {
   const char *name = arguments[0];
+  g_autoptr(GArray) all = list_commands();
 
   if (!name) {
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, _("Name a command; --help lists them"));
     return FALSE;
   }
   if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name)) {
-    print_help();
+    print_help(all);
     return TRUE;
   }
   if (g_str_equal(name, "--version")) {
@@ -148,9 +139,9 @@ static gboolean run(GStrv arguments, GError **error) {
   }
   if (g_str_equal(name, "record"))
     return sts_command_record(arguments, _(record_summary), error);
-  for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-    if (g_str_equal(name, commands[i].name))
-      return run_command(&commands[i], arguments, error);
+  for (guint i = 0; i < all->len; i++)
+    if (g_str_equal(name, g_array_index(all, Command, i).name))
+      return run_command(&g_array_index(all, Command, i), arguments, error);
   g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, _("There is no command “%s”; --help lists them"),
               name);
   return FALSE;

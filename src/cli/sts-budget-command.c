@@ -22,19 +22,22 @@ static void verdict_clear(gpointer data) {
 }
 
 /* @selection with one of its markers only. */
-static StsSelection *narrow(StsSelection *selection, const char *marker) {
+static StsSelection *narrow(StsSelection *selection, const char *marker, StsQueryContext *context,
+                            GError **error) {
   g_autoptr(StsFilter) filter = sts_filter_copy(selection->filter);
   StsStringId name = sts_strings_find(selection->capture->strings, marker);
 
   sts_filter_clear(filter, STS_FACET_BIT(STS_FACET_MARKER));
   sts_filter_add(filter, STS_FACET_MARKER, name != STS_NO_STRING ? name : STS_NO_VALUE);
-  return sts_selection_new(selection->capture, filter);
+  return sts_selection_new(selection->capture, filter, context, error);
 }
 
 static gboolean measure(StsSelection *spans, const char *path, const char *marker, const StsBudget *budget,
-                        StsBounds *value, GError **error) {
-  g_autoptr(StsSheet) stats = sts_span_stats_new(spans, NULL);
+                        StsBounds *value, StsQueryContext *context, GError **error) {
+  g_autoptr(StsSheet) stats = sts_span_stats_new(spans, context, error);
 
+  if (!stats)
+    return FALSE;
   if (stats->n_rows == 0)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 _("%s: no span “%s” is selected, so the budget matches nothing"), path, marker);
@@ -46,23 +49,29 @@ static gboolean measure(StsSelection *spans, const char *path, const char *marke
   return FALSE;
 }
 
-static gboolean judge(const StsJob *job, const char *marker, const char *text, GArray *verdicts,
+static gboolean judge(const StsInvocation *invocation, const char *marker, const char *text, GArray *verdicts,
                       GError **error) {
+  StsQueryContext *context = invocation->context;
   Verdict verdict = {marker, text};
   StsBudget budget;
   StsBounds baseline = {0};
 
   sts_budget_parse(&budget, text);
-  g_autoptr(StsSelection) spans = narrow(job->selection, marker);
-  g_autoptr(StsSelection) earlier = budget.is_relative ? narrow(job->other, marker) : NULL;
-  if (!measure(spans, job->request->path, marker, &budget, &verdict.value, error) ||
-      (earlier && !measure(earlier, job->request->other_path, marker, &budget, &baseline, error)))
+  g_autoptr(StsSelection) spans = narrow(invocation->selection, marker, context, error);
+  if (!spans || !measure(spans, invocation->request->path, marker, &budget, &verdict.value, context, error))
+    return FALSE;
+  g_autoptr(StsSelection) earlier =
+      budget.is_relative ? narrow(invocation->other, marker, context, error) : NULL;
+  if (budget.is_relative && (!earlier || !measure(earlier, invocation->request->other_path, marker, &budget,
+                                                  &baseline, context, error)))
     return FALSE;
   verdict.limit = sts_budget_get_limit(&budget, baseline);
   verdict.outcome = sts_budget_judge(verdict.value, verdict.limit);
   if (verdict.outcome == STS_BUDGET_EXCEEDED) {
-    g_autoptr(StsSheet) causes =
-        earlier ? sts_compare(earlier, spans, STS_TOPIC_CAUSES, NULL) : sts_why_explain(spans, NULL);
+    g_autoptr(StsSheet) causes = earlier ? sts_compare(earlier, spans, STS_TOPIC_CAUSES, context, error)
+                                         : sts_why_explain(spans, context, error);
+    if (!causes)
+      return FALSE;
     verdict.causes = sts_sheet_head(causes, N_CAUSES_SHOWN);
   }
   g_array_append_val(verdicts, verdict);
@@ -115,25 +124,25 @@ static void print_verdict(const Verdict *verdict) {
     sts_console_print_sheet(verdict->causes);
 }
 
-gboolean sts_command_budget(const StsJob *job, GError **error) {
+gboolean sts_command_budget(const StsInvocation *invocation, GError **error) {
   g_autoptr(GPtrArray) markers = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GArray) verdicts = g_array_new(FALSE, FALSE, sizeof(Verdict));
   guint n_exceeded = 0, n_undecided = 0;
 
   g_array_set_clear_func(verdicts, verdict_clear);
-  for (char **bytes = job->request->names[STS_FACET_MARKER]; *bytes; bytes++) {
+  for (char **bytes = invocation->request->names[STS_FACET_MARKER]; *bytes; bytes++) {
     char *marker = g_utf8_make_valid(*bytes, -1);
     g_ptr_array_add(markers, marker);
-    for (char **text = job->request->budgets; *text; text++)
-      if (!judge(job, marker, *text, verdicts, error))
+    for (char **text = invocation->request->budgets; *text; text++)
+      if (!judge(invocation, marker, *text, verdicts, error))
         return FALSE;
   }
-  if (job->request->json)
-    print_json(job->selection->capture, verdicts);
+  if (invocation->request->json)
+    print_json(invocation->selection->capture, verdicts);
   for (guint i = 0; i < verdicts->len; i++) {
     n_exceeded += g_array_index(verdicts, Verdict, i).outcome == STS_BUDGET_EXCEEDED;
     n_undecided += g_array_index(verdicts, Verdict, i).outcome == STS_BUDGET_UNDECIDED;
-    if (!job->request->json)
+    if (!invocation->request->json)
       print_verdict(&g_array_index(verdicts, Verdict, i));
   }
   if (n_exceeded + n_undecided == 0)

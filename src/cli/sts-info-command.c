@@ -7,29 +7,18 @@
 #include "sts-list.h"
 
 typedef struct {
-  const char *name, *label;
+  const StsTerm *term;
   gint64 count;
 } Count;
 
-enum { N_COUNTS = 8 };
-
-static gint64 count_items(const StsJob *job, StsItemType type, guint64 in_capture) {
-  const StsFilter *filter = job->selection->filter;
-
-  if (!sts_filter_has_range(filter) && !sts_filter_get_active(filter))
-    return (gint64)in_capture;
-  g_autoptr(GArray) elements = sts_list_collect(job->selection, type, NULL);
-  return elements->len;
+static gboolean is_filtered(const StsSelection *selection) {
+  return sts_filter_has_range(selection->filter) || sts_filter_get_active(selection->filter);
 }
 
 /* The capture keeps a wake-up only with the stall that it ended, so under a filter those are counted. */
-static gint64 count_wakeups(const StsJob *job) {
-  const StsSelection *selection = job->selection;
+static gint64 count_wakeups(const StsSelection *selection, const GArray *stalls) {
   gint64 count = 0;
 
-  if (!sts_filter_has_range(selection->filter) && !sts_filter_get_active(selection->filter))
-    return (gint64)selection->capture->counts.wakeups;
-  g_autoptr(GArray) stalls = sts_list_collect(job->selection, STS_ITEMS_STALLS, NULL);
   for (guint i = 0; i < stalls->len; i++) {
     StsElement stall = g_array_index(stalls, StsElement, i);
     const StsRuns *runs = &sts_capture_thread(selection->capture, stall.owner)->runs;
@@ -38,6 +27,24 @@ static gint64 count_wakeups(const StsJob *job) {
              sts_range_meets(selection->range, (StsRange){time, time});
   }
   return count;
+}
+
+static gboolean add_count(const StsInvocation *invocation, StsItemType type, GArray *counts, GError **error) {
+  static const StsTerm wakeups = {"wakeups", N_("Wake-ups")};
+  StsSelection *selection = invocation->selection;
+  Count count = type == STS_ITEMS_STALLS
+                    ? (Count){&wakeups, (gint64)selection->capture->counts.wakeups}
+                    : (Count){&sts_item_types[type].count,
+                              (gint64)sts_element_count(selection->capture, sts_item_types[type].element)};
+
+  if (is_filtered(selection)) {
+    g_autoptr(GArray) elements = sts_list_collect(selection, type, invocation->context, error);
+    if (!elements)
+      return FALSE;
+    count.count = type == STS_ITEMS_STALLS ? count_wakeups(selection, elements) : elements->len;
+  }
+  g_array_append_val(counts, count);
+  return TRUE;
 }
 
 static StsValue string_value(const StsCapture *capture, StsStringId id) {
@@ -59,7 +66,7 @@ static void put_modules(StsJson *json, const StsCapture *capture) {
   sts_json_close_array(json);
 }
 
-static void print_json(const StsCapture *capture, const Count *counts) {
+static void print_json(const StsCapture *capture, const GArray *counts) {
   gint32 target =
       capture->target == STS_NO_PROCESS ? STS_NO_PID : sts_capture_process(capture, capture->target)->pid;
   g_auto(StsJson) json = {0};
@@ -72,8 +79,9 @@ static void print_json(const StsCapture *capture, const Count *counts) {
   sts_json_put(&json, "cores", sts_value_if(capture->cores->len > 0, STS_VALUE_COUNT, capture->cores->len));
   sts_json_put(&json, "target", sts_value_if(target != STS_NO_PID, STS_VALUE_ID, target));
   sts_json_open_object(&json, "counts");
-  for (guint i = 0; i < N_COUNTS; i++)
-    sts_json_put(&json, counts[i].name, sts_value(STS_VALUE_COUNT, counts[i].count));
+  for (guint i = 0; i < counts->len; i++)
+    sts_json_put(&json, g_array_index(counts, Count, i).term->name,
+                 sts_value(STS_VALUE_COUNT, g_array_index(counts, Count, i).count));
   sts_json_close_object(&json);
 
   sts_json_open_array(&json, "channels");
@@ -112,7 +120,7 @@ static void print_modules(const StsCapture *capture) {
   }
 }
 
-static void print_text(const StsCapture *capture, const Count *counts) {
+static void print_text(const StsCapture *capture, const GArray *counts) {
   print_line(_("Format"), g_strdup(capture->format));
   print_line(_("Start (s)"), sts_format_seconds(capture->range.start));
   print_line(_("End (s)"), sts_format_seconds(capture->range.end));
@@ -121,8 +129,9 @@ static void print_text(const StsCapture *capture, const Count *counts) {
     print_line(_("Cores"), g_strdup_printf("%u", capture->cores->len));
   if (capture->target != STS_NO_PROCESS)
     print_line(_("Target"), sts_label_process(capture, capture->target));
-  for (guint i = 0; i < N_COUNTS; i++)
-    print_line(counts[i].label, sts_value_label(capture, sts_value(STS_VALUE_COUNT, counts[i].count)));
+  for (guint i = 0; i < counts->len; i++)
+    print_line(sts_term_label(g_array_index(counts, Count, i).term),
+               sts_value_label(capture, sts_value(STS_VALUE_COUNT, g_array_index(counts, Count, i).count)));
   for (guint i = 0; i < capture->channels->len; i++) {
     const StsChannel *channel = g_ptr_array_index(capture->channels, i);
     if (channel->kind != STS_CHANNEL_THREAD && channel->kind != STS_CHANNEL_CORE &&
@@ -132,23 +141,20 @@ static void print_text(const StsCapture *capture, const Count *counts) {
   print_modules(capture);
 }
 
-gboolean sts_command_info(const StsJob *job, GError **error) {
-  const StsCapture *capture = job->selection->capture;
-  const StsCounts *all = &capture->counts;
-  const Count counts[N_COUNTS] = {
-      {"threads", _("Threads"), count_items(job, STS_ITEMS_THREADS, capture->threads->len)},
-      {"context_switches", _("Context switches"),
-       count_items(job, STS_ITEMS_SWITCHES, all->context_switches)},
-      {"wakeups", _("Wake-ups"), count_wakeups(job)},
-      {"samples", _("Samples"), count_items(job, STS_ITEMS_SAMPLES, all->samples)},
-      {"markers", _("Markers"), count_items(job, STS_ITEMS_MARKERS, all->markers)},
-      {"file_operations", _("File operations"),
-       count_items(job, STS_ITEMS_FILE_OPERATIONS, all->file_operations)},
-      {"disk_requests", _("Disk requests"), count_items(job, STS_ITEMS_DISK_REQUESTS, all->disk_requests)},
-      {"gpu_packets", _("GPU packets"), count_items(job, STS_ITEMS_GPU_PACKETS, all->gpu_packets)},
-  };
+gboolean sts_command_info(const StsInvocation *invocation, GError **error) {
+  const StsCapture *capture = invocation->selection->capture;
+  static const StsItemType first[] = {STS_ITEMS_THREADS, STS_ITEMS_SWITCHES, STS_ITEMS_STALLS,
+                                      STS_ITEMS_SAMPLES};
+  g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(Count));
 
-  if (job->request->json)
+  for (gsize i = 0; i < G_N_ELEMENTS(first); i++)
+    if (!add_count(invocation, first[i], counts, error))
+      return FALSE;
+  for (StsItemType type = 0; type < STS_N_ITEM_TYPES; type++)
+    if (sts_element_kinds[sts_item_types[type].element].get_items &&
+        !add_count(invocation, type, counts, error))
+      return FALSE;
+  if (invocation->request->json)
     print_json(capture, counts);
   else
     print_text(capture, counts);

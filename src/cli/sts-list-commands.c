@@ -31,8 +31,9 @@ static StsSheet *reverse(StsSheet *sheet) {
   return sts_sheet_pick(sheet, rows, sheet->n_rows);
 }
 
-StsSheet *sts_job_arrange(const StsJob *job, StsSheet *sheet, const char *by_default, GError **error) {
-  const StsRequest *request = job->request;
+StsSheet *sts_invocation_arrange(const StsInvocation *invocation, StsSheet *sheet, const char *by_default,
+                                 GError **error) {
+  const StsRequest *request = invocation->request;
   const char *field = request->sort ? request->sort : request->top < G_MAXINT ? by_default : NULL;
   int column = field ? sts_sheet_find_column(sheet, field) : -1;
   g_autoptr(StsSheet) sorted = NULL;
@@ -43,18 +44,19 @@ StsSheet *sts_job_arrange(const StsJob *job, StsSheet *sheet, const char *by_def
   }
   if (column >= 0)
     sorted = sts_sheet_sort(
-        sheet, column, sts_value_type_is_amount(sts_sheet_column(sheet, column)->type) != request->reverse);
+        sheet, column, sts_value_type_is_amount(sts_sheet_column(sheet, column)->type) != request->reverse,
+        invocation->context, error);
   else
     sorted = request->reverse ? reverse(sheet) : sts_sheet_ref(sheet);
-  return request->top < G_MAXINT ? sts_sheet_head(sorted, request->top) : g_steal_pointer(&sorted);
+  return sorted && request->top < G_MAXINT ? sts_sheet_head(sorted, request->top) : g_steal_pointer(&sorted);
 }
 
-gboolean sts_job_print(const StsJob *job, const StsSheet *sheet, GError **error) {
-  if (job->request->csv) {
+gboolean sts_invocation_print(const StsInvocation *invocation, const StsSheet *sheet, GError **error) {
+  if (invocation->request->csv) {
     g_autoptr(GOutputStream) output = g_unix_output_stream_new(STDOUT_FILENO, FALSE);
-    return sts_csv_write(sheet, output, NULL, error);
+    return sts_csv_write(sheet, output, invocation->context, error);
   }
-  if (job->request->json) {
+  if (invocation->request->json) {
     g_auto(StsJson) json = {0};
     sts_json_init(&json, sheet->capture);
     sts_json_put_sheet(&json, NULL, sheet);
@@ -64,37 +66,41 @@ gboolean sts_job_print(const StsJob *job, const StsSheet *sheet, GError **error)
   return TRUE;
 }
 
-void sts_job_explain_empty(const StsJob *job, StsItemType type) {
-  g_autofree char *reason = sts_list_explain_empty(job->selection, type, NULL);
+gboolean sts_invocation_explain_empty(const StsInvocation *invocation, StsItemType type, GError **error) {
+  g_autofree char *reason = sts_list_explain_empty(invocation->selection, type, invocation->context, error);
 
-  sts_console_tell("%s", reason);
+  if (reason)
+    sts_console_tell("%s", reason);
+  return reason != NULL;
 }
 
-static gboolean print_list(const StsJob *job, StsSheet *sheet, StsItemType type, const char *by_default,
-                           GError **error) {
-  g_autoptr(StsSheet) arranged = sts_job_arrange(job, sheet, by_default, error);
+/* @sheet is NULL if its query has failed. */
+static gboolean print_list(const StsInvocation *invocation, StsSheet *sheet, StsItemType type,
+                           const char *by_default, GError **error) {
+  g_autoptr(StsSheet) arranged = sheet ? sts_invocation_arrange(invocation, sheet, by_default, error) : NULL;
 
-  if (arranged && sheet->n_rows == 0)
-    sts_job_explain_empty(job, type);
-  return arranged && sts_job_print(job, arranged, error);
+  return arranged && (sheet->n_rows > 0 || sts_invocation_explain_empty(invocation, type, error)) &&
+         sts_invocation_print(invocation, arranged, error);
 }
 
-gboolean sts_command_list(const StsJob *job, GError **error) {
-  g_autoptr(StsSheet) list = sts_list_new(job->selection, job->items, NULL);
+gboolean sts_command_list(const StsInvocation *invocation, GError **error) {
+  g_autoptr(StsSheet) list =
+      sts_list_new(invocation->selection, invocation->items, invocation->context, error);
 
-  return print_list(job, list, job->items, job->items == STS_ITEMS_THREADS ? "execution" : "duration", error);
+  return print_list(invocation, list, invocation->items,
+                    invocation->items == STS_ITEMS_THREADS ? "execution" : "duration", error);
 }
 
-gboolean sts_command_spans(const StsJob *job, GError **error) {
-  g_autoptr(StsSheet) stats = sts_span_stats_new(job->selection, NULL);
+gboolean sts_command_spans(const StsInvocation *invocation, GError **error) {
+  g_autoptr(StsSheet) stats = sts_span_stats_new(invocation->selection, invocation->context, error);
 
-  return print_list(job, stats, STS_ITEMS_MARKERS, NULL, error);
+  return print_list(invocation, stats, STS_ITEMS_MARKERS, NULL, error);
 }
 
-gboolean sts_command_states(const StsJob *job, GError **error) {
-  g_autoptr(StsSheet) summary = sts_thread_summary_new(job->selection, NULL);
+gboolean sts_command_states(const StsInvocation *invocation, GError **error) {
+  g_autoptr(StsSheet) summary = sts_thread_summary_new(invocation->selection, invocation->context, error);
 
-  return print_list(job, summary, STS_ITEMS_STALLS, NULL, error);
+  return print_list(invocation, summary, STS_ITEMS_STALLS, NULL, error);
 }
 
 static void put_share(StsJson *json, const StsShares *shares, StsFacet facet, guint32 value) {
@@ -135,41 +141,47 @@ static void print_share(const StsShares *shares, StsFacet facet, guint32 value) 
     sts_console_print("  %s: %s, %s\n", label, duration, percent);
 }
 
-gboolean sts_command_files(const StsJob *job, GError **error) {
-  g_autoptr(StsShares) shares = sts_shares_new(job->selection, STS_FILE_FACETS, NULL);
-  g_autoptr(StsSheet) all = sts_shares_list(shares, STS_FACET_FILE);
-  g_autoptr(StsSheet) files = sts_job_arrange(job, all, NULL, error);
+gboolean sts_command_files(const StsInvocation *invocation, GError **error) {
+  g_autoptr(StsShares) shares =
+      sts_shares_new(invocation->selection, STS_FILE_FACETS, invocation->context, error);
 
-  if (!files)
+  if (!shares)
     return FALSE;
-  if (all->n_rows == 0)
-    sts_job_explain_empty(job, STS_ITEMS_FILE_OPERATIONS);
-  if (job->request->json) {
+  g_autoptr(StsSheet) all = sts_shares_list(shares, STS_FACET_FILE);
+  g_autoptr(StsSheet) files = sts_invocation_arrange(invocation, all, NULL, error);
+  if (!files ||
+      (all->n_rows == 0 && !sts_invocation_explain_empty(invocation, STS_ITEMS_FILE_OPERATIONS, error)))
+    return FALSE;
+  if (invocation->request->json) {
     print_files_json(shares, files);
     return TRUE;
   }
-  if (!job->request->csv && all->n_rows > 0) {
+  if (!invocation->request->csv && all->n_rows > 0) {
     print_share(shares, STS_FACET_FILE_IO, 0);
     for (StsDirection direction = 0; direction < STS_N_DIRECTIONS; direction++)
       print_share(shares, STS_FACET_DIRECTION, direction);
     sts_console_print("\n");
   }
-  return sts_job_print(job, files, error);
+  return sts_invocation_print(invocation, files, error);
 }
 
-gboolean sts_command_folded(const StsJob *job, GError **error) {
-  const StsRequest *request = job->request;
+gboolean sts_command_folded(const StsInvocation *invocation, GError **error) {
+  const StsRequest *request = invocation->request;
   int source =
       sts_request_find_term("type", sts_tree_sources, request->type ? request->type : "stalls", error);
 
   if (source < 0)
     return FALSE;
   g_autoptr(StsCallTree) tree = sts_call_tree_new(
-      job->selection, (StsTreeOptions){source, request->bottom_up, request->hide_system}, NULL);
+      invocation->selection, (StsTreeOptions){source, request->bottom_up, request->hide_system},
+      invocation->context, error);
   g_autoptr(GString) line = g_string_new(NULL);
 
+  if (!tree)
+    return FALSE;
   if (tree->nodes->len == 1)
-    sts_job_explain_empty(job, source == STS_TREE_SAMPLES ? STS_ITEMS_SAMPLES : STS_ITEMS_STALLS);
+    return sts_invocation_explain_empty(
+        invocation, source == STS_TREE_SAMPLES ? STS_ITEMS_SAMPLES : STS_ITEMS_STALLS, error);
   for (guint32 node = 1; node < tree->nodes->len; node++) {
     sts_call_tree_append_folded(tree, node, g_string_truncate(line, 0));
     sts_console_write(line->str, line->len);

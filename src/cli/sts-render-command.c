@@ -19,16 +19,16 @@ static gboolean selects_others(const StsSelection *selection) {
   return FALSE;
 }
 
-gboolean sts_command_render(const StsJob *job, GError **error) {
-  const StsRequest *request = job->request;
-  StsCapture *capture = job->selection->capture;
+gboolean sts_command_render(const StsInvocation *invocation, GError **error) {
+  const StsRequest *request = invocation->request;
+  StsCapture *capture = invocation->selection->capture;
 
   if (!request->output) {
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _("Name the picture with -o FILE"));
     return FALSE;
   }
   g_autoptr(StsLayout) layout = sts_layout_new();
-  StsLaneOptions options = {capture->target, selects_others(job->selection) ? 0 : STS_DEFAULT_FOLDED,
+  StsLaneOptions options = {capture->target, selects_others(invocation->selection) ? 0 : STS_DEFAULT_FOLDED,
                             .revealed = STS_NO_LANE_ID};
   g_autoptr(StsLanes) lanes = sts_lanes_new(capture, layout, &options);
   g_autofree StsOverview *overview = sts_overview_new(capture, capture->target);
@@ -38,10 +38,10 @@ gboolean sts_command_render(const StsJob *job, GError **error) {
       .width = request->width,
       .height =
           request->height ? request->height : STS_LANES_TOP + CLAMP(lanes->height, 1, MAX_NATURAL_HEIGHT),
-      .view = sts_view_clamp(capture, job->selection->range),
+      .view = sts_view_clamp(capture, invocation->selection->range),
       .toggles = STS_DEFAULT_TOGGLES,
       .range = STS_ALL_TIME,
-      .dimming = sts_filter_get_active(job->selection->filter) ? job->selection : NULL,
+      .dimming = sts_filter_get_active(invocation->selection->filter) ? invocation->selection : NULL,
       .focused = STS_NO_LANE_ID,
   };
 

@@ -9,15 +9,6 @@
 
 enum { MIN_PICTURE_SIZE = 200, MAX_PICTURE_SIZE = 16384 };
 
-static const StsTerm *const facet_terms[STS_N_FACETS] = {
-    [STS_FACET_CATEGORY] = sts_categories,
-    [STS_FACET_REASON] = sts_wait_reasons,
-    [STS_FACET_DIRECTION] = sts_directions,
-};
-
-#define FACET_OPTION(facet, description, placeholder) \
-  { sts_facets[facet].name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->names[facet], description, placeholder }
-
 static void add_range_options(StsRequest *self, GOptionContext *context) {
   const GOptionEntry entries[] = {
       {"from", 0, 0, G_OPTION_ARG_FILENAME, &self->from,
@@ -30,23 +21,18 @@ static void add_range_options(StsRequest *self, GOptionContext *context) {
 }
 
 static void add_filter_options(StsRequest *self, GOptionContext *context) {
-  const GOptionEntry entries[] = {
-      FACET_OPTION(STS_FACET_THREAD, N_("This thread"), N_("ID|NAME")),
-      FACET_OPTION(STS_FACET_PROCESS, N_("The threads of this process"), N_("ID|NAME")),
-      FACET_OPTION(STS_FACET_CORE, N_("Time running on this core"), N_("NUMBER")),
-      FACET_OPTION(STS_FACET_CATEGORY, N_("Stalls of this category, or “execution”"), N_("CATEGORY")),
-      FACET_OPTION(STS_FACET_REASON, N_("Stalls with this wait reason"), N_("REASON")),
-      FACET_OPTION(STS_FACET_READIER, N_("Stalls that this thread, or “interrupt”, ended"), N_("ID|NAME")),
-      FACET_OPTION(STS_FACET_FUNCTION, N_("Stalls and samples with this function on the stack"), N_("NAME")),
-      FACET_OPTION(STS_FACET_MARKER, N_("Each span of this name, on its own thread"), N_("NAME")),
-      {sts_facets[STS_FACET_FILE_IO].name, 0, 0, G_OPTION_ARG_NONE, &self->file_operations,
-       N_("Each file operation, on its own thread")},
-      FACET_OPTION(STS_FACET_FILE, N_("Each operation on this file"), N_("PATH")),
-      FACET_OPTION(STS_FACET_DIRECTION, N_("Each file operation in this direction"), "read|write"),
-      {0},
-  };
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
+    const StsFacetInfo *info = &sts_facets[facet];
+    GOptionEntry entry = {
+        info->term.name,  0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->names[facet], info->help,
+        info->placeholder};
 
-  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+    if (info->domain == STS_DOMAIN_ANY) {
+      entry.arg = G_OPTION_ARG_NONE;
+      entry.arg_data = &self->flags[facet];
+    }
+    g_option_context_add_main_entries(context, (GOptionEntry[]){entry, {0}}, GETTEXT_PACKAGE);
+  }
 }
 
 static void add_command_options(StsRequest *self, GOptionContext *context, StsTakes takes) {
@@ -125,8 +111,8 @@ static gboolean is_picture_size(int size) {
 /* What can be refused before the capture is read. */
 static gboolean check(const StsRequest *self, GError **error) {
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    for (char **name = self->names[facet]; facet_terms[facet] && name && *name; name++)
-      if (sts_request_find_term(sts_facets[facet].name, facet_terms[facet], *name, error) < 0)
+    for (char **name = self->names[facet]; sts_facets[facet].terms && name && *name; name++)
+      if (sts_request_find_term(sts_facets[facet].term.name, sts_facets[facet].terms, *name, error) < 0)
         return FALSE;
   for (char **name = self->names[STS_FACET_CORE]; name && *name; name++)
     if (!g_ascii_string_to_unsigned(*name, 10, 0, G_MAXINT32, NULL, NULL))
@@ -230,57 +216,14 @@ void sts_request_clear(StsRequest *self) {
   g_strfreev(self->budgets);
 }
 
-static gboolean has_name_or_id(const char *name, gint32 id, const char *wanted) {
-  gint64 number;
-
-  return g_str_equal(name, wanted) ||
-         (g_ascii_string_to_signed(wanted, 10, 0, G_MAXINT32, &number, NULL) && number == id);
-}
-
-static gboolean process_matches(const StsCapture *capture, const StsProcess *process, const char *wanted) {
-  return has_name_or_id(process->name, process->pid, wanted) ||
-         (sts_is_thread(process->main_thread) &&
-          g_str_equal(sts_capture_thread(capture, process->main_thread)->channel.name, wanted));
-}
-
-/* Appends the values that @name stands for. */
-static void look_up(const StsCapture *capture, StsFacet facet, const char *name, GArray *values) {
-  guint32 value = STS_NO_VALUE;
-
-  if (facet == STS_FACET_THREAD || facet == STS_FACET_READIER) {
-    for (StsThreadId id = 0; id < capture->threads->len; id++)
-      if (has_name_or_id(sts_capture_thread(capture, id)->channel.name, sts_capture_thread(capture, id)->tid,
-                         name))
-        g_array_append_val(values, id);
-    if (facet == STS_FACET_READIER && g_str_equal(name, "interrupt"))
-      value = STS_INTERRUPT;
-  } else if (facet == STS_FACET_PROCESS) {
-    for (guint32 index = 0; index < capture->processes->len; index++)
-      if (process_matches(capture, sts_capture_process(capture, index), name))
-        g_array_append_val(values, index);
-  } else if (facet_terms[facet]) {
-    value = sts_terms_find(facet_terms[facet], name);
-  } else if (facet == STS_FACET_CORE) {
-    guint64 core = g_ascii_strtoull(name, NULL, 10);
-    value = core < capture->cores->len ? core : STS_NO_VALUE;
-  } else if (sts_strings_find(capture->strings, name) != STS_NO_STRING) {
-    value = sts_strings_find(capture->strings, name);
-  }
-  if (value != STS_NO_VALUE)
-    g_array_append_val(values, value);
-}
-
 static void add_name(StsFilter *filter, const StsCapture *capture, StsFacet facet, const char *bytes) {
   g_autofree char *name = g_utf8_make_valid(bytes, -1);
   g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(guint32));
 
-  look_up(capture, facet, name, values);
-  for (guint i = 0; i < values->len; i++)
-    sts_filter_add(filter, facet, g_array_index(values, guint32, i));
-  if (values->len == 0) {
-    sts_console_tell(_("--%s “%s” matches nothing in this capture."), sts_facets[facet].name, name);
-    sts_filter_add(filter, facet, STS_NO_VALUE);
-  }
+  sts_facet_look_up(capture, facet, name, values);
+  sts_filter_add_all(filter, facet, values);
+  if (values->len == 0)
+    sts_console_tell(_("--%s “%s” matches nothing in this capture."), sts_facets[facet].term.name, name);
 }
 
 static void note_threads_without_process(const StsCapture *capture) {
@@ -328,11 +271,12 @@ StsFilter *sts_request_make_filter(const StsRequest *self, const StsCapture *cap
 
   if (!read_range(self, capture, &filter->range, error))
     return NULL;
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
     for (char **name = self->names[facet]; name && *name; name++)
       add_name(filter, capture, facet, *name);
-  if (self->file_operations)
-    sts_filter_add(filter, STS_FACET_FILE_IO, 0);
+    if (self->flags[facet])
+      sts_filter_add(filter, facet, 0);
+  }
   if (self->names[STS_FACET_PROCESS])
     note_threads_without_process(capture);
   return g_steal_pointer(&filter);

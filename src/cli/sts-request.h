@@ -25,7 +25,7 @@ typedef struct {
 
   char *from, *to;
   GStrv names[STS_N_FACETS];
-  gboolean file_operations;
+  gboolean flags[STS_N_FACETS]; /* for those that take no name */
 
   char *sort;
   gboolean reverse;

@@ -9,7 +9,7 @@
 static void refuse_dimension(StsItemType type, const char *name, GError **error) {
   g_autoptr(GArray) terms = g_array_new(TRUE, TRUE, sizeof(StsTerm));
 
-  for (const StsField *field = sts_fields_get(type); field->get; field++)
+  for (const StsField *field = sts_item_types[type].fields; field->get; field++)
     if (field->dimension.name)
       g_array_append_val(terms, field->dimension);
   sts_request_find_term("group-by", (StsTerm *)terms->data, name, error);
@@ -41,15 +41,16 @@ typedef struct {
 
 /* Appends a Line for each of @groups that is to be shown, each before its children. Recurses once a
  * dimension. */
-static gboolean list_groups(const StsJob *job, StsSheet *groups, guint depth, GArray *lines, GError **error) {
-  g_autoptr(StsSheet) arranged = sts_job_arrange(job, groups, NULL, error);
+static gboolean list_groups(const StsInvocation *invocation, StsSheet *groups, guint depth, GArray *lines,
+                            GError **error) {
+  g_autoptr(StsSheet) arranged = sts_invocation_arrange(invocation, groups, NULL, error);
 
   for (guint32 row = 0; arranged && row < arranged->n_rows; row++) {
     Line line = {sts_sheet_source_row(arranged, row), depth};
     g_autoptr(StsSheet) children = sts_sheet_list_children(groups, line.group);
 
     g_array_append_val(lines, line);
-    if (children->n_rows > 0 && !list_groups(job, children, depth + 1, lines, error))
+    if (children->n_rows > 0 && !list_groups(invocation, children, depth + 1, lines, error))
       return FALSE;
   }
   return arranged != NULL;
@@ -125,7 +126,8 @@ static void print_outline(const StsSheet *groups, const GArray *lines) {
   sts_console_print_sheet(sheet);
 }
 
-static gboolean print_csv(const StsJob *job, StsSummary *summary, const GArray *lines, GError **error) {
+static gboolean print_csv(const StsInvocation *invocation, StsSummary *summary, const GArray *lines,
+                          GError **error) {
   g_autoptr(StsSheet) leaves = sts_summary_flatten(summary);
   guint32 *rows = g_new(guint32, lines->len), n_rows = 0;
 
@@ -134,29 +136,30 @@ static gboolean print_csv(const StsJob *job, StsSummary *summary, const GArray *
     if (g_array_index(lines, Line, i).depth == summary->dimensions->len)
       rows[n_rows++] = g_array_index(lines, Line, i).group - (summary->groups->len - leaves->n_rows);
   g_autoptr(StsSheet) shown = sts_sheet_pick(leaves, rows, n_rows);
-  return sts_job_print(job, shown, error);
+  return sts_invocation_print(invocation, shown, error);
 }
 
-gboolean sts_command_summary(const StsJob *job, GError **error) {
-  const StsRequest *request = job->request;
-  StsTerm types[STS_N_ITEM_TYPES + 1] = {0};
-
-  memcpy(types, sts_item_types, STS_N_ITEM_TYPES * sizeof *types);
-  int type = sts_request_find_term("type", types, request->type ? request->type : "switches", error);
+gboolean sts_command_summary(const StsInvocation *invocation, GError **error) {
+  const StsRequest *request = invocation->request;
+  int type = sts_request_find_term("type", sts_item_types_get_terms(),
+                                   request->type ? request->type : "switches", error);
   g_autoptr(GPtrArray) dimensions = type >= 0 ? read_dimensions(type, request->group_by, error) : NULL;
   if (!dimensions)
     return FALSE;
 
-  g_autoptr(StsSummary) summary = sts_summary_new(
-      job->selection, type, (const StsField *const *)dimensions->pdata, dimensions->len, NULL);
+  g_autoptr(StsSummary) summary =
+      sts_summary_new(invocation->selection, type, (const StsField *const *)dimensions->pdata,
+                      dimensions->len, invocation->context, error);
+  if (!summary)
+    return FALSE;
   g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(Line));
   g_autoptr(StsSheet) groups = sts_summary_list_groups(summary);
-  if (!list_groups(job, groups, 1, lines, error))
+  if (!list_groups(invocation, groups, 1, lines, error))
     return FALSE;
-  if (summary->elements->len == 0)
-    sts_job_explain_empty(job, type);
+  if (summary->elements->len == 0 && !sts_invocation_explain_empty(invocation, type, error))
+    return FALSE;
   if (request->csv)
-    return print_csv(job, summary, lines, error);
+    return print_csv(invocation, summary, lines, error);
   if (request->json)
     print_json(groups, lines);
   else

@@ -11,12 +11,12 @@
 #include "sts-why.h"
 
 /* As JSON: an object with the sheet under @key, after @total unless that is a null. */
-static gboolean print_wrapped(const StsJob *job, StsSheet *sheet, const char *key, StsValue total,
-                              GError **error) {
-  g_autoptr(StsSheet) arranged = sts_job_arrange(job, sheet, NULL, error);
+static gboolean print_wrapped(const StsInvocation *invocation, StsSheet *sheet, const char *key,
+                              StsValue total, GError **error) {
+  g_autoptr(StsSheet) arranged = sts_invocation_arrange(invocation, sheet, NULL, error);
 
-  if (!arranged || !job->request->json)
-    return arranged && sts_job_print(job, arranged, error);
+  if (!arranged || !invocation->request->json)
+    return arranged && sts_invocation_print(invocation, arranged, error);
   g_auto(StsJson) json = {0};
   sts_json_init(&json, sheet->capture);
   sts_json_open_object(&json, NULL);
@@ -35,31 +35,37 @@ static void note_missing_scheduling(const StsCapture *capture) {
     sts_console_tell("%s", sts_advise(capture, STS_LACK_WAKEUPS));
 }
 
-gboolean sts_command_why(const StsJob *job, GError **error) {
-  g_autoptr(StsSheet) causes = sts_why_explain(job->selection, NULL);
+gboolean sts_command_why(const StsInvocation *invocation, GError **error) {
+  g_autoptr(StsSheet) causes = sts_why_explain(invocation->selection, invocation->context, error);
 
+  if (!causes)
+    return FALSE;
   if (causes->n_rows == 0)
     sts_console_tell("%s", _("The filters select no time."));
   else
     note_missing_scheduling(causes->capture);
-  return print_wrapped(job, causes, "causes", sts_value(STS_VALUE_DURATION, sts_why_get_total(causes)),
+  return print_wrapped(invocation, causes, "causes", sts_value(STS_VALUE_DURATION, sts_why_get_total(causes)),
                        error);
 }
 
-gboolean sts_command_diff(const StsJob *job, GError **error) {
-  int topic = job->request->type ? sts_request_find_term("type", sts_topics, job->request->type, error)
-                                 : STS_TOPIC_CAUSES;
+gboolean sts_command_diff(const StsInvocation *invocation, GError **error) {
+  int topic = invocation->request->type
+                  ? sts_request_find_term("type", sts_topics, invocation->request->type, error)
+                  : STS_TOPIC_CAUSES;
 
   if (topic < 0)
     return FALSE;
-  g_autoptr(StsSheet) changes = sts_compare(job->selection, job->other, topic, NULL);
+  g_autoptr(StsSheet) changes =
+      sts_compare(invocation->selection, invocation->other, topic, invocation->context, error);
+  if (!changes)
+    return FALSE;
   if (changes->n_rows == 0) {
     sts_console_tell("%s", _("Neither capture has any of these under the filters."));
   } else if (topic == STS_TOPIC_CAUSES) {
-    note_missing_scheduling(job->selection->capture);
-    note_missing_scheduling(job->other->capture);
+    note_missing_scheduling(invocation->selection->capture);
+    note_missing_scheduling(invocation->other->capture);
   }
-  return print_wrapped(job, changes, sts_topics[topic].name, STS_NULL_VALUE, error);
+  return print_wrapped(invocation, changes, sts_topics[topic].name, STS_NULL_VALUE, error);
 }
 
 static void print_finding(const StsSheet *findings, guint32 row) {
@@ -85,16 +91,17 @@ static guint32 choose_target(const StsSelection *selection) {
   return capture->target;
 }
 
-gboolean sts_command_findings(const StsJob *job, GError **error) {
-  g_autoptr(StsSheet) all = sts_findings_new(job->selection, choose_target(job->selection), NULL);
-  g_autoptr(StsSheet) findings = sts_job_arrange(job, all, NULL, error);
+gboolean sts_command_findings(const StsInvocation *invocation, GError **error) {
+  g_autoptr(StsSheet) all = sts_findings_new(invocation->selection, choose_target(invocation->selection),
+                                             invocation->context, error);
+  g_autoptr(StsSheet) findings = all ? sts_invocation_arrange(invocation, all, NULL, error) : NULL;
 
   if (!findings)
     return FALSE;
   if (all->n_rows == 0)
     sts_console_tell("%s", sts_findings_explain_empty(all->capture));
-  if (job->request->json || job->request->csv)
-    return sts_job_print(job, findings, error);
+  if (invocation->request->json || invocation->request->csv)
+    return sts_invocation_print(invocation, findings, error);
   for (guint32 row = 0; row < findings->n_rows; row++)
     print_finding(findings, sts_sheet_source_row(findings, row));
   return TRUE;

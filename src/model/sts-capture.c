@@ -136,7 +136,7 @@ static void seal_track(StsCapture *self, StsTrack *track) {
     sts_row_index_add(&sts_capture_thread(self, track->thread)->marker_tracks, track->channel.index);
   } else if (track->channel.kind == STS_CHANNEL_GPU) {
     self->counts.gpu_packets += n_items;
-  } else {
+  } else if (track->channel.kind == STS_CHANNEL_DISK_READ || track->channel.kind == STS_CHANNEL_DISK_WRITE) {
     self->counts.disk_requests += n_items;
   }
 }

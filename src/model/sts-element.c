@@ -1,68 +1,5 @@
 #include "sts-element.h"
 
-StsElementKind sts_element_kind_of_track(const StsTrack *track) {
-  if (track->channel.kind == STS_CHANNEL_MARKER)
-    return track->counter.table.n_rows > 0 ? STS_ELEMENT_COUNTER_VALUE : STS_ELEMENT_MARKER;
-  return track->channel.kind == STS_CHANNEL_GPU ? STS_ELEMENT_GPU_PACKET : STS_ELEMENT_DISK_REQUEST;
-}
-
-const StsItems *sts_element_items(const StsCapture *capture, StsElement element) {
-  switch (element.kind) {
-  case STS_ELEMENT_FILE_OPERATION:
-    return &sts_capture_thread(capture, element.owner)->file_operations;
-  case STS_ELEMENT_MARKER:
-  case STS_ELEMENT_DISK_REQUEST:
-  case STS_ELEMENT_GPU_PACKET:
-    return &sts_capture_track(capture, element.owner)->items;
-  default:
-    return NULL;
-  }
-}
-
-static StsRange instant(StsTime time) {
-  return (StsRange){time, time};
-}
-
-StsRange sts_element_range(const StsCapture *capture, StsElement element) {
-  switch (element.kind) {
-  case STS_ELEMENT_NONE:
-    return instant(capture->range.start);
-  case STS_ELEMENT_THREAD:
-    return sts_capture_thread(capture, element.owner)->lifetime;
-  case STS_ELEMENT_RUN:
-    return sts_thread_run(sts_capture_thread(capture, element.owner), element.row);
-  case STS_ELEMENT_STALL:
-    return sts_thread_stall(sts_capture_thread(capture, element.owner), element.row);
-  case STS_ELEMENT_SWITCH:
-    return instant(sts_capture_core(capture, element.owner)->turns.time[element.row]);
-  case STS_ELEMENT_COUNTER_VALUE:
-    return instant(sts_capture_track(capture, element.owner)->counter.time[element.row]);
-  case STS_ELEMENT_SAMPLE:
-    return instant(capture->samples.time[element.row]);
-  default:
-    return sts_items_range(sts_element_items(capture, element), element.row);
-  }
-}
-
-StsThreadId sts_element_thread(const StsCapture *capture, StsElement element) {
-  switch (element.kind) {
-  case STS_ELEMENT_NONE:
-    return STS_NO_THREAD;
-  case STS_ELEMENT_SWITCH:
-    return sts_capture_core(capture, element.owner)->turns.thread[element.row];
-  case STS_ELEMENT_MARKER:
-  case STS_ELEMENT_COUNTER_VALUE:
-    return sts_capture_track(capture, element.owner)->thread;
-  case STS_ELEMENT_DISK_REQUEST:
-  case STS_ELEMENT_GPU_PACKET:
-    return STS_SPARSE_GET(&sts_capture_track(capture, element.owner)->items, issuer, element.row);
-  case STS_ELEMENT_SAMPLE:
-    return capture->samples.thread[element.row];
-  default:
-    return element.owner;
-  }
-}
-
 gboolean sts_element_split_time(const StsCapture *capture, StsElement marker, StsTime *execution,
                                 StsTime *stalled) {
   const StsThread *thread = sts_capture_thread(capture, sts_element_thread(capture, marker));
@@ -106,7 +43,7 @@ static StsFlowRows find_flows(const StsFlowEnd *ends, const guint32 *order, guin
                               StsElement element) {
   guint64 item = sts_id_pair(element.owner, element.row);
 
-  if (n_flows == 0 || (element.kind != STS_ELEMENT_MARKER && element.kind != STS_ELEMENT_GPU_PACKET))
+  if (n_flows == 0 || !sts_element_kinds[element.kind].has_flows)
     return (StsFlowRows){0};
   guint32 first = search_flow_ends(ends, order, n_flows, item);
   return (StsFlowRows){order + first, search_flow_ends(ends, order, n_flows, item + 1) - first};
@@ -194,7 +131,7 @@ StsElement sts_element_nearest_sample(const StsCapture *capture, StsElement run,
   for (guint32 i = after > 0 ? after - 1 : 0; i <= after && i < thread->samples.table.n_rows; i++) {
     guint32 row = thread->samples.row[i];
     StsTime at = capture->samples.time[row];
-    if (sts_range_meets(sts_thread_run(thread, run.row), instant(at)) && ABS(at - time) < distance) {
+    if (sts_range_meets(sts_thread_run(thread, run.row), (StsRange){at, at}) && ABS(at - time) < distance) {
       nearest = (StsElement){STS_ELEMENT_SAMPLE, 0, row};
       distance = ABS(at - time);
     }

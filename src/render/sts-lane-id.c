@@ -7,21 +7,19 @@
 StsLaneId sts_lane_for_element(const StsCapture *capture, StsElement element) {
   StsThreadId thread = sts_element_thread(capture, element);
 
-  switch (element.kind) {
-  case STS_ELEMENT_NONE:
-    return STS_NO_LANE_ID;
-  case STS_ELEMENT_THREAD:
-  case STS_ELEMENT_RUN:
-  case STS_ELEMENT_STALL:
-  case STS_ELEMENT_SAMPLE:
-    return sts_is_thread(thread) ? (StsLaneId){STS_LANE_THREAD, thread} : STS_NO_LANE_ID;
-  case STS_ELEMENT_FILE_OPERATION:
-    return (StsLaneId){STS_LANE_FILES, thread};
-  case STS_ELEMENT_SWITCH:
+  switch (sts_element_kinds[element.kind].owner) {
+  case STS_OWNED_BY_THREAD:
+    if (!sts_is_thread(thread))
+      break;
+    return (StsLaneId){element.kind == STS_ELEMENT_FILE_OPERATION ? STS_LANE_FILES : STS_LANE_THREAD, thread};
+  case STS_OWNED_BY_CORE:
     return (StsLaneId){STS_LANE_CORE, element.owner};
-  default:
+  case STS_OWNED_BY_TRACK:
     return (StsLaneId){STS_LANE_TRACK, element.owner};
+  case STS_OWNED_BY_CAPTURE:
+    break;
   }
+  return sts_is_thread(thread) ? (StsLaneId){STS_LANE_THREAD, thread} : STS_NO_LANE_ID;
 }
 
 StsThreadId sts_lane_get_thread(const StsCapture *capture, StsLaneId id) {

@@ -19,7 +19,7 @@ static StsThreadId get_issuer(const Painter *self, guint32 row) {
 
 /* Devices' items are solid; those under a thread are pale, so that its stalls stand out. */
 static gboolean is_solid(const Painter *self) {
-  return self->kind == STS_ELEMENT_DISK_REQUEST || self->kind == STS_ELEMENT_GPU_PACKET;
+  return sts_element_kinds[self->kind].is_request;
 }
 
 static StsColor pick_color(const Painter *self, guint32 row) {

@@ -255,7 +255,7 @@ void sts_paint_overlay(const StsBrush *brush) {
   if (stall.kind != STS_ELEMENT_NONE &&
       !(scene->lanes->path && sts_element_equal(scene->lanes->path->subject, stall)))
     paint_readied_by(brush, stall);
-  if (selected.kind == STS_ELEMENT_MARKER || selected.kind == STS_ELEMENT_GPU_PACKET) {
+  if (sts_element_kinds[selected.kind].has_flows) {
     paint_flows(brush, sts_element_flows_to(brush->capture, selected));
     paint_flows(brush, sts_element_flows_from(brush->capture, selected));
   }

@@ -4,7 +4,7 @@ schedule_dep = declare_dependency(
   dependencies: test_dep,
 )
 
-foreach name : ['filters', 'progress', 'saved-ranges', 'sums']
+foreach name : ['filters', 'query-context', 'saved-ranges', 'sums']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: schedule_dep)
   test(name, program, suite: 'analysis', protocol: 'tap', env: test_env, timeout: 300)
 endforeach

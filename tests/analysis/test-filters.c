@@ -110,7 +110,7 @@ static gboolean lists_stall(const Case *self, const PlainStall *stall) {
 }
 
 static void check_shares(const Case *self) {
-  g_autoptr(StsShares) shares = sts_shares_new(self->selection, STS_ALL_FACETS, NULL);
+  g_autoptr(StsShares) shares = sts_shares_new(self->selection, STS_ALL_FACETS, NULL, NULL);
 
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
     StsTime times[STS_N_CATEGORIES + 1] = {0}, whole = 0;
@@ -144,7 +144,7 @@ static void digest(Digest *digest, int start, int end) {
 }
 
 static void check_list(const Case *self, StsItemType type, Digest want) {
-  g_autoptr(StsSheet) list = sts_list_new(self->selection, type, NULL);
+  g_autoptr(StsSheet) list = sts_list_new(self->selection, type, NULL, NULL);
   StsTime previous = 0;
 
   g_assert_cmpint(list->n_rows, ==, want.count);
@@ -269,12 +269,12 @@ static void check_summary_and_tree(const Case *self, GRand *random) {
       g_ptr_array_add(stalls, &g_array_index(self->schedule->stalls, PlainStall, i));
 
   g_autoptr(StsSummary) summary =
-      sts_summary_new(self->selection, STS_ITEMS_STALLS, fields, n_dimensions, NULL);
+      sts_summary_new(self->selection, STS_ITEMS_STALLS, fields, n_dimensions, NULL, NULL);
   check_group(self, summary, 0, stalls, order);
 
   /* Bottom up, the outermost nodes are the functions that the stalls waited in. */
   g_autoptr(StsCallTree) tree =
-      sts_call_tree_new(self->selection, (StsTreeOptions){STS_TREE_STALLS, TRUE}, NULL);
+      sts_call_tree_new(self->selection, (StsTreeOptions){STS_TREE_STALLS, TRUE}, NULL, NULL);
   const StsCallNode *root = sts_call_tree_node(tree, 0);
   StsTime total = 0;
   for (guint32 child = root->first_child; child < root->first_child + root->n_children; child++) {
@@ -316,7 +316,8 @@ static void test_random_filters(void) {
           if (self.chosen[facet] & bit(value))
             sts_filter_add(filter, facet, translate(schedule, facet, value));
       }
-      g_autoptr(StsSelection) selection = self.selection = sts_selection_new(schedule->capture, filter);
+      g_autoptr(StsSelection) selection = self.selection =
+          sts_selection_new(schedule->capture, filter, NULL, NULL);
       n_not_empty += sts_selection_measure(selection) > 0;
       check_shares(&self);
       check_lists(&self);
@@ -329,8 +330,8 @@ static void test_random_filters(void) {
 static void test_span_statistics(void) {
   g_autoptr(Schedule) schedule = schedule_new(9);
   g_autoptr(StsFilter) filter = sts_filter_new();
-  g_autoptr(StsSelection) selection = sts_selection_new(schedule->capture, filter);
-  g_autoptr(StsSheet) sheet = sts_span_stats_new(selection, NULL);
+  g_autoptr(StsSelection) selection = sts_selection_new(schedule->capture, filter, NULL, NULL);
+  g_autoptr(StsSheet) sheet = sts_span_stats_new(selection, NULL, NULL);
 
   g_assert_cmpuint(sheet->n_rows, ==, N_NAMES);
   for (guint32 row = 0; row < sheet->n_rows; row++) {

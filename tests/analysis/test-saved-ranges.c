@@ -22,8 +22,8 @@ static const char *explain(StsCapture *capture, StsRange range) {
   g_autoptr(StsFilter) filter = sts_filter_new();
 
   filter->range = range;
-  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter);
-  g_autoptr(StsSheet) causes = sts_why_explain(selection, NULL);
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
+  g_autoptr(StsSheet) causes = sts_why_explain(selection, NULL, NULL);
   return sts_test_describe_sheet(causes, "kind tid thread function path time_ns held_by.tid held_by.time_ns "
                                          "longest.start_ns longest.duration_ns");
 }

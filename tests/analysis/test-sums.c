@@ -113,7 +113,7 @@ static void test_order(void) {
       keys[i] = i % 50 == 0 ? STS_ORDER_LAST
                             : (gint64)((guint64)g_rand_int(random) << 32 | g_rand_int(random)) >> (round + 1);
 
-    g_autofree guint32 *order = sts_order_by_keys(keys, N_KEYS, descending);
+    g_autofree guint32 *order = sts_order_by_keys(keys, N_KEYS, descending, NULL);
     for (int i = 1; i < N_KEYS; i++) {
       gint64 a = keys[order[i - 1]], b = keys[order[i]];
       g_assert_true(a == b ? order[i - 1] < order[i]

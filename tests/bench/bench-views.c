@@ -79,8 +79,8 @@ static void add_up_range(View *self) {
   g_autoptr(StsFilter) filter = sts_filter_new();
 
   filter->range = self->scene.view;
-  g_autoptr(StsSelection) selection = sts_selection_new(self->capture, filter);
-  sts_shares_unref(sts_shares_new(selection, STS_SUMMED_FACETS, NULL));
+  g_autoptr(StsSelection) selection = sts_selection_new(self->capture, filter, NULL, NULL);
+  sts_shares_unref(sts_shares_new(selection, STS_SUMMED_FACETS, NULL, NULL));
 }
 
 /* On each of the first pages of lanes, at each halving of the view. Each run jumps to another place, so that

@@ -42,7 +42,8 @@ void sts_workout_paint_timeline(StsCapture *capture, StsLayout *layout, GRand *r
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
   g_autoptr(StsPath) path =
       capture->threads->len > 0 && g_rand_boolean(random)
-          ? sts_path_new(capture, sts_element_for_thread(g_rand_int(random) % capture->threads->len), NULL)
+          ? sts_path_new(capture, sts_element_for_thread(g_rand_int(random) % capture->threads->len), NULL,
+                         NULL)
           : NULL;
   StsLaneOptions options = {capture->target, .sort_range = STS_ALL_TIME, .revealed = STS_NO_LANE_ID,
                             .path = path};
@@ -85,8 +86,8 @@ static void paint_timeline(StsCapture *capture, GRand *random) {
 static void paint_charts(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
   StsTreeOptions options = {g_rand_int_range(random, 0, STS_TREE_SAMPLES + 1)};
-  g_autoptr(StsCallTree) tree = sts_call_tree_new(selection, options, NULL);
-  g_autoptr(StsSheet) spans = sts_span_stats_new(selection, NULL);
+  g_autoptr(StsCallTree) tree = sts_call_tree_new(selection, options, NULL, NULL);
+  g_autoptr(StsSheet) spans = sts_span_stats_new(selection, NULL, NULL);
   StsFlameGraph flames = {tree, g_rand_int(random) % tree->nodes->len, .width = WIDTH, .height = HEIGHT};
   StsCanvas *canvas = begin_picture();
 

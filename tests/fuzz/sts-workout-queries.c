@@ -18,6 +18,7 @@
 enum { N_SHOWN_ROWS = 8 };
 
 gboolean sts_workout_is_unfiltered;
+StsQueryContext *sts_workout_context;
 
 static guint choose(GRand *random, guint count) {
   return g_rand_int(random) % count;
@@ -35,7 +36,7 @@ StsRange sts_workout_choose_range(const StsCapture *capture, GRand *random) {
 static StsSelection *select_all(StsCapture *capture) {
   g_autoptr(StsFilter) filter = sts_filter_new();
 
-  return sts_selection_new(capture, filter);
+  return sts_selection_new(capture, filter, NULL, NULL);
 }
 
 StsSelection *sts_workout_choose_selection(StsCapture *capture, GRand *random) {
@@ -48,14 +49,14 @@ StsSelection *sts_workout_choose_selection(StsCapture *capture, GRand *random) {
     filter->range = sts_workout_choose_range(capture, random);
   for (guint n = choose(random, 3); n > 0; n--) {
     StsFacet facet = choose(random, STS_N_FACETS);
-    g_autoptr(StsShares) shares = sts_shares_new(all, STS_FACET_BIT(facet), NULL);
+    g_autoptr(StsShares) shares = sts_shares_new(all, STS_FACET_BIT(facet), NULL, NULL);
     const GArray *list = shares->lists[facet];
     if (list->len == 0)
       continue;
     sts_filter_add(filter, facet, g_array_index(list, StsShare, choose(random, list->len)).value);
     g_free(sts_filter_describe(filter, capture, facet));
   }
-  return sts_selection_new(capture, filter);
+  return sts_selection_new(capture, filter, NULL, NULL);
 }
 
 /* Takes @text. */
@@ -64,9 +65,14 @@ static void check_text(char *text) {
   g_free(text);
 }
 
-/* Takes @sheet. */
+/* Takes @sheet, which is NULL if its query was stopped. */
 static void show(StsSheet *sheet, GRand *random) {
-  g_autoptr(StsSheet) sorted = sts_sheet_sort(sheet, choose(random, sheet->columns->len), choose(random, 2));
+  if (!sheet) {
+    g_assert_false(sts_query_context_check(sts_workout_context, NULL));
+    return;
+  }
+  g_autoptr(StsSheet) sorted =
+      sts_sheet_sort(sheet, choose(random, sheet->columns->len), choose(random, 2), NULL, NULL);
   g_autoptr(StsSheet) head = sts_sheet_head(sorted, N_SHOWN_ROWS);
   g_autoptr(GOutputStream) csv = g_memory_output_stream_new_resizable();
 
@@ -89,12 +95,12 @@ static void list_items(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
 
   for (StsItemType type = 0; type <= STS_ITEMS_THREADS; type++) {
-    StsSheet *list = sts_list_new(selection, type, NULL);
+    StsSheet *list = sts_list_new(selection, type, NULL, NULL);
     if (list->n_rows > 0) {
       StsElement element = sts_list_get_element(list, choose(random, list->n_rows));
       sts_workout_describe(capture, element, sts_element_range(capture, element).start);
     } else if (type < STS_N_ITEM_TYPES) {
-      check_text(sts_list_explain_empty(selection, type, NULL));
+      check_text(sts_list_explain_empty(selection, type, NULL, NULL));
     }
     show(list, random);
   }
@@ -105,13 +111,13 @@ static void summarize_items(StsCapture *capture, GRand *random) {
 
   for (StsItemType type = 0; type < STS_N_ITEM_TYPES; type++) {
     g_autoptr(GPtrArray) dimensions = g_ptr_array_new();
-    for (const StsField *field = sts_fields_get(type); field->get; field++)
+    for (const StsField *field = sts_item_types[type].fields; field->get; field++)
       if (field->dimension.name)
         g_ptr_array_add(dimensions, (gpointer)field);
     while (dimensions->len > 2)
       g_ptr_array_remove_index_fast(dimensions, choose(random, dimensions->len));
-    g_autoptr(StsSummary) summary =
-        sts_summary_new(selection, type, (const StsField *const *)dimensions->pdata, dimensions->len, NULL);
+    g_autoptr(StsSummary) summary = sts_summary_new(
+        selection, type, (const StsField *const *)dimensions->pdata, dimensions->len, NULL, NULL);
     show(sts_summary_list_groups(summary), random);
     show(sts_summary_flatten(summary), random);
   }
@@ -119,46 +125,48 @@ static void summarize_items(StsCapture *capture, GRand *random) {
 
 static void sum_time(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
-  g_autoptr(StsShares) shares = sts_shares_new(selection, STS_ALL_FACETS, NULL);
+  g_autoptr(StsShares) shares = sts_shares_new(selection, STS_ALL_FACETS, NULL, NULL);
 
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
     show(sts_shares_list(shares, facet), random);
-  show(sts_thread_summary_new(selection, NULL), random);
-  show(sts_span_stats_new(selection, NULL), random);
+  show(sts_thread_summary_new(selection, NULL, NULL), random);
+  show(sts_span_stats_new(selection, NULL, NULL), random);
 }
 
 static void search(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
 
-  g_array_unref(sts_search_find(capture, "a", NULL));
-  g_array_unref(sts_search_longest_stalls(selection, NULL));
+  g_array_unref(sts_search_find(capture, "a", NULL, NULL));
+  g_array_unref(sts_search_longest_stalls(selection, NULL, NULL));
 }
 
 static void ask_why(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
-  StsSheet *causes = sts_why_explain(selection, NULL);
+  StsSheet *causes = sts_why_explain(selection, sts_workout_context, NULL);
 
-  if (!g_cancellable_is_cancelled(g_cancellable_get_current()))
+  if (causes)
     g_assert_cmpint(sts_why_get_total(causes), ==, sts_selection_measure(selection));
   show(causes, random);
-  if (capture->threads->len > 0)
-    sts_path_unref(
-        sts_path_new(capture, sts_element_for_thread(choose(random, capture->threads->len)), NULL));
+  if (capture->threads->len == 0)
+    return;
+  g_autoptr(StsPath) path = sts_path_new(
+      capture, sts_element_for_thread(choose(random, capture->threads->len)), sts_workout_context, NULL);
+  g_assert_true(path || !sts_query_context_check(sts_workout_context, NULL));
 }
 
 static void find_trouble(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
 
-  show(sts_findings_new(selection, capture->target, NULL), random);
+  show(sts_findings_new(selection, capture->target, sts_workout_context, NULL), random);
 }
 
 static void compare(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) before = sts_workout_choose_selection(capture, random);
   g_autoptr(StsFilter) filter = sts_filter_translate(before->filter, capture, capture);
-  g_autoptr(StsSelection) after = sts_selection_new(capture, filter);
+  g_autoptr(StsSelection) after = sts_selection_new(capture, filter, NULL, NULL);
 
   for (StsTopic topic = 0; topic < STS_N_TOPICS; topic++)
-    show(sts_compare(before, after, topic, NULL), random);
+    show(sts_compare(before, after, topic, sts_workout_context, NULL), random);
 }
 
 static void merge_stacks(StsCapture *capture, GRand *random) {
@@ -167,7 +175,7 @@ static void merge_stacks(StsCapture *capture, GRand *random) {
 
   for (StsTreeSource source = 0; source <= STS_TREE_SAMPLES; source++) {
     StsTreeOptions options = {source, choose(random, 2), choose(random, 2)};
-    g_autoptr(StsCallTree) tree = sts_call_tree_new(selection, options, NULL);
+    g_autoptr(StsCallTree) tree = sts_call_tree_new(selection, options, NULL, NULL);
     show(sts_call_tree_list(tree), random);
     sts_call_tree_append_folded(tree, tree->nodes->len - 1, folded);
     g_free(sts_compare_trees(tree, tree));

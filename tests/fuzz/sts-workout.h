@@ -16,6 +16,9 @@ extern const StsWorkoutStep sts_query_steps[], sts_picture_steps[];
 /* Makes the steps take the whole capture, in place of a random part. */
 extern gboolean sts_workout_is_unfiltered;
 
+/* If set, it holds the queries that follow waits to their step budget. */
+extern StsQueryContext *sts_workout_context;
+
 /* A part of the capture, from a nanosecond to all of it. */
 StsRange sts_workout_choose_range(const StsCapture *capture, GRand *random);
 

@@ -107,8 +107,8 @@ static void test_readiers(void) {
 
 static void test_why_shows_doubt(void) {
   g_autoptr(StsCapture) capture = sts_test_load_text(STORY("", ""));
-  g_autoptr(StsSheet) causes =
-      sts_why_explain_range(capture, sts_test_thread(capture, "app")->channel.index, capture->range, NULL);
+  g_autoptr(StsSheet) causes = sts_why_explain_range(capture, sts_test_thread(capture, "app")->channel.index,
+                                                     capture->range, NULL, NULL);
   g_autofree char *label = sts_sheet_label(causes, 0, 0);
 
   g_assert_cmpstr(sts_test_describe_sheet(causes, "tid time_ns inferred_ns"), ==,

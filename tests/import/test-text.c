@@ -73,8 +73,8 @@ static void test_story(gconstpointer data) {
 /* Of one thread's stalls that have both of their switches. */
 static const char *list_closed_stalls(StsCapture *capture, gint32 tid, const char *fields) {
   g_autoptr(StsFilter) filter = sts_filter_new();
-  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter);
-  g_autoptr(StsSheet) all = sts_list_new(selection, STS_ITEMS_STALLS, NULL);
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
+  g_autoptr(StsSheet) all = sts_list_new(selection, STS_ITEMS_STALLS, NULL, NULL);
   guint32 *rows = g_new(guint32, all->n_rows), n_rows = 0;
 
   for (guint32 row = 0; row < all->n_rows; row++)

@@ -2,7 +2,6 @@
 
 #include <time.h>
 
-#include "sts-progress.h"
 #include "sts-test.h"
 #include "sts-workout.h"
 
@@ -42,12 +41,12 @@ static void run_steps(const StsWorkoutStep *steps, StsCapture *capture, StsShape
     double start = read_cpu_clock();
     for (guint32 seed = 0; seed < N_ROUNDS; seed++) {
       g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-      g_autoptr(GCancellable) progress = sts_progress_new();
+      g_autoptr(StsQueryContext) context = sts_query_context_new(NULL);
       sts_workout_is_unfiltered = seed == 0;
-      g_cancellable_push_current(progress);
+      sts_workout_context = context;
       step->run(capture, random);
-      g_cancellable_pop_current(progress);
-      cost->steps[cost->n_steps].is_refused |= g_cancellable_is_cancelled(progress);
+      sts_workout_context = NULL;
+      cost->steps[cost->n_steps].is_refused |= !sts_query_context_check(context, NULL);
     }
     add_step(cost, step->name, start);
   }

@@ -89,8 +89,8 @@ static StsSection *find_section(GByteArray *bytes, const char *name) {
 
 static char *list_everything(StsCapture *capture, StsItemType type) {
   g_autoptr(StsFilter) filter = sts_filter_new();
-  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter);
-  g_autoptr(StsSheet) list = sts_list_new(selection, type, NULL);
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
+  g_autoptr(StsSheet) list = sts_list_new(selection, type, NULL, NULL);
   GString *text = g_string_new(NULL);
 
   for (guint32 row = 0; row < list->n_rows; row++)

@@ -181,7 +181,7 @@ static void test_dimming(Picture *self, gconstpointer data) {
   g_autoptr(StsFilter) filter = sts_filter_new();
 
   sts_filter_add(filter, STS_FACET_FILE_IO, 0);
-  g_autoptr(StsSelection) selection = sts_selection_new(self->capture, filter);
+  g_autoptr(StsSelection) selection = sts_selection_new(self->capture, filter, NULL, NULL);
   self->scene.dimming = selection;
   paint(self);
   g_assert_cmpint(count(self, bar(self, "Thread#1", 0, PLOT_WIDTH), execution), ==, 0);

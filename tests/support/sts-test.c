@@ -146,9 +146,9 @@ const char *sts_test_describe_sheet(const StsSheet *sheet, const char *fields) {
 
 static StsSheet *list_all(StsCapture *capture, StsItemType type) {
   g_autoptr(StsFilter) filter = sts_filter_new();
-  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter);
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
 
-  return sts_list_new(selection, type, NULL);
+  return sts_list_new(selection, type, NULL, NULL);
 }
 
 const char *sts_test_list(StsCapture *capture, StsItemType type, const char *fields) {

@@ -23,9 +23,9 @@ static const Fault faults[] = {
 
 static StsSheet *find_all(StsCapture *capture) {
   g_autoptr(StsFilter) filter = sts_filter_new();
-  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter);
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
 
-  return sts_findings_new(selection, capture->target, NULL);
+  return sts_findings_new(selection, capture->target, NULL, NULL);
 }
 
 static StsSheet *find_in(StsFindingKind kind, const char *variant) {

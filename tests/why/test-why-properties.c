@@ -156,12 +156,12 @@ static StsSelection *draw_selection(StsCapture *capture, GRand *rand) {
     sts_filter_add(filter, STS_FACET_THREAD, g_rand_int_range(rand, 0, (int)capture->threads->len));
   if (g_rand_boolean(rand))
     sts_filter_add(filter, STS_FACET_MARKER, sts_capture_track(capture, 0)->items.name[0]);
-  return sts_selection_new(capture, filter);
+  return sts_selection_new(capture, filter, NULL, NULL);
 }
 
 static void check_causes(StsSelection *selection, guint *kinds_seen) {
   const StsCapture *capture = selection->capture;
-  g_autoptr(StsSheet) sheet = sts_why_explain(selection, NULL);
+  g_autoptr(StsSheet) sheet = sts_why_explain(selection, NULL, NULL);
   g_autofree StsTime *times = g_new0(StsTime, sheet->n_rows + 1);
 
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
@@ -199,7 +199,7 @@ static void test_paths(void) {
   for (guint32 seed = 0; seed < N_ROUNDS; seed++) {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
     g_autoptr(StsCapture) capture = draw_capture(rand);
-    g_autoptr(StsPath) path = sts_path_new(capture, sts_element_for_thread(0), NULL);
+    g_autoptr(StsPath) path = sts_path_new(capture, sts_element_for_thread(0), NULL, NULL);
     StsTime time = sts_capture_thread(capture, 0)->lifetime.start;
 
     for (guint i = 0; i < path->steps->len; i++) {
@@ -227,12 +227,12 @@ static void test_comparisons(void) {
     g_autoptr(StsCapture) second = draw_capture(rand);
     g_autoptr(StsSelection) before = draw_selection(first, rand);
     g_autoptr(StsSelection) after = draw_selection(second, rand);
-    g_autoptr(StsSheet) changes = sts_compare(before, after, STS_TOPIC_CAUSES, NULL);
+    g_autoptr(StsSheet) changes = sts_compare(before, after, STS_TOPIC_CAUSES, NULL, NULL);
 
     g_assert_cmpint(sum_column(changes, "before"), ==, sts_selection_measure(before));
     g_assert_cmpint(sum_column(changes, "after"), ==, sts_selection_measure(after));
     for (StsTopic topic = 0; topic < STS_N_TOPICS; topic++) {
-      g_autoptr(StsSheet) same = sts_compare(before, before, topic, NULL);
+      g_autoptr(StsSheet) same = sts_compare(before, before, topic, NULL, NULL);
       for (guint32 row = 0; row < same->n_rows; row++)
         g_assert_cmpint(sts_sheet_get(same, row, sts_sheet_find_column(same, "delta")).number, ==, 0);
     }
@@ -252,7 +252,7 @@ static void test_long_chain(void) {
     thread->runs.readied[0] = 10;
     thread->runs.readier[0] = id + 1 < N_THREADS ? id + 1 : STS_INTERRUPT;
   }
-  g_autoptr(StsSheet) sheet = sts_why_explain_range(capture, 0, capture->range, NULL);
+  g_autoptr(StsSheet) sheet = sts_why_explain_range(capture, 0, capture->range, NULL, NULL);
   g_assert_cmpstr(sts_test_describe_sheet(sheet, "kind tid time"), ==, "interrupt 100000 10");
 }
 

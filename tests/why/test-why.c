@@ -17,13 +17,13 @@ static StsSelection *select_marker(StsCapture *capture, const char *name) {
 
   if (name)
     sts_filter_add(filter, STS_FACET_MARKER, sts_strings_find(capture->strings, name));
-  return sts_selection_new(capture, filter);
+  return sts_selection_new(capture, filter, NULL, NULL);
 }
 
 static void test_chain(void) {
   g_autoptr(StsCapture) capture = sts_test_load(CHAIN);
   g_autoptr(StsSelection) selection = select_marker(capture, "Load");
-  g_autoptr(StsSheet) causes = sts_why_explain(selection, NULL);
+  g_autoptr(StsSheet) causes = sts_why_explain(selection, NULL, NULL);
   g_autofree char *label = sts_sheet_label(causes, 0, 0);
 
   g_assert_cmpint(sts_why_get_total(causes), ==, 7400000);
@@ -42,7 +42,7 @@ static void test_path(void) {
   g_autoptr(StsCapture) capture = sts_test_load(CHAIN);
   const StsThread *waiter = sts_test_thread(capture, "Thread#1");
   g_autoptr(StsPath) path =
-      sts_path_new(capture, (StsElement){STS_ELEMENT_STALL, waiter->channel.index, 0}, NULL);
+      sts_path_new(capture, (StsElement){STS_ELEMENT_STALL, waiter->channel.index, 0}, NULL, NULL);
 
   g_assert_cmpuint(path->steps->len, ==, G_N_ELEMENTS(kinds));
   for (guint i = 0; i < path->steps->len; i++)
@@ -98,9 +98,9 @@ static void test_ends_of_chains(void) {
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(StsCapture) capture = load_wait(cases[i].function, cases[i].waker);
     g_autoptr(StsSheet) causes =
-        sts_why_explain_range(capture, 0, sts_thread_stall(sts_test_thread(capture, "app"), 0), NULL);
+        sts_why_explain_range(capture, 0, sts_thread_stall(sts_test_thread(capture, "app"), 0), NULL, NULL);
     g_autoptr(StsSelection) selection = select_marker(capture, NULL);
-    g_autoptr(StsSheet) findings = sts_findings_new(selection, capture->target, NULL);
+    g_autoptr(StsSheet) findings = sts_findings_new(selection, capture->target, NULL, NULL);
 
     g_assert_cmpstr(sts_test_describe_sheet(causes, "kind time device"), ==, cases[i].cause);
     g_assert_cmpstr(sts_test_describe_sheet(findings, "kind cost"), ==, cases[i].findings);
@@ -116,8 +116,8 @@ static void test_compare(void) {
   g_autoptr(StsFilter) filter = sts_filter_copy(before->filter);
   sts_filter_add(filter, STS_FACET_THREAD, sts_test_thread(fast, "AppMain")->channel.index);
   g_autoptr(StsFilter) translated = sts_filter_translate(filter, fast, slow);
-  g_autoptr(StsSelection) after = sts_selection_new(slow, translated);
-  g_autoptr(StsSheet) causes = sts_compare(before, after, STS_TOPIC_CAUSES, NULL);
+  g_autoptr(StsSelection) after = sts_selection_new(slow, translated, NULL, NULL);
+  g_autoptr(StsSheet) causes = sts_compare(before, after, STS_TOPIC_CAUSES, NULL, NULL);
   g_autoptr(StsSheet) largest = sts_sheet_head(causes, 2);
 
   g_assert_cmpstr(sts_test_describe_sheet(largest, "kind thread function within_spread"), ==,
@@ -127,7 +127,7 @@ static void test_compare(void) {
 
   g_autoptr(StsSelection) first = select_marker(fast, "Frame");
   g_autoptr(StsSelection) second = select_marker(slow, "Frame");
-  g_autoptr(StsSheet) spans = sts_compare(first, second, STS_TOPIC_SPANS, NULL);
+  g_autoptr(StsSheet) spans = sts_compare(first, second, STS_TOPIC_SPANS, NULL, NULL);
   g_assert_cmpstr(sts_test_describe_sheet(spans, "name before after count.after each.delta"), ==,
                   "Frame 1519794000 1733478000 40 5342100");
 }
@@ -137,8 +137,8 @@ static void test_compare_stacks_and_files(void) {
   g_autoptr(StsCapture) reader = sts_test_load(CHAIN);
   g_autoptr(StsSelection) before = select_marker(sleeper, NULL);
   g_autoptr(StsSelection) after = select_marker(reader, NULL);
-  g_autoptr(StsSheet) stacks = sts_compare(before, after, STS_TOPIC_STACKS, NULL);
-  g_autoptr(StsSheet) files = sts_compare(before, after, STS_TOPIC_FILES, NULL);
+  g_autoptr(StsSheet) stacks = sts_compare(before, after, STS_TOPIC_STACKS, NULL, NULL);
+  g_autoptr(StsSheet) files = sts_compare(before, after, STS_TOPIC_FILES, NULL, NULL);
 
   g_assert_cmpstr(sts_test_describe_sheet(stacks, "functions before after"), ==,
                   "null 0 12300000|schedule;do_nanosleep 8000000 0");
@@ -152,8 +152,8 @@ static void test_compare_trees(void) {
   g_autoptr(StsSelection) before = select_marker(sleeper, NULL);
   g_autoptr(StsSelection) after = select_marker(poller, NULL);
   StsTreeOptions options = {STS_TREE_STALLS, .bottom_up = TRUE};
-  g_autoptr(StsCallTree) first = sts_call_tree_new(before, options, NULL);
-  g_autoptr(StsCallTree) second = sts_call_tree_new(after, options, NULL);
+  g_autoptr(StsCallTree) first = sts_call_tree_new(before, options, NULL, NULL);
+  g_autoptr(StsCallTree) second = sts_call_tree_new(after, options, NULL, NULL);
   g_autofree gint64 *totals = sts_compare_trees(second, first);
   const gint64 expected[] = {8000000, 8000000, 0}; /* the root, schedule, and ep_poll */
 

@@ -1,7 +1,7 @@
 #include "sts-gate.h"
 
 #include "sts-loader.h"
-#include "sts-progress.h"
+#include "sts-query-context.h"
 
 static gint is_closed, n_held, are_files_huge;
 static guint n_loads;
@@ -23,8 +23,8 @@ guint gate_count_loads(void) {
 }
 
 /* The linker's --wrap sends the program's calls here. */
-StsPass begin_pass(GCancellable *cancellable, guint64 n_steps, double share) __asm__("__real_sts_pass_begin");
-StsPass wait_and_begin_pass(GCancellable *cancellable, guint64 n_steps,
+StsPass begin_pass(StsQueryContext *context, guint64 n_steps, double share) __asm__("__real_sts_pass_begin");
+StsPass wait_and_begin_pass(StsQueryContext *context, guint64 n_steps,
                             double share) __asm__("__wrap_sts_pass_begin");
 void detach(GBytes *bytes, GCancellable *cancellable) __asm__("__real_sts_mapping_detach");
 void detach_unless_huge(GBytes *bytes, GCancellable *cancellable) __asm__("__wrap_sts_mapping_detach");
@@ -49,9 +49,9 @@ void detach_unless_huge(GBytes *bytes, GCancellable *cancellable) {
     detach(bytes, cancellable);
 }
 
-StsPass wait_and_begin_pass(GCancellable *cancellable, guint64 n_steps, double share) {
-  GCancellable *query = g_cancellable_get_current();
-  StsPass pass = begin_pass(cancellable, n_steps, share);
+StsPass wait_and_begin_pass(StsQueryContext *context, guint64 n_steps, double share) {
+  GCancellable *query = sts_query_context_get_cancellable(context);
+  StsPass pass = begin_pass(context, n_steps, share);
 
   if (!query || !g_atomic_int_get(&is_closed))
     return pass;

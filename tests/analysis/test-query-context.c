@@ -1,0 +1,144 @@
+/* Queries tell how far they are, and stop when they are cancelled. */
+#include "sts-schedule.h"
+#include "sts-search.h"
+#include "sts-shares.h"
+#include "sts-span-stats.h"
+#include "sts-summary.h"
+#include "sts-test.h"
+#include "sts-thread-summary.h"
+#include "sts-why.h"
+
+/* Each gives the number of rows that it found. */
+typedef guint (*Query)(StsSelection *selection, StsQueryContext *context, GError **error);
+
+static guint take_rows(StsSheet *sheet) {
+  g_autoptr(StsSheet) owned = sheet;
+
+  return owned ? owned->n_rows : 0;
+}
+
+static guint list_and_sort(StsSelection *selection, StsQueryContext *context, GError **error) {
+  g_autoptr(StsSheet) list = sts_list_new(selection, STS_ITEMS_SWITCHES, context, error);
+
+  return take_rows(list ? sts_sheet_sort(list, 1, TRUE, context, error) : NULL);
+}
+
+static guint filter(StsSelection *selection, StsQueryContext *context, GError **error) {
+  g_autoptr(StsFilter) chosen = sts_filter_new();
+
+  sts_filter_add(chosen, STS_FACET_CATEGORY, STS_CATEGORY_PREEMPTION);
+  g_autoptr(StsSelection) narrow = sts_selection_new(selection->capture, chosen, context, error);
+  g_autoptr(StsShares) shares = narrow ? sts_shares_new(narrow, STS_ALL_FACETS, context, error) : NULL;
+  return shares ? narrow->time->table.n_rows + shares->lists[STS_FACET_CATEGORY]->len : 0;
+}
+
+static guint summarize(StsSelection *selection, StsQueryContext *context, GError **error) {
+  const StsField *by_thread = sts_fields_find_dimension(STS_ITEMS_STALLS, "thread");
+  g_autoptr(StsSummary) summary = sts_summary_new(selection, STS_ITEMS_STALLS, &by_thread, 1, context, error);
+
+  return summary ? summary->groups->len - 1 : 0;
+}
+
+static guint search(StsSelection *selection, StsQueryContext *context, GError **error) {
+  g_autoptr(GArray) hits = sts_search_find(selection->capture, schedule_spans[0], context, error);
+
+  return hits ? hits->len : 0;
+}
+
+static guint explain(StsSelection *selection, StsQueryContext *context, GError **error) {
+  return take_rows(sts_why_explain(selection, context, error));
+}
+
+static guint measure_spans(StsSelection *selection, StsQueryContext *context, GError **error) {
+  return take_rows(sts_span_stats_new(selection, context, error));
+}
+
+static guint sum_threads(StsSelection *selection, StsQueryContext *context, GError **error) {
+  return take_rows(sts_thread_summary_new(selection, context, error));
+}
+
+static void test_queries(void) {
+  static const Query queries[] = {list_and_sort, filter,        summarize,  search,
+                                  explain,       measure_spans, sum_threads};
+  g_autoptr(Schedule) schedule = schedule_new(1);
+  g_autoptr(StsFilter) nothing = sts_filter_new();
+  g_autoptr(StsSelection) selection = sts_selection_new(schedule->capture, nothing, NULL, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS(queries); i++) {
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    g_autoptr(StsQueryContext) context = sts_query_context_new(cancellable);
+    g_autoptr(GError) error = NULL;
+    guint n_rows = queries[i](selection, NULL, NULL);
+
+    g_assert_cmpuint(n_rows, >, 0);
+    g_assert_cmpuint(queries[i](selection, context, &error), ==, n_rows);
+    g_assert_no_error(error);
+    g_assert_cmpfloat(sts_query_context_get_fraction(context), >, 0.1);
+    g_cancellable_cancel(cancellable);
+    g_assert_cmpuint(queries[i](selection, context, &error), ==, 0);
+    g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  }
+}
+
+static void test_refusal(void) {
+  g_autoptr(StsQueryContext) context = sts_query_context_new(NULL);
+  g_autoptr(GError) error = NULL;
+  StsPass pass = sts_pass_begin(context, 10, 0.5);
+
+  g_assert_true(sts_pass_reach(&pass, 5) && sts_pass_reach(&pass, 2) &&
+                sts_pass_make_room(&pass, 1 << 20, 32));
+  g_assert_cmpfloat(sts_query_context_get_fraction(context), ==, 0.25);
+  g_assert_true(sts_query_context_check(context, NULL));
+  g_assert_false(sts_pass_make_room(&pass, G_MAXUINT32, 1 << 20));
+  g_assert_false(sts_pass_reach(&pass, 6));
+  g_assert_false(sts_query_context_check(context, &error));
+  g_assert_error(error, STS_QUERY_ERROR, STS_QUERY_ERROR_TOO_LARGE);
+}
+
+static char *describe_everything(StsSelection *selection, const char *n_threads, const char *block_size) {
+  g_setenv("STALLSCOPE_THREADS", n_threads, TRUE);
+  g_setenv("STALLSCOPE_BLOCK_SIZE", block_size, TRUE);
+
+  g_autoptr(StsShares) shares = sts_shares_new(selection, STS_ALL_FACETS, NULL, NULL);
+  GString *text = g_string_new(NULL);
+  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
+    for (guint i = 0; i < shares->lists[facet]->len; i++) {
+      StsShare share = g_array_index(shares->lists[facet], StsShare, i);
+      g_string_append_printf(text, "%u %ld %ld %ld %ld\n", share.value, (long)share.time, (long)share.count,
+                             (long)share.bytes, (long)shares->whole[facet]);
+    }
+  for (StsItemType type = 0; type <= STS_ITEMS_THREADS; type++) {
+    g_autoptr(GArray) elements = sts_list_collect(selection, type, NULL, NULL);
+    for (guint i = 0; i < elements->len; i++)
+      g_string_append_printf(text, "%u.%u ", g_array_index(elements, StsElement, i).owner,
+                             g_array_index(elements, StsElement, i).row);
+  }
+  g_unsetenv("STALLSCOPE_THREADS");
+  g_unsetenv("STALLSCOPE_BLOCK_SIZE");
+  return g_string_free(text, FALSE);
+}
+
+/* Small blocks make many parts of a small capture. */
+static void test_parts(void) {
+  g_autoptr(StsCapture) capture = sts_test_load("data/demo/framelab.stallscope.xz");
+  g_autoptr(StsFilter) chosen = sts_filter_new();
+
+  for (int is_chained = FALSE; is_chained <= TRUE; is_chained++) {
+    g_autoptr(StsSelection) selection = sts_selection_new(capture, chosen, NULL, NULL);
+    g_autofree char *whole = describe_everything(selection, "1", "262144");
+    g_autofree char *in_parts = describe_everything(selection, "4", "16");
+
+    g_assert_cmpuint(strlen(whole), >, 1000);
+    g_assert_cmpstr(in_parts, ==, whole);
+    sts_filter_add(chosen, STS_FACET_CATEGORY, STS_CATEGORY_SLEEP);
+    sts_filter_add(chosen, STS_FACET_READIER, STS_INTERRUPT);
+  }
+}
+
+int main(int argc, char **argv) {
+  sts_test_init(&argc, &argv);
+  g_test_add_func("/query-context/queries", test_queries);
+  g_test_add_func("/query-context/refusal", test_refusal);
+  g_test_add_func("/query-context/parts", test_parts);
+  return g_test_run();
+}

@@ -196,7 +196,7 @@ StsElfFile *sts_file_search_find_binary(const StsFileSearch *self, const StsMapp
   file = (mapping->build_id ? find_with_id : find_without_id)(self, mapping, &differs);
   if (file && !mapping->build_id && !is_vdso(mapping) && !is_recorded_inode(self, file, mapping))
     *problem = g_strdup(
-        mapping->file_size != 0
+        self->is_own_recording
             ? _("The capture has no build id for it, so only its size was checked.")
             : _("The capture has no build id for it, so only the size of its code was checked. Record "
                 "with “perf record --buildid-mmap” to be sure."));

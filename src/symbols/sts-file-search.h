@@ -9,6 +9,7 @@
 typedef struct {
   const char *const *dirs; /* never NULL */
   gint64 recorded_at;
+  gboolean is_own_recording;
   char *kernel_release;      /* of the recording, or NULL */
   StsDebuginfod *debuginfod; /* or NULL */
 } StsFileSearch;

@@ -16,6 +16,7 @@ typedef struct {
   const char *const *dirs; /* the user's folders, which are searched first; borrowed, and can be NULL */
   gint64 recorded_at;      /* Unix time at or after the recording's end; 0 if unknown */
   GCancellable *cancellable;
+  gboolean is_own_recording; /* for which advice about perf does not fit */
 } StsSymbolOptions;
 
 /* Executable memory. */

@@ -21,6 +21,7 @@ struct _StsJournalStacks {
 StsJournalStacks *sts_journal_stacks_new(StsSource *source, StsImporter *importer) {
   StsJournalStacks *self = g_new0(StsJournalStacks, 1);
   StsSymbolOptions options = {.dirs = sts_source_get_symbol_dirs(source),
+                              .is_own_recording = TRUE,
                               .cancellable = sts_source_get_cancellable(source)};
 
   self->importer = importer;

@@ -1,12 +1,15 @@
 test_support_lib = static_library('sts-test-support',
+  'support/perf-writer.c',
+  'support/sts-schedule.c',
   'support/sts-test.c',
   c_args: '-DSTS_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
-  dependencies: [import_dep, analysis_dep],
+  dependencies: [import_dep, analysis_dep, zstd_dep],
 )
 
 test_dep = declare_dependency(
   link_with: test_support_lib,
   include_directories: 'support',
+  compile_args: '-DSTS_CLI="@0@"'.format(stallscope_cli.full_path()),
   dependencies: [import_dep, analysis_dep],
 )
 
@@ -17,29 +20,34 @@ test_env = environment({
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.supp',
 })
 
-# Each folder adds the names of its test-NAME.c files, as FOLDER/NAME, to plain_tests.
-plain_tests = []
-subdir('analysis')
-subdir('bench')
-subdir('cli')
-subdir('etl')
-subdir('fuzz')
-subdir('import')
-subdir('kernel-formats')
-subdir('limits')
-subdir('perf')
-subdir('record')
-subdir('render')
-subdir('scale')
-subdir('trace-events')
-subdir('why')
-subdir('window')
-subdir('install')
-subdir('tools')
+# What is recorded is built as programs are shipped: optimized, and without frame pointers.
+shipped = {
+  'c_args': ['-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
+  'override_options': ['optimization=2', 'debug=true', 'b_sanitize=none'],
+  'dependencies': [dependency('threads'), markers_dep],
+}
 
-foreach entry : plain_tests
-  folder = entry.split('/')[0]
-  name = entry.split('/')[1]
-  program = executable('test-' + name, folder / 'test-' + name + '.c', dependencies: test_dep)
-  test(name, program, suite: folder, protocol: 'tap', env: test_env, timeout: 300)
+# Each folder adds groups of programs here. A group has a 'folder' and the 'names' of its test-NAME.c files,
+# and may have 'dependencies' to build with and programs that it 'runs'.
+test_groups = []
+foreach folder : [
+  'bench', 'base', 'model', 'symbols', 'store', 'journal', 'import', 'analysis', 'render', 'record', 'cli', 'app',
+  'fuzz', 'install',
+]
+  subdir(folder)
+endforeach
+
+foreach group : test_groups
+  foreach name : group['names']
+    program = executable('test-' + name, group['folder'] / 'test-' + name + '.c',
+      dependencies: [test_dep, group.get('dependencies', [])],
+    )
+    test(name, program,
+      suite: group['folder'].split('/')[0],
+      protocol: 'tap',
+      env: test_env,
+      depends: group.get('runs', []),
+      timeout: 600,
+    )
+  endforeach
 endforeach

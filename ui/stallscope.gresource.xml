@@ -17,7 +17,7 @@
     <file preprocess="xml-stripblanks">sts-range-summary.ui</file>
     <file preprocess="xml-stripblanks">sts-record-dialog.ui</file>
     <file preprocess="xml-stripblanks">sts-search-pane.ui</file>
-    <file preprocess="xml-stripblanks">sts-sheet-view.ui</file>
+    <file preprocess="xml-stripblanks">sts-table-view.ui</file>
     <file preprocess="xml-stripblanks">sts-spans-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-symbols-dialog.ui</file>
     <file preprocess="xml-stripblanks">sts-timeline.ui</file>

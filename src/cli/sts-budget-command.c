@@ -81,7 +81,7 @@ static gboolean judge(const StsInvocation *invocation, const char *marker, const
 static void print_json(const StsCapture *capture, const GArray *verdicts) {
   g_auto(StsJson) json = {0};
 
-  sts_json_init(&json, capture);
+  sts_console_start_json(&json, capture);
   sts_json_open_array(&json, NULL);
   for (guint i = 0; i < verdicts->len; i++) {
     const Verdict *verdict = &g_array_index(verdicts, Verdict, i);

@@ -167,3 +167,11 @@ gboolean sts_console_finish(GError **error) {
                 g_strerror(write_failure));
   return write_failure == 0;
 }
+
+static void write_json(void *data, const char *bytes, size_t length) {
+  sts_console_write(bytes, length);
+}
+
+void sts_console_start_json(StsJson *json, const StsCapture *capture) {
+  sts_json_init(json, capture, write_json);
+}

@@ -1,7 +1,8 @@
 /* Standard output and error. Text goes out as UTF-8 whatever the locale, as the captures have it. */
 #pragma once
 
-#include "sts-sheet.h"
+#include "sts-json.h"
+#include "sts-result-table.h"
 
 /* Makes a limit on file sizes give a message. A closed pipe ends the program quietly, by its signal. */
 void sts_console_init(void);
@@ -34,3 +35,6 @@ void sts_console_hide_progress(StsProgressBar *bar);
 gboolean sts_console_is_reader_gone(const GError *error);
 
 gboolean sts_console_finish(GError **error);
+
+/* Starts JSON on standard output. */
+void sts_console_start_json(StsJson *json, const StsCapture *capture);

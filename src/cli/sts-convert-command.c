@@ -1,5 +1,5 @@
-#include "native/sts-save.h"
 #include "sts-commands.h"
+#include "sts-save.h"
 
 gboolean sts_command_convert(const StsInvocation *invocation, GError **error) {
   const StsCapture *capture = invocation->selection->capture;

@@ -71,7 +71,7 @@ static void print_json(const StsCapture *capture, const GArray *counts) {
       capture->target == STS_NO_PROCESS ? STS_NO_PID : sts_capture_process(capture, capture->target)->pid;
   g_auto(StsJson) json = {0};
 
-  sts_json_init(&json, capture);
+  sts_console_start_json(&json, capture);
   sts_json_open_object(&json, NULL);
   sts_json_put(&json, "format", sts_value_text(capture->format));
   sts_json_put(&json, "start_ns", sts_value(STS_VALUE_TIME, capture->range.start));

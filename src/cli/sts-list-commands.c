@@ -6,10 +6,10 @@
 #include "sts-commands.h"
 #include "sts-console.h"
 #include "sts-csv.h"
+#include "sts-facet-totals.h"
 #include "sts-json.h"
 #include "sts-labels.h"
 #include "sts-list.h"
-#include "sts-shares.h"
 #include "sts-span-stats.h"
 #include "sts-thread-summary.h"
 
@@ -58,7 +58,7 @@ gboolean sts_invocation_print(const StsInvocation *invocation, const StsSheet *s
   }
   if (invocation->request->json) {
     g_auto(StsJson) json = {0};
-    sts_json_init(&json, sheet->capture);
+    sts_console_start_json(&json, sheet->capture);
     sts_json_put_sheet(&json, NULL, sheet);
   } else {
     sts_console_print_sheet(sheet);
@@ -113,7 +113,7 @@ static void put_share(StsJson *json, const StsShares *shares, StsFacet facet, gu
 static void print_files_json(const StsShares *shares, const StsSheet *files) {
   g_auto(StsJson) json = {0};
 
-  sts_json_init(&json, files->capture);
+  sts_console_start_json(&json, files->capture);
   sts_json_open_object(&json, NULL);
   sts_json_put(&json, "selected_ns", sts_value(STS_VALUE_DURATION, shares->whole[STS_FACET_FILE_IO]));
   put_share(&json, shares, STS_FACET_FILE_IO, 0);

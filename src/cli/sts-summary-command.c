@@ -86,7 +86,7 @@ static void print_json(const StsSheet *groups, const GArray *lines) {
   g_auto(StsJson) json = {0};
   guint n_open = 0;
 
-  sts_json_init(&json, groups->capture);
+  sts_console_start_json(&json, groups->capture);
   sts_json_open_array(&json, NULL);
   for (guint i = 0; i <= lines->len; i++) {
     Line line = i < lines->len ? g_array_index(lines, Line, i) : (Line){0, 1};

@@ -18,7 +18,7 @@ static gboolean print_wrapped(const StsInvocation *invocation, StsSheet *sheet, 
   if (!arranged || !invocation->request->json)
     return arranged && sts_invocation_print(invocation, arranged, error);
   g_auto(StsJson) json = {0};
-  sts_json_init(&json, sheet->capture);
+  sts_console_start_json(&json, sheet->capture);
   sts_json_open_object(&json, NULL);
   if (total.type != STS_VALUE_NULL)
     sts_json_put(&json, "total_ns", total);

@@ -3,17 +3,17 @@
 #include <glib/gi18n.h>
 
 #include "sts-classify.h"
+#include "sts-disk-tracker.h"
+#include "sts-file-tracker.h"
+#include "sts-gpu-tracker.h"
 #include "sts-load-error.h"
+#include "sts-marker-tracker.h"
 #include "sts-passed-over.h"
 #include "sts-processes.h"
+#include "sts-sched-tracker.h"
 #include "sts-sorter.h"
 #include "sts-stack-cache.h"
-#include "trackers/sts-disk-tracker.h"
-#include "trackers/sts-file-tracker.h"
-#include "trackers/sts-gpu-tracker.h"
-#include "trackers/sts-marker-tracker.h"
-#include "trackers/sts-sched-tracker.h"
-#include "trackers/sts-thread-tracker.h"
+#include "sts-thread-tracker.h"
 
 struct _StsImporter {
   StsCapture *capture;

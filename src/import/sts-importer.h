@@ -4,9 +4,7 @@
 
 #include "sts-damage.h"
 #include "sts-event.h"
-#include "trackers/sts-slice-tracker.h"
-
-#define STS_MAX_STACK_DEPTH 4096
+#include "sts-slice-tracker.h"
 
 typedef struct _StsImporter StsImporter;
 

@@ -1,7 +1,5 @@
 #include "sts-devices.h"
 
-#include "sts-list.h"
-
 StsElement sts_element_file_operation(const StsCapture *capture, StsElement element) {
   StsThreadId thread = sts_element_thread(capture, element);
   StsTime time = sts_element_range(capture, element).start;
@@ -31,6 +29,13 @@ static GArray *collect(const StsCapture *capture, StsElementKind kind, StsRange 
   return elements;
 }
 
+static int compare_starts(gconstpointer a, gconstpointer b, gpointer capture) {
+  StsTime first = sts_element_range(capture, *(const StsElement *)a).start;
+  StsTime second = sts_element_range(capture, *(const StsElement *)b).start;
+
+  return (first > second) - (first < second);
+}
+
 GArray *sts_element_disk_requests(const StsCapture *capture, StsElement operation) {
   GArray *requests = collect(capture, STS_ELEMENT_DISK_REQUEST, sts_element_range(capture, operation));
   guint n_kept = 0;
@@ -40,7 +45,7 @@ GArray *sts_element_disk_requests(const StsCapture *capture, StsElement operatio
     if (sts_element_equal(sts_element_file_operation(capture, request), operation))
       g_array_index(requests, StsElement, n_kept++) = request;
   }
-  sts_list_sort_by_time(capture, g_array_set_size(requests, n_kept), NULL);
+  g_array_sort_with_data(g_array_set_size(requests, n_kept), compare_starts, (gpointer)capture);
   return requests;
 }
 

@@ -9,6 +9,7 @@
 typedef guint32 StsStackId;
 typedef guint32 StsFrameId;
 
+#define STS_MAX_STACK_DEPTH 4096
 #define STS_NO_STACK 0
 /* The function name of a frame that has none. */
 #define STS_UNKNOWN_FUNCTION "[unknown]"

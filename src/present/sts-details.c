@@ -4,7 +4,6 @@
 
 #include "sts-advice.h"
 #include "sts-devices.h"
-#include "sts-fields.h"
 #include "sts-labels.h"
 
 /* Of arguments, and of flows. */

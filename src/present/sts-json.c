@@ -1,20 +1,14 @@
 #include "sts-json.h"
 
-#include "sts-console.h"
-
-static void write_out(void *data, const char *bytes, size_t length) {
-  sts_console_write(bytes, length);
-}
-
-void sts_json_init(StsJson *self, const StsCapture *capture) {
-  *self = (StsJson){yajl_gen_alloc(NULL), capture, g_string_new(NULL)};
-  yajl_gen_config(self->generator, yajl_gen_print_callback, write_out, NULL);
+void sts_json_init(StsJson *self, const StsCapture *capture, yajl_print_t write) {
+  *self = (StsJson){yajl_gen_alloc(NULL), write, capture, g_string_new(NULL)};
+  yajl_gen_config(self->generator, yajl_gen_print_callback, write, NULL);
 }
 
 void sts_json_clear(StsJson *self) {
   if (!self->generator)
     return;
-  sts_console_print("\n");
+  self->write(NULL, "\n", 1);
   yajl_gen_free(self->generator);
   g_string_free(self->scratch, TRUE);
 }

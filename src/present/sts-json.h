@@ -1,17 +1,18 @@
-/* JSON, streamed to standard output, so that a list of any length takes no memory. */
+/* JSON, streamed, so that a list of any length takes no memory. */
 #pragma once
 
 #include <yajl/yajl_gen.h>
 
-#include "sts-sheet.h"
+#include "sts-result-table.h"
 
 typedef struct {
   yajl_gen generator;
+  yajl_print_t write;
   const StsCapture *capture;
   GString *scratch;
 } StsJson;
 
-void sts_json_init(StsJson *self, const StsCapture *capture);
+void sts_json_init(StsJson *self, const StsCapture *capture, yajl_print_t write);
 
 /* Ends the output with a line break. */
 void sts_json_clear(StsJson *self);

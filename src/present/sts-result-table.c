@@ -1,4 +1,4 @@
-#include "sts-sheet.h"
+#include "sts-result-table.h"
 
 #include "sts-order.h"
 

@@ -21,7 +21,7 @@ record_lib = static_library('sts-record',
     '-DSTS_LIBEXEC_DIR="@0@"'.format(libexec_dir),
     '-DSTS_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
   ],
-  dependencies: [import_dep, markers_dep, gio_unix_dep, dependency('libelf'), dependency('libzstd')],
+  dependencies: [import_dep, markers_dep, gio_unix_dep, dependency('libelf'), zstd_dep],
 )
 
 record_dep = declare_dependency(link_with: record_lib, include_directories: '.', dependencies: import_dep)
@@ -40,6 +40,7 @@ bpf_object = custom_target('sts-recorder.bpf.o',
   command: [
     clang, '--target=bpf', '-mcpu=v3', '-g', '-O2', '-Wall', get_option('werror') ? ['-Werror'] : [],
     '-idirafter', libbpf_dep.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch,
+    '-I', meson.project_source_root() / 'src/journal',
     '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
   ],
 )
@@ -58,7 +59,7 @@ record_helper = executable('stallscope-record-helper',
   'helper/sts-survey.c',
   'helper/sts-survivors.c',
   bpf_skeleton,
-  include_directories: '../import',
+  include_directories: ['bpf', '../journal'],
   dependencies: [dependency('glib-2.0'), libbpf_dep, markers_dep],
   install: true,
   install_dir: libexec_dir,

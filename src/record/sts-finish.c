@@ -3,12 +3,12 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-#include "native/sts-journal-records.h"
-#include "native/sts-native-formats.h"
-#include "native/sts-save.h"
 #include "sts-journal-file.h"
+#include "sts-journal-records.h"
 #include "sts-loader.h"
+#include "sts-native-formats.h"
 #include "sts-origin.h"
+#include "sts-save.h"
 
 StsCapture *sts_finish_load(const char *journal, const char *symbol_dir, GCancellable *cancellable,
                             GError **error) {

@@ -2,7 +2,7 @@
  * This runs as the user: the helper opens none of them, so that it lends nobody its rights. */
 #pragma once
 
-#include "native/sts-journal-records.h"
+#include "sts-journal-records.h"
 
 typedef struct _StsHeldBinaries StsHeldBinaries;
 

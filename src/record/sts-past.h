@@ -2,7 +2,7 @@
  * the names, stack lines and mappings of what is still alive. */
 #pragma once
 
-#include "native/sts-journal-records.h"
+#include "sts-journal-records.h"
 
 typedef struct _StsPast StsPast;
 

@@ -2,9 +2,9 @@
  * logical pixels. */
 #pragma once
 
+#include "sts-critical-path.h"
 #include "sts-element.h"
 #include "sts-layout.h"
-#include "sts-path.h"
 
 typedef enum {
   STS_GROUP_PINNED,

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "../sts-importer.h"
 #include "sts-native-layout.h"
 #include "sts-overview.h"
 

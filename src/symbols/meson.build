@@ -4,7 +4,7 @@ symbols_deps = [
   dependency('gmodule-no-export-2.0'),
   dependency('libdw', version: '>= 0.188'),
   dependency('libelf'),
-  dependency('zlib'),
+  zlib_dep,
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
 ]
 

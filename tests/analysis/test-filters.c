@@ -1,7 +1,7 @@
 /* Random filters, ranges and groupings against a computation that looks at every microsecond. */
 #include "sts-call-tree.h"
+#include "sts-facet-totals.h"
 #include "sts-schedule.h"
-#include "sts-shares.h"
 #include "sts-span-stats.h"
 #include "sts-summary.h"
 

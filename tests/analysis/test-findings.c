@@ -30,7 +30,7 @@ static StsSheet *find_all(StsCapture *capture) {
 
 static StsSheet *find_in(StsFindingKind kind, const char *variant) {
   g_autofree char *path =
-      g_strdup_printf("tests/why/data/%s.%s.stallscope", sts_finding_kinds[kind].name, variant);
+      g_strdup_printf("tests/analysis/data/%s.%s.stallscope", sts_finding_kinds[kind].name, variant);
   g_autoptr(StsCapture) capture = sts_test_load(path);
 
   return find_all(capture);

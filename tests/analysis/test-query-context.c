@@ -1,7 +1,7 @@
 /* Queries tell how far they are, and stop when they are cancelled. */
+#include "sts-facet-totals.h"
 #include "sts-schedule.h"
 #include "sts-search.h"
-#include "sts-shares.h"
 #include "sts-span-stats.h"
 #include "sts-summary.h"
 #include "sts-test.h"

@@ -1,7 +1,7 @@
 /* Why on random schedules, against a computation that follows the rules one nanosecond at a time. Readiers
  * are drawn freely, so there are cycles, and wake-ups by threads that are stalled or not yet born. */
 #include "sts-compare.h"
-#include "sts-path.h"
+#include "sts-critical-path.h"
 #include "sts-test.h"
 #include "sts-why.h"
 

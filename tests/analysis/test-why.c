@@ -1,15 +1,15 @@
 /* Causes, paths, comparisons and findings on captures whose answers are known. */
 #include "sts-compare.h"
 #include "sts-counterparts.h"
+#include "sts-critical-path.h"
 #include "sts-devices.h"
 #include "sts-findings.h"
-#include "sts-path.h"
 #include "sts-test.h"
 #include "sts-why.h"
 
 #define CHAIN "tests/data/cases/chain.txt"
 #define FRAMES "data/demo/frames.ftrace.txt.xz"
-#define SLOW_LOCK "tests/why/data/frames-slow-lock.ftrace.txt.xz"
+#define SLOW_LOCK "tests/analysis/data/frames-slow-lock.ftrace.txt.xz"
 
 /* With NULL, everything. */
 static StsSelection *select_marker(StsCapture *capture, const char *name) {

@@ -24,7 +24,12 @@ window_env = {'ASAN_OPTIONS': 'detect_leaks=0', 'G_SLICE': 'always-malloc', 'UBS
 foreach name : ['files', 'filtering', 'gtk-fixes', 'keyboard', 'looks', 'opening', 'remembering', 'scale', 'soak', 'tables', 'timeline', 'why-panes']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep)
   env = window_env + (name == 'looks' ? {'SCREEN': '3200x2400'} : {})
-  test(name, find_program('on-xvfb'), args: program, suite: 'window', protocol: 'tap', env: env, depends: window_files, timeout: 900)
+  test(name, find_program('on-xvfb'), args: program, suite: 'app', protocol: 'tap', env: env, depends: window_files, timeout: 900)
+endforeach
+
+# These drive the window as its tests do, but are run by hand, through ./dev.
+foreach name : ['bench-window', 'take-pictures']
+  executable(name, name + '.c', dependencies: driver_dep)
 endforeach
 
 atspi_dep = dependency('atspi-2', required: false, include_type: 'system')
@@ -34,5 +39,5 @@ if not (atspi_dep.found() and find_program('dbus-run-session', required: false).
 endif
 read_screen = executable('read-screen', 'read-screen.c', dependencies: [atspi_dep, gio_dep])
 program = executable('test-screen-reader', 'test-screen-reader.c', dependencies: driver_dep)
-test('screen-reader', find_program('on-xvfb'), args: [files('with-buses'), program], suite: 'window', protocol: 'tap',
+test('screen-reader', find_program('on-xvfb'), args: [files('with-buses'), program], suite: 'app', protocol: 'tap',
   env: window_env, depends: [window_files, read_screen], timeout: 900)

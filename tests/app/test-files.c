@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "native/sts-save.h"
 #include "sts-driver.h"
 #include "sts-gate.h"
+#include "sts-save.h"
 #include "sts-saving.h"
 
 #define FRAMES "data/demo/frames.ftrace.txt.xz"

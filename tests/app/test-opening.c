@@ -135,6 +135,6 @@ int main(int argc, char **argv) {
   driver_add("/opening/damaged-layout", NULL, test_damaged_layout);
   driver_add("/opening/save-range", CHAIN, test_save_range);
   driver_add("/opening/record-dialog", NULL, test_record_dialog);
-  driver_add("/opening/symbols", "tests/perf/data/frames-dwarf.perf.data.xz", test_symbols);
+  driver_add("/opening/symbols", "tests/import/perf/data/frames-dwarf.perf.data.xz", test_symbols);
   return driver_run();
 }

@@ -2,7 +2,7 @@
  */
 #include "sts-driver.h"
 #include "sts-gate.h"
-#include "sts-sheet-view.h"
+#include "sts-table-view.h"
 
 #define FRAMES "data/demo/frames.ftrace.txt.xz"
 #define STACKS "data/demo/frames-dwarf.script.txt.xz"

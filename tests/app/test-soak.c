@@ -105,7 +105,7 @@ static void filter(void) {
 static const char *pick_capture(void) {
   static const char *const captures[] = {
       ("data/demo/" STS_DEFAULT_DEMO),        "data/demo/frames.ftrace.txt.xz",
-      "data/demo/frames-dwarf.script.txt.xz", "tests/why/data/slow-execution.faulty.stallscope",
+      "data/demo/frames-dwarf.script.txt.xz", "tests/analysis/data/slow-execution.faulty.stallscope",
       "tests/data/cases/chain.txt",           "tests/data/cases/junk-line.txt"};
 
   return sts_test_path(PICK(captures));

@@ -59,7 +59,7 @@ static void test_compare(void) {
 
   GtkWidget *pane = driver_find("compare");
   sts_compare_pane_open(STS_COMPARE_PANE(pane),
-                        sts_test_path("tests/why/data/frames-slow-lock.ftrace.txt.xz"));
+                        sts_test_path("tests/analysis/data/frames-slow-lock.ftrace.txt.xz"));
   StsWindow *other = STS_WINDOW(driver_focus("frames-slow-lock.ftrace.txt.xz"));
   const StsSession *after = STS_PANE(sts_window_get_workspace(other))->session;
   driver_click("Compare");
@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
   driver_add("/why/card-and-path", CHAIN, test_card_and_path);
   driver_add("/why/requests", CHAIN, test_requests);
   driver_add("/why/tab", CHAIN, test_tab);
-  driver_add("/why/findings", "tests/why/data/slow-execution.faulty.stallscope", test_findings);
+  driver_add("/why/findings", "tests/analysis/data/slow-execution.faulty.stallscope", test_findings);
   driver_add("/why/compare", DEMO, test_compare);
   return driver_run();
 }

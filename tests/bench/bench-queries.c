@@ -5,10 +5,10 @@
 #include <stdio.h>
 
 #include "sts-call-tree.h"
+#include "sts-facet-totals.h"
 #include "sts-findings.h"
 #include "sts-list.h"
 #include "sts-search.h"
-#include "sts-shares.h"
 #include "sts-stopwatch.h"
 #include "sts-summary.h"
 #include "sts-thread-summary.h"

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "sts-details.h"
+#include "sts-facet-totals.h"
 #include "sts-paint.h"
 #include "sts-pick.h"
-#include "sts-shares.h"
 #include "sts-stopwatch.h"
 
 enum { N_RUNS = 5, WIDTH = 1920, HEIGHT = 1080, N_PAGES = 4, SMALLEST_VIEW = 1000 };

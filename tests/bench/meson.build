@@ -3,3 +3,6 @@ foreach name : ['bench-memory', 'bench-queries', 'bench-views']
 endforeach
 make_trace_json = executable('make-trace-json', 'make-trace-json.c', dependencies: gio_dep)
 make_capture = executable('make-capture', 'make-capture.c', dependencies: gio_dep)
+
+# For score-findings.
+executable('planted', 'planted.c', kwargs: shipped)

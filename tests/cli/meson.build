@@ -1,10 +1,17 @@
-shell_dep = declare_dependency(
-  compile_args: '-DSTS_CLI="@0@"'.format(stallscope_cli.full_path()),
-  include_directories: '.',
-  dependencies: test_dep,
-)
+test_groups += {
+  'folder': 'cli',
+  'names': ['cli', 'mishaps', 'privacy', 'why-commands'],
+  'dependencies': json_glib_dep,
+  'runs': stallscope_cli,
+}
 
-foreach name : ['cli', 'mishaps', 'privacy']
-  program = executable('test-' + name, 'test-' + name + '.c', dependencies: [shell_dep, json_glib_dep])
-  test(name, program, suite: 'cli', protocol: 'tap', env: test_env, depends: stallscope_cli, timeout: 300)
-endforeach
+generators_dep = declare_dependency(compile_args: [
+  '-DSTS_MAKE_CAPTURE="@0@"'.format(make_capture.full_path()),
+  '-DSTS_MAKE_TRACE_JSON="@0@"'.format(make_trace_json.full_path()),
+])
+test_groups += {
+  'folder': 'cli',
+  'names': ['large-files', 'threads'],
+  'dependencies': generators_dep,
+  'runs': [stallscope_cli, make_capture, make_trace_json],
+}

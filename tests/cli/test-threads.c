@@ -55,7 +55,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/threads/ftrace", "'" STS_MAKE_CAPTURE "' 20000 200", test_made);
   g_test_add_data_func("/threads/ftrace-stacks", "tests/data/kernel-stacks.ftrace.txt.xz", test_file);
   g_test_add_data_func("/threads/perf-script", "tests/data/frames-fp.script.txt.xz", test_file);
-  g_test_add_data_func("/threads/trace-dat", "tests/kernel-formats/data/frames-without-kallsyms.trace.dat.xz",
+  g_test_add_data_func("/threads/trace-dat", "tests/import/kernel/data/frames-without-kallsyms.trace.dat.xz",
                        test_file);
   g_test_add_data_func("/threads/json", MAKE_JSON "flows 1", test_made);
   g_test_add_data_func("/threads/json-lines", MAKE_JSON "edges 1 | grep '\"ph\"' | sed 's/,$//'", test_made);

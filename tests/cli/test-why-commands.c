@@ -7,7 +7,7 @@
 #define HUNG "tests/data/cases/hung-frame.json "
 #define UNKNOWN "tests/data/cases/budget-unknown.txt "
 #define FRAMES "data/demo/frames.ftrace.txt.xz "
-#define SLOW_LOCK "tests/why/data/frames-slow-lock.ftrace.txt.xz "
+#define SLOW_LOCK "tests/analysis/data/frames-slow-lock.ftrace.txt.xz "
 
 typedef struct {
   const char *arguments;

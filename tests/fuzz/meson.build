@@ -12,11 +12,20 @@ fuzz_dep = declare_dependency(
   dependencies: fuzz_deps,
 )
 
-foreach name : ['cases', 'native-edges']
-  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: fuzz_dep),
-    suite: 'fuzz', protocol: 'tap', env: test_env, timeout: 600,
-  )
-endforeach
+shapes_dep = declare_dependency(
+  link_with: static_library('sts-shapes', 'sts-kernel-shapes.c', 'sts-other-shapes.c', 'sts-shapes.c',
+    dependencies: [test_dep, workout_dep]),
+  dependencies: [test_dep, workout_dep],
+)
+executable('bench-shapes', 'bench-shapes.c', dependencies: shapes_dep)
+
+test_groups += {'folder': 'fuzz', 'names': ['cases', 'native-edges'], 'dependencies': fuzz_dep}
+test_groups += {
+  'folder': 'fuzz',
+  'names': ['limits', 'shapes'],
+  'dependencies': shapes_dep,
+  'runs': stallscope_cli,
+}
 
 # Every build compiles the entry points, but only one that ./run has set up can link them.
 fuzzer_lib = static_library('sts-fuzzer', 'fuzzer.c', dependencies: fuzz_deps)

@@ -1,9 +1,9 @@
 /* The targets that load a capture. */
 #include <zlib.h>
 
-#include "native/sts-native-layout.h"
-#include "native/sts-save.h"
 #include "sts-fuzz.h"
+#include "sts-native-layout.h"
+#include "sts-save.h"
 #include "sts-test.h"
 #include "sts-workout.h"
 

@@ -4,12 +4,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "native/sts-native-formats.h"
 #include "sts-budget.h"
+#include "sts-ftrace-reader.h"
+#include "sts-native-formats.h"
+#include "sts-perf-script-reader.h"
 #include "sts-test.h"
 #include "sts-workout.h"
-#include "text/sts-ftrace-reader.h"
-#include "text/sts-perf-script-reader.h"
 
 gboolean sts_fuzz_is_thorough;
 

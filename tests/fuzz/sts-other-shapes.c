@@ -1,7 +1,7 @@
 /* Shapes in the other formats. */
-#include "../trace-events/wire-text.h"
-#include "native/sts-journal.h"
+#include "sts-journal.h"
 #include "sts-shapes.h"
+#include "wire-text.h"
 
 enum { PID = 100, PAGE = 4096 };
 

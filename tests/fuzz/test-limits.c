@@ -1,9 +1,9 @@
 /* The limits of docs/limits.md: at each a capture opens whole, and past it comes a refusal or a counted cut.
  * The command line runs under caps on memory and CPU time. */
-#include "../trace-events/wire-text.h"
 #include "shell.h"
 #include "sts-name-table.h"
 #include "sts-shapes.h"
+#include "wire-text.h"
 
 /* ASan reserves terabytes, so it has to keep the cap itself. */
 #ifdef __SANITIZE_ADDRESS__

@@ -1,7 +1,7 @@
 /* Spoils each section of a native file in ways that a fuzzer seldom hits on. Each file must be refused, or
  * get through the whole workout. */
-#include "native/sts-native-layout.h"
 #include "sts-fuzz.h"
+#include "sts-native-layout.h"
 #include "sts-test.h"
 
 /* Repeats the bytes of @pattern over @length bytes from @offset. */
@@ -51,8 +51,8 @@ static void test_blanks(gconstpointer path) {
 }
 
 int main(int argc, char **argv) {
-  const char *recording = "tests/why/data/frequent-syncs.faulty.stallscope";
-  const char *events = "tests/record/version-1-events.stallscope.xz";
+  const char *recording = "tests/analysis/data/frequent-syncs.faulty.stallscope";
+  const char *events = "tests/store/version-1-events.stallscope.xz";
 
   sts_test_init(&argc, &argv);
   sts_fuzz_is_thorough = TRUE;

@@ -40,8 +40,8 @@ if is_variable('driver_dep')
   foreach file : app_files
     german += custom_target(input: file, output: '@PLAINNAME@', command: ['cp', '@INPUT@', '@OUTPUT@'])
   endforeach
-  test('german-window', find_program('../window/on-xvfb'),
-    args: executable('test-german-window', 'test-german-window.c', include_directories: '../window', dependencies: driver_dep),
+  test('german-window', find_program('../app/on-xvfb'),
+    args: executable('test-german-window', 'test-german-window.c', include_directories: '../app', dependencies: driver_dep),
     depends: german,
     kwargs: script + {'env': window_env + german_env},
   )

@@ -2,8 +2,8 @@
 #include <stallscope-markers.h>
 #include <sys/stat.h>
 
-#include "native/sts-journal-records.h"
 #include "sts-journal-file.h"
+#include "sts-journal-records.h"
 #include "sts-test.h"
 
 enum { GAME = 100, WORKER = 101, RIVAL = 200, STRANGER = STS_RECORD_STRANGER };
@@ -279,8 +279,8 @@ static void test_unchanged_lines_are_remembered(void) {
 }
 
 static void test_version_1(void) {
-  g_autoptr(StsCapture) story = sts_test_load("tests/record/version-1-story.journal");
-  g_autoptr(StsCapture) stacks = sts_test_load("tests/record/version-1-stacks.journal");
+  g_autoptr(StsCapture) story = sts_test_load("tests/journal/version-1-story.journal");
+  g_autoptr(StsCapture) stacks = sts_test_load("tests/journal/version-1-stacks.journal");
 
   check_story(story);
   check_stacks(stacks);

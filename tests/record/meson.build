@@ -1,9 +1,3 @@
-# What is recorded is built as programs are shipped: optimized, and without frame pointers.
-shipped = {
-  'c_args': ['-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
-  'override_options': ['optimization=2', 'debug=true', 'b_sanitize=none'],
-  'dependencies': [dependency('threads'), markers_dep],
-}
 framelab = executable('framelab',
   import('fs').copyfile('framelab.c.in', 'framelab.c'),
   kwargs: shipped + {'c_args': shipped['c_args'] + ['-w']},
@@ -18,29 +12,18 @@ foreach name : ['first_nap', 'other_nap']
   )
 endforeach
 
-record_tests = {
-  'native': ['test-native.c'],
-  'journal': ['test-journal.c'],
-  'recording': ['test-recording.c'],
-  'record-command': ['test-record-command.c', 'machine.c'],
-  'recorded': ['test-recorded.c', 'machine.c'],
-  'recorded-io': ['test-recorded-io.c', 'machine.c'],
-  'recorded-binaries': ['test-recorded-binaries.c', 'machine.c'],
+machine_deps = [
+  test_dep, record_dep, markers_dep, json_glib_dep,
+  declare_dependency(compile_args: '-DSTS_BUILD_DIR="@0@"'.format(meson.project_build_root())),
+]
+machine_dep = declare_dependency(
+  link_with: static_library('sts-machine', 'machine.c', dependencies: machine_deps),
+  dependencies: machine_deps,
+)
+
+test_groups += {
+  'folder': 'record',
+  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-io'],
+  'dependencies': machine_dep,
+  'runs': [stallscope_cli, framelab, subject, io_subject] + nappers + (has_recorder ? [record_helper] : []),
 }
-
-foreach name, sources : record_tests
-  program = executable('test-' + name, sources,
-    c_args: '-DSTS_BUILD_DIR="@0@"'.format(meson.project_build_root()),
-    dependencies: [test_dep, record_dep, markers_dep, json_glib_dep, dependency('zlib')],
-  )
-  test(name, program,
-    suite: 'record',
-    protocol: 'tap',
-    env: test_env,
-    timeout: 300,
-    depends: [stallscope_cli, framelab, subject, io_subject] + nappers + (has_recorder ? [record_helper] : []),
-  )
-endforeach
-
-program = executable('test-binaries', 'test-binaries.c', link_with: perf_test_lib, dependencies: test_dep)
-test('binaries', program, suite: 'record', protocol: 'tap', env: test_env, depends: scene_lib, timeout: 300)

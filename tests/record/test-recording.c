@@ -1,7 +1,7 @@
 /* StsRecording, with shell scripts in the place of the helper and of sudo. */
 #include <glib/gstdio.h>
 
-#include "native/sts-journal.h"
+#include "sts-journal.h"
 #include "sts-recording.h"
 #include "sts-test.h"
 

@@ -2,9 +2,9 @@
 #include <sys/resource.h>
 #include <zlib.h>
 
-#include "native/sts-native-layout.h"
-#include "native/sts-save.h"
+#include "sts-native-layout.h"
 #include "sts-replace.h"
+#include "sts-save.h"
 #include "sts-test.h"
 
 /* What kernels do not record: arguments, thread time, flows, counters and overlapping spans. */
@@ -21,8 +21,8 @@ static const char trace_events[] =
     "{'ph':'C','pid':1,'tid':1,'ts':65,'name':'heap','args':{'bytes':250}}]";
 
 static const char *const samples[] = {
-    "tests/record/version-1.stallscope.xz", "tests/data/frames-fp.script.txt.xz",
-    "tests/data/overwritten.ftrace.txt.xz", "tests/record/version-1-events.stallscope.xz"};
+    "tests/store/version-1.stallscope.xz", "tests/data/frames-fp.script.txt.xz",
+    "tests/data/overwritten.ftrace.txt.xz", "tests/store/version-1-events.stallscope.xz"};
 
 static StsCapture *load_trace_events(void) {
   g_autofree char *text = g_strdelimit(g_strdup(trace_events), "'", '"');
@@ -138,7 +138,7 @@ static void test_round_trip(void) {
 }
 
 static void test_version_1_recording(void) {
-  g_autoptr(StsCapture) capture = sts_test_load("tests/record/version-1.stallscope.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1.stallscope.xz");
   const char *stalls = sts_test_list(capture, STS_ITEMS_STALLS, "thread category wait_reason function");
   const char *operations = sts_test_list(capture, STS_ITEMS_FILE_OPERATIONS, "thread call bytes path");
 
@@ -158,7 +158,7 @@ static void test_version_1_recording(void) {
 }
 
 static void test_version_1_events(void) {
-  g_autoptr(StsCapture) capture = sts_test_load("tests/record/version-1-events.stallscope.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1-events.stallscope.xz");
   StsElement from = sts_element_for_flow_end(capture, capture->flows.from[0]);
   g_autoptr(GArray) arguments = sts_element_arguments(capture, (StsElement){from.kind, from.owner, 0});
   const char *expected[][2] = {{"scene", "größe"}, {"n", "-3"}, {"ratio", "0.25"}};
@@ -354,7 +354,7 @@ static void assert_changes_are_refused(const GByteArray *sound, const StsNativeG
 
 static void test_summaries(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(5);
-  g_autoptr(StsCapture) recording = sts_test_load("tests/record/version-1.stallscope.xz");
+  g_autoptr(StsCapture) recording = sts_test_load("tests/store/version-1.stallscope.xz");
   g_autoptr(StsCapture) events = load_many_trace_events();
 
   for (const StsNativeGroup *group = sts_native_tables; group->name; group++) {
@@ -375,7 +375,7 @@ static void test_summaries(void) {
 
 /* The stored sums are by the writer's categories. */
 static void test_sums_of_other_categories(void) {
-  g_autoptr(StsCapture) capture = sts_test_load("tests/record/version-1.stallscope.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1.stallscope.xz");
   g_autoptr(GByteArray) bytes = save(capture, STS_ALL_TIME);
   StsTimeSums before = sts_thread_sum(sts_test_thread(capture, "AppMain"), capture->range);
 
@@ -396,7 +396,7 @@ static void assert_same_summaries(const StsCapture *built, const StsCapture *ope
 
 /* Those that it has under names which are no longer read are built again. */
 static void test_version_1_summaries(void) {
-  g_autoptr(StsCapture) capture = sts_test_load("tests/record/version-1-summaries.stallscope.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1-summaries.stallscope.xz");
   g_autoptr(StsCapture) original = load_many_trace_events();
 
   g_assert_true(sts_capture_track(capture, 0)->items.table.summaries_borrowed);
@@ -406,8 +406,8 @@ static void test_version_1_summaries(void) {
 }
 
 static void test_version_1_blocks(void) {
-  g_autoptr(StsCapture) capture = sts_test_load("tests/record/version-1-blocks.stallscope.xz");
-  g_autoptr(StsCapture) without = sts_test_load("tests/record/version-1.stallscope.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1-blocks.stallscope.xz");
+  g_autoptr(StsCapture) without = sts_test_load("tests/store/version-1.stallscope.xz");
   const StsThread *thread = sts_test_thread(capture, "AppMain");
 
   g_assert_true(thread->runs.table.summaries_borrowed && thread->samples.table.borrowed && capture->overview);
@@ -416,7 +416,7 @@ static void test_version_1_blocks(void) {
 }
 
 static void test_wrong_indexes(void) {
-  g_autoptr(StsCapture) capture = sts_test_load("tests/record/version-1.stallscope.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1.stallscope.xz");
   const char *const sections[][2] = {{"thread_samples.row", "“thread_samples”"}, {"overview", "“overview”"}};
 
   for (gsize i = 0; i < G_N_ELEMENTS(sections); i++) {
@@ -429,7 +429,7 @@ static void test_wrong_indexes(void) {
 
 /* What a later Stallscope may write without a new version. */
 static void test_other_sections_and_terms(void) {
-  g_autoptr(StsCapture) capture = sts_test_load("tests/record/version-1.stallscope.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1.stallscope.xz");
   g_autoptr(GByteArray) bytes = save(capture, STS_ALL_TIME);
   const StsSection *terms = find_section(bytes, "runs.reason.terms");
   char *mutex = memmem(bytes->data + terms->offset, terms->size, "mutex", 6);
@@ -477,7 +477,7 @@ static void mangle(const GByteArray *sound, GRand *random) {
 
 static void test_mangled(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(2);
-  g_autoptr(StsCapture) recording = sts_test_load("tests/record/version-1.stallscope.xz");
+  g_autoptr(StsCapture) recording = sts_test_load("tests/store/version-1.stallscope.xz");
   g_autoptr(StsCapture) events = load_trace_events();
   StsTime start = recording->range.start + sts_range_length(recording->range) * 3 / 4;
   g_autoptr(GByteArray) recording_bytes = save(recording, (StsRange){start, start + 30 * STS_MILLISECOND});

@@ -1,5 +1,5 @@
 /* A saved range answers as that range of the whole capture does, and holds nothing from outside it. */
-#include "native/sts-save.h"
+#include "sts-save.h"
 #include "sts-schedule.h"
 #include "sts-why.h"
 
@@ -127,7 +127,7 @@ static void test_keeps_no_other_texts(void) {
 /* In its first 300 ms the program has not come to these. */
 static void test_keeps_no_other_stacks(void) {
   static const char *const later[] = {"update_player_armor", "terrain.pak", "Streamer"};
-  g_autoptr(StsCapture) whole = sts_test_load("tests/record/version-1.stallscope.xz");
+  g_autoptr(StsCapture) whole = sts_test_load("tests/store/version-1.stallscope.xz");
   StsRange range = {whole->range.start, whole->range.start + 300 * STS_MILLISECOND};
 
   for (gsize i = 0; i < G_N_ELEMENTS(later); i++) {
@@ -141,7 +141,7 @@ static void test_keeps_no_other_stacks(void) {
 
 /* It has no switch, and was saved with neither a count of events nor a word on scheduling. */
 static void test_older_range(void) {
-  g_autoptr(StsCapture) part = sts_test_load("tests/record/version-1-range.stallscope.xz");
+  g_autoptr(StsCapture) part = sts_test_load("tests/store/version-1-range.stallscope.xz");
   g_autoptr(StsCapture) again = save_and_open(part, STS_ALL_TIME);
 
   g_assert_cmpuint(part->counts.context_switches, ==, 0);
@@ -152,7 +152,7 @@ static void test_older_range(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/saved-ranges/why/random-schedules", test_random_schedules);
-  g_test_add_data_func("/saved-ranges/why/recorder", "tests/record/version-1.stallscope.xz", test_recording);
+  g_test_add_data_func("/saved-ranges/why/recorder", "tests/store/version-1.stallscope.xz", test_recording);
   g_test_add_data_func("/saved-ranges/why/perf", "tests/data/frames-fp.script.txt.xz", test_recording);
   g_test_add_data_func("/saved-ranges/why/lost-events", "tests/data/overwritten.ftrace.txt.xz",
                        test_recording);

@@ -1,7 +1,7 @@
 /* Binaries that a capture names many times, or that change while they are read. */
 #include <unistd.h>
 
-#include "../perf/scene-support.h"
+#include "scene-support.h"
 
 static void test_shrinking(void) {
   const char *path = scene_install("scene.so", "shrinking/scene.so");

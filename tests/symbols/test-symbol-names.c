@@ -23,7 +23,8 @@ static void test_lines(void) {
   for (guint i = 0; i < G_N_ELEMENTS(lines); i++) {
     StsFrame frame =
         g_array_index(lookup->capture->stacks.frames, StsFrame, g_array_index(lookup->frames, StsFrameId, i));
-    g_assert_cmpstr(sts_capture_string(lookup->capture, frame.file), ==, sts_test_path("tests/perf/scene.c"));
+    g_assert_cmpstr(sts_capture_string(lookup->capture, frame.file), ==,
+                    sts_test_path("tests/symbols/scene.c"));
     g_assert_cmpuint(frame.line, ==, lines[i]);
   }
 }

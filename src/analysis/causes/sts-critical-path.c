@@ -1,4 +1,4 @@
-#include "sts-path.h"
+#include "sts-critical-path.h"
 
 #include "sts-devices.h"
 

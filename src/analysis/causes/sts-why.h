@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sts-chain.h"
+#include "sts-result-table.h"
 #include "sts-selection.h"
-#include "sts-sheet.h"
 
 typedef struct {
   StsCauseKind kind;

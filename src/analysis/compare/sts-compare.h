@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sts-element.h"
+#include "sts-result-table.h"
 #include "sts-selection.h"
-#include "sts-sheet.h"
 
 typedef enum { STS_TOPIC_CAUSES, STS_TOPIC_SPANS, STS_TOPIC_FILES, STS_TOPIC_STACKS, STS_N_TOPICS } StsTopic;
 

@@ -4,8 +4,8 @@
 
 #include "sts-advice.h"
 #include "sts-element.h"
+#include "sts-result-table.h"
 #include "sts-selection.h"
-#include "sts-sheet.h"
 
 typedef enum {
   STS_ITEMS_SWITCHES,

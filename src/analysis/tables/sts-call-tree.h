@@ -1,8 +1,8 @@
 /* The selection's stacks, merged by function into a tree: the Call Tree, the flame graph, folded stacks. */
 #pragma once
 
+#include "sts-result-table.h"
 #include "sts-selection.h"
-#include "sts-sheet.h"
 
 typedef enum {
   STS_TREE_STALLS,   /* stalled time, by switch-out stack */

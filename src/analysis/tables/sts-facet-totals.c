@@ -1,4 +1,4 @@
-#include "sts-shares.h"
+#include "sts-facet-totals.h"
 
 #include <glib/gi18n.h>
 

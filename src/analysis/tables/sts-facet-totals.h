@@ -2,8 +2,8 @@
  * the File I/O window show. Each facet's shares are computed under all the other filters. */
 #pragma once
 
+#include "sts-result-table.h"
 #include "sts-selection.h"
-#include "sts-sheet.h"
 
 typedef struct {
   guint32 value;

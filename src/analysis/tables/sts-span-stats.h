@@ -3,8 +3,8 @@
 #pragma once
 
 #include "sts-element.h"
+#include "sts-result-table.h"
 #include "sts-selection.h"
-#include "sts-sheet.h"
 
 typedef enum { STS_MEASURE_DURATION, STS_MEASURE_EXECUTION, STS_MEASURE_STALLED, STS_N_MEASURES } StsMeasure;
 

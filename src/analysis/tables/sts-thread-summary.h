@@ -1,8 +1,8 @@
 /* Thread Summary: where each thread's selected time went, and how often it moved between cores. */
 #pragma once
 
+#include "sts-result-table.h"
 #include "sts-selection.h"
-#include "sts-sheet.h"
 
 typedef struct {
   StsThreadId thread;

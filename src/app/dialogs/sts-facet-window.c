@@ -4,7 +4,7 @@
 
 #include "sts-list.h"
 #include "sts-search.h"
-#include "sts-sheet-view.h"
+#include "sts-table-view.h"
 #include "sts-widgets.h"
 
 struct _StsFacetPane {

@@ -5,12 +5,12 @@
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
 
-#include "native/sts-save.h"
 #include "sts-csv.h"
 #include "sts-labels.h"
 #include "sts-mapping.h"
 #include "sts-paint.h"
 #include "sts-replace.h"
+#include "sts-save.h"
 #include "sts-settings.h"
 
 typedef struct {

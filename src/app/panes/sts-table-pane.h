@@ -5,7 +5,7 @@
 
 #include "sts-pane.h"
 #include "sts-saving.h"
-#include "sts-sheet-view.h"
+#include "sts-table-view.h"
 
 #define STS_TYPE_TABLE_PANE (sts_table_pane_get_type())
 GType sts_table_pane_get_type(void);

@@ -2,10 +2,10 @@
  * lanes, and the way back. Every pane reads it, changes it, and hears of changes through "changed". */
 #pragma once
 
+#include "sts-facet-totals.h"
 #include "sts-fields.h"
 #include "sts-query.h"
 #include "sts-scene.h"
-#include "sts-shares.h"
 
 typedef enum {
   STS_CHANGE_VIEW = 1 << 0,

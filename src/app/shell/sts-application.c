@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-accessibility.h"
 #include "sts-gtk-fixes.h"
-#include "sts-naming.h"
 #include "sts-resources.h"
 #include "sts-settings.h"
 #include "sts-window.h"

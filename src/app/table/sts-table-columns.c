@@ -2,7 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "sts-labels.h"
-#include "sts-sheet-view-private.h"
+#include "sts-table-view-private.h"
 #include "sts-widgets.h"
 
 enum { EXTRA_COLUMN = 1000, INDENT = 12, MAX_INDENTED_DEPTH = 16 };

@@ -1,7 +1,7 @@
 /* Which of the sheet view's rows are in sight and which is selected, by the pointer and the keys. */
 #include <math.h>
 
-#include "sts-sheet-view-private.h"
+#include "sts-table-view-private.h"
 
 enum { MAX_SLOTS = 190, ROWS_PER_WHEEL_STEP = 3 };
 

@@ -1,4 +1,4 @@
-#include "sts-sheet-rows.h"
+#include "sts-table-rows.h"
 
 enum { MAX_SORTED_ON_OPENING = 500 };
 

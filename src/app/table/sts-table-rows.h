@@ -2,7 +2,7 @@
  * after it. Its size follows the number of open rows, not of all rows. */
 #pragma once
 
-#include "sts-sheet.h"
+#include "sts-result-table.h"
 
 typedef struct _StsSheetRows StsSheetRows;
 

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "sts-query.h"
-#include "sts-sheet-rows.h"
-#include "sts-sheet-view.h"
+#include "sts-table-rows.h"
+#include "sts-table-view.h"
 
 struct _StsSheetView {
   AdwBin parent_instance;

@@ -2,7 +2,7 @@
 
 #include "sts-menus.h"
 #include "sts-pane.h"
-#include "sts-sheet-view-private.h"
+#include "sts-table-view-private.h"
 #include "sts-widgets.h"
 
 G_DEFINE_FINAL_TYPE(StsSheetView, sts_sheet_view, ADW_TYPE_BIN)
@@ -203,7 +203,7 @@ static void sts_sheet_view_class_init(StsSheetViewClass *klass) {
                G_TYPE_UINT, G_TYPE_UINT);
   gtk_widget_class_install_action(GTK_WIDGET_CLASS(klass), "sheet.sort", "i", on_sort);
 
-  gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass), STS_UI("sts-sheet-view.ui"));
+  gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass), STS_UI("sts-table-view.ui"));
   STS_BIND(klass, StsSheetView, stack);
   STS_BIND(klass, StsSheetView, view);
   STS_BIND(klass, StsSheetView, selection);

@@ -8,7 +8,7 @@
 
 #include <adwaita.h>
 
-#include "sts-sheet.h"
+#include "sts-result-table.h"
 
 #define STS_TYPE_SHEET_VIEW (sts_sheet_view_get_type())
 G_DECLARE_FINAL_TYPE(StsSheetView, sts_sheet_view, STS, SHEET_VIEW, AdwBin)

@@ -1,4 +1,4 @@
-#include "sts-naming.h"
+#include "sts-accessibility.h"
 
 #include <glib/gi18n.h>
 

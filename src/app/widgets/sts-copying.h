@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sts-pane.h"
-#include "sts-sheet-view.h"
+#include "sts-table-view.h"
 
 /* The selected row, or with @all the header and as many rows as a clipboard should hold. @slot is @pane's. */
 void sts_copy_rows(StsQuery *slot, StsPane *pane, StsSheetView *view, gboolean all);

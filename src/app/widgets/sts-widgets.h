@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "sts-naming.h"
+#include "sts-accessibility.h"
 #include "sts-palette.h"
 
 #define STS_UI(name) "/org/stallscope/Stallscope/" name

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "perfetto/sts-trace-files.h"
 #include "sts-format.h"
 #include "sts-load-error.h"
+#include "sts-trace-files.h"
 
 /* Each is compared with every other. */
 enum { MAX_TRACES = 1024 };

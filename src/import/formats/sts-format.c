@@ -2,11 +2,11 @@
 
 #include <glib/gi18n.h>
 
-#include "native/sts-native-formats.h"
+#include "sts-ftrace-reader.h"
 #include "sts-load-error.h"
-#include "text/sts-ftrace-reader.h"
-#include "text/sts-perf-script-reader.h"
-#include "text/sts-refused-text.h"
+#include "sts-native-formats.h"
+#include "sts-perf-script-reader.h"
+#include "sts-refused-text.h"
 
 gboolean sts_head_starts_with(const char *head, gsize length, const char *magic) {
   return sts_text_starts_with((StsText){head, head + length}, magic);

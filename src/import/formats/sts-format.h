@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sts-importer.h"
+#include "sts-scan.h"
 #include "sts-source.h"
-#include "text/sts-scan.h"
 
 typedef struct {
   gboolean (*detect)(const char *head, gsize length);

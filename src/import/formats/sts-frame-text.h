@@ -1,7 +1,7 @@
 /* Stack frames, as perf and ftrace print them. */
 #pragma once
 
-#include "../sts-importer.h"
+#include "sts-importer.h"
 #include "sts-scan.h"
 
 /* No frame of a stack has this id. */

@@ -1,5 +1,5 @@
 /* Switches, wake-ups and interrupts. */
-#include "../sts-task-state.h"
+#include "sts-task-state.h"
 #include "sts-tracepoint.h"
 
 enum { MAX_NAME_LENGTH = 256 };

@@ -5,8 +5,8 @@
  * before any of them is decoded. */
 #pragma once
 
+#include "sts-scan.h"
 #include "sts-terms.h"
-#include "text/sts-scan.h"
 
 /* Outside the kernel's bits, for formats that have no number. */
 #define STS_TASK_STATE_UNKNOWN (1U << 31)

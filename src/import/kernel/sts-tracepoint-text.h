@@ -1,8 +1,8 @@
 /* The text of a tracepoint's fields, which the kernel, trace-cmd and perf all print much alike. */
 #pragma once
 
-#include "../kernel/sts-marker-text.h"
-#include "../kernel/sts-tracepoint.h"
+#include "sts-marker-text.h"
+#include "sts-tracepoint.h"
 
 /* Sets @event's type and fields from the event called @name, which has no subsystem in front. An
  * event that nothing reads becomes STS_EVENT_UNREAD. Returns FALSE if a known event's fields are unreadable.

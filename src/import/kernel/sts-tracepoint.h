@@ -4,8 +4,8 @@
  * once; for every record it then fills in those slots and has the event built. */
 #pragma once
 
-#include "../sts-event.h"
-#include "../text/sts-scan.h"
+#include "sts-event.h"
+#include "sts-scan.h"
 
 #define STS_N_SLOTS 8
 #define STS_NO_SLOT (-1)

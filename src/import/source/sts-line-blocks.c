@@ -1,7 +1,7 @@
 #include "sts-line-blocks.h"
 
-#include "../sts-job-strings.h"
-#include "../sts-source-blocks.h"
+#include "sts-job-strings.h"
+#include "sts-source-blocks.h"
 
 typedef struct {
   const StsLineFormat *format;

@@ -1,9 +1,9 @@
 /* Splits a source into lines, and counts those that a reader cannot read. */
 #pragma once
 
-#include "../sts-importer.h"
-#include "../sts-source.h"
+#include "sts-importer.h"
 #include "sts-scan.h"
+#include "sts-source.h"
 
 #define STS_MAX_LINE_LENGTH (1 << 20)
 

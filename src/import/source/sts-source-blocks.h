@@ -2,8 +2,8 @@
  * results in order. */
 #pragma once
 
+#include "sts-scan.h"
 #include "sts-source.h"
-#include "text/sts-scan.h"
 
 /* A parser holds the results for one block, and is then used for a later one. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Pairs the entries and exits of system calls into file operations. */
 #pragma once
 
-#include "../sts-classify.h"
+#include "sts-classify.h"
 #include "sts-tracker.h"
 
 typedef struct _StsFileTracker StsFileTracker;

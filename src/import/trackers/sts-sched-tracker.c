@@ -1,6 +1,6 @@
 #include "sts-sched-tracker.h"
 
-#include "../sts-task-state.h"
+#include "sts-task-state.h"
 
 typedef enum {
   WAKE_NONE,

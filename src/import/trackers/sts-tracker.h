@@ -2,8 +2,8 @@
  * capture. It borrows the capture and the damage counts from the importer. */
 #pragma once
 
-#include "../sts-damage.h"
-#include "../sts-event.h"
+#include "sts-damage.h"
+#include "sts-event.h"
 
 static inline GArray *sts_states_new(gsize size) {
   return g_array_new(FALSE, TRUE, size);

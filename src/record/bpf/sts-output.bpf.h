@@ -1,8 +1,8 @@
 /* The settings, the ring that carries records to the helper, and the threads that are followed. */
 #pragma once
 
-#include "../../import/native/sts-journal.h"
 #include "sts-core-state.h"
+#include "sts-journal.h"
 #include "sts-kernel-types.h"
 #include "sts-target.h"
 

@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../sts-record-limits.h"
 #include "sts-probes.h"
+#include "sts-record-limits.h"
 #include "sts-stream.h"
 #include "sts-survey.h"
 #include "sts-survivors.h"

@@ -8,11 +8,11 @@
 #include <sys/epoll.h>
 #include <sys/resource.h>
 
-#include "../bpf/sts-core-state.h"
-#include "../bpf/sts-target.h"
-#include "../sts-record-limits.h"
+#include "sts-core-state.h"
+#include "sts-record-limits.h"
 #include "sts-recorder.skel.h"
 #include "sts-stream.h"
+#include "sts-target.h"
 
 struct _StsProbes {
   struct sts_recorder *bpf;

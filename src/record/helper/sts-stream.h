@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "native/sts-journal.h"
+#include "sts-journal.h"
 
 /* The head of a record that belongs to no thread, at the present time. */
 StsRecord sts_stream_make_head(StsRecordType type);

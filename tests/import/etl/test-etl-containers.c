@@ -4,10 +4,10 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "etl/sts-xpress.h"
-#include "native/sts-save.h"
 #include "sts-etl-events.h"
+#include "sts-save.h"
 #include "sts-xpress-packer.h"
+#include "sts-xpress.h"
 
 static void check_story(StsCapture *capture) {
   g_assert_cmpstr(capture->format, ==, "etl");

@@ -3,7 +3,7 @@
 
 #include "sts-test.h"
 
-#define DATA "tests/kernel-formats/data/"
+#define DATA "tests/import/kernel/data/"
 
 #define assert_list(capture, type, fields, expected) \
   g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_##type, fields), ==, expected)

@@ -1,5 +1,7 @@
 /* Copies, mapped files, and telling files from pipes, in strace's log and in the kernel's events. */
+#include "sts-facet-totals.h"
 #include "sts-kernel-test.h"
+#include "sts-summary.h"
 
 #define OPERATION "call direction path bytes duration_ns"
 
@@ -101,6 +103,24 @@ static void test_try_again(void) {
   assert_list(capture, FILE_OPERATIONS, "path bytes", "/nowait 1|/nowait null|/fuse null|/fuse 2");
 }
 
+/* A copy's time counts once, and a read that is too short for the clock still counts as one. */
+static void test_totals(void) {
+  g_autoptr(StsCapture) capture =
+      sts_test_load_text("7 1.000000 copy_file_range(3</a>, NULL, 4</b>, NULL, 9, 0) = 9 <0.000010>\n"
+                         "7 1.000100 read(5</c>, \"a\", 1) = 1 <0.000000>\n"
+                         "7 1.000200 +++ exited with 0 +++\n");
+  g_autoptr(StsFilter) filter = sts_filter_new();
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter);
+  g_autoptr(StsShares) shares = sts_shares_new(selection, STS_FILE_FACETS, NULL);
+  g_autoptr(StsSheet) files = sts_shares_list(shares, STS_FACET_FILE);
+  const StsField *call = sts_fields_find_dimension(STS_ITEMS_FILE_OPERATIONS, "call");
+  g_autoptr(StsSummary) summary = sts_summary_new(selection, STS_ITEMS_FILE_OPERATIONS, &call, 1, NULL);
+
+  g_assert_cmpstr(sts_test_describe_sheet(files, "path time_ns"), ==, "/a 10000|/b 10000|/c 0");
+  g_assert_cmpint(sts_shares_find(shares, STS_FACET_FILE_IO, 0).time, ==, 10000);
+  g_assert_cmpint(g_array_index(summary->groups, StsGroup, 1).total, ==, 10000);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/file-calls/copies/strace", test_copies_in_strace);
@@ -108,5 +128,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/file-calls/copies/socket", test_copy_that_waits_for_a_socket);
   g_test_add_func("/file-calls/mappings", test_mappings);
   g_test_add_func("/file-calls/try-again", test_try_again);
+  g_test_add_func("/file-calls/totals", test_totals);
   return g_test_run();
 }

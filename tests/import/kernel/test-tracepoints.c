@@ -1,8 +1,8 @@
 /* The table of kernel events, and the ways in which their fields are printed. */
-#include "perfetto/sts-ftrace-names.h"
+#include "sts-ftrace-names.h"
 #include "sts-kernel-test.h"
 #include "sts-task-state.h"
-#include "text/sts-tracepoint-text.h"
+#include "sts-tracepoint-text.h"
 
 static StsEvent parse(StsStrings *strings, const char *name, const char *fields) {
   StsEvent event = STS_EVENT_INIT;

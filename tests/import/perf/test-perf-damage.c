@@ -134,7 +134,7 @@ static void test_cancel(void) {
 }
 
 static void test_mangled(gconstpointer name) {
-  g_autofree char *path = g_strdup_printf("tests/perf/data/%s.perf.data.xz", (const char *)name);
+  g_autofree char *path = g_strdup_printf("tests/import/perf/data/%s.perf.data.xz", (const char *)name);
   g_autoptr(GBytes) sample = sts_test_read(path);
 
   sts_test_mangle(sample, g_test_thorough() ? g_test_rand_int() : 1, g_test_thorough() ? 1500 : 30);

@@ -25,22 +25,22 @@ static void compare(const char *binary_path, const char *text_path, guint64 n_sw
 }
 
 static void test_frame_pointers(void) {
-  compare("tests/perf/data/frames-fp.perf.data.xz", "tests/data/frames-fp.script.txt.xz", 890);
+  compare("tests/import/perf/data/frames-fp.perf.data.xz", "tests/data/frames-fp.script.txt.xz", 890);
 }
 
 static void test_snapshots(void) {
-  compare("tests/perf/data/frames-dwarf.perf.data.xz", "data/demo/frames-dwarf.script.txt.xz", 1102);
+  compare("tests/import/perf/data/frames-dwarf.perf.data.xz", "data/demo/frames-dwarf.script.txt.xz", 1102);
 }
 
 static void test_pipe(void) {
-  g_autoptr(StsCapture) capture = sts_test_load("tests/perf/data/pipe-mode.perf.data.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/import/perf/data/pipe-mode.perf.data.xz");
 
   g_assert_cmpuint(capture->counts.context_switches, ==, 477);
   g_assert_cmpuint(capture->warnings->len, ==, 0);
 }
 
 static void test_unprivileged(void) {
-  g_autoptr(StsCapture) capture = sts_test_load("tests/perf/data/unprivileged.perf.data.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/import/perf/data/unprivileged.perf.data.xz");
   const StsThread *thread = sts_test_thread(capture, "AppMain");
   StsTimeSums sums = sts_thread_sum(thread, STS_ALL_TIME);
 

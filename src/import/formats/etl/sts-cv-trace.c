@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <glib/gi18n.h>
 
-#include "../sts-format.h"
-#include "../sts-load-error.h"
 #include "sts-etl-manifest.h"
+#include "sts-format.h"
+#include "sts-load-error.h"
 
 enum { MAX_SIZE = 16 << 20 };
 

@@ -1,8 +1,8 @@
 /* A .CvTrace file, in which the Concurrency Visualizer names the ETL files of a recording. */
 #pragma once
 
-#include "../sts-source.h"
 #include "sts-etl-record.h"
+#include "sts-source.h"
 
 typedef struct {
   StsGuid guid;

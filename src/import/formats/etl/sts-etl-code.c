@@ -1,6 +1,6 @@
 #include "sts-etl-code.h"
 
-#include "../trackers/sts-tracker.h"
+#include "sts-tracker.h"
 
 /* How many regions that held an address at other times are passed over before it counts as unknown. */
 enum { MAX_CANDIDATES = 1024 };

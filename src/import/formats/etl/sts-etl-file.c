@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "../sts-load-error.h"
 #include "sts-etl-switches.h"
+#include "sts-load-error.h"
 #include "sts-xpress.h"
 
 enum {

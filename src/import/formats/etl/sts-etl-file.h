@@ -1,8 +1,8 @@
 /* Reads the buffers of ETL files into a log. */
 #pragma once
 
-#include "../sts-source.h"
 #include "sts-etl-log.h"
+#include "sts-source.h"
 
 typedef struct _StsEtlFiles StsEtlFiles;
 

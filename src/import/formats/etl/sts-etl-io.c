@@ -1,6 +1,6 @@
 #include "sts-etl-io.h"
 
-#include "../trackers/sts-tracker.h"
+#include "sts-tracker.h"
 
 /* One record that names a file. A key can mean one file after another. */
 typedef struct {

@@ -5,8 +5,8 @@
  * and then replayed to the importer. */
 #pragma once
 
-#include "../sts-importer.h"
 #include "sts-etl-record.h"
+#include "sts-importer.h"
 
 #define STS_ETL_MAX_FILES 256
 #define STS_ETL_LOOK_AHEAD 16

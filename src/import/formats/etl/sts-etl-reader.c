@@ -2,12 +2,12 @@
  * those that PerfView leaves side by side. */
 #include <glib/gi18n.h>
 
-#include "../sts-archive.h"
-#include "../sts-format.h"
-#include "../sts-load-error.h"
+#include "sts-archive.h"
 #include "sts-cv-trace.h"
 #include "sts-etl-file.h"
 #include "sts-etl-timeline.h"
+#include "sts-format.h"
+#include "sts-load-error.h"
 
 typedef struct {
   StsSource *source;

@@ -1,8 +1,8 @@
 /* The records of an ETL file: their headers, and which of them mean something here. */
 #pragma once
 
-#include "../sts-event.h"
-#include "../tracedat/sts-binary.h"
+#include "sts-binary.h"
+#include "sts-event.h"
 
 /* The kernel's logger and the providers tell of some things alike, and those have one kind. */
 typedef enum {

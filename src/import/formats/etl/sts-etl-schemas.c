@@ -1,8 +1,8 @@
 #include "sts-etl-schemas.h"
 
-#include "../sts-rules.h"
-#include "../trackers/sts-tracker.h"
 #include "sts-etl-manifest.h"
+#include "sts-rules.h"
+#include "sts-tracker.h"
 
 /* In place of a version: what is built in holds for all, and wins. */
 enum { ANY_VERSION = 256 };

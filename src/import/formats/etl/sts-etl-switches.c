@@ -1,6 +1,6 @@
 #include "sts-etl-switches.h"
 
-#include "../sts-task-state.h"
+#include "sts-task-state.h"
 
 /* The kernel's states of a thread. */
 enum {

@@ -2,10 +2,10 @@
 
 #include <glib/gi18n.h>
 
-#include "../sts-instance-copies.h"
-#include "../sts-load-error.h"
 #include "sts-frame-text.h"
+#include "sts-instance-copies.h"
 #include "sts-line-blocks.h"
+#include "sts-load-error.h"
 #include "sts-tracepoint-text.h"
 
 /* "name-tid (pid) [core] flags seconds: ", of which the pid and flags are optional. In latency form

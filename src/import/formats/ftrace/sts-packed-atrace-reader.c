@@ -1,9 +1,9 @@
 /* The output of "atrace -z": a line "TRACE:", then ftrace text as a zlib stream. */
 #include <glib/gi18n.h>
 
-#include "../sts-format.h"
-#include "../sts-load-error.h"
+#include "sts-format.h"
 #include "sts-ftrace-reader.h"
+#include "sts-load-error.h"
 
 enum { MAX_PREAMBLE = 1024, BLOCK_SIZE = 1 << 18 };
 

@@ -1,10 +1,10 @@
 /* systrace's HTML page: a viewer, with the capture in script elements. */
 #include <glib/gi18n.h>
 
-#include "../json/sts-json-reader.h"
-#include "../sts-format.h"
-#include "../sts-load-error.h"
+#include "sts-format.h"
 #include "sts-ftrace-reader.h"
+#include "sts-json-reader.h"
+#include "sts-load-error.h"
 
 typedef enum {
   BLOCK_FTRACE,

@@ -1,7 +1,7 @@
 /* Pairs the two ends of a journal's file operations that outlast their calls. */
 #pragma once
 
-#include "../sts-importer.h"
+#include "sts-importer.h"
 #include "sts-journal-records.h"
 
 typedef struct _StsJournalAsync StsJournalAsync;

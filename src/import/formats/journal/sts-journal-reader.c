@@ -3,12 +3,12 @@
 #include <math.h>
 #include <stallscope-markers.h>
 
-#include "../sts-load-error.h"
-#include "../sts-task-state.h"
-#include "../text/sts-tracepoint-text.h"
 #include "sts-journal-async.h"
 #include "sts-journal-stacks.h"
+#include "sts-load-error.h"
 #include "sts-native-formats.h"
+#include "sts-task-state.h"
+#include "sts-tracepoint-text.h"
 
 /* A thread joins the capture with its first event, which can be long after the record that names it. */
 typedef struct {

@@ -1,9 +1,9 @@
 /* Puts a journal's stack snapshots back together from their lines, and has them unwound and named. */
 #pragma once
 
-#include "../sts-importer.h"
-#include "../sts-source.h"
+#include "sts-importer.h"
 #include "sts-journal-records.h"
+#include "sts-source.h"
 
 typedef struct _StsJournalStacks StsJournalStacks;
 

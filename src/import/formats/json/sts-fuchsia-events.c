@@ -1,6 +1,6 @@
 #include "sts-fuchsia-events.h"
 
-#include "../sts-task-state.h"
+#include "sts-task-state.h"
 
 /* Traces from before priorities were recorded tell the idle threads only by ids above this. */
 #define FIRST_IDLE_ID G_GINT64_CONSTANT(6444000000)

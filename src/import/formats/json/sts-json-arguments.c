@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "../trackers/sts-trace-event.h"
 #include "sts-json-escapes.h"
 #include "sts-json-number.h"
+#include "sts-trace-event.h"
 
 /* Each member of an object repeats the object's key, so a long one is cut. */
 enum { MAX_KEY_IN_PATH = 256 };

@@ -2,8 +2,8 @@
  * dotted names; an array is one value, in compact JSON. */
 #pragma once
 
-#include "../text/sts-scan.h"
 #include "sts-items.h"
+#include "sts-scan.h"
 
 /* Objects below this depth are kept as one value too. */
 #define STS_JSON_FLAT_DEPTH 8

@@ -1,7 +1,7 @@
 /* Backslashes in JSON strings. PyTorch on Windows writes them raw, and some of those look like escapes. */
 #pragma once
 
-#include "../text/sts-scan.h"
+#include "sts-scan.h"
 
 /* Appends @text as a JSON string. */
 void sts_json_append_quoted(GString *json, StsText text);

@@ -1,7 +1,7 @@
 /* Frames that name their callers by id, and may come in any order: "stackFrames", and V8's profile nodes. */
 #pragma once
 
-#include "../sts-importer.h"
+#include "sts-importer.h"
 
 #define STS_JSON_NO_FRAME G_MAXUINT64
 

@@ -1,6 +1,6 @@
 #include "sts-json-head.h"
 
-#include "../sts-format.h"
+#include "sts-format.h"
 
 enum { MAX_LINES_ABOVE = 8, LONG_HEAD = 1 << 16 };
 

@@ -1,7 +1,7 @@
 /* What the start of a file tells of the JSON in it. */
 #pragma once
 
-#include "../text/sts-scan.h"
+#include "sts-scan.h"
 
 gboolean sts_json_is_trace(const char *head, gsize length);
 

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "../text/sts-ftrace-reader.h"
+#include "sts-ftrace-reader.h"
 #include "sts-fuchsia-events.h"
 #include "sts-json-reader.h"
 

@@ -3,7 +3,7 @@
  * missing. A value is taken to end where what follows can go on with the event. */
 #pragma once
 
-#include "../text/sts-scan.h"
+#include "sts-scan.h"
 
 typedef enum { STS_JSON_MENDED, STS_JSON_NEEDS_MORE, STS_JSON_BEYOND_MENDING } StsJsonMending;
 

@@ -1,6 +1,6 @@
 #include "sts-json-number.h"
 
-#include "../trackers/sts-trace-event.h"
+#include "sts-trace-event.h"
 
 enum { MAX_EXPONENT = 400, NANOSECOND_DIGITS = 3 };
 

@@ -1,7 +1,7 @@
 /* Numbers from their digits. Times since 1970 have more of them than a double holds. */
 #pragma once
 
-#include "../text/sts-scan.h"
+#include "sts-scan.h"
 
 /* Microseconds, with a sign, a fraction or an exponent, to the nearest nanosecond. FALSE if @text is no
  * number, or lies beyond STS_TRACE_TIME_LIMIT. */

@@ -4,9 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "../sts-format.h"
-#include "../sts-load-error.h"
-#include "../sts-source-blocks.h"
+#include "sts-format.h"
 #include "sts-json-escapes.h"
 #include "sts-json-event.h"
 #include "sts-json-head.h"
@@ -14,6 +12,8 @@
 #include "sts-json-mender.h"
 #include "sts-json-parser.h"
 #include "sts-json-tokens.h"
+#include "sts-load-error.h"
+#include "sts-source-blocks.h"
 
 enum { LONG_TOKEN = 1 << 12, MAX_GATHERED = 1 << 26, MAX_MEMBER_NAME = 24 };
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "../sts-importer.h"
+#include "sts-importer.h"
 #include "sts-json-arguments.h"
 
 typedef struct _StsJsonSamples StsJsonSamples;

@@ -2,7 +2,7 @@
  * an event in the list. The reader knows whether that is so once it has come that far itself. */
 #pragma once
 
-#include "../text/sts-scan.h"
+#include "sts-scan.h"
 
 typedef enum {
   STS_JSON_KEY,

@@ -3,9 +3,9 @@
 #include <pthread.h>
 #include <zlib.h>
 
-#include "../sts-load-error.h"
 #include "sts-checked-files.h"
 #include "sts-crop.h"
+#include "sts-load-error.h"
 #include "sts-mapping.h"
 #include "sts-native-check.h"
 #include "sts-native-formats.h"

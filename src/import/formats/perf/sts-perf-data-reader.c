@@ -2,8 +2,8 @@
  * which descriptions follow. What is written to a pipe is records alone, descriptions among them. */
 #include <glib/gi18n.h>
 
-#include "../sts-format.h"
-#include "../sts-load-error.h"
+#include "sts-format.h"
+#include "sts-load-error.h"
 #include "sts-perf-session.h"
 
 enum { MAGIC_SIZE = 8, PIPE_HEADER_SIZE = 16, SECTION_SIZE = 16, N_FEATURES = 256, BLOCK_SIZE = 1 << 22 };

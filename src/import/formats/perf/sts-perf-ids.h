@@ -4,7 +4,7 @@
  * while. */
 #pragma once
 
-#include "../sts-importer.h"
+#include "sts-importer.h"
 
 typedef struct _StsPerfIds StsPerfIds;
 

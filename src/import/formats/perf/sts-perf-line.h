@@ -2,7 +2,7 @@
  * lines. */
 #pragma once
 
-#include "../sts-event.h"
+#include "sts-event.h"
 #include "sts-scan.h"
 
 /* "name pid/tid [core] mode date seconds: ", of which only the seconds and either an id or the core are

@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "../tracedat/sts-binary.h"
+#include "sts-binary.h"
 
 #define STS_PERF_HEADER_SIZE 8
 

@@ -2,13 +2,13 @@
 
 #include <glib/gi18n.h>
 
-#include "../perf/sts-perf-ids.h"
-#include "../sts-load-error.h"
-#include "../sts-task-state.h"
 #include "sts-frame-text.h"
 #include "sts-ftrace-reader.h"
 #include "sts-line-blocks.h"
+#include "sts-load-error.h"
+#include "sts-perf-ids.h"
 #include "sts-perf-line.h"
+#include "sts-task-state.h"
 #include "sts-tracepoint-text.h"
 
 enum {

@@ -3,11 +3,11 @@
 
 #include <zstd.h>
 
-#include "../sts-importer.h"
-#include "../sts-source.h"
-#include "../tracedat/sts-tracing-data.h"
+#include "sts-importer.h"
 #include "sts-perf-queue.h"
 #include "sts-perf-stacks.h"
+#include "sts-source.h"
+#include "sts-tracing-data.h"
 
 typedef struct _StsPerfTimeline StsPerfTimeline;
 

@@ -1,8 +1,8 @@
 #include "sts-perf-timeline.h"
 
-#include "../sts-task-state.h"
 #include "sts-perf-ids.h"
 #include "sts-perf-mappings.h"
+#include "sts-task-state.h"
 
 /* On a PERF_RECORD_LOST_SAMPLES, for those that the user's own filter dropped. */
 #define LOST_TO_FILTER (1 << 15)

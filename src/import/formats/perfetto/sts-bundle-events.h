@@ -1,7 +1,7 @@
 /* Decodes one of Perfetto's bundles: a run of one core's ftrace events. */
 #pragma once
 
-#include "../sts-importer.h"
+#include "sts-importer.h"
 #include "sts-wire.h"
 
 /* The fields of FtraceEventBundle. */

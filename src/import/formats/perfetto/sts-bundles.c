@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "../sts-task-state.h"
+#include "sts-task-state.h"
 
 enum { FTRACE_CLOCK_BOOT = 0, FTRACE_CLOCK_MONOTONIC_RAW = 4 };
 

@@ -4,9 +4,9 @@
  * therefore only listed at first, and each is decoded when the merge reaches its first event. */
 #pragma once
 
-#include "../sts-source.h"
 #include "sts-bundle-events.h"
 #include "sts-clocks.h"
+#include "sts-source.h"
 
 typedef struct _StsBundles StsBundles;
 

@@ -1,7 +1,7 @@
 /* Turns Perfetto's interned mappings, frames and callstacks into the capture's stacks. */
 #pragma once
 
-#include "../sts-importer.h"
+#include "sts-importer.h"
 #include "sts-sequence.h"
 
 typedef struct _StsCallstacks StsCallstacks;

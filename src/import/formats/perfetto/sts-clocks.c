@@ -1,6 +1,6 @@
 #include "sts-clocks.h"
 
-#include "../trackers/sts-trace-event.h"
+#include "sts-trace-event.h"
 
 enum { SNAPSHOT_CLOCK = 1, SNAPSHOT_PRIMARY = 2 };
 enum { CLOCK_ID = 1, CLOCK_READING = 2, CLOCK_IS_INCREMENTAL = 3, CLOCK_UNIT = 4 };

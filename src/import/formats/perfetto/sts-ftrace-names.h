@@ -1,7 +1,7 @@
 /* Perfetto numbers the kernel's events: each is a field of its FtraceEvent. */
 #pragma once
 
-#include "../text/sts-scan.h"
+#include "sts-scan.h"
 
 /* Empty if field @id is not known. */
 StsText sts_ftrace_name_of_field(guint32 id);

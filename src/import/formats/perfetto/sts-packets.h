@@ -1,7 +1,7 @@
 /* Splits a Perfetto trace into its packets, and unpacks the compressed ones. */
 #pragma once
 
-#include "../sts-source.h"
+#include "sts-source.h"
 #include "sts-wire.h"
 
 /* The fields of TracePacket. */

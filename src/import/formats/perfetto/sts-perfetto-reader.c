@@ -4,10 +4,10 @@
 
 #include <glib/gi18n.h>
 
-#include "../json/sts-json-reader.h"
-#include "../sts-format.h"
-#include "../sts-load-error.h"
 #include "sts-callstacks.h"
+#include "sts-format.h"
+#include "sts-json-reader.h"
+#include "sts-load-error.h"
 #include "sts-samples.h"
 #include "sts-task-states.h"
 #include "sts-track-events.h"

@@ -1,8 +1,8 @@
 /* Perfetto traces that come together in an archive. */
 #pragma once
 
-#include "../sts-importer.h"
-#include "../sts-source.h"
+#include "sts-importer.h"
+#include "sts-source.h"
 
 typedef struct {
   char *name;

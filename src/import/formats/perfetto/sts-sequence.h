@@ -1,9 +1,9 @@
 /* The state that one writer's packets build up and refer back to: interned values and defaults. */
 #pragma once
 
-#include "../trackers/sts-trace-event.h"
 #include "sts-packets.h"
 #include "sts-timebase.h"
+#include "sts-trace-event.h"
 
 /* The first of these are the fields of InternedData. */
 typedef enum {

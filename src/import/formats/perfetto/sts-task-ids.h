@@ -3,7 +3,7 @@
  * the root namespace's. Kernels other than Linux have ids of 64 bits. */
 #pragma once
 
-#include "../sts-importer.h"
+#include "sts-importer.h"
 #include "sts-wire.h"
 
 typedef struct _StsTaskIds StsTaskIds;

@@ -1,6 +1,6 @@
 #include "sts-task-states.h"
 
-#include "../sts-task-state.h"
+#include "sts-task-state.h"
 
 enum { CORE = 1, NAME = 2, TID = 3, STATE = 4, PRIORITY = 5 };
 enum { RENAME_TID = 1, RENAME_NAME = 2 };

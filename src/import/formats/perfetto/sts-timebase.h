@@ -1,7 +1,7 @@
 /* What makes linux.perf take its samples, and so what they mean. */
 #pragma once
 
-#include "../sts-event.h"
+#include "sts-event.h"
 #include "sts-wire.h"
 
 typedef struct {

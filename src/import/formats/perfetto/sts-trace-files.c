@@ -3,9 +3,9 @@
 #include <glib/gi18n.h>
 #include <json-glib/json-glib.h>
 
-#include "../sts-format.h"
 #include "sts-bundle-events.h"
 #include "sts-clocks.h"
+#include "sts-format.h"
 #include "sts-packets.h"
 
 /* A time server corrects the time of day by less, and a machine takes longer to boot again. */

@@ -1,7 +1,7 @@
 /* The packets whose data is not shown. */
 #pragma once
 
-#include "../sts-importer.h"
+#include "sts-importer.h"
 #include "sts-packets.h"
 
 /* Counts a packet that has no event to show by its name, unless it only describes the trace or other packets.

@@ -1,7 +1,7 @@
 /* Protocol Buffers' wire format. Nothing is copied: a message or a string is a range of the input. */
 #pragma once
 
-#include "../text/sts-scan.h"
+#include "sts-scan.h"
 
 typedef struct {
   const char *bytes; /* NULL for a number */

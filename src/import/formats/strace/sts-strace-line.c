@@ -1,6 +1,6 @@
 #include "sts-strace-line.h"
 
-#include "../sts-calls.h"
+#include "sts-calls.h"
 
 static gboolean is_name_character(char character) {
   return g_ascii_isalnum(character) || character == '_';

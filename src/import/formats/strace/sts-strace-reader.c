@@ -1,9 +1,9 @@
 /* The log of "strace -f -T" with -t, -tt, -ttt or -r: file operations, threads and their names. */
 #include <glib/gi18n.h>
 
-#include "../sts-format.h"
-#include "../sts-load-error.h"
+#include "sts-format.h"
 #include "sts-lines.h"
+#include "sts-load-error.h"
 #include "sts-range-map.h"
 #include "sts-strace-survey.h"
 

@@ -1,6 +1,6 @@
 #include "sts-strace-survey.h"
 
-#include "../sts-calls.h"
+#include "sts-calls.h"
 #include "sts-id-map.h"
 #include "sts-lines.h"
 

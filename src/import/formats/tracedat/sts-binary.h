@@ -2,7 +2,7 @@
  * @failed, so a run of reads needs one check. */
 #pragma once
 
-#include "../text/sts-scan.h"
+#include "sts-scan.h"
 
 typedef struct {
   const guint8 *at, *end;

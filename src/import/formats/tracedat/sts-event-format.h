@@ -1,8 +1,8 @@
 /* The layout of one kind of ftrace record, from the kernel's events/SYSTEM/EVENT/format file. */
 #pragma once
 
-#include "../kernel/sts-tracepoint.h"
 #include "sts-binary.h"
+#include "sts-tracepoint.h"
 
 typedef enum {
   STS_LAYOUT_NONE,

@@ -1,6 +1,6 @@
 #include "sts-merge.h"
 
-#include "../sts-instance-copies.h"
+#include "sts-instance-copies.h"
 #include "sts-ring-buffer.h"
 #include "sts-workers.h"
 

@@ -1,6 +1,6 @@
 #include "sts-record-stacks.h"
 
-#include "../sts-importer.h"
+#include "sts-importer.h"
 
 /* The file does not say where modules lie, so their functions are passed off as the kernel's own. */
 void sts_record_stacks_set_kallsyms(StsSymbols *symbols, StsText text) {

@@ -1,7 +1,7 @@
 /* Walks the records in the pages of one core's ftrace ring buffer. */
 #pragma once
 
-#include "../sts-damage.h"
+#include "sts-damage.h"
 #include "sts-unpacker.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "../sts-load-error.h"
+#include "sts-load-error.h"
 
 /* In version 7, also the ids of the sections that they point to. */
 enum {

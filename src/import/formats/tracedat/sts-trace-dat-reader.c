@@ -2,10 +2,10 @@
  * the one before. */
 #include <glib/gi18n.h>
 
-#include "../sts-format.h"
-#include "../sts-job-strings.h"
-#include "../sts-load-error.h"
-#include "../text/sts-ftrace-reader.h"
+#include "sts-format.h"
+#include "sts-ftrace-reader.h"
+#include "sts-job-strings.h"
+#include "sts-load-error.h"
 #include "sts-merge.h"
 #include "sts-workers.h"
 

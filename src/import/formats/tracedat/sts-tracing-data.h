@@ -3,7 +3,7 @@
  * "tracing data". Either byte order and word size is read. */
 #pragma once
 
-#include "../sts-damage.h"
+#include "sts-damage.h"
 #include "sts-event-format.h"
 #include "sts-symbols.h"
 

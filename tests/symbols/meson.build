@@ -11,17 +11,21 @@ scene_stripped = custom_target(input: [scene_lib, scene_debug], output: 'scene-s
   command: [objcopy, '--strip-all', '--add-gnu-debuglink', '@INPUT1@', '@INPUT0@', '@OUTPUT@'],
 )
 
-perf_test_lib = static_library('sts-perf-test', 'perf-writer.c', 'scene-support.c',
-  c_args: '-DSCENE_DIR="@0@"'.format(meson.current_build_dir()),
-  dependencies: [test_dep, dependency('gmodule-no-export-2.0'), dependency('libdw')],
+scenes = [scene_lib, rebuilt_lib, scene_debug, scene_stripped]
+
+scene_deps = [test_dep, zstd_dep, dependency('gmodule-no-export-2.0'), dependency('libdw')]
+scene_dep = declare_dependency(
+  link_with: static_library('sts-scene-support', 'scene-support.c',
+    c_args: '-DSCENE_DIR="@0@"'.format(meson.current_build_dir()),
+    dependencies: scene_deps,
+  ),
+  include_directories: '.',
+  dependencies: scene_deps,
 )
 
-foreach name : ['perf-damage', 'perf-recordings', 'perf-records', 'symbol-names', 'symbol-search']
-  program = executable('test-' + name, 'test-' + name + '.c',
-    link_with: perf_test_lib,
-    dependencies: [test_dep, dependency('libdw'), dependency('libzstd')],
-  )
-  test(name, program, suite: 'perf', protocol: 'tap', env: test_env, timeout: 300,
-    depends: [scene_lib, rebuilt_lib, scene_debug, scene_stripped],
-  )
-endforeach
+test_groups += {
+  'folder': 'symbols',
+  'names': ['binaries', 'symbol-names', 'symbol-search'],
+  'dependencies': scene_dep,
+  'runs': scenes,
+}

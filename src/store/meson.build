@@ -1,0 +1,14 @@
+store_deps = [model_dep, gio_unix_dep, zlib_dep]
+
+store_lib = static_library('sts-store',
+  'sts-adopt.c',
+  'sts-checked-files.c',
+  'sts-crop.c',
+  'sts-native-check.c',
+  'sts-native-layout.c',
+  'sts-replace.c',
+  'sts-save.c',
+  dependencies: store_deps,
+)
+
+store_dep = declare_dependency(link_with: store_lib, include_directories: '.', dependencies: store_deps)

@@ -1,0 +1,1 @@
+test_groups += {'folder': 'base', 'names': ['range-map']}

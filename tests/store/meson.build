@@ -1,0 +1,5 @@
+test_groups += {
+  'folder': 'store',
+  'names': ['native', 'saved-ranges'],
+  'dependencies': [record_dep, json_glib_dep],
+}

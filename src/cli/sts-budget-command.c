@@ -14,11 +14,11 @@ typedef struct {
   const char *marker, *budget; /* borrowed */
   StsBounds value, limit;
   StsBudgetOutcome outcome;
-  StsSheet *causes; /* only if it is exceeded */
+  StsResultTable *causes; /* only if it is exceeded */
 } Verdict;
 
 static void verdict_clear(gpointer data) {
-  g_clear_pointer(&((Verdict *)data)->causes, sts_sheet_unref);
+  g_clear_pointer(&((Verdict *)data)->causes, sts_result_table_unref);
 }
 
 /* @selection with one of its markers only. */
@@ -34,7 +34,7 @@ static StsSelection *narrow(StsSelection *selection, const char *marker, StsQuer
 
 static gboolean measure(StsSelection *spans, const char *path, const char *marker, const StsBudget *budget,
                         StsBounds *value, StsQueryContext *context, GError **error) {
-  g_autoptr(StsSheet) stats = sts_span_stats_new(spans, context, error);
+  g_autoptr(StsResultTable) stats = sts_span_stats_new(spans, context, error);
 
   if (!stats)
     return FALSE;
@@ -68,11 +68,11 @@ static gboolean judge(const StsInvocation *invocation, const char *marker, const
   verdict.limit = sts_budget_get_limit(&budget, baseline);
   verdict.outcome = sts_budget_judge(verdict.value, verdict.limit);
   if (verdict.outcome == STS_BUDGET_EXCEEDED) {
-    g_autoptr(StsSheet) causes = earlier ? sts_compare(earlier, spans, STS_TOPIC_CAUSES, context, error)
-                                         : sts_why_explain(spans, context, error);
+    g_autoptr(StsResultTable) causes = earlier ? sts_compare(earlier, spans, STS_TOPIC_CAUSES, context, error)
+                                               : sts_why_explain(spans, context, error);
     if (!causes)
       return FALSE;
-    verdict.causes = sts_sheet_head(causes, N_CAUSES_SHOWN);
+    verdict.causes = sts_result_table_head(causes, N_CAUSES_SHOWN);
   }
   g_array_append_val(verdicts, verdict);
   return TRUE;
@@ -96,7 +96,7 @@ static void print_json(const StsCapture *capture, const GArray *verdicts) {
                  sts_value_if(verdict->outcome != STS_BUDGET_UNDECIDED, STS_VALUE_BOOLEAN,
                               verdict->outcome == STS_BUDGET_EXCEEDED));
     if (verdict->causes)
-      sts_json_put_sheet(&json, "causes", verdict->causes);
+      sts_json_put_table(&json, "causes", verdict->causes);
     else
       sts_json_put(&json, "causes", STS_NULL_VALUE);
     sts_json_close_object(&json);
@@ -121,7 +121,7 @@ static void print_verdict(const Verdict *verdict) {
                                                             : _("Undecided: %s %s is %s, against %s\n"),
                     marker, verdict->budget, value, limit);
   if (verdict->causes)
-    sts_console_print_sheet(verdict->causes);
+    sts_console_print_table(verdict->causes);
 }
 
 gboolean sts_command_budget(const StsInvocation *invocation, GError **error) {

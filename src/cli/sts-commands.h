@@ -35,11 +35,11 @@ gboolean sts_command_render(const StsInvocation *invocation, GError **error);
 gboolean sts_command_record(GStrv arguments, const char *summary, GError **error);
 
 /* Applies --sort, --reverse and --top. @by_default is the field that --top alone sorts by, or NULL. */
-StsSheet *sts_invocation_arrange(const StsInvocation *invocation, StsSheet *sheet, const char *by_default,
-                                 GError **error);
+StsResultTable *sts_invocation_arrange(const StsInvocation *invocation, StsResultTable *table,
+                                       const char *by_default, GError **error);
 
-/* Prints a sheet as a table, JSON or CSV, as the request says. */
-gboolean sts_invocation_print(const StsInvocation *invocation, const StsSheet *sheet, GError **error);
+/* Prints a table as a table, JSON or CSV, as the request says. */
+gboolean sts_invocation_print(const StsInvocation *invocation, const StsResultTable *table, GError **error);
 
 /* Says on standard error why there are no items of @type. */
 gboolean sts_invocation_explain_empty(const StsInvocation *invocation, StsItemType type, GError **error);

@@ -79,20 +79,20 @@ static gsize measure(const char *text) {
 }
 
 /* Row -1 is the header. */
-static char *label_cell(const StsSheet *sheet, gint64 row, guint column) {
+static char *label_cell(const StsResultTable *table, gint64 row, guint column) {
   if (row < 0)
-    return g_strdup(_(sts_sheet_column(sheet, column)->label));
-  return sts_sheet_label(sheet, sts_sheet_source_row(sheet, row), column);
+    return g_strdup(_(sts_result_table_column(table, column)->label));
+  return sts_result_table_label(table, sts_result_table_source_row(table, row), column);
 }
 
-static void print_row(const StsSheet *sheet, gint64 row, const gsize *widths, GString *line) {
+static void print_row(const StsResultTable *table, gint64 row, const gsize *widths, GString *line) {
   g_string_truncate(line, 0);
-  for (guint i = 0; i < sheet->columns->len; i++) {
+  for (guint i = 0; i < table->columns->len; i++) {
     if (widths[i] == 0)
       continue;
-    g_autofree char *text = label_cell(sheet, row, i);
+    g_autofree char *text = label_cell(table, row, i);
     int padding = (int)(widths[i] - MIN(measure(text), widths[i]));
-    StsValueType type = sts_sheet_column(sheet, i)->type;
+    StsValueType type = sts_result_table_column(table, i)->type;
     if (sts_value_type_is_text(type) || type == STS_VALUE_BOOLEAN)
       g_string_append_printf(line, "%s%*s  ", text, padding, "");
     else
@@ -101,25 +101,25 @@ static void print_row(const StsSheet *sheet, gint64 row, const gsize *widths, GS
   sts_console_print("%s\n", g_strchomp(line->str));
 }
 
-void sts_console_print_sheet(const StsSheet *sheet) {
+void sts_console_print_table(const StsResultTable *table) {
   enum { MAX_WIDTH = 100 }; /* a longer cell pushes its own row, and no other */
-  g_autofree gsize *widths = g_new0(gsize, sheet->columns->len);
+  g_autofree gsize *widths = g_new0(gsize, table->columns->len);
   g_autoptr(GString) line = g_string_new(NULL);
 
-  if (sheet->n_rows == 0)
+  if (table->n_rows == 0)
     return;
   /* Upward, so that a column with nothing in it gets no header and no width. */
-  for (gint64 row = (gint64)sheet->n_rows - 1; row >= -1; row--) {
-    for (guint i = 0; i < sheet->columns->len; i++) {
-      if (!sts_sheet_column(sheet, i)->label || (row < 0 && widths[i] == 0))
+  for (gint64 row = (gint64)table->n_rows - 1; row >= -1; row--) {
+    for (guint i = 0; i < table->columns->len; i++) {
+      if (!sts_result_table_column(table, i)->label || (row < 0 && widths[i] == 0))
         continue;
-      g_autofree char *text = label_cell(sheet, row, i);
+      g_autofree char *text = label_cell(table, row, i);
       gsize width = MIN(measure(text), MAX_WIDTH);
       widths[i] = MAX(widths[i], width);
     }
   }
-  for (gint64 row = -1; row < sheet->n_rows; row++)
-    print_row(sheet, row, widths, line);
+  for (gint64 row = -1; row < table->n_rows; row++)
+    print_row(table, row, widths, line);
 }
 
 void sts_console_tell(const char *format, ...) {

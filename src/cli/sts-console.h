@@ -16,7 +16,7 @@ void sts_console_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void sts_console_write(const char *bytes, gsize length);
 
 /* An aligned table of the columns that have labels. */
-void sts_console_print_sheet(const StsSheet *sheet);
+void sts_console_print_table(const StsResultTable *table);
 
 /* One line to standard error, after the program's name, with control characters spelled out. */
 void sts_console_tell(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -41,13 +41,13 @@ typedef struct {
 
 /* Appends a Line for each of @groups that is to be shown, each before its children. Recurses once a
  * dimension. */
-static gboolean list_groups(const StsInvocation *invocation, StsSheet *groups, guint depth, GArray *lines,
-                            GError **error) {
-  g_autoptr(StsSheet) arranged = sts_invocation_arrange(invocation, groups, NULL, error);
+static gboolean list_groups(const StsInvocation *invocation, StsResultTable *groups, guint depth,
+                            GArray *lines, GError **error) {
+  g_autoptr(StsResultTable) arranged = sts_invocation_arrange(invocation, groups, NULL, error);
 
   for (guint32 row = 0; arranged && row < arranged->n_rows; row++) {
-    Line line = {sts_sheet_source_row(arranged, row), depth};
-    g_autoptr(StsSheet) children = sts_sheet_list_children(groups, line.group);
+    Line line = {sts_result_table_source_row(arranged, row), depth};
+    g_autoptr(StsResultTable) children = sts_result_table_list_children(groups, line.group);
 
     g_array_append_val(lines, line);
     if (children->n_rows > 0 && !list_groups(invocation, children, depth + 1, lines, error))
@@ -56,7 +56,7 @@ static gboolean list_groups(const StsInvocation *invocation, StsSheet *groups, g
   return arranged != NULL;
 }
 
-static void put_group(StsJson *json, const StsSheet *groups, guint32 index) {
+static void put_group(StsJson *json, const StsResultTable *groups, guint32 index) {
   const StsGroup *group = sts_summary_group(groups->source, index);
   const StsCapture *capture = json->capture;
   g_autoptr(GString) key = g_string_new(NULL);
@@ -68,7 +68,8 @@ static void put_group(StsJson *json, const StsSheet *groups, guint32 index) {
   if (group->key.type == STS_VALUE_STACK)
     sts_json_put(json, "stack", group->key);
   for (guint column = STS_SUMMARY_COUNT; column <= STS_SUMMARY_MAX; column++)
-    sts_json_put(json, sts_sheet_column(groups, column)->name, groups->cell(groups->source, index, column));
+    sts_json_put(json, sts_result_table_column(groups, column)->name,
+                 groups->cell(groups->source, index, column));
   if (group->n_readied == 0) {
     sts_json_put(json, "readied_by", STS_NULL_VALUE);
     return;
@@ -82,7 +83,7 @@ static void put_group(StsJson *json, const StsSheet *groups, guint32 index) {
   sts_json_close_object(json);
 }
 
-static void print_json(const StsSheet *groups, const GArray *lines) {
+static void print_json(const StsResultTable *groups, const GArray *lines) {
   g_auto(StsJson) json = {0};
   guint n_open = 0;
 
@@ -105,37 +106,37 @@ static void print_json(const StsSheet *groups, const GArray *lines) {
 }
 
 typedef struct {
-  const StsSheet *groups;
+  const StsResultTable *groups;
   const GArray *lines;
 } Outline;
 
 static char *label_outline(gconstpointer data, guint32 row, guint column) {
   const Outline *outline = data;
   Line line = g_array_index(outline->lines, Line, row);
-  g_autofree char *label = sts_sheet_label(outline->groups, line.group, column);
+  g_autofree char *label = sts_result_table_label(outline->groups, line.group, column);
 
   return g_strdup_printf("%*s%s", column == STS_SUMMARY_KEY ? 2 * ((int)line.depth - 1) : 0, "", label);
 }
 
-static void print_outline(const StsSheet *groups, const GArray *lines) {
-  g_autoptr(StsSheet) sheet =
-      sts_sheet_new(groups->capture, sts_sheet_column(groups, 0), groups->columns->len, lines->len, NULL,
-                    &(Outline){groups, lines}, NULL);
+static void print_outline(const StsResultTable *groups, const GArray *lines) {
+  g_autoptr(StsResultTable) table =
+      sts_result_table_new(groups->capture, sts_result_table_column(groups, 0), groups->columns->len,
+                           lines->len, NULL, &(Outline){groups, lines}, NULL);
 
-  sheet->label = label_outline;
-  sts_console_print_sheet(sheet);
+  table->label = label_outline;
+  sts_console_print_table(table);
 }
 
 static gboolean print_csv(const StsInvocation *invocation, StsSummary *summary, const GArray *lines,
                           GError **error) {
-  g_autoptr(StsSheet) leaves = sts_summary_flatten(summary);
+  g_autoptr(StsResultTable) leaves = sts_summary_flatten(summary);
   guint32 *rows = g_new(guint32, lines->len), n_rows = 0;
 
   /* The innermost groups are the last ones. */
   for (guint i = 0; i < lines->len; i++)
     if (g_array_index(lines, Line, i).depth == summary->dimensions->len)
       rows[n_rows++] = g_array_index(lines, Line, i).group - (summary->groups->len - leaves->n_rows);
-  g_autoptr(StsSheet) shown = sts_sheet_pick(leaves, rows, n_rows);
+  g_autoptr(StsResultTable) shown = sts_result_table_pick(leaves, rows, n_rows);
   return sts_invocation_print(invocation, shown, error);
 }
 
@@ -153,7 +154,7 @@ gboolean sts_command_summary(const StsInvocation *invocation, GError **error) {
   if (!summary)
     return FALSE;
   g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(Line));
-  g_autoptr(StsSheet) groups = sts_summary_list_groups(summary);
+  g_autoptr(StsResultTable) groups = sts_summary_list_groups(summary);
   if (!list_groups(invocation, groups, 1, lines, error))
     return FALSE;
   if (summary->elements->len == 0 && !sts_invocation_explain_empty(invocation, type, error))

@@ -10,19 +10,19 @@
 #include "sts-labels.h"
 #include "sts-why.h"
 
-/* As JSON: an object with the sheet under @key, after @total unless that is a null. */
-static gboolean print_wrapped(const StsInvocation *invocation, StsSheet *sheet, const char *key,
+/* As JSON: an object with the table under @key, after @total unless that is a null. */
+static gboolean print_wrapped(const StsInvocation *invocation, StsResultTable *table, const char *key,
                               StsValue total, GError **error) {
-  g_autoptr(StsSheet) arranged = sts_invocation_arrange(invocation, sheet, NULL, error);
+  g_autoptr(StsResultTable) arranged = sts_invocation_arrange(invocation, table, NULL, error);
 
   if (!arranged || !invocation->request->json)
     return arranged && sts_invocation_print(invocation, arranged, error);
   g_auto(StsJson) json = {0};
-  sts_console_start_json(&json, sheet->capture);
+  sts_console_start_json(&json, table->capture);
   sts_json_open_object(&json, NULL);
   if (total.type != STS_VALUE_NULL)
     sts_json_put(&json, "total_ns", total);
-  sts_json_put_sheet(&json, key, arranged);
+  sts_json_put_table(&json, key, arranged);
   sts_json_close_object(&json);
   return TRUE;
 }
@@ -36,7 +36,7 @@ static void note_missing_scheduling(const StsCapture *capture) {
 }
 
 gboolean sts_command_why(const StsInvocation *invocation, GError **error) {
-  g_autoptr(StsSheet) causes = sts_why_explain(invocation->selection, invocation->context, error);
+  g_autoptr(StsResultTable) causes = sts_why_explain(invocation->selection, invocation->context, error);
 
   if (!causes)
     return FALSE;
@@ -55,7 +55,7 @@ gboolean sts_command_diff(const StsInvocation *invocation, GError **error) {
 
   if (topic < 0)
     return FALSE;
-  g_autoptr(StsSheet) changes =
+  g_autoptr(StsResultTable) changes =
       sts_compare(invocation->selection, invocation->other, topic, invocation->context, error);
   if (!changes)
     return FALSE;
@@ -68,7 +68,7 @@ gboolean sts_command_diff(const StsInvocation *invocation, GError **error) {
   return print_wrapped(invocation, changes, sts_topics[topic].name, STS_NULL_VALUE, error);
 }
 
-static void print_finding(const StsSheet *findings, guint32 row) {
+static void print_finding(const StsResultTable *findings, guint32 row) {
   const StsFinding *finding = sts_findings_get(findings, row);
   g_autofree char *cost = sts_format_duration(finding->cost);
   g_autofree char *time =
@@ -92,9 +92,9 @@ static guint32 choose_target(const StsSelection *selection) {
 }
 
 gboolean sts_command_findings(const StsInvocation *invocation, GError **error) {
-  g_autoptr(StsSheet) all = sts_findings_new(invocation->selection, choose_target(invocation->selection),
-                                             invocation->context, error);
-  g_autoptr(StsSheet) findings = all ? sts_invocation_arrange(invocation, all, NULL, error) : NULL;
+  g_autoptr(StsResultTable) all = sts_findings_new(
+      invocation->selection, choose_target(invocation->selection), invocation->context, error);
+  g_autoptr(StsResultTable) findings = all ? sts_invocation_arrange(invocation, all, NULL, error) : NULL;
 
   if (!findings)
     return FALSE;
@@ -103,6 +103,6 @@ gboolean sts_command_findings(const StsInvocation *invocation, GError **error) {
   if (invocation->request->json || invocation->request->csv)
     return sts_invocation_print(invocation, findings, error);
   for (guint32 row = 0; row < findings->n_rows; row++)
-    print_finding(findings, sts_sheet_source_row(findings, row));
+    print_finding(findings, sts_result_table_source_row(findings, row));
   return TRUE;
 }

@@ -151,7 +151,7 @@ void sts_capture_seal(StsCapture *self) {
   for (guint i = 0; i < self->cores->len; i++) {
     StsCore *core = sts_capture_core(self, i);
     sts_core_seal(core, self->range.end);
-    if (core->turns.table.n_rows > 0)
+    if (core->slices.table.n_rows > 0)
       g_ptr_array_add(self->channels, core);
   }
   for (guint i = 0; i < self->tracks->len; i++)

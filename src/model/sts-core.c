@@ -3,20 +3,20 @@
 G_DEFINE_FINAL_TYPE(StsCore, sts_core, STS_TYPE_CHANNEL)
 
 static const StsColumn schema[] = {
-    STS_COLUMN(StsTurns, time),
-    STS_COLUMN(StsTurns, thread),
-    STS_COLUMN(StsTurns, run),
-    STS_COLUMN(StsTurns, from_priority),
-    STS_COLUMN(StsTurns, to_priority),
-    STS_COLUMN(StsTurns, is_switch),
+    STS_COLUMN(StsCpuSlices, time),
+    STS_COLUMN(StsCpuSlices, thread),
+    STS_COLUMN(StsCpuSlices, run),
+    STS_COLUMN(StsCpuSlices, from_priority),
+    STS_COLUMN(StsCpuSlices, to_priority),
+    STS_COLUMN(StsCpuSlices, is_switch),
     {0},
 };
 
 static void sts_core_finalize(GObject *object) {
   StsCore *self = STS_CORE(object);
 
-  sts_table_clear(&self->turns.table);
-  if (!self->turns.table.summaries_borrowed) {
+  sts_table_clear(&self->slices.table);
+  if (!self->slices.table.summaries_borrowed) {
     sts_cells_free(self->blocks);
     sts_cells_free(self->block_ends);
     sts_cells_free(self->longest);
@@ -30,73 +30,73 @@ static void sts_core_class_init(StsCoreClass *klass) {
 
 static void sts_core_init(StsCore *self) {
   self->channel.kind = STS_CHANNEL_CORE;
-  self->turns.table.schema = schema;
+  self->slices.table.schema = schema;
 }
 
-guint32 sts_core_add_turn(StsCore *self, StsTime time, StsThreadId thread, guint32 run) {
-  StsTurns *turns = &self->turns;
-  guint32 row = sts_table_append(&turns->table);
+guint32 sts_core_add_slice(StsCore *self, StsTime time, StsThreadId thread, guint32 run) {
+  StsCpuSlices *slices = &self->slices;
+  guint32 row = sts_table_append(&slices->table);
 
-  turns->time[row] = time;
-  turns->thread[row] = thread;
-  turns->run[row] = run;
-  turns->from_priority[row] = turns->to_priority[row] = STS_NO_PRIORITY;
-  turns->is_switch[row] = FALSE;
+  slices->time[row] = time;
+  slices->thread[row] = thread;
+  slices->run[row] = run;
+  slices->from_priority[row] = slices->to_priority[row] = STS_NO_PRIORITY;
+  slices->is_switch[row] = FALSE;
   return row;
 }
 
-static inline void add_turn(const StsCore *self, guint32 row, StsTime time, StsCoreSums *sums) {
-  StsRange turn = sts_core_turn(self, row);
-  StsTime length = MIN(turn.end, time) - turn.start;
-  StsThreadId thread = self->turns.thread[row];
+static inline void add_slice(const StsCore *self, guint32 row, StsTime time, StsCoreSums *sums) {
+  StsRange slice = sts_core_slice(self, row);
+  StsTime length = MIN(slice.end, time) - slice.start;
+  StsThreadId thread = self->slices.thread[row];
 
   sums->busy += length & -(StsTime)sts_is_thread(thread);
   sums->idle += length & -(StsTime)(thread == STS_IDLE);
-  sums->n_switches += self->turns.is_switch[row];
+  sums->n_switches += self->slices.is_switch[row];
 }
 
 /* Whole rows. */
-static inline void add_turns(const StsCore *self, guint32 first, guint32 end, StsCoreSums *sums) {
+static inline void add_slices(const StsCore *self, guint32 first, guint32 end, StsCoreSums *sums) {
   StsCoreSums local = *sums;
 
   for (guint32 row = first; row < end; row++)
-    add_turn(self, row, STS_TIME_LIMIT, &local);
+    add_slice(self, row, STS_TIME_LIMIT, &local);
   *sums = local;
 }
 
-#define NO_TURN ((StsLongestTurn){-1, STS_NO_THREAD})
+#define NO_SLICE ((StsLongestSlice){-1, STS_NO_THREAD})
 
-/* Compares turns as one number, which takes no branch: the bits of a length order as it does. */
+/* Compares slices as one number, which takes no branch: the bits of a length order as it does. */
 typedef gint64 Rank;
 
-static inline Rank rank_turn(StsLongestTurn turn) {
+static inline Rank rank_slice(StsLongestSlice slice) {
   guint32 bits;
 
-  memcpy(&bits, &turn.length, sizeof bits);
-  return (Rank)((guint64)bits << 32 | turn.thread);
+  memcpy(&bits, &slice.length, sizeof bits);
+  return (Rank)((guint64)bits << 32 | slice.thread);
 }
 
-static inline StsLongestTurn unrank_turn(Rank rank) {
-  StsLongestTurn turn = {.thread = (guint32)rank};
+static inline StsLongestSlice unrank_slice(Rank rank) {
+  StsLongestSlice slice = {.thread = (guint32)rank};
 
-  memcpy(&turn.length, &(guint32){(guint64)rank >> 32}, sizeof turn.length);
-  return rank < 0 ? NO_TURN : turn;
+  memcpy(&slice.length, &(guint32){(guint64)rank >> 32}, sizeof slice.length);
+  return rank < 0 ? NO_SLICE : slice;
 }
 
 static inline Rank rank_rows(const StsCore *self, guint32 first, guint32 end, Rank best) {
   for (guint32 row = first; row < end; row++) {
-    StsRange range = sts_core_turn(self, row);
-    StsThreadId thread = self->turns.thread[row];
-    Rank rank =
-        rank_turn((StsLongestTurn){(float)(range.end - range.start), thread}) | -(Rank)!sts_is_thread(thread);
+    StsRange range = sts_core_slice(self, row);
+    StsThreadId thread = self->slices.thread[row];
+    Rank rank = rank_slice((StsLongestSlice){(float)(range.end - range.start), thread}) |
+                -(Rank)!sts_is_thread(thread);
     best = MAX(best, rank);
   }
   return best;
 }
 
-static inline Rank rank_cells(const StsLongestTurn *cells, gsize first, gsize end, Rank best) {
+static inline Rank rank_cells(const StsLongestSlice *cells, gsize first, gsize end, Rank best) {
   for (gsize i = first; i < end; i++) {
-    Rank rank = rank_turn(cells[i]);
+    Rank rank = rank_slice(cells[i]);
     best = MAX(best, rank);
   }
   return best;
@@ -112,12 +112,12 @@ gsize sts_core_count_longest(guint32 n_rows) {
 
 StsThreadId sts_core_find_longest(const StsCore *self, guint32 first, guint32 end) {
   guint32 low = (first + STS_BLOCK_ROWS - 1) / STS_BLOCK_ROWS, high = end / STS_BLOCK_ROWS;
-  guint32 n_on_level = self->turns.table.n_rows / STS_BLOCK_ROWS;
+  guint32 n_on_level = self->slices.table.n_rows / STS_BLOCK_ROWS;
 
   if (low >= high)
-    return unrank_turn(rank_rows(self, first, end, -1)).thread;
+    return unrank_slice(rank_rows(self, first, end, -1)).thread;
   Rank best = rank_rows(self, high * STS_BLOCK_ROWS, end, rank_rows(self, first, low * STS_BLOCK_ROWS, -1));
-  const StsLongestTurn *level = self->longest;
+  const StsLongestSlice *level = self->longest;
   while (high - low >= 2 * STS_LONGEST_FANOUT) {
     guint32 above_low = (low + STS_LONGEST_FANOUT - 1) / STS_LONGEST_FANOUT,
             above_high = high / STS_LONGEST_FANOUT;
@@ -128,35 +128,35 @@ StsThreadId sts_core_find_longest(const StsCore *self, guint32 first, guint32 en
     low = above_low;
     high = above_high;
   }
-  return unrank_turn(rank_cells(level, low, high, best)).thread;
+  return unrank_slice(rank_cells(level, low, high, best)).thread;
 }
 
 /* Writes a cell of a summary, or compares it if the summary is borrowed. */
 static inline gboolean settle(const StsCore *self, gpointer cell, gconstpointer value, gsize size) {
-  if (self->turns.table.summaries_borrowed)
+  if (self->slices.table.summaries_borrowed)
     return memcmp(cell, value, size) == 0;
   memcpy(cell, value, size);
   return TRUE;
 }
 
 static gboolean settle_summaries(const StsCore *self) {
-  guint32 n_rows = self->turns.table.n_rows, n_on_level = n_rows / STS_BLOCK_ROWS;
+  guint32 n_rows = self->slices.table.n_rows, n_on_level = n_rows / STS_BLOCK_ROWS;
   StsCoreSums sums = {0};
   gboolean is_right = TRUE;
 
   for (guint32 block = 0, row = 0; block < n_on_level; block++, row += STS_BLOCK_ROWS) {
-    StsLongestTurn longest = unrank_turn(rank_rows(self, row, row + STS_BLOCK_ROWS, -1));
-    add_turns(self, row, row + STS_BLOCK_ROWS, &sums);
+    StsLongestSlice longest = unrank_slice(rank_rows(self, row, row + STS_BLOCK_ROWS, -1));
+    add_slices(self, row, row + STS_BLOCK_ROWS, &sums);
     is_right &= settle(self, &self->blocks[block], &sums, sizeof sums) &
                 settle(self, &self->block_ends[block],
-                       &(StsTime){sts_block_end(self->turns.time, n_rows, block)}, sizeof(StsTime)) &
+                       &(StsTime){sts_block_end(self->slices.time, n_rows, block)}, sizeof(StsTime)) &
                 settle(self, &self->longest[block], &longest, sizeof longest);
   }
-  for (StsLongestTurn *level = self->longest; n_on_level > 0;
+  for (StsLongestSlice *level = self->longest; n_on_level > 0;
        level += n_on_level, n_on_level /= STS_LONGEST_FANOUT) {
     for (gsize i = 0; i < n_on_level / STS_LONGEST_FANOUT; i++) {
-      StsLongestTurn longest =
-          unrank_turn(rank_cells(level, i * STS_LONGEST_FANOUT, (i + 1) * STS_LONGEST_FANOUT, -1));
+      StsLongestSlice longest =
+          unrank_slice(rank_cells(level, i * STS_LONGEST_FANOUT, (i + 1) * STS_LONGEST_FANOUT, -1));
       is_right &= settle(self, &level[n_on_level + i], &longest, sizeof longest);
     }
   }
@@ -164,12 +164,12 @@ static gboolean settle_summaries(const StsCore *self) {
 }
 
 void sts_core_seal(StsCore *self, StsTime end) {
-  guint32 n_rows = self->turns.table.n_rows;
+  guint32 n_rows = self->slices.table.n_rows;
 
   self->end = end;
-  if (self->turns.table.summaries_borrowed)
+  if (self->slices.table.summaries_borrowed)
     return;
-  sts_table_trim(&self->turns.table);
+  sts_table_trim(&self->slices.table);
   self->blocks = sts_cells_new(n_rows / STS_BLOCK_ROWS, sizeof *self->blocks);
   self->block_ends = sts_cells_new(n_rows / STS_BLOCK_ROWS, sizeof *self->block_ends);
   self->longest = sts_cells_new(sts_core_count_longest(n_rows), sizeof *self->longest);
@@ -180,12 +180,12 @@ gboolean sts_core_check_blocks(const StsCore *self) {
   return settle_summaries(self);
 }
 
-guint32 sts_core_find_turn(const StsCore *self, StsTime start, StsThreadId thread, guint32 run) {
-  const StsTurns *turns = &self->turns;
+guint32 sts_core_find_slice(const StsCore *self, StsTime start, StsThreadId thread, guint32 run) {
+  const StsCpuSlices *slices = &self->slices;
 
-  for (guint32 row = sts_times_search(turns->time, 0, turns->table.n_rows, start);
-       row < turns->table.n_rows && turns->time[row] == start; row++)
-    if (turns->thread[row] == thread && turns->run[row] == run)
+  for (guint32 row = sts_times_search(slices->time, 0, slices->table.n_rows, start);
+       row < slices->table.n_rows && slices->time[row] == start; row++)
+    if (slices->thread[row] == thread && slices->run[row] == run)
       return row;
   return STS_NO_ROW;
 }
@@ -201,9 +201,9 @@ StsCoreSums sts_core_cursor_sum_before(StsCoreCursor *cursor, StsTime time) {
     cursor->before_row = core->blocks[block - 1];
     cursor->row = block * STS_BLOCK_ROWS;
   }
-  add_turns(core, cursor->row, last, &cursor->before_row);
+  add_slices(core, cursor->row, last, &cursor->before_row);
   cursor->row = MAX(cursor->row, last);
   StsCoreSums sums = cursor->before_row;
-  add_turn(core, last, time, &sums);
+  add_slice(core, last, time, &sums);
   return sums;
 }

@@ -16,18 +16,18 @@ typedef struct {
   guint32 *run;        /* the row in that thread's runs */
   gint16 *from_priority, *to_priority;
   guint8 *is_switch;
-} StsTurns;
+} StsCpuSlices;
 
 typedef struct {
   StsTime busy, idle;
   gint64 n_switches;
 } StsCoreSums;
 
-/* The longest turn that a thread had among some rows; of length −1 if none had any. */
+/* The longest slice that a thread had among some rows; of length −1 if none had any. */
 typedef struct {
   float length;
   StsThreadId thread;
-} StsLongestTurn;
+} StsLongestSlice;
 
 #define STS_LONGEST_FANOUT 8
 
@@ -36,15 +36,15 @@ G_DECLARE_FINAL_TYPE(StsCore, sts_core, STS, CORE, StsChannel)
 
 struct _StsCore {
   StsChannel channel; /* its index is the core's number */
-  StsTurns turns;
-  StsTime end; /* of the last turn */
+  StsCpuSlices slices;
+  StsTime end; /* of the last slice */
   StsCoreSums *blocks;
   StsTime *block_ends;
-  StsLongestTurn *longest; /* of each block, then of each STS_LONGEST_FANOUT blocks, and so on */
+  StsLongestSlice *longest; /* of each block, then of each STS_LONGEST_FANOUT blocks, and so on */
 };
 
-/* Adds a turn that is no switch. */
-guint32 sts_core_add_turn(StsCore *self, StsTime time, StsThreadId thread, guint32 run);
+/* Adds a slice that is no switch. */
+guint32 sts_core_add_slice(StsCore *self, StsTime time, StsThreadId thread, guint32 run);
 void sts_core_seal(StsCore *self, StsTime end);
 
 gsize sts_core_count_longest(guint32 n_rows);
@@ -52,24 +52,24 @@ gsize sts_core_count_longest(guint32 n_rows);
 /* Whether a sealed core's borrowed summaries are those that sealing builds. */
 gboolean sts_core_check_blocks(const StsCore *self);
 
-static inline StsRange sts_core_turn(const StsCore *self, guint32 row) {
-  const StsTurns *turns = &self->turns;
+static inline StsRange sts_core_slice(const StsCore *self, guint32 row) {
+  const StsCpuSlices *slices = &self->slices;
 
-  return (StsRange){turns->time[row], row + 1 < turns->table.n_rows ? turns->time[row + 1] : self->end};
+  return (StsRange){slices->time[row], row + 1 < slices->table.n_rows ? slices->time[row + 1] : self->end};
 }
 
-/* How many of a sealed core's turns start before @time, given that at least @low do. */
+/* How many of a sealed core's slices start before @time, given that at least @low do. */
 static inline guint32 sts_core_count_started(const StsCore *self, guint32 low, StsTime time) {
-  return sts_blocks_search(self->turns.time, self->block_ends, low, self->turns.table.n_rows, time);
+  return sts_blocks_search(self->slices.time, self->block_ends, low, self->slices.table.n_rows, time);
 }
 
-/* The thread with a longest turn among rows [first, end), or STS_NO_THREAD. */
+/* The thread with a longest slice among rows [first, end), or STS_NO_THREAD. */
 StsThreadId sts_core_find_longest(const StsCore *self, guint32 first, guint32 end);
 
-/* The turn that is @thread's run @run, which starts at @start; STS_NO_ROW if there is none. */
-guint32 sts_core_find_turn(const StsCore *self, StsTime start, StsThreadId thread, guint32 run);
+/* The slice that is @thread's run @run, which starts at @start; STS_NO_ROW if there is none. */
+guint32 sts_core_find_slice(const StsCore *self, StsTime start, StsThreadId thread, guint32 run);
 
-/* Like StsThreadCursor. After a call, row is the last turn that starts before the time, or 0. */
+/* Like StsThreadCursor. After a call, row is the last slice that starts before the time, or 0. */
 typedef struct {
   const StsCore *core;
   guint32 row;

@@ -24,7 +24,7 @@ static StsRange get_stall(const StsCapture *capture, StsElement element) {
 }
 
 static StsRange get_switch_time(const StsCapture *capture, StsElement element) {
-  return instant(sts_capture_core(capture, element.owner)->turns.time[element.row]);
+  return instant(sts_capture_core(capture, element.owner)->slices.time[element.row]);
 }
 
 static StsRange get_value_time(const StsCapture *capture, StsElement element) {
@@ -48,7 +48,7 @@ static StsThreadId get_owner(const StsCapture *capture, StsElement element) {
 }
 
 static StsThreadId get_switched_in(const StsCapture *capture, StsElement element) {
-  return sts_capture_core(capture, element.owner)->turns.thread[element.row];
+  return sts_capture_core(capture, element.owner)->slices.thread[element.row];
 }
 
 static StsThreadId get_track_thread(const StsCapture *capture, StsElement element) {

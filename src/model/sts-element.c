@@ -70,10 +70,10 @@ static StsElement find_switch(const StsCapture *capture, StsThreadId id, guint32
 
   if (run >= runs->table.n_rows || !(runs->flags[run] & side) || runs->core[run] == STS_NO_CORE)
     return STS_NO_ELEMENT;
-  guint32 turn = sts_core_find_turn(sts_capture_core(capture, runs->core[run]), runs->start[run], id, run);
-  if (turn == STS_NO_ROW)
+  guint32 slice = sts_core_find_slice(sts_capture_core(capture, runs->core[run]), runs->start[run], id, run);
+  if (slice == STS_NO_ROW)
     return STS_NO_ELEMENT;
-  return (StsElement){STS_ELEMENT_SWITCH, runs->core[run], turn + (side == STS_RUN_SWITCHED_OUT)};
+  return (StsElement){STS_ELEMENT_SWITCH, runs->core[run], slice + (side == STS_RUN_SWITCHED_OUT)};
 }
 
 StsElement sts_element_switch_in(const StsCapture *capture, StsThreadId thread, guint32 run) {
@@ -91,9 +91,9 @@ static StsElement stall_before_run(const StsCapture *capture, StsThreadId id, gu
 }
 
 StsElement sts_element_ended_stall(const StsCapture *capture, StsElement context_switch) {
-  const StsTurns *turns = &sts_capture_core(capture, context_switch.owner)->turns;
+  const StsCpuSlices *slices = &sts_capture_core(capture, context_switch.owner)->slices;
 
-  return stall_before_run(capture, turns->thread[context_switch.row], turns->run[context_switch.row]);
+  return stall_before_run(capture, slices->thread[context_switch.row], slices->run[context_switch.row]);
 }
 
 StsElement sts_element_readied_stall(const StsCapture *capture, StsElement element) {
@@ -137,4 +137,19 @@ StsElement sts_element_nearest_sample(const StsCapture *capture, StsElement run,
     }
   }
   return nearest;
+}
+
+StsElement sts_switch_get_side(const StsCapture *capture, StsElement context_switch, StsSide side) {
+  const StsCpuSlices *slices = &sts_capture_core(capture, context_switch.owner)->slices;
+  guint32 slice = context_switch.row - (side != STS_SIDE_TO);
+  StsThreadId id = slices->thread[slice];
+  StsElement element = {STS_ELEMENT_THREAD, id, 0};
+
+  if (!sts_is_thread(id))
+    return element;
+  const StsThread *thread = sts_capture_thread(capture, id);
+  guint32 run = slices->run[slice];
+  if (side != STS_SIDE_TO)
+    return (StsElement){sts_thread_has_stall(thread, run) ? STS_ELEMENT_STALL : STS_ELEMENT_RUN, id, run};
+  return sts_thread_run_ends_stall(thread, run) ? (StsElement){STS_ELEMENT_STALL, id, run - 1} : element;
 }

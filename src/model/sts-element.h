@@ -3,6 +3,14 @@
 
 #include "sts-capture.h"
 
+/* A switch begins one thread's stall and ends another's. */
+typedef enum {
+  STS_SIDE_NONE,
+  STS_SIDE_FROM,
+  STS_SIDE_TO,
+  STS_SIDE_EITHER, /* whichever a summary is about; From in a list */
+} StsSide;
+
 typedef enum {
   STS_ELEMENT_NONE,
   STS_ELEMENT_THREAD,
@@ -107,6 +115,10 @@ StsElement sts_element_switch_out(const StsCapture *capture, StsThreadId thread,
 static inline gboolean sts_thread_run_ends_stall(const StsThread *thread, guint32 run) {
   return run > 0 && sts_thread_has_stall(thread, run - 1) && !sts_thread_stall_is_open(thread, run - 1);
 }
+
+/* One side of a switch: the stall there, else the run that it ends, else only the thread, which can be
+ * STS_IDLE. */
+StsElement sts_switch_get_side(const StsCapture *capture, StsElement context_switch, StsSide side);
 
 /* The stall that a switch ends. */
 StsElement sts_element_ended_stall(const StsCapture *capture, StsElement context_switch);

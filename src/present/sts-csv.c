@@ -28,43 +28,43 @@ static void spell_out(GString *cell) {
 }
 
 /* Row STS_NO_ROW is the header. */
-static void append_row(const StsSheet *sheet, guint32 row, gboolean is_for_terminal, GString *text,
+static void append_row(const StsResultTable *table, guint32 row, gboolean is_for_terminal, GString *text,
                        GString *cell) {
   const char *separator = "";
 
-  for (guint i = 0; i < sheet->columns->len; i++) {
-    const StsSheetColumn *column = sts_sheet_column(sheet, i);
+  for (guint i = 0; i < table->columns->len; i++) {
+    const StsResultColumn *column = sts_result_table_column(table, i);
 
-    if (!sts_sheet_column_is_data(column))
+    if (!sts_result_table_column_is_data(column))
       continue;
     g_string_append(text, separator);
     separator = ",";
     if (row == STS_NO_ROW) {
       g_string_append(text, column->name);
     } else if (sts_value_type_is_text(column->type)) {
-      sts_value_append_plain(sheet->capture, sts_sheet_get(sheet, row, i), g_string_truncate(cell, 0));
+      sts_value_append_plain(table->capture, sts_result_table_get(table, row, i), g_string_truncate(cell, 0));
       if (is_for_terminal)
         spell_out(cell);
       append_text_cell(text, cell);
     } else {
-      sts_value_append_plain(sheet->capture, sts_sheet_get(sheet, row, i), text);
+      sts_value_append_plain(table->capture, sts_result_table_get(table, row, i), text);
     }
   }
   g_string_append(text, "\r\n");
 }
 
-gboolean sts_csv_write(const StsSheet *sheet, GOutputStream *stream, StsQueryContext *context,
+gboolean sts_csv_write(const StsResultTable *table, GOutputStream *stream, StsQueryContext *context,
                        GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GString) cell = g_string_new(NULL);
   gboolean is_terminal = G_IS_FILE_DESCRIPTOR_BASED(stream) &&
                          isatty(g_file_descriptor_based_get_fd(G_FILE_DESCRIPTOR_BASED(stream)));
   GCancellable *cancellable = sts_query_context_get_cancellable(context);
-  StsPass pass = sts_pass_begin(context, sheet->n_rows, 1);
+  StsPass pass = sts_pass_begin(context, table->n_rows, 1);
 
-  append_row(sheet, STS_NO_ROW, is_terminal, text, cell);
-  for (guint32 row = 0; row < sheet->n_rows; row++) {
-    append_row(sheet, row, is_terminal, text, cell);
+  append_row(table, STS_NO_ROW, is_terminal, text, cell);
+  for (guint32 row = 0; row < table->n_rows; row++) {
+    append_row(table, row, is_terminal, text, cell);
     if (text->len < FLUSH_SIZE)
       continue;
     sts_pass_reach(&pass, row);

@@ -99,8 +99,8 @@ static const StsRuns *runs_of(const Writer *self, StsElement element) {
   return &sts_capture_thread(self->capture, element.owner)->runs;
 }
 
-static const StsTurns *turns_of(const Writer *self, StsElement context_switch) {
-  return &sts_capture_core(self->capture, context_switch.owner)->turns;
+static const StsCpuSlices *slices_of(const Writer *self, StsElement context_switch) {
+  return &sts_capture_core(self->capture, context_switch.owner)->slices;
 }
 
 /* "426.500 ms · Core 0". */
@@ -126,9 +126,9 @@ static void describe_preemption(Writer *self, StsElement stall) {
   add_card(self, _("Readied by"), g_strdup(_("Nobody: it stayed runnable")), STS_NO_ELEMENT, TRUE);
   if (out.kind == STS_ELEMENT_NONE)
     return;
-  StsThreadId next = turns_of(self, out)->thread[out.row];
+  StsThreadId next = slices_of(self, out)->thread[out.row];
   add_link(self, _("Core taken by"), sts_label_thread(self->capture, next),
-           sts_is_thread(next) ? (StsElement){STS_ELEMENT_RUN, next, turns_of(self, out)->run[out.row]}
+           sts_is_thread(next) ? (StsElement){STS_ELEMENT_RUN, next, slices_of(self, out)->run[out.row]}
                                : STS_NO_ELEMENT);
   add_process_if_foreign(self, next);
 }
@@ -190,13 +190,13 @@ static void describe_stall(Writer *self, StsElement stall) {
     add_card(self, _("Switched In"), label_switch(self, in, range.end), in, FALSE);
     add_wait(self, stall);
     if (in.kind != STS_ELEMENT_NONE)
-      add_thread(self, _("Core taken from"), turns_of(self, in)->thread[in.row - 1]);
+      add_thread(self, _("Core taken from"), slices_of(self, in)->thread[in.row - 1]);
   }
   describe_readier(self, stall);
 }
 
 static void describe_side(Writer *self, StsElement context_switch, StsSide side) {
-  const StsTurns *turns = turns_of(self, context_switch);
+  const StsCpuSlices *slices = slices_of(self, context_switch);
   StsElement element = sts_switch_get_side(self->capture, context_switch, side);
   gboolean is_from = side == STS_SIDE_FROM;
 
@@ -205,7 +205,7 @@ static void describe_side(Writer *self, StsElement context_switch, StsSide side)
   if (!sts_is_thread(element.owner))
     return;
   add_process_if_foreign(self, element.owner);
-  add_priority(self, (is_from ? turns->from_priority : turns->to_priority)[context_switch.row]);
+  add_priority(self, (is_from ? slices->from_priority : slices->to_priority)[context_switch.row]);
   if (element.kind == STS_ELEMENT_STALL)
     add_link(self, is_from ? _("Then stalled for") : _("Had stalled for"),
              sts_format_duration(sts_range_length(sts_element_range(self->capture, element))), element);
@@ -217,7 +217,7 @@ static void describe_switch(Writer *self, StsElement context_switch) {
   StsElement stall = sts_element_ended_stall(self->capture, context_switch);
 
   add(self, _("Time"),
-      sts_label_time(self->capture, turns_of(self, context_switch)->time[context_switch.row]));
+      sts_label_time(self->capture, slices_of(self, context_switch)->time[context_switch.row]));
   add(self, _("Core"), g_strdup_printf("%u", context_switch.owner));
   describe_side(self, context_switch, STS_SIDE_FROM);
   describe_side(self, context_switch, STS_SIDE_TO);

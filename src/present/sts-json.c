@@ -66,14 +66,14 @@ void sts_json_put(StsJson *self, const char *key, StsValue value) {
   }
 }
 
-static void put_row(StsJson *self, const StsSheet *sheet, guint32 row) {
+static void put_row(StsJson *self, const StsResultTable *table, guint32 row) {
   const char *group = ""; /* the name of a column in the inner object that is being written */
   gsize group_length = 0; /* with its dot */
   gboolean group_is_null = FALSE;
 
   sts_json_open_object(self, NULL);
-  for (guint i = 0; i < sheet->columns->len; i++) {
-    const char *name = sts_sheet_column(sheet, i)->name;
+  for (guint i = 0; i < table->columns->len; i++) {
+    const char *name = sts_result_table_column(table, i)->name;
     if (!name)
       continue;
     const char *dot = strchr(name, '.');
@@ -84,23 +84,23 @@ static void put_row(StsJson *self, const StsSheet *sheet, guint32 row) {
         sts_json_close_object(self);
       group = name;
       group_length = length;
-      group_is_null = name[length] == '\0' && sts_sheet_get(sheet, row, i).type == STS_VALUE_NULL;
+      group_is_null = name[length] == '\0' && sts_result_table_get(table, row, i).type == STS_VALUE_NULL;
       if (length > 0) {
         put_string(self, name, length - 1);
         (group_is_null ? yajl_gen_null : yajl_gen_map_open)(self->generator);
       }
     }
     if (!group_is_null && name[length] != '\0')
-      sts_json_put(self, name + length, sts_sheet_get(sheet, row, i));
+      sts_json_put(self, name + length, sts_result_table_get(table, row, i));
   }
   if (group_length > 0 && !group_is_null)
     sts_json_close_object(self);
   sts_json_close_object(self);
 }
 
-void sts_json_put_sheet(StsJson *self, const char *key, const StsSheet *sheet) {
+void sts_json_put_table(StsJson *self, const char *key, const StsResultTable *table) {
   sts_json_open_array(self, key);
-  for (guint32 row = 0; row < sheet->n_rows; row++)
-    put_row(self, sheet, row);
+  for (guint32 row = 0; row < table->n_rows; row++)
+    put_row(self, table, row);
   sts_json_close_array(self);
 }

@@ -25,6 +25,6 @@ void sts_json_close_array(StsJson *self);
 void sts_json_put(StsJson *self, const char *key, StsValue value);
 
 /* An array with an object for each row. */
-void sts_json_put_sheet(StsJson *self, const char *key, const StsSheet *sheet);
+void sts_json_put_table(StsJson *self, const char *key, const StsResultTable *table);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StsJson, sts_json_clear)

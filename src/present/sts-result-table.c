@@ -2,9 +2,10 @@
 
 #include "sts-order.h"
 
-StsSheet *sts_sheet_new(StsCapture *capture, const StsSheetColumn *columns, guint n_columns, guint32 n_rows,
-                        StsSheetCellFunc cell, gpointer source, GDestroyNotify free_source) {
-  StsSheet *self = g_atomic_rc_box_new0(StsSheet);
+StsResultTable *sts_result_table_new(StsCapture *capture, const StsResultColumn *columns, guint n_columns,
+                                     guint32 n_rows, StsResultCellFunc cell, gpointer source,
+                                     GDestroyNotify free_source) {
+  StsResultTable *self = g_atomic_rc_box_new0(StsResultTable);
 
   self->capture = g_object_ref(capture);
   self->columns = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *columns), columns, n_columns);
@@ -15,45 +16,45 @@ StsSheet *sts_sheet_new(StsCapture *capture, const StsSheetColumn *columns, guin
   return self;
 }
 
-StsSheet *sts_sheet_ref(StsSheet *self) {
+StsResultTable *sts_result_table_ref(StsResultTable *self) {
   return g_atomic_rc_box_acquire(self);
 }
 
 static void clear(gpointer data) {
-  StsSheet *self = data;
+  StsResultTable *self = data;
 
   if (self->free_source)
     self->free_source(self->source);
   g_clear_object(&self->second_capture);
-  g_clear_pointer(&self->parent, sts_sheet_unref);
+  g_clear_pointer(&self->parent, sts_result_table_unref);
   g_array_unref(self->columns);
   g_object_unref(self->capture);
   g_free(self->order);
 }
 
-void sts_sheet_unref(StsSheet *self) {
+void sts_result_table_unref(StsResultTable *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
-static StsSheet *pick_source_rows(StsSheet *self, guint32 *rows, guint32 n_rows) {
-  StsSheet *picked = sts_sheet_new(self->capture, sts_sheet_column(self, 0), self->columns->len, n_rows,
-                                   self->cell, self->source, NULL);
+static StsResultTable *pick_source_rows(StsResultTable *self, guint32 *rows, guint32 n_rows) {
+  StsResultTable *picked = sts_result_table_new(self->capture, sts_result_table_column(self, 0),
+                                                self->columns->len, n_rows, self->cell, self->source, NULL);
 
   g_set_object(&picked->second_capture, self->second_capture);
   picked->label = self->label;
   picked->children = self->children;
   picked->order = rows;
-  picked->parent = sts_sheet_ref(self->parent ? self->parent : self);
+  picked->parent = sts_result_table_ref(self->parent ? self->parent : self);
   return picked;
 }
 
-StsSheet *sts_sheet_pick(StsSheet *self, guint32 *rows, guint32 n_rows) {
+StsResultTable *sts_result_table_pick(StsResultTable *self, guint32 *rows, guint32 n_rows) {
   for (guint32 i = 0; self->order && i < n_rows; i++)
     rows[i] = self->order[rows[i]];
   return pick_source_rows(self, rows, n_rows);
 }
 
-StsSheet *sts_sheet_list_children(StsSheet *self, guint32 source_row) {
+StsResultTable *sts_result_table_list_children(StsResultTable *self, guint32 source_row) {
   guint32 first = 0, n_children = self->children(self->source, source_row, &first);
   guint32 *rows = g_new(guint32, n_children);
 
@@ -62,19 +63,19 @@ StsSheet *sts_sheet_list_children(StsSheet *self, guint32 source_row) {
   return pick_source_rows(self, rows, n_children);
 }
 
-char *sts_sheet_label(const StsSheet *self, guint32 source_row, guint column) {
+char *sts_result_table_label(const StsResultTable *self, guint32 source_row, guint column) {
   char *label = self->label ? self->label(self->source, source_row, column) : NULL;
 
   return label ? label : sts_value_label(self->capture, self->cell(self->source, source_row, column));
 }
 
-StsSheet *sts_sheet_head(StsSheet *self, guint32 n_rows) {
+StsResultTable *sts_result_table_head(StsResultTable *self, guint32 n_rows) {
   n_rows = MIN(n_rows, self->n_rows);
 
   guint32 *rows = g_new(guint32, n_rows);
   for (guint32 row = 0; row < n_rows; row++)
     rows[row] = row;
-  return sts_sheet_pick(self, rows, n_rows);
+  return sts_result_table_pick(self, rows, n_rows);
 }
 
 static int compare_collation_keys(gconstpointer a, gconstpointer b, gpointer data) {
@@ -85,7 +86,7 @@ static int compare_collation_keys(gconstpointer a, gconstpointer b, gpointer dat
 
 /* Replaces each key, which is a value's number, by the rank of its label. Each distinct value is
  * labelled once. */
-static void rank_labels(const StsSheet *self, StsValueType type, gint64 *keys) {
+static void rank_labels(const StsResultTable *self, StsValueType type, gint64 *keys) {
   g_auto(StsIdMap) ids = {0};
   g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint32));
@@ -113,8 +114,8 @@ static void rank_labels(const StsSheet *self, StsValueType type, gint64 *keys) {
       keys[row] = ranks[keys[row]];
 }
 
-StsSheet *sts_sheet_sort(StsSheet *self, guint column, gboolean descending, StsQueryContext *context,
-                         GError **error) {
+StsResultTable *sts_result_table_sort(StsResultTable *self, guint column, gboolean descending,
+                                      StsQueryContext *context, GError **error) {
   StsValueType type = STS_VALUE_NULL; /* in a tree, it can differ from level to level */
   StsPass pass = sts_pass_begin(context, self->n_rows, 0.6);
 
@@ -126,22 +127,23 @@ StsSheet *sts_sheet_sort(StsSheet *self, guint column, gboolean descending, StsQ
   for (guint32 row = 0; row < self->n_rows; row++) {
     if (!sts_pass_tick(&pass, row) && !sts_query_context_check(context, error))
       return NULL;
-    StsValue value = sts_sheet_get(self, row, column);
+    StsValue value = sts_result_table_get(self, row, column);
     keys[row] = value.type == STS_VALUE_NULL ? STS_ORDER_LAST : value.number;
     type = MAX(type, value.type);
   }
   if (sts_value_type_is_text(type))
     rank_labels(self, type, keys);
   guint32 *order = sts_order_by_keys(keys, self->n_rows, descending, context);
-  return sts_query_context_finish(context, sts_sheet_pick(self, order, self->n_rows), sts_sheet_unref, error);
+  return sts_query_context_finish(context, sts_result_table_pick(self, order, self->n_rows),
+                                  sts_result_table_unref, error);
 }
 
-int sts_sheet_find_column(const StsSheet *self, const char *name) {
+int sts_result_table_find_column(const StsResultTable *self, const char *name) {
   g_autofree char *with_unit = g_strconcat(name, "_ns", NULL);
 
   for (guint i = 0; i < self->columns->len; i++) {
-    const StsSheetColumn *column = sts_sheet_column(self, i);
-    if (sts_sheet_column_is_data(column) &&
+    const StsResultColumn *column = sts_result_table_column(self, i);
+    if (sts_result_table_column_is_data(column) &&
         (g_str_equal(column->name, name) || g_str_equal(column->name, with_unit)))
       return (int)i;
   }

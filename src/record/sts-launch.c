@@ -70,8 +70,7 @@ static GSubprocess *spawn_helper(const char *const *words, int *orders, GError *
   return g_subprocess_launcher_spawnv(launcher, words, error);
 }
 
-GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 password, int *orders,
-                               GError **error) {
+GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 token, int *orders, GError **error) {
   g_autofree char *helper = find_helper(options);
   g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, g_free, TRUE);
   const char *asker = find_asker(options);
@@ -84,7 +83,7 @@ GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 password
   if (asker && options->rights == STS_RIGHTS_POLKIT)
     g_ptr_array_add(words, g_strdup("--disable-internal-agent"));
   g_ptr_array_add(words, g_steal_pointer(&helper));
-  g_ptr_array_add(words, options->command ? g_strdup_printf("--password=%" G_GUINT64_FORMAT, password)
+  g_ptr_array_add(words, options->command ? g_strdup_printf("--token=%" G_GUINT64_FORMAT, token)
                                           : g_strdup_printf("--pid=%d", options->pid));
   g_ptr_array_add(words, g_strdup_printf("--sample-rate=%d", options->sample_rate));
   g_ptr_array_add(words, g_strdup_printf("--buffer=%d", options->buffer_mebibytes));
@@ -142,12 +141,12 @@ static void restore_user_variables(GSubprocessLauncher *launcher) {
 }
 
 /* Between fork and exec. The nap gives the command's first run a switch-in. */
-static void give_password(gpointer password) {
-  syscall(SYS_write, STALLSCOPE_MARKER_FD, NULL, *(const guint64 *)password);
+static void give_token(gpointer token) {
+  syscall(SYS_write, STALLSCOPE_MARKER_FD, NULL, *(const guint64 *)token);
   nanosleep(&(struct timespec){0, 200 * STS_MICROSECOND}, NULL);
 }
 
-GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 password, GError **error) {
+GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, GError **error) {
   g_autoptr(GSubprocessLauncher) launcher =
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS);
 
@@ -155,7 +154,7 @@ GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 passwor
     restore_user_variables(launcher);
   if (options->folder)
     g_subprocess_launcher_set_cwd(launcher, options->folder);
-  g_subprocess_launcher_set_child_setup(launcher, give_password, &password, NULL);
+  g_subprocess_launcher_set_child_setup(launcher, give_token, &token, NULL);
   return g_subprocess_launcher_spawnv(launcher, options->command, error);
 }
 

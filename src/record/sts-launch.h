@@ -4,9 +4,8 @@
 #include "sts-recording.h"
 
 /* Its standard output is a pipe. Its input is a socket, whose other end the caller gets in @orders and
- * closes. A command gives @password to become its target. */
-GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 password, int *orders,
-                               GError **error);
+ * closes. A command gives @token to become its target. */
+GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 token, int *orders, GError **error);
 
 /* Says why @helper ended before it said anything. */
 void sts_launch_explain_silence(const StsRecordOptions *options, GSubprocess *helper, GError **error);
@@ -14,7 +13,7 @@ void sts_launch_explain_silence(const StsRecordOptions *options, GSubprocess *he
 /* Does nothing unless this process is root by sudo. */
 gboolean sts_launch_leave_sudo(GError **error);
 
-GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 password, GError **error);
+GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, GError **error);
 
 /* A process that finishes @journal if this one ends without having killed it. NULL if there can be none. */
 GSubprocess *sts_launch_finisher(const char *journal, const char *output);

@@ -37,7 +37,7 @@ typedef struct {
   StsRecording *recording;
   GTask *task;
   GCancellable *cancellable;
-  guint64 password;
+  guint64 token;
   GSubprocess *helper, *finisher;
   StsIntake intake;
   StsJournalFile *journal;
@@ -200,7 +200,7 @@ static gboolean check_wishes(Run *run, GError **error) {
 static gboolean start_helper(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
 
-  run->helper = sts_launch_helper(options, run->password, &run->orders_fd, error);
+  run->helper = sts_launch_helper(options, run->token, &run->orders_fd, error);
   if (!run->helper || (options->leave_sudo && !sts_launch_leave_sudo(error)))
     return FALSE;
   fcntl(get_helper_fd(run), F_SETPIPE_SZ, PIPE_SIZE);
@@ -227,7 +227,7 @@ static gboolean start_helper(Run *run, GError **error) {
 static gboolean start_command(Run *run, GError **error) {
   StsRecording *self = run->recording;
 
-  self->command = sts_launch_command(&self->options, run->password, error);
+  self->command = sts_launch_command(&self->options, run->token, error);
   if (!self->command)
     return FALSE;
   const char *identifier = g_subprocess_get_identifier(self->command);
@@ -337,9 +337,9 @@ static void collect_command(Run *run) {
 }
 
 static void run_in_thread(GTask *task, gpointer recording, gpointer data, GCancellable *cancellable) {
-  /* The password is far larger than any marker's length, and fits in 63 bits. */
-  guint64 password = sts_id_pair(g_random_int_range(1, G_MAXINT32), g_random_int());
-  Run run = {recording, task, cancellable, password, .target_fd = -1, .orders_fd = -1, .invitation_fd = -1};
+  /* The handshake token is far larger than any marker's length, and fits in 63 bits. */
+  guint64 token = sts_id_pair(g_random_int_range(1, G_MAXINT32), g_random_int());
+  Run run = {recording, task, cancellable, token, .target_fd = -1, .orders_fd = -1, .invitation_fd = -1};
   GError *error = NULL;
 
   sts_intake_init(&run.intake);

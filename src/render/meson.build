@@ -1,4 +1,4 @@
-render_deps = [analysis_dep, pangocairo_dep, math_dep]
+render_deps = [analysis_dep, store_dep, pangocairo_dep, math_dep]
 
 render_lib = static_library('sts-render',
   'sts-brush.c',

@@ -262,7 +262,7 @@ StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsL
   for (StsLaneGroup group = 0; group < STS_N_GROUPS; group++)
     builder.members[group] = g_array_new(FALSE, FALSE, sizeof(Member));
   if (options->path) {
-    self->path = sts_path_ref(options->path);
+    self->path = sts_critical_path_ref(options->path);
     place_on_path(&builder, STS_LANE_THREAD, self->path->threads);
     place_on_path(&builder, STS_LANE_TRACK, self->path->tracks);
   }
@@ -282,7 +282,7 @@ static void clear(gpointer data) {
   StsLanes *self = data;
 
   sts_id_map_clear(&self->places);
-  g_clear_pointer(&self->path, sts_path_unref);
+  g_clear_pointer(&self->path, sts_critical_path_unref);
   g_array_unref(self->lanes);
   g_free(self->hues);
   g_object_unref(self->capture);

@@ -48,11 +48,11 @@ typedef struct {
 
 typedef struct {
   guint32 target;
-  guint folded;        /* a bit for each StsLaneGroup */
-  const char *find;    /* if not empty, only lanes whose name holds this, in folded groups too */
-  StsRange sort_range; /* over which the layout's sort_by measures shares */
-  StsLaneId revealed;  /* shown even if it is hidden, folded away or not found */
-  StsPath *path;       /* can be NULL */
+  guint folded;          /* a bit for each StsLaneGroup */
+  const char *find;      /* if not empty, only lanes whose name holds this, in folded groups too */
+  StsRange sort_range;   /* over which the layout's sort_by measures shares */
+  StsLaneId revealed;    /* shown even if it is hidden, folded away or not found */
+  StsCriticalPath *path; /* can be NULL */
 } StsLaneOptions;
 
 #define STS_DEFAULT_FOLDED (1U << STS_GROUP_OTHERS)
@@ -62,8 +62,8 @@ typedef struct {
   StsCapture *capture;
   guint32 target;
   guint folded;
-  StsPath *path; /* can be NULL */
-  GArray *lanes; /* StsLane */
+  StsCriticalPath *path; /* can be NULL */
+  GArray *lanes;         /* StsLane */
   StsIdMap places;
   guint8 *hues; /* for each thread, which of a palette's it has; STS_N_HUES for a bystander */
   int height, pinned_height;

@@ -6,7 +6,7 @@ typedef struct {
   int x;
   StsTime time;
   StsCoreSums before;
-  guint32 n_started; /* the turns that start before it */
+  guint32 n_started; /* the slices that start before it */
 } Edge;
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
   Edge left, right; /* of the column that was summed last */
 } Painter;
 
-static void paint_turn(const Painter *self, StsThreadId thread, StsBox box) {
+static void paint_slice(const Painter *self, StsThreadId thread, StsBox box) {
   const StsBrush *brush = self->brush;
   StsBox label;
 
@@ -51,7 +51,7 @@ static void find_edge(Painter *self, int x, Edge *edge) {
   }
   StsTime time = self->brush->times[x];
   StsCoreSums before = sts_core_cursor_sum_before(&self->cursor, time);
-  *edge = (Edge){x, time, before, self->cursor.row + (core->turns.time[self->cursor.row] < time)};
+  *edge = (Edge){x, time, before, self->cursor.row + (core->slices.time[self->cursor.row] < time)};
 }
 
 /* Finds the column's edges, and counts its switches. */
@@ -65,7 +65,7 @@ static void sum_column(Painter *self, int x) {
 }
 
 /* Turns [first, end) share the column that was summed. It is as high as the core was busy, in the colour of
- * the longest run; where two wide turns meet, it goes to the one that has more of it. */
+ * the longest run; where two wide slices meet, it goes to the one that has more of it. */
 static void paint_mixed_column(Painter *self, int x, guint32 first, guint32 end) {
   const StsBrush *brush = self->brush;
   const StsCore *core = self->core;
@@ -73,25 +73,25 @@ static void paint_mixed_column(Painter *self, int x, guint32 first, guint32 end)
   StsRange column = {self->left.time, self->right.time};
   StsBox box = {x, self->bar.top, x + 1, self->bar.bottom};
 
-  if (end == first + 2 && sts_brush_is_wide(brush, sts_core_turn(core, first)) &&
-      sts_brush_is_wide(brush, sts_core_turn(core, first + 1))) {
-    StsTime edge = core->turns.time[first + 1];
-    paint_turn(self, core->turns.thread[first + (edge - column.start < column.end - edge)], box);
+  if (end == first + 2 && sts_brush_is_wide(brush, sts_core_slice(core, first)) &&
+      sts_brush_is_wide(brush, sts_core_slice(core, first + 1))) {
+    StsTime edge = core->slices.time[first + 1];
+    paint_slice(self, core->slices.thread[first + (edge - column.start < column.end - edge)], box);
   } else if (busy > 0) {
     int least = 2 * brush->scale;
     box.top = box.bottom - least -
               (int)((double)busy / (double)sts_range_length(column) * (box.bottom - box.top - least) + 0.5);
-    paint_turn(self, sts_core_find_longest(core, first, end), box);
+    paint_slice(self, sts_core_find_longest(core, first, end), box);
   }
 }
 
 void sts_paint_core(const StsBrush *brush, const StsLane *lane, StsBox box) {
   const StsCore *core = sts_capture_core(brush->capture, lane->id.index);
-  const StsTurns *turns = &core->turns;
+  const StsCpuSlices *slices = &core->slices;
   Painter painter = {brush, core, sts_brush_bar(brush, box), {core}, .right.x = -1};
   guint32 n_started = 0;
 
-  sts_brush_snap(brush, core->block_ends, turns->table.n_rows / STS_BLOCK_ROWS);
+  sts_brush_snap(brush, core->block_ends, slices->table.n_rows / STS_BLOCK_ROWS);
   for (int x = brush->left; x < brush->right && brush->times[x] < core->end;) {
     if (brush->snaps[x] > 0) {
       sum_column(&painter, x);
@@ -99,19 +99,19 @@ void sts_paint_core(const StsBrush *brush, const StsLane *lane, StsBox box) {
       continue;
     }
     n_started = sts_core_count_started(core, MAX(n_started, painter.cursor.row), brush->times[x] + 1);
-    StsRange turn = n_started > 0 ? sts_core_turn(core, n_started - 1) : (StsRange){-1, turns->time[0]};
+    StsRange slice = n_started > 0 ? sts_core_slice(core, n_started - 1) : (StsRange){-1, slices->time[0]};
 
-    if (turn.end < sts_brush_column_end(brush, x)) {
+    if (slice.end < sts_brush_column_end(brush, x)) {
       sum_column(&painter, x);
       paint_mixed_column(&painter, x++, MAX(n_started, 1) - 1, painter.right.n_started);
       continue;
     }
-    int right = CLAMP(sts_brush_column(brush, turn.end), x + 1, brush->right);
+    int right = CLAMP(sts_brush_column(brush, slice.end), x + 1, brush->right);
     /* It starts on a column's edge, so no other column counts that switch. */
-    for (int edge = x; edge < right && turn.start == brush->times[edge]; edge++)
+    for (int edge = x; edge < right && slice.start == brush->times[edge]; edge++)
       sum_column(&painter, edge);
-    paint_turn(&painter, n_started > 0 ? turns->thread[n_started - 1] : STS_NO_THREAD,
-               (StsBox){x, painter.bar.top, right, painter.bar.bottom});
+    paint_slice(&painter, n_started > 0 ? slices->thread[n_started - 1] : STS_NO_THREAD,
+                (StsBox){x, painter.bar.top, right, painter.bar.bottom});
     x = right;
   }
   sts_brush_paint_switches(brush, box, sts_scene_lane_toggles(brush->scene, lane));

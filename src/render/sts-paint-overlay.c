@@ -75,7 +75,7 @@ static void outline_selected(const StsBrush *brush, StsElement element) {
     guint32 core = sts_capture_thread(brush->capture, element.owner)->runs.core[element.row];
     outline_in_lane(brush, (StsLaneId){STS_LANE_CORE, core}, element);
   } else if (element.kind == STS_ELEMENT_SWITCH) {
-    const StsThreadId *threads = sts_capture_core(brush->capture, element.owner)->turns.thread;
+    const StsThreadId *threads = sts_capture_core(brush->capture, element.owner)->slices.thread;
     outline_in_lane(brush, (StsLaneId){STS_LANE_THREAD, threads[element.row - 1]}, element);
     outline_in_lane(brush, (StsLaneId){STS_LANE_THREAD, threads[element.row]}, element);
   }
@@ -181,7 +181,7 @@ static guint search_steps(const GArray *steps, StsTime time) {
 
   while (low < high) {
     guint middle = low + (high - low) / 2;
-    if (g_array_index(steps, StsPathStep, middle).range.end <= time)
+    if (g_array_index(steps, StsCriticalStep, middle).range.end <= time)
       low = middle + 1;
     else
       high = middle;
@@ -190,8 +190,8 @@ static guint search_steps(const GArray *steps, StsTime time) {
 }
 
 /* The step that is in view after @step, or the first for NULL. It skips those that end in the same column. */
-static const StsPathStep *find_next_step(const StsBrush *brush, const GArray *steps,
-                                         const StsPathStep *step) {
+static const StsCriticalStep *find_next_step(const StsBrush *brush, const GArray *steps,
+                                             const StsCriticalStep *step) {
   StsRange view = brush->scene->view;
   StsTime time = view.start;
 
@@ -201,14 +201,14 @@ static const StsPathStep *find_next_step(const StsBrush *brush, const GArray *st
                                                  : MAX(step->range.end, brush->times[column + 1]);
   }
   guint index = search_steps(steps, time);
-  return index < steps->len && g_array_index(steps, StsPathStep, index).range.start < view.end
-             ? &g_array_index(steps, StsPathStep, index)
+  return index < steps->len && g_array_index(steps, StsCriticalStep, index).range.start < view.end
+             ? &g_array_index(steps, StsCriticalStep, index)
              : NULL;
 }
 
 /* One line, under whatever holds the others up, so that it hides no label. */
-static void paint_path(const StsBrush *brush, const StsPath *path, StsBox plot) {
-  const StsPathStep *step = NULL;
+static void paint_path(const StsBrush *brush, const StsCriticalPath *path, StsBox plot) {
+  const StsCriticalStep *step = NULL;
 
   while ((step = find_next_step(brush, path->operations, step)))
     outline_in_lane(brush, sts_lane_for_element(brush->capture, step->element), step->element);

@@ -28,7 +28,7 @@ static Sequence make_sequence(const StsCapture *capture, const StsLane *lane, in
     self.length = sts_capture_track(capture, lane->id.index)->counter.table.n_rows;
   } else if (lane->id.kind == STS_LANE_CORE) {
     self.kind = wanted == STS_ELEMENT_SWITCH ? wanted : STS_ELEMENT_RUN;
-    self.length = sts_capture_core(capture, lane->id.index)->turns.table.n_rows;
+    self.length = sts_capture_core(capture, lane->id.index)->slices.table.n_rows;
   } else if (lane->id.kind == STS_LANE_THREAD) {
     const StsThread *thread = sts_capture_thread(capture, lane->id.index);
     self.kind = thread->runs.table.n_rows == 0                                 ? STS_ELEMENT_SAMPLE
@@ -62,17 +62,18 @@ static StsElement get_at(const Sequence *self, gint64 place) {
   if (self->id.kind == STS_LANE_TRACK)
     return (StsElement){self->kind, self->id.index, place};
 
-  const StsTurns *turns = &sts_capture_core(self->capture, self->id.index)->turns;
+  const StsCpuSlices *slices = &sts_capture_core(self->capture, self->id.index)->slices;
   if (self->kind == STS_ELEMENT_SWITCH)
-    return turns->is_switch[place] ? (StsElement){STS_ELEMENT_SWITCH, self->id.index, place} : STS_NO_ELEMENT;
-  return sts_is_thread(turns->thread[place])
-             ? (StsElement){STS_ELEMENT_RUN, turns->thread[place], turns->run[place]}
+    return slices->is_switch[place] ? (StsElement){STS_ELEMENT_SWITCH, self->id.index, place}
+                                    : STS_NO_ELEMENT;
+  return sts_is_thread(slices->thread[place])
+             ? (StsElement){STS_ELEMENT_RUN, slices->thread[place], slices->run[place]}
              : STS_NO_ELEMENT;
 }
 
 static StsTime get_start(const Sequence *self, gint64 place) {
   if (self->id.kind == STS_LANE_CORE)
-    return sts_capture_core(self->capture, self->id.index)->turns.time[place];
+    return sts_capture_core(self->capture, self->id.index)->slices.time[place];
   if (self->id.kind != STS_LANE_THREAD || self->kind == STS_ELEMENT_SAMPLE)
     return sts_element_range(self->capture, get_at(self, place)).start;
   const StsRuns *runs = &sts_capture_thread(self->capture, self->id.index)->runs;

@@ -266,40 +266,40 @@ static void crop_threads(Crop *self) {
   self->part->target = sts_id_map_get(&processes, self->whole->target);
 }
 
-/* Loading does not compare the time of a turn with that of its run. Where a file has them disagree, the cut
+/* Loading does not compare the time of a slice with that of its run. Where a file has them disagree, the cut
  * can fall between the two, and neither may then lead to a row that is gone. */
-static void untie_cut_turn(StsCapture *part, StsTurns *turns, guint32 row) {
-  StsRuns *runs = &sts_capture_thread(part, turns->thread[row])->runs;
-  guint32 run = turns->run[row];
+static void untie_cut_slice(StsCapture *part, StsCpuSlices *slices, guint32 row) {
+  StsRuns *runs = &sts_capture_thread(part, slices->thread[row])->runs;
+  guint32 run = slices->run[row];
 
   if (run >= runs->table.n_rows) {
-    turns->thread[row] = STS_NO_THREAD;
-    turns->run[row] = 0;
+    slices->thread[row] = STS_NO_THREAD;
+    slices->run[row] = 0;
   } else if (runs->core[run] != STS_NO_CORE) {
     if (row == 0)
       runs->flags[run] &= ~STS_RUN_SWITCHED_IN;
-    if (row + 1 == turns->table.n_rows)
+    if (row + 1 == slices->table.n_rows)
       runs->flags[run] &= ~STS_RUN_SWITCHED_OUT;
   }
 }
 
-static void crop_core(Crop *self, const StsTurns *whole, StsTurns *turns) {
+static void crop_core(Crop *self, const StsCpuSlices *whole, StsCpuSlices *slices) {
   guint32 first = sts_times_search(whole->time, 0, whole->table.n_rows, self->range.start);
 
   first -= first > 0;
   for (guint32 row = 0; first + row < whole->table.n_rows && whole->time[first + row] < self->range.end;
        row++) {
     StsThreadId thread = whole->thread[first + row];
-    copy_row(&turns->table, &whole->table, first + row);
-    turns->is_switch[row] &= turns->time[row] >= self->range.start;
-    turns->time[row] = clamp_time(self, turns->time[row]);
-    turns->thread[row] = map_thread(self, thread);
-    turns->run[row] = sts_is_thread(turns->thread[row]) ? turns->run[row] - self->first_runs[thread] : 0;
-    self->part->counts.context_switches += turns->is_switch[row];
+    copy_row(&slices->table, &whole->table, first + row);
+    slices->is_switch[row] &= slices->time[row] >= self->range.start;
+    slices->time[row] = clamp_time(self, slices->time[row]);
+    slices->thread[row] = map_thread(self, thread);
+    slices->run[row] = sts_is_thread(slices->thread[row]) ? slices->run[row] - self->first_runs[thread] : 0;
+    self->part->counts.context_switches += slices->is_switch[row];
   }
-  for (guint32 row = 0; row < turns->table.n_rows; row++)
-    if (sts_is_thread(turns->thread[row]))
-      untie_cut_turn(self->part, turns, row);
+  for (guint32 row = 0; row < slices->table.n_rows; row++)
+    if (sts_is_thread(slices->thread[row]))
+      untie_cut_slice(self->part, slices, row);
 }
 
 /* The value that holds when the range starts comes from before it. */
@@ -397,7 +397,7 @@ StsCapture *sts_crop(const StsCapture *whole, StsRange range) {
   crop_threads(&self);
   sts_capture_ensure_cores(part, whole->cores->len);
   for (guint i = 0; i < whole->cores->len; i++)
-    crop_core(&self, &sts_capture_core(whole, i)->turns, &sts_capture_core(part, i)->turns);
+    crop_core(&self, &sts_capture_core(whole, i)->slices, &sts_capture_core(part, i)->slices);
   for (guint i = 0; i < whole->tracks->len; i++)
     if (track_ids[i] != STS_NO_ROW)
       crop_track(&self, sts_capture_track(whole, i));

@@ -155,26 +155,26 @@ static gboolean check_runs(const StsThread *thread) {
   return time <= thread->lifetime.end;
 }
 
-/* A switch has the turn that it ends before it, and a run that was switched out has one after it. */
-static gboolean check_turns(const StsCapture *capture, const StsCore *core) {
-  const StsTurns *turns = &core->turns;
+/* A switch has the slice that it ends before it, and a run that was switched out has one after it. */
+static gboolean check_slices(const StsCapture *capture, const StsCore *core) {
+  const StsCpuSlices *slices = &core->slices;
 
-  for (guint32 row = 0; row < turns->table.n_rows; row++) {
-    if (turns->is_switch[row] && row == 0)
+  for (guint32 row = 0; row < slices->table.n_rows; row++) {
+    if (slices->is_switch[row] && row == 0)
       return FALSE;
-    if (!sts_is_thread(turns->thread[row]))
+    if (!sts_is_thread(slices->thread[row]))
       continue;
-    const StsRuns *runs = &sts_capture_thread(capture, turns->thread[row])->runs;
-    guint32 run = turns->run[row];
+    const StsRuns *runs = &sts_capture_thread(capture, slices->thread[row])->runs;
+    guint32 run = slices->run[row];
     if (run >= runs->table.n_rows)
       return FALSE;
-    /* A run that began on no known core leads to no turn. */
+    /* A run that began on no known core leads to no slice. */
     guint8 flags = runs->core[run] == STS_NO_CORE ? 0 : runs->flags[run];
     if ((flags & STS_RUN_SWITCHED_IN && row == 0) ||
-        (flags & STS_RUN_SWITCHED_OUT && row + 1 == turns->table.n_rows))
+        (flags & STS_RUN_SWITCHED_OUT && row + 1 == slices->table.n_rows))
       return FALSE;
   }
-  return is_sorted(turns->time, turns->table.n_rows);
+  return is_sorted(slices->time, slices->table.n_rows);
 }
 
 static gboolean check_items(const StsItems *items) {
@@ -257,7 +257,7 @@ static const char *find_flawed_table(const StsCapture *capture) {
       return "operations";
   }
   for (guint i = 0; i < capture->cores->len; i++)
-    if (!check_turns(capture, sts_capture_core(capture, i)))
+    if (!check_slices(capture, sts_capture_core(capture, i)))
       return "turns";
   for (guint i = 0; i < capture->tracks->len; i++)
     if (!check_track(capture, sts_capture_track(capture, i)))
@@ -330,7 +330,7 @@ const char *sts_native_find_wrong_summary(const StsCapture *capture) {
   }
   for (guint i = 0; i < capture->cores->len; i++) {
     const StsCore *core = sts_capture_core(capture, i);
-    if (core->turns.table.summaries_borrowed && !sts_core_check_blocks(core))
+    if (core->slices.table.summaries_borrowed && !sts_core_check_blocks(core))
       return "turns.block_sums";
   }
   for (guint i = 0; i < capture->tracks->len; i++) {

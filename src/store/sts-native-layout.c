@@ -110,13 +110,13 @@ static const StsNativeField run_columns[] = {
     {0},
 };
 
-static const StsNativeField turn_columns[] = {
-    COLUMN("time", StsTurns, time, 8, STS_CELL_TIME),
-    COLUMN("thread", StsTurns, thread, 4, STS_CELL_THREAD),
-    COLUMN("run", StsTurns, run, 4, STS_CELL_NUMBER),
-    COLUMN("from_priority", StsTurns, from_priority, 2, STS_CELL_NUMBER),
-    COLUMN("to_priority", StsTurns, to_priority, 2, STS_CELL_NUMBER),
-    COLUMN("is_switch", StsTurns, is_switch, 1, STS_CELL_BOOLEAN),
+static const StsNativeField slice_columns[] = {
+    COLUMN("time", StsCpuSlices, time, 8, STS_CELL_TIME),
+    COLUMN("thread", StsCpuSlices, thread, 4, STS_CELL_THREAD),
+    COLUMN("run", StsCpuSlices, run, 4, STS_CELL_NUMBER),
+    COLUMN("from_priority", StsCpuSlices, from_priority, 2, STS_CELL_NUMBER),
+    COLUMN("to_priority", StsCpuSlices, to_priority, 2, STS_CELL_NUMBER),
+    COLUMN("is_switch", StsCpuSlices, is_switch, 1, STS_CELL_BOOLEAN),
     {0},
 };
 
@@ -179,10 +179,10 @@ static const StsNativeSummary run_summaries[] = {
     {0},
 };
 
-static const StsNativeSummary turn_summaries[] = {
-    SUMMARY("block_sums", StsCore, turns, blocks, 24, STS_EXTENT_BLOCKS),
-    SUMMARY("block_ends", StsCore, turns, block_ends, 8, STS_EXTENT_BLOCKS),
-    SUMMARY("block_longest", StsCore, turns, longest, 8, STS_EXTENT_LONGEST),
+static const StsNativeSummary slice_summaries[] = {
+    SUMMARY("block_sums", StsCore, slices, blocks, 24, STS_EXTENT_BLOCKS),
+    SUMMARY("block_ends", StsCore, slices, block_ends, 8, STS_EXTENT_BLOCKS),
+    SUMMARY("block_longest", StsCore, slices, longest, 8, STS_EXTENT_LONGEST),
     {0},
 };
 
@@ -210,8 +210,8 @@ const StsNativeGroup sts_native_tables[] = {
      .summaries = run_summaries},
     {"operations", STS_OWNER_THREAD, .fields = item_columns,
      .table_offset = offsetof(StsThread, file_operations), .summaries = item_summaries},
-    {"turns", STS_OWNER_CORE, .fields = turn_columns, .table_offset = offsetof(StsCore, turns),
-     .summaries = turn_summaries},
+    {"turns", STS_OWNER_CORE, .fields = slice_columns, .table_offset = offsetof(StsCore, slices),
+     .summaries = slice_summaries},
     {"items", STS_OWNER_TRACK, .fields = item_columns, .table_offset = offsetof(StsTrack, items),
      .summaries = item_summaries},
     {"counters", STS_OWNER_TRACK, .fields = counter_columns, .table_offset = offsetof(StsTrack, counter),

@@ -109,8 +109,8 @@ static gboolean lists_stall(const Case *self, const PlainStall *stall) {
   return meets(self, stall->thread, stall->start, stall->end, STS_STALL_FACETS);
 }
 
-static void check_shares(const Case *self) {
-  g_autoptr(StsShares) shares = sts_shares_new(self->selection, STS_ALL_FACETS, NULL, NULL);
+static void check_totals(const Case *self) {
+  g_autoptr(StsFacetTotals) totals = sts_facet_totals_new(self->selection, STS_ALL_FACETS, NULL, NULL);
 
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
     StsTime times[STS_N_CATEGORIES + 1] = {0}, whole = 0;
@@ -126,9 +126,9 @@ static void check_shares(const Case *self) {
           times[value] += (values >> value & 1) * STS_MICROSECOND;
       }
     }
-    g_assert_cmpint(shares->whole[facet], ==, whole);
+    g_assert_cmpint(totals->whole[facet], ==, whole);
     for (int value = 0; value < n_values[facet]; value++)
-      g_assert_cmpint(sts_shares_find(shares, facet, translate(self->schedule, facet, value)).time, ==,
+      g_assert_cmpint(sts_facet_totals_find(totals, facet, translate(self->schedule, facet, value)).time, ==,
                       times[value]);
   }
 }
@@ -144,7 +144,7 @@ static void digest(Digest *digest, int start, int end) {
 }
 
 static void check_list(const Case *self, StsItemType type, Digest want) {
-  g_autoptr(StsSheet) list = sts_list_new(self->selection, type, NULL, NULL);
+  g_autoptr(StsResultTable) list = sts_list_new(self->selection, type, NULL, NULL);
   StsTime previous = 0;
 
   g_assert_cmpint(list->n_rows, ==, want.count);
@@ -319,7 +319,7 @@ static void test_random_filters(void) {
       g_autoptr(StsSelection) selection = self.selection =
           sts_selection_new(schedule->capture, filter, NULL, NULL);
       n_not_empty += sts_selection_measure(selection) > 0;
-      check_shares(&self);
+      check_totals(&self);
       check_lists(&self);
       check_summary_and_tree(&self, random);
     }
@@ -331,11 +331,11 @@ static void test_span_statistics(void) {
   g_autoptr(Schedule) schedule = schedule_new(9);
   g_autoptr(StsFilter) filter = sts_filter_new();
   g_autoptr(StsSelection) selection = sts_selection_new(schedule->capture, filter, NULL, NULL);
-  g_autoptr(StsSheet) sheet = sts_span_stats_new(selection, NULL, NULL);
+  g_autoptr(StsResultTable) table = sts_span_stats_new(selection, NULL, NULL);
 
-  g_assert_cmpuint(sheet->n_rows, ==, N_NAMES);
-  for (guint32 row = 0; row < sheet->n_rows; row++) {
-    const StsSpanStats *stats = sts_span_stats_get(sheet, row);
+  g_assert_cmpuint(table->n_rows, ==, N_NAMES);
+  for (guint32 row = 0; row < table->n_rows; row++) {
+    const StsSpanStats *stats = sts_span_stats_get(table, row);
     g_autoptr(GArray) stalled = g_array_new(FALSE, FALSE, sizeof(StsTime));
 
     for (guint i = 0; i < schedule->spans->len; i++) {

@@ -21,14 +21,14 @@ static const Fault faults[] = {
     {STS_FINDING_SLOW_SPANS, 0, "planted (*) in Frame executes for * more than the median"},
 };
 
-static StsSheet *find_all(StsCapture *capture) {
+static StsResultTable *find_all(StsCapture *capture) {
   g_autoptr(StsFilter) filter = sts_filter_new();
   g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
 
   return sts_findings_new(selection, capture->target, NULL, NULL);
 }
 
-static StsSheet *find_in(StsFindingKind kind, const char *variant) {
+static StsResultTable *find_in(StsFindingKind kind, const char *variant) {
   g_autofree char *path =
       g_strdup_printf("tests/analysis/data/%s.%s.stallscope", sts_finding_kinds[kind].name, variant);
   g_autoptr(StsCapture) capture = sts_test_load(path);
@@ -38,8 +38,8 @@ static StsSheet *find_in(StsFindingKind kind, const char *variant) {
 
 static void test_planted(gconstpointer data) {
   const Fault *fault = data;
-  g_autoptr(StsSheet) faulty = find_in(fault->kind, "faulty");
-  g_autoptr(StsSheet) mended = find_in(fault->kind, "mended");
+  g_autoptr(StsResultTable) faulty = find_in(fault->kind, "faulty");
+  g_autoptr(StsResultTable) mended = find_in(fault->kind, "mended");
 
   g_assert_cmpuint(faulty->n_rows, >, fault->place);
   g_assert_cmpint(sts_findings_get(faulty, fault->place)->kind, ==, fault->kind);
@@ -57,8 +57,8 @@ static void check_reads(guint n_reads, guint n_bytes, const char *expected) {
   for (guint i = 1; i <= n_reads; i++)
     g_string_append_printf(text, "7 1.%06u read(3, \"\"..., %u) = %u <0.000010>\n", i * 20, n_bytes, n_bytes);
   g_autoptr(StsCapture) capture = sts_test_load_text(text->str);
-  g_autoptr(StsSheet) findings = find_all(capture);
-  g_assert_cmpstr(sts_test_describe_sheet(findings, "kind cost count worst.name"), ==, expected);
+  g_autoptr(StsResultTable) findings = find_all(capture);
+  g_assert_cmpstr(sts_test_describe_table(findings, "kind cost count worst.name"), ==, expected);
 }
 
 static void test_small_reads(void) {

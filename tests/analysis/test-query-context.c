@@ -11,16 +11,16 @@
 /* Each gives the number of rows that it found. */
 typedef guint (*Query)(StsSelection *selection, StsQueryContext *context, GError **error);
 
-static guint take_rows(StsSheet *sheet) {
-  g_autoptr(StsSheet) owned = sheet;
+static guint take_rows(StsResultTable *table) {
+  g_autoptr(StsResultTable) owned = table;
 
   return owned ? owned->n_rows : 0;
 }
 
 static guint list_and_sort(StsSelection *selection, StsQueryContext *context, GError **error) {
-  g_autoptr(StsSheet) list = sts_list_new(selection, STS_ITEMS_SWITCHES, context, error);
+  g_autoptr(StsResultTable) list = sts_list_new(selection, STS_ITEMS_SWITCHES, context, error);
 
-  return take_rows(list ? sts_sheet_sort(list, 1, TRUE, context, error) : NULL);
+  return take_rows(list ? sts_result_table_sort(list, 1, TRUE, context, error) : NULL);
 }
 
 static guint filter(StsSelection *selection, StsQueryContext *context, GError **error) {
@@ -28,8 +28,9 @@ static guint filter(StsSelection *selection, StsQueryContext *context, GError **
 
   sts_filter_add(chosen, STS_FACET_CATEGORY, STS_CATEGORY_PREEMPTION);
   g_autoptr(StsSelection) narrow = sts_selection_new(selection->capture, chosen, context, error);
-  g_autoptr(StsShares) shares = narrow ? sts_shares_new(narrow, STS_ALL_FACETS, context, error) : NULL;
-  return shares ? narrow->time->table.n_rows + shares->lists[STS_FACET_CATEGORY]->len : 0;
+  g_autoptr(StsFacetTotals) totals =
+      narrow ? sts_facet_totals_new(narrow, STS_ALL_FACETS, context, error) : NULL;
+  return totals ? narrow->time->table.n_rows + totals->lists[STS_FACET_CATEGORY]->len : 0;
 }
 
 static guint summarize(StsSelection *selection, StsQueryContext *context, GError **error) {
@@ -99,13 +100,13 @@ static char *describe_everything(StsSelection *selection, const char *n_threads,
   g_setenv("STALLSCOPE_THREADS", n_threads, TRUE);
   g_setenv("STALLSCOPE_BLOCK_SIZE", block_size, TRUE);
 
-  g_autoptr(StsShares) shares = sts_shares_new(selection, STS_ALL_FACETS, NULL, NULL);
+  g_autoptr(StsFacetTotals) totals = sts_facet_totals_new(selection, STS_ALL_FACETS, NULL, NULL);
   GString *text = g_string_new(NULL);
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    for (guint i = 0; i < shares->lists[facet]->len; i++) {
-      StsShare share = g_array_index(shares->lists[facet], StsShare, i);
+    for (guint i = 0; i < totals->lists[facet]->len; i++) {
+      StsFacetTotal share = g_array_index(totals->lists[facet], StsFacetTotal, i);
       g_string_append_printf(text, "%u %ld %ld %ld %ld\n", share.value, (long)share.time, (long)share.count,
-                             (long)share.bytes, (long)shares->whole[facet]);
+                             (long)share.bytes, (long)totals->whole[facet]);
     }
   for (StsItemType type = 0; type <= STS_ITEMS_THREADS; type++) {
     g_autoptr(GArray) elements = sts_list_collect(selection, type, NULL, NULL);

@@ -136,9 +136,9 @@ static StsCause explain_instant(const StsCapture *capture, StsThreadId id, StsTi
   return (StsCause){STS_CAUSE_UNKNOWN, id};
 }
 
-static guint32 find_cause(const StsSheet *sheet, StsCause wanted) {
-  for (guint32 row = 0; row < sheet->n_rows; row++) {
-    const StsCause *cause = sts_why_get_cause(sheet, row);
+static guint32 find_cause(const StsResultTable *table, StsCause wanted) {
+  for (guint32 row = 0; row < table->n_rows; row++) {
+    const StsCause *cause = sts_why_get_cause(table, row);
     if (cause->kind == wanted.kind && cause->thread == wanted.thread && cause->function == wanted.function &&
         cause->path == wanted.path)
       return row;
@@ -161,25 +161,25 @@ static StsSelection *draw_selection(StsCapture *capture, GRand *rand) {
 
 static void check_causes(StsSelection *selection, guint *kinds_seen) {
   const StsCapture *capture = selection->capture;
-  g_autoptr(StsSheet) sheet = sts_why_explain(selection, NULL, NULL);
-  g_autofree StsTime *times = g_new0(StsTime, sheet->n_rows + 1);
+  g_autoptr(StsResultTable) table = sts_why_explain(selection, NULL, NULL);
+  g_autofree StsTime *times = g_new0(StsTime, table->n_rows + 1);
 
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
     StsIntervalCursor cursor = sts_interval_cursor(selection->time, id);
     StsRange life = sts_capture_thread(capture, id)->lifetime;
     for (StsTime time = life.start; time < life.end; time++)
       if (sts_interval_cursor_meets(&cursor, (StsRange){time, time + 1}))
-        times[find_cause(sheet, explain_instant(capture, id, time, 0))]++;
+        times[find_cause(table, explain_instant(capture, id, time, 0))]++;
   }
   StsTime sum = 0;
-  for (guint32 row = 0; row < sheet->n_rows; row++) {
-    g_assert_cmpint(sts_why_get_cause(sheet, row)->time, ==, times[row]);
+  for (guint32 row = 0; row < table->n_rows; row++) {
+    g_assert_cmpint(sts_why_get_cause(table, row)->time, ==, times[row]);
     g_assert_cmpint(times[row], >=, MAX(times[row + 1], 1));
     sum += times[row];
-    *kinds_seen |= 1U << sts_why_get_cause(sheet, row)->kind;
+    *kinds_seen |= 1U << sts_why_get_cause(table, row)->kind;
   }
   g_assert_cmpint(sum, ==, sts_selection_measure(selection));
-  g_assert_cmpint(sum, ==, sts_why_get_total(sheet));
+  g_assert_cmpint(sum, ==, sts_why_get_total(table));
 }
 
 static void test_causes(void) {
@@ -199,11 +199,11 @@ static void test_paths(void) {
   for (guint32 seed = 0; seed < N_ROUNDS; seed++) {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
     g_autoptr(StsCapture) capture = draw_capture(rand);
-    g_autoptr(StsPath) path = sts_path_new(capture, sts_element_for_thread(0), NULL, NULL);
+    g_autoptr(StsCriticalPath) path = sts_critical_path_new(capture, sts_element_for_thread(0), NULL, NULL);
     StsTime time = sts_capture_thread(capture, 0)->lifetime.start;
 
     for (guint i = 0; i < path->steps->len; i++) {
-      const StsPathStep *step = &g_array_index(path->steps, StsPathStep, i);
+      const StsCriticalStep *step = &g_array_index(path->steps, StsCriticalStep, i);
       g_assert_cmpint(step->range.start, ==, time);
       for (; time < step->range.end; time++)
         g_assert_cmpuint(step->element.owner, ==, explain_instant(capture, 0, time, 0).thread);
@@ -212,11 +212,11 @@ static void test_paths(void) {
   }
 }
 
-static StsTime sum_column(const StsSheet *sheet, const char *name) {
+static StsTime sum_column(const StsResultTable *table, const char *name) {
   StsTime sum = 0;
 
-  for (guint32 row = 0; row < sheet->n_rows; row++)
-    sum += sts_sheet_get(sheet, row, sts_sheet_find_column(sheet, name)).number;
+  for (guint32 row = 0; row < table->n_rows; row++)
+    sum += sts_result_table_get(table, row, sts_result_table_find_column(table, name)).number;
   return sum;
 }
 
@@ -227,14 +227,15 @@ static void test_comparisons(void) {
     g_autoptr(StsCapture) second = draw_capture(rand);
     g_autoptr(StsSelection) before = draw_selection(first, rand);
     g_autoptr(StsSelection) after = draw_selection(second, rand);
-    g_autoptr(StsSheet) changes = sts_compare(before, after, STS_TOPIC_CAUSES, NULL, NULL);
+    g_autoptr(StsResultTable) changes = sts_compare(before, after, STS_TOPIC_CAUSES, NULL, NULL);
 
     g_assert_cmpint(sum_column(changes, "before"), ==, sts_selection_measure(before));
     g_assert_cmpint(sum_column(changes, "after"), ==, sts_selection_measure(after));
     for (StsTopic topic = 0; topic < STS_N_TOPICS; topic++) {
-      g_autoptr(StsSheet) same = sts_compare(before, before, topic, NULL, NULL);
+      g_autoptr(StsResultTable) same = sts_compare(before, before, topic, NULL, NULL);
       for (guint32 row = 0; row < same->n_rows; row++)
-        g_assert_cmpint(sts_sheet_get(same, row, sts_sheet_find_column(same, "delta")).number, ==, 0);
+        g_assert_cmpint(sts_result_table_get(same, row, sts_result_table_find_column(same, "delta")).number,
+                        ==, 0);
     }
   }
 }
@@ -252,8 +253,8 @@ static void test_long_chain(void) {
     thread->runs.readied[0] = 10;
     thread->runs.readier[0] = id + 1 < N_THREADS ? id + 1 : STS_INTERRUPT;
   }
-  g_autoptr(StsSheet) sheet = sts_why_explain_range(capture, 0, capture->range, NULL, NULL);
-  g_assert_cmpstr(sts_test_describe_sheet(sheet, "kind tid time"), ==, "interrupt 100000 10");
+  g_autoptr(StsResultTable) table = sts_why_explain_range(capture, 0, capture->range, NULL, NULL);
+  g_assert_cmpstr(sts_test_describe_table(table, "kind tid time"), ==, "interrupt 100000 10");
 }
 
 int main(int argc, char **argv) {

@@ -23,11 +23,11 @@ static StsSelection *select_marker(StsCapture *capture, const char *name) {
 static void test_chain(void) {
   g_autoptr(StsCapture) capture = sts_test_load(CHAIN);
   g_autoptr(StsSelection) selection = select_marker(capture, "Load");
-  g_autoptr(StsSheet) causes = sts_why_explain(selection, NULL, NULL);
-  g_autofree char *label = sts_sheet_label(causes, 0, 0);
+  g_autoptr(StsResultTable) causes = sts_why_explain(selection, NULL, NULL);
+  g_autofree char *label = sts_result_table_label(causes, 0, 0);
 
   g_assert_cmpint(sts_why_get_total(causes), ==, 7400000);
-  g_assert_cmpstr(sts_test_describe_sheet(causes, "kind tid function path time device held_by.tid"), ==,
+  g_assert_cmpstr(sts_test_describe_table(causes, "kind tid function path time device held_by.tid"), ==,
                   "disk 1202 null /data/file1.txt 4900000 259:0 null|"
                   "preemption 1201 null null 1000000 null 1203|"
                   "execution 1202 null null 800000 null null|"
@@ -41,18 +41,18 @@ static void test_path(void) {
                                          STS_ELEMENT_RUN, STS_ELEMENT_STALL};
   g_autoptr(StsCapture) capture = sts_test_load(CHAIN);
   const StsThread *waiter = sts_test_thread(capture, "Thread#1");
-  g_autoptr(StsPath) path =
-      sts_path_new(capture, (StsElement){STS_ELEMENT_STALL, waiter->channel.index, 0}, NULL, NULL);
+  g_autoptr(StsCriticalPath) path =
+      sts_critical_path_new(capture, (StsElement){STS_ELEMENT_STALL, waiter->channel.index, 0}, NULL, NULL);
 
   g_assert_cmpuint(path->steps->len, ==, G_N_ELEMENTS(kinds));
   for (guint i = 0; i < path->steps->len; i++)
-    g_assert_cmpint(g_array_index(path->steps, StsPathStep, i).element.kind, ==, kinds[i]);
+    g_assert_cmpint(g_array_index(path->steps, StsCriticalStep, i).element.kind, ==, kinds[i]);
   g_assert_cmpuint(path->threads->len, ==, 2);
   g_assert_cmpuint(path->tracks->len, ==, 1);
   g_assert_cmpuint(path->operations->len, ==, 1);
 
-  StsElement operation = g_array_index(path->operations, StsPathStep, 0).element;
-  StsElement request = g_array_index(path->steps, StsPathStep, 1).element;
+  StsElement operation = g_array_index(path->operations, StsCriticalStep, 0).element;
+  StsElement request = g_array_index(path->steps, StsCriticalStep, 1).element;
   g_autoptr(GArray) requests = sts_element_disk_requests(capture, operation);
   g_assert_cmpuint(requests->len, ==, 1);
   g_assert_true(sts_element_equal(g_array_index(requests, StsElement, 0), request));
@@ -97,13 +97,13 @@ static void test_ends_of_chains(void) {
 
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(StsCapture) capture = load_wait(cases[i].function, cases[i].waker);
-    g_autoptr(StsSheet) causes =
+    g_autoptr(StsResultTable) causes =
         sts_why_explain_range(capture, 0, sts_thread_stall(sts_test_thread(capture, "app"), 0), NULL, NULL);
     g_autoptr(StsSelection) selection = select_marker(capture, NULL);
-    g_autoptr(StsSheet) findings = sts_findings_new(selection, capture->target, NULL, NULL);
+    g_autoptr(StsResultTable) findings = sts_findings_new(selection, capture->target, NULL, NULL);
 
-    g_assert_cmpstr(sts_test_describe_sheet(causes, "kind time device"), ==, cases[i].cause);
-    g_assert_cmpstr(sts_test_describe_sheet(findings, "kind cost"), ==, cases[i].findings);
+    g_assert_cmpstr(sts_test_describe_table(causes, "kind time device"), ==, cases[i].cause);
+    g_assert_cmpstr(sts_test_describe_table(findings, "kind cost"), ==, cases[i].findings);
   }
 }
 
@@ -117,18 +117,18 @@ static void test_compare(void) {
   sts_filter_add(filter, STS_FACET_THREAD, sts_test_thread(fast, "AppMain")->channel.index);
   g_autoptr(StsFilter) translated = sts_filter_translate(filter, fast, slow);
   g_autoptr(StsSelection) after = sts_selection_new(slow, translated, NULL, NULL);
-  g_autoptr(StsSheet) causes = sts_compare(before, after, STS_TOPIC_CAUSES, NULL, NULL);
-  g_autoptr(StsSheet) largest = sts_sheet_head(causes, 2);
+  g_autoptr(StsResultTable) causes = sts_compare(before, after, STS_TOPIC_CAUSES, NULL, NULL);
+  g_autoptr(StsResultTable) largest = sts_result_table_head(causes, 2);
 
-  g_assert_cmpstr(sts_test_describe_sheet(largest, "kind thread function within_spread"), ==,
+  g_assert_cmpstr(sts_test_describe_table(largest, "kind thread function within_spread"), ==,
                   "execution Worker 1 RebuildInventory false|preemption AppMain null true");
   g_assert_cmpuint(sts_comparison_get_longest(causes, 0, STS_AFTER).owner, ==,
                    sts_test_thread(slow, "Worker 1")->channel.index);
 
   g_autoptr(StsSelection) first = select_marker(fast, "Frame");
   g_autoptr(StsSelection) second = select_marker(slow, "Frame");
-  g_autoptr(StsSheet) spans = sts_compare(first, second, STS_TOPIC_SPANS, NULL, NULL);
-  g_assert_cmpstr(sts_test_describe_sheet(spans, "name before after count.after each.delta"), ==,
+  g_autoptr(StsResultTable) spans = sts_compare(first, second, STS_TOPIC_SPANS, NULL, NULL);
+  g_assert_cmpstr(sts_test_describe_table(spans, "name before after count.after each.delta"), ==,
                   "Frame 1519794000 1733478000 40 5342100");
 }
 
@@ -137,12 +137,12 @@ static void test_compare_stacks_and_files(void) {
   g_autoptr(StsCapture) reader = sts_test_load(CHAIN);
   g_autoptr(StsSelection) before = select_marker(sleeper, NULL);
   g_autoptr(StsSelection) after = select_marker(reader, NULL);
-  g_autoptr(StsSheet) stacks = sts_compare(before, after, STS_TOPIC_STACKS, NULL, NULL);
-  g_autoptr(StsSheet) files = sts_compare(before, after, STS_TOPIC_FILES, NULL, NULL);
+  g_autoptr(StsResultTable) stacks = sts_compare(before, after, STS_TOPIC_STACKS, NULL, NULL);
+  g_autoptr(StsResultTable) files = sts_compare(before, after, STS_TOPIC_FILES, NULL, NULL);
 
-  g_assert_cmpstr(sts_test_describe_sheet(stacks, "functions before after"), ==,
+  g_assert_cmpstr(sts_test_describe_table(stacks, "functions before after"), ==,
                   "null 0 12300000|schedule;do_nanosleep 8000000 0");
-  g_assert_cmpstr(sts_test_describe_sheet(files, "path before after each.after"), ==,
+  g_assert_cmpstr(sts_test_describe_table(files, "path before after each.after"), ==,
                   "/data/file1.txt 0 5200000 null");
 }
 

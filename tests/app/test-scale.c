@@ -12,26 +12,26 @@ static StsValue get_row_number(gconstpointer source, guint32 row, guint column) 
 }
 
 static void test_long_table(void) {
-  static const StsSheetColumn column = {"row", "Row", STS_VALUE_TEXT};
-  g_autoptr(StsSheet) sheet =
-      sts_sheet_new(driver_session()->capture, &column, 1, 400000000, get_row_number, NULL, NULL);
-  StsSheetView *view = g_object_new(STS_TYPE_SHEET_VIEW, NULL);
+  static const StsResultColumn column = {"row", "Row", STS_VALUE_TEXT};
+  g_autoptr(StsResultTable) table =
+      sts_result_table_new(driver_session()->capture, &column, 1, 400000000, get_row_number, NULL, NULL);
+  StsTableView *view = g_object_new(STS_TYPE_TABLE_VIEW, NULL);
   GtkWindow *frame = g_object_new(GTK_TYPE_WINDOW, "title", "Long", "default-width", 400, "default-height",
                                   400, "child", view, NULL);
 
-  sts_sheet_view_show(view, sheet, NULL);
+  sts_table_view_show(view, table, NULL);
   gtk_window_present(frame);
   driver_focus("Long");
   driver_click("7");
   driver_press("End Up");
   driver_expect("399999999");
-  g_assert_cmpuint(sts_sheet_view_get_selected(view), ==, 399999998);
+  g_assert_cmpuint(sts_table_view_get_selected(view), ==, 399999998);
 
   /* The wheel moves by single rows, however far down. */
   driver_point_at("399999998", "click 4");
   driver_expect_gone("399999997");
   driver_click("399999996");
-  g_assert_cmpuint(sts_sheet_view_get_selected(view), ==, 399999996);
+  g_assert_cmpuint(sts_table_view_get_selected(view), ==, 399999996);
 
   GtkWidget *bar = driver_find("scroll_bar");
   driver_point_in(bar, gtk_widget_get_width(bar) / 2.0, gtk_widget_get_height(bar) / 2.0, "click 1");
@@ -65,13 +65,13 @@ static void test_stopping_tables(void) {
 }
 
 static void test_stopping_a_sort(void) {
-  StsSheetView *view = STS_SHEET_VIEW(driver_find_in(driver_find("range_details"), STS_TYPE_SHEET_VIEW));
-  const StsSheet *unsorted = sts_sheet_view_get_sheet(view);
+  StsTableView *view = STS_TABLE_VIEW(driver_find_in(driver_find("range_details"), STS_TYPE_TABLE_VIEW));
+  const StsResultTable *unsorted = sts_table_view_get_table(view);
 
   gate_set_closed(TRUE);
   driver_click("To");
   stop("Sorting");
-  g_assert_true(sts_sheet_view_get_sorted(view) == unsorted);
+  g_assert_true(sts_table_view_get_sorted(view) == unsorted);
 }
 
 static void test_stopping_filters(void) {

@@ -26,13 +26,13 @@ static void report(const char *work, StsTime time, StsTime load_time) {
 static void change_filter(StsCapture *capture, const StsFilter *filter) {
   g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
 
-  sts_shares_unref(sts_shares_new(selection, STS_ALL_FACETS, NULL, NULL));
+  sts_facet_totals_unref(sts_facet_totals_new(selection, STS_ALL_FACETS, NULL, NULL));
 }
 
 /* Each facet's two largest values, and then the costliest chain: filters that keep nearly every stall. */
 static void bench_filters(StsSelection *everything, StsTime load_time) {
   StsCapture *capture = everything->capture;
-  g_autoptr(StsShares) shares = sts_shares_new(everything, STS_ALL_FACETS, NULL, NULL);
+  g_autoptr(StsFacetTotals) totals = sts_facet_totals_new(everything, STS_ALL_FACETS, NULL, NULL);
   g_autoptr(StsFilter) chain = sts_filter_new();
   StsTime time;
 
@@ -42,15 +42,15 @@ static void bench_filters(StsSelection *everything, StsTime load_time) {
     g_autoptr(StsFilter) filter = sts_filter_new();
     g_autofree char *work = g_strconcat("filter by ", sts_facets[facet].term.name, NULL);
 
-    for (guint i = 0; i < MIN(shares->lists[facet]->len, 2); i++)
-      sts_filter_add(filter, facet, g_array_index(shares->lists[facet], StsShare, i).value);
+    for (guint i = 0; i < MIN(totals->lists[facet]->len, 2); i++)
+      sts_filter_add(filter, facet, g_array_index(totals->lists[facet], StsFacetTotal, i).value);
     if (!filter->values[facet])
       continue;
     MEDIAN(time, change_filter(capture, filter));
     report(work, time, load_time);
     if (STS_FACET_BIT(facet) & STS_STALL_FACETS)
-      for (guint i = 0; i < shares->lists[facet]->len; i++)
-        sts_filter_add(chain, facet, g_array_index(shares->lists[facet], StsShare, i).value);
+      for (guint i = 0; i < totals->lists[facet]->len; i++)
+        sts_filter_add(chain, facet, g_array_index(totals->lists[facet], StsFacetTotal, i).value);
   }
   MEDIAN(time, change_filter(capture, chain));
   report("filter by every category, reason and readier at once", time, load_time);
@@ -58,22 +58,22 @@ static void bench_filters(StsSelection *everything, StsTime load_time) {
 
 static void bench_tables(StsSelection *everything, StsItemType type, const char *grouping,
                          StsTime load_time) {
-  g_autoptr(StsSheet) list = sts_list_new(everything, type, NULL, NULL);
+  g_autoptr(StsResultTable) list = sts_list_new(everything, type, NULL, NULL);
   g_auto(GStrv) names = g_strsplit(grouping, ",", 2);
   const StsField *dimensions[] = {sts_fields_find_dimension(type, names[0]),
                                   sts_fields_find_dimension(type, names[1])};
   g_autoptr(GString) work = g_string_new(NULL);
   StsTime time, slowest = 0;
 
-  MEDIAN(time, sts_sheet_unref(sts_list_new(everything, type, NULL, NULL)));
+  MEDIAN(time, sts_result_table_unref(sts_list_new(everything, type, NULL, NULL)));
   g_string_printf(work, "list %u %s", list->n_rows, sts_item_types[type].term.name);
   report(work->str, time, load_time);
   for (guint column = 0; column < list->columns->len; column++) {
-    if (!sts_sheet_column(list, column)->label)
+    if (!sts_result_table_column(list, column)->label)
       continue;
-    MEDIAN(time, sts_sheet_unref(sts_sheet_sort(list, column, TRUE, NULL, NULL)));
+    MEDIAN(time, sts_result_table_unref(sts_result_table_sort(list, column, TRUE, NULL, NULL)));
     if (time > slowest)
-      g_string_printf(work, "  its slowest sort, by %s", sts_sheet_column(list, column)->label);
+      g_string_printf(work, "  its slowest sort, by %s", sts_result_table_column(list, column)->label);
     slowest = MAX(slowest, time);
   }
   report(work->str, slowest, load_time);
@@ -88,16 +88,16 @@ static void bench_why(StsSelection *everything, StsTime load_time) {
   StsTime time, slowest = 0;
 
   for (StsThreadId id = 0; id < capture->threads->len; id += 1 + capture->threads->len / 200) {
-    MEDIAN(time, sts_sheet_unref(sts_why_explain_range(capture, id, capture->range, NULL, NULL)));
+    MEDIAN(time, sts_result_table_unref(sts_why_explain_range(capture, id, capture->range, NULL, NULL)));
     slowest = MAX(slowest, time);
   }
   report("why, over the whole life of the slowest thread tried", slowest, load_time);
   /* Each thread's waits lead through the others, so this grows with threads times events. */
   if (capture->threads->len <= 500) {
-    MEDIAN(time, sts_sheet_unref(sts_why_explain(everything, NULL, NULL)));
+    MEDIAN(time, sts_result_table_unref(sts_why_explain(everything, NULL, NULL)));
     report("why, over all threads", time, load_time);
   }
-  MEDIAN(time, sts_sheet_unref(sts_findings_new(everything, capture->target, NULL, NULL)));
+  MEDIAN(time, sts_result_table_unref(sts_findings_new(everything, capture->target, NULL, NULL)));
   report("findings", time, load_time);
 }
 
@@ -112,7 +112,7 @@ static void bench_queries(StsCapture *capture, StsTime load_time) {
   MEDIAN(time,
          sts_call_tree_unref(sts_call_tree_new(everything, (StsTreeOptions){STS_TREE_STALLS}, NULL, NULL)));
   report("call tree", time, load_time);
-  MEDIAN(time, sts_sheet_unref(sts_thread_summary_new(everything, NULL, NULL)));
+  MEDIAN(time, sts_result_table_unref(sts_thread_summary_new(everything, NULL, NULL)));
   report("thread summary", time, load_time);
   MEDIAN(time, g_array_unref(sts_search_find(capture, "e", NULL, NULL)));
   report("search for “e”", time, load_time);

@@ -80,7 +80,7 @@ static void add_up_range(View *self) {
 
   filter->range = self->scene.view;
   g_autoptr(StsSelection) selection = sts_selection_new(self->capture, filter, NULL, NULL);
-  sts_shares_unref(sts_shares_new(selection, STS_SUMMED_FACETS, NULL, NULL));
+  sts_facet_totals_unref(sts_facet_totals_new(selection, STS_SUMMED_FACETS, NULL, NULL));
 }
 
 /* On each of the first pages of lanes, at each halving of the view. Each run jumps to another place, so that

@@ -40,10 +40,10 @@ static void click(StsScene *scene, GRand *random) {
 
 void sts_workout_paint_timeline(StsCapture *capture, StsLayout *layout, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
-  g_autoptr(StsPath) path =
+  g_autoptr(StsCriticalPath) path =
       capture->threads->len > 0 && g_rand_boolean(random)
-          ? sts_path_new(capture, sts_element_for_thread(g_rand_int(random) % capture->threads->len), NULL,
-                         NULL)
+          ? sts_critical_path_new(capture, sts_element_for_thread(g_rand_int(random) % capture->threads->len),
+                                  NULL, NULL)
           : NULL;
   StsLaneOptions options = {capture->target, .sort_range = STS_ALL_TIME, .revealed = STS_NO_LANE_ID,
                             .path = path};
@@ -87,7 +87,7 @@ static void paint_charts(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
   StsTreeOptions options = {g_rand_int_range(random, 0, STS_TREE_SAMPLES + 1)};
   g_autoptr(StsCallTree) tree = sts_call_tree_new(selection, options, NULL, NULL);
-  g_autoptr(StsSheet) spans = sts_span_stats_new(selection, NULL, NULL);
+  g_autoptr(StsResultTable) spans = sts_span_stats_new(selection, NULL, NULL);
   StsFlameGraph flames = {tree, g_rand_int(random) % tree->nodes->len, .width = WIDTH, .height = HEIGHT};
   StsCanvas *canvas = begin_picture();
 

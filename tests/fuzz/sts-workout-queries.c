@@ -49,11 +49,11 @@ StsSelection *sts_workout_choose_selection(StsCapture *capture, GRand *random) {
     filter->range = sts_workout_choose_range(capture, random);
   for (guint n = choose(random, 3); n > 0; n--) {
     StsFacet facet = choose(random, STS_N_FACETS);
-    g_autoptr(StsShares) shares = sts_shares_new(all, STS_FACET_BIT(facet), NULL, NULL);
-    const GArray *list = shares->lists[facet];
+    g_autoptr(StsFacetTotals) totals = sts_facet_totals_new(all, STS_FACET_BIT(facet), NULL, NULL);
+    const GArray *list = totals->lists[facet];
     if (list->len == 0)
       continue;
-    sts_filter_add(filter, facet, g_array_index(list, StsShare, choose(random, list->len)).value);
+    sts_filter_add(filter, facet, g_array_index(list, StsFacetTotal, choose(random, list->len)).value);
     g_free(sts_filter_describe(filter, capture, facet));
   }
   return sts_selection_new(capture, filter, NULL, NULL);
@@ -65,22 +65,22 @@ static void check_text(char *text) {
   g_free(text);
 }
 
-/* Takes @sheet, which is NULL if its query was stopped. */
-static void show(StsSheet *sheet, GRand *random) {
-  if (!sheet) {
+/* Takes @table, which is NULL if its query was stopped. */
+static void show(StsResultTable *table, GRand *random) {
+  if (!table) {
     g_assert_false(sts_query_context_check(sts_workout_context, NULL));
     return;
   }
-  g_autoptr(StsSheet) sorted =
-      sts_sheet_sort(sheet, choose(random, sheet->columns->len), choose(random, 2), NULL, NULL);
-  g_autoptr(StsSheet) head = sts_sheet_head(sorted, N_SHOWN_ROWS);
+  g_autoptr(StsResultTable) sorted =
+      sts_result_table_sort(table, choose(random, table->columns->len), choose(random, 2), NULL, NULL);
+  g_autoptr(StsResultTable) head = sts_result_table_head(sorted, N_SHOWN_ROWS);
   g_autoptr(GOutputStream) csv = g_memory_output_stream_new_resizable();
 
   for (guint32 row = 0; row < head->n_rows; row++)
     for (guint column = 0; column < head->columns->len; column++)
-      check_text(sts_sheet_label(head, sts_sheet_source_row(head, row), column));
+      check_text(sts_result_table_label(head, sts_result_table_source_row(head, row), column));
   g_assert_true(sts_csv_write(head, csv, NULL, NULL));
-  sts_sheet_unref(sheet);
+  sts_result_table_unref(table);
 }
 
 void sts_workout_describe(StsCapture *capture, StsElement element, StsTime time) {
@@ -95,7 +95,7 @@ static void list_items(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
 
   for (StsItemType type = 0; type <= STS_ITEMS_THREADS; type++) {
-    StsSheet *list = sts_list_new(selection, type, NULL, NULL);
+    StsResultTable *list = sts_list_new(selection, type, NULL, NULL);
     if (list->n_rows > 0) {
       StsElement element = sts_list_get_element(list, choose(random, list->n_rows));
       sts_workout_describe(capture, element, sts_element_range(capture, element).start);
@@ -125,10 +125,10 @@ static void summarize_items(StsCapture *capture, GRand *random) {
 
 static void sum_time(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
-  g_autoptr(StsShares) shares = sts_shares_new(selection, STS_ALL_FACETS, NULL, NULL);
+  g_autoptr(StsFacetTotals) totals = sts_facet_totals_new(selection, STS_ALL_FACETS, NULL, NULL);
 
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    show(sts_shares_list(shares, facet), random);
+    show(sts_facet_totals_list(totals, facet), random);
   show(sts_thread_summary_new(selection, NULL, NULL), random);
   show(sts_span_stats_new(selection, NULL, NULL), random);
 }
@@ -142,14 +142,14 @@ static void search(StsCapture *capture, GRand *random) {
 
 static void ask_why(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
-  StsSheet *causes = sts_why_explain(selection, sts_workout_context, NULL);
+  StsResultTable *causes = sts_why_explain(selection, sts_workout_context, NULL);
 
   if (causes)
     g_assert_cmpint(sts_why_get_total(causes), ==, sts_selection_measure(selection));
   show(causes, random);
   if (capture->threads->len == 0)
     return;
-  g_autoptr(StsPath) path = sts_path_new(
+  g_autoptr(StsCriticalPath) path = sts_critical_path_new(
       capture, sts_element_for_thread(choose(random, capture->threads->len)), sts_workout_context, NULL);
   g_assert_true(path || !sts_query_context_check(sts_workout_context, NULL));
 }

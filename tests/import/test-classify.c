@@ -107,11 +107,11 @@ static void test_readiers(void) {
 
 static void test_why_shows_doubt(void) {
   g_autoptr(StsCapture) capture = sts_test_load_text(STORY("", ""));
-  g_autoptr(StsSheet) causes = sts_why_explain_range(capture, sts_test_thread(capture, "app")->channel.index,
-                                                     capture->range, NULL, NULL);
-  g_autofree char *label = sts_sheet_label(causes, 0, 0);
+  g_autoptr(StsResultTable) causes = sts_why_explain_range(
+      capture, sts_test_thread(capture, "app")->channel.index, capture->range, NULL, NULL);
+  g_autofree char *label = sts_result_table_label(causes, 0, 0);
 
-  g_assert_cmpstr(sts_test_describe_sheet(causes, "tid time_ns inferred_ns"), ==,
+  g_assert_cmpstr(sts_test_describe_table(causes, "tid time_ns inferred_ns"), ==,
                   "200 10000000 10000000|100 1000000 0");
   g_assert_cmpstr(label, ==, "Probably: other (200) runs");
 }

@@ -74,15 +74,15 @@ static void test_story(gconstpointer data) {
 static const char *list_closed_stalls(StsCapture *capture, gint32 tid, const char *fields) {
   g_autoptr(StsFilter) filter = sts_filter_new();
   g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
-  g_autoptr(StsSheet) all = sts_list_new(selection, STS_ITEMS_STALLS, NULL, NULL);
+  g_autoptr(StsResultTable) all = sts_list_new(selection, STS_ITEMS_STALLS, NULL, NULL);
   guint32 *rows = g_new(guint32, all->n_rows), n_rows = 0;
 
   for (guint32 row = 0; row < all->n_rows; row++)
-    if (sts_sheet_get(all, row, sts_sheet_find_column(all, "tid")).number == tid &&
-        !sts_sheet_get(all, row, sts_sheet_find_column(all, "open")).number)
+    if (sts_result_table_get(all, row, sts_result_table_find_column(all, "tid")).number == tid &&
+        !sts_result_table_get(all, row, sts_result_table_find_column(all, "open")).number)
       rows[n_rows++] = row;
-  g_autoptr(StsSheet) closed = sts_sheet_pick(all, rows, n_rows);
-  return sts_test_describe_sheet(closed, fields);
+  g_autoptr(StsResultTable) closed = sts_result_table_pick(all, rows, n_rows);
+  return sts_test_describe_table(closed, fields);
 }
 
 static void test_stalls(void) {

@@ -78,27 +78,27 @@ static void test_peaks(void) {
   sts_peaks_clear(&peaks);
 }
 
-static void test_longest_turns(void) {
-  enum { N_TURNS = 40000 };
+static void test_longest_slices(void) {
+  enum { N_SLICES = 40000 };
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   g_autoptr(StsCore) core = g_object_new(STS_TYPE_CORE, NULL);
   StsTime time = 0;
 
-  for (guint32 row = 0; row < N_TURNS; row++, time += g_rand_int_range(random, 0, 1 << 24))
-    sts_core_add_turn(core, time, g_rand_boolean(random) ? row : STS_IDLE, 0);
+  for (guint32 row = 0; row < N_SLICES; row++, time += g_rand_int_range(random, 0, 1 << 24))
+    sts_core_add_slice(core, time, g_rand_boolean(random) ? row : STS_IDLE, 0);
   sts_core_seal(core, time);
   for (int i = 0; i < 400; i++) {
-    int first = g_rand_int_range(random, 0, N_TURNS),
-        end = first + 1 + (g_rand_int_range(random, 0, N_TURNS - first) >> i % 16);
+    int first = g_rand_int_range(random, 0, N_SLICES),
+        end = first + 1 + (g_rand_int_range(random, 0, N_SLICES - first) >> i % 16);
     StsThreadId found = sts_core_find_longest(core, first, end);
     StsTime longest = -1;
 
     for (int row = first; row < end; row++)
-      if (core->turns.thread[row] != STS_IDLE)
-        longest = MAX(longest, sts_range_length(sts_core_turn(core, row)));
-    g_assert_cmpint(found == STS_NO_THREAD ? -1 : sts_range_length(sts_core_turn(core, found)), ==, longest);
-    g_assert_cmpuint(sts_core_count_started(core, first / 2, core->turns.time[end - 1]), ==,
-                     sts_times_search(core->turns.time, first / 2, N_TURNS, core->turns.time[end - 1]));
+      if (core->slices.thread[row] != STS_IDLE)
+        longest = MAX(longest, sts_range_length(sts_core_slice(core, row)));
+    g_assert_cmpint(found == STS_NO_THREAD ? -1 : sts_range_length(sts_core_slice(core, found)), ==, longest);
+    g_assert_cmpuint(sts_core_count_started(core, first / 2, core->slices.time[end - 1]), ==,
+                     sts_times_search(core->slices.time, first / 2, N_SLICES, core->slices.time[end - 1]));
   }
 }
 
@@ -144,7 +144,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/sums/zoom-summaries", test_zoom_summaries);
   g_test_add_func("/sums/peaks", test_peaks);
-  g_test_add_func("/sums/longest-turns", test_longest_turns);
+  g_test_add_func("/sums/longest-turns", test_longest_slices);
   g_test_add_func("/sums/order", test_order);
   g_test_add_func("/sums/percentiles", test_percentiles);
   return g_test_run();

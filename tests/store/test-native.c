@@ -90,12 +90,12 @@ static StsSection *find_section(GByteArray *bytes, const char *name) {
 static char *list_everything(StsCapture *capture, StsItemType type) {
   g_autoptr(StsFilter) filter = sts_filter_new();
   g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
-  g_autoptr(StsSheet) list = sts_list_new(selection, type, NULL, NULL);
+  g_autoptr(StsResultTable) list = sts_list_new(selection, type, NULL, NULL);
   GString *text = g_string_new(NULL);
 
   for (guint32 row = 0; row < list->n_rows; row++)
     for (guint column = 0; column < list->columns->len; column++)
-      sts_value_append_plain(capture, sts_sheet_get(list, row, column), g_string_append_c(text, '|'));
+      sts_value_append_plain(capture, sts_result_table_get(list, row, column), g_string_append_c(text, '|'));
   return g_string_free(text, FALSE);
 }
 
@@ -215,10 +215,10 @@ static char *describe_totals(const StsCapture *capture, StsRange range) {
 
 /* Half of the edges fall exactly on a switch. */
 static StsTime pick_time(const StsCapture *capture, GRand *random) {
-  const StsTurns *turns = capture->cores->len > 0 ? &sts_capture_core(capture, 0)->turns : NULL;
+  const StsCpuSlices *slices = capture->cores->len > 0 ? &sts_capture_core(capture, 0)->slices : NULL;
 
-  if (turns && turns->table.n_rows > 0 && g_rand_boolean(random))
-    return turns->time[g_rand_int_range(random, 0, turns->table.n_rows)];
+  if (slices && slices->table.n_rows > 0 && g_rand_boolean(random))
+    return slices->time[g_rand_int_range(random, 0, slices->table.n_rows)];
   return capture->range.start + (StsTime)(g_rand_double(random) * (double)sts_range_length(capture->range));
 }
 
@@ -245,21 +245,21 @@ static void test_range_keeps_totals(void) {
   }
 }
 
-static void delay_turns(StsCapture *capture, StsTime delay) {
+static void delay_slices(StsCapture *capture, StsTime delay) {
   for (guint i = 0; i < capture->cores->len; i++) {
-    StsTurns *turns = &sts_capture_core(capture, i)->turns;
-    for (guint32 row = 0; row < turns->table.n_rows; row++)
-      turns->time[row] = CLAMP(turns->time[row] + delay, capture->range.start, capture->range.end);
+    StsCpuSlices *slices = &sts_capture_core(capture, i)->slices;
+    for (guint32 row = 0; row < slices->table.n_rows; row++)
+      slices->time[row] = CLAMP(slices->time[row] + delay, capture->range.start, capture->range.end);
   }
 }
 
-/* A file may put the cores' turns before or after the threads' runs, and still open. */
-static void test_range_between_turn_and_run(void) {
+/* A file may put the cores' slices before or after the threads' runs, and still open. */
+static void test_range_between_slice_and_run(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
 
   for (int sign = -1; sign <= 1; sign += 2) {
     g_autoptr(StsCapture) capture = sts_test_load("tests/data/overwritten.ftrace.txt.xz");
-    delay_turns(capture, sign * sts_range_length(capture->range) / 1000);
+    delay_slices(capture, sign * sts_range_length(capture->range) / 1000);
     for (guint round = 0; round < 12; round++) {
       StsRange range = pick_range(capture, random);
       g_autoptr(StsCapture) part = save_and_open(capture, range);
@@ -582,7 +582,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/native/summaries/mapped-and-checked", test_summaries);
   g_test_add_func("/native/summaries/other-categories", test_sums_of_other_categories);
   g_test_add_func("/native/range/keeps-totals", test_range_keeps_totals);
-  g_test_add_func("/native/range/between-turn-and-run", test_range_between_turn_and_run);
+  g_test_add_func("/native/range/between-turn-and-run", test_range_between_slice_and_run);
   g_test_add_func("/native/range/spans", test_range_of_spans);
   g_test_add_func("/native/refusals", test_refusals);
   g_test_add_func("/native/other-sections-and-terms", test_other_sections_and_terms);

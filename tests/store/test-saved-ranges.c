@@ -23,8 +23,8 @@ static const char *explain(StsCapture *capture, StsRange range) {
 
   filter->range = range;
   g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
-  g_autoptr(StsSheet) causes = sts_why_explain(selection, NULL, NULL);
-  return sts_test_describe_sheet(causes, "kind tid thread function path time_ns held_by.tid held_by.time_ns "
+  g_autoptr(StsResultTable) causes = sts_why_explain(selection, NULL, NULL);
+  return sts_test_describe_table(causes, "kind tid thread function path time_ns held_by.tid held_by.time_ns "
                                          "longest.start_ns longest.duration_ns");
 }
 

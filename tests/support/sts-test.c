@@ -125,26 +125,26 @@ gboolean sts_test_has_warning(const StsCapture *capture, const char *part) {
   return FALSE;
 }
 
-const char *sts_test_describe_sheet(const StsSheet *sheet, const char *fields) {
+const char *sts_test_describe_table(const StsResultTable *table, const char *fields) {
   g_auto(GStrv) names = g_strsplit(fields, " ", -1);
   GString *text = g_string_new(NULL);
 
-  for (guint32 row = 0; row < sheet->n_rows; row++) {
+  for (guint32 row = 0; row < table->n_rows; row++) {
     for (char **name = names; *name; name++) {
-      int column = sts_sheet_find_column(sheet, *name);
+      int column = sts_result_table_find_column(table, *name);
       g_assert_cmpint(column, >=, 0);
-      StsValue value = sts_sheet_get(sheet, row, column);
+      StsValue value = sts_result_table_get(table, row, column);
 
       g_string_append(text, name != names ? " " : row > 0 ? "|" : "");
       if (value.type == STS_VALUE_NULL)
         g_string_append(text, "null");
-      sts_value_append_plain(sheet->capture, value, text);
+      sts_value_append_plain(table->capture, value, text);
     }
   }
   return keep(g_string_free(text, FALSE));
 }
 
-static StsSheet *list_all(StsCapture *capture, StsItemType type) {
+static StsResultTable *list_all(StsCapture *capture, StsItemType type) {
   g_autoptr(StsFilter) filter = sts_filter_new();
   g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
 
@@ -152,9 +152,9 @@ static StsSheet *list_all(StsCapture *capture, StsItemType type) {
 }
 
 const char *sts_test_list(StsCapture *capture, StsItemType type, const char *fields) {
-  g_autoptr(StsSheet) list = list_all(capture, type);
+  g_autoptr(StsResultTable) list = list_all(capture, type);
 
-  return sts_test_describe_sheet(list, fields);
+  return sts_test_describe_table(list, fields);
 }
 
 static void check_thread(const StsCapture *capture, const StsThread *thread) {
@@ -172,13 +172,14 @@ static void check_thread(const StsCapture *capture, const StsThread *thread) {
   g_assert_cmpint(sums.execution + sts_time_sums_stalled(&sums), <=, sts_range_length(thread->lifetime));
 }
 
-static void check_list(const StsSheet *list) {
+static void check_list(const StsResultTable *list) {
   g_autoptr(GString) text = g_string_new(NULL);
 
   for (guint32 row = 0; row < list->n_rows; row++) {
     for (guint column = 0; column < list->columns->len; column++) {
-      StsValue value = sts_sheet_get(list, row, column);
-      g_assert_true(value.type == STS_VALUE_NULL || value.type == sts_sheet_column(list, column)->type);
+      StsValue value = sts_result_table_get(list, row, column);
+      g_assert_true(value.type == STS_VALUE_NULL ||
+                    value.type == sts_result_table_column(list, column)->type);
       g_assert_true(value.type != STS_VALUE_DURATION || value.number >= 0);
       if (sts_value_type_is_text(value.type)) {
         sts_value_append_plain(list->capture, value, g_string_truncate(text, 0));
@@ -200,7 +201,7 @@ void sts_test_check_capture(StsCapture *capture) {
   for (StsThreadId id = 0; id < capture->threads->len; id++)
     check_thread(capture, sts_capture_thread(capture, id));
   for (StsItemType type = 0; type <= STS_ITEMS_THREADS; type++) {
-    g_autoptr(StsSheet) list = list_all(capture, type);
+    g_autoptr(StsResultTable) list = list_all(capture, type);
     if (type != STS_ITEMS_SWITCHES && type != STS_ITEMS_STALLS)
       g_assert_cmpuint(list->n_rows, ==, expected[type]);
     check_list(list);

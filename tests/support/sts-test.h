@@ -29,7 +29,7 @@ gboolean sts_test_has_warning(const StsCapture *capture, const char *part);
 
 /* The named fields of every item, as plain values: "1201 400000|1202 300000". Freed when the test ends. */
 const char *sts_test_list(StsCapture *capture, StsItemType type, const char *fields);
-const char *sts_test_describe_sheet(const StsSheet *sheet, const char *fields);
+const char *sts_test_describe_table(const StsResultTable *table, const char *fields);
 
 /* Reads every field of every item, and checks what must hold of any capture that opens. */
 void sts_test_check_capture(StsCapture *capture);

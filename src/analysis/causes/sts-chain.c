@@ -181,21 +181,21 @@ StsHolders sts_holders_begin(const StsCapture *capture, StsElement stall, StsRan
   if (number == STS_NO_CORE || sts_range_length(range) == 0)
     return (StsHolders){0};
   const StsCore *core = sts_capture_core(capture, number);
-  guint32 n_started = sts_times_search(core->turns.time, 0, core->turns.table.n_rows, range.start + 1);
+  guint32 n_started = sts_times_search(core->slices.time, 0, core->slices.table.n_rows, range.start + 1);
   return (StsHolders){core, range, n_started - (n_started > 0)};
 }
 
 gboolean sts_holders_next(StsHolders *self) {
   const StsCore *core = self->core;
 
-  if (!core || self->next == core->turns.table.n_rows || core->turns.time[self->next] >= self->range.end)
+  if (!core || self->next == core->slices.table.n_rows || core->slices.time[self->next] >= self->range.end)
     return FALSE;
-  self->holder = core->turns.thread[self->next];
-  self->priority = core->turns.to_priority[self->next];
+  self->holder = core->slices.thread[self->next];
+  self->priority = core->slices.to_priority[self->next];
   /* A batch of switches has only the priority with which each thread leaves. */
-  if (self->priority == STS_NO_PRIORITY && self->next + 1 < core->turns.table.n_rows)
-    self->priority = core->turns.from_priority[self->next + 1];
-  self->time = sts_range_overlap(sts_core_turn(core, self->next), self->range);
+  if (self->priority == STS_NO_PRIORITY && self->next + 1 < core->slices.table.n_rows)
+    self->priority = core->slices.from_priority[self->next + 1];
+  self->time = sts_range_overlap(sts_core_slice(core, self->next), self->range);
   self->next++;
   return TRUE;
 }
@@ -203,7 +203,7 @@ gboolean sts_holders_next(StsHolders *self) {
 guint32 sts_holders_count(const StsHolders *self) {
   const StsCore *core = self->core;
 
-  return core ? sts_times_gallop(core->turns.time, self->next, core->turns.table.n_rows, self->range.end) -
+  return core ? sts_times_gallop(core->slices.time, self->next, core->slices.table.n_rows, self->range.end) -
                     self->next
               : 0;
 }

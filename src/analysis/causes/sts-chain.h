@@ -48,7 +48,7 @@ guint sts_chain_count_waits(const StsChain *self);
 StsElement sts_chain_get_wait(const StsChain *self, guint index);
 
 /* Who held the core that a ready thread wanted: the one that it was preempted from, else the one that it
- * got. Steps through the turns there that share time with a range. */
+ * got. Steps through the slices there that share time with a range. */
 typedef struct {
   const StsCore *core; /* NULL if it is not known */
   StsRange range;
@@ -62,7 +62,7 @@ typedef struct {
 StsHolders sts_holders_begin(const StsCapture *capture, StsElement stall, StsRange range);
 gboolean sts_holders_next(StsHolders *self);
 
-/* How many turns are left. */
+/* How many slices are left. */
 guint32 sts_holders_count(const StsHolders *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsChain, sts_chain_free)

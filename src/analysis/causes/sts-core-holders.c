@@ -2,10 +2,10 @@
 
 #include "sts-order.h"
 
-/* A wait that spans more turns than this is kept, and counted when its group is asked for. */
-enum { FEW_TURNS = 16 };
+/* A wait that spans more slices than this is kept, and counted when its group is asked for. */
+enum { FEW_SLICES = 16 };
 
-#define MAX_TURNS G_GUINT64_CONSTANT(250000000)
+#define MAX_SLICES G_GUINT64_CONSTANT(250000000)
 
 typedef struct {
   StsThreadId holder;
@@ -14,20 +14,20 @@ typedef struct {
 } Holding;
 
 typedef struct {
-  StsHolders turns;
+  StsHolders slices;
   guint32 next; /* in its group */
 } LongWait;
 
 typedef struct {
   guint32 holdings, long_waits; /* the first of each, plus 1 */
-  guint64 n_turns;              /* of the long waits */
+  guint64 n_slices;             /* of the long waits */
 } Group;
 
 struct _StsCoreHolders {
   const StsCapture *capture;
   GArray *groups, *holdings, *long_waits;
   StsIdMap holding_numbers;
-  guint64 n_turns_left;
+  guint64 n_slices_left;
 
   /* While one group is counted. An idle core comes after the threads. */
   StsTime *times;
@@ -39,7 +39,7 @@ StsCoreHolders *sts_core_holders_new(const StsCapture *capture) {
                          g_array_new(FALSE, TRUE, sizeof(Group)),
                          g_array_new(FALSE, FALSE, sizeof(Holding)),
                          g_array_new(FALSE, FALSE, sizeof(LongWait)),
-                         .n_turns_left = MAX_TURNS,
+                         .n_slices_left = MAX_SLICES,
                          .touched = g_array_new(FALSE, FALSE, sizeof(guint32))};
 
   return g_memdup2(&self, sizeof self);
@@ -56,26 +56,26 @@ void sts_core_holders_free(StsCoreHolders *self) {
 }
 
 void sts_core_holders_add(StsCoreHolders *self, guint32 number, StsElement stall, StsRange range) {
-  StsHolders turn = sts_holders_begin(self->capture, stall, range);
-  guint32 n_turns = sts_holders_count(&turn);
+  StsHolders slice = sts_holders_begin(self->capture, stall, range);
+  guint32 n_slices = sts_holders_count(&slice);
 
   if (number >= self->groups->len)
     g_array_set_size(self->groups, number + 1);
   Group *group = &g_array_index(self->groups, Group, number);
-  if (n_turns > FEW_TURNS) {
-    g_array_append_vals(self->long_waits, &(LongWait){turn, group->long_waits}, 1);
+  if (n_slices > FEW_SLICES) {
+    g_array_append_vals(self->long_waits, &(LongWait){slice, group->long_waits}, 1);
     group->long_waits = self->long_waits->len;
-    group->n_turns += n_turns;
+    group->n_slices += n_slices;
     return;
   }
-  while (sts_holders_next(&turn)) {
-    guint32 row = sts_id_map_number(&self->holding_numbers, sts_id_pair(number, turn.holder));
+  while (sts_holders_next(&slice)) {
+    guint32 row = sts_id_map_number(&self->holding_numbers, sts_id_pair(number, slice.holder));
     if (row == self->holdings->len) {
-      g_array_append_vals(self->holdings, &(Holding){turn.holder, group->holdings}, 1);
+      g_array_append_vals(self->holdings, &(Holding){slice.holder, group->holdings}, 1);
       group->holdings = self->holdings->len;
     }
     Holding *holding = &g_array_index(self->holdings, Holding, row);
-    holding->time = sts_add_saturating(holding->time, turn.time);
+    holding->time = sts_add_saturating(holding->time, slice.time);
   }
 }
 
@@ -97,8 +97,8 @@ static void count_group(StsCoreHolders *self, const Group *group) {
   }
   for (guint32 next = group->long_waits; next > 0;) {
     LongWait wait = g_array_index(self->long_waits, LongWait, next - 1);
-    while (sts_holders_next(&wait.turns))
-      count(self, wait.turns.holder, wait.turns.time);
+    while (sts_holders_next(&wait.slices))
+      count(self, wait.slices.holder, wait.slices.time);
     next = wait.next;
   }
 }
@@ -108,9 +108,9 @@ StsThreadId sts_core_holders_find_longest(StsCoreHolders *self, guint32 number, 
   const Group *group = number < self->groups->len ? &g_array_index(self->groups, Group, number) : NULL;
 
   *held = 0;
-  if (!group || group->n_turns > self->n_turns_left)
+  if (!group || group->n_slices > self->n_slices_left)
     return STS_NO_THREAD;
-  self->n_turns_left -= group->n_turns;
+  self->n_slices_left -= group->n_slices;
   if (!self->times)
     self->times = g_new0(StsTime, (gsize)n_threads + 1);
   count_group(self, group);

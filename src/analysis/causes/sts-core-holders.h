@@ -12,7 +12,7 @@ void sts_core_holders_free(StsCoreHolders *self);
 void sts_core_holders_add(StsCoreHolders *self, guint32 group, StsElement stall, StsRange range);
 
 /* The longest holder during @group's waits, or STS_NO_THREAD. With n threads that all take turns, this costs
- * n steps for each wait. So once the calls have looked at 250 million turns, those that need more find
+ * n steps for each wait. So once the calls have looked at 250 million slices, those that need more find
  * nobody: ask for the groups that matter first. */
 StsThreadId sts_core_holders_find_longest(StsCoreHolders *self, guint32 group, StsTime *held);
 

@@ -6,7 +6,7 @@ typedef struct {
   const StsCapture *capture;
   StsStepBudget *budget;
   StsChain *chain;
-  StsPath *path;
+  StsCriticalPath *path;
   guint n_search_steps;
   StsIdMap threads, tracks;
 } Builder;
@@ -18,13 +18,13 @@ static void reach(StsIdMap *seen, GArray *list, guint32 id) {
 
 static void add_step(GArray *steps, StsRange range, StsElement element) {
   if (sts_range_length(range) > 0)
-    g_array_append_vals(steps, &(StsPathStep){range, element}, 1);
+    g_array_append_vals(steps, &(StsCriticalStep){range, element}, 1);
 }
 
 static void on_end(const StsChainEnd *end, gpointer data) {
   Builder *builder = data;
   const StsCapture *capture = builder->capture;
-  StsPath *path = builder->path;
+  StsCriticalPath *path = builder->path;
   StsElement item = STS_NO_ELEMENT;
 
   sts_step_budget_spend(builder->budget, sts_chain_count_waits(builder->chain));
@@ -53,33 +53,33 @@ static void on_end(const StsChainEnd *end, gpointer data) {
   add_step(path->steps, (StsRange){served.end, end->range.end}, end->element);
 }
 
-StsPath *sts_path_new(const StsCapture *capture, StsElement subject, StsQueryContext *context,
-                      GError **error) {
+StsCriticalPath *sts_critical_path_new(const StsCapture *capture, StsElement subject,
+                                       StsQueryContext *context, GError **error) {
   StsThreadId thread = sts_element_thread(capture, subject);
   StsStepBudget budget = sts_step_budget_begin(context, capture->counts.events);
   g_autoptr(StsChain) chain = sts_chain_new(capture, &budget);
-  StsPath *self = g_atomic_rc_box_new(StsPath);
+  StsCriticalPath *self = g_atomic_rc_box_new(StsCriticalPath);
   Builder builder = {capture, &budget, chain, self, sts_element_count_search_steps(capture)};
 
-  *self = (StsPath){
+  *self = (StsCriticalPath){
       subject,
       sts_range_intersect(sts_element_range(capture, subject), sts_capture_thread(capture, thread)->lifetime),
-      g_array_new(FALSE, FALSE, sizeof(StsPathStep)),
-      g_array_new(FALSE, FALSE, sizeof(StsPathStep)),
+      g_array_new(FALSE, FALSE, sizeof(StsCriticalStep)),
+      g_array_new(FALSE, FALSE, sizeof(StsCriticalStep)),
       g_array_new(FALSE, FALSE, sizeof(StsThreadId)),
       g_array_new(FALSE, FALSE, sizeof(guint32))};
   sts_chain_walk(chain, thread, self->range, on_end, &builder);
   sts_id_map_clear(&builder.threads);
   sts_id_map_clear(&builder.tracks);
-  return sts_query_context_finish(context, self, sts_path_unref, error);
+  return sts_query_context_finish(context, self, sts_critical_path_unref, error);
 }
 
-StsPath *sts_path_ref(StsPath *self) {
+StsCriticalPath *sts_critical_path_ref(StsCriticalPath *self) {
   return g_atomic_rc_box_acquire(self);
 }
 
 static void clear(gpointer data) {
-  StsPath *self = data;
+  StsCriticalPath *self = data;
 
   g_array_unref(self->steps);
   g_array_unref(self->operations);
@@ -87,6 +87,6 @@ static void clear(gpointer data) {
   g_array_unref(self->tracks);
 }
 
-void sts_path_unref(StsPath *self) {
+void sts_critical_path_unref(StsCriticalPath *self) {
   g_atomic_rc_box_release_full(self, clear);
 }

@@ -7,22 +7,22 @@
 typedef struct {
   StsRange range;
   StsElement element; /* only a thread, where its time is unknown */
-} StsPathStep;
+} StsCriticalStep;
 
 /* Immutable and reference counted. */
 typedef struct {
   StsElement subject;
   StsRange range;
-  GArray *steps;      /* StsPathStep; they fill the range, in time order */
-  GArray *operations; /* StsPathStep: the waits for a disk, each with its file operation, in time order */
+  GArray *steps;      /* StsCriticalStep; they fill the range, in time order */
+  GArray *operations; /* StsCriticalStep: the waits for a disk, each with its file operation, in time order */
   GArray *threads;    /* StsThreadId: all that the chain passes through, as it first reaches them */
   GArray *tracks;     /* guint32: the same, for drives and GPU engines */
-} StsPath;
+} StsCriticalPath;
 
 /* @subject must belong to a thread. */
-StsPath *sts_path_new(const StsCapture *capture, StsElement subject, StsQueryContext *context,
-                      GError **error);
-StsPath *sts_path_ref(StsPath *self);
-void sts_path_unref(StsPath *self);
+StsCriticalPath *sts_critical_path_new(const StsCapture *capture, StsElement subject,
+                                       StsQueryContext *context, GError **error);
+StsCriticalPath *sts_critical_path_ref(StsCriticalPath *self);
+void sts_critical_path_unref(StsCriticalPath *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsPath, sts_path_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsCriticalPath, sts_critical_path_unref)

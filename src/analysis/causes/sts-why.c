@@ -90,7 +90,7 @@ static void give_execution(StsWhy *self, const StsChainEnd *end) {
 static void give_preemption(StsWhy *self, const StsChainEnd *end) {
   guint32 cause = give(self, end, STS_NO_STRING, STS_NO_STRING);
 
-  /* Only a finished sheet tells holders. */
+  /* Only a finished table tells holders. */
   if (!self->func)
     sts_core_holders_add(self->holders, cause, end->element, end->range);
 }
@@ -133,7 +133,7 @@ void sts_why_add(StsWhy *self, StsThreadId thread, StsRange range, StsWhyFunc fu
                  self);
 }
 
-static const StsSheetColumn columns[] = {
+static const StsResultColumn columns[] = {
     {NULL, N_("Cause"), STS_VALUE_TEXT},
     {"kind", NULL, STS_VALUE_TERM},
     {"tid", NULL, STS_VALUE_ID},
@@ -153,7 +153,7 @@ static const StsSheetColumn columns[] = {
 };
 
 typedef struct {
-  const StsCapture *capture; /* the sheet holds it */
+  const StsCapture *capture; /* the table holds it */
   GArray *causes;
   GPtrArray *labels;
   StsTime total;
@@ -216,7 +216,7 @@ static const char *find_device(StsWhy *self, const StsCause *cause) {
   return item.kind == STS_ELEMENT_NONE ? "" : sts_capture_track(capture, item.owner)->channel.name;
 }
 
-static StsSheet *finish(StsWhy *self, GError **error) {
+static StsResultTable *finish(StsWhy *self, GError **error) {
   if (!sts_query_context_check(self->budget.context, error))
     return NULL;
   Source source = {self->capture, g_array_ref(self->causes), g_ptr_array_new_with_free_func(g_free),
@@ -231,12 +231,13 @@ static StsSheet *finish(StsWhy *self, GError **error) {
       cause->holder = sts_core_holders_find_longest(self->holders, cause->number, &cause->held);
     g_ptr_array_add(source.labels, sts_cause_label(self->capture, cause));
   }
-  StsSheet *sheet = sts_sheet_new(self->capture, columns, G_N_ELEMENTS(columns), self->causes->len, get_cell,
-                                  g_memdup2(&source, sizeof source), source_free);
-  return sts_query_context_finish(self->budget.context, sheet, sts_sheet_unref, error);
+  StsResultTable *table =
+      sts_result_table_new(self->capture, columns, G_N_ELEMENTS(columns), self->causes->len, get_cell,
+                           g_memdup2(&source, sizeof source), source_free);
+  return sts_query_context_finish(self->budget.context, table, sts_result_table_unref, error);
 }
 
-StsSheet *sts_why_explain(StsSelection *selection, StsQueryContext *context, GError **error) {
+StsResultTable *sts_why_explain(StsSelection *selection, StsQueryContext *context, GError **error) {
   g_autoptr(StsWhy) why = sts_why_new(selection->capture, selection->range, context);
   const StsThreadTime *time = selection->time;
 
@@ -247,8 +248,8 @@ StsSheet *sts_why_explain(StsSelection *selection, StsQueryContext *context, GEr
   return finish(why, error);
 }
 
-StsSheet *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRange range,
-                                StsQueryContext *context, GError **error) {
+StsResultTable *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRange range,
+                                      StsQueryContext *context, GError **error) {
   g_autoptr(StsWhy) why = sts_why_new(capture, range, context);
 
   why->pass = sts_pass_begin(context, sts_range_length(range), 0.95);
@@ -256,16 +257,16 @@ StsSheet *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRang
   return finish(why, error);
 }
 
-const StsCause *sts_why_get_cause(const StsSheet *sheet, guint32 source_row) {
-  g_assert(sheet->cell == get_cell);
+const StsCause *sts_why_get_cause(const StsResultTable *table, guint32 source_row) {
+  g_assert(table->cell == get_cell);
 
-  return &g_array_index(((const Source *)sheet->source)->causes, StsCause, source_row);
+  return &g_array_index(((const Source *)table->source)->causes, StsCause, source_row);
 }
 
-StsTime sts_why_get_total(const StsSheet *sheet) {
-  g_assert(sheet->cell == get_cell);
+StsTime sts_why_get_total(const StsResultTable *table) {
+  g_assert(table->cell == get_cell);
 
-  return ((const Source *)sheet->source)->total;
+  return ((const Source *)table->source)->total;
 }
 
 static char *describe_wait(StsCauseKind kind, const char *thread) {

@@ -17,7 +17,7 @@ typedef struct {
   StsElement longest; /* the run or stall with the longest stretch of that time */
   StsRange longest_range;
 
-  /* Only in a finished sheet. */
+  /* Only in a finished table. */
   const char *device; /* the drive or GPU engine of that stretch, or "" */
   StsThreadId holder; /* for preemption: who held the core for longest; else STS_NO_THREAD */
   StsTime held;
@@ -37,13 +37,13 @@ void sts_why_free(StsWhy *self);
 void sts_why_add(StsWhy *self, StsThreadId thread, StsRange range, StsWhyFunc func, gpointer data);
 
 /* A row for each cause, largest first. */
-StsSheet *sts_why_explain(StsSelection *selection, StsQueryContext *context, GError **error);
-StsSheet *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRange range,
-                                StsQueryContext *context, GError **error);
+StsResultTable *sts_why_explain(StsSelection *selection, StsQueryContext *context, GError **error);
+StsResultTable *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRange range,
+                                      StsQueryContext *context, GError **error);
 
-/* Lives as long as @sheet. */
-const StsCause *sts_why_get_cause(const StsSheet *sheet, guint32 source_row);
-StsTime sts_why_get_total(const StsSheet *sheet);
+/* Lives as long as @table. */
+const StsCause *sts_why_get_cause(const StsResultTable *table, guint32 source_row);
+StsTime sts_why_get_total(const StsResultTable *table);
 
 /* "Streamer waits for the disk: /assets/terrain.pak". @thread is the name to use. */
 char *sts_cause_describe(StsCauseKind kind, const char *thread, const char *function, const char *path);

@@ -199,12 +199,12 @@ static void count_threads(Counter *self, CountFunc count, StsQueryContext *conte
 }
 
 static void count_spans(Counter *self, StsQueryContext *context) {
-  g_autoptr(StsSheet) sheet = sts_span_stats_new(self->selection, context, NULL);
+  g_autoptr(StsResultTable) table = sts_span_stats_new(self->selection, context, NULL);
 
-  for (guint32 i = 0; sheet && i < sheet->n_rows; i++) {
-    const StsSpanStats *stats = sts_span_stats_get(sheet, i);
+  for (guint32 i = 0; table && i < table->n_rows; i++) {
+    const StsSpanStats *stats = sts_span_stats_get(table, i);
     guint32 row = find_row(self, i, (Key){.name = adopt(self, stats->name)},
-                           sts_label_text(sts_capture_string(sheet->capture, stats->name)));
+                           sts_label_text(sts_capture_string(table->capture, stats->name)));
 
     for (self->n_instances = 1; self->n_instances <= stats->instances->len; self->n_instances++) {
       const StsSpanInstance *span = &g_array_index(stats->instances, StsSpanInstance, self->n_instances - 1);
@@ -257,7 +257,7 @@ static StsValue judge_spread(const Tally *before, const Tally *after) {
 
 static const struct {
   guint topics;
-  StsSheetColumn column;
+  StsResultColumn column;
 } fields[] = {
     {ONLY(CAUSES), {NULL, N_("Cause"), STS_VALUE_TEXT}},
     {ONLY(SPANS), {"name", N_("Span"), STS_VALUE_TEXT}},
@@ -344,10 +344,10 @@ static void comparison_free(gpointer data) {
   g_free(self);
 }
 
-StsSheet *sts_compare(StsSelection *before, StsSelection *after, StsTopic topic, StsQueryContext *context,
-                      GError **error) {
+StsResultTable *sts_compare(StsSelection *before, StsSelection *after, StsTopic topic,
+                            StsQueryContext *context, GError **error) {
   Comparison *self = g_new(Comparison, 1);
-  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsSheetColumn));
+  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsResultColumn));
 
   *self = (Comparison){sts_strings_new(), g_array_new(FALSE, FALSE, sizeof(Row)),
                        .fields = g_array_new(FALSE, FALSE, sizeof(guint))};
@@ -363,7 +363,7 @@ StsSheet *sts_compare(StsSelection *before, StsSelection *after, StsTopic topic,
 
   gboolean has_instances = topic == STS_TOPIC_SPANS || n_instances[STS_BEFORE] + n_instances[STS_AFTER] > 0;
   for (guint field = 0; field < G_N_ELEMENTS(fields); field++) {
-    StsSheetColumn column = fields[field].column;
+    StsResultColumn column = fields[field].column;
     if (!(fields[field].topics & 1U << topic))
       continue;
     if (!has_instances && column.name &&
@@ -372,15 +372,16 @@ StsSheet *sts_compare(StsSelection *before, StsSelection *after, StsTopic topic,
     g_array_append_val(self->fields, field);
     g_array_append_val(columns, column);
   }
-  StsSheet *sheet = sts_sheet_new(before->capture, (StsSheetColumn *)columns->data, columns->len,
-                                  self->rows->len, get_cell, self, comparison_free);
-  sheet->second_capture = g_object_ref(after->capture);
-  sheet->label = label_cell;
-  return sts_query_context_finish(context, sheet, sts_sheet_unref, error);
+  StsResultTable *table =
+      sts_result_table_new(before->capture, (StsResultColumn *)columns->data, columns->len, self->rows->len,
+                           get_cell, self, comparison_free);
+  table->second_capture = g_object_ref(after->capture);
+  table->label = label_cell;
+  return sts_query_context_finish(context, table, sts_result_table_unref, error);
 }
 
-StsElement sts_comparison_get_longest(const StsSheet *sheet, guint32 source_row, StsComparedSide side) {
-  g_assert(sheet->cell == get_cell);
+StsElement sts_comparison_get_longest(const StsResultTable *table, guint32 source_row, StsComparedSide side) {
+  g_assert(table->cell == get_cell);
 
-  return g_array_index(((const Comparison *)sheet->source)->rows, Row, source_row).sides[side].longest;
+  return g_array_index(((const Comparison *)table->source)->rows, Row, source_row).sides[side].longest;
 }

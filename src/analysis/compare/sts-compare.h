@@ -12,10 +12,10 @@ extern const StsTerm sts_topics[];
 typedef enum { STS_BEFORE, STS_AFTER, STS_N_COMPARED } StsComparedSide;
 
 /* A row for each cause, span name, file or stalled stack, the largest change first. Where the selections
- * name markers, each such span is an instance, and rows also tell the mean for an instance. The sheet's
+ * name markers, each such span is an instance, and rows also tell the mean for an instance. The table's
  * capture is @before's. */
-StsSheet *sts_compare(StsSelection *before, StsSelection *after, StsTopic topic, StsQueryContext *context,
-                      GError **error);
+StsResultTable *sts_compare(StsSelection *before, StsSelection *after, StsTopic topic,
+                            StsQueryContext *context, GError **error);
 
 /* Where a row had its longest stretch on that side, or STS_NO_ELEMENT. */
-StsElement sts_comparison_get_longest(const StsSheet *sheet, guint32 source_row, StsComparedSide side);
+StsElement sts_comparison_get_longest(const StsResultTable *table, guint32 source_row, StsComparedSide side);

@@ -103,7 +103,7 @@ static char *describe_worst(const StsCapture *capture, const StsFinding *finding
   }
 }
 
-static const StsSheetColumn columns[] = {
+static const StsResultColumn columns[] = {
     {"kind", N_("Finding"), STS_VALUE_TEXT},
     /* a term, but as long as a text */ {"cost_ns", N_("Cost"), STS_VALUE_DURATION},
     {"count", N_("Times"), STS_VALUE_COUNT},
@@ -117,7 +117,7 @@ static const StsSheetColumn columns[] = {
 };
 
 typedef struct {
-  const StsCapture *capture; /* the sheet holds it */
+  const StsCapture *capture; /* the table holds it */
   GArray *findings;
   GPtrArray *evidence;
 } Source;
@@ -150,8 +150,8 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
   return cells[column];
 }
 
-StsSheet *sts_findings_new(StsSelection *selection, guint32 target, StsQueryContext *context,
-                           GError **error) {
+StsResultTable *sts_findings_new(StsSelection *selection, guint32 target, StsQueryContext *context,
+                                 GError **error) {
   GArray *findings = sts_findings_collect(selection, target, context, error);
 
   if (!findings)
@@ -162,18 +162,18 @@ StsSheet *sts_findings_new(StsSelection *selection, guint32 target, StsQueryCont
     g_autofree char *text = describe_worst(source.capture, &g_array_index(source.findings, StsFinding, i));
     g_ptr_array_add(source.evidence, sts_label_text(text));
   }
-  return sts_sheet_new(selection->capture, columns, G_N_ELEMENTS(columns), source.findings->len, get_cell,
-                       g_memdup2(&source, sizeof source), source_free);
+  return sts_result_table_new(selection->capture, columns, G_N_ELEMENTS(columns), source.findings->len,
+                              get_cell, g_memdup2(&source, sizeof source), source_free);
 }
 
-const StsFinding *sts_findings_get(const StsSheet *sheet, guint32 source_row) {
-  g_assert(sheet->cell == get_cell);
+const StsFinding *sts_findings_get(const StsResultTable *table, guint32 source_row) {
+  g_assert(table->cell == get_cell);
 
-  return &g_array_index(((const Source *)sheet->source)->findings, StsFinding, source_row);
+  return &g_array_index(((const Source *)table->source)->findings, StsFinding, source_row);
 }
 
-const char *sts_findings_get_evidence(const StsSheet *sheet, guint32 source_row) {
-  g_assert(sheet->cell == get_cell);
+const char *sts_findings_get_evidence(const StsResultTable *table, guint32 source_row) {
+  g_assert(table->cell == get_cell);
 
-  return g_ptr_array_index(((const Source *)sheet->source)->evidence, source_row);
+  return g_ptr_array_index(((const Source *)table->source)->evidence, source_row);
 }

@@ -83,7 +83,7 @@ static gint16 get_priority(const StsCapture *capture, StsElement stall) {
 
   if (change.kind == STS_ELEMENT_NONE)
     return STS_NO_PRIORITY;
-  return orient(capture, sts_capture_core(capture, change.owner)->turns.from_priority[change.row]);
+  return orient(capture, sts_capture_core(capture, change.owner)->slices.from_priority[change.row]);
 }
 
 static StsRange get_ready_part(const StsThread *thread, guint32 row) {
@@ -111,9 +111,9 @@ static StsTime measure_inversion(Search *self, StsElement stall, StsThreadId hol
 
     if (sts_range_length(ready) == 0 || get_priority(capture, kept) <= urgency)
       continue;
-    for (StsHolders turn = sts_holders_begin(capture, kept, ready);
-         sts_holders_next(&turn) && sts_step_budget_spend(&self->budget, 1);)
-      time += sts_is_thread(turn.holder) && orient(capture, turn.priority) > urgency ? turn.time : 0;
+    for (StsHolders slice = sts_holders_begin(capture, kept, ready);
+         sts_holders_next(&slice) && sts_step_budget_spend(&self->budget, 1);)
+      time += sts_is_thread(slice.holder) && orient(capture, slice.priority) > urgency ? slice.time : 0;
   }
   return time;
 }
@@ -195,17 +195,17 @@ static void examine_readiness(Search *self, StsElement stall, StsRange range) {
   gint16 priority = get_priority(self->capture, stall);
   StsTime crowded = 0;
 
-  for (StsHolders turn = sts_holders_begin(self->capture, stall, range);
-       sts_holders_next(&turn) && sts_step_budget_spend(&self->budget, 1);) {
-    if (!sts_is_thread(turn.holder))
+  for (StsHolders slice = sts_holders_begin(self->capture, stall, range);
+       sts_holders_next(&slice) && sts_step_budget_spend(&self->budget, 1);) {
+    if (!sts_is_thread(slice.holder))
       continue;
-    guint32 process = sts_capture_thread(self->capture, turn.holder)->process;
+    guint32 process = sts_capture_thread(self->capture, slice.holder)->process;
     /* To give way to a more urgent thread of its own is the program's design. */
-    if (is_target(self, turn.holder))
-      crowded += orient(self->capture, turn.priority) >= priority ? turn.time : 0;
+    if (is_target(self, slice.holder))
+      crowded += orient(self->capture, slice.priority) >= priority ? slice.time : 0;
     else
-      note(self, STS_FINDING_CORES_TAKEN, process != STS_NO_PROCESS ? process : sts_id_pair(1, turn.holder),
-           stall, turn.time, turn.holder, STS_NO_STRING);
+      note(self, STS_FINDING_CORES_TAKEN, process != STS_NO_PROCESS ? process : sts_id_pair(1, slice.holder),
+           stall, slice.time, slice.holder, STS_NO_STRING);
   }
   if (crowded > 0)
     sts_id_map_number(&self->crowded_threads, stall.owner);
@@ -251,10 +251,10 @@ static void examine_file_operations(Search *self, StsThreadId id) {
 }
 
 static void examine_spans(Search *self, StsQueryContext *context) {
-  g_autoptr(StsSheet) sheet = sts_span_stats_new(self->selection, context, NULL);
+  g_autoptr(StsResultTable) table = sts_span_stats_new(self->selection, context, NULL);
 
-  for (guint32 row = 0; sheet && row < sheet->n_rows; row++) {
-    const StsSpanStats *stats = sts_span_stats_get(sheet, row);
+  for (guint32 row = 0; table && row < table->n_rows; row++) {
+    const StsSpanStats *stats = sts_span_stats_get(table, row);
 
     for (guint i = 0; stats->instances->len >= MIN_SPANS && !stats->lacks_split && i < stats->instances->len;
          i++) {

@@ -42,12 +42,13 @@ typedef struct {
 GArray *sts_findings_collect(StsSelection *selection, guint32 target, StsQueryContext *context,
                              GError **error);
 
-/* The same as a sheet, with each one's evidence and next step. */
-StsSheet *sts_findings_new(StsSelection *selection, guint32 target, StsQueryContext *context, GError **error);
+/* The same as a table, with each one's evidence and next step. */
+StsResultTable *sts_findings_new(StsSelection *selection, guint32 target, StsQueryContext *context,
+                                 GError **error);
 
-/* These live as long as @sheet. */
-const StsFinding *sts_findings_get(const StsSheet *sheet, guint32 source_row);
-const char *sts_findings_get_evidence(const StsSheet *sheet, guint32 source_row);
+/* These live as long as @table. */
+const StsFinding *sts_findings_get(const StsResultTable *table, guint32 source_row);
+const char *sts_findings_get_evidence(const StsResultTable *table, guint32 source_row);
 
 const char *sts_finding_get_next_step(StsFindingKind kind);
 

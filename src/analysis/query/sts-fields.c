@@ -7,21 +7,6 @@
 static const StsTerm marker_kinds[] = {
     {"span", N_("Span")}, {"flag", N_("Flag")}, {"message", N_("Message")}};
 
-StsElement sts_switch_get_side(const StsCapture *capture, StsElement context_switch, StsSide side) {
-  const StsTurns *turns = &sts_capture_core(capture, context_switch.owner)->turns;
-  guint32 turn = context_switch.row - (side != STS_SIDE_TO);
-  StsThreadId id = turns->thread[turn];
-  StsElement element = {STS_ELEMENT_THREAD, id, 0};
-
-  if (!sts_is_thread(id))
-    return element;
-  const StsThread *thread = sts_capture_thread(capture, id);
-  guint32 run = turns->run[turn];
-  if (side != STS_SIDE_TO)
-    return (StsElement){sts_thread_has_stall(thread, run) ? STS_ELEMENT_STALL : STS_ELEMENT_RUN, id, run};
-  return sts_thread_run_ends_stall(thread, run) ? (StsElement){STS_ELEMENT_STALL, id, run - 1} : element;
-}
-
 /* Fields of an element's thread. */
 
 static const StsThread *thread_of(const StsSelection *selection, StsElement element) {
@@ -257,13 +242,13 @@ static StsValue get_adjust_increment(const StsSelection *selection, StsElement e
 /* Fields of a switch. */
 
 static StsValue get_from_priority(const StsSelection *selection, StsElement element) {
-  gint16 priority = sts_capture_core(selection->capture, element.owner)->turns.from_priority[element.row];
+  gint16 priority = sts_capture_core(selection->capture, element.owner)->slices.from_priority[element.row];
 
   return sts_value_if(priority != STS_NO_PRIORITY, STS_VALUE_ID, priority);
 }
 
 static StsValue get_to_priority(const StsSelection *selection, StsElement element) {
-  gint16 priority = sts_capture_core(selection->capture, element.owner)->turns.to_priority[element.row];
+  gint16 priority = sts_capture_core(selection->capture, element.owner)->slices.to_priority[element.row];
 
   return sts_value_if(priority != STS_NO_PRIORITY, STS_VALUE_ID, priority);
 }

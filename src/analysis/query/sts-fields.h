@@ -20,18 +20,10 @@ typedef enum {
   STS_ITEMS_THREADS = STS_N_ITEM_TYPES,
 } StsItemType;
 
-/* A switch begins one thread's stall and ends another's. */
-typedef enum {
-  STS_SIDE_NONE,
-  STS_SIDE_FROM,
-  STS_SIDE_TO,
-  STS_SIDE_EITHER, /* whichever a summary is about; From in a list */
-} StsSide;
-
 typedef StsValue (*StsFieldFunc)(const StsSelection *selection, StsElement element);
 
 typedef struct {
-  StsSheetColumn column;
+  StsResultColumn column;
   StsFieldFunc get;
   StsSide side;
   StsTerm dimension; /* has no name if the field is none */
@@ -58,10 +50,6 @@ extern const StsItemTypeInfo sts_item_types[STS_N_ITEM_TYPES + 1];
 const StsTerm *sts_item_types_get_terms(void);
 
 const StsField *sts_fields_find_dimension(StsItemType type, const char *name);
-
-/* One side of a switch: the stall there, else the run that it ends, else only the thread, which can be
- * STS_IDLE. */
-StsElement sts_switch_get_side(const StsCapture *capture, StsElement context_switch, StsSide side);
 
 static inline StsValue sts_field_get(const StsField *field, const StsSelection *selection,
                                      StsElement element) {

@@ -53,16 +53,16 @@ static gboolean side_is_selected(Collector *self, StsElement context_switch, Sts
 
 static void collect_switches(Collector *self, guint core) {
   gboolean all = !(sts_filter_get_active(self->selection->filter) & ~STS_FACET_BIT(STS_FACET_CORE));
-  const StsTurns *turns = &sts_capture_core(self->capture, core)->turns;
+  const StsCpuSlices *slices = &sts_capture_core(self->capture, core)->slices;
   StsRange range = self->selection->range;
 
   if (!sts_filter_admits(self->selection->filter, STS_FACET_CORE, core))
     return;
-  for (guint32 row = sts_times_search(turns->time, 0, turns->table.n_rows, range.start);
-       row < turns->table.n_rows && turns->time[row] < range.end; row++) {
+  for (guint32 row = sts_times_search(slices->time, 0, slices->table.n_rows, range.start);
+       row < slices->table.n_rows && slices->time[row] < range.end; row++) {
     StsElement element = {STS_ELEMENT_SWITCH, core, row};
-    if (turns->is_switch[row] && (all || side_is_selected(self, element, STS_SIDE_FROM, turns->time[row]) ||
-                                  side_is_selected(self, element, STS_SIDE_TO, turns->time[row])))
+    if (slices->is_switch[row] && (all || side_is_selected(self, element, STS_SIDE_FROM, slices->time[row]) ||
+                                   side_is_selected(self, element, STS_SIDE_TO, slices->time[row])))
       add(self, STS_ELEMENT_SWITCH, core, row);
   }
 }
@@ -229,27 +229,28 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
                        g_array_index(list->elements, StsElement, row));
 }
 
-StsSheet *sts_list_new_for_elements(StsSelection *selection, StsItemType type, GArray *elements,
-                                    StsQueryContext *context, GError **error) {
-  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsSheetColumn));
+StsResultTable *sts_list_new_for_elements(StsSelection *selection, StsItemType type, GArray *elements,
+                                          StsQueryContext *context, GError **error) {
+  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsResultColumn));
   List *list = g_new(List, 1);
 
   *list = (List){sts_selection_ref(selection), sts_item_types[type].fields, elements};
   for (const StsField *field = list->fields; field->get; field++)
     g_array_append_val(columns, field->column);
   sts_list_sort_by_time(selection->capture, elements, context);
-  StsSheet *sheet = sts_sheet_new(selection->capture, (StsSheetColumn *)columns->data, columns->len,
-                                  elements->len, get_cell, list, list_free);
-  return sts_query_context_finish(context, sheet, sts_sheet_unref, error);
+  StsResultTable *table = sts_result_table_new(selection->capture, (StsResultColumn *)columns->data,
+                                               columns->len, elements->len, get_cell, list, list_free);
+  return sts_query_context_finish(context, table, sts_result_table_unref, error);
 }
 
-StsSheet *sts_list_new(StsSelection *selection, StsItemType type, StsQueryContext *context, GError **error) {
+StsResultTable *sts_list_new(StsSelection *selection, StsItemType type, StsQueryContext *context,
+                             GError **error) {
   GArray *elements = sts_list_collect(selection, type, context, error);
 
   return elements ? sts_list_new_for_elements(selection, type, elements, context, error) : NULL;
 }
 
-StsElement sts_list_get_element(const StsSheet *list, guint32 source_row) {
+StsElement sts_list_get_element(const StsResultTable *list, guint32 source_row) {
   g_assert(list->cell == get_cell);
 
   return g_array_index(((const List *)list->source)->elements, StsElement, source_row);

@@ -14,11 +14,12 @@ StsSelection *sts_list_get_backdrop(StsSelection *selection, StsItemType type, S
 void sts_list_sort_by_time(const StsCapture *capture, GArray *elements, StsQueryContext *context);
 
 /* Takes @elements, and puts them in time order. The columns are the type's fields. */
-StsSheet *sts_list_new_for_elements(StsSelection *selection, StsItemType type, GArray *elements,
-                                    StsQueryContext *context, GError **error);
-StsSheet *sts_list_new(StsSelection *selection, StsItemType type, StsQueryContext *context, GError **error);
+StsResultTable *sts_list_new_for_elements(StsSelection *selection, StsItemType type, GArray *elements,
+                                          StsQueryContext *context, GError **error);
+StsResultTable *sts_list_new(StsSelection *selection, StsItemType type, StsQueryContext *context,
+                             GError **error);
 
-StsElement sts_list_get_element(const StsSheet *list, guint32 source_row);
+StsElement sts_list_get_element(const StsResultTable *list, guint32 source_row);
 
 /* The first type of which the capture has any items. */
 StsItemType sts_list_find_recorded(const StsCapture *capture);

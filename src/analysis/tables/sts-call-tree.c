@@ -225,9 +225,9 @@ static guint32 get_children(gconstpointer self, guint32 row, guint32 *first) {
   return sts_call_tree_node(self, row)->n_children;
 }
 
-StsSheet *sts_call_tree_list(StsCallTree *self) {
+StsResultTable *sts_call_tree_list(StsCallTree *self) {
   StsValueType weight = sts_call_tree_weigh(self, 0).type;
-  const StsSheetColumn columns[] = {
+  const StsResultColumn columns[] = {
       [COLUMN_FUNCTION] = {"function", N_("Function"), STS_VALUE_STACK},
       [COLUMN_TOTAL] = {"total", N_("Total"), weight},
       [COLUMN_SHARE] = {"percent", N_("Share"), STS_VALUE_PERCENT},
@@ -235,11 +235,11 @@ StsSheet *sts_call_tree_list(StsCallTree *self) {
       [COLUMN_SELF] = {"self", self->options.bottom_up ? NULL : N_("Own"), weight},
       [COLUMN_COUNT] = {"count", weight == STS_VALUE_COUNT ? NULL : N_("Stalls"), STS_VALUE_COUNT},
   };
-  g_autoptr(StsSheet) all =
-      sts_sheet_new(self->capture, columns, G_N_ELEMENTS(columns), self->nodes->len, get_cell,
-                    sts_call_tree_ref(self), (GDestroyNotify)sts_call_tree_unref);
+  g_autoptr(StsResultTable) all =
+      sts_result_table_new(self->capture, columns, G_N_ELEMENTS(columns), self->nodes->len, get_cell,
+                           sts_call_tree_ref(self), (GDestroyNotify)sts_call_tree_unref);
 
   all->label = label_cell;
   all->children = get_children;
-  return sts_sheet_list_children(all, 0);
+  return sts_result_table_list_children(all, 0);
 }

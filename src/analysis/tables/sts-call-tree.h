@@ -44,7 +44,7 @@ static inline const StsCallNode *sts_call_tree_node(const StsCallTree *self, gui
 }
 
 /* The root's children, as a tree whose source rows index the nodes. */
-StsSheet *sts_call_tree_list(StsCallTree *self);
+StsResultTable *sts_call_tree_list(StsCallTree *self);
 
 char *sts_call_tree_label_node(const StsCallTree *self, guint32 index);
 

@@ -11,7 +11,7 @@ enum { N_SMALL_VALUES = 128 };
 /* Adds up shares by value. */
 typedef struct {
   StsIdMap places;
-  GArray *shares;
+  GArray *totals;
   GArray *covered; /* Cover, for each share */
   guint32 last_value, last_place;
   guint32 small_places[N_SMALL_VALUES]; /* plus 1; they spare terms and cores the hashing */
@@ -24,7 +24,7 @@ typedef struct {
 } Cover;
 
 static void tally_init(Tally *self) {
-  *self = (Tally){.shares = g_array_new(FALSE, FALSE, sizeof(StsShare)),
+  *self = (Tally){.totals = g_array_new(FALSE, FALSE, sizeof(StsFacetTotal)),
                   .covered = g_array_new(FALSE, TRUE, sizeof(Cover)),
                   .last_place = STS_NO_ID};
 }
@@ -36,18 +36,18 @@ static inline guint32 tally_find(Tally *self, guint32 value) {
     return self->last_place;
   self->last_value = value;
   self->last_place = sts_id_map_number(&self->places, value);
-  if (self->last_place == self->shares->len) {
-    g_array_append_vals(self->shares, &(StsShare){.value = value}, 1);
-    g_array_set_size(self->covered, self->shares->len);
+  if (self->last_place == self->totals->len) {
+    g_array_append_vals(self->totals, &(StsFacetTotal){.value = value}, 1);
+    g_array_set_size(self->covered, self->totals->len);
   }
   if (value < N_SMALL_VALUES)
     self->small_places[value] = self->last_place + 1;
   return self->last_place;
 }
 
-static inline StsShare *tally_add(Tally *self, guint32 value, StsTime time) {
+static inline StsFacetTotal *tally_add(Tally *self, guint32 value, StsTime time) {
   guint32 place = tally_find(self, value);
-  StsShare *share = &g_array_index(self->shares, StsShare, place);
+  StsFacetTotal *share = &g_array_index(self->totals, StsFacetTotal, place);
 
   share->time += time;
   share->count++;
@@ -55,8 +55,8 @@ static inline StsShare *tally_add(Tally *self, guint32 value, StsTime time) {
 }
 
 /* Ranges must come thread by thread, in order of their starts. */
-static StsShare *tally_add_range(Tally *self, guint32 value, StsThreadId thread, StsIntervalCursor *cursor,
-                                 StsRange range) {
+static StsFacetTotal *tally_add_range(Tally *self, guint32 value, StsThreadId thread,
+                                      StsIntervalCursor *cursor, StsRange range) {
   guint32 place = tally_find(self, value);
   Cover *cover = &g_array_index(self->covered, Cover, place);
 
@@ -66,8 +66,8 @@ static StsShare *tally_add_range(Tally *self, guint32 value, StsThreadId thread,
   return tally_add(self, value, sts_interval_cursor_overlap(cursor, range));
 }
 
-static int compare_shares(gconstpointer left, gconstpointer right) {
-  const StsShare *a = left, *b = right;
+static int compare_totals(gconstpointer left, gconstpointer right) {
+  const StsFacetTotal *a = left, *b = right;
 
   if (a->time != b->time)
     return a->time > b->time ? -1 : 1;
@@ -77,19 +77,19 @@ static int compare_shares(gconstpointer left, gconstpointer right) {
 static GArray *tally_end(Tally *self) {
   sts_id_map_clear(&self->places);
   g_array_unref(self->covered);
-  return self->shares;
+  return self->totals;
 }
 
 /* A file stays even if its operations were too short for the clock. */
 static GArray *tally_finish(Tally *self, StsFacet facet) {
-  GArray *shares = tally_end(self);
-  guint n_kept = shares->len;
+  GArray *totals = tally_end(self);
+  guint n_kept = totals->len;
 
-  g_array_sort(shares, compare_shares);
+  g_array_sort(totals, compare_totals);
   while (sts_facets[facet].subject != STS_ABOUT_TRANSFERS && n_kept > 0 &&
-         g_array_index(shares, StsShare, n_kept - 1).time == 0)
+         g_array_index(totals, StsFacetTotal, n_kept - 1).time == 0)
     n_kept--;
-  return g_array_set_size(shares, n_kept);
+  return g_array_set_size(totals, n_kept);
 }
 
 static inline void tally_value(Tally *tally, guint32 value, StsTime time) {
@@ -150,8 +150,8 @@ static void tally_file_operations(const StsSelection *selection, const StsThread
     if (!sts_selection_admits_transfer(selection, items, row) || !sts_interval_cursor_meets(&cursor, range))
       continue;
     STS_FOR_EACH_FACET (facet, facets) {
-      StsShare *share = tally_add_range(&tallies[facet], sts_facets[facet].of_transfer(items, row),
-                                        thread->channel.index, &cursor, range);
+      StsFacetTotal *share = tally_add_range(&tallies[facet], sts_facets[facet].of_transfer(items, row),
+                                             thread->channel.index, &cursor, range);
       share->bytes = sts_add_saturating(share->bytes, STS_SPARSE_GET(items, bytes, row));
     }
   }
@@ -181,7 +181,7 @@ static GArray *spread_over_functions(const StsStacks *stacks, GArray *by_stack) 
 
   tally_init(&tally);
   for (guint i = 0; i < by_stack->len; i++) {
-    const StsShare *stack = &g_array_index(by_stack, StsShare, i);
+    const StsFacetTotal *stack = &g_array_index(by_stack, StsFacetTotal, i);
 
     for (StsStackId node = stack->value; node != STS_NO_STACK; node = stacks->parent[node]) {
       guint32 place = tally_find(&tally, sts_stacks_top(stacks, node)->function);
@@ -189,8 +189,8 @@ static GArray *spread_over_functions(const StsStacks *stacks, GArray *by_stack) 
       if (last_stack->until == stack->value)
         continue;
       last_stack->until = stack->value;
-      g_array_index(tally.shares, StsShare, place).time += stack->time;
-      g_array_index(tally.shares, StsShare, place).count += stack->count;
+      g_array_index(tally.totals, StsFacetTotal, place).time += stack->time;
+      g_array_index(tally.totals, StsFacetTotal, place).count += stack->count;
     }
   }
   g_array_unref(by_stack);
@@ -261,12 +261,12 @@ static void merge_totals(gpointer part, gpointer data) {
 
   STS_FOR_EACH_FACET (facet, count->facets) {
     Tally *all = &count->totals.tallies[facet];
-    g_autoptr(GArray) shares = tally_end(&totals->tallies[facet]);
+    g_autoptr(GArray) values = tally_end(&totals->tallies[facet]);
 
     count->totals.whole[facet] += totals->whole[facet];
-    for (guint i = 0; i < shares->len; i++) {
-      const StsShare *share = &g_array_index(shares, StsShare, i);
-      StsShare *sum = tally_add(all, share->value, share->time);
+    for (guint i = 0; i < values->len; i++) {
+      const StsFacetTotal *share = &g_array_index(values, StsFacetTotal, i);
+      StsFacetTotal *sum = tally_add(all, share->value, share->time);
       sum->count += share->count - 1;
       sum->bytes = sts_add_saturating(sum->bytes, share->bytes);
     }
@@ -274,7 +274,7 @@ static void merge_totals(gpointer part, gpointer data) {
 }
 
 /* Fills in @facets, which @selection does not filter by, in one pass. */
-static void compute(StsShares *self, const StsSelection *selection, const StsSelection *judge,
+static void compute(StsFacetTotals *self, const StsSelection *selection, const StsSelection *judge,
                     StsFacetMask facets, StsQueryContext *context) {
   static const StsMapMerge over_threads = {sizeof(Totals), map_threads, merge_totals};
   const StsCapture *capture = selection->capture;
@@ -295,9 +295,9 @@ static void compute(StsShares *self, const StsSelection *selection, const StsSel
   }
 }
 
-StsShares *sts_shares_new(StsSelection *selection, StsFacetMask facets, StsQueryContext *context,
-                          GError **error) {
-  StsShares *self = g_atomic_rc_box_new0(StsShares);
+StsFacetTotals *sts_facet_totals_new(StsSelection *selection, StsFacetMask facets, StsQueryContext *context,
+                                     GError **error) {
+  StsFacetTotals *self = g_atomic_rc_box_new0(StsFacetTotals);
   StsFacetMask active = sts_filter_get_active(selection->filter);
 
   self->selection = sts_selection_ref(selection);
@@ -318,49 +318,49 @@ StsShares *sts_shares_new(StsSelection *selection, StsFacetMask facets, StsQuery
   StsTime whole = sts_selection_measure(any_file);
   STS_FOR_EACH_FACET (facet, STS_FILE_FACETS)
     self->whole[facet] = whole;
-  return sts_query_context_finish(context, self, sts_shares_unref, error);
+  return sts_query_context_finish(context, self, sts_facet_totals_unref, error);
 }
 
-StsShares *sts_shares_ref(StsShares *self) {
+StsFacetTotals *sts_facet_totals_ref(StsFacetTotals *self) {
   return g_atomic_rc_box_acquire(self);
 }
 
 static void clear(gpointer data) {
-  StsShares *self = data;
+  StsFacetTotals *self = data;
 
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
     g_clear_pointer(&self->lists[facet], g_array_unref);
   sts_selection_unref(self->selection);
 }
 
-void sts_shares_unref(StsShares *self) {
+void sts_facet_totals_unref(StsFacetTotals *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
-StsShare sts_shares_find(const StsShares *self, StsFacet facet, guint32 value) {
+StsFacetTotal sts_facet_totals_find(const StsFacetTotals *self, StsFacet facet, guint32 value) {
   for (guint i = 0; i < self->lists[facet]->len; i++)
-    if (g_array_index(self->lists[facet], StsShare, i).value == value)
-      return g_array_index(self->lists[facet], StsShare, i);
-  return (StsShare){.value = value};
+    if (g_array_index(self->lists[facet], StsFacetTotal, i).value == value)
+      return g_array_index(self->lists[facet], StsFacetTotal, i);
+  return (StsFacetTotal){.value = value};
 }
 
 typedef struct {
-  StsShares *shares;
+  StsFacetTotals *totals;
   StsFacet facet;
 } List;
 
 static void list_free(gpointer data) {
-  sts_shares_unref(((List *)data)->shares);
+  sts_facet_totals_unref(((List *)data)->totals);
   g_free(data);
 }
 
 static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
   const List *list = data;
-  const StsShare *share = &g_array_index(list->shares->lists[list->facet], StsShare, row);
+  const StsFacetTotal *share = &g_array_index(list->totals->lists[list->facet], StsFacetTotal, row);
   const StsValue cells[] = {
-      sts_facet_get_value(list->shares->selection->capture, list->facet, share->value),
+      sts_facet_get_value(list->totals->selection->capture, list->facet, share->value),
       sts_value(STS_VALUE_DURATION, share->time),
-      sts_value_percent(sts_percent(share->time, list->shares->whole[list->facet])),
+      sts_value_percent(sts_percent(share->time, list->totals->whole[list->facet])),
       sts_value(STS_VALUE_COUNT, share->count),
       sts_value(STS_VALUE_BYTES, share->bytes),
   };
@@ -368,8 +368,8 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
   return cells[column];
 }
 
-StsSheet *sts_shares_list(StsShares *self, StsFacet facet) {
-  const StsSheetColumn columns[] = {
+StsResultTable *sts_facet_totals_list(StsFacetTotals *self, StsFacet facet) {
+  const StsResultColumn columns[] = {
       {"path", sts_facets[facet].term.label, STS_VALUE_TEXT},
       {"time_ns", N_("Time"), STS_VALUE_DURATION},
       {"percent", N_("Share"), STS_VALUE_PERCENT},
@@ -377,14 +377,15 @@ StsSheet *sts_shares_list(StsShares *self, StsFacet facet) {
       {"bytes", N_("Bytes"), STS_VALUE_BYTES},
   };
 
-  return sts_sheet_new(self->selection->capture, columns,
-                       G_N_ELEMENTS(columns) - (facet == STS_FACET_FILE ? 0 : 2), self->lists[facet]->len,
-                       get_cell, g_memdup2(&(List){sts_shares_ref(self), facet}, sizeof(List)), list_free);
+  return sts_result_table_new(self->selection->capture, columns,
+                              G_N_ELEMENTS(columns) - (facet == STS_FACET_FILE ? 0 : 2),
+                              self->lists[facet]->len, get_cell,
+                              g_memdup2(&(List){sts_facet_totals_ref(self), facet}, sizeof(List)), list_free);
 }
 
-guint32 sts_shares_get_listed(const StsSheet *list, guint32 source_row) {
+guint32 sts_facet_totals_get_listed(const StsResultTable *list, guint32 source_row) {
   const List *source = list->source;
 
   g_assert(list->cell == get_cell);
-  return g_array_index(source->shares->lists[source->facet], StsShare, source_row).value;
+  return g_array_index(source->totals->lists[source->facet], StsFacetTotal, source_row).value;
 }

@@ -15,7 +15,7 @@ const StsTerm sts_measures[] = {
 enum { COLUMN_OPEN = 3 + 3 * STS_N_MEASURES, COLUMN_UNKNOWN };
 
 /* After the first three come three for each measure. */
-static const StsSheetColumn columns[] = {
+static const StsResultColumn columns[] = {
     {"name", N_("Span"), STS_VALUE_TEXT},
     {"count", N_("Count"), STS_VALUE_COUNT},
     {"total_ns", N_("Total"), STS_VALUE_DURATION},
@@ -33,7 +33,7 @@ static const StsSheetColumn columns[] = {
 };
 
 typedef struct {
-  const StsCapture *capture; /* the sheet holds it */
+  const StsCapture *capture; /* the table holds it */
   GArray *names;             /* StsSpanStats */
 } Source;
 
@@ -102,7 +102,7 @@ static int compare_totals(gconstpointer left, gconstpointer right) {
   return (a->total < b->total) - (a->total > b->total);
 }
 
-StsSheet *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, GError **error) {
+StsResultTable *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, GError **error) {
   const StsCapture *capture = selection->capture;
   g_autoptr(GArray) markers = sts_list_collect(selection, STS_ITEMS_MARKERS, context, error);
 
@@ -137,13 +137,14 @@ StsSheet *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, 
   g_array_sort(names, compare_totals);
 
   /* People see these two only where they have something to say. */
-  StsSheetColumn shown[G_N_ELEMENTS(columns)];
+  StsResultColumn shown[G_N_ELEMENTS(columns)];
   memcpy(shown, columns, sizeof columns);
   shown[COLUMN_OPEN].label = has_open ? columns[COLUMN_OPEN].label : NULL;
   shown[COLUMN_UNKNOWN].label = has_unknown ? columns[COLUMN_UNKNOWN].label : NULL;
-  StsSheet *sheet = sts_sheet_new(selection->capture, shown, G_N_ELEMENTS(shown), names->len, get_cell,
-                                  g_memdup2(&(Source){capture, names}, sizeof(Source)), source_free);
-  return sts_query_context_finish(context, sheet, sts_sheet_unref, error);
+  StsResultTable *table =
+      sts_result_table_new(selection->capture, shown, G_N_ELEMENTS(shown), names->len, get_cell,
+                           g_memdup2(&(Source){capture, names}, sizeof(Source)), source_free);
+  return sts_query_context_finish(context, table, sts_result_table_unref, error);
 }
 
 StsTime sts_span_stats_bound(const StsSpanStats *self, StsMeasure measure, guint percentile) {
@@ -156,8 +157,8 @@ StsTime sts_span_stats_bound(const StsSpanStats *self, StsMeasure measure, guint
   return sts_percentile(times, self->instances->len, percentile);
 }
 
-const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 source_row) {
-  g_assert(sheet->cell == get_cell);
+const StsSpanStats *sts_span_stats_get(const StsResultTable *table, guint32 source_row) {
+  g_assert(table->cell == get_cell);
 
-  return &g_array_index(((const Source *)sheet->source)->names, StsSpanStats, source_row);
+  return &g_array_index(((const Source *)table->source)->names, StsSpanStats, source_row);
 }

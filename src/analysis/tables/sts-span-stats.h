@@ -30,10 +30,10 @@ typedef struct {
 } StsSpanStats;
 
 /* A row for each name, the largest total first. */
-StsSheet *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, GError **error);
+StsResultTable *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, GError **error);
 
-/* Lives as long as @sheet. */
-const StsSpanStats *sts_span_stats_get(const StsSheet *sheet, guint32 source_row);
+/* Lives as long as @table. */
+const StsSpanStats *sts_span_stats_get(const StsResultTable *table, guint32 source_row);
 
 /* A percentile of @measure, if all of the unknown time were of that measure too. */
 StsTime sts_span_stats_bound(const StsSpanStats *self, StsMeasure measure, guint percentile);

@@ -1,11 +1,11 @@
-/* A summary as sheets: a tree of groups, a flat list of the innermost ones, and one group's items. */
+/* A summary as tables: a tree of groups, a flat list of the innermost ones, and one group's items. */
 #include <glib/gi18n.h>
 
 #include "sts-labels.h"
 #include "sts-list.h"
 #include "sts-summary.h"
 
-static const StsSheetColumn group_columns[] = {
+static const StsResultColumn group_columns[] = {
     [STS_SUMMARY_KEY] = {"key", N_("Group"), STS_VALUE_STACK},
     [STS_SUMMARY_COUNT] = {"count", N_("Count"), STS_VALUE_COUNT},
     [STS_SUMMARY_TOTAL] = {"time_ns", N_("Total"), STS_VALUE_DURATION},
@@ -66,14 +66,14 @@ static guint32 get_children(gconstpointer summary, guint32 row, guint32 *first) 
   return sts_summary_group(summary, row)->n_children;
 }
 
-StsSheet *sts_summary_list_groups(StsSummary *self) {
-  g_autoptr(StsSheet) all =
-      sts_sheet_new(self->selection->capture, group_columns, G_N_ELEMENTS(group_columns), self->groups->len,
-                    get_cell, sts_summary_ref(self), (GDestroyNotify)sts_summary_unref);
+StsResultTable *sts_summary_list_groups(StsSummary *self) {
+  g_autoptr(StsResultTable) all = sts_result_table_new(
+      self->selection->capture, group_columns, G_N_ELEMENTS(group_columns), self->groups->len, get_cell,
+      sts_summary_ref(self), (GDestroyNotify)sts_summary_unref);
 
   all->label = label_cell;
   all->children = get_children;
-  return sts_sheet_list_children(all, 0);
+  return sts_result_table_list_children(all, 0);
 }
 
 typedef struct {
@@ -102,8 +102,8 @@ static StsValue get_flat_cell(gconstpointer data, guint32 row, guint column) {
   return sts_summary_group(flat->summary, index)->key;
 }
 
-StsSheet *sts_summary_flatten(StsSummary *self) {
-  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsSheetColumn));
+StsResultTable *sts_summary_flatten(StsSummary *self) {
+  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsResultColumn));
   Flat *flat = g_new(Flat, 1);
 
   *flat = (Flat){sts_summary_ref(self), self->elements->len == 0, g_new0(guint32, self->groups->len)};
@@ -116,15 +116,15 @@ StsSheet *sts_summary_flatten(StsSummary *self) {
   for (guint i = 0; i < self->dimensions->len; i++) {
     const StsField *field = g_ptr_array_index(self->dimensions, i);
     g_array_append_vals(
-        columns, &(StsSheetColumn){field->dimension.name, field->dimension.label, field->column.type}, 1);
+        columns, &(StsResultColumn){field->dimension.name, field->dimension.label, field->column.type}, 1);
   }
   g_array_append_vals(columns, &group_columns[STS_SUMMARY_COUNT], STS_SUMMARY_READIER - STS_SUMMARY_COUNT);
-  return sts_sheet_new(self->selection->capture, (StsSheetColumn *)columns->data, columns->len,
-                       self->groups->len - flat->first_leaf, get_flat_cell, flat, flat_free);
+  return sts_result_table_new(self->selection->capture, (StsResultColumn *)columns->data, columns->len,
+                              self->groups->len - flat->first_leaf, get_flat_cell, flat, flat_free);
 }
 
-StsSheet *sts_summary_list_instances(const StsSummary *self, guint32 index, StsQueryContext *context,
-                                     GError **error) {
+StsResultTable *sts_summary_list_instances(const StsSummary *self, guint32 index, StsQueryContext *context,
+                                           GError **error) {
   const StsGroup *group = sts_summary_group(self, index);
   GArray *elements = g_array_sized_new(FALSE, FALSE, sizeof(StsElement), group->count);
 

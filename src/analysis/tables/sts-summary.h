@@ -41,7 +41,7 @@ static inline const StsGroup *sts_summary_group(const StsSummary *self, guint32 
 }
 
 /* The outermost groups, as a tree whose source rows index the groups. */
-StsSheet *sts_summary_list_groups(StsSummary *self);
+StsResultTable *sts_summary_list_groups(StsSummary *self);
 
 /* Its columns. */
 enum {
@@ -55,10 +55,10 @@ enum {
 };
 
 /* A row for each innermost group: its keys, then its figures. */
-StsSheet *sts_summary_flatten(StsSummary *self);
+StsResultTable *sts_summary_flatten(StsSummary *self);
 
 /* A list, as in sts-list.h, of a group's items. */
-StsSheet *sts_summary_list_instances(const StsSummary *self, guint32 index, StsQueryContext *context,
-                                     GError **error);
+StsResultTable *sts_summary_list_instances(const StsSummary *self, guint32 index, StsQueryContext *context,
+                                           GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsSummary, sts_summary_unref)

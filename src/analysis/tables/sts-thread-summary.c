@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-static const StsSheetColumn columns[] = {
+static const StsResultColumn columns[] = {
     {"thread", N_("Thread"), STS_VALUE_THREAD},
     {"execution_ns", N_("Execution"), STS_VALUE_DURATION},
     {"stalled_ns", N_("Stalled"), STS_VALUE_DURATION},
@@ -56,7 +56,7 @@ static int compare_execution(gconstpointer left, gconstpointer right) {
   return (a->sums.execution < b->sums.execution) - (a->sums.execution > b->sums.execution);
 }
 
-StsSheet *sts_thread_summary_new(StsSelection *selection, StsQueryContext *context, GError **error) {
+StsResultTable *sts_thread_summary_new(StsSelection *selection, StsQueryContext *context, GError **error) {
   StsCapture *capture = selection->capture;
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(StsThreadSummary));
   StsPass pass = sts_pass_begin(context, capture->threads->len, 1);
@@ -70,13 +70,13 @@ StsSheet *sts_thread_summary_new(StsSelection *selection, StsQueryContext *conte
     g_array_append_val(rows, summary);
   }
   g_array_sort(rows, compare_execution);
-  StsSheet *sheet = sts_sheet_new(capture, columns, G_N_ELEMENTS(columns), rows->len, get_cell, rows,
-                                  (GDestroyNotify)g_array_unref);
-  return sts_query_context_finish(context, sheet, sts_sheet_unref, error);
+  StsResultTable *table = sts_result_table_new(capture, columns, G_N_ELEMENTS(columns), rows->len, get_cell,
+                                               rows, (GDestroyNotify)g_array_unref);
+  return sts_query_context_finish(context, table, sts_result_table_unref, error);
 }
 
-const StsThreadSummary *sts_thread_summary_get(const StsSheet *sheet, guint32 source_row) {
-  g_assert(sheet->cell == get_cell);
+const StsThreadSummary *sts_thread_summary_get(const StsResultTable *table, guint32 source_row) {
+  g_assert(table->cell == get_cell);
 
-  return &g_array_index((const GArray *)sheet->source, StsThreadSummary, source_row);
+  return &g_array_index((const GArray *)table->source, StsThreadSummary, source_row);
 }

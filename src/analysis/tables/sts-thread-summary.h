@@ -12,7 +12,7 @@ typedef struct {
 } StsThreadSummary;
 
 /* A row for each thread with selected time, the one that ran most first. */
-StsSheet *sts_thread_summary_new(StsSelection *selection, StsQueryContext *context, GError **error);
+StsResultTable *sts_thread_summary_new(StsSelection *selection, StsQueryContext *context, GError **error);
 
-/* Lives as long as @sheet. */
-const StsThreadSummary *sts_thread_summary_get(const StsSheet *sheet, guint32 source_row);
+/* Lives as long as @table. */
+const StsThreadSummary *sts_thread_summary_get(const StsResultTable *table, guint32 source_row);

@@ -19,8 +19,8 @@ typedef struct {
   StsCapture *capture;
   StsRange range;
 
-  StsSheet *sheet;
-  StsSheetExportFunc prepare;
+  StsResultTable *table;
+  StsResultExportFunc prepare;
 
   StsScene scene; /* holds its lanes, overview and dimming */
   const StsPalette *palette;
@@ -38,7 +38,7 @@ static void clear_job(gpointer data) {
 
   g_clear_object(&job->file);
   g_clear_object(&job->capture);
-  g_clear_pointer(&job->sheet, sts_sheet_unref);
+  g_clear_pointer(&job->table, sts_result_table_unref);
   if (job->scene.lanes)
     sts_lanes_unref((StsLanes *)job->scene.lanes);
   if (job->scene.dimming)
@@ -109,7 +109,7 @@ void sts_save_capture(StsSession *session, StsRange range, GFile *file) {
 }
 
 typedef struct {
-  StsSheet *sheet;
+  StsResultTable *table;
   StsQueryContext *context;
   GError *error;
 } Csv;
@@ -123,31 +123,32 @@ static int write_csv(FILE *file, gpointer data) {
 
   if (!g_output_stream_write_all(stream, byte_order_mark, strlen(byte_order_mark), NULL, cancellable,
                                  &csv->error) ||
-      !sts_csv_write(csv->sheet, stream, csv->context, &csv->error))
+      !sts_csv_write(csv->table, stream, csv->context, &csv->error))
     return EIO;
-  return sts_mapping_has_changed(csv->sheet->capture->file) ? ESTALE : 0;
+  return sts_mapping_has_changed(csv->table->capture->file) ? ESTALE : 0;
 }
 
 /* A comparison is made of two captures. */
-static gboolean replace_with_csv(const char *path, const StsSheet *sheet, Csv *csv, GError **error) {
-  const StsCapture *second = sheet->second_capture ? sheet->second_capture : sheet->capture;
+static gboolean replace_with_csv(const char *path, const StsResultTable *table, Csv *csv, GError **error) {
+  const StsCapture *second = table->second_capture ? table->second_capture : table->capture;
   StsAudience audience =
-      sts_audience_intersect(sts_origin_get_audience(sheet->capture), sts_origin_get_audience(second));
+      sts_audience_intersect(sts_origin_get_audience(table->capture), sts_origin_get_audience(second));
 
-  return sts_origin_check_target(sheet->capture, path, error) &&
+  return sts_origin_check_target(table->capture, path, error) &&
          sts_origin_check_target(second, path, error) &&
          sts_replace_for(path, audience, write_csv, csv, error);
 }
 
-static void write_sheet(gpointer data, StsQueryContext *context, GError **error) {
+static void write_table(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
   const char *path = get_local_path(job);
-  g_autoptr(StsSheet) sheet = job->prepare ? job->prepare(job->sheet) : sts_sheet_ref(job->sheet);
-  Csv csv = {sheet, context};
+  g_autoptr(StsResultTable) table =
+      job->prepare ? job->prepare(job->table) : sts_result_table_ref(job->table);
+  Csv csv = {table, context};
 
-  if (path && replace_with_csv(path, job->sheet, &csv, &job->error))
+  if (path && replace_with_csv(path, job->table, &csv, &job->error))
     job->outcome =
-        g_strdup_printf(ngettext("Exported %'u row", "Exported %'u rows", sheet->n_rows), sheet->n_rows);
+        g_strdup_printf(ngettext("Exported %'u row", "Exported %'u rows", table->n_rows), table->n_rows);
   /* The stream's error has the cause, which it does not give as an errno. */
   if (csv.error) {
     g_autofree char *name = g_filename_display_name(path);
@@ -158,12 +159,12 @@ static void write_sheet(gpointer data, StsQueryContext *context, GError **error)
   }
 }
 
-void sts_save_sheet(StsSession *session, StsSheet *sheet, StsSheetExportFunc prepare, GFile *file) {
-  static const StsQueryType query = {write_sheet, finish_file,     clear_job,
+void sts_save_table(StsSession *session, StsResultTable *table, StsResultExportFunc prepare, GFile *file) {
+  static const StsQueryType query = {write_table, finish_file,     clear_job,
                                      sizeof(Job), N_("Exporting"), on_stopped};
 
-  sts_query_start_lasting(&query, session,
-                          &(Job){g_object_ref(file), .sheet = sts_sheet_ref(sheet), .prepare = prepare});
+  sts_query_start_lasting(
+      &query, session, &(Job){g_object_ref(file), .table = sts_result_table_ref(table), .prepare = prepare});
 }
 
 static void write_picture(gpointer data, StsQueryContext *context, GError **error) {

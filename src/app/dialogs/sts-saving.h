@@ -8,11 +8,11 @@
 /* @range is STS_ALL_TIME for the whole capture. */
 void sts_save_capture(StsSession *session, StsRange range, GFile *file);
 
-/* On a worker thread: a new reference to what is to be written of @sheet. */
-typedef StsSheet *(*StsSheetExportFunc)(StsSheet *sheet);
+/* On a worker thread: a new reference to what is to be written of @table. */
+typedef StsResultTable *(*StsResultExportFunc)(StsResultTable *table);
 
 /* @prepare can be NULL. */
-void sts_save_sheet(StsSession *session, StsSheet *sheet, StsSheetExportFunc prepare, GFile *file);
+void sts_save_table(StsSession *session, StsResultTable *table, StsResultExportFunc prepare, GFile *file);
 
 /* @scene is of the session as it is now. */
 void sts_save_picture(StsSession *session, const StsScene *scene, const StsPalette *palette, const char *font,

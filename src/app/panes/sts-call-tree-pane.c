@@ -6,7 +6,7 @@
 #include "sts-widgets.h"
 
 struct _StsCallTreePane {
-  StsTablePane table;
+  StsTablePane table_pane;
   GtkDropDown *source;
   GtkCheckButton *bottom_up, *system_frames;
   StsFlameView *graph;
@@ -14,8 +14,8 @@ struct _StsCallTreePane {
 
 G_DEFINE_FINAL_TYPE(StsCallTreePane, sts_call_tree_pane, STS_TYPE_TABLE_PANE)
 
-static StsSheet *make_tree(StsSelection *selection, gconstpointer options, StsQueryContext *context,
-                           GError **error) {
+static StsResultTable *make_tree(StsSelection *selection, gconstpointer options, StsQueryContext *context,
+                                 GError **error) {
   g_autoptr(StsCallTree) tree =
       sts_call_tree_new(selection, *(const StsTreeOptions *)options, context, error);
 
@@ -28,21 +28,21 @@ static void refresh(StsPane *pane, StsChange changes) {
                             gtk_check_button_get_active(self->bottom_up),
                             !gtk_check_button_get_active(self->system_frames)};
 
-  sts_table_pane_load(&self->table, make_tree, &options, sizeof options,
+  sts_table_pane_load(&self->table_pane, make_tree, &options, sizeof options,
                       options.source == STS_TREE_SAMPLES ? STS_ITEMS_SAMPLES : STS_ITEMS_STALLS);
 }
 
 /* While a new tree is being sorted, the view's rows are still the old one's. */
 static gboolean rows_are_current(StsCallTreePane *self) {
-  const StsSheet *sheet = sts_sheet_view_get_sheet(self->table.view);
+  const StsResultTable *table = sts_table_view_get_table(self->table_pane.view);
 
-  return sheet && sheet->source == sts_flame_view_get_tree(self->graph);
+  return table && table->source == sts_flame_view_get_tree(self->graph);
 }
 
 /* The function filter is about a stall's own stack, so a readier's function gives none. */
 static StsStringId get_selected_function(StsCallTreePane *self) {
   const StsCallTree *tree = sts_flame_view_get_tree(self->graph);
-  guint32 node = sts_sheet_view_get_selected(self->table.view);
+  guint32 node = sts_table_view_get_selected(self->table_pane.view);
 
   if (!rows_are_current(self) || node == STS_NO_ROW || tree->options.source == STS_TREE_READIERS)
     return STS_NO_STRING;
@@ -54,13 +54,13 @@ static void update_actions(StsCallTreePane *self) {
                                 get_selected_function(self) != STS_NO_STRING);
 }
 
-static void shown(StsTablePane *table, StsSheet *sheet) {
+static void shown(StsTablePane *table_pane, StsResultTable *table) {
   enum { N_OPEN_LEVELS = 6 };
-  StsCallTreePane *self = STS_CALL_TREE_PANE(table);
-  StsCallTree *tree = sheet ? sheet->source : NULL;
+  StsCallTreePane *self = STS_CALL_TREE_PANE(table_pane);
+  StsCallTree *tree = table ? table->source : NULL;
 
   sts_flame_view_show(self->graph, tree, NULL);
-  sts_sheet_view_expand_first(table->view, !tree || tree->options.bottom_up ? 0 : N_OPEN_LEVELS);
+  sts_table_view_expand_first(table_pane->view, !tree || tree->options.bottom_up ? 0 : N_OPEN_LEVELS);
   update_actions(self);
 }
 
@@ -77,7 +77,7 @@ static void on_node_selected(StsCallTreePane *self, guint32 node) {
     return;
   for (; node != 0; node = sts_call_tree_node(sts_flame_view_get_tree(self->graph), node)->parent)
     g_array_prepend_val(path, node);
-  sts_sheet_view_select_path(self->table.view, (guint32 *)path->data, path->len);
+  sts_table_view_select_path(self->table_pane.view, (guint32 *)path->data, path->len);
   update_actions(self);
 }
 
@@ -85,7 +85,7 @@ static void filter_by_selected(StsCallTreePane *self) {
   StsStringId function = get_selected_function(self);
 
   if (function != STS_NO_STRING)
-    sts_session_choose_value(self->table.pane.session, STS_FACET_FUNCTION, function);
+    sts_session_choose_value(self->table_pane.pane.session, STS_FACET_FUNCTION, function);
 }
 
 static void on_filter(GtkWidget *widget, const char *action, GVariant *parameter) {

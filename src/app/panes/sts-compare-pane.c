@@ -16,13 +16,13 @@ typedef struct {
   StsTopic topic;
   StsComparedSide own_side;
 
-  StsSheet *changes;
+  StsResultTable *changes;
   StsCallTree *tree; /* of the stalls after, for STS_TOPIC_STACKS */
   gint64 *before;    /* for each of its nodes */
 } Job;
 
 struct _StsComparePane {
-  StsTablePane table;
+  StsTablePane table_pane;
   GtkStack *pages;
   GtkDropDown *topic;
   GtkToggleButton *swap;
@@ -42,7 +42,7 @@ static void clear_job(gpointer data) {
   g_clear_object(&job->other);
   g_clear_pointer(&job->own_filter, sts_filter_free);
   g_clear_pointer(&job->other_filter, sts_filter_free);
-  g_clear_pointer(&job->changes, sts_sheet_unref);
+  g_clear_pointer(&job->changes, sts_result_table_unref);
   g_clear_pointer(&job->tree, sts_call_tree_unref);
   g_clear_pointer(&job->before, g_free);
 }
@@ -64,7 +64,7 @@ static void run_job(gpointer data, StsQueryContext *context, GError **error) {
     job->before = sts_compare_trees(job->tree, earlier);
 }
 
-static void show_graph(StsTablePane *table, StsSheet *changes) {
+static void show_graph(StsTablePane *table, StsResultTable *changes) {
   StsComparePane *self = STS_COMPARE_PANE(table);
   StsCallTree *tree = changes ? self->shown.tree : NULL;
 
@@ -79,9 +79,9 @@ static void finish_job(gpointer owner, gpointer data) {
 
   self->shown = *(Job *)data;
   *(Job *)data = old;
-  sts_sheet_view_show(self->table.view, self->shown.changes,
+  sts_table_view_show(self->table_pane.view, self->shown.changes,
                       _("Neither capture has any of these under the filters."));
-  show_graph(&self->table, self->shown.changes);
+  show_graph(&self->table_pane, self->shown.changes);
 }
 
 static StsSession *get_other_session(StsComparePane *self) {
@@ -95,15 +95,15 @@ static void forget_other(StsComparePane *self) {
   if (self->other)
     g_signal_handlers_disconnect_by_data(self->other, self);
   g_clear_weak_pointer(&self->other);
-  sts_query_cancel(&self->table.pane.query);
+  sts_query_cancel(&self->table_pane.pane.query);
   clear_job(&self->asked);
   clear_job(&self->shown);
 }
 
 static void on_other_closed(StsComparePane *self) {
   forget_other(self);
-  sts_sheet_view_show_message(self->table.view, "", NULL, NULL);
-  show_graph(&self->table, NULL);
+  sts_table_view_show_message(self->table_pane.view, "", NULL, NULL);
+  show_graph(&self->table_pane, NULL);
   sts_pane_reload(STS_PANE(self));
 }
 
@@ -147,7 +147,7 @@ static StsComparedSide get_own_side(StsComparePane *self) {
 }
 
 static Job ask(StsComparePane *self, const StsSession *other) {
-  const StsSession *own = self->table.pane.session;
+  const StsSession *own = self->table_pane.pane.session;
   Job job = {g_object_ref(own->capture),
              g_object_ref(other->capture),
              sts_filter_copy(own->place.filter),
@@ -194,12 +194,12 @@ static void retry(StsTablePane *table) {
   sts_pane_reload(&table->pane);
 }
 
-/* While a new sheet is made or sorted, the view's rows are still the old one's. */
+/* While a new table is made or sorted, the view's rows are still the old one's. */
 static gboolean rows_are_current(StsComparePane *self) {
   const StsSession *other = get_other_session(self);
 
   return other && other->capture == self->shown.other &&
-         sts_sheet_view_get_sheet(self->table.view) == self->shown.changes;
+         sts_table_view_get_table(self->table_pane.view) == self->shown.changes;
 }
 
 static void show_longest(StsComparePane *self, StsSession *session, guint32 row, StsComparedSide side) {
@@ -216,12 +216,12 @@ static void on_row_selected(StsComparePane *self, guint32 row) {
     return;
   show_longest(self, get_other_session(self), row,
                self->shown.own_side == STS_BEFORE ? STS_AFTER : STS_BEFORE);
-  show_longest(self, self->table.pane.session, row, self->shown.own_side);
+  show_longest(self, self->table_pane.pane.session, row, self->shown.own_side);
 }
 
 /* From a span's name to the causes of its change. */
 static void on_row_activated(StsComparePane *self, guint32 row) {
-  StsSession *session = self->table.pane.session;
+  StsSession *session = self->table_pane.pane.session;
 
   if (!rows_are_current(self) || self->shown.topic != STS_TOPIC_SPANS)
     return;

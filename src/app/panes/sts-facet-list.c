@@ -28,13 +28,13 @@ static gboolean is_chosen(const StsFacetList *self, guint32 value) {
   return value == STS_NO_VALUE ? !filter->values[self->facet] : sts_filter_has(filter, self->facet, value);
 }
 
-static void show_share(StsFacetList *self, Row *row, StsShare share) {
-  const StsShares *shares = sts_session_get_shares(self->pane.session, self->facet);
+static void show_share(StsFacetList *self, Row *row, StsFacetTotal share) {
+  const StsFacetTotals *totals = sts_session_get_facet_totals(self->pane.session, self->facet);
   g_autofree char *name = share.value == STS_NO_VALUE
                               ? g_strdup(_("Not Selected"))
-                              : sts_facet_label_value(shares->selection->capture, self->facet, share.value);
+                              : sts_facet_label_value(totals->selection->capture, self->facet, share.value);
   g_autofree char *time = sts_format_duration(share.time);
-  g_autofree char *percent = sts_label_percent(sts_percent(share.time, shares->whole[self->facet]));
+  g_autofree char *percent = sts_label_percent(sts_percent(share.time, totals->whole[self->facet]));
 
   row->value = share.value;
   gtk_label_set_text(GTK_LABEL(row->name), name);
@@ -57,17 +57,17 @@ static gboolean comes_first(const StsFacetList *self, guint32 value) {
 }
 
 /* The largest shares, with room kept for chosen values further down. */
-static GArray *pick_shares(StsFacetList *self) {
-  const StsShares *shares = sts_session_get_shares(self->pane.session, self->facet);
-  const GArray *all = shares->lists[self->facet],
+static GArray *pick_totals(StsFacetList *self) {
+  const StsFacetTotals *totals = sts_session_get_facet_totals(self->pane.session, self->facet);
+  const GArray *all = totals->lists[self->facet],
                *chosen = self->pane.session->place.filter->values[self->facet];
-  GArray *picked = g_array_new(FALSE, FALSE, sizeof(StsShare));
+  GArray *picked = g_array_new(FALSE, FALSE, sizeof(StsFacetTotal));
   guint n_reserved = chosen ? MIN(chosen->len, self->n_rows / 2) : 0;
 
   if (self->facet == STS_FACET_FILE_IO || self->facet == STS_FACET_DIRECTION) {
-    StsShare total = {STS_NO_VALUE};
+    StsFacetTotal total = {STS_NO_VALUE};
     for (guint32 value = 0; value < MIN(self->n_rows, STS_N_DIRECTIONS); value++) {
-      StsShare share = sts_shares_find(shares, self->facet, value);
+      StsFacetTotal share = sts_facet_totals_find(totals, self->facet, value);
       total.time += share.time;
       g_array_append_val(picked, share);
     }
@@ -75,7 +75,7 @@ static GArray *pick_shares(StsFacetList *self) {
   }
   for (int first = TRUE; first >= FALSE; first--) {
     for (guint i = 0; i < all->len && picked->len < self->n_rows; i++) {
-      const StsShare *share = &g_array_index(all, StsShare, i);
+      const StsFacetTotal *share = &g_array_index(all, StsFacetTotal, i);
       if (comes_first(self, share->value) != first)
         continue;
       gboolean chosen_one = is_chosen(self, share->value);
@@ -90,24 +90,24 @@ static GArray *pick_shares(StsFacetList *self) {
 static void refresh(StsPane *pane, StsChange changes) {
   StsFacetList *self = STS_FACET_LIST(pane);
 
-  if (changes & STS_CHANGE_SHARES) {
-    const StsShares *all = sts_session_get_shares(pane->session, self->facet);
-    g_autoptr(GArray) shares = all ? pick_shares(self) : g_array_new(FALSE, FALSE, sizeof(StsShare));
+  if (changes & STS_CHANGE_FACET_TOTALS) {
+    const StsFacetTotals *all = sts_session_get_facet_totals(pane->session, self->facet);
+    g_autoptr(GArray) totals = all ? pick_totals(self) : g_array_new(FALSE, FALSE, sizeof(StsFacetTotal));
     guint n_values = all ? all->lists[self->facet]->len : 0;
     g_autofree char *more = g_strdup_printf(_("Show All %'u…"), n_values);
 
     for (guint i = 0; i < self->n_rows; i++) {
-      gtk_widget_set_visible(self->rows[i].box, i < shares->len);
-      if (i < shares->len)
-        show_share(self, &self->rows[i], g_array_index(shares, StsShare, i));
+      gtk_widget_set_visible(self->rows[i].box, i < totals->len);
+      if (i < totals->len)
+        show_share(self, &self->rows[i], g_array_index(totals, StsFacetTotal, i));
     }
-    gtk_widget_set_visible(self->resume, !all && pane->session->shares_stopped);
+    gtk_widget_set_visible(self->resume, !all && pane->session->totals_stopped);
     gtk_button_set_label(GTK_BUTTON(self->more),
                          self->facet == STS_FACET_FILE ? _("Open File I/O Window…") : more);
     gtk_widget_set_visible(self->more,
-                           n_values > shares->len || (self->facet == STS_FACET_FILE && n_values > 0));
+                           n_values > totals->len || (self->facet == STS_FACET_FILE && n_values > 0));
     gtk_label_set_text(GTK_LABEL(self->none), all ? _("None in the selection") : "…");
-    gtk_widget_set_visible(self->none, shares->len == 0 && !gtk_widget_get_visible(self->resume));
+    gtk_widget_set_visible(self->none, totals->len == 0 && !gtk_widget_get_visible(self->resume));
   }
   self->refreshing = TRUE;
   for (guint i = 0; i < self->n_rows; i++)
@@ -147,7 +147,7 @@ static void on_more(StsFacetList *self) {
 }
 
 static void on_resume(StsFacetList *self) {
-  sts_session_query_shares(self->pane.session);
+  sts_session_query_facet_totals(self->pane.session);
 }
 
 static void show_if_behind(StsFacetList *self) {
@@ -215,7 +215,7 @@ static void sts_facet_list_finalize(GObject *object) {
 
 static void sts_facet_list_class_init(StsFacetListClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = sts_facet_list_finalize;
-  STS_PANE_CLASS(klass)->watches = STS_CHANGE_FILTER | STS_CHANGE_SHARES;
+  STS_PANE_CLASS(klass)->watches = STS_CHANGE_FILTER | STS_CHANGE_FACET_TOTALS;
   STS_PANE_CLASS(klass)->refresh = refresh;
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(klass), "facetlist");
 }

@@ -55,19 +55,19 @@ static void show_chips(StsFilterBar *self) {
 }
 
 static void show_legend(StsFilterBar *self) {
-  const StsShares *shares = sts_session_get_shares(self->pane.session, STS_FACET_CATEGORY);
+  const StsFacetTotals *totals = sts_session_get_facet_totals(self->pane.session, STS_FACET_CATEGORY);
 
   for (StsCategory category = 0; category <= STS_N_CATEGORIES; category++) {
     const LegendEntry *entry = &self->legend[category];
-    StsTime time = shares ? sts_shares_find(shares, STS_FACET_CATEGORY, category).time : 0;
+    StsTime time = totals ? sts_facet_totals_find(totals, STS_FACET_CATEGORY, category).time : 0;
     gboolean chosen = sts_filter_has(self->pane.session->place.filter, STS_FACET_CATEGORY, category);
-    double percent = shares ? sts_percent(time, shares->whole[STS_FACET_CATEGORY]) : 0;
+    double percent = totals ? sts_percent(time, totals->whole[STS_FACET_CATEGORY]) : 0;
     g_autofree char *share = percent < 1 && time > 0 ? g_strdup("<1%") : g_strdup_printf("%.0f%%", percent);
     g_autofree char *duration = sts_format_duration(time);
     g_autofree char *tooltip = g_strdup_printf(_("%s: %s of the selected thread time\nClick to filter"),
                                                sts_term_label(&sts_categories[category]), duration);
 
-    gtk_label_set_text(GTK_LABEL(entry->percent), shares ? share : "");
+    gtk_label_set_text(GTK_LABEL(entry->percent), totals ? share : "");
     sts_set_tooltip(entry->button, tooltip);
     gtk_widget_set_visible(entry->button, time > 0 || chosen);
     gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(entry->button), chosen);
@@ -107,7 +107,7 @@ static GtkWidget *make_legend_entry(StsFilterBar *self, StsCategory category) {
 }
 
 static void sts_filter_bar_class_init(StsFilterBarClass *klass) {
-  STS_PANE_CLASS(klass)->watches = STS_CHANGE_FILTER | STS_CHANGE_SHARES;
+  STS_PANE_CLASS(klass)->watches = STS_CHANGE_FILTER | STS_CHANGE_FACET_TOTALS;
   STS_PANE_CLASS(klass)->refresh = refresh;
   gtk_widget_class_install_action(GTK_WIDGET_CLASS(klass), "bar.remove", "u", on_remove);
   gtk_widget_class_set_css_name(GTK_WIDGET_CLASS(klass), "filterbar");

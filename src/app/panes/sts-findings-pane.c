@@ -6,7 +6,7 @@
 #include "sts-widgets.h"
 
 struct _StsFindingsPane {
-  StsTablePane table;
+  StsTablePane table_pane;
   GtkWidget *footer, *samples;
   GtkLabel *advice;
 
@@ -17,7 +17,7 @@ struct _StsFindingsPane {
 
 G_DEFINE_FINAL_TYPE(StsFindingsPane, sts_findings_pane, STS_TYPE_TABLE_PANE)
 
-static void advise(StsFindingsPane *self, const StsSheet *findings, guint32 row) {
+static void advise(StsFindingsPane *self, const StsResultTable *findings, guint32 row) {
   const StsFinding *finding = sts_findings_get(findings, row);
   g_autofree char *text = g_strdup_printf("%s. %s", sts_findings_get_evidence(findings, row),
                                           sts_finding_get_next_step(finding->kind));
@@ -30,7 +30,7 @@ static void advise(StsFindingsPane *self, const StsSheet *findings, guint32 row)
 typedef struct {
   StsCapture *capture;
   guint32 target;
-  StsSheet *findings;
+  StsResultTable *findings;
 } Job;
 
 static void run_job(gpointer data, StsQueryContext *context, GError **error) {
@@ -42,8 +42,8 @@ static void run_job(gpointer data, StsQueryContext *context, GError **error) {
     job->findings = sts_findings_new(selection, job->target, context, error);
 }
 
-static void shown(StsTablePane *table, StsSheet *sheet) {
-  gtk_widget_set_visible(STS_FINDINGS_PANE(table)->footer, sheet && sheet->n_rows > 0);
+static void shown(StsTablePane *table_pane, StsResultTable *table) {
+  gtk_widget_set_visible(STS_FINDINGS_PANE(table_pane)->footer, table && table->n_rows > 0);
 }
 
 static void set_title(StsFindingsPane *self, const char *title) {
@@ -54,12 +54,12 @@ static void set_title(StsFindingsPane *self, const char *title) {
 
 static void finish_job(gpointer owner, gpointer data) {
   StsFindingsPane *self = owner;
-  StsSheet *findings = ((Job *)data)->findings;
+  StsResultTable *findings = ((Job *)data)->findings;
   g_autofree char *title = g_strdup_printf(_("Findings (%u)"), findings->n_rows);
 
   set_title(self, title);
-  sts_sheet_view_show(self->table.view, findings, sts_findings_explain_empty(findings->capture));
-  shown(&self->table, findings);
+  sts_table_view_show(self->table_pane.view, findings, sts_findings_explain_empty(findings->capture));
+  shown(&self->table_pane, findings);
   if (findings->n_rows > 0)
     advise(self, findings, 0);
 }
@@ -68,25 +68,25 @@ static void clear_job(gpointer data) {
   Job *job = data;
 
   g_object_unref(job->capture);
-  g_clear_pointer(&job->findings, sts_sheet_unref);
+  g_clear_pointer(&job->findings, sts_result_table_unref);
 }
 
 void sts_findings_pane_update(StsFindingsPane *self) {
   static const StsQueryType findings_query = {
       run_job, finish_job, clear_job, sizeof(Job), N_("Looking for findings"), sts_table_pane_show_stopped};
-  const StsSession *session = self->table.pane.session;
+  const StsSession *session = self->table_pane.pane.session;
 
   if (self->has_searched && self->target == session->lanes->target)
     return;
   if (session->capture->counts.events > STS_MAX_UNASKED_EVENTS && !gtk_widget_get_mapped(GTK_WIDGET(self))) {
     set_title(self, _("Findings"));
     self->has_searched = FALSE;
-    sts_query_cancel(&self->table.pane.query);
+    sts_query_cancel(&self->table_pane.pane.query);
     return;
   }
   self->has_searched = TRUE;
   self->target = session->lanes->target;
-  sts_query_start(&self->table.pane.query, &findings_query, self,
+  sts_query_start(&self->table_pane.pane.query, &findings_query, self,
                   &(Job){g_object_ref(session->capture), self->target});
 }
 
@@ -100,8 +100,8 @@ static void retry(StsTablePane *table) {
 }
 
 static void on_row_selected(StsFindingsPane *self, guint32 row) {
-  advise(self, sts_sheet_view_get_sheet(self->table.view), row);
-  sts_session_go_to(self->table.pane.session, self->advised);
+  advise(self, sts_table_view_get_table(self->table_pane.view), row);
+  sts_session_go_to(self->table_pane.pane.session, self->advised);
 }
 
 static void on_row_activated(StsFindingsPane *self, guint32 row) {
@@ -110,7 +110,7 @@ static void on_row_activated(StsFindingsPane *self, guint32 row) {
 }
 
 static void on_samples(StsFindingsPane *self) {
-  StsSession *session = self->table.pane.session;
+  StsSession *session = self->table_pane.pane.session;
 
   sts_session_choose_range(session, STS_ALL_TIME);
   sts_session_go_to(session, self->advised);

@@ -39,20 +39,20 @@ void sts_pane_bind_all(GtkWidget *widget, StsSession *session) {
   on_changed(STS_PANE(widget), ~(StsChange)0);
 }
 
-static void want_shares(StsPane *self, int change) {
+static void want_totals(StsPane *self, int change) {
   if (self->session)
-    sts_session_want_shares(self->session, self->facets, change);
+    sts_session_want_facet_totals(self->session, self->facets, change);
 }
 
 static void sts_pane_map(GtkWidget *widget) {
   GTK_WIDGET_CLASS(sts_pane_parent_class)->map(widget);
-  want_shares(STS_PANE(widget), 1);
+  want_totals(STS_PANE(widget), 1);
   catch_up(STS_PANE(widget));
 }
 
 static void sts_pane_unmap(GtkWidget *widget) {
   GTK_WIDGET_CLASS(sts_pane_parent_class)->unmap(widget);
-  want_shares(STS_PANE(widget), -1);
+  want_totals(STS_PANE(widget), -1);
 }
 
 static void sts_pane_dispose(GObject *object) {

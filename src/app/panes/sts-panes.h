@@ -23,7 +23,7 @@ G_DECLARE_FINAL_TYPE(StsFiltersPane, sts_filters_pane, STS, FILTERS_PANE, StsPan
 G_DECLARE_FINAL_TYPE(StsRangeDetails, sts_range_details, STS, RANGE_DETAILS, StsTablePane)
 
 /* Shows a list, as in sts-list.h, until the selection changes or the user dismisses it. */
-void sts_range_details_show_instances(StsRangeDetails *self, StsSheet *list, StsItemType type,
+void sts_range_details_show_instances(StsRangeDetails *self, StsResultTable *list, StsItemType type,
                                       const char *title);
 
 #define STS_TYPE_RANGE_SUMMARY (sts_range_summary_get_type())

@@ -7,7 +7,7 @@
 #include "sts-widgets.h"
 
 struct _StsRangeDetails {
-  StsTablePane table;
+  StsTablePane table_pane;
   GtkDropDown *type;
   GtkMenuButton *cores_button, *threads_button;
   GtkWidget *instances_chip;
@@ -17,8 +17,8 @@ struct _StsRangeDetails {
 
 G_DEFINE_FINAL_TYPE(StsRangeDetails, sts_range_details, STS_TYPE_TABLE_PANE)
 
-static StsSheet *make_list(StsSelection *selection, gconstpointer type, StsQueryContext *context,
-                           GError **error) {
+static StsResultTable *make_list(StsSelection *selection, gconstpointer type, StsQueryContext *context,
+                                 GError **error) {
   return sts_list_new(selection, *(const StsItemType *)type, context, error);
 }
 
@@ -48,10 +48,10 @@ static void refresh(StsPane *pane, StsChange changes) {
   label_selector(self->threads_button, _("Threads"), filter->values[STS_FACET_THREAD]);
   gtk_widget_set_visible(self->instances_chip, FALSE);
   if (self->insists || !is_too_long(pane->session->selection, type))
-    sts_table_pane_load(&self->table, make_list, &type, sizeof type, type);
+    sts_table_pane_load(&self->table_pane, make_list, &type, sizeof type, type);
   else
     sts_table_pane_offer(
-        &self->table,
+        &self->table_pane,
         _("This range has many millions of rows, which take a while to list. Zoom in, or choose a thread."),
         _("List Them All"));
   self->insists = FALSE;
@@ -62,36 +62,36 @@ static void retry(StsTablePane *table) {
   sts_pane_reload(&table->pane);
 }
 
-static void shown(StsTablePane *table, StsSheet *sheet) {
+static void shown(StsTablePane *table_pane, StsResultTable *table) {
   g_autofree char *text =
-      sheet ? g_strdup_printf(ngettext("%'u row", "%'u rows", sheet->n_rows), sheet->n_rows) : g_strdup("");
+      table ? g_strdup_printf(ngettext("%'u row", "%'u rows", table->n_rows), table->n_rows) : g_strdup("");
 
-  gtk_label_set_text(STS_RANGE_DETAILS(table)->count, text);
+  gtk_label_set_text(STS_RANGE_DETAILS(table_pane)->count, text);
 }
 
-void sts_range_details_show_instances(StsRangeDetails *self, StsSheet *list, StsItemType type,
+void sts_range_details_show_instances(StsRangeDetails *self, StsResultTable *list, StsItemType type,
                                       const char *title) {
-  StsSession *session = self->table.pane.session;
+  StsSession *session = self->table_pane.pane.session;
 
   /* Otherwise zooming to an instance would change the range, and the list with it. */
   if (!sts_filter_has_range(session->place.filter))
     sts_session_choose_range(session, session->selection->filter->range);
   gtk_drop_down_set_selected(self->type, type);
-  sts_query_cancel(&self->table.loading);
+  sts_query_cancel(&self->table_pane.loading);
   gtk_label_set_text(self->instances_label, title);
   gtk_widget_set_visible(self->instances_chip, TRUE);
-  sts_sheet_view_show(self->table.view, list, NULL);
-  shown(&self->table, list);
+  sts_table_view_show(self->table_pane.view, list, NULL);
+  shown(&self->table_pane, list);
 }
 
 static void on_row_selected(StsRangeDetails *self, guint32 row) {
-  sts_session_show_row(self->table.pane.session,
-                       sts_list_get_element(sts_sheet_view_get_sheet(self->table.view), row));
+  sts_session_show_row(self->table_pane.pane.session,
+                       sts_list_get_element(sts_table_view_get_table(self->table_pane.view), row));
 }
 
 static void on_row_activated(StsRangeDetails *self, guint32 row) {
-  sts_session_zoom_to_row(self->table.pane.session,
-                          sts_list_get_element(sts_sheet_view_get_sheet(self->table.view), row));
+  sts_session_zoom_to_row(self->table_pane.pane.session,
+                          sts_list_get_element(sts_table_view_get_table(self->table_pane.view), row));
 }
 
 /* Starts with the first type that the capture has any of. */
@@ -99,7 +99,7 @@ static void sts_range_details_realize(GtkWidget *widget) {
   StsRangeDetails *self = STS_RANGE_DETAILS(widget);
 
   GTK_WIDGET_CLASS(sts_range_details_parent_class)->realize(widget);
-  gtk_drop_down_set_selected(self->type, sts_list_find_recorded(self->table.pane.session->capture));
+  gtk_drop_down_set_selected(self->type, sts_list_find_recorded(self->table_pane.pane.session->capture));
 }
 
 static void sts_range_details_class_init(StsRangeDetailsClass *klass) {

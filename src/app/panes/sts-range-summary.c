@@ -16,7 +16,7 @@ typedef struct {
 } Grouping;
 
 struct _StsRangeSummary {
-  StsTablePane table;
+  StsTablePane table_pane;
   GtkDropDown *type;
   GtkBox *chips;
   GtkMenuButton *add_button;
@@ -27,8 +27,8 @@ struct _StsRangeSummary {
 
 G_DEFINE_FINAL_TYPE(StsRangeSummary, sts_range_summary, STS_TYPE_TABLE_PANE)
 
-static StsSheet *make_groups(StsSelection *selection, gconstpointer options, StsQueryContext *context,
-                             GError **error) {
+static StsResultTable *make_groups(StsSelection *selection, gconstpointer options, StsQueryContext *context,
+                                   GError **error) {
   const Grouping *grouping = options;
   g_autoptr(StsSummary) summary = sts_summary_new(selection, grouping->type, grouping->dimensions,
                                                   grouping->n_dimensions, context, error);
@@ -40,15 +40,16 @@ static void refresh(StsPane *pane, StsChange changes) {
   StsRangeSummary *self = STS_RANGE_SUMMARY(pane);
 
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "summary.instances", FALSE);
-  sts_table_pane_load(&self->table, make_groups, &self->grouping, sizeof self->grouping, self->grouping.type);
+  sts_table_pane_load(&self->table_pane, make_groups, &self->grouping, sizeof self->grouping,
+                      self->grouping.type);
 }
 
-static void shown(StsTablePane *table, StsSheet *sheet) {
-  if (sheet && sheet->n_rows == 1)
-    sts_sheet_view_expand_first(table->view, 1);
+static void shown(StsTablePane *table_pane, StsResultTable *table) {
+  if (table && table->n_rows == 1)
+    sts_table_view_expand_first(table_pane->view, 1);
 }
 
-static StsSheet *prepare_export(StsSheet *groups) {
+static StsResultTable *prepare_export(StsResultTable *groups) {
   return sts_summary_flatten(groups->source);
 }
 
@@ -78,7 +79,7 @@ static void show_grouping(StsRangeSummary *self) {
                             g_variant_new_string(field->dimension.name));
   gtk_menu_button_set_menu_model(self->add_button, G_MENU_MODEL(others));
   gtk_widget_set_sensitive(GTK_WIDGET(self->add_button), g_menu_model_get_n_items(G_MENU_MODEL(others)) > 0);
-  sts_pane_reload(&self->table.pane);
+  sts_pane_reload(&self->table_pane.pane);
 }
 
 /* @names are separated by commas. */
@@ -118,7 +119,7 @@ static void on_toggle(GtkWidget *widget, const char *action, GVariant *name) {
 }
 
 typedef struct {
-  StsSheet *groups, *list;
+  StsResultTable *groups, *list;
   guint32 group;
 } InstancesJob;
 
@@ -130,15 +131,15 @@ static void run_instances(gpointer data, StsQueryContext *context, GError **erro
 
 static void finish_instances(gpointer owner, gpointer data) {
   InstancesJob *job = data;
-  g_autofree char *title = sts_sheet_label(job->groups, job->group, STS_SUMMARY_KEY);
+  g_autofree char *title = sts_result_table_label(job->groups, job->group, STS_SUMMARY_KEY);
 
   g_signal_emit_by_name(STS_PANE(owner)->session, "instances", job->list,
                         ((StsSummary *)job->groups->source)->type, title);
 }
 
 static void clear_instances(gpointer data) {
-  sts_sheet_unref(((InstancesJob *)data)->groups);
-  g_clear_pointer(&((InstancesJob *)data)->list, sts_sheet_unref);
+  sts_result_table_unref(((InstancesJob *)data)->groups);
+  g_clear_pointer(&((InstancesJob *)data)->list, sts_result_table_unref);
 }
 
 static void on_row_activated(StsRangeSummary *self, guint32 group) {
@@ -149,8 +150,9 @@ static void on_row_activated(StsRangeSummary *self, guint32 group) {
                                                N_("Listing the instances"),
                                                sts_pane_explain_stop};
 
-  sts_query_start(&self->instances_query, &instances_query, self,
-                  &(InstancesJob){sts_sheet_ref(sts_sheet_view_get_sheet(self->table.view)), NULL, group});
+  sts_query_start(
+      &self->instances_query, &instances_query, self,
+      &(InstancesJob){sts_result_table_ref(sts_table_view_get_table(self->table_pane.view)), NULL, group});
 }
 
 static void on_row_selected(StsRangeSummary *self) {
@@ -158,7 +160,7 @@ static void on_row_selected(StsRangeSummary *self) {
 }
 
 static void on_instances(GtkWidget *widget, const char *action, GVariant *parameter) {
-  guint32 group = sts_sheet_view_get_selected(STS_TABLE_PANE(widget)->view);
+  guint32 group = sts_table_view_get_selected(STS_TABLE_PANE(widget)->view);
 
   if (group != STS_NO_ROW)
     on_row_activated(STS_RANGE_SUMMARY(widget), group);

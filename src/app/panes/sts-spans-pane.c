@@ -9,19 +9,19 @@
 #include "sts-widgets.h"
 
 struct _StsSpansPane {
-  StsTablePane table;
+  StsTablePane table_pane;
   GtkDropDown *measure;
   GtkLabel *title;
   GtkWidget *charts, *histogram, *plot;
 
-  StsSheet *sheet;
-  const StsSpanStats *stats; /* in that sheet; NULL if it is empty */
+  StsResultTable *table;
+  const StsSpanStats *stats; /* in that table; NULL if it is empty */
 };
 
 G_DEFINE_FINAL_TYPE(StsSpansPane, sts_spans_pane, STS_TYPE_TABLE_PANE)
 
-static StsSheet *make_stats(StsSelection *selection, gconstpointer options, StsQueryContext *context,
-                            GError **error) {
+static StsResultTable *make_stats(StsSelection *selection, gconstpointer options, StsQueryContext *context,
+                                  GError **error) {
   return sts_span_stats_new(selection, context, error);
 }
 
@@ -31,7 +31,7 @@ static const StsSpanInstance *get_instance(StsSpansPane *self, guint index) {
 
 /* The selected element's place among the charted instances, or -1. */
 static gint64 find_selected(StsSpansPane *self) {
-  StsElement selected = self->stats ? self->table.pane.session->place.element : STS_NO_ELEMENT;
+  StsElement selected = self->stats ? self->table_pane.pane.session->place.element : STS_NO_ELEMENT;
 
   for (guint i = 0; selected.kind == STS_ELEMENT_MARKER && i < self->stats->instances->len; i++)
     if (sts_element_equal(get_instance(self, i)->element, selected))
@@ -41,7 +41,7 @@ static gint64 find_selected(StsSpansPane *self) {
 
 static char *describe_instance(StsSpansPane *self, const StsSpanInstance *instance) {
   g_autofree char *value = sts_format_duration(instance->measures[gtk_drop_down_get_selected(self->measure)]);
-  g_autofree char *time = sts_label_time(self->sheet->capture, instance->start);
+  g_autofree char *time = sts_label_time(self->table->capture, instance->start);
 
   return g_strdup_printf(_("%s, at %s"), value, time);
 }
@@ -62,13 +62,13 @@ static void refresh(StsPane *pane, StsChange changes) {
   repaint(STS_SPANS_PANE(pane));
 }
 
-static void chart_row(StsSpansPane *self, StsSheet *sheet, guint32 row) {
-  sts_clear_later(&self->sheet, sts_sheet_unref);
-  self->sheet = sheet ? sts_sheet_ref(sheet) : NULL;
-  self->stats = sheet && row < sheet->n_rows ? sts_span_stats_get(sheet, row) : NULL;
+static void chart_row(StsSpansPane *self, StsResultTable *table, guint32 row) {
+  sts_clear_later(&self->table, sts_result_table_unref);
+  self->table = table ? sts_result_table_ref(table) : NULL;
+  self->stats = table && row < table->n_rows ? sts_span_stats_get(table, row) : NULL;
   gtk_widget_set_visible(self->charts, self->stats != NULL);
   if (self->stats) {
-    g_autofree char *name = sts_label_text(sts_capture_string(sheet->capture, self->stats->name));
+    g_autofree char *name = sts_label_text(sts_capture_string(table->capture, self->stats->name));
     gtk_label_set_text(self->title, name);
     gtk_widget_set_sensitive(GTK_WIDGET(self->measure), !self->stats->lacks_split);
     if (self->stats->lacks_split)
@@ -77,23 +77,23 @@ static void chart_row(StsSpansPane *self, StsSheet *sheet, guint32 row) {
   repaint(self);
 }
 
-/* Stays with the same name, if the new sheet has it. */
-static void shown(StsTablePane *table, StsSheet *sheet) {
-  StsSpansPane *self = STS_SPANS_PANE(table);
-  guint32 row = sheet ? sheet->n_rows : 0;
+/* Stays with the same name, if the new table has it. */
+static void shown(StsTablePane *table_pane, StsResultTable *table) {
+  StsSpansPane *self = STS_SPANS_PANE(table_pane);
+  guint32 row = table ? table->n_rows : 0;
 
   while (row > 0 &&
-         !(self->stats && row < sheet->n_rows && sts_span_stats_get(sheet, row)->name == self->stats->name))
+         !(self->stats && row < table->n_rows && sts_span_stats_get(table, row)->name == self->stats->name))
     row--;
-  chart_row(self, sheet, row);
+  chart_row(self, table, row);
 }
 
 static void on_row_selected(StsSpansPane *self, guint32 row) {
-  chart_row(self, sts_sheet_view_get_sheet(self->table.view), row);
+  chart_row(self, sts_table_view_get_table(self->table_pane.view), row);
 }
 
 static StsSpanChart get_chart(StsSpansPane *self, GtkWidget *area) {
-  const StsSession *session = self->table.pane.session;
+  const StsSession *session = self->table_pane.pane.session;
 
   return (StsSpanChart){session->capture,
                         self->stats,
@@ -112,13 +112,13 @@ static void on_paint(StsSpansPane *self, StsCanvas *canvas, GtkWidget *area) {
 
 /* A double click or Enter goes to the worst instance, as the topmost point does. */
 static void on_row_activated(StsSpansPane *self, guint32 row) {
-  const StsSpanStats *stats = sts_span_stats_get(sts_sheet_view_get_sheet(self->table.view), row);
+  const StsSpanStats *stats = sts_span_stats_get(sts_table_view_get_table(self->table_pane.view), row);
   const StsSpanInstance *instance = (const StsSpanInstance *)stats->instances->data;
   StsMeasure measure = gtk_drop_down_get_selected(self->measure);
 
   while (instance->measures[measure] < stats->max[measure])
     instance++;
-  sts_session_zoom_to_row(self->table.pane.session, instance->element);
+  sts_session_zoom_to_row(self->table_pane.pane.session, instance->element);
 }
 
 static char *label_band(const StsSpanChart *chart, StsRange values) {
@@ -130,9 +130,9 @@ static char *label_band(const StsSpanChart *chart, StsRange values) {
 
 /* Takes @elements. */
 static void list_band(StsSpansPane *self, GArray *elements, StsRange values) {
-  StsSession *session = self->table.pane.session;
+  StsSession *session = self->table_pane.pane.session;
   StsSpanChart chart = get_chart(self, self->histogram);
-  g_autoptr(StsSheet) list =
+  g_autoptr(StsResultTable) list =
       sts_list_new_for_elements(session->selection, STS_ITEMS_MARKERS, elements, NULL, NULL);
   g_autofree char *title = label_band(&chart, values);
 
@@ -158,7 +158,7 @@ static gboolean go_to_band(StsSpansPane *self, guint bin, gboolean lists) {
     greatest = greatest && greatest->measures[measure] >= value ? greatest : instance;
   }
   if (greatest)
-    sts_session_zoom_to_row(self->table.pane.session, greatest->element);
+    sts_session_zoom_to_row(self->table_pane.pane.session, greatest->element);
   if (lists && elements->len > 1)
     list_band(self, g_steal_pointer(&elements), values);
   return greatest != NULL;
@@ -181,7 +181,7 @@ static gboolean on_chart_key(StsSpansPane *self, guint key, guint code, GdkModif
   gint64 selected = find_selected(self);
   if (gtk_event_controller_get_widget(keys) == self->plot) {
     guint next = selected < 0 ? 0 : CLAMP(selected + direction, 0, self->stats->instances->len - 1);
-    sts_session_zoom_to_row(self->table.pane.session, get_instance(self, next)->element);
+    sts_session_zoom_to_row(self->table_pane.pane.session, get_instance(self, next)->element);
     return GDK_EVENT_STOP;
   }
   int bin = selected < 0
@@ -202,7 +202,7 @@ static void on_plot_pressed(StsSpansPane *self, int n_presses, double x, double 
   const StsSpanInstance *instance = sts_span_chart_pick_point(&chart, x, y);
 
   if (instance)
-    sts_session_zoom_to_row(self->table.pane.session, instance->element);
+    sts_session_zoom_to_row(self->table_pane.pane.session, instance->element);
 }
 
 static char *describe_bar(const StsSpanChart *chart, double x) {
@@ -235,7 +235,7 @@ static gboolean on_tooltip(StsSpansPane *self, int widget_x, int widget_y, gbool
 }
 
 static void sts_spans_pane_finalize(GObject *object) {
-  sts_clear_later(&STS_SPANS_PANE(object)->sheet, sts_sheet_unref);
+  sts_clear_later(&STS_SPANS_PANE(object)->table, sts_result_table_unref);
   G_OBJECT_CLASS(sts_spans_pane_parent_class)->finalize(object);
 }
 

@@ -14,19 +14,19 @@ static StsTablePaneClass *get_class(StsTablePane *self) {
 
 typedef struct {
   StsSelection *selection;
-  StsSheetMakerFunc make;
+  StsResultMakerFunc make;
   gpointer options;
   StsItemType items;
 
-  StsSheet *sheet;
+  StsResultTable *table;
   char *when_empty;
 } LoadJob;
 
 static void run_load(gpointer data, StsQueryContext *context, GError **error) {
   LoadJob *job = data;
 
-  job->sheet = job->make(job->selection, job->options, context, error);
-  if (job->sheet && job->sheet->n_rows == 0)
+  job->table = job->make(job->selection, job->options, context, error);
+  if (job->table && job->table->n_rows == 0)
     job->when_empty = sts_list_explain_empty(job->selection, job->items, context, error);
 }
 
@@ -34,21 +34,21 @@ static void finish_load(gpointer owner, gpointer data) {
   StsTablePane *self = owner;
   LoadJob *job = data;
 
-  sts_sheet_view_show(self->view, job->sheet, job->when_empty);
+  sts_table_view_show(self->view, job->table, job->when_empty);
   if (get_class(self)->shown)
-    get_class(self)->shown(self, job->sheet);
+    get_class(self)->shown(self, job->table);
 }
 
 static void clear_load(gpointer data) {
   LoadJob *job = data;
 
   sts_selection_unref(job->selection);
-  g_clear_pointer(&job->sheet, sts_sheet_unref);
+  g_clear_pointer(&job->table, sts_result_table_unref);
   g_free(job->options);
   g_free(job->when_empty);
 }
 
-void sts_table_pane_load(StsTablePane *self, StsSheetMakerFunc make, gconstpointer options,
+void sts_table_pane_load(StsTablePane *self, StsResultMakerFunc make, gconstpointer options,
                          gsize options_size, StsItemType items) {
   sts_query_start(&self->loading, &get_class(self)->loading, self,
                   &(LoadJob){sts_selection_ref(self->pane.session->selection), make,
@@ -57,7 +57,7 @@ void sts_table_pane_load(StsTablePane *self, StsSheetMakerFunc make, gconstpoint
 
 void sts_table_pane_offer(StsTablePane *self, const char *message, const char *button) {
   sts_query_cancel(&self->loading);
-  sts_sheet_view_show_message(self->view, message, button, "table.retry");
+  sts_table_view_show_message(self->view, message, button, "table.retry");
   if (get_class(self)->shown)
     get_class(self)->shown(self, NULL);
 }
@@ -73,30 +73,30 @@ static void reload(StsTablePane *self) {
 static void on_retry(GtkWidget *widget, const char *action, GVariant *parameter) {
   StsTablePane *self = STS_TABLE_PANE(widget);
 
-  sts_sheet_view_show_message(self->view, "", NULL, NULL);
+  sts_table_view_show_message(self->view, "", NULL, NULL);
   get_class(self)->retry(self);
 }
 
 static void show_if_behind(StsTablePane *self) {
   if (self->pane.session)
     sts_set_behind(GTK_WIDGET(self->view),
-                   sts_sheet_view_get_sheet(self->view) &&
+                   sts_table_view_get_table(self->view) &&
                        (sts_session_is_behind(self->pane.session, 0) || sts_query_is_slow(&self->loading) ||
-                        sts_query_is_slow(&self->pane.query) || sts_sheet_view_is_behind(self->view)));
+                        sts_query_is_slow(&self->pane.query) || sts_table_view_is_behind(self->view)));
 }
 
 static void export_to(gpointer owner, GFile *file) {
   StsTablePane *self = owner;
-  StsSheet *sheet = sts_sheet_view_get_sorted(self->view);
+  StsResultTable *table = sts_table_view_get_sorted(self->view);
 
-  if (sheet)
-    sts_save_sheet(self->pane.session, sheet, get_class(self)->prepare_export, file);
+  if (table)
+    sts_save_table(self->pane.session, table, get_class(self)->prepare_export, file);
   else
     sts_session_notify(self->pane.session, _("The table has nothing to export"));
 }
 
 static void on_export(GtkWidget *widget, const char *action, GVariant *parameter) {
-  if (sts_sheet_view_get_sheet(STS_TABLE_PANE(widget)->view))
+  if (sts_table_view_get_table(STS_TABLE_PANE(widget)->view))
     sts_choose_file(widget, GTK_FILE_CHOOSER_ACTION_SAVE, _("Export as CSV"), _("table.csv"), export_to);
   else
     sts_session_notify(STS_PANE(widget)->session, _("The table has nothing to export"));
@@ -112,8 +112,8 @@ static void sts_table_pane_constructed(GObject *object) {
   StsTablePane *self = STS_TABLE_PANE(object);
 
   G_OBJECT_CLASS(sts_table_pane_parent_class)->constructed(object);
-  sts_sheet_view_set_menu(self->view, "table");
-  sts_sheet_view_set_name(self->view, _(get_class(self)->name));
+  sts_table_view_set_menu(self->view, "table");
+  sts_table_view_set_name(self->view, _(get_class(self)->name));
   sts_query_watch(self, G_CALLBACK(show_if_behind));
 }
 
@@ -148,7 +148,7 @@ static void sts_table_pane_class_init(StsTablePaneClass *klass) {
   klass->loading =
       (StsQueryType){run_load, finish_load, clear_load, sizeof(LoadJob), NULL, sts_table_pane_show_stopped};
   klass->retry = reload;
-  g_type_ensure(STS_TYPE_SHEET_VIEW);
+  g_type_ensure(STS_TYPE_TABLE_VIEW);
   gtk_widget_class_install_action(widget_class, "table.copy", NULL, on_copy);
   gtk_widget_class_install_action(widget_class, "table.copy-all", NULL, on_copy);
   gtk_widget_class_install_action(widget_class, "table.export", NULL, on_export);

@@ -1,4 +1,4 @@
-/* The base of the panes under the timeline: each shows one sheet that is made from the selection, off the UI
+/* The base of the panes under the timeline: each shows one table that is made from the selection, off the UI
  * thread, and can copy and export it through the actions table.copy, table.copy-all and table.export.
  * The action table.retry takes up a query that was stopped. */
 #pragma once
@@ -17,7 +17,7 @@ enum { STS_MAX_UNASKED_EVENTS = 10000000 };
 
 typedef struct {
   StsPane pane;
-  StsSheetView *view; /* the subclass's template has it */
+  StsTableView *view; /* the subclass's template has it */
   StsQuery loading, copying;
 } StsTablePane;
 
@@ -27,20 +27,20 @@ typedef struct {
   const char *name;     /* untranslated, for screen readers */
   StsQueryType loading; /* a subclass sets its activity */
 
-  /* Optional: called once the view has been given a new sheet, or NULL for a message instead. */
-  void (*shown)(StsTablePane *self, StsSheet *sheet);
-  /* Optional: what to export, if that is not the sorted sheet. */
-  StsSheetExportFunc prepare_export;
+  /* Optional: called once the view has been given a new table, or NULL for a message instead. */
+  void (*shown)(StsTablePane *self, StsResultTable *table);
+  /* Optional: what to export, if that is not the sorted table. */
+  StsResultExportFunc prepare_export;
   /* Reloads, unless the subclass has more to do. */
   void (*retry)(StsTablePane *self);
 } StsTablePaneClass;
 
 /* On a worker thread. */
-typedef StsSheet *(*StsSheetMakerFunc)(StsSelection *selection, gconstpointer options,
-                                       StsQueryContext *context, GError **error);
+typedef StsResultTable *(*StsResultMakerFunc)(StsSelection *selection, gconstpointer options,
+                                              StsQueryContext *context, GError **error);
 
-/* Copies @options. An empty sheet is explained as a lack of items of type @items. */
-void sts_table_pane_load(StsTablePane *self, StsSheetMakerFunc make, gconstpointer options,
+/* Copies @options. An empty table is explained as a lack of items of type @items. */
+void sts_table_pane_load(StsTablePane *self, StsResultMakerFunc make, gconstpointer options,
                          gsize options_size, StsItemType items);
 
 /* Shows no rows but @message, and a button for table.retry. */

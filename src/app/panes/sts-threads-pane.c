@@ -8,7 +8,7 @@
 #include "sts-widgets.h"
 
 struct _StsThreadsPane {
-  StsTablePane table;
+  StsTablePane table_pane;
 };
 
 G_DEFINE_FINAL_TYPE(StsThreadsPane, sts_threads_pane, STS_TYPE_TABLE_PANE)
@@ -49,8 +49,8 @@ static GtkWidget *make_bar(void) {
   return bar;
 }
 
-static void update_bar(gpointer owner, GtkWidget *bar, const StsSheet *sheet, guint32 row) {
-  const StsThreadSummary *summary = sts_thread_summary_get(sheet, row);
+static void update_bar(gpointer owner, GtkWidget *bar, const StsResultTable *table, guint32 row) {
+  const StsThreadSummary *summary = sts_thread_summary_get(table, row);
   g_autoptr(GString) text = g_string_new(NULL);
 
   for (guint place = 0; place < STS_N_PATTERNS; place++) {
@@ -68,8 +68,8 @@ static void update_bar(gpointer owner, GtkWidget *bar, const StsSheet *sheet, gu
                                  g_free);
 }
 
-static StsSheet *make_summary(StsSelection *selection, gconstpointer options, StsQueryContext *context,
-                              GError **error) {
+static StsResultTable *make_summary(StsSelection *selection, gconstpointer options, StsQueryContext *context,
+                                    GError **error) {
   return sts_thread_summary_new(selection, context, error);
 }
 
@@ -78,15 +78,15 @@ static void refresh(StsPane *pane, StsChange changes) {
 }
 
 static StsThreadId get_thread(StsThreadsPane *self, guint32 row) {
-  return sts_thread_summary_get(sts_sheet_view_get_sheet(self->table.view), row)->thread;
+  return sts_thread_summary_get(sts_table_view_get_table(self->table_pane.view), row)->thread;
 }
 
 static void on_row_selected(StsThreadsPane *self, guint32 row) {
-  sts_session_show_row(self->table.pane.session, sts_element_for_thread(get_thread(self, row)));
+  sts_session_show_row(self->table_pane.pane.session, sts_element_for_thread(get_thread(self, row)));
 }
 
 static void on_row_activated(StsThreadsPane *self, guint32 row) {
-  sts_session_choose_value(self->table.pane.session, STS_FACET_THREAD, get_thread(self, row));
+  sts_session_choose_value(self->table_pane.pane.session, STS_FACET_THREAD, get_thread(self, row));
 }
 
 static void sts_threads_pane_class_init(StsThreadsPaneClass *klass) {
@@ -98,9 +98,9 @@ static void sts_threads_pane_class_init(StsThreadsPaneClass *klass) {
 static void sts_threads_pane_init(StsThreadsPane *self) {
   static const StsExtraColumn bars = {N_("Selected Time by Category"), 1, 0, make_bar, update_bar};
 
-  self->table.view = g_object_new(STS_TYPE_SHEET_VIEW, NULL);
-  adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->table.view));
-  sts_sheet_view_set_extra_column(self->table.view, &bars, self);
-  g_signal_connect_swapped(self->table.view, "row-selected", G_CALLBACK(on_row_selected), self);
-  g_signal_connect_swapped(self->table.view, "row-activated", G_CALLBACK(on_row_activated), self);
+  self->table_pane.view = g_object_new(STS_TYPE_TABLE_VIEW, NULL);
+  adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->table_pane.view));
+  sts_table_view_set_extra_column(self->table_pane.view, &bars, self);
+  g_signal_connect_swapped(self->table_pane.view, "row-selected", G_CALLBACK(on_row_selected), self);
+  g_signal_connect_swapped(self->table_pane.view, "row-activated", G_CALLBACK(on_row_activated), self);
 }

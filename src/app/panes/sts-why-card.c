@@ -28,7 +28,7 @@ static void draw_bar(GtkDrawingArea *area, cairo_t *cr, int width, int height, g
   cairo_fill(cr);
 }
 
-void sts_cause_bar_show(GtkWidget *bar, const StsSheet *causes, guint32 source_row) {
+void sts_cause_bar_show(GtkWidget *bar, const StsResultTable *causes, guint32 source_row) {
   const StsCause *cause = sts_why_get_cause(causes, source_row);
   Bar look = {sts_cause_get_category(cause->kind), sts_percent(cause->time, sts_why_get_total(causes))};
 
@@ -45,7 +45,7 @@ static GtkWidget *make_line(GtkWidget *title, GtkWidget *value) {
   return line;
 }
 
-static GtkWidget *make_cause(const StsSheet *causes, guint32 row) {
+static GtkWidget *make_cause(const StsResultTable *causes, guint32 row) {
   const StsCause *cause = sts_why_get_cause(causes, row);
   g_autofree char *text = sts_cause_label(causes->capture, cause);
   g_autofree char *time = sts_format_duration(cause->time);
@@ -67,7 +67,7 @@ static GtkWidget *make_cause(const StsSheet *causes, guint32 row) {
 typedef struct {
   StsCapture *capture;
   StsElement element;
-  StsSheet *causes;
+  StsResultTable *causes;
 } Job;
 
 static void run_job(gpointer data, StsQueryContext *context, GError **error) {
@@ -79,7 +79,7 @@ static void run_job(gpointer data, StsQueryContext *context, GError **error) {
 
 static void finish_job(gpointer owner, gpointer data) {
   StsWhyCard *self = owner;
-  const StsSheet *causes = ((Job *)data)->causes;
+  const StsResultTable *causes = ((Job *)data)->causes;
   StsTime rest = sts_why_get_total(causes);
 
   for (guint32 row = 0; row < MIN(causes->n_rows, MAX_CAUSES); row++) {
@@ -98,11 +98,11 @@ static void clear_job(gpointer data) {
   Job *job = data;
 
   g_object_unref(job->capture);
-  g_clear_pointer(&job->causes, sts_sheet_unref);
+  g_clear_pointer(&job->causes, sts_result_table_unref);
 }
 
 static void refresh(StsPane *pane, StsChange changes) {
-  const StsPath *path = pane->session->lanes->path;
+  const StsCriticalPath *path = pane->session->lanes->path;
   gboolean is_shown = path && sts_element_equal(path->subject, pane->session->place.element);
 
   gtk_label_set_text(STS_WHY_CARD(pane)->path_label, is_shown ? _("Hide Path") : _("Show Path"));

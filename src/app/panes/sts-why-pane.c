@@ -7,7 +7,7 @@
 #include "sts-widgets.h"
 
 struct _StsWhyPane {
-  StsTablePane table;
+  StsTablePane table_pane;
   GtkLabel *scope;
 
   StsThreadId thread;    /* of the last element that was selected elsewhere */
@@ -16,8 +16,8 @@ struct _StsWhyPane {
 
 G_DEFINE_FINAL_TYPE(StsWhyPane, sts_why_pane, STS_TYPE_TABLE_PANE)
 
-static StsSheet *make_causes(StsSelection *selection, gconstpointer options, StsQueryContext *context,
-                             GError **error) {
+static StsResultTable *make_causes(StsSelection *selection, gconstpointer options, StsQueryContext *context,
+                                   GError **error) {
   StsThreadId thread = *(const StsThreadId *)options;
 
   return sts_is_thread(thread)
@@ -27,7 +27,7 @@ static StsSheet *make_causes(StsSelection *selection, gconstpointer options, Sts
 
 /* STS_NO_THREAD for the whole selection. */
 static StsThreadId choose_thread(StsWhyPane *self) {
-  const StsSession *session = self->table.pane.session;
+  const StsSession *session = self->table_pane.pane.session;
 
   if (sts_filter_get_active(session->selection->filter))
     return STS_NO_THREAD;
@@ -57,20 +57,20 @@ static void refresh(StsPane *pane, StsChange changes) {
           : g_strdup_printf(_("All selected threads, %s."), range);
 
   gtk_label_set_text(self->scope, scope);
-  sts_table_pane_load(&self->table, make_causes, &thread, sizeof thread, STS_ITEMS_STALLS);
+  sts_table_pane_load(&self->table_pane, make_causes, &thread, sizeof thread, STS_ITEMS_STALLS);
 }
 
 static StsElement choose(StsWhyPane *self, guint32 row) {
-  self->own_choice = sts_why_get_cause(sts_sheet_view_get_sheet(self->table.view), row)->longest;
+  self->own_choice = sts_why_get_cause(sts_table_view_get_table(self->table_pane.view), row)->longest;
   return self->own_choice;
 }
 
 static void on_row_selected(StsWhyPane *self, guint32 row) {
-  sts_session_show_row(self->table.pane.session, choose(self, row));
+  sts_session_show_row(self->table_pane.pane.session, choose(self, row));
 }
 
 static void on_row_activated(StsWhyPane *self, guint32 row) {
-  sts_session_zoom_to_row(self->table.pane.session, choose(self, row));
+  sts_session_zoom_to_row(self->table_pane.pane.session, choose(self, row));
 }
 
 static GtkWidget *make_bar(void) {
@@ -80,8 +80,8 @@ static GtkWidget *make_bar(void) {
   return bar;
 }
 
-static void update_bar(gpointer owner, GtkWidget *bar, const StsSheet *sheet, guint32 row) {
-  sts_cause_bar_show(bar, sheet, row);
+static void update_bar(gpointer owner, GtkWidget *bar, const StsResultTable *table, guint32 row) {
+  sts_cause_bar_show(bar, table, row);
 }
 
 static void sts_why_pane_class_init(StsWhyPaneClass *klass) {
@@ -100,5 +100,5 @@ static void sts_why_pane_init(StsWhyPane *self) {
 
   self->thread = STS_NO_THREAD;
   gtk_widget_init_template(GTK_WIDGET(self));
-  sts_sheet_view_set_extra_column(self->table.view, &bars, self);
+  sts_table_view_set_extra_column(self->table_pane.view, &bars, self);
 }

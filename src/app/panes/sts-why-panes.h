@@ -14,8 +14,8 @@ gboolean sts_why_card_applies(const StsCapture *capture, StsElement element);
 /* For the session's selected element. */
 GtkWidget *sts_why_card_new(StsSession *session);
 
-/* Makes a drawing area show the share of a row of a Why sheet, in its cause's colour. */
-void sts_cause_bar_show(GtkWidget *bar, const StsSheet *causes, guint32 source_row);
+/* Makes a drawing area show the share of a row of a Why table, in its cause's colour. */
+void sts_cause_bar_show(GtkWidget *bar, const StsResultTable *causes, guint32 source_row);
 
 #define STS_TYPE_WHY_PANE (sts_why_pane_get_type())
 G_DECLARE_FINAL_TYPE(StsWhyPane, sts_why_pane, STS, WHY_PANE, StsTablePane)

@@ -9,13 +9,13 @@ typedef struct {
   StsCapture *capture;
   StsFilter *filter;
   StsFacetMask facets;
-  StsShareSpeed speed;
+  StsTotalsSpeed speed;
   StsLayout *layout;
   StsLaneOptions options; /* owns its text and path */
 
   StsSelection *selection;
   StsTime selected_time;
-  StsShares *shares;
+  StsFacetTotals *totals;
   StsOverview *overview;
   StsLanes *lanes;
 } Job;
@@ -27,9 +27,9 @@ static void clear_job(gpointer data) {
   g_clear_pointer(&job->filter, sts_filter_free);
   g_clear_pointer(&job->layout, sts_layout_free);
   g_free((char *)job->options.find);
-  g_clear_pointer(&job->options.path, sts_path_unref);
+  g_clear_pointer(&job->options.path, sts_critical_path_unref);
   g_clear_pointer(&job->selection, sts_selection_unref);
-  g_clear_pointer(&job->shares, sts_shares_unref);
+  g_clear_pointer(&job->totals, sts_facet_totals_unref);
   g_free(job->overview);
   g_clear_pointer(&job->lanes, sts_lanes_unref);
 }
@@ -46,7 +46,7 @@ static void clear_job(gpointer data) {
 /* Shares. */
 
 static const StsFacetMask facets_of_speed[] = {
-    [STS_SHARES_SUMMED] = STS_SUMMED_FACETS, [STS_SHARES_COUNTED] = STS_ALL_FACETS & ~STS_SUMMED_FACETS};
+    [STS_TOTALS_SUMMED] = STS_SUMMED_FACETS, [STS_TOTALS_COUNTED] = STS_ALL_FACETS & ~STS_SUMMED_FACETS};
 
 static StsFacetMask get_wanted_facets(const StsSession *self) {
   StsFacetMask facets = 0;
@@ -56,85 +56,85 @@ static StsFacetMask get_wanted_facets(const StsSession *self) {
   return facets;
 }
 
-static void run_shares(gpointer data, StsQueryContext *context, GError **error) {
+static void run_totals(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
 
-  job->shares = sts_shares_new(job->selection, job->facets, context, error);
+  job->totals = sts_facet_totals_new(job->selection, job->facets, context, error);
 }
 
-static void finish_shares(gpointer owner, gpointer data) {
+static void finish_totals(gpointer owner, gpointer data) {
   Job *job = data;
 
-  EXCHANGE(STS_SESSION(owner)->shares[job->speed], job->shares);
-  sts_session_announce(owner, STS_CHANGE_SHARES);
+  EXCHANGE(STS_SESSION(owner)->totals[job->speed], job->totals);
+  sts_session_announce(owner, STS_CHANGE_FACET_TOTALS);
 }
 
-static void cancel_shares(StsSession *self) {
-  for (StsShareSpeed speed = 0; speed < STS_N_SHARE_SPEEDS; speed++)
-    sts_query_cancel(&self->shares_queries[speed]);
+static void cancel_totals(StsSession *self) {
+  for (StsTotalsSpeed speed = 0; speed < STS_N_TOTALS_SPEEDS; speed++)
+    sts_query_cancel(&self->totals_queries[speed]);
 }
 
-static void on_shares_stopped(gpointer owner, const char *refusal) {
+static void on_totals_stopped(gpointer owner, const char *refusal) {
   StsSession *self = owner;
 
-  self->shares_stopped = TRUE;
-  cancel_shares(self);
-  for (StsShareSpeed speed = 0; speed < STS_N_SHARE_SPEEDS; speed++)
-    if (self->shares[speed] && self->shares[speed]->selection != self->selection)
-      sts_clear_later(&self->shares[speed], sts_shares_unref);
+  self->totals_stopped = TRUE;
+  cancel_totals(self);
+  for (StsTotalsSpeed speed = 0; speed < STS_N_TOTALS_SPEEDS; speed++)
+    if (self->totals[speed] && self->totals[speed]->selection != self->selection)
+      sts_clear_later(&self->totals[speed], sts_facet_totals_unref);
   sts_session_explain_stop(self, refusal);
-  sts_session_announce(self, STS_CHANGE_SHARES);
+  sts_session_announce(self, STS_CHANGE_FACET_TOTALS);
 }
 
-static gboolean has_shares(const StsSession *self, StsFacetMask facets) {
+static gboolean has_totals(const StsSession *self, StsFacetMask facets) {
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
-    const StsShares *shares = sts_session_get_shares(self, facet);
-    if (facets & STS_FACET_BIT(facet) && (!shares || shares->selection != self->selection))
+    const StsFacetTotals *totals = sts_session_get_facet_totals(self, facet);
+    if (facets & STS_FACET_BIT(facet) && (!totals || totals->selection != self->selection))
       return FALSE;
   }
   return TRUE;
 }
 
-static void query_shares(StsSession *self, StsShareSpeed speed) {
-  static const StsQueryType shares_query = {
-      run_shares,       finish_shares, clear_job, sizeof(Job), N_("Adding up the filters’ times"),
-      on_shares_stopped};
+static void query_totals(StsSession *self, StsTotalsSpeed speed) {
+  static const StsQueryType totals_query = {
+      run_totals,       finish_totals, clear_job, sizeof(Job), N_("Adding up the filters’ times"),
+      on_totals_stopped};
   /* Panes are mapped one after another, each wanting a facet. */
   enum { GATHER_MS = 1 };
   StsFacetMask wanted = get_wanted_facets(self) & facets_of_speed[speed];
 
-  sts_query_cancel(&self->shares_queries[speed]);
-  if (self->selection && !sts_query_is_pending(&self->selection_query) && !has_shares(self, wanted))
+  sts_query_cancel(&self->totals_queries[speed]);
+  if (self->selection && !sts_query_is_pending(&self->selection_query) && !has_totals(self, wanted))
     sts_query_start_later(
-        &self->shares_queries[speed], &shares_query, self,
+        &self->totals_queries[speed], &totals_query, self,
         &(Job){.facets = wanted, .speed = speed, .selection = sts_selection_ref(self->selection)}, GATHER_MS);
 }
 
-void sts_session_query_shares(StsSession *self) {
-  for (StsShareSpeed speed = 0; speed < STS_N_SHARE_SPEEDS; speed++)
-    query_shares(self, speed);
-  if (self->shares_stopped) {
-    self->shares_stopped = FALSE;
-    sts_session_announce(self, STS_CHANGE_SHARES);
+void sts_session_query_facet_totals(StsSession *self) {
+  for (StsTotalsSpeed speed = 0; speed < STS_N_TOTALS_SPEEDS; speed++)
+    query_totals(self, speed);
+  if (self->totals_stopped) {
+    self->totals_stopped = FALSE;
+    sts_session_announce(self, STS_CHANGE_FACET_TOTALS);
   }
 }
 
-void sts_session_want_shares(StsSession *self, StsFacetMask facets, int change) {
+void sts_session_want_facet_totals(StsSession *self, StsFacetMask facets, int change) {
   StsFacetMask before = get_wanted_facets(self);
 
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
     self->n_wanting[facet] += facets & STS_FACET_BIT(facet) ? change : 0;
-  for (StsShareSpeed speed = 0; speed < STS_N_SHARE_SPEEDS && !self->is_lost; speed++)
+  for (StsTotalsSpeed speed = 0; speed < STS_N_TOTALS_SPEEDS && !self->is_lost; speed++)
     if ((get_wanted_facets(self) ^ before) & facets_of_speed[speed] &&
-        (change > 0 || sts_query_is_pending(&self->shares_queries[speed])))
-      query_shares(self, speed);
+        (change > 0 || sts_query_is_pending(&self->totals_queries[speed])))
+      query_totals(self, speed);
 }
 
-StsShares *sts_session_get_shares(const StsSession *self, StsFacet facet) {
-  StsShares *shares =
-      self->shares[STS_FACET_BIT(facet) & STS_SUMMED_FACETS ? STS_SHARES_SUMMED : STS_SHARES_COUNTED];
+StsFacetTotals *sts_session_get_facet_totals(const StsSession *self, StsFacet facet) {
+  StsFacetTotals *totals =
+      self->totals[STS_FACET_BIT(facet) & STS_SUMMED_FACETS ? STS_TOTALS_SUMMED : STS_TOTALS_COUNTED];
 
-  return shares && shares->lists[facet] ? shares : NULL;
+  return totals && totals->lists[facet] ? totals : NULL;
 }
 
 /* The selection and the dimming. */
@@ -159,7 +159,7 @@ static void finish_selection(gpointer owner, gpointer data) {
 
   EXCHANGE(self->selection, job->selection);
   self->selected_time = job->selected_time;
-  sts_session_query_shares(self);
+  sts_session_query_facet_totals(self);
   sts_session_announce(self, STS_CHANGE_SELECTION);
 }
 
@@ -190,7 +190,7 @@ void sts_session_query_selection(StsSession *self, guint delay_ms) {
     return;
   g_clear_pointer(&self->queried, sts_filter_free);
   self->queried = sts_filter_copy(filter);
-  cancel_shares(self);
+  cancel_totals(self);
   sts_query_start_later(&self->selection_query, &selection_query, self,
                         &(Job){g_object_ref(self->capture), g_steal_pointer(&filter)}, delay_ms);
 }
@@ -212,8 +212,8 @@ void sts_session_query_dimming(StsSession *self) {
 }
 
 gboolean sts_session_is_behind(const StsSession *self, StsFacetMask facets) {
-  for (StsShareSpeed speed = 0; speed < STS_N_SHARE_SPEEDS; speed++)
-    if (facets & facets_of_speed[speed] && sts_query_is_slow(&self->shares_queries[speed]))
+  for (StsTotalsSpeed speed = 0; speed < STS_N_TOTALS_SPEEDS; speed++)
+    if (facets & facets_of_speed[speed] && sts_query_is_slow(&self->totals_queries[speed]))
       return TRUE;
   return sts_query_is_slow(&self->selection_query);
 }
@@ -269,7 +269,7 @@ void sts_session_query_lanes(StsSession *self, StsChange changes) {
 
   job.options.sort_range = self->place.filter->range;
   job.options.find = g_strdup(job.options.find);
-  job.options.path = job.options.path ? sts_path_ref(job.options.path) : NULL;
+  job.options.path = job.options.path ? sts_critical_path_ref(job.options.path) : NULL;
   self->after_lanes |= changes;
   sts_query_start(&self->lanes_query, &lanes_query, self, &job);
 }
@@ -292,7 +292,7 @@ void sts_session_query_detaching(StsSession *self) {
 }
 
 void sts_session_cancel_queries(StsSession *self) {
-  cancel_shares(self);
+  cancel_totals(self);
   sts_query_cancel(&self->selection_query);
   sts_query_cancel(&self->dimming_query);
   sts_query_cancel(&self->overview_query);

@@ -74,9 +74,9 @@ void sts_session_find_lanes(StsSession *self, const char *text) {
   rearrange_lanes(self, 0);
 }
 
-void sts_session_show_path(StsSession *self, StsPath *path) {
-  sts_clear_later(&self->lane_options.path, sts_path_unref);
-  self->lane_options.path = path ? sts_path_ref(path) : NULL;
+void sts_session_show_path(StsSession *self, StsCriticalPath *path) {
+  sts_clear_later(&self->lane_options.path, sts_critical_path_unref);
+  self->lane_options.path = path ? sts_critical_path_ref(path) : NULL;
   self->lane_options.folded &= ~(1U << STS_GROUP_PATH);
   rearrange_lanes(self, STS_CHANGE_REVEAL);
 }
@@ -291,10 +291,10 @@ static void sts_session_finalize(GObject *object) {
   g_free((char *)self->lane_options.find);
   sts_layout_free(self->layout);
   sts_clear_later(&self->selection, sts_selection_unref);
-  for (StsShareSpeed speed = 0; speed < STS_N_SHARE_SPEEDS; speed++)
-    sts_clear_later(&self->shares[speed], sts_shares_unref);
+  for (StsTotalsSpeed speed = 0; speed < STS_N_TOTALS_SPEEDS; speed++)
+    sts_clear_later(&self->totals[speed], sts_facet_totals_unref);
   sts_clear_later(&self->dimming, sts_selection_unref);
-  sts_clear_later(&self->lane_options.path, sts_path_unref);
+  sts_clear_later(&self->lane_options.path, sts_critical_path_unref);
   sts_clear_later(&self->lanes, sts_lanes_unref);
   sts_clear_later(&self->capture, g_object_unref);
   G_OBJECT_CLASS(sts_session_parent_class)->finalize(object);

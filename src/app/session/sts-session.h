@@ -15,7 +15,7 @@ typedef enum {
   STS_CHANGE_SELECTION = 1 << 4, /* the selection has caught up with the filter and the range */
   STS_CHANGE_PICTURE = 1 << 5,   /* the overview or the dimming has arrived */
   STS_CHANGE_REVEAL = 1 << 6,    /* the focused lane should come into sight */
-  STS_CHANGE_SHARES = 1 << 7,
+  STS_CHANGE_FACET_TOTALS = 1 << 7,
 } StsChange;
 
 /* What back and forward return to. */
@@ -29,7 +29,7 @@ typedef struct {
 } StsPlace;
 
 /* The STS_SUMMED_FACETS have a query of their own, so that the legend never waits for the others. */
-typedef enum { STS_SHARES_SUMMED, STS_SHARES_COUNTED, STS_N_SHARE_SPEEDS } StsShareSpeed;
+typedef enum { STS_TOTALS_SUMMED, STS_TOTALS_COUNTED, STS_N_TOTALS_SPEEDS } StsTotalsSpeed;
 
 #define STS_TYPE_SESSION (sts_session_get_type())
 G_DECLARE_FINAL_TYPE(StsSession, sts_session, STS, SESSION, GObject)
@@ -49,22 +49,22 @@ struct _StsSession {
   StsSelection *dimming;
   StsOverview *overview;
   StsTime selected_time;
-  gboolean shares_stopped;
+  gboolean totals_stopped;
   gboolean is_lost; /* the capture's file has changed under it, so nothing of it may be read any more */
 
   /* Private. */
   GArray *back, *forward; /* StsPlace */
   StsFilter *queried;
-  StsShares *shares[STS_N_SHARE_SPEEDS];
+  StsFacetTotals *totals[STS_N_TOTALS_SPEEDS];
   int n_wanting[STS_N_FACETS];
   StsChange after_lanes;
-  StsQuery shares_queries[STS_N_SHARE_SPEEDS];
+  StsQuery totals_queries[STS_N_TOTALS_SPEEDS];
   StsQuery selection_query, dimming_query, overview_query, lanes_query, detach_query;
 };
 
 /* Signals, besides "changed" (StsChange):
  *   "notice" (const char *sentence, gboolean is_warning)
- *   "instances" (StsSheet *list, StsItemType, const char *title): some items to show in Range Details
+ *   "instances" (StsResultTable *list, StsItemType, const char *title): some items to show in Range Details
  *   "list-facet" (StsFacet): the user wants a facet's whole list
  *   "lost": is_lost has been set */
 
@@ -72,13 +72,13 @@ struct _StsSession {
 StsSession *sts_session_new(StsCapture *capture, StsLayout *layout);
 
 /* Shares are worked out only for the facets that something wants. @change is 1, and later -1. */
-void sts_session_want_shares(StsSession *self, StsFacetMask facets, int change);
+void sts_session_want_facet_totals(StsSession *self, StsFacetMask facets, int change);
 
 /* The latest that have @facet, or NULL. */
-StsShares *sts_session_get_shares(const StsSession *self, StsFacet facet);
+StsFacetTotals *sts_session_get_facet_totals(const StsSession *self, StsFacet facet);
 
 /* Takes them up again after the user has stopped them. */
-void sts_session_query_shares(StsSession *self);
+void sts_session_query_facet_totals(StsSession *self);
 
 /* Whether the selection, or the shares of @facets, have been out of date for long enough to show it. */
 gboolean sts_session_is_behind(const StsSession *self, StsFacetMask facets);
@@ -120,7 +120,7 @@ void sts_session_toggle_fold(StsSession *self, StsLaneGroup group);
 void sts_session_find_lanes(StsSession *self, const char *text);
 
 /* Draws @path and brings its lanes together; NULL ends that. */
-void sts_session_show_path(StsSession *self, StsPath *path);
+void sts_session_show_path(StsSession *self, StsCriticalPath *path);
 
 /* To be called after changing the layout: rebuilds the lanes, and saves it. */
 void sts_session_apply_layout(StsSession *self);

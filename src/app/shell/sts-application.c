@@ -87,7 +87,7 @@ static void sts_application_startup(GApplication *application) {
 
   G_APPLICATION_CLASS(sts_application_parent_class)->startup(application);
   sts_gtk_fixes_init();
-  sts_naming_init();
+  sts_accessibility_init();
   gtk_window_set_default_icon_name(STS_APP_ID);
   g_action_map_add_action_entries(G_ACTION_MAP(application), entries, G_N_ELEMENTS(entries), application);
   g_action_map_add_action(G_ACTION_MAP(application), color_scheme);

@@ -67,18 +67,18 @@ static void on_go_to_readier(GSimpleAction *action, GVariant *parameter, gpointe
 typedef struct {
   StsCapture *capture;
   StsElement subject;
-  StsPath *path;
+  StsCriticalPath *path;
 } PathJob;
 
 static void run_path(gpointer data, StsQueryContext *context, GError **error) {
   PathJob *job = data;
 
-  job->path = sts_path_new(job->capture, job->subject, context, error);
+  job->path = sts_critical_path_new(job->capture, job->subject, context, error);
 }
 
 static void finish_path(gpointer self, gpointer data) {
   StsSession *session = get_session(self);
-  StsPath *path = ((PathJob *)data)->path;
+  StsCriticalPath *path = ((PathJob *)data)->path;
 
   sts_session_show_path(session, path);
   sts_session_set_view(session, sts_view_fit(session->capture, session->place.view, path->range));
@@ -88,7 +88,7 @@ static void clear_path(gpointer data) {
   PathJob *job = data;
 
   g_object_unref(job->capture);
-  g_clear_pointer(&job->path, sts_path_unref);
+  g_clear_pointer(&job->path, sts_critical_path_unref);
 }
 
 static void on_toggle_path(GSimpleAction *action, GVariant *parameter, gpointer self) {

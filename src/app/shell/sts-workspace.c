@@ -32,7 +32,7 @@ static void on_notice(StsWorkspace *self, const char *sentence, gboolean is_warn
   adw_toast_overlay_add_toast(self->toasts, self->toast);
 }
 
-static void on_instances(StsWorkspace *self, StsSheet *list, StsItemType type, const char *title) {
+static void on_instances(StsWorkspace *self, StsResultTable *list, StsItemType type, const char *title) {
   gtk_stack_set_visible_child(self->tables_stack, GTK_WIDGET(self->range_details));
   sts_range_details_show_instances(self->range_details, list, type, title);
 }

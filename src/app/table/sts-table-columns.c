@@ -1,4 +1,4 @@
-/* The sheet view's columns: their titles, which sort, and their cells. */
+/* The table view's columns: their titles, which sort, and their cells. */
 #include <glib/gi18n.h>
 
 #include "sts-labels.h"
@@ -11,8 +11,8 @@ static guint get_column(gpointer object) {
   return GPOINTER_TO_UINT(g_object_get_data(object, "column"));
 }
 
-static const StsSheetColumn *get_field(const StsSheetView *self, guint column) {
-  return &g_array_index(self->columns, StsSheetColumn, column);
+static const StsResultColumn *get_field(const StsTableView *self, guint column) {
+  return &g_array_index(self->columns, StsResultColumn, column);
 }
 
 static int measure_text(GtkWidget *widget, const char *text) {
@@ -34,15 +34,15 @@ static gboolean on_cell_tooltip(GtkInscription *cell, int x, int y, gboolean by_
 }
 
 static void on_arrow_pressed(GtkGesture *gesture, int n_presses, double x, double y, GtkListItem *item) {
-  StsSheetView *self =
-      STS_SHEET_VIEW(gtk_widget_get_ancestor(gtk_list_item_get_child(item), STS_TYPE_SHEET_VIEW));
-  guint32 position = sts_sheet_view_get_top(self) + gtk_list_item_get_position(item);
-  StsSheetRow row = sts_sheet_rows_get(self->rows, position);
+  StsTableView *self =
+      STS_TABLE_VIEW(gtk_widget_get_ancestor(gtk_list_item_get_child(item), STS_TYPE_TABLE_VIEW));
+  guint32 position = sts_table_view_get_top(self) + gtk_list_item_get_position(item);
+  StsTableRow row = sts_table_rows_get(self->rows, position);
 
   if (!row.has_children)
     return;
   gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-  sts_sheet_view_set_open(self, position, !row.is_open);
+  sts_table_view_set_open(self, position, !row.is_open);
 }
 
 static GtkWidget *add_arrow(GtkWidget *cell, GtkListItem *item) {
@@ -57,7 +57,7 @@ static GtkWidget *add_arrow(GtkWidget *cell, GtkListItem *item) {
   return box;
 }
 
-static void on_setup(GtkSignalListItemFactory *factory, GtkListItem *item, StsSheetView *self) {
+static void on_setup(GtkSignalListItemFactory *factory, GtkListItem *item, StsTableView *self) {
   guint column = get_column(factory);
 
   if (column == EXTRA_COLUMN) {
@@ -70,7 +70,7 @@ static void on_setup(GtkSignalListItemFactory *factory, GtkListItem *item, StsSh
                    TRUE, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
   g_signal_connect(cell, "query-tooltip", G_CALLBACK(on_cell_tooltip), NULL);
   gtk_list_item_set_child(item,
-                          column == 0 && self->sheet && self->sheet->children ? add_arrow(cell, item) : cell);
+                          column == 0 && self->table && self->table->children ? add_arrow(cell, item) : cell);
 }
 
 /* A row's widget holds a widget for each cell, which holds ours. */
@@ -81,12 +81,12 @@ static GtkWidget *get_row_widget(GtkListItem *item) {
 }
 
 /* The focus is on whole rows, so each tells a screen reader all of its cells. */
-static void name_row(StsSheetView *self, GtkWidget *widget, StsSheetRow row) {
+static void name_row(StsTableView *self, GtkWidget *widget, StsTableRow row) {
   g_autoptr(GString) name = g_string_new(NULL);
 
   for (guint i = 0; i < self->columns->len; i++) {
     const char *title = get_field(self, i)->label;
-    g_autofree char *label = title ? sts_sheet_label(self->sheet, row.source_row, i) : NULL;
+    g_autofree char *label = title ? sts_result_table_label(self->table, row.source_row, i) : NULL;
     if (label && *label)
       g_string_append_printf(name, "%s%s: %s", name->len > 0 ? ", " : "", _(title), label);
   }
@@ -97,19 +97,19 @@ static void name_row(StsSheetView *self, GtkWidget *widget, StsSheetRow row) {
     gtk_accessible_reset_state(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_STATE_EXPANDED);
 }
 
-static void update_cell(StsSheetView *self, GtkListItem *item, guint column) {
+static void update_cell(StsTableView *self, GtkListItem *item, guint column) {
   if (!self->rows)
     return;
   GtkWidget *cell = gtk_list_item_get_child(item), *widget = get_row_widget(item);
-  StsSheetRow row =
-      sts_sheet_rows_get(self->rows, sts_sheet_view_get_top(self) + gtk_list_item_get_position(item));
+  StsTableRow row =
+      sts_table_rows_get(self->rows, sts_table_view_get_top(self) + gtk_list_item_get_position(item));
 
   if (row.source_row == STS_NO_ROW)
     return;
   if (widget && gtk_widget_get_parent(cell) == gtk_widget_get_first_child(widget))
     name_row(self, widget, row);
   if (column == EXTRA_COLUMN) {
-    self->extra->update(self->extra_owner, cell, self->sheet, row.source_row);
+    self->extra->update(self->extra_owner, cell, self->table, row.source_row);
     return;
   }
   if (GTK_IS_BOX(cell)) {
@@ -120,20 +120,20 @@ static void update_cell(StsSheetView *self, GtkListItem *item, guint column) {
     gtk_widget_set_margin_start(arrow, (int)MIN(row.depth, MAX_INDENTED_DEPTH) * INDENT);
     cell = gtk_widget_get_last_child(cell);
   }
-  g_autofree char *label = sts_sheet_label(self->sheet, row.source_row, column);
+  g_autofree char *label = sts_result_table_label(self->table, row.source_row, column);
   gtk_inscription_set_text(GTK_INSCRIPTION(cell), label);
 }
 
-static void on_bind(GtkSignalListItemFactory *factory, GtkListItem *item, StsSheetView *self) {
+static void on_bind(GtkSignalListItemFactory *factory, GtkListItem *item, StsTableView *self) {
   g_hash_table_insert(self->cells, item, GUINT_TO_POINTER(get_column(factory)));
   update_cell(self, item, get_column(factory));
 }
 
-static void on_unbind(GtkSignalListItemFactory *factory, GtkListItem *item, StsSheetView *self) {
+static void on_unbind(GtkSignalListItemFactory *factory, GtkListItem *item, StsTableView *self) {
   g_hash_table_remove(self->cells, item);
 }
 
-void sts_sheet_view_update(StsSheetView *self) {
+void sts_table_view_update(StsTableView *self) {
   GHashTableIter each;
   gpointer item, column;
 
@@ -141,7 +141,7 @@ void sts_sheet_view_update(StsSheetView *self) {
     update_cell(self, item, GPOINTER_TO_UINT(column));
 }
 
-GtkWidget *sts_sheet_view_get_slot_widget(StsSheetView *self, guint slot) {
+GtkWidget *sts_table_view_get_slot_widget(StsTableView *self, guint slot) {
   GHashTableIter each;
   gpointer item;
 
@@ -154,13 +154,13 @@ GtkWidget *sts_sheet_view_get_slot_widget(StsSheetView *self, guint slot) {
 /* Sorting. */
 
 static int probe_column(gconstpointer a, gconstpointer b, gpointer column) {
-  StsSheetView *self = g_object_get_data(column, "view");
+  StsTableView *self = g_object_get_data(column, "view");
 
   self->probed_column = (int)get_column(column);
   return -1;
 }
 
-static void sort_by_title(StsSheetView *self, int index, GtkSortType direction) {
+static void sort_by_title(StsTableView *self, int index, GtkSortType direction) {
   GListModel *columns = gtk_column_view_get_columns(self->view);
 
   for (guint i = 0; i < g_list_model_get_n_items(columns); i++) {
@@ -170,7 +170,7 @@ static void sort_by_title(StsSheetView *self, int index, GtkSortType direction) 
   }
 }
 
-void sts_sheet_view_click_title(StsSheetView *self, int column) {
+void sts_table_view_click_title(StsTableView *self, int column) {
   gboolean turns = column == self->order.column && !self->order.descending;
 
   if (column >= 0) {
@@ -184,8 +184,8 @@ void sts_sheet_view_click_title(StsSheetView *self, int column) {
 
 /* GTK 4.8 does not say which column sorts, so this has it compare two objects and sees whom it asks.
  * Amounts start with the largest. */
-static void on_sorter_changed(StsSheetView *self, GtkSorterChange change, GtkSorter *sorter) {
-  if (self->updating || !self->latest || !sts_sheet_view_has_columns_of(self, self->latest))
+static void on_sorter_changed(StsTableView *self, GtkSorterChange change, GtkSorter *sorter) {
+  if (self->updating || !self->latest || !sts_table_view_has_columns_of(self, self->latest))
     return;
   self->probed_column = -1;
 
@@ -195,12 +195,12 @@ static void on_sorter_changed(StsSheetView *self, GtkSorterChange change, GtkSor
       sts_value_type_is_amount(get_field(self, column)->type))
     sort_by_title(self, column, GTK_SORT_DESCENDING);
   else
-    sts_sheet_view_sort(self, (StsSheetOrder){column, descending});
+    sts_table_view_sort(self, (StsResultOrder){column, descending});
 }
 
 /* Columns. */
 
-static void add_column(StsSheetView *self, guint index, const char *title, int width, gboolean expands) {
+static void add_column(StsTableView *self, guint index, const char *title, int width, gboolean expands) {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
   const char *shown = title && *title ? _(title) : NULL;
   g_autoptr(GtkColumnViewColumn) column = gtk_column_view_column_new(shown, factory);
@@ -209,7 +209,7 @@ static void add_column(StsSheetView *self, guint index, const char *title, int w
   width = (int)(width * sts_get_text_scale(GTK_WIDGET(self)));
   width = MAX(width, measure_text(GTK_WIDGET(self), shown ? shown : "") + TITLE_PADDING);
   if (index != EXTRA_COLUMN && get_field(self, index)->type == STS_VALUE_TIME) {
-    g_autofree char *last = sts_label_time(self->sheet->capture, self->sheet->capture->range.end);
+    g_autofree char *last = sts_label_time(self->table->capture, self->table->capture->range.end);
     width = MAX(width, measure_text(GTK_WIDGET(self->view), last) + CELL_PADDING);
   }
   g_object_set_data(G_OBJECT(factory), "column", GUINT_TO_POINTER(index));
@@ -227,7 +227,7 @@ static void add_column(StsSheetView *self, guint index, const char *title, int w
 }
 
 /* Numbers are flush right, and so are their titles. GTK has no property for that, and names no title. */
-static void finish_titles(StsSheetView *self) {
+static void finish_titles(StsTableView *self) {
   GListModel *columns = gtk_column_view_get_columns(self->view);
   GtkWidget *title = gtk_widget_get_first_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
 
@@ -243,7 +243,7 @@ static void finish_titles(StsSheetView *self) {
   }
 }
 
-void sts_sheet_view_build_columns(StsSheetView *self) {
+void sts_table_view_build_columns(StsTableView *self) {
   static const int widths[] = {[STS_VALUE_BOOLEAN] = 50,  [STS_VALUE_ID] = 50,       [STS_VALUE_TIME] = 122,
                                [STS_VALUE_DURATION] = 80, [STS_VALUE_BYTES] = 86,    [STS_VALUE_COUNT] = 72,
                                [STS_VALUE_PERCENT] = 64,  [STS_VALUE_TEXT] = 150,    [STS_VALUE_TERM] = 136,
@@ -251,7 +251,7 @@ void sts_sheet_view_build_columns(StsSheetView *self) {
   enum { WIDE_EXTRA = 240 };
   GListModel *columns = gtk_column_view_get_columns(self->view);
 
-  sts_sheet_view_click_title(self, -1);
+  sts_table_view_click_title(self, -1);
   self->updating = TRUE;
   g_list_store_remove_all(self->slots);
   while (g_list_model_get_n_items(columns) > 0) {
@@ -259,9 +259,9 @@ void sts_sheet_view_build_columns(StsSheetView *self) {
     gtk_column_view_remove_column(self->view, column);
   }
   g_clear_pointer(&self->columns, g_array_unref);
-  self->columns = g_array_ref(self->sheet->columns);
+  self->columns = g_array_ref(self->table->columns);
   for (guint i = 0; i < self->columns->len; i++) {
-    const StsSheetColumn *field = get_field(self, i);
+    const StsResultColumn *field = get_field(self, i);
 
     if (self->extra && self->extra->position == i)
       add_column(self, EXTRA_COLUMN, self->extra->title, self->extra->width ? self->extra->width : WIDE_EXTRA,
@@ -275,17 +275,17 @@ void sts_sheet_view_build_columns(StsSheetView *self) {
   self->updating = FALSE;
 }
 
-gboolean sts_sheet_view_has_columns_of(const StsSheetView *self, const StsSheet *sheet) {
-  if (!self->columns || self->columns->len != sheet->columns->len)
+gboolean sts_table_view_has_columns_of(const StsTableView *self, const StsResultTable *table) {
+  if (!self->columns || self->columns->len != table->columns->len)
     return FALSE;
   for (guint i = 0; i < self->columns->len; i++)
-    if (g_strcmp0(get_field(self, i)->label, sts_sheet_column(sheet, i)->label) != 0 ||
-        get_field(self, i)->type != sts_sheet_column(sheet, i)->type)
+    if (g_strcmp0(get_field(self, i)->label, sts_result_table_column(table, i)->label) != 0 ||
+        get_field(self, i)->type != sts_result_table_column(table, i)->type)
       return FALSE;
   return TRUE;
 }
 
-void sts_sheet_view_init_columns(StsSheetView *self) {
+void sts_table_view_init_columns(StsTableView *self) {
   self->cells = g_hash_table_new(NULL, NULL);
   g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed", G_CALLBACK(on_sorter_changed),
                           self, G_CONNECT_SWAPPED);

@@ -185,9 +185,9 @@ static char *describe_gap(const StsScene *scene, const StsPick *pick) {
       sts_range_meets(sts_capture_thread(capture, id.index)->lifetime, (StsRange){pick->time, pick->time});
 
   if (id.kind == STS_LANE_CORE) {
-    const StsTurns *turns = &sts_capture_core(capture, id.index)->turns;
-    guint32 n_started = sts_times_search(turns->time, 0, turns->table.n_rows, pick->time + 1);
-    if (n_started > 0 && turns->thread[n_started - 1] == STS_IDLE)
+    const StsCpuSlices *slices = &sts_capture_core(capture, id.index)->slices;
+    guint32 n_started = sts_times_search(slices->time, 0, slices->table.n_rows, pick->time + 1);
+    if (n_started > 0 && slices->thread[n_started - 1] == STS_IDLE)
       return sts_label_thread(capture, STS_IDLE);
     is_unknown = TRUE;
   }
@@ -285,7 +285,7 @@ static void sts_timeline_class_init(StsTimelineClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = sts_timeline_finalize;
   GTK_WIDGET_CLASS(klass)->grab_focus = sts_timeline_grab_focus;
   GTK_WIDGET_CLASS(klass)->system_setting_changed = sts_timeline_system_setting_changed;
-  STS_PANE_CLASS(klass)->watches = ~(STS_CHANGE_SELECTION | STS_CHANGE_SHARES);
+  STS_PANE_CLASS(klass)->watches = ~(STS_CHANGE_SELECTION | STS_CHANGE_FACET_TOTALS);
   STS_PANE_CLASS(klass)->refresh = refresh;
 
   g_type_ensure(STS_TYPE_CANVAS_AREA);

@@ -72,7 +72,7 @@ static gboolean on_map(GSignalInvocationHint *hint, guint n_values, const GValue
   return TRUE;
 }
 
-void sts_naming_init(void) {
+void sts_accessibility_init(void) {
   g_autoptr(GTypeClass) widgets = g_type_class_ref(GTK_TYPE_WIDGET);
 
   g_signal_add_emission_hook(g_signal_lookup("map", GTK_TYPE_WIDGET), 0, on_map, NULL, NULL);

@@ -4,7 +4,7 @@
 #include <gtk/gtk.h>
 
 /* From now on, each button that appears is called by its labels, or else by its tooltip. */
-void sts_naming_init(void);
+void sts_accessibility_init(void);
 
 /* Gives any widget a name of its own. */
 void sts_set_name(GtkWidget *widget, const char *name);

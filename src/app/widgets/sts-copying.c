@@ -5,25 +5,25 @@
 enum { MAX_COPIED_ROWS = 20000 };
 
 typedef struct {
-  StsSheet *sheet;
+  StsResultTable *table;
   GArray *rows; /* guint32, of the source */
   gboolean has_header;
   GString *text;
 } Job;
 
 /* STS_NO_ROW is the header. */
-static void append_row(const StsSheet *sheet, guint32 source_row, GString *text) {
+static void append_row(const StsResultTable *table, guint32 source_row, GString *text) {
   const char *separator = "";
 
-  for (guint i = 0; i < sheet->columns->len; i++) {
-    const char *title = sts_sheet_column(sheet, i)->label;
+  for (guint i = 0; i < table->columns->len; i++) {
+    const char *title = sts_result_table_column(table, i)->label;
     g_autofree char *label = !title                     ? NULL
                              : source_row == STS_NO_ROW ? g_strdup(_(title))
-                                                        : sts_sheet_label(sheet, source_row, i);
+                                                        : sts_result_table_label(table, source_row, i);
     if (label) {
       /* As in CSV, text must not become a spreadsheet's formula. */
       gboolean is_formula =
-          sts_value_type_is_text(sts_sheet_column(sheet, i)->type) && *label && strchr("=+-@", *label);
+          sts_value_type_is_text(sts_result_table_column(table, i)->type) && *label && strchr("=+-@", *label);
       g_string_append_printf(text, "%s%s%s", separator, is_formula ? "'" : "", label);
       separator = "\t";
     }
@@ -35,9 +35,9 @@ static void run_job(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
 
   if (job->has_header)
-    append_row(job->sheet, STS_NO_ROW, job->text);
+    append_row(job->table, STS_NO_ROW, job->text);
   for (guint i = 0; i < job->rows->len; i++)
-    append_row(job->sheet, g_array_index(job->rows, guint32, i), job->text);
+    append_row(job->table, g_array_index(job->rows, guint32, i), job->text);
 }
 
 static void finish_job(gpointer pane, gpointer data) {
@@ -55,15 +55,15 @@ static void finish_job(gpointer pane, gpointer data) {
 static void clear_job(gpointer data) {
   Job *job = data;
 
-  sts_sheet_unref(job->sheet);
+  sts_result_table_unref(job->table);
   g_array_unref(job->rows);
   g_string_free(job->text, TRUE);
 }
 
-void sts_copy_rows(StsQuery *slot, StsPane *pane, StsSheetView *view, gboolean all) {
+void sts_copy_rows(StsQuery *slot, StsPane *pane, StsTableView *view, gboolean all) {
   static const StsQueryType query = {run_job, finish_job, clear_job, sizeof(Job)};
-  g_autoptr(GArray) rows = sts_sheet_view_list_rows(view, all ? MAX_COPIED_ROWS : 0);
-  guint32 selected = sts_sheet_view_get_selected(view);
+  g_autoptr(GArray) rows = sts_table_view_list_rows(view, all ? MAX_COPIED_ROWS : 0);
+  guint32 selected = sts_table_view_get_selected(view);
 
   if (!all && selected != STS_NO_ROW)
     g_array_append_val(rows, selected);
@@ -71,6 +71,6 @@ void sts_copy_rows(StsQuery *slot, StsPane *pane, StsSheetView *view, gboolean a
     sts_session_notify(pane->session, _("There is no row to copy"));
   else
     sts_query_start(slot, &query, pane,
-                    &(Job){sts_sheet_ref(sts_sheet_view_get_sheet(view)), g_steal_pointer(&rows), all,
+                    &(Job){sts_result_table_ref(sts_table_view_get_table(view)), g_steal_pointer(&rows), all,
                            g_string_new(NULL)});
 }

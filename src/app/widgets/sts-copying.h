@@ -5,4 +5,4 @@
 #include "sts-table-view.h"
 
 /* The selected row, or with @all the header and as many rows as a clipboard should hold. @slot is @pane's. */
-void sts_copy_rows(StsQuery *slot, StsPane *pane, StsSheetView *view, gboolean all);
+void sts_copy_rows(StsQuery *slot, StsPane *pane, StsTableView *view, gboolean all);

@@ -115,12 +115,12 @@ static void measure_run_times(StsReadiers *self) {
 
   self->run_times = g_new0(StsTime, capture->threads->len);
   for (guint number = 0; number < capture->cores->len; number++) {
-    const StsTurns *turns = &sts_capture_core(capture, number)->turns;
-    for (guint32 row = 0; row + 1 < turns->table.n_rows; row++) {
-      StsTime length = turns->time[row + 1] - turns->time[row];
-      if (sts_is_thread(turns->thread[row]))
-        self->run_times[turns->thread[row]] += length;
-      else if (turns->thread[row] == STS_IDLE)
+    const StsCpuSlices *slices = &sts_capture_core(capture, number)->slices;
+    for (guint32 row = 0; row + 1 < slices->table.n_rows; row++) {
+      StsTime length = slices->time[row + 1] - slices->time[row];
+      if (sts_is_thread(slices->thread[row]))
+        self->run_times[slices->thread[row]] += length;
+      else if (slices->thread[row] == STS_IDLE)
         self->idle_time += length;
     }
   }

@@ -2,7 +2,7 @@
 
 #include "sts-range-map.h"
 
-/* The opening behind each descriptor. */
+/* The open file behind each descriptor. */
 typedef struct {
   StsRangeMap lasting, closed_on_exec;
 } Table;
@@ -18,7 +18,7 @@ typedef struct {
 
 struct _StsDescriptors {
   StsCapture *capture;
-  GArray *openings, *holders;
+  GArray *open_files, *holders;
   GPtrArray *tables;
   GHashTable *of_process; /* pid → Table */
 };
@@ -33,7 +33,7 @@ StsDescriptors *sts_descriptors_new(StsCapture *capture) {
   StsDescriptors *self = g_new0(StsDescriptors, 1);
 
   self->capture = capture;
-  self->openings = g_array_new(FALSE, FALSE, sizeof(StsOpening));
+  self->open_files = g_array_new(FALSE, FALSE, sizeof(StsOpenFile));
   self->holders = sts_states_new(sizeof(Holder));
   self->tables = g_ptr_array_new_with_free_func(table_free);
   self->of_process = g_hash_table_new(sts_hash_direct, NULL);
@@ -41,7 +41,7 @@ StsDescriptors *sts_descriptors_new(StsCapture *capture) {
 }
 
 void sts_descriptors_free(StsDescriptors *self) {
-  g_array_unref(self->openings);
+  g_array_unref(self->open_files);
   g_array_unref(self->holders);
   g_ptr_array_unref(self->tables);
   g_hash_table_unref(self->of_process);
@@ -72,13 +72,13 @@ static Holder *get_holder(StsDescriptors *self, StsThreadId id) {
   return holder;
 }
 
-StsOpening *sts_descriptors_get_opening(StsDescriptors *self, guint32 opening) {
-  return &g_array_index(self->openings, StsOpening, opening);
+StsOpenFile *sts_descriptors_get_open_file(StsDescriptors *self, guint32 open_file) {
+  return &g_array_index(self->open_files, StsOpenFile, open_file);
 }
 
-guint32 sts_descriptors_add_opening(StsDescriptors *self, const StsOpening *opening) {
-  g_array_append_vals(self->openings, opening, 1);
-  return self->openings->len - 1;
+guint32 sts_descriptors_add_open_file(StsDescriptors *self, const StsOpenFile *open_file) {
+  g_array_append_vals(self->open_files, open_file, 1);
+  return self->open_files->len - 1;
 }
 
 static const StsRangeEntry *find_entry(const Table *table, guint32 fd) {
@@ -87,9 +87,9 @@ static const StsRangeEntry *find_entry(const Table *table, guint32 fd) {
   return entry ? entry : sts_range_map_find(&table->closed_on_exec, fd);
 }
 
-static void set_entry(Table *table, guint32 fd, guint32 opening, gboolean close_on_exec) {
+static void set_entry(Table *table, guint32 fd, guint32 open_file, gboolean close_on_exec) {
   StsRangeMap *other = close_on_exec ? &table->lasting : &table->closed_on_exec;
-  StsRangeEntry entry = {fd, (guint64)fd + 1, opening};
+  StsRangeEntry entry = {fd, (guint64)fd + 1, open_file};
 
   if (sts_range_map_find(other, fd))
     sts_range_map_remove(other, entry.start, entry.end);
@@ -107,18 +107,18 @@ guint32 sts_descriptors_find(StsDescriptors *self, StsThreadId thread, gint32 fd
       *guessed = TRUE;
     return entry->number;
   }
-  guint32 opening = sts_descriptors_add_opening(self, &(StsOpening){.thread = thread, .fd = fd});
-  set_entry(holder->table, fd, opening, FALSE);
-  return opening;
+  guint32 open_file = sts_descriptors_add_open_file(self, &(StsOpenFile){.thread = thread, .fd = fd});
+  set_entry(holder->table, fd, open_file, FALSE);
+  return open_file;
 }
 
-void sts_descriptors_set(StsDescriptors *self, StsThreadId thread, gint32 fd, guint32 opening,
+void sts_descriptors_set(StsDescriptors *self, StsThreadId thread, gint32 fd, guint32 open_file,
                          gboolean close_on_exec) {
   Holder *holder = get_holder(self, thread);
 
-  set_entry(holder->table, fd, opening, close_on_exec);
+  set_entry(holder->table, fd, open_file, close_on_exec);
   if (holder->family)
-    set_entry(holder->family, fd, opening, close_on_exec);
+    set_entry(holder->family, fd, open_file, close_on_exec);
 }
 
 static void close_in_table(Table *table, guint32 first_fd, guint32 last_fd) {

@@ -13,7 +13,7 @@ typedef struct {
   /* Where it was first seen, which names it if it has no path. */
   StsThreadId thread;
   gint32 fd; /* negative for a file that is known only as mapped memory */
-} StsOpening;
+} StsOpenFile;
 
 typedef struct _StsDescriptors StsDescriptors;
 
@@ -21,14 +21,14 @@ StsDescriptors *sts_descriptors_new(StsCapture *capture);
 void sts_descriptors_free(StsDescriptors *self);
 
 /* Valid until the next opening is added. */
-StsOpening *sts_descriptors_get_opening(StsDescriptors *self, guint32 opening);
+StsOpenFile *sts_descriptors_get_open_file(StsDescriptors *self, guint32 open_file);
 
-/* The opening behind @fd; one with no path if it was opened unrecorded. @guessed, if not NULL, tells
+/* The open file behind @fd; one with no path if it was opened unrecorded. @guessed, if not NULL, tells
  * whether it was taken from a thread that is only likely to share its descriptors. */
 guint32 sts_descriptors_find(StsDescriptors *self, StsThreadId thread, gint32 fd, gboolean *guessed);
 
-guint32 sts_descriptors_add_opening(StsDescriptors *self, const StsOpening *opening);
-void sts_descriptors_set(StsDescriptors *self, StsThreadId thread, gint32 fd, guint32 opening,
+guint32 sts_descriptors_add_open_file(StsDescriptors *self, const StsOpenFile *open_file);
+void sts_descriptors_set(StsDescriptors *self, StsThreadId thread, gint32 fd, guint32 open_file,
                          gboolean close_on_exec);
 void sts_descriptors_close(StsDescriptors *self, StsThreadId thread, guint32 first_fd, guint32 last_fd);
 

@@ -5,19 +5,19 @@
 typedef struct {
   StsCallEvent entry; /* its call is NULL outside of one */
   StsTime start;
-  guint32 opening, target; /* the second is what a copy writes to */
+  guint32 open_file, target; /* the second is what a copy writes to */
   gboolean guessed;
   gboolean has_other_abi; /* the thread is 32-bit; this outlasts the call */
 } PendingCall;
 
-/* Until the tracker finishes, an operation's name column holds its opening. */
+/* Until the tracker finishes, an operation's name column holds its open file. */
 struct _StsFileTracker {
   StsCapture *capture;
   StsDamage *damage;
   StsDescriptors *descriptors;
   GArray *pending;
-  guint32 no_file;         /* the opening that stands for any pipe or socket */
-  StsIdMap named_openings; /* path → opening, for operations that come with their path */
+  guint32 no_file;           /* the open file that stands for any pipe or socket */
+  StsIdMap named_open_files; /* path → opening, for operations that come with their path */
   guint64 abi_signs[STS_N_ABIS];
   gboolean has_exits;
 };
@@ -28,7 +28,7 @@ StsFileTracker *sts_file_tracker_new(StsCapture *capture, StsDamage *damage) {
   self->capture = capture;
   self->damage = damage;
   self->descriptors = sts_descriptors_new(capture);
-  self->no_file = sts_descriptors_add_opening(self->descriptors, &(StsOpening){.special = TRUE});
+  self->no_file = sts_descriptors_add_open_file(self->descriptors, &(StsOpenFile){.special = TRUE});
   self->pending = sts_states_new(sizeof(PendingCall));
   return self;
 }
@@ -36,7 +36,7 @@ StsFileTracker *sts_file_tracker_new(StsCapture *capture, StsDamage *damage) {
 void sts_file_tracker_free(StsFileTracker *self) {
   sts_descriptors_free(self->descriptors);
   g_array_unref(self->pending);
-  sts_id_map_clear(&self->named_openings);
+  sts_id_map_clear(&self->named_open_files);
   g_free(self);
 }
 
@@ -44,13 +44,13 @@ static PendingCall *pending_call(StsFileTracker *self, StsThreadId thread) {
   return sts_states_get(self->pending, sizeof(PendingCall), thread);
 }
 
-static StsOpening *opening_of(StsFileTracker *self, StsThreadId thread, gint32 fd) {
-  return sts_descriptors_get_opening(self->descriptors,
-                                     sts_descriptors_find(self->descriptors, thread, fd, NULL));
+static StsOpenFile *open_file_of(StsFileTracker *self, StsThreadId thread, gint32 fd) {
+  return sts_descriptors_get_open_file(self->descriptors,
+                                       sts_descriptors_find(self->descriptors, thread, fd, NULL));
 }
 
-static StsOpening *get_opening(StsFileTracker *self, guint32 opening) {
-  return sts_descriptors_get_opening(self->descriptors, opening);
+static StsOpenFile *get_open_file(StsFileTracker *self, guint32 open_file) {
+  return sts_descriptors_get_open_file(self->descriptors, open_file);
 }
 
 void sts_file_tracker_lose(StsFileTracker *self, StsThreadId thread) {
@@ -58,7 +58,7 @@ void sts_file_tracker_lose(StsFileTracker *self, StsThreadId thread) {
 
   if (sts_call_is_operation(pending->entry.call))
     self->damage->counts[STS_DAMAGE_UNFINISHED_CALLS] +=
-        !get_opening(self, pending->opening)->special || !get_opening(self, pending->target)->special;
+        !get_open_file(self, pending->open_file)->special || !get_open_file(self, pending->target)->special;
   pending->entry.call = NULL;
 }
 
@@ -67,12 +67,14 @@ static gboolean is_special_path(const char *path) {
          g_str_has_prefix(path, "/dev/");
 }
 
-static guint32 find_named_opening(StsFileTracker *self, StsStringId path) {
-  if (sts_id_map_get(&self->named_openings, path) == STS_NO_ID) {
-    StsOpening opening = {.path = path, .special = is_special_path(sts_capture_string(self->capture, path))};
-    sts_id_map_set(&self->named_openings, path, sts_descriptors_add_opening(self->descriptors, &opening));
+static guint32 find_named_open_file(StsFileTracker *self, StsStringId path) {
+  if (sts_id_map_get(&self->named_open_files, path) == STS_NO_ID) {
+    StsOpenFile open_file = {.path = path,
+                             .special = is_special_path(sts_capture_string(self->capture, path))};
+    sts_id_map_set(&self->named_open_files, path,
+                   sts_descriptors_add_open_file(self->descriptors, &open_file));
   }
-  return sts_id_map_get(&self->named_openings, path);
+  return sts_id_map_get(&self->named_open_files, path);
 }
 
 /* Whether @entry only tells again, or in more detail, of the call that the thread is in. */
@@ -93,14 +95,14 @@ static void enter_operation(StsFileTracker *self, StsThreadId thread, PendingCal
   const gint32 *arguments = pending->entry.arguments;
 
   if (pending->entry.path != STS_NO_STRING)
-    pending->opening = find_named_opening(self, pending->entry.path);
+    pending->open_file = find_named_open_file(self, pending->entry.path);
   else if (call->action != STS_CALL_SYNC_MAPPING)
-    pending->opening = find_operand(self, thread, arguments[call->file_argument], pending);
+    pending->open_file = find_operand(self, thread, arguments[call->file_argument], pending);
   else if (arguments[2] & STS_LINUX_MS_SYNC)
-    pending->opening =
-        sts_descriptors_add_opening(self->descriptors, &(StsOpening){.thread = thread, .fd = -1});
+    pending->open_file =
+        sts_descriptors_add_open_file(self->descriptors, &(StsOpenFile){.thread = thread, .fd = -1});
   else /* no other kind of msync writes anything */
-    pending->opening = self->no_file;
+    pending->open_file = self->no_file;
   pending->target = call->action == STS_CALL_COPY
                         ? find_operand(self, thread, arguments[call->target_argument], pending)
                         : self->no_file;
@@ -114,12 +116,12 @@ static void note_path(StsFileTracker *self, PendingCall *pending, const StsEvent
   if (!call || path == STS_NO_STRING)
     return;
   if (call->action == STS_CALL_COPY && event->type == STS_EVENT_CALL_PATH)
-    pending->target = find_named_opening(self, path);
+    pending->target = find_named_open_file(self, path);
   if (pending->entry.path != STS_NO_STRING)
     return;
   pending->entry.path = path;
   if (call->action == STS_CALL_SYNC_MAPPING)
-    pending->opening = find_named_opening(self, path);
+    pending->open_file = find_named_open_file(self, path);
 }
 
 static void enter_call(StsFileTracker *self, const StsEvent *event, StsThreadId thread) {
@@ -151,12 +153,12 @@ static void add_operations(StsFileTracker *self, StsThreadId thread, const Pendi
   guint32 n_before = operations->table.n_rows;
 
   for (guint side = 0; side <= (call->action == STS_CALL_COPY); side++) {
-    guint32 opening = side == 0 ? pending->opening : pending->target;
+    guint32 open_file = side == 0 ? pending->open_file : pending->target;
     gboolean is_read = side == 0 && (call->action == STS_CALL_READ || call->action == STS_CALL_COPY);
-    if (get_opening(self, opening)->special)
+    if (get_open_file(self, open_file)->special)
       continue;
     StsStringId call_name = sts_strings_add(self->capture->strings, call->name);
-    guint32 row = sts_items_add(operations, (StsRange){pending->start, end}, opening,
+    guint32 row = sts_items_add(operations, (StsRange){pending->start, end}, open_file,
                                 flags | (is_read ? 0 : STS_ITEM_WRITE));
     STS_SPARSE_SET(operations, detail, row, call_name);
     STS_SPARSE_SET(operations, bytes, row, bytes);
@@ -165,23 +167,24 @@ static void add_operations(StsFileTracker *self, StsThreadId thread, const Pendi
       pending->guessed && operations->table.n_rows > n_before;
 }
 
-static gboolean is_named_file(const StsOpening *opening) {
-  return opening->path != STS_NO_STRING && !opening->special;
+static gboolean is_named_file(const StsOpenFile *open_file) {
+  return open_file->path != STS_NO_STRING && !open_file->special;
 }
 
 /* What a call's result tells of whether its descriptors are files. */
 static void judge_operands(StsFileTracker *self, const PendingCall *pending, gint32 result) {
   const StsCall *call = pending->entry.call;
-  StsOpening *opening = get_opening(self, pending->opening), *target = get_opening(self, pending->target);
+  StsOpenFile *open_file = get_open_file(self, pending->open_file),
+              *target = get_open_file(self, pending->target);
 
-  opening->is_file |= result >= 0 && call->traits & STS_CALL_NEEDS_FILE;
+  open_file->is_file |= result >= 0 && call->traits & STS_CALL_NEEDS_FILE;
   if (result >= 0 && call->traits & STS_CALL_NEEDS_PIPE) {
-    opening->seems_special |= is_named_file(target) && opening->path == STS_NO_STRING;
-    target->seems_special |= is_named_file(opening) && target->path == STS_NO_STRING;
+    open_file->seems_special |= is_named_file(target) && open_file->path == STS_NO_STRING;
+    target->seems_special |= is_named_file(open_file) && target->path == STS_NO_STRING;
   }
   if (result != -STS_LINUX_EAGAIN || call->traits & (STS_CALL_MAY_NOT_WAIT | STS_CALL_NEEDS_PIPE))
     return;
-  StsOpening *refusing = call->action == STS_CALL_COPY ? target : opening;
+  StsOpenFile *refusing = call->action == STS_CALL_COPY ? target : open_file;
   refusing->seems_special = TRUE;
   /* One with a path can be a named pipe, or yet prove to be a file. */
   refusing->special |= refusing->path == STS_NO_STRING && !refusing->is_file;
@@ -201,19 +204,19 @@ static void finish_operation(StsFileTracker *self, const StsEvent *event, StsThr
 
 static guint32 open_path(StsFileTracker *self, StsThreadId thread, const StsCallEvent *entry, gint32 fd) {
   StsStrings *strings = self->capture->strings;
-  StsOpening opening = {.path = entry->path, .thread = thread, .fd = fd};
+  StsOpenFile open_file = {.path = entry->path, .thread = thread, .fd = fd};
   const char *path = sts_strings_get(strings, entry->path);
 
   if (*path && *path != '/' && entry->call->action == STS_CALL_OPEN_AT &&
       entry->arguments[0] != STS_LINUX_AT_FDCWD) {
-    const char *folder = sts_strings_get(strings, opening_of(self, thread, entry->arguments[0])->path);
+    const char *folder = sts_strings_get(strings, open_file_of(self, thread, entry->arguments[0])->path);
     g_autofree char *joined = g_build_filename(folder, path, NULL);
     /* Opening one folder from the last, over and over, must not cost quadratic memory. */
     if (strlen(joined) < PATH_MAX)
-      opening.path = sts_strings_add(strings, joined);
+      open_file.path = sts_strings_add(strings, joined);
   }
-  opening.special = is_special_path(sts_strings_get(strings, opening.path));
-  return sts_descriptors_add_opening(self->descriptors, &opening);
+  open_file.special = is_special_path(sts_strings_get(strings, open_file.path));
+  return sts_descriptors_add_open_file(self->descriptors, &open_file);
 }
 
 static void finish_fcntl(StsFileTracker *self, StsThreadId thread, const gint32 *arguments, gint32 result) {
@@ -221,12 +224,12 @@ static void finish_fcntl(StsFileTracker *self, StsThreadId thread, const gint32 
 
   if (command != STS_LINUX_F_DUPFD && command != STS_LINUX_F_DUPFD_CLOEXEC && command != STS_LINUX_F_SETFD)
     return;
-  guint32 opening = sts_descriptors_find(self->descriptors, thread, arguments[0], NULL);
+  guint32 open_file = sts_descriptors_find(self->descriptors, thread, arguments[0], NULL);
   if (command == STS_LINUX_F_SETFD)
-    sts_descriptors_set(self->descriptors, thread, arguments[0], opening,
+    sts_descriptors_set(self->descriptors, thread, arguments[0], open_file,
                         arguments[2] & STS_LINUX_FD_CLOEXEC);
   else
-    sts_descriptors_set(self->descriptors, thread, result, opening, command == STS_LINUX_F_DUPFD_CLOEXEC);
+    sts_descriptors_set(self->descriptors, thread, result, open_file, command == STS_LINUX_F_DUPFD_CLOEXEC);
 }
 
 static void change_descriptors(StsFileTracker *self, StsThreadId thread, const StsCallEvent *entry,
@@ -234,31 +237,31 @@ static void change_descriptors(StsFileTracker *self, StsThreadId thread, const S
   const StsCall *call = entry->call;
   gboolean close_on_exec =
       call->flags_argument >= 0 && entry->arguments[call->flags_argument] & STS_LINUX_O_CLOEXEC;
-  guint32 opening;
+  guint32 open_file;
 
   switch (call->action) {
   case STS_CALL_OPEN:
   case STS_CALL_OPEN_AT:
-    opening = open_path(self, thread, entry, result);
+    open_file = open_path(self, thread, entry, result);
     break;
   case STS_CALL_DUP:
-    opening = sts_descriptors_find(self->descriptors, thread, entry->arguments[0], NULL);
+    open_file = sts_descriptors_find(self->descriptors, thread, entry->arguments[0], NULL);
     break;
   case STS_CALL_MAKE_SPECIAL:
-    opening = sts_descriptors_add_opening(self->descriptors, &(StsOpening){.special = TRUE});
+    open_file = sts_descriptors_add_open_file(self->descriptors, &(StsOpenFile){.special = TRUE});
     break;
   case STS_CALL_FCNTL:
     finish_fcntl(self, thread, entry->arguments, result);
     return;
   case STS_CALL_USE_SPECIAL: {
-    StsOpening *used = opening_of(self, thread, entry->arguments[0]);
+    StsOpenFile *used = open_file_of(self, thread, entry->arguments[0]);
     used->special |= used->path == STS_NO_STRING;
     return;
   }
   default:
     return;
   }
-  sts_descriptors_set(self->descriptors, thread, result, opening, close_on_exec);
+  sts_descriptors_set(self->descriptors, thread, result, open_file, close_on_exec);
 }
 
 static void exit_call(StsFileTracker *self, const StsEvent *event, StsThreadId thread) {
@@ -334,7 +337,7 @@ void sts_file_tracker_add_whole(StsFileTracker *self, const StsEvent *event, Sts
   /* One that does not block can outlast its thread. */
   StsRange range = {call->start, CLAMP(thread->lifetime.end, call->start, event->time)};
   guint32 row =
-      sts_items_add_transfer(&thread->file_operations, range, find_named_opening(self, call->name), call);
+      sts_items_add_transfer(&thread->file_operations, range, find_named_open_file(self, call->name), call);
   STS_SPARSE_SET(&thread->file_operations, detail, row, call->means);
 }
 
@@ -352,7 +355,7 @@ StsStringId sts_file_tracker_find_path(StsFileTracker *self, StsThreadId thread,
     return STS_NO_STRING;
   const PendingCall *pending = pending_call(self, thread);
   gboolean is_target = is_write && pending->entry.call->action == STS_CALL_COPY;
-  return get_opening(self, is_target ? pending->target : pending->opening)->path;
+  return get_open_file(self, is_target ? pending->target : pending->open_file)->path;
 }
 
 /* A call that the capture's end cuts off is open. */
@@ -370,21 +373,21 @@ static void finish_pending_call(StsFileTracker *self, StsThread *thread) {
 
 /* Of a copy's two ends, only one need be what the thread waited for. */
 static void note_stream_wait(StsFileTracker *self, const StsItems *operations, guint32 row) {
-  StsOpening *opening = get_opening(self, operations->name[row]);
+  StsOpenFile *open_file = get_open_file(self, operations->name[row]);
 
-  if (opening->special)
+  if (open_file->special)
     return;
   const char *name = sts_capture_string(self->capture, STS_SPARSE_GET(operations, detail, row));
   const StsCall *call = sts_call_find(name, strlen(name));
   if (call && call->action == STS_CALL_COPY)
-    opening->seems_special |= opening->path == STS_NO_STRING;
+    open_file->seems_special |= open_file->path == STS_NO_STRING;
   else
-    opening->special = TRUE;
+    open_file->special = TRUE;
 }
 
 /* The stack of a stall inside an operation can show that its descriptor is a pipe or a socket. */
-static void find_special_openings(StsFileTracker *self, const StsThread *thread,
-                                  const StsVerdicts *verdicts) {
+static void find_special_open_files(StsFileTracker *self, const StsThread *thread,
+                                    const StsVerdicts *verdicts) {
   const StsItems *operations = &thread->file_operations;
   const StsRuns *runs = &thread->runs;
 
@@ -403,33 +406,34 @@ static void find_special_openings(StsFileTracker *self, const StsThread *thread,
   }
 }
 
-static StsStringId name_opening(StsFileTracker *self, StsOpening *opening) {
-  if (opening->path == STS_NO_STRING && !opening->special) {
-    const StsThread *thread = sts_capture_thread(self->capture, opening->thread);
+static StsStringId name_open_file(StsFileTracker *self, StsOpenFile *open_file) {
+  if (open_file->path == STS_NO_STRING && !open_file->special) {
+    const StsThread *thread = sts_capture_thread(self->capture, open_file->thread);
     const char *owner = thread->process != STS_NO_PROCESS
                             ? sts_capture_process(self->capture, thread->process)->name
                             : thread->channel.name;
     /* Not translated: programs match it as a path. */
-    g_autofree char *file = opening->fd < 0 ? g_strdup("mapped file") : g_strdup_printf("fd %d", opening->fd);
+    g_autofree char *file =
+        open_file->fd < 0 ? g_strdup("mapped file") : g_strdup_printf("fd %d", open_file->fd);
     g_autofree char *name =
         *owner ? g_strdup_printf("%s of %s", file, owner) : g_strdup_printf("%s of %d", file, thread->tid);
-    opening->path = sts_strings_add(self->capture->strings, name);
+    open_file->path = sts_strings_add(self->capture->strings, name);
   }
-  return opening->path;
+  return open_file->path;
 }
 
 void sts_file_tracker_finish(StsFileTracker *self, const StsVerdicts *verdicts) {
   for (StsThreadId id = 0; id < self->capture->threads->len; id++) {
     finish_pending_call(self, sts_capture_thread(self->capture, id));
-    find_special_openings(self, sts_capture_thread(self->capture, id), verdicts);
+    find_special_open_files(self, sts_capture_thread(self->capture, id), verdicts);
   }
   for (StsThreadId id = 0; id < self->capture->threads->len; id++) {
     StsItems *operations = &sts_capture_thread(self->capture, id)->file_operations;
     for (guint32 row = 0; row < operations->table.n_rows; row++) {
-      StsOpening *opening = get_opening(self, operations->name[row]);
-      opening->special |= opening->seems_special && !opening->is_file;
-      operations->name[row] = name_opening(self, opening);
-      operations->flags[row] |= opening->special ? STS_ITEM_DROPPED : 0;
+      StsOpenFile *open_file = get_open_file(self, operations->name[row]);
+      open_file->special |= open_file->seems_special && !open_file->is_file;
+      operations->name[row] = name_open_file(self, open_file);
+      operations->flags[row] |= open_file->special ? STS_ITEM_DROPPED : 0;
     }
     sts_items_seal(operations);
   }

@@ -79,9 +79,9 @@ static inline CoreState *core_state(StsSchedTracker *self, guint16 core) {
 }
 
 static inline StsThreadId holder(const StsSchedTracker *self, guint16 core) {
-  const StsTurns *turns = &sts_capture_core(self->capture, core)->turns;
+  const StsCpuSlices *slices = &sts_capture_core(self->capture, core)->slices;
 
-  return turns->table.n_rows > 0 ? turns->thread[turns->table.n_rows - 1] : STS_NO_THREAD;
+  return slices->table.n_rows > 0 ? slices->thread[slices->table.n_rows - 1] : STS_NO_THREAD;
 }
 
 void sts_sched_tracker_preview(StsSchedTracker *self, const StsSwitchEvent *event) {
@@ -178,7 +178,7 @@ static void abandon_core(StsSchedTracker *self, guint16 core) {
     runs->end[runs->table.n_rows - 1] = last_seen;
     thread_state(self, id)->running = FALSE;
   }
-  sts_core_add_turn(sts_capture_core(self->capture, core), last_seen, STS_NO_THREAD, 0);
+  sts_core_add_slice(sts_capture_core(self->capture, core), last_seen, STS_NO_THREAD, 0);
 }
 
 /* The thread turned up elsewhere. perf stops recording one core after another, so a switch counts as missing
@@ -328,7 +328,7 @@ void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
 
   if (event->core != STS_NO_CORE) {
     core = sts_capture_core(self->capture, event->core);
-    core_differs = core->turns.table.n_rows == 0 || holder(self, event->core) != from;
+    core_differs = core->slices.table.n_rows == 0 || holder(self, event->core) != from;
   }
   if (G_UNLIKELY(core_differs)) {
     missing = holder(self, event->core) != STS_NO_THREAD && !(change->fallback && self->has_full_switches);
@@ -340,16 +340,16 @@ void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
     switch_out(self, thread, event, to);
   }
   if (G_UNLIKELY(core_differs))
-    sts_core_add_turn(core, event->time, from, last_run(self, from));
+    sts_core_add_slice(core, event->time, from, last_run(self, from));
   if (sts_is_thread(to))
     missing |= switch_in(self, sts_capture_thread(self->capture, to), event);
 
   if (core) {
-    guint32 turn = sts_core_add_turn(core, event->time, to, last_run(self, to));
+    guint32 slice = sts_core_add_slice(core, event->time, to, last_run(self, to));
     CoreState *state = core_state(self, event->core);
-    core->turns.is_switch[turn] = TRUE;
-    core->turns.from_priority[turn] = change->from_priority;
-    core->turns.to_priority[turn] = change->to_priority;
+    core->slices.is_switch[slice] = TRUE;
+    core->slices.from_priority[slice] = change->from_priority;
+    core->slices.to_priority[slice] = change->to_priority;
     state->last_event_of_holder = event->time;
     state->interrupt_depth = 0;
     missing |= state->lost_holder && change->from_tid != STS_NO_TID;

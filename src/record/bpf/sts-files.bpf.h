@@ -115,7 +115,7 @@ SEC("tp_btf/sys_enter") int on_call(__u64 *arguments) {
   if (!enabled || !(is_file_call(number) || number == __NR_io_submit) || is_32_bit_call())
     return 0;
   bool is_marker = number == __NR_write && (int)registers->di == marker_fd;
-  if (is_marker && password != 0 && registers->dx == password) {
+  if (is_marker && token != 0 && registers->dx == token) {
     awaited_pid = (int)bpf_get_current_pid_tgid();
     return 0;
   }

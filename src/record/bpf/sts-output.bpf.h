@@ -9,7 +9,7 @@
 const volatile bool want_switch_stacks, want_everything, want_kernel_stacks;
 const volatile int marker_fd;
 /* The command that is about to run passes this as a length, to say that it is the target. */
-const volatile __u64 password;
+const volatile __u64 token;
 
 /* Programs are attached one by one, and start and stop together by this. */
 volatile bool enabled;

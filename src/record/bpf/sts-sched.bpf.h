@@ -79,7 +79,7 @@ static __always_inline void forget_thread(int tid) {
   bpf_map_delete_elem(&sent_lines, &tid);
 }
 
-/* The command sleeps once it has given the password, so that its first run has a beginning. */
+/* The command sleeps once it has given the handshake token, so that its first run has a beginning. */
 static __always_inline void welcome_if_awaited(struct task_struct *task) {
   StsRecord record;
 

@@ -25,7 +25,7 @@ static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
   g_auto(GStrv) rest = g_strdupv(arguments);
   const GOptionEntry entries[] = {
       {"pid", 0, 0, G_OPTION_ARG_INT, pid},
-      {"password", 0, 0, G_OPTION_ARG_INT64, &settings->password},
+      {"token", 0, 0, G_OPTION_ARG_INT64, &settings->token},
       {"switch-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->switch_stacks},
       {"other-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->other_stacks},
       {"kernel-symbols", 0, 0, G_OPTION_ARG_NONE, &settings->kernel_symbols},
@@ -37,7 +37,7 @@ static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
   g_option_context_add_main_entries(context, entries, NULL);
   g_option_context_set_help_enabled(context, FALSE);
   return g_option_context_parse_strv(context, &rest, NULL) && g_strv_length(rest) == 1 && *pid >= 0 &&
-         (*pid > 0) != (settings->password != 0) && sts_is_sample_rate(settings->sample_rate) &&
+         (*pid > 0) != (settings->token != 0) && sts_is_sample_rate(settings->sample_rate) &&
          sts_is_buffer_size(settings->buffer_mebibytes);
 }
 

@@ -8,7 +8,7 @@ typedef struct {
   gboolean switch_stacks, other_stacks, kernel_symbols;
   int sample_rate;      /* Hz; 0 for none */
   int buffer_mebibytes; /* a power of two */
-  gint64 password;      /* with which a command announces itself, or 0 */
+  gint64 token;         /* with which a command announces itself, or 0 */
 } StsProbeSettings;
 
 typedef struct _StsProbes StsProbes;

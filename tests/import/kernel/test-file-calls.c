@@ -110,14 +110,14 @@ static void test_totals(void) {
                          "7 1.000100 read(5</c>, \"a\", 1) = 1 <0.000000>\n"
                          "7 1.000200 +++ exited with 0 +++\n");
   g_autoptr(StsFilter) filter = sts_filter_new();
-  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter);
-  g_autoptr(StsShares) shares = sts_shares_new(selection, STS_FILE_FACETS, NULL);
-  g_autoptr(StsSheet) files = sts_shares_list(shares, STS_FACET_FILE);
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
+  g_autoptr(StsFacetTotals) totals = sts_facet_totals_new(selection, STS_FILE_FACETS, NULL, NULL);
+  g_autoptr(StsResultTable) files = sts_facet_totals_list(totals, STS_FACET_FILE);
   const StsField *call = sts_fields_find_dimension(STS_ITEMS_FILE_OPERATIONS, "call");
-  g_autoptr(StsSummary) summary = sts_summary_new(selection, STS_ITEMS_FILE_OPERATIONS, &call, 1, NULL);
+  g_autoptr(StsSummary) summary = sts_summary_new(selection, STS_ITEMS_FILE_OPERATIONS, &call, 1, NULL, NULL);
 
-  g_assert_cmpstr(sts_test_describe_sheet(files, "path time_ns"), ==, "/a 10000|/b 10000|/c 0");
-  g_assert_cmpint(sts_shares_find(shares, STS_FACET_FILE_IO, 0).time, ==, 10000);
+  g_assert_cmpstr(sts_test_describe_table(files, "path time_ns"), ==, "/a 10000|/b 10000|/c 0");
+  g_assert_cmpint(sts_facet_totals_find(totals, STS_FACET_FILE_IO, 0).time, ==, 10000);
   g_assert_cmpint(g_array_index(summary->groups, StsGroup, 1).total, ==, 10000);
 }
 

@@ -16,7 +16,7 @@ typedef struct {
   StsIntervalCursor *cursors; /* one a thread, into the backdrop; zeroed until it is used */
   gboolean any_thread;        /* the backdrop is only a range, so things of no thread can meet it */
   GArray *elements;
-  StsPass pass;
+  StsPass pass; /* has no steps, since the map tells the progress */
   gboolean is_refused;
 } Collector;
 
@@ -187,7 +187,7 @@ GArray *sts_list_collect(StsSelection *selection, StsItemType type, StsQueryCont
                             .kind = kind,
                             .subjects = sts_item_types[type].subjects,
                             .any_thread = sts_filter_get_active(backdrop->filter) == 0,
-                            .pass = sts_pass_begin(context, 1, 0)},
+                            .pass = {context}},
                            g_array_new(FALSE, FALSE, sizeof(StsElement))};
 
   sts_query_context_map(context, n_owners[sts_element_kinds[kind].owner],

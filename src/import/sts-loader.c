@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "sts-archive.h"
-#include "sts-format.h"
+#include "sts-format-table.h"
 #include "sts-memory-watch.h"
 #include "sts-origin.h"
 #include "sts-sorter.h"

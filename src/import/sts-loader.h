@@ -3,14 +3,7 @@
 
 #include "sts-capture.h"
 #include "sts-load-error.h"
-#include "sts-source.h"
-
-typedef struct {
-  const char *path;               /* "-" is standard input */
-  const char *const *symbol_dirs; /* further places to look for binaries in; ends with NULL, or is NULL */
-  StsProgressFunc progress;
-  gpointer progress_data;
-} StsLoadOptions;
+#include "sts-load-options.h"
 
 /* Blocks. */
 StsCapture *sts_load(const StsLoadOptions *options, GCancellable *cancellable, GError **error);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "sts-load-error.h"
 #include "sts-memory.h"
 
 /* Finishing a capture cannot be stopped, and takes up to a third more than reading it did. */

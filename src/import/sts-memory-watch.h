@@ -1,7 +1,8 @@
 /* Stops a load before it fills the memory, where the kernel would kill the process without a word. */
 #pragma once
 
-#include "sts-loader.h"
+#include "sts-capture.h"
+#include "sts-load-options.h"
 
 typedef StsCapture *(*StsLoadFunc)(const StsLoadOptions *options, GCancellable *cancellable, GError **error);
 

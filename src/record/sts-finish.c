@@ -3,10 +3,10 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
+#include "sts-format.h"
 #include "sts-journal-file.h"
 #include "sts-journal-records.h"
 #include "sts-loader.h"
-#include "sts-native-formats.h"
 #include "sts-origin.h"
 #include "sts-save.h"
 

@@ -1,7 +1,10 @@
 /* Starts the helper, with rights, and the recorded command and the finisher, without. */
 #pragma once
 
-#include "sts-recording.h"
+#include <gio/gio.h>
+
+#include "sts-record-limits.h"
+#include "sts-record-options.h"
 
 /* Its standard output is a pipe. Its input is a socket, whose other end the caller gets in @orders and
  * closes. A command gives @token to become its target. */

@@ -1,6 +1,7 @@
 /* Something that code was mapped from, and what stands at each place in it. */
 #pragma once
 
+#include "sts-capture.h"
 #include "sts-kernel-names.h"
 
 typedef enum {

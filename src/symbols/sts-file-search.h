@@ -1,10 +1,10 @@
 /* Finds the very binary that was recorded, and its debug information. docs/symbols.md lists the places. */
 #pragma once
 
+#include "sts-code-mapping.h"
 #include "sts-debuginfod.h"
 #include "sts-elf-file.h"
 #include "sts-file-stamp.h"
-#include "sts-symbols.h"
 
 typedef struct {
   const char *const *dirs; /* never NULL */

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-id-map.h"
+
 /* kallsyms gives no sizes. No function is larger than this, and the gaps between modules are. */
 enum { MAX_FUNCTION_SIZE = 1 << 17, SMALLEST_PAGE = 4096 };
 

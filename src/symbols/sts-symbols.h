@@ -4,11 +4,8 @@
 #pragma once
 
 #include "sts-capture.h"
+#include "sts-code-mapping.h"
 #include "sts-snapshot.h"
-
-/* The process id of the kernel's address space, and the path of the kernel itself. */
-#define STS_KERNEL_PID (-1)
-#define STS_KERNEL_PATH "[kernel.kallsyms]"
 
 typedef struct _StsSymbols StsSymbols;
 
@@ -18,16 +15,6 @@ typedef struct {
   GCancellable *cancellable;
   gboolean is_own_recording; /* for which advice about perf does not fit */
 } StsSymbolOptions;
-
-/* Executable memory. */
-typedef struct {
-  guint64 start, size, offset;
-  const char *path;     /* as the kernel gives it: a file, "[vdso]", "//anon", a kernel module's "[name]" */
-  const char *build_id; /* lower-case hex, or NULL */
-  guint64 inode, inode_generation; /* 0 if unknown; they identify a file that has no build id here */
-  guint64 file_size;               /* 0 unless the capture has the file's whole StsFileStamp */
-  gint64 modified_at;
-} StsMapping;
 
 /* Frames and their strings are added to @capture. */
 StsSymbols *sts_symbols_new(StsCapture *capture, const StsSymbolOptions *options);
@@ -69,8 +56,5 @@ guint sts_symbols_count_missing(const StsSymbols *self, const char **first);
 
 /* Lists the modules that frames lie in, in the capture's stacks. */
 void sts_symbols_finish(StsSymbols *self);
-
-/* Lower-case hex. Free it with g_free(). */
-char *sts_build_id_to_text(const guint8 *bytes, gsize length);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsSymbols, sts_symbols_free)

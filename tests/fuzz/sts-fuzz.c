@@ -5,8 +5,8 @@
 #include <zlib.h>
 
 #include "sts-budget.h"
+#include "sts-format.h"
 #include "sts-ftrace-reader.h"
-#include "sts-native-formats.h"
 #include "sts-perf-script-reader.h"
 #include "sts-test.h"
 #include "sts-workout.h"

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "sts-format.h"
+#include "sts-format-table.h"
 #include "sts-load-error.h"
 #include "sts-trace-files.h"
 

@@ -1,4 +1,4 @@
-/* The table of formats. A capture's format is told from its first bytes, never from its name. */
+/* A format of captures: how to tell it, and how to read it. */
 #pragma once
 
 #include "sts-importer.h"
@@ -16,12 +16,10 @@ typedef struct {
   const char *refusal;
 } StsFormat;
 
-const StsFormat *sts_format_detect(const char *head, gsize length, GError **error);
-
 /* Each is defined beside its reader. */
-extern const StsFormat sts_perf_data_format, sts_trace_dat_format, sts_packed_atrace_format,
-    sts_perfetto_format, sts_systrace_format, sts_trace_json_format, sts_strace_format, sts_etl_format,
-    sts_cv_trace_format;
+extern const StsFormat sts_native_format, sts_journal_format, sts_perf_data_format, sts_trace_dat_format,
+    sts_packed_atrace_format, sts_perfetto_format, sts_systrace_format, sts_trace_json_format,
+    sts_strace_format, sts_etl_format, sts_cv_trace_format;
 
 /* For detection. */
 gboolean sts_head_starts_with(const char *head, gsize length, const char *magic);

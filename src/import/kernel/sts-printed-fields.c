@@ -93,3 +93,11 @@ void sts_slots_read_printed(StsSlots *self, const StsTracepoint *tracepoint, Sts
       text.at = value.end;
   }
 }
+
+gboolean sts_tracepoint_read_by_name(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
+                                     StsEvent *event) {
+  StsSlots slots = {0};
+
+  sts_slots_read_printed(&slots, self, text, system->strings);
+  return sts_tracepoint_build(self, &slots, system, event);
+}

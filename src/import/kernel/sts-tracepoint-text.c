@@ -1,6 +1,7 @@
 #include "sts-tracepoint-text.h"
 
 #include "sts-call-tracepoints.h"
+#include "sts-tracepoint-table.h"
 
 G_GNUC_NO_INLINE static gboolean parse_without_row(StsText name, StsText fields,
                                                    const StsTracedSystem *system, StsEvent *event) {

@@ -1,4 +1,4 @@
-/* The one table of kernel events: which fields of each tracepoint make which StsEvent.
+/* A row of the one table of kernel events: which fields of each tracepoint make which StsEvent.
  *
  * A reader only supplies fields. A binary one looks up each kind of event and the slot of each of its fields
  * once; for every record it then fills in those slots and has the event built. */
@@ -91,19 +91,8 @@ struct _StsTracepoint {
 extern const StsTracepoint sts_sched_tracepoints[], sts_task_tracepoints[], sts_marker_tracepoints[],
     sts_call_tracepoints[], sts_file_system_tracepoints[], sts_block_tracepoints[], sts_gpu_tracepoints[];
 
-/* The row of @name, which has no subsystem in front, or NULL. */
-const StsTracepoint *sts_tracepoint_find(StsText name);
-
-/* The same, but it makes up a row for a system call's own event, and one of type STS_EVENT_UNREAD for any
- * other that has none. Those have no name. */
-StsTracepoint sts_tracepoint_describe(StsText name);
-
 /* STS_NO_SLOT for a field of no interest. */
 int sts_tracepoint_find_slot(const StsTracepoint *self, StsText field);
-
-/* The same for a reader that meets all fields in the kernel's order, by which a system call's go. @position
- * starts at 0. */
-int sts_tracepoint_next_slot(const StsTracepoint *self, StsText field, gboolean is_text, int *position);
 
 /* These set @event's type and payload; its tid must be set. FALSE if the record is unreadable. */
 gboolean sts_tracepoint_build(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,

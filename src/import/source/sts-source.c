@@ -12,8 +12,6 @@
 
 enum { HEAD_SIZE = 1 << 18, BLOCKS_UNPACKED_AHEAD = 4, BLOCKS_IN_MEMORY = 128, MAX_MEMBERS_NAMED = 20 };
 
-G_DEFINE_QUARK(sts_load_error, sts_load_error)
-
 /* Unpacks the next bytes while the last are being read. */
 typedef struct {
   StsJob job;

@@ -2,6 +2,7 @@
 #include "sts-ftrace-names.h"
 #include "sts-kernel-test.h"
 #include "sts-task-state.h"
+#include "sts-tracepoint-table.h"
 #include "sts-tracepoint-text.h"
 
 static StsEvent parse(StsStrings *strings, const char *name, const char *fields) {

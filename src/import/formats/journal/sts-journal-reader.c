@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stallscope-markers.h>
 
+#include "sts-format.h"
 #include "sts-journal-async.h"
 #include "sts-journal-stacks.h"
 #include "sts-load-error.h"
-#include "sts-native-formats.h"
 #include "sts-task-state.h"
 #include "sts-tracepoint-text.h"
 

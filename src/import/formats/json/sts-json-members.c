@@ -4,7 +4,6 @@
 
 #include "sts-ftrace-reader.h"
 #include "sts-fuchsia-events.h"
-#include "sts-json-reader.h"
 
 typedef enum { MEMBER_OTHER, MEMBER_SAMPLES, MEMBER_FRAMES, MEMBER_SYSTEM } Member;
 

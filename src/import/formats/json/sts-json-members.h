@@ -20,3 +20,6 @@ void sts_json_members_add_key(StsJsonMembers *self, StsText key);
 void sts_json_members_add_value(StsJsonMembers *self, StsText text, gboolean is_string);
 void sts_json_members_open(StsJsonMembers *self, char bracket);
 void sts_json_members_close(StsJsonMembers *self, char bracket);
+
+/* The ftrace text that Chrome records beside its own events, which are moved onto that text's clock. */
+void sts_trace_json_read_system_events(StsText text, StsImporter *importer);

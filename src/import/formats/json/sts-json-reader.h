@@ -7,6 +7,3 @@
 /* For JSON inside another format, whose reader sets the capture's format. Text that is no trace adds
  * nothing, and what is broken becomes a warning. */
 void sts_trace_json_read_text(StsText text, StsImporter *importer);
-
-/* The ftrace text that Chrome records beside its own events, which are moved onto that text's clock. */
-void sts_trace_json_read_system_events(StsText text, StsImporter *importer);

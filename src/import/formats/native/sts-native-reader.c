@@ -5,10 +5,10 @@
 
 #include "sts-checked-files.h"
 #include "sts-crop.h"
+#include "sts-format.h"
 #include "sts-load-error.h"
 #include "sts-mapping.h"
 #include "sts-native-check.h"
-#include "sts-native-formats.h"
 #include "sts-native-layout.h"
 #include "sts-overview.h"
 

@@ -4,6 +4,7 @@
 
 #include "sts-format.h"
 #include "sts-load-error.h"
+#include "sts-perf-features.h"
 #include "sts-perf-session.h"
 
 enum { MAGIC_SIZE = 8, PIPE_HEADER_SIZE = 16, SECTION_SIZE = 16, N_FEATURES = 256, BLOCK_SIZE = 1 << 22 };

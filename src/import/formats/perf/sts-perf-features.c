@@ -1,4 +1,4 @@
-#include "sts-perf-session.h"
+#include "sts-perf-features.h"
 
 #include "sts-simpleperf.h"
 

@@ -1,5 +1,6 @@
 #include "sts-perf-line.h"
 
+#include "sts-tracepoint-table.h"
 #include "sts-tracepoint-text.h"
 
 static inline gboolean is_made_of(StsText text, const char *characters) {

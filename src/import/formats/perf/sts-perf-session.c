@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "sts-load-error.h"
+#include "sts-perf-features.h"
 #include "sts-perf-timeline.h"
 #include "sts-simpleperf.h"
 

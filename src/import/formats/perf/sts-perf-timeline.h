@@ -1,7 +1,7 @@
 /* Turns the kernel's records, in time order, into events, and keeps the symbols abreast of the mappings. */
 #pragma once
 
-#include "sts-perf-session.h"
+#include "sts-perf-state.h"
 
 typedef struct {
   guint64 n_events;

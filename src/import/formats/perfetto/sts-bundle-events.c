@@ -1,7 +1,7 @@
 #include "sts-bundle-events.h"
 
 #include "sts-ftrace-names.h"
-#include "sts-tracepoint.h"
+#include "sts-tracepoint-table.h"
 
 enum { EVENT_TIME = 1, EVENT_TID = 2, EVENT_FLAGS = 5, EVENT_GENERIC = 327, EVENT_PLACEHOLDER = 331 };
 enum {

@@ -6,6 +6,7 @@
 
 #include "sts-callstacks.h"
 #include "sts-format.h"
+#include "sts-json-members.h"
 #include "sts-json-reader.h"
 #include "sts-load-error.h"
 #include "sts-samples.h"

@@ -1,4 +1,5 @@
 #include "sts-event-format.h"
+#include "sts-tracepoint-table.h"
 
 /* Hard, soft and non-maskable. */
 enum { INTERRUPT_FLAGS = 0x08 | 0x10 | 0x40 };

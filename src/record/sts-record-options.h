@@ -1,0 +1,32 @@
+/* What to record, and how. */
+#pragma once
+
+#include "sts-time.h"
+
+typedef enum {
+  STS_RIGHTS_SUDO,   /* asks on the terminal */
+  STS_RIGHTS_POLKIT, /* asks in a dialog */
+} StsRights;
+
+typedef struct {
+  const char *output;
+  const char *const *command; /* ends with NULL; or is NULL, to record pid */
+  const char *folder;         /* in which the command runs; NULL for this process's */
+  int pid;
+
+  gboolean switch_stacks;  /* "Context switch callstacks" */
+  gboolean other_stacks;   /* "Callstacks for other processes", which follows every thread of the machine */
+  gboolean kernel_symbols; /* "Kernel symbols": stacks go on into the kernel */
+  StsTime duration;        /* after which it stops; 0 for no limit */
+  StsTime keep_last;       /* makes it a flight recorder, which holds only this much; 0 for all */
+  gboolean stop_with_command; /* and not with the last of its descendants; likewise for a pid */
+  int sample_rate;            /* Hz; 0 for no samples */
+  int buffer_mebibytes;
+
+  StsRights rights;    /* how to get them, where this process has none */
+  gboolean leave_sudo; /* once the helper runs, this whole process becomes the user who ran sudo */
+  const char *helper;  /* NULL for the one that belongs to this program */
+} StsRecordOptions;
+
+#define STS_RECORD_OPTIONS_INIT \
+  ((StsRecordOptions){.switch_stacks = TRUE, .sample_rate = 997, .buffer_mebibytes = 32})

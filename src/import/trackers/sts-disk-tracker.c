@@ -9,7 +9,15 @@ typedef struct {
   StsDiskOperation operation;
   StsThreadId thread;
   StsStringId path;
+  gboolean is_requeued;
 } Request;
+
+/* Issues of a sector that was already under way. Each is a request of its own, or the same one again in a
+ * capture without requeue events: only a completion of its own tells. */
+typedef struct {
+  StsKey key;
+  GQueue requests;
+} Repeats;
 
 typedef struct {
   StsTrack *tracks[STS_N_DIRECTIONS];
@@ -22,6 +30,7 @@ struct _StsDiskTracker {
   StsDamage *damage;
   GTree *queued;        /* of Request, by their keys */
   GHashTable *requests; /* a set of those that were issued */
+  GHashTable *repeats;  /* a set of Repeats */
   GPtrArray *drives;
   StsIdMap drive_numbers;
   StsIdMap named_tracks; /* a disk's name and a direction → its track, for requests that come whole */
@@ -29,6 +38,11 @@ struct _StsDiskTracker {
 
 static void drive_free(gpointer data) {
   g_queue_clear_full(&((Drive *)data)->flushes, g_free);
+  g_free(data);
+}
+
+static void repeats_free(gpointer data) {
+  g_queue_clear_full(&((Repeats *)data)->requests, g_free);
   g_free(data);
 }
 
@@ -46,6 +60,7 @@ StsDiskTracker *sts_disk_tracker_new(StsCapture *capture, StsDamage *damage) {
   self->damage = damage;
   self->queued = g_tree_new_full(compare_keys, NULL, g_free, NULL);
   self->requests = g_hash_table_new_full(sts_key_hash, sts_key_equal, g_free, NULL);
+  self->repeats = g_hash_table_new_full(sts_key_hash, sts_key_equal, repeats_free, NULL);
   self->drives = g_ptr_array_new_with_free_func(drive_free);
   return self;
 }
@@ -53,6 +68,7 @@ StsDiskTracker *sts_disk_tracker_new(StsCapture *capture, StsDamage *damage) {
 void sts_disk_tracker_free(StsDiskTracker *self) {
   g_tree_unref(self->queued);
   g_hash_table_unref(self->requests);
+  g_hash_table_unref(self->repeats);
   g_ptr_array_unref(self->drives);
   sts_id_map_clear(&self->drive_numbers);
   sts_id_map_clear(&self->named_tracks);
@@ -134,6 +150,26 @@ static void start_flush(StsDiskTracker *self, const StsEvent *event, const Reque
     g_queue_push_tail(&drive->flushes, g_memdup2(flush, sizeof *flush));
 }
 
+static void add_repeat(StsDiskTracker *self, const Request *request) {
+  Repeats *repeats = g_hash_table_lookup(self->repeats, &request->key);
+
+  if (!repeats) {
+    repeats = g_memdup2(&(Repeats){request->key}, sizeof *repeats);
+    g_hash_table_add(self->repeats, repeats);
+  }
+  g_queue_push_tail(&repeats->requests, g_memdup2(request, sizeof *request));
+}
+
+/* The oldest request under way for @key, or NULL. */
+static Request *take_issued(StsDiskTracker *self, const StsKey *key) {
+  Request *request;
+
+  if (g_hash_table_steal_extended(self->requests, key, (gpointer *)&request, NULL))
+    return request;
+  Repeats *repeats = g_hash_table_lookup(self->repeats, key);
+  return repeats ? g_queue_pop_head(&repeats->requests) : NULL;
+}
+
 static void start(StsDiskTracker *self, const StsEvent *event, StsThreadId thread, StsStringId path) {
   const StsDiskEvent *disk = &event->disk;
   gboolean is_issue = event->type == STS_EVENT_DISK_ISSUE;
@@ -151,12 +187,19 @@ static void start(StsDiskTracker *self, const StsEvent *event, StsThreadId threa
     return;
   }
 
-  /* One that is queued or issued again is still the same request. */
-  const Request *issued = g_hash_table_lookup(self->requests, &fresh.key);
-  if (disk->is_requeue || (issued && issued->operation == disk->operation))
-    return;
-  if (is_issue) {
+  Request *issued = g_hash_table_lookup(self->requests, &fresh.key);
+  gboolean is_repeat = issued && issued->operation == disk->operation;
+
+  /* One that the driver turned down is still the same request when it is queued and issued again. */
+  if (disk->is_requeue || (is_repeat && issued->is_requeued)) {
+    if (is_repeat)
+      issued->is_requeued = !is_issue;
+  } else if (is_issue && is_repeat) {
+    take_queued_parts(self, &fresh);
+    add_repeat(self, &fresh);
+  } else if (is_issue) {
     self->damage->counts[STS_DAMAGE_UNFINISHED_REQUESTS] += issued != NULL;
+    g_hash_table_remove(self->repeats, &fresh.key);
     take_queued_parts(self, &fresh);
     g_hash_table_add(self->requests, g_memdup2(&fresh, sizeof fresh));
   } else if (!g_tree_lookup_node(self->queued, &fresh.key)) {
@@ -177,8 +220,8 @@ static void complete(StsDiskTracker *self, const StsEvent *event) {
     return;
   }
 
-  g_autofree Request *request = NULL;
-  if (!g_hash_table_steal_extended(self->requests, &key, (gpointer *)&request, NULL)) {
+  g_autofree Request *request = take_issued(self, &key);
+  if (!request) {
     g_tree_remove(self->queued, &key);
     return;
   }
@@ -220,6 +263,7 @@ void sts_disk_tracker_lose(StsDiskTracker *self) {
 
   *n_unfinished += g_hash_table_size(self->requests);
   g_hash_table_remove_all(self->requests);
+  g_hash_table_remove_all(self->repeats);
   g_tree_remove_all(self->queued);
   for (guint i = 0; i < self->drives->len; i++) {
     Drive *drive = g_ptr_array_index(self->drives, i);

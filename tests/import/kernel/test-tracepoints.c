@@ -157,6 +157,25 @@ static void test_merged_requests(void) {
   assert_list(apart, DISK_REQUESTS, REQUEST_FIELDS, "8192 2000 1000|4096 2000 3000");
 }
 
+#define ISSUE "block_rq_issue: 8,0 R 4096 () 2048 + 8 [app]\n"
+#define REQUEUE "block_rq_requeue: 8,0 R () 2048 + 8 [0]\n"
+#define COMPLETE "block_rq_complete: 8,0 R () 2048 + 8 [0]\n"
+
+static void test_same_sector(void) {
+  static const char *const cases[][2] = {
+      {ISSUE ISSUE ISSUE COMPLETE COMPLETE COMPLETE, "3000|3000|3000"},
+      {ISSUE ISSUE COMPLETE ISSUE COMPLETE COMPLETE, "2000|1000"},
+      {ISSUE REQUEUE ISSUE COMPLETE COMPLETE, "3000"},
+      {ISSUE REQUEUE ISSUE ISSUE COMPLETE COMPLETE, "4000|2000"},
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *events = g_strchomp(g_strdup(cases[i][0]));
+    g_autoptr(StsCapture) capture = load_events(events);
+    assert_list(capture, DISK_REQUESTS, "duration_ns", cases[i][1]);
+  }
+}
+
 static void test_requeued_flush(void) {
   g_autoptr(StsCapture) capture = load_events("block_rq_issue: 8,0 FF 0 () 0 + 0 [app]\n"
                                               "block_rq_requeue: 8,0 FF () 0 + 0 [0]\n"
@@ -198,6 +217,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/tracepoints/states-of-4.14", test_states_of_4_14);
   g_test_add_func("/tracepoints/merged-requests", test_merged_requests);
   g_test_add_func("/tracepoints/requeued-flush", test_requeued_flush);
+  g_test_add_func("/tracepoints/same-sector", test_same_sector);
   g_test_add_func("/tracepoints/timer-interrupt", test_timer_interrupt);
   g_test_add_func("/tracepoints/named-end", test_named_end);
   return g_test_run();

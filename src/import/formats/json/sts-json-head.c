@@ -16,7 +16,8 @@ static gboolean opens_json(StsText text) {
 StsText sts_json_find_start(StsText head) {
   StsText text = sts_head_skip_space(head.at, sts_text_length(head));
 
-  for (guint line = 0; line < MAX_LINES_ABOVE; line++) {
+  /* JSON within a page is for the page's reader. */
+  for (guint line = 0; line < MAX_LINES_ABOVE && !sts_text_starts_with(text, "<"); line++) {
     if (opens_json(text))
       return text;
     sts_scan_until(&text, '\n');

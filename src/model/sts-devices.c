@@ -1,16 +1,43 @@
 #include "sts-devices.h"
 
+gboolean sts_operation_is_async(const StsCapture *capture, const StsThread *thread, guint32 row) {
+  const char *call = sts_capture_string(capture, STS_SPARSE_GET(&thread->file_operations, detail, row));
+
+  return g_str_has_prefix(call, "io_uring ") || g_str_has_prefix(call, "aio ");
+}
+
+guint32 sts_thread_find_operation(const StsCapture *capture, const StsThread *thread, StsTime time) {
+  const StsItems *operations = &thread->file_operations;
+  guint32 first = STS_NO_ROW;
+
+  for (guint32 level = 0; level < operations->n_levels; level++) {
+    guint32 at = sts_items_search_level(operations, level, 0, time + 1);
+    if (at == operations->level_start[level + 1] || operations->start[operations->by_level[at]] > time)
+      continue;
+    guint32 row = operations->by_level[at];
+    if (!sts_operation_is_async(capture, thread, row))
+      return row;
+    if (first == STS_NO_ROW || operations->end[row] < operations->end[first])
+      first = row;
+  }
+  return first;
+}
+
 StsElement sts_element_file_operation(const StsCapture *capture, StsElement element) {
   StsThreadId thread = sts_element_thread(capture, element);
   StsTime time = sts_element_range(capture, element).start;
 
   if (!sts_is_thread(thread))
     return STS_NO_ELEMENT;
-  const StsItems *operations = &sts_capture_thread(capture, thread)->file_operations;
+  const StsThread *owner = sts_capture_thread(capture, thread);
   if (element.kind == STS_ELEMENT_DISK_REQUEST)
     time -= STS_SPARSE_GET(sts_element_items(capture, element), queued, element.row);
-  guint32 row = sts_items_find(operations, time);
-  return row == STS_NO_ROW ? STS_NO_ELEMENT : (StsElement){STS_ELEMENT_FILE_OPERATION, thread, row};
+  guint32 row = sts_thread_find_operation(capture, owner, time);
+  if (row == STS_NO_ROW ||
+      (element.kind == STS_ELEMENT_STALL && sts_operation_is_async(capture, owner, row) &&
+       owner->runs.category[element.row] != STS_CATEGORY_IO))
+    return STS_NO_ELEMENT;
+  return (StsElement){STS_ELEMENT_FILE_OPERATION, thread, row};
 }
 
 /* The items of @kind that touch @range, ends included. */

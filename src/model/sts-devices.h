@@ -3,7 +3,14 @@
 
 #include "sts-element.h"
 
-/* The file operation that a stall began in, or that issued a disk request; else STS_NO_ELEMENT. */
+/* Whether the thread goes on while its file operation @row is under way, as with io_uring and libaio. */
+gboolean sts_operation_is_async(const StsCapture *capture, const StsThread *thread, guint32 row);
+
+/* The row of the file operation that @thread is in at @time; else of the asynchronous one under way that ends
+ * first; else STS_NO_ROW. */
+guint32 sts_thread_find_operation(const StsCapture *capture, const StsThread *thread, StsTime time);
+
+/* The file operation that a stall waits in or for, or that issued a disk request; else STS_NO_ELEMENT. */
 StsElement sts_element_file_operation(const StsCapture *capture, StsElement element);
 
 /* A new array of the StsElements of the disk requests that a file operation issued, in time order. */

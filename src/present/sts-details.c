@@ -169,16 +169,16 @@ static void describe_stall(Writer *self, StsElement stall) {
   gboolean open = sts_thread_stall_is_open(thread, stall.row);
   StsElement out = sts_element_switch_out(self->capture, stall.owner, stall.row);
   StsElement in = sts_element_switch_in(self->capture, stall.owner, stall.row + 1);
-  guint32 operation = sts_items_find(&thread->file_operations, range.start);
+  StsElement operation = sts_element_file_operation(self->capture, stall);
 
   self->details->category = thread->runs.category[stall.row];
   add_thread(self, _("Thread"), stall.owner);
   add_duration(self, range, open);
   add_term(self, _("Category"), &sts_categories[thread->runs.category[stall.row]]);
-  if (operation != STS_NO_ROW)
+  if (operation.kind == STS_ELEMENT_FILE_OPERATION)
     add_link(self, _("File"),
-             sts_label_text(sts_capture_string(self->capture, thread->file_operations.name[operation])),
-             (StsElement){STS_ELEMENT_FILE_OPERATION, stall.owner, operation});
+             sts_label_text(sts_capture_string(self->capture, thread->file_operations.name[operation.row])),
+             operation);
 
   add_card(self, _("Switched Out"), label_switch(self, out, range.start), out, TRUE);
   add_wait(self, stall);

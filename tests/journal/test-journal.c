@@ -2,6 +2,7 @@
 #include <stallscope-markers.h>
 #include <sys/stat.h>
 
+#include "sts-devices.h"
 #include "sts-journal-file.h"
 #include "sts-journal-records.h"
 #include "sts-test.h"
@@ -180,6 +181,46 @@ static void test_async(void) {
       "io_uring read 110 90 null /slow false|io_uring write 120 10 20 /registered false|"
       "aio read 400 600 null /open true");
   g_assert_true(sts_test_has_warning(capture, "3 file operations have no recorded exit"));
+}
+
+/* A futex wait, a sleep, a write of another file, and only then the wait for the read. */
+static void test_waits_beside_async(void) {
+  g_autoptr(GByteArray) journal = begin_journal();
+  static const char states[] = "SSDS";
+
+  add_switch(journal, 10, 0, 'R', GAME);
+  add_begin(journal, 20, GAME, 1, STS_ASYNC_AIO_READ, "/read");
+  for (int i = 0; states[i]; i++) {
+    StsTime time = 100 + 100 * i;
+    StsSchedRecord waking = {head(STS_RECORD_WAKING, time + 40, WORKER), GAME};
+
+    if (states[i] == 'D')
+      add_path(journal, (StsNumberRecord){head(STS_RECORD_CALL_ENTER, time - 5, GAME), 1}, "written<");
+    ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, time, GAME), WORKER, 120, 120, i == 0 ? 0x7f00 : 0,
+        .state = states[i]);
+    waking.head.flags = i == 0 ? 0 : STS_RECORD_IN_INTERRUPT;
+    add_with(journal, &waking, sizeof waking, "", 0);
+    add_switch(journal, time + 50, WORKER, 'R', GAME);
+    if (states[i] == 'D')
+      ADD(journal, StsNumberRecord, head(STS_RECORD_CALL_EXIT, time + 55, GAME), 1);
+  }
+  add_end(journal, 460, 1, STS_ASYNC_DONE, 1, "");
+  add_text(journal, head(STS_RECORD_END, 1000, STRANGER), "");
+  g_autoptr(StsCapture) capture = load(journal);
+  const StsThread *game = sts_test_thread(capture, "Game");
+  const StsCategory categories[] = {STS_CATEGORY_SYNCHRONIZATION, STS_CATEGORY_SLEEP, STS_CATEGORY_IO,
+                                    STS_CATEGORY_IO};
+  const char *const paths[] = {NULL, NULL, "/written", "/read"};
+
+  for (guint32 row = 0; row < G_N_ELEMENTS(paths); row++) {
+    StsElement operation =
+        sts_element_file_operation(capture, (StsElement){STS_ELEMENT_STALL, game->channel.index, row});
+    g_assert_cmpint(game->runs.category[row], ==, categories[row]);
+    g_assert_cmpstr(operation.kind == STS_ELEMENT_FILE_OPERATION
+                        ? sts_capture_string(capture, game->file_operations.name[operation.row])
+                        : NULL,
+                    ==, paths[row]);
+  }
 }
 
 static void test_loss_is_unknown_time(void) {
@@ -373,6 +414,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/journal/story", test_story);
   g_test_add_func("/journal/version-1", test_version_1);
   g_test_add_func("/journal/async", test_async);
+  g_test_add_func("/journal/waits-beside-async", test_waits_beside_async);
   g_test_add_func("/journal/loss-is-unknown-time", test_loss_is_unknown_time);
   g_test_add_func("/journal/cut-anywhere", test_cut_anywhere);
   g_test_add_func("/journal/newer-version", test_newer_version);

@@ -1,5 +1,6 @@
 #include "sts-calls.h"
 #include "sts-classify.h"
+#include "sts-devices.h"
 #include "sts-readiers.h"
 
 static StsWaitReason reason_without_stack(const StsThread *thread, StsState state, guint32 operation) {
@@ -85,12 +86,33 @@ static const StsWaitRule *find_rule(const StsThread *thread, guint32 row, const 
              : rule;
 }
 
+/* A thread can wait for anything while an asynchronous operation is under way. A stack that shows no other
+ * wait leaves the operation. Where nothing tells, or in a poll, it must end before the thread waits again. */
+static gboolean awaits_async(const StsThread *thread, guint32 row, const StsWaitRule *rule,
+                             guint32 operation) {
+  const StsRuns *runs = &thread->runs;
+
+  if (STS_SPARSE_GET(runs, futex, row) != 0)
+    return FALSE;
+  if (rule && (rule->may_be_io || rule->reason != STS_REASON_POLL))
+    return rule->may_be_io || (rule->category == STS_CATEGORY_IO && !rule->not_a_file);
+  if (!rule && STS_SPARSE_GET(runs, stack, row) != STS_NO_STACK)
+    return TRUE;
+  guint32 next = row + 1;
+  while (next < runs->table.n_rows && runs->state[next] == STS_STATE_RUNNABLE)
+    next++;
+  return next == runs->table.n_rows || thread->file_operations.end[operation] <= runs->end[next];
+}
+
 /* The file operation that the stall waits for. A copy can wait for its socket or pipe as well. */
-static guint32 find_operation(const StsCapture *capture, const StsThread *thread, guint32 row) {
-  guint32 operation = sts_items_find(&thread->file_operations, thread->runs.end[row]);
+static guint32 find_operation(const StsCapture *capture, const StsThread *thread, guint32 row,
+                              const StsWaitRule *rule) {
+  guint32 operation = sts_thread_find_operation(capture, thread, thread->runs.end[row]);
 
   if (operation == STS_NO_ROW || thread->runs.state[row] == STS_STATE_UNINTERRUPTIBLE)
     return operation;
+  if (sts_operation_is_async(capture, thread, operation))
+    return awaits_async(thread, row, rule, operation) ? operation : STS_NO_ROW;
   const char *name = sts_capture_string(capture, STS_SPARSE_GET(&thread->file_operations, detail, operation));
   const StsCall *call = sts_call_find(name, strlen(name));
   return call && call->action == STS_CALL_COPY ? STS_NO_ROW : operation;
@@ -114,7 +136,7 @@ static void classify_stall(const StsCapture *capture, StsThread *thread, guint32
     runs->flags[row] |= flags_on_windows(rule);
     return;
   }
-  guint32 operation = find_operation(capture, thread, row);
+  guint32 operation = find_operation(capture, thread, row, rule);
 
   rule = find_rule(thread, row, verdicts, operation);
   runs->reason[row] = rule ? rule->reason : reason_without_stack(thread, state, operation);

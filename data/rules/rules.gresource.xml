@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/org/stallscope/rules">
     <file>providers.xml</file>
+    <file>resources.json</file>
     <file>stalls.json</file>
     <file>threads.json</file>
   </gresource>

@@ -15,6 +15,8 @@ typedef enum {
   STS_EVENT_WAKEUP,
   STS_EVENT_WAKEUP_NEW,
   STS_EVENT_BLOCKED_REASON,
+  STS_EVENT_WAIT,
+  STS_EVENT_INTERRUPTED,
   STS_EVENT_FORK,
   STS_EVENT_EXEC,
   STS_EVENT_RENAME,
@@ -70,6 +72,32 @@ typedef struct {
   guint64 caller; /* its address or number, by which a binary format's reader finds @function */
 } StsBlockedEvent;
 
+typedef enum {
+  STS_FACT_ASKS = 1 << 0, /* it has a request out on a connection that it made, or waits for room to write */
+  STS_FACT_SERVES =
+      1 << 1,              /* it accepts, reads a connection that it accepted, or polls with no request out */
+  STS_FACT_POLLS = 1 << 2, /* it sleeps after a try at the object was refused, and will try again */
+  STS_FACT_TIMED_OUT = 1 << 3, /* a timer ended it */
+} StsWaitFacts;
+
+/* What is known of the stall that thread @tid is in, so it comes after that switch-out, and before the next
+ * switch-in. There can be several: what a later one tells replaces what an earlier one told. */
+typedef struct {
+  guint64 key; /* the same for all who wait on one lock, in any process; 0 leaves it to the futex's address */
+  StsStringId name;
+  gint32 tid;
+  gint32
+      other_tid; /* read, not guessed: the lock's owner, the thread or child, the other end; or STS_NO_TID */
+  guint8 kind;   /* StsWaitKind, as the system call and its object tell */
+  guint8 facts;  /* StsWaitFacts */
+} StsWaitEvent;
+
+/* Interrupts have had the core of the event's thread since @start, for work that is not that thread's. */
+typedef struct {
+  StsTime start;
+  StsStringId name; /* can be STS_NO_STRING */
+} StsInterruptedEvent;
+
 /* From a reader that knows each thread's whole life: the id means this thread from now on, and no event
  * names it after @end. The event's stack is the frame at which the thread starts. */
 typedef struct {
@@ -118,6 +146,8 @@ typedef struct {
     StsSwitchEvent context_switch;
     StsTaskEvent task;
     StsBlockedEvent blocked;
+    StsWaitEvent wait;
+    StsInterruptedEvent interrupted;
     StsStringId unread_kind;
     StsThreadEvent thread;
     StsTransferEvent transfer;

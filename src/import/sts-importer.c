@@ -13,7 +13,7 @@
 #include "sts-sched-tracker.h"
 #include "sts-sorter.h"
 #include "sts-stack-cache.h"
-#include "sts-thread-tracker.h"
+#include "sts-wait-tracker.h"
 
 struct _StsImporter {
   StsCapture *capture;
@@ -28,6 +28,7 @@ struct _StsImporter {
 
   StsThreadTracker *threads;
   StsSchedTracker *sched;
+  StsWaitTracker *waits;
   StsFileTracker *files;
   StsDiskTracker *disks;
   StsMarkerTracker *markers;
@@ -70,6 +71,9 @@ static void track_own_event(StsImporter *self, const StsEvent *event, StsThreadI
     sts_sched_tracker_note_progress(self->sched, thread);
     sts_file_tracker_add(self->files, event, thread);
     break;
+  case STS_EVENT_INTERRUPTED:
+    sts_wait_tracker_interrupt(self->waits, event, thread);
+    break;
   case STS_EVENT_WAIT_STACK:
     sts_sched_tracker_note_wait_stack(self->sched, thread, event->stack);
     break;
@@ -103,6 +107,9 @@ static void track_event(StsImporter *self, const StsEvent *event) {
     break;
   case STS_EVENT_BLOCKED_REASON:
     sts_sched_tracker_note_blocked_reason(self->sched, event);
+    break;
+  case STS_EVENT_WAIT:
+    sts_wait_tracker_add(self->waits, event);
     break;
   case STS_EVENT_WAKEUP_NEW:
   case STS_EVENT_FORK:
@@ -170,6 +177,7 @@ StsImporter *sts_importer_new(gsize window) {
   sts_sorter_init(&self->sorter, window, track_events, self);
   self->threads = sts_thread_tracker_new(self->capture);
   self->sched = sts_sched_tracker_new(self->capture, self->threads, &self->damage);
+  self->waits = sts_wait_tracker_new(self->capture, self->threads);
   self->files = sts_file_tracker_new(self->capture, &self->damage);
   self->disks = sts_disk_tracker_new(self->capture, &self->damage);
   self->markers = sts_marker_tracker_new(self->capture, &self->damage);
@@ -190,6 +198,7 @@ void sts_importer_free(StsImporter *self) {
   sts_marker_tracker_free(self->markers);
   sts_disk_tracker_free(self->disks);
   sts_file_tracker_free(self->files);
+  sts_wait_tracker_free(self->waits);
   sts_sched_tracker_free(self->sched);
   sts_thread_tracker_free(self->threads);
   end_reading(self);
@@ -349,6 +358,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
     sts_classify_threads(capture);
   sts_capture_seal(capture);
   sts_slice_tracker_link_flows(self->slices);
+  sts_classify_waits(capture, verdicts, self->waits);
   capture->target = find_target(self);
 
   self->damage.counts[STS_DAMAGE_LATE_EVENTS] = self->sorter.n_late;

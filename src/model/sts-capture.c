@@ -44,6 +44,7 @@ static void sts_capture_finalize(GObject *object) {
   g_ptr_array_unref(self->tracks);
   g_ptr_array_unref(self->warnings);
   g_array_unref(self->processes);
+  g_array_unref(self->resources);
   sts_table_clear(&self->samples.table);
   sts_table_clear(&self->flows.table);
   if (!self->flows.table.summaries_borrowed) {
@@ -70,6 +71,7 @@ static void sts_capture_init(StsCapture *self) {
   self->tracks = g_ptr_array_new_with_free_func(g_object_unref);
   self->channels = g_ptr_array_new();
   self->processes = g_array_new(FALSE, FALSE, sizeof(StsProcess));
+  self->resources = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(StsResource)), 1);
   self->target = STS_NO_PROCESS;
   self->flows.table.schema = flows_schema;
   sts_arguments_init(&self->arguments);

@@ -12,6 +12,7 @@ typedef struct {
   gint32 pid;
   const char *name;
   StsThreadId main_thread; /* STS_NO_THREAD if it never shows */
+  gboolean is_wrapper;     /* it only starts or times others, as a shell does */
 } StsProcess;
 
 /* In time order. */
@@ -53,6 +54,7 @@ struct _StsCapture {
   StsRange range;     /* from the first event to the last */
   StsCounts counts;
   gboolean is_cut_from_schedule; /* a saved range has scheduling data even with no switch in it */
+  gboolean has_waits;            /* resources, edges and own names are filled in; the loader sees to it */
   GPtrArray *warnings;           /* sentences */
   GBytes *file;                  /* the native file that the columns lie in, or NULL; see sts-mapping.h */
 
@@ -64,6 +66,7 @@ struct _StsCapture {
   GPtrArray *threads, *cores, *tracks;
   GPtrArray *channels;         /* those of the above that hold anything; not owned */
   GArray *processes;           /* StsProcess */
+  GArray *resources;           /* StsResource; the first stands for none */
   guint32 target;              /* the process under study, or STS_NO_PROCESS */
   const StsOverview *overview; /* with that target, if the native file has it */
 };

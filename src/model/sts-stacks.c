@@ -84,3 +84,23 @@ StsStackId sts_stacks_skip_system(const StsStacks *self, StsStackId stack) {
   }
   return library != STS_NO_STACK ? library : stack;
 }
+
+StsStringId sts_stacks_find_own_function(const StsStacks *self, StsStackId stack) {
+  StsStringId in_library = STS_NO_STRING, address = STS_NO_STRING;
+
+  for (; stack != STS_NO_STACK; stack = self->parent[stack]) {
+    const StsFrame *frame = sts_stacks_top(self, stack);
+    gboolean is_programs = frame->origin == STS_FRAME_PROGRAM;
+
+    if (frame->own_name == STS_NO_STRING)
+      continue;
+    if (is_programs && !frame->unnamed)
+      return frame->own_name;
+    /* Of a library's functions, the one that the program called says most. */
+    if (!frame->unnamed && (address == STS_NO_STRING || in_library == STS_NO_STRING))
+      in_library = frame->own_name;
+    if (is_programs && address == STS_NO_STRING)
+      address = frame->own_name;
+  }
+  return in_library != STS_NO_STRING ? in_library : address;
+}

@@ -26,6 +26,9 @@ typedef struct {
   guint32 line;     /* 0 if unknown */
   StsFrameOrigin origin;
   gboolean unnamed; /* its function reads "module+0x1f00", or STS_UNKNOWN_FUNCTION */
+  /* The function without a compiler's suffix; STS_NO_STRING in the kernel, the C library, start-up code and
+   * the wrappers of a language's standard library. */
+  StsStringId own_name;
 } StsFrame;
 
 /* A binary that frames lie in, and what became of the search for its symbols. */
@@ -71,3 +74,7 @@ static inline const StsFrame *sts_stacks_top(const StsStacks *self, StsStackId s
 /* @stack without its innermost kernel and library frames. Where that leaves nothing, without its
  * kernel frames only, and where that leaves nothing, whole. */
 StsStackId sts_stacks_skip_system(const StsStacks *self, StsStackId stack);
+
+/* What to call the place where @stack waits: the program's innermost function that has a name, else a
+ * library's, else the program's innermost address. STS_NO_STRING if it has none of them. */
+StsStringId sts_stacks_find_own_function(const StsStacks *self, StsStackId stack);

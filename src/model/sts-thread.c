@@ -18,6 +18,8 @@ static const StsColumn runs_schema[] = {
     STS_SPARSE_COLUMN(StsRuns, lost),
     STS_SPARSE_COLUMN(StsRuns, futex),
     STS_SPARSE_COLUMN(StsRuns, inferred),
+    STS_SPARSE_COLUMN(StsRuns, resource),
+    STS_SPARSE_COLUMN(StsRuns, wait_flags),
     {0},
 };
 
@@ -27,6 +29,7 @@ static void sts_thread_finalize(GObject *object) {
   StsThread *self = STS_THREAD(object);
 
   sts_table_clear(&self->runs.table);
+  sts_table_clear(&self->edges.table);
   sts_table_clear(&self->samples.table);
   sts_table_clear(&self->marker_tracks.table);
   sts_items_clear(&self->file_operations);
@@ -49,6 +52,8 @@ static void sts_thread_init(StsThread *self) {
   self->runs.table.schema = runs_schema;
   self->samples.table.schema = self->marker_tracks.table.schema = index_schema;
   self->beyond.next_core = STS_NO_CORE;
+  self->creator = STS_NO_THREAD;
+  sts_edges_init(&self->edges);
   sts_items_init(&self->file_operations);
 }
 

@@ -3,6 +3,7 @@
 
 #include "sts-blocks.h"
 #include "sts-items.h"
+#include "sts-resources.h"
 #include "sts-stacks.h"
 
 #define STS_NO_PID (-1)
@@ -41,6 +42,8 @@ typedef struct {
   StsTime *lost;    /* how much of the gap's end is unknown because events were lost */
   guint64 *futex;   /* the address, in its process, of the lock or condition that the stall waits on */
   guint8 *inferred; /* StsInferences */
+  StsResourceId *resource;
+  guint8 *wait_flags; /* StsWaitFlags */
 } StsRuns;
 
 /* Where a thread's time went. What is missing from a range's length is unknown time. */
@@ -71,6 +74,7 @@ struct _StsThread {
   StsChannel channel;
   gint32 tid, pid;
   guint32 process;
+  StsThreadId creator; /* STS_NO_THREAD unless the capture has its birth */
   StsThreadKind kind;
   StsStringId start_function;
   StsRange lifetime;
@@ -79,6 +83,7 @@ struct _StsThread {
   StsRuns runs;
   StsTimeSums *blocks; /* blocks[k] sums the first (k + 1) * STS_BLOCK_ROWS rows */
   StsTime *block_ends;
+  StsEdges edges;
   StsItems file_operations;
   StsRowIndex samples;       /* into the capture's samples */
   StsRowIndex marker_tracks; /* into the capture's tracks */

@@ -10,6 +10,7 @@ typedef struct {
   StsStringId *strings;
   StsFrameId *frames;
   StsStackId *stacks;
+  StsResourceId *resources;
 
   StsIdMap long_lists; /* of arguments; to remember the short ones too would take memory for each row */
   GArray *missing;     /* scratch: StsStackId */
@@ -50,6 +51,15 @@ static StsStackId adopt_stack(Adoption *self, StsStackId id) {
   return self->stacks[id];
 }
 
+/* Its strings too stay the whole's for now. */
+static StsResourceId adopt_resource(Adoption *self, StsResourceId id) {
+  if (id != STS_NO_RESOURCE && self->resources[id] == STS_NO_RESOURCE) {
+    self->resources[id] = self->part->resources->len;
+    g_array_append_vals(self->part->resources, sts_native_get(self->whole, STS_OWNER_RESOURCE, id), 1);
+  }
+  return self->resources[id];
+}
+
 static StsArgumentsId adopt_arguments(Adoption *self, StsArgumentsId list) {
   enum { LONG_LIST_SIZE = 256 };
   StsArguments *arguments = &self->part->arguments;
@@ -77,6 +87,8 @@ static void adopt_cells(Adoption *self, StsCell kind, gpointer cells, guint32 n_
     ids[i] = adopt_stack(self, ids[i]);
   for (guint32 i = 0; kind == STS_CELL_ARGUMENTS && i < n_cells; i++)
     ids[i] = adopt_arguments(self, ids[i]);
+  for (guint32 i = 0; kind == STS_CELL_RESOURCE && i < n_cells; i++)
+    ids[i] = adopt_resource(self, ids[i]);
 }
 
 static void adopt_columns(Adoption *self, const StsNativeGroup *group) {
@@ -119,8 +131,9 @@ void sts_adopt(StsCapture *part, const StsCapture *whole) {
   sts_autocells StsStringId *strings = sts_cells_new0(sts_strings_count(whole->strings), sizeof *strings);
   sts_autocells StsFrameId *frames = sts_cells_new0(whole->stacks.frames->len, sizeof *frames);
   sts_autocells StsStackId *stacks = sts_cells_new0(whole->stacks.table.n_rows, sizeof *stacks);
+  sts_autocells StsResourceId *resources = sts_cells_new0(whole->resources->len, sizeof *resources);
   g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(StsStackId));
-  Adoption self = {part, whole, strings, frames, stacks, .missing = missing};
+  Adoption self = {part, whole, strings, frames, stacks, resources, .missing = missing};
 
   for (const StsNativeGroup *group = sts_native_tables; group->name; group++)
     adopt_columns(&self, group);

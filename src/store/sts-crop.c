@@ -115,6 +115,13 @@ static void crop_runs(Crop *self, const StsThread *whole, StsThread *thread) {
     thread->beyond.next_core = sts_thread_next_core(whole, end - 1);
 }
 
+static void crop_edges(const Crop *self, const StsEdges *whole, StsEdges *edges) {
+  for (guint32 row = sts_edges_search(whole, self->range.start);
+       row < whole->table.n_rows && whole->start[row] < self->range.end; row++)
+    sts_edges_add(edges, clamp_range(self, (StsRange){whole->start[row], whole->end[row]}),
+                  map_thread(self, whole->holder[row]), whole->resource[row], whole->is_inferred[row]);
+}
+
 /* The part of its run that is nearest to the sample at @place in the thread's list, if that run has @time. */
 static StsRange find_reach(const StsCapture *capture, const StsThread *thread, guint32 place, StsTime time) {
   const StsTime *times = capture->samples.time;
@@ -214,7 +221,7 @@ static void choose_tracks(Crop *self) {
     self->track_ids[i] = has_rows_in_range(self, sts_capture_track(self->whole, i)) ? n_kept++ : STS_NO_ROW;
 }
 
-/* A thread stays if it is alive in the range, owns a track that stays, or ends a stall that does. */
+/* A thread stays if it is alive in the range, owns a track that stays, or is waited for there. */
 static void choose_threads(Crop *self) {
   const StsCapture *whole = self->whole;
   g_autofree gboolean *is_used = g_new0(gboolean, whole->threads->len);
@@ -228,6 +235,17 @@ static void choose_threads(Crop *self) {
     for (find_runs(self, thread, &row, &end); row < end; row++)
       if (sts_is_thread(thread->runs.readier[row]) && keeps_gap(self, thread, row))
         is_used[thread->runs.readier[row]] = TRUE;
+    for (row = sts_edges_search(&thread->edges, self->range.start);
+         row < thread->edges.table.n_rows && thread->edges.start[row] < self->range.end; row++)
+      if (sts_is_thread(thread->edges.holder[row]))
+        is_used[thread->edges.holder[row]] = TRUE;
+  }
+  /* Until a thread is born, its creator stands in for it. */
+  for (StsThreadId id = whole->threads->len; id-- > 0;) {
+    const StsThread *thread = sts_capture_thread(whole, id);
+    if (sts_is_thread(thread->creator) && thread->lifetime.start > self->range.start &&
+        (is_used[id] || thread->lifetime.start < self->range.end))
+      is_used[thread->creator] = TRUE;
   }
   for (StsThreadId id = 0; id < whole->threads->len; id++) {
     const StsThread *thread = sts_capture_thread(whole, id);
@@ -251,7 +269,9 @@ static void crop_threads(Crop *self) {
     thread->kind = whole->kind;
     thread->start_function = whole->start_function;
     thread->lifetime = clamp_range(self, whole->lifetime);
+    thread->creator = map_thread(self, whole->creator);
     crop_runs(self, whole, thread);
+    crop_edges(self, &whole->edges, &thread->edges);
     keep_edge_samples(self, whole, &thread->beyond);
     crop_items(self, &whole->file_operations, &thread->file_operations, STS_NO_ROW);
     if (whole->process == STS_NO_PROCESS)
@@ -391,6 +411,7 @@ StsCapture *sts_crop(const StsCapture *whole, StsRange range) {
 
   part->range = sts_range_intersect(range, whole->range);
   part->format = whole->format;
+  part->has_waits = TRUE;
   part->is_cut_from_schedule = sts_capture_has_scheduling(whole);
   choose_tracks(&self);
   choose_threads(&self);

@@ -78,6 +78,8 @@ static Bounds find_bounds(const Checker *self, const StsNativeField *field) {
     return (Bounds){0, (gint64)capture->cores->len - 1, STS_NO_CORE, STS_NO_CORE};
   case STS_CELL_STACK:
     return (Bounds){0, (gint64)capture->stacks.table.n_rows - 1, 1, 0};
+  case STS_CELL_RESOURCE:
+    return (Bounds){0, (gint64)capture->resources->len - 1, 1, 0};
   case STS_CELL_ARGUMENTS:
     return (Bounds){0, (gint64)capture->arguments.size - 1, 1, 0};
   default:
@@ -153,6 +155,20 @@ static gboolean check_runs(const StsThread *thread) {
     time = stall.end;
   }
   return time <= thread->lifetime.end;
+}
+
+static gboolean check_edges(const StsEdges *edges) {
+  for (guint32 row = 0; row < edges->table.n_rows; row++)
+    if (edges->end[row] <= edges->start[row] || (row > 0 && edges->start[row] < edges->end[row - 1]))
+      return FALSE;
+  return TRUE;
+}
+
+/* A file from before waits were stored has none of them, and the loader fills them in. */
+static gboolean check_waits(const StsCapture *capture, const StsThread *thread) {
+  return capture->has_waits ? check_edges(&thread->edges)
+                            : !thread->edges.table.borrowed && !thread->runs.resource &&
+                                  !thread->runs.wait_flags && capture->resources->len == 1;
 }
 
 /* A switch has the slice that it ends before it, and a run that was switched out has one after it. */
@@ -253,6 +269,8 @@ static const char *find_flawed_table(const StsCapture *capture) {
   for (guint i = 0; i < capture->threads->len; i++) {
     if (!check_runs(sts_capture_thread(capture, i)))
       return "runs";
+    if (!check_waits(capture, sts_capture_thread(capture, i)))
+      return "edges";
     if (!check_items(&sts_capture_thread(capture, i)->file_operations))
       return "operations";
   }

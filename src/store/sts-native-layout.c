@@ -20,6 +20,7 @@ static const StsNativeField capture_fields[] = {
     FIELD("context_switches", StsCapture, counts.context_switches, 8, STS_CELL_AMOUNT),
     FIELD("wakeups", StsCapture, counts.wakeups, 8, STS_CELL_AMOUNT),
     FIELD("cut_from_schedule", StsCapture, is_cut_from_schedule, 4, STS_CELL_BOOLEAN),
+    FIELD("has_waits", StsCapture, has_waits, 4, STS_CELL_BOOLEAN),
     {0},
 };
 
@@ -37,6 +38,7 @@ static const StsNativeField thread_fields[] = {
     FIELD("head_stack", StsThread, beyond.head_stack, 4, STS_CELL_STACK),
     FIELD("tail_stack", StsThread, beyond.tail_stack, 4, STS_CELL_STACK),
     FIELD("next_core", StsThread, beyond.next_core, 2, STS_CELL_CORE),
+    FIELD("creator", StsThread, creator, 4, STS_CELL_THREAD),
     {0},
 };
 
@@ -54,6 +56,7 @@ static const StsNativeField process_fields[] = {
     NAME_FIELD(StsProcess, name),
     FIELD("pid", StsProcess, pid, 4, STS_CELL_NUMBER),
     FIELD("main_thread", StsProcess, main_thread, 4, STS_CELL_THREAD),
+    FIELD("is_wrapper", StsProcess, is_wrapper, 4, STS_CELL_BOOLEAN),
     {0},
 };
 
@@ -69,6 +72,7 @@ static const StsNativeField frame_fields[] = {
     FIELD("line", StsFrame, line, 4, STS_CELL_NUMBER),
     FIELD("origin", StsFrame, origin, 4, STS_CELL_TERM, origins, STS_FRAME_LIBRARY),
     FIELD("unnamed", StsFrame, unnamed, 4, STS_CELL_BOOLEAN),
+    FIELD("own_name", StsFrame, own_name, 4, STS_CELL_STRING),
     {0},
 };
 
@@ -81,6 +85,13 @@ static const StsNativeField module_fields[] = {
     {0},
 };
 
+static const StsNativeField resource_fields[] = {
+    FIELD("name", StsResource, name, 4, STS_CELL_STRING),
+    FIELD("kind", StsResource, kind, 4, STS_CELL_TERM, sts_wait_kinds, STS_WAIT_UNKNOWN),
+    FIELD("device", StsResource, device, 4, STS_CELL_STRING),
+    {0},
+};
+
 const StsNativeGroup sts_native_objects[] = {
     {"capture", STS_OWNER_CAPTURE, .fields = capture_fields},
     {"threads", STS_OWNER_THREAD, .fields = thread_fields},
@@ -88,6 +99,7 @@ const StsNativeGroup sts_native_objects[] = {
     {"processes", STS_OWNER_PROCESS, .fields = process_fields},
     {"frames", STS_OWNER_FRAME, .fields = frame_fields},
     {"modules", STS_OWNER_MODULE, .fields = module_fields},
+    {"resources", STS_OWNER_RESOURCE, .fields = resource_fields, .is_optional = TRUE},
     {0},
 };
 
@@ -107,6 +119,17 @@ static const StsNativeField run_columns[] = {
     COLUMN("lost", StsRuns, lost, 8, STS_CELL_AMOUNT, .sparse = TRUE),
     COLUMN("futex", StsRuns, futex, 8, STS_CELL_NUMBER, .sparse = TRUE),
     COLUMN("inferred", StsRuns, inferred, 1, STS_CELL_NUMBER, .sparse = TRUE),
+    COLUMN("resource", StsRuns, resource, 4, STS_CELL_RESOURCE, .sparse = TRUE),
+    COLUMN("wait_flags", StsRuns, wait_flags, 1, STS_CELL_NUMBER, .sparse = TRUE),
+    {0},
+};
+
+static const StsNativeField edge_columns[] = {
+    COLUMN("start", StsEdges, start, 8, STS_CELL_TIME),
+    COLUMN("end", StsEdges, end, 8, STS_CELL_TIME),
+    COLUMN("holder", StsEdges, holder, 4, STS_CELL_THREAD),
+    COLUMN("resource", StsEdges, resource, 4, STS_CELL_RESOURCE),
+    COLUMN("is_inferred", StsEdges, is_inferred, 1, STS_CELL_BOOLEAN),
     {0},
 };
 
@@ -208,6 +231,8 @@ const StsNativeGroup sts_native_tables[] = {
     {"stacks", STS_OWNER_CAPTURE, .fields = stack_columns, .table_offset = offsetof(StsCapture, stacks)},
     {"runs", STS_OWNER_THREAD, .fields = run_columns, .table_offset = offsetof(StsThread, runs),
      .summaries = run_summaries},
+    {"edges", STS_OWNER_THREAD, .fields = edge_columns, .table_offset = offsetof(StsThread, edges),
+     .is_optional = TRUE},
     {"operations", STS_OWNER_THREAD, .fields = item_columns,
      .table_offset = offsetof(StsThread, file_operations), .summaries = item_summaries},
     {"turns", STS_OWNER_CORE, .fields = slice_columns, .table_offset = offsetof(StsCore, slices),
@@ -233,6 +258,7 @@ guint32 sts_native_count(const StsCapture *capture, StsOwner owner) {
       [STS_OWNER_PROCESS] = capture->processes->len,
       [STS_OWNER_FRAME] = capture->stacks.frames->len,
       [STS_OWNER_MODULE] = capture->stacks.modules->len,
+      [STS_OWNER_RESOURCE] = capture->resources->len,
   };
 
   return counts[owner];
@@ -252,6 +278,8 @@ gpointer sts_native_get(const StsCapture *capture, StsOwner owner, guint32 index
     return &g_array_index(capture->stacks.frames, StsFrame, index);
   case STS_OWNER_MODULE:
     return &g_array_index(capture->stacks.modules, StsModule, index);
+  case STS_OWNER_RESOURCE:
+    return &g_array_index(capture->resources, StsResource, index);
   default:
     return (gpointer)capture;
   }

@@ -37,6 +37,7 @@ typedef enum {
   STS_CELL_CORE,
   STS_CELL_STACK,
   STS_CELL_ARGUMENTS,
+  STS_CELL_RESOURCE,
 } StsCell;
 
 typedef struct {
@@ -57,6 +58,7 @@ typedef enum {
   STS_OWNER_PROCESS,
   STS_OWNER_FRAME,
   STS_OWNER_MODULE,
+  STS_OWNER_RESOURCE,
 } StsOwner;
 
 /* How many cells a summary has. */

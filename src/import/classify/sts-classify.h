@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sts-verdicts.h"
+#include "sts-wait-tracker.h"
 
 /* Sets each stall's category and wait reason, and settles what it can of inferred readiers. File operations
  * must be sealed. Returns how many readiers stay inferred. */
@@ -12,3 +13,8 @@ void sts_classify_threads(StsCapture *capture);
 
 /* The same, where the capture gives the frame at which each thread starts, as Windows does. */
 void sts_classify_started_threads(StsCapture *capture, const StsStackId *given);
+
+/* For a sealed capture: what each stall waits on, who has that, and which waits are idling. @told can be
+ * NULL.
+ */
+void sts_classify_waits(StsCapture *capture, const StsVerdicts *verdicts, const StsWaitTracker *told);

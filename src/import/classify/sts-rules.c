@@ -138,6 +138,36 @@ static void read_stall_rules(StsRules *self) {
   self->disk_completions = add_patterns(patterns_new(), table, "disk_completions", 0);
 }
 
+static void read_resource_rules(StsRules *self) {
+  g_autoptr(JsonObject) table = read_table("resources.json");
+  JsonArray *list = json_object_get_array_member(table, "resources");
+
+  self->resources = g_array_new(FALSE, FALSE, sizeof(StsResourceRule));
+  self->resource_functions = patterns_new();
+  self->innermost_modules = patterns_new();
+  self->spin_functions = patterns_new();
+  self->spin_modules = patterns_new();
+  for (guint i = 0; i < json_array_get_length(list); i++) {
+    JsonObject *object = json_array_get_object_element(list, i);
+    StsResourceRule rule = {
+        .kind = read_term(object, "kind", sts_wait_kinds),
+        .name = g_intern_string(json_object_get_string_member_with_default(object, "name", NULL)),
+        .flags = (json_object_get_boolean_member_with_default(object, "asks", FALSE) ? STS_WAIT_ASKS : 0) |
+                 (json_object_get_boolean_member_with_default(object, "serves", FALSE) ? STS_WAIT_SERVES : 0),
+        .is_one = json_object_get_boolean_member_with_default(object, "is_one", FALSE),
+        .may_be_lock = json_object_get_boolean_member_with_default(object, "may_be_lock", FALSE),
+    };
+    g_array_append_val(self->resources, rule);
+    add_patterns(self->resource_functions, object, "functions", i);
+    add_patterns(self->innermost_modules, object, "innermost_modules", i);
+    add_patterns(self->spin_functions, object, "spin_functions", i);
+    add_patterns(self->spin_modules, object, "spin_modules", i);
+  }
+  self->event_streams = add_patterns(patterns_new(), table, "event_streams", 0);
+  self->wrapper_functions = add_patterns(patterns_new(), table, "wrapper_functions", 0);
+  self->wrapper_files = add_patterns(patterns_new(), table, "wrapper_files", 0);
+}
+
 static void read_thread_rules(StsRules *self) {
   g_autoptr(JsonObject) table = read_table("threads.json");
   JsonArray *kinds = json_object_get_array_member(table, "kinds");
@@ -159,6 +189,7 @@ static void read_thread_rules(StsRules *self) {
   self->thread_wrappers = add_patterns(patterns_new(), table, "thread_wrappers", 0);
   self->system_providers = add_patterns(patterns_new(), table, "system_providers", 0);
   self->system_modules = add_patterns(patterns_new(), table, "system_modules", 0);
+  self->wrapper_programs = add_patterns(patterns_new(), table, "wrapper_programs", 0);
   self->tracers = add_patterns(patterns_new(), table, "tracers", 0);
 }
 
@@ -168,6 +199,7 @@ const StsRules *sts_rules_get(void) {
 
   if (g_once_init_enter(&once)) {
     read_stall_rules(&rules);
+    read_resource_rules(&rules);
     read_thread_rules(&rules);
     g_once_init_leave(&once, TRUE);
   }

@@ -1,7 +1,7 @@
 /* The rule tables of data/rules, which are compiled into the program and read once. */
 #pragma once
 
-#include "sts-terms.h"
+#include "sts-resources.h"
 
 typedef struct _StsPatterns StsPatterns;
 
@@ -11,6 +11,15 @@ typedef struct {
   gboolean not_a_file;  /* a read or write that waits like this is no file operation */
   gboolean may_be_io;   /* it is for the disk within a file operation, or if a disk's completion ends it */
 } StsWaitRule;
+
+/* What a runtime or a library waits on, where the system call does not tell. */
+typedef struct {
+  StsWaitKind kind;     /* STS_WAIT_UNKNOWN leaves it as it is */
+  const char *name;     /* or NULL */
+  StsWaitFlags flags;   /* STS_WAIT_ASKS or STS_WAIT_SERVES */
+  gboolean is_one;      /* every wait on that futex is for this, whatever its stack */
+  gboolean may_be_lock; /* it is a lock where those who wait also wake each other */
+} StsResourceRule;
 
 /* For a wait reason of the Windows kernel. */
 typedef struct {
@@ -23,6 +32,13 @@ typedef struct {
   StsPatterns *wait_functions, *wait_kernel_functions, *wait_modules; /* give an index into waits */
   StsPatterns *interrupt_functions, *disk_completions;                /* the kernel's */
   StsWindowsRule windows_waits[STS_N_REASONS];
+
+  GArray *resources; /* StsResourceRule; the first that matches any frame of a stack wins */
+  StsPatterns *resource_functions;
+  StsPatterns
+      *innermost_modules; /* give an index into resources, for the innermost frame outside the kernel */
+  StsPatterns *spin_functions, *spin_modules; /* likewise */
+  StsPatterns *event_streams, *wrapper_functions, *wrapper_files, *wrapper_programs;
 
   GArray *kinds; /* StsThreadKind; the first that matches wins */
   StsPatterns *kind_names, *kind_functions, *kind_modules;

@@ -1,7 +1,10 @@
 #include "sts-verdicts.h"
 
+#include "sts-function-name.h"
+
 typedef struct {
-  guint8 wait; /* a rule's number */
+  guint8 wait, resource;  /* rules' numbers */
+  guint8 innermost, spin; /* the same, of the innermost frame outside the kernel */
   guint8 is_interrupt : 1, is_disk_completion : 1;
 } Verdict;
 
@@ -18,11 +21,26 @@ static guint8 match_module(const StsCapture *capture, const StsPatterns *pattern
   return sts_id_map_get(known, module);
 }
 
+static StsStringId name_own_frame(StsCapture *capture, const StsRules *rules, const StsFrame *frame) {
+  const char *function = sts_capture_string(capture, frame->function);
+
+  if (frame->unnamed)
+    return g_str_equal(function, STS_UNKNOWN_FUNCTION) ? STS_NO_STRING : frame->function;
+  if (sts_patterns_match_function(rules->startup_functions, function) != STS_NO_RULE ||
+      sts_patterns_match_function(rules->wrapper_functions, function) != STS_NO_RULE ||
+      sts_patterns_match(rules->wrapper_files, sts_capture_string(capture, frame->file)) != STS_NO_RULE)
+    return STS_NO_STRING;
+  return sts_strings_add_len(capture->strings, function, sts_function_name_trim_clones(function));
+}
+
 static Verdict *judge_frames(StsCapture *capture, const StsRules *rules) {
   GArray *frames = capture->stacks.frames;
   Verdict *verdicts = g_new0(Verdict, frames->len);
   g_auto(StsIdMap) wait_modules = {0};
   g_auto(StsIdMap) system_modules = {0};
+  g_auto(StsIdMap) c_libraries = {0};
+  g_auto(StsIdMap) innermost_modules = {0};
+  g_auto(StsIdMap) spin_modules = {0};
 
   for (guint i = 0; i < frames->len; i++) {
     StsFrame *frame = &g_array_index(frames, StsFrame, i);
@@ -34,8 +52,19 @@ static Verdict *judge_frames(StsCapture *capture, const StsRules *rules) {
     if (!in_kernel &&
         match_module(capture, rules->system_modules, &system_modules, frame->module) != STS_NO_RULE)
       frame->origin = STS_FRAME_LIBRARY;
+    verdict->resource = verdict->innermost = verdict->spin = STS_NO_RULE;
+    if (!in_kernel) {
+      if (match_module(capture, rules->c_libraries, &c_libraries, frame->module) == STS_NO_RULE)
+        frame->own_name = name_own_frame(capture, rules, frame);
+      verdict->innermost = match_module(capture, rules->innermost_modules, &innermost_modules, frame->module);
+      verdict->spin = frame->unnamed
+                          ? match_module(capture, rules->spin_modules, &spin_modules, frame->module)
+                          : sts_patterns_match_function(rules->spin_functions, function);
+    }
     if (frame->unnamed)
       continue;
+    if (!in_kernel)
+      verdict->resource = sts_patterns_match_function(rules->resource_functions, function);
     guint8 wait = sts_patterns_match_function(
         in_kernel ? rules->wait_kernel_functions : rules->wait_functions, function);
     verdict->wait = MIN(verdict->wait, wait);
@@ -56,10 +85,15 @@ StsVerdicts *sts_verdicts_new(StsCapture *capture) {
 
   self->rules = sts_rules_get();
   self->of_stack = g_new0(Verdict, stacks->table.n_rows);
-  self->of_stack[STS_NO_STACK].wait = STS_NO_RULE;
+  self->of_stack[STS_NO_STACK] = (Verdict){STS_NO_RULE, STS_NO_RULE, STS_NO_RULE, STS_NO_RULE};
   for (StsStackId stack = 1; stack < stacks->table.n_rows; stack++) {
     Verdict outer = self->of_stack[stacks->parent[stack]], own = of_frame[stacks->frame[stack]];
-    self->of_stack[stack] = (Verdict){MIN(outer.wait, own.wait), outer.is_interrupt | own.is_interrupt,
+    Verdict in_user = sts_stacks_top(stacks, stack)->origin == STS_FRAME_KERNEL ? outer : own;
+    self->of_stack[stack] = (Verdict){MIN(outer.wait, own.wait),
+                                      MIN(outer.resource, own.resource),
+                                      in_user.innermost,
+                                      in_user.spin,
+                                      outer.is_interrupt | own.is_interrupt,
                                       outer.is_disk_completion | own.is_disk_completion};
   }
   return self;
@@ -74,6 +108,18 @@ const StsWaitRule *sts_verdicts_get_wait(const StsVerdicts *self, StsStackId sta
   guint8 rule = self->of_stack[stack].wait;
 
   return rule == STS_NO_RULE ? NULL : &g_array_index(self->rules->waits, StsWaitRule, rule);
+}
+
+static const StsResourceRule *get_resource_rule(const StsVerdicts *self, guint8 rule) {
+  return rule == STS_NO_RULE ? NULL : &g_array_index(self->rules->resources, StsResourceRule, rule);
+}
+
+const StsResourceRule *sts_verdicts_get_resource(const StsVerdicts *self, StsStackId stack) {
+  return get_resource_rule(self, MIN(self->of_stack[stack].resource, self->of_stack[stack].innermost));
+}
+
+const StsResourceRule *sts_verdicts_get_spin(const StsVerdicts *self, StsStackId stack) {
+  return get_resource_rule(self, self->of_stack[stack].spin);
 }
 
 gboolean sts_verdicts_is_interrupt(const StsVerdicts *self, StsStackId stack) {

@@ -101,6 +101,13 @@ StsThreadId sts_thread_tracker_resolve_running(StsThreadTracker *self, const Sts
   return id;
 }
 
+StsThreadId sts_thread_tracker_find_latest(StsThreadTracker *self, gint32 tid, StsTime time) {
+  if (tid <= 0)
+    return STS_NO_THREAD;
+  StsThreadId id = sts_id_map_get(&self->latest, tid);
+  return id != STS_NO_ID ? id : find_or_add(self, tid, time);
+}
+
 StsThreadId sts_thread_tracker_prefetch(const StsThreadTracker *self, gint32 tid) {
   StsThreadId id = sts_id_map_get(&self->latest, tid);
 
@@ -135,6 +142,7 @@ StsThreadId sts_thread_tracker_fork(StsThreadTracker *self, const StsEvent *even
   if (state->born)
     return STS_NO_THREAD;
   state->born = TRUE;
+  child->creator = parent ? parent_id : STS_NO_THREAD;
   child->lifetime.start = event->time;
   return id;
 }

@@ -15,6 +15,9 @@ StsThreadId sts_thread_tracker_resolve(StsThreadTracker *self, gint32 tid, StsSt
 /* The same for the thread that @event happened on. */
 StsThreadId sts_thread_tracker_resolve_running(StsThreadTracker *self, const StsEvent *event);
 
+/* The last thread that had the id, even if it has ended; made if there was none. */
+StsThreadId sts_thread_tracker_find_latest(StsThreadTracker *self, gint32 tid, StsTime time);
+
 /* The last thread that had the id so far, or STS_NO_ID. What is known of it is fetched into the cache. */
 StsThreadId sts_thread_tracker_prefetch(const StsThreadTracker *self, gint32 tid);
 

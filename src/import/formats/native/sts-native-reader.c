@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "sts-checked-files.h"
+#include "sts-classify.h"
 #include "sts-crop.h"
 #include "sts-format.h"
 #include "sts-load-error.h"
@@ -28,7 +29,7 @@ typedef struct {
   StsNativeHeader header;
   gboolean is_known; /* to be sound, so that only what is used need be read */
   const StsSection *sections;
-  GPtrArray *memory;       /* GBytes: the columns whose terms were translated */
+  GPtrArray *memory;       /* GBytes: the columns that do not lie in the file */
   gboolean has_translated; /* some terms of the present group have other numbers in the file */
   char *flaw;              /* the first section that made no sense */
 } Reader;
@@ -133,6 +134,8 @@ static gboolean add_objects(Reader *self, StsOwner owner, gsize count) {
       g_array_append_vals(capture->processes, &(StsProcess){0}, 1);
     else if (owner == STS_OWNER_FRAME)
       g_array_append_vals(capture->stacks.frames, &(StsFrame){0}, 1);
+    else if (owner == STS_OWNER_RESOURCE)
+      g_array_append_vals(capture->resources, &(StsResource){0}, 1);
     else
       g_array_append_vals(capture->stacks.modules, &(StsModule){0}, 1);
   }
@@ -255,7 +258,8 @@ static gboolean read_groups(Reader *self, const StsNativeGroup *groups) {
 
   for (const StsNativeGroup *group = groups; group->name; group++) {
     self->has_translated = FALSE;
-    if (group->is_optional && !find_section(self, group->name).at)
+    if (group->is_optional &&
+        !(are_tables ? find_section(self, group->name) : find_field(self, group, group->fields, "")).at)
       continue;
     if (are_tables && !lend_tables(self, group))
       return refuse(self, group->name);
@@ -303,6 +307,23 @@ static void read_overview(Reader *self) {
     self->capture->overview = (gconstpointer)stored.at;
 }
 
+static void keep_cells(Reader *self, gpointer cells) {
+  if (cells)
+    g_ptr_array_add(self->memory, g_bytes_new_with_free_func(cells, 0, sts_cells_free, cells));
+}
+
+/* An older file gets what its events allow. The new columns join tables that lie in the file. */
+static void add_waits(Reader *self) {
+  StsCapture *capture = self->capture;
+  g_autoptr(StsVerdicts) verdicts = sts_verdicts_new(capture);
+
+  sts_classify_waits(capture, verdicts, NULL);
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    keep_cells(self, sts_capture_thread(capture, id)->runs.resource);
+    keep_cells(self, sts_capture_thread(capture, id)->runs.wait_flags);
+  }
+}
+
 /* Fills and seals the capture, or finds a flaw. It takes nothing on trust from the checksum. */
 static void *read_content(void *data) {
   Reader *self = data;
@@ -320,6 +341,8 @@ static void *read_content(void *data) {
     read_overview(self);
   if (self->capture->counts.events == 0)
     complete_range(self->capture);
+  if (!self->flaw && !self->capture->has_waits)
+    add_waits(self);
   return NULL;
 }
 

@@ -1,0 +1,136 @@
+/* A thread idles where its outermost loop waits. What lies between two such waits is a task. */
+#include "sts-wait-passes.h"
+
+/* Fewer make no loop. */
+enum { MIN_VISITS = 3 };
+
+/* Where a stack waits, leaving aside the frames that have no name of their own. */
+typedef struct {
+  StsStackId node;
+  guint32 depth;
+  StsStringId root; /* the outermost function; stacks that were cut short differ in it */
+} Place;
+
+typedef struct {
+  Place place;
+  gboolean serves;
+  guint32 n_visits, first, last; /* rows */
+  StsTime time;
+} Site;
+
+static Place *find_places(const StsStacks *stacks) {
+  Place *places = g_new0(Place, stacks->table.n_rows);
+
+  for (StsStackId stack = 1; stack < stacks->table.n_rows; stack++) {
+    Place outer = places[stacks->parent[stack]];
+    StsStringId name = sts_stacks_top(stacks, stack)->own_name;
+    places[stack] =
+        name == STS_NO_STRING ? outer : (Place){stack, outer.depth + 1, outer.depth > 0 ? outer.root : name};
+  }
+  return places;
+}
+
+static gboolean may_idle(const StsCapture *capture, const StsThread *thread, guint32 row) {
+  const StsRuns *runs = &thread->runs;
+
+  return sts_thread_has_stall(thread, row) && runs->state[row] != STS_STATE_UNINTERRUPTIBLE &&
+         runs->state[row] != STS_STATE_STOPPED &&
+         !sts_runs_are_held_up(runs, row, sts_runs_get_wait(capture, runs, row).kind);
+}
+
+static gboolean is_further_out(const Site *a, const Site *b) {
+  if (a->serves != b->serves)
+    return a->serves;
+  return a->place.depth != b->place.depth && a->place.root == b->place.root ? a->place.depth < b->place.depth
+                                                                            : a->time > b->time;
+}
+
+/* Its n_visits is 0 if the thread has no loop that waits. */
+static Site find_idle_site(const StsCapture *capture, const StsThread *thread, const Place *places) {
+  const StsRuns *runs = &thread->runs;
+  g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
+  g_auto(StsIdMap) numbers = {0};
+  Site best = {0};
+
+  for (guint32 row = 0; row < runs->table.n_rows; row++) {
+    Place place = places[runs->stack[row]];
+    if (place.depth == 0 || !may_idle(capture, thread, row))
+      continue;
+    guint32 number = sts_id_map_number(&numbers, place.node);
+    if (number == sites->len)
+      g_array_append_vals(sites, &(Site){place, .first = row}, 1);
+    Site *site = &g_array_index(sites, Site, number);
+    site->serves |= sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES);
+    site->n_visits++;
+    site->last = row;
+    site->time += sts_range_length(sts_thread_waiting(thread, row));
+  }
+  for (guint i = 0; i < sites->len; i++) {
+    const Site *site = &g_array_index(sites, Site, i);
+    if (site->n_visits >= MIN_VISITS && (best.n_visits == 0 || is_further_out(site, &best)))
+      best = *site;
+  }
+  return best;
+}
+
+static void mark_by_stacks(const StsCapture *capture, StsThread *thread, const Place *places) {
+  StsRuns *runs = &thread->runs;
+  Site idle = find_idle_site(capture, thread, places);
+  gboolean was_called = FALSE; /* something other than its own timer began the task */
+
+  for (guint32 row = idle.first; idle.n_visits > 0 && row <= idle.last; row++) {
+    if (!may_idle(capture, thread, row))
+      continue;
+    Place place = places[runs->stack[row]];
+    StsWaitKind kind = sts_runs_get_wait(capture, runs, row).kind;
+
+    if (place.node == idle.place.node || sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES)) {
+      sts_runs_add_wait_flags(runs, row, STS_WAIT_BETWEEN_TASKS);
+      was_called = kind != STS_WAIT_TIMER;
+    } else if ((idle.serves || (place.root == idle.place.root && place.depth > idle.place.depth)) &&
+               (kind != STS_WAIT_TIMER || was_called)) {
+      sts_runs_add_wait_flags(runs, row, STS_WAIT_IN_TASK);
+    }
+  }
+}
+
+static gboolean is_in_span(const StsCapture *capture, const StsThread *thread, StsRange range) {
+  for (guint32 i = 0; i < thread->marker_tracks.table.n_rows; i++) {
+    const StsItems *spans = &sts_capture_track(capture, thread->marker_tracks.row[i])->items;
+    guint32 row = sts_items_find(spans, range.start);
+
+    /* A span round most of a thread's life is its loop, and no task. */
+    if (row != STS_NO_ROW && spans->end[row] >= range.end &&
+        sts_range_length(sts_items_range(spans, row)) < sts_range_length(thread->lifetime) / 4 * 3)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* The main thread's spans are tasks, whatever its stacks suggest. A sleep in one may well pace the frames. */
+static void mark_by_spans(const StsCapture *capture, StsThread *thread) {
+  enum { MAX_TRACKS = 64 }; /* each stall is looked up in all of them */
+  StsRuns *runs = &thread->runs;
+
+  for (guint32 row = 0; thread->marker_tracks.table.n_rows <= MAX_TRACKS && row < runs->table.n_rows; row++) {
+    if (!sts_is_thread(runs->readier[row]) || !may_idle(capture, thread, row) ||
+        sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES) ||
+        !is_in_span(capture, thread, sts_thread_waiting(thread, row)))
+      continue;
+    sts_runs_add_wait_flags(runs, row, STS_WAIT_IN_TASK);
+    runs->wait_flags[row] &= ~STS_WAIT_BETWEEN_TASKS;
+  }
+}
+
+void sts_find_idling(StsWaitPasses *self) {
+  const StsCapture *capture = self->capture;
+  g_autofree Place *places = find_places(&capture->stacks);
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    StsThread *thread = sts_capture_thread(capture, id);
+    if (thread->runs.stack)
+      mark_by_stacks(capture, thread, places);
+    if (thread->kind == STS_KIND_MAIN && thread->marker_tracks.table.n_rows > 0)
+      mark_by_spans(capture, thread);
+  }
+}

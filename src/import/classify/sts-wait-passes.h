@@ -1,0 +1,43 @@
+/* The passes of sts_classify_waits(), in their order. */
+#pragma once
+
+#include "sts-verdicts.h"
+#include "sts-wait-tracker.h"
+#include "sts-waits.h"
+
+typedef struct {
+  StsCapture *capture;
+  const StsVerdicts *verdicts;
+  const StsWaitTracker *told; /* can be NULL */
+  StsIdMap resource_ids;
+} StsWaitPasses;
+
+/* The one resource of that kind and name. */
+static inline StsResourceId sts_wait_passes_add_resource(StsWaitPasses *self, StsWaitKind kind,
+                                                         StsStringId name) {
+  StsResourceId id = sts_id_map_number(&self->resource_ids, sts_id_pair(kind, name)) + 1;
+
+  if (id == self->capture->resources->len)
+    g_array_append_vals(self->capture->resources, &(StsResource){kind, name}, 1);
+  return id;
+}
+
+/* The same for all waits on one futex or file lock, or 0. The two words of a condition variable count as one.
+ */
+static inline guint64 sts_wait_key(const StsThread *thread, guint32 row, const StsToldWait *told) {
+  guint64 address = STS_SPARSE_GET(&thread->runs, futex, row) & ~(guint64)7;
+
+  return told->key != 0 || address == 0 ? told->key : sts_hash_mix(thread->process + 1) ^ address;
+}
+
+/* Each stall's resource, and whether it asks or serves. */
+void sts_name_resources(StsWaitPasses *self);
+
+/* Edges to the holders of locks, through retries, and to an other end that never answers. */
+void sts_trace_holders(StsWaitPasses *self);
+
+/* Edges in runs that spin, or that interrupts took time from. */
+void sts_trace_busy_waits(StsWaitPasses *self);
+
+/* Which waits lie between tasks, and which within one. */
+void sts_find_idling(StsWaitPasses *self);

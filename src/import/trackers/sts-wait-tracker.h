@@ -1,0 +1,41 @@
+/* Gathers what events tell of each stall's object, for the classification of waits. */
+#pragma once
+
+#include "sts-thread-tracker.h"
+
+typedef struct {
+  guint64 key;
+  guint32 row;
+  StsStringId name;
+  StsThreadId other;
+  guint8 kind, facts;
+} StsToldWait;
+
+typedef struct {
+  StsRange range;
+  StsThreadId thread;
+  StsStringId name;
+} StsInterruption;
+
+typedef struct _StsWaitTracker StsWaitTracker;
+
+StsWaitTracker *sts_wait_tracker_new(StsCapture *capture, StsThreadTracker *threads);
+void sts_wait_tracker_free(StsWaitTracker *self);
+
+void sts_wait_tracker_add(StsWaitTracker *self, const StsEvent *event);
+void sts_wait_tracker_interrupt(StsWaitTracker *self, const StsEvent *event, StsThreadId thread);
+
+/* The StsToldWaits of @thread, by row; NULL if it has none. @self can be NULL. */
+const GArray *sts_wait_tracker_get_waits(const StsWaitTracker *self, StsThreadId thread);
+
+/* StsInterruption. */
+const GArray *sts_wait_tracker_get_interruptions(const StsWaitTracker *self);
+
+/* Steps through one thread's, for rising rows. Start with {waits}. */
+typedef struct {
+  const GArray *waits;
+  guint next;
+} StsToldCursor;
+
+/* Never NULL: where nothing was told of @row, the result says nothing. */
+const StsToldWait *sts_told_cursor_seek(StsToldCursor *cursor, guint32 row);

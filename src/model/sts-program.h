@@ -1,0 +1,8 @@
+/* The program: a process with all its descendants. */
+#pragma once
+
+#include "sts-capture.h"
+
+/* A new array that tells for each thread whether it belongs to @process or a descendant. With STS_NO_PROCESS,
+ * every thread but the kernel's does. */
+guint8 *sts_program_mark_threads(const StsCapture *capture, guint32 process);

@@ -93,6 +93,15 @@ static const Story stories[] = {
      "a-5 [000] 1.000001: sched_switch: a:5 [120] Z ==> swapper/0:0 [120]\n"
      "a-5 [000] 1.000002: kernel_stack: size=1 caller=ARRAY[ff, 47]\n",
      STS_ITEMS_THREADS, "tid", "5", "stack (1)"},
+    {"report/frame-on-title-line",
+     "a-5 [000] 1.000001: sched_switch: a:5 [120] S ==> swapper/0:0 [120]\n"
+     "a-5 [000] 1.000002: kernel_stack:         \t=> pipe_read\n\t=> vfs_read\n",
+     STS_ITEMS_STALLS, "wait_reason", "pipe"},
+    {"perf/unnamed-kernel-advice",
+     SWITCH("t5 5 [000]", "01", "5",
+            "6") "t6 6 [000] 1.000002: sched:sched_waking: comm=t5 pid=5 prio=120 "
+                 "target_cpu=000\n\tffffffff81000100 [unknown] ([kernel.kallsyms])\n",
+     STS_ITEMS_STALLS, "readied_by.inferred", "true", "Open the perf.data"},
     {"colon-in-name", "          io: rd-5     [000] 1.000001: tracing_mark_write: hello\n", STS_ITEMS_THREADS,
      "name", "io: rd"},
     {"function-tracer",
@@ -162,6 +171,8 @@ static void test_refusals(void) {
       {"# Samples: 1K of event 'cycles'\n#\n 50.00% app app [.] work\n", "“perf report”"},
       {"\n Performance counter stats for 'true':\n", "“perf stat”"},
       {"  Task   |   Runtime ms  | Switches |\n", "“perf sched”"},
+      {"\nRuntime summary\n     comm  parent   sched-in     run-time    min-run\n", "“perf sched”"},
+      {"  *A0          46.345522 secs A0 => migration/0:16\n", "“perf sched”"},
       {" 0.000 ( 0.004 ms): a/5 brk() = 0x1000\n 0.100 ( 0.004 ms): a/5 close(fd: 3) = 0\n", "“perf trace”"},
       {"0x1f8 [0x50]: event: 1\n", "raw records"},
       {"8,0 3 1 0.000000000 697 G W 223490 + 8 [a]\n8,0 3 2 0.000001829 697 P R [a]\n", "blkparse"},

@@ -25,8 +25,9 @@ static const Kind kinds[] = {
      N_("This is a summary from “perf report” or “simpleperf report”, which has no times; open the perf.data that it was made from")},
     {"^ Performance counter stats for |^Performance counter statistics:", 1,
      N_("These are totals from “perf stat”, which has no events; record with “perf record” and open its perf.data")},
-    {"^ +time +cpu .* task name +wait time +sch delay |^ +Task +\\| +Runtime ms +\\|", 1,
-     N_("This is a table from “perf sched”; open the perf.data that it was made from")},
+    {"^ +time +cpu .* task name +wait time +sch delay |^ +Task +\\| +Runtime ms +\\||"
+     "^ +comm +parent +sched-in +run-time |\\* ?(\\w\\d|\\.) .* \\d+\\.\\d{6} secs \\S+ +=> ",
+     1, N_("This is a table from “perf sched”; open the perf.data that it was made from")},
     {"^ *[0-9.?]+ \\( *([0-9.]+ ms)? *\\): .*\\w\\(", 2,
      N_("This is the output of “perf trace”, which is not read; record with “perf trace record” or “strace -f -ttt -T -y”")},
     {"^(\\d+ )*0(x[0-9a-f]+)?(@\\S+)? \\[0x[0-9a-f]+\\]: (event: \\d+|PERF_RECORD_)", 1,

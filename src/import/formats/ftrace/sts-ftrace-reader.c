@@ -257,9 +257,16 @@ static inline gboolean scan_frame_mark(StsText *line) {
   return sts_scan_literal(line, "=>") && sts_scan_blanks(line);
 }
 
+/* "trace-cmd report -N" prints a stack's first frame on the line of its title. */
+static inline gboolean scan_title_frame(guint kind, StsText *line) {
+  return (kind == KIND_KERNEL_STACK || kind == KIND_USER_STACK) && sts_scan_past(line, "\t=> ");
+}
+
 STS_FLATTEN static guint parse_line(StsText line, StsStrings *strings, StsEvent *event) {
-  return scan_frame_mark(&(StsText){line.at, line.end}) ? STS_LINE_KIND_FRAME
-                                                        : parse_entry(line, strings, event);
+  if (scan_frame_mark(&(StsText){line.at, line.end}))
+    return STS_LINE_KIND_FRAME;
+  guint kind = parse_entry(line, strings, event);
+  return scan_title_frame(kind, &line) ? STS_LINE_KIND_OTHER : kind;
 }
 
 static gboolean is_copy(StsFtraceReader *self, guint kind, const StsEvent *event) {
@@ -351,8 +358,13 @@ static StsLineResult read_other_line(StsFtraceReader *self, StsText line) {
 
   finish_stack(self);
   guint kind = parse_entry(line, self->capture->strings, &event);
-  if (kind != STS_LINE_KIND_OTHER)
-    return take_entry(kind, &event, self);
+  if (kind != STS_LINE_KIND_OTHER) {
+    StsLineResult result = take_entry(kind, &event, self);
+    if (scan_title_frame(kind, &line))
+      sts_frame_list_add(&self->stack,
+                         sts_frame_text_read_ftrace(line, self->stack_in_kernel, self->capture));
+    return result;
+  }
 
   line = sts_text_trim(line);
   if (sts_text_starts_with(line, "#"))

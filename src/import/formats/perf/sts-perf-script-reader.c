@@ -345,7 +345,8 @@ gboolean sts_perf_script_read(StsSource *source, StsImporter *importer, GError *
                  .fields = fields};
 
   self.capture->format = "perf-script";
-  sts_importer_set_interrupt_advice(importer, _("Record stacks with “perf record -g”."));
+  sts_importer_set_interrupt_advice(importer,
+                                    _("Open the perf.data that this was printed from, which tells."));
   sts_line_blocks_read(source, importer, &format, &self);
   finish_event(&self);
   sts_perf_ids_finish(ids);

@@ -32,7 +32,8 @@ static void test_rules(void) {
   static const char *const cases[][2] = {
       {STORY(LIBC("clock_nanosleep") OWN("read_events"), TIMER), "sleep sleep"},
       {STORY(LIBC("clock_nanosleep") OWN("mutex_lock"), TIMER), "sleep sleep"},
-      {STORY(KERNEL("0100", "read_events") OWN("main"), TIMER), "io disk"},
+      {STORY(KERNEL("0100", "read_events") OWN("main"), TIMER), "sleep poll"},
+      {STORY(KERNEL("0100", "read_events") OWN("main"), KERNEL("0200", "aio_complete_rw") TIMER), "io disk"},
       {STORY(KERNEL("0100", "__mutex_lock.constprop.0") OWN("main"), TIMER), "synchronization kernel lock"},
       {STORY(KERNEL("0100", "io_cqring_wait") OWN("main"), TIMER), "sleep poll"},
       {STORY(KERNEL("0100", "io_cqring_wait") OWN("main"), KERNEL("0200", "blk_update_request") TIMER),

@@ -40,16 +40,6 @@
       <summary>Height of the tables; 0 for a third of the window</summary>
     </key>
     <key name="table" type="s">
-      <choices>
-        <choice value="details"/>
-        <choice value="summary"/>
-        <choice value="tree"/>
-        <choice value="threads"/>
-        <choice value="spans"/>
-        <choice value="why"/>
-        <choice value="findings"/>
-        <choice value="compare"/>
-      </choices>
       <default>'details'</default>
       <summary>The table that is shown</summary>
     </key>

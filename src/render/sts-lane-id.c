@@ -94,7 +94,8 @@ char *sts_lanes_label(const StsLanes *self, StsLaneId id) {
   }
   case STS_LANE_FILES:
     return g_strdup(_("Files"));
-  default:
+  case STS_LANE_TRACK:
     return label_track(sts_capture_track(self->capture, id.index));
   }
+  g_assert_not_reached();
 }

@@ -84,46 +84,57 @@ static gboolean is_blank(const StsCapture *capture, const StsThread *thread) {
          thread->marker_tracks.table.n_rows == 0 && thread->file_operations.table.n_rows == 0;
 }
 
-static void add_threads(Builder *self) {
+/* @n_threads has the number of each process's. */
+static void add_thread(Builder *self, StsThreadId id, const guint32 *n_threads) {
   const StsCapture *capture = self->lanes->capture;
+  const StsThread *thread = sts_capture_thread(capture, id);
+  gboolean is_kernel = thread->kind == STS_KIND_KERNEL;
+  Member member = {{STS_LANE_THREAD, id}, .heading = thread->process};
+
+  member.natural_place = thread->kind == STS_KIND_MAIN
+                             ? -1
+                             : thread->tid + ((gint64)(2 * is_kernel + is_blank(capture, thread)) << 32);
+  if (is_kernel)
+    member.heading = STS_KERNEL_THREADS;
+  else if (thread->process != STS_NO_PROCESS && n_threads[thread->process] == 1)
+    member.heading = STS_LONE_THREADS;
+  if (self->layout->sort_by >= 0) {
+    StsTimeSums sums = sts_thread_sum(thread, self->options->sort_range);
+    member.share = (double)sts_time_sums_of(&sums, self->layout->sort_by) /
+                   (double)MAX(sts_range_overlap(thread->lifetime, self->options->sort_range), 1);
+  }
+  add_member(self, member);
+  /* A program's threads have neighbouring ids, so they get different hues. */
+  self->lanes->hues[id] = sts_thread_is_bystander(capture, self->lanes->target, id)
+                              ? STS_N_HUES
+                              : ((guint)thread->tid - (guint)MAX(thread->pid, 0)) % STS_N_HUES;
+}
+
+static void add_channels(Builder *self) {
+  StsCapture *capture = self->lanes->capture;
+  GListModel *channels = G_LIST_MODEL(capture);
   g_autofree guint32 *n_threads = g_new0(guint32, capture->processes->len + 1);
 
   for (StsThreadId id = 0; id < capture->threads->len; id++)
     n_threads[MIN(sts_capture_thread(capture, id)->process, capture->processes->len)]++;
-  for (StsThreadId id = 0; id < capture->threads->len; id++) {
-    const StsThread *thread = sts_capture_thread(capture, id);
-    gboolean is_kernel = thread->kind == STS_KIND_KERNEL;
-    Member member = {{STS_LANE_THREAD, id}, .heading = thread->process};
+  for (guint i = 0, n_channels = g_list_model_get_n_items(channels); i < n_channels; i++) {
+    g_autoptr(StsChannel) channel = g_list_model_get_item(channels, i);
 
-    member.natural_place = thread->kind == STS_KIND_MAIN
-                               ? -1
-                               : thread->tid + ((gint64)(2 * is_kernel + is_blank(capture, thread)) << 32);
-    if (is_kernel)
-      member.heading = STS_KERNEL_THREADS;
-    else if (thread->process != STS_NO_PROCESS && n_threads[thread->process] == 1)
-      member.heading = STS_LONE_THREADS;
-    if (self->layout->sort_by >= 0) {
-      StsTimeSums sums = sts_thread_sum(thread, self->options->sort_range);
-      member.share = (double)sts_time_sums_of(&sums, self->layout->sort_by) /
-                     (double)MAX(sts_range_overlap(thread->lifetime, self->options->sort_range), 1);
-    }
-    add_member(self, member);
-    /* A program's threads have neighbouring ids, so they get different hues. */
-    self->lanes->hues[id] = sts_thread_is_bystander(capture, self->lanes->target, id)
-                                ? STS_N_HUES
-                                : ((guint)thread->tid - (guint)MAX(thread->pid, 0)) % STS_N_HUES;
-  }
-}
-
-static void add_cores_and_devices(Builder *self) {
-  const GPtrArray *channels = self->lanes->capture->channels;
-
-  for (guint i = 0; i < channels->len; i++) {
-    const StsChannel *channel = g_ptr_array_index(channels, i);
-    if (channel->kind == STS_CHANNEL_CORE)
+    switch (channel->kind) {
+    case STS_CHANNEL_THREAD:
+      add_thread(self, channel->index, n_threads);
+      break;
+    case STS_CHANNEL_CORE:
       add_member(self, (Member){{STS_LANE_CORE, channel->index}, .natural_place = channel->index});
-    else if (channel->kind != STS_CHANNEL_THREAD && channel->kind != STS_CHANNEL_MARKER)
+      break;
+    case STS_CHANNEL_DISK_READ:
+    case STS_CHANNEL_DISK_WRITE:
+    case STS_CHANNEL_GPU:
       add_member(self, (Member){{STS_LANE_TRACK, channel->index}});
+      break;
+    case STS_CHANNEL_MARKER: /* its thread brings it along */
+      break;
+    }
   }
 }
 
@@ -266,8 +277,7 @@ StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsL
     place_on_path(&builder, STS_LANE_THREAD, self->path->threads);
     place_on_path(&builder, STS_LANE_TRACK, self->path->tracks);
   }
-  add_cores_and_devices(&builder);
-  add_threads(&builder);
+  add_channels(&builder);
   sts_id_map_clear(&builder.path_places);
   for (StsLaneGroup group = 0; group < STS_N_GROUPS; group++) {
     add_group(&builder, group);

@@ -115,7 +115,7 @@ static void use_filters(void) {
 
 static void use_range_details(void) {
   open_capture();
-  GtkWidget *view = driver_find_in(driver_find("range_details"), GTK_TYPE_COLUMN_VIEW);
+  GtkWidget *view = driver_find_in(driver_find("StsRangeDetails"), GTK_TYPE_COLUMN_VIEW);
 
   MEASURE("list all", gtk_widget_activate_action(view, "table.retry", NULL));
   if (driver_sees("There are too many rows*")) {

@@ -157,8 +157,10 @@ static gboolean has_tooltip(GtkWidget *widget, const char *pattern) {
          g_pattern_match_simple(pattern, gtk_widget_get_tooltip_text(widget));
 }
 
+/* A tab has no id in a template, and goes by its type's name. */
 static gboolean has_id(GtkWidget *widget, const char *id) {
-  return g_strcmp0(gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), id) == 0;
+  return g_strcmp0(gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), id) == 0 ||
+         g_str_equal(G_OBJECT_TYPE_NAME(widget), id);
 }
 
 static gboolean has_title(GtkWidget *widget, const char *title) {

@@ -20,7 +20,7 @@ static void tab_to(const char *id) {
 
 static void test_panes(void) {
   driver_press("F6");
-  g_assert_true(focus_is_in("range_details"));
+  g_assert_true(focus_is_in("StsRangeDetails"));
   driver_press("End");
   driver_expect_row("From|Thread#3 (1203)");
   driver_press("F6");

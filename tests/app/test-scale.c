@@ -65,7 +65,7 @@ static void test_stopping_tables(void) {
 }
 
 static void test_stopping_a_sort(void) {
-  StsTableView *view = STS_TABLE_VIEW(driver_find_in(driver_find("range_details"), STS_TYPE_TABLE_VIEW));
+  StsTableView *view = STS_TABLE_VIEW(driver_find_in(driver_find("StsRangeDetails"), STS_TYPE_TABLE_VIEW));
   const StsResultTable *unsorted = sts_table_view_get_table(view);
 
   gate_set_closed(TRUE);

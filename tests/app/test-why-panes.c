@@ -57,7 +57,7 @@ static void test_compare(void) {
   driver_click("Compare");
   driver_expect("Open a second capture*");
 
-  GtkWidget *pane = driver_find("compare");
+  GtkWidget *pane = driver_find("StsComparePane");
   sts_compare_pane_open(STS_COMPARE_PANE(pane),
                         sts_test_path("tests/analysis/data/frames-slow-lock.ftrace.txt.xz"));
   StsWindow *other = STS_WINDOW(driver_focus("frames-slow-lock.ftrace.txt.xz"));

@@ -2,12 +2,12 @@
  * no filter it takes each one's target. */
 #include <glib/gi18n.h>
 
+#include "sts-capture-window.h"
 #include "sts-compare.h"
 #include "sts-counterparts.h"
 #include "sts-flame-view.h"
 #include "sts-why-panes.h"
 #include "sts-widgets.h"
-#include "sts-window.h"
 
 /* What is asked, and once it has run, the answer. */
 typedef struct {
@@ -29,7 +29,7 @@ struct _StsComparePane {
   GtkLabel *names;
   StsFlameView *graph;
 
-  StsWindow *other; /* weak */
+  StsCaptureWindow *other; /* weak */
   Job asked, shown;
 };
 
@@ -85,9 +85,9 @@ static void finish_job(gpointer owner, gpointer data) {
 }
 
 static StsSession *get_other_session(StsComparePane *self) {
-  StsWorkspace *workspace = self->other ? sts_window_get_workspace(self->other) : NULL;
+  StsSession *session = self->other ? sts_capture_window_get_session(self->other) : NULL;
 
-  return workspace && !STS_PANE(workspace)->session->is_lost ? STS_PANE(workspace)->session : NULL;
+  return session && !session->is_lost ? session : NULL;
 }
 
 /* Lets go of the other window and its capture. */
@@ -108,7 +108,7 @@ static void on_other_closed(StsComparePane *self) {
 }
 
 /* A window sets its title whenever it has opened a capture or changed its target. */
-static void follow(StsComparePane *self, StsWindow *window) {
+static void follow(StsComparePane *self, StsCaptureWindow *window) {
   forget_other(self);
   g_set_weak_pointer(&self->other, window);
   g_signal_connect_object(window, "notify::title", G_CALLBACK(sts_pane_reload), self, G_CONNECT_SWAPPED);
@@ -124,8 +124,9 @@ static void follow_open_window(StsComparePane *self) {
 
   for (GList *item = application ? gtk_application_get_windows(application) : NULL; item && !self->other;
        item = item->next)
-    if (STS_IS_WINDOW(item->data) && item->data != get_window(self) && gtk_widget_get_mapped(item->data) &&
-        (sts_window_get_workspace(item->data) || sts_window_is_loading(item->data)))
+    if (STS_IS_CAPTURE_WINDOW(item->data) && item->data != get_window(self) &&
+        gtk_widget_get_mapped(item->data) &&
+        (sts_capture_window_get_session(item->data) || sts_capture_window_is_loading(item->data)))
       follow(self, item->data);
 }
 
@@ -234,11 +235,9 @@ static void on_row_activated(StsComparePane *self, guint32 row) {
 }
 
 void sts_compare_pane_open(StsComparePane *self, const char *path) {
-  StsWindow *window = sts_window_new(gtk_window_get_application(get_window(self)),
-                                     sts_window_get_symbol_dirs(STS_WINDOW(get_window(self))));
+  StsCaptureWindow *window = sts_capture_window_open_another(STS_CAPTURE_WINDOW(get_window(self)), path);
 
   follow(self, window);
-  sts_window_open(window, path);
   gtk_window_present(GTK_WINDOW(window));
 }
 

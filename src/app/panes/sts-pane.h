@@ -15,7 +15,7 @@ typedef struct {
   AdwBin parent_instance;
   StsSession *session; /* NULL until it is bound, and once it is disposed */
   StsQuery query;      /* for the subclass; cancelled on disposal */
-  StsFacetMask facets; /* whose shares it shows; set before it is mapped */
+  StsFacetMask facets; /* whose totals it shows; set before it is mapped */
   StsChange pending;
 } StsPane;
 

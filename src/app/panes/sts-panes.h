@@ -1,4 +1,5 @@
-/* The panes that only the workspace's template needs to know of. */
+/* The panes that the workspace's template names, or that its actions call. A tab needs only its row in
+ * sts-tabs.c. */
 #pragma once
 
 #include "sts-table-pane.h"
@@ -26,19 +27,10 @@ G_DECLARE_FINAL_TYPE(StsRangeDetails, sts_range_details, STS, RANGE_DETAILS, Sts
 void sts_range_details_show_instances(StsRangeDetails *self, StsResultTable *list, StsItemType type,
                                       const char *title);
 
-#define STS_TYPE_RANGE_SUMMARY (sts_range_summary_get_type())
-G_DECLARE_FINAL_TYPE(StsRangeSummary, sts_range_summary, STS, RANGE_SUMMARY, StsTablePane)
-
 #define STS_TYPE_CALL_TREE_PANE (sts_call_tree_pane_get_type())
 G_DECLARE_FINAL_TYPE(StsCallTreePane, sts_call_tree_pane, STS, CALL_TREE_PANE, StsTablePane)
 
 void sts_call_tree_pane_show_samples(StsCallTreePane *self);
-
-#define STS_TYPE_THREADS_PANE (sts_threads_pane_get_type())
-G_DECLARE_FINAL_TYPE(StsThreadsPane, sts_threads_pane, STS, THREADS_PANE, StsTablePane)
-
-#define STS_TYPE_SPANS_PANE (sts_spans_pane_get_type())
-G_DECLARE_FINAL_TYPE(StsSpansPane, sts_spans_pane, STS, SPANS_PANE, StsTablePane)
 
 /* Search, and Next Longest Stall. */
 #define STS_TYPE_SEARCH_PANE (sts_search_pane_get_type())

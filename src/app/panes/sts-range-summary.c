@@ -3,8 +3,8 @@
 
 #include "sts-list.h"
 #include "sts-menus.h"
-#include "sts-panes.h"
 #include "sts-summary.h"
+#include "sts-table-pane.h"
 #include "sts-widgets.h"
 
 enum { MAX_DIMENSIONS = 12 };
@@ -14,6 +14,8 @@ typedef struct {
   const StsField *dimensions[MAX_DIMENSIONS];
   guint n_dimensions;
 } Grouping;
+
+G_DECLARE_FINAL_TYPE(StsRangeSummary, sts_range_summary, STS, RANGE_SUMMARY, StsTablePane)
 
 struct _StsRangeSummary {
   StsTablePane table_pane;

@@ -4,9 +4,11 @@
 #include "sts-canvas-area.h"
 #include "sts-labels.h"
 #include "sts-list.h"
-#include "sts-panes.h"
 #include "sts-span-charts.h"
+#include "sts-table-pane.h"
 #include "sts-widgets.h"
+
+G_DECLARE_FINAL_TYPE(StsSpansPane, sts_spans_pane, STS, SPANS_PANE, StsTablePane)
 
 struct _StsSpansPane {
   StsTablePane table_pane;

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
   StsPaneClass parent_class;
 
-  const char *name;     /* untranslated, for screen readers */
+  const char *name;     /* untranslated, for its tab and for screen readers */
   StsQueryType loading; /* a subclass sets its activity */
 
   /* Optional: called once the view has been given a new table, or NULL for a message instead. */

@@ -3,9 +3,11 @@
 #include <math.h>
 
 #include "sts-labels.h"
-#include "sts-panes.h"
+#include "sts-table-pane.h"
 #include "sts-thread-summary.h"
 #include "sts-widgets.h"
+
+G_DECLARE_FINAL_TYPE(StsThreadsPane, sts_threads_pane, STS, THREADS_PANE, StsTablePane)
 
 struct _StsThreadsPane {
   StsTablePane table_pane;

@@ -6,6 +6,8 @@
 #include "sts-why-panes.h"
 #include "sts-widgets.h"
 
+G_DECLARE_FINAL_TYPE(StsWhyPane, sts_why_pane, STS, WHY_PANE, StsTablePane)
+
 struct _StsWhyPane {
   StsTablePane table_pane;
   GtkLabel *scope;

@@ -1,4 +1,4 @@
-/* The panes that explain: Why, Findings and Compare. */
+/* The panes that explain: the Why card, Findings and Compare. */
 #pragma once
 
 #include "sts-table-pane.h"
@@ -16,9 +16,6 @@ GtkWidget *sts_why_card_new(StsSession *session);
 
 /* Makes a drawing area show the share of a row of a Why table, in its cause's colour. */
 void sts_cause_bar_show(GtkWidget *bar, const StsResultTable *causes, guint32 source_row);
-
-#define STS_TYPE_WHY_PANE (sts_why_pane_get_type())
-G_DECLARE_FINAL_TYPE(StsWhyPane, sts_why_pane, STS, WHY_PANE, StsTablePane)
 
 /* It must be a page of a GtkStack, whose title it keeps. */
 #define STS_TYPE_FINDINGS_PANE (sts_findings_pane_get_type())

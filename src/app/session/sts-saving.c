@@ -64,7 +64,7 @@ static void show_failure_window(const char *sentence) {
 
 /* The session's window may have closed meanwhile. */
 static void report_failure(StsSession *session, const char *sentence) {
-  if (g_signal_has_handler_pending(session, g_signal_lookup("notice", STS_TYPE_SESSION), 0, FALSE))
+  if (g_signal_has_handler_pending(session, g_signal_lookup("notice", G_OBJECT_TYPE(session)), 0, FALSE))
     sts_session_warn(session, "%s", sentence);
   else
     show_failure_window(sentence);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sts-palette.h"
-#include "sts-session.h"
+#include "sts-session-state.h"
 
 /* @range is STS_ALL_TIME for the whole capture. */
 void sts_save_capture(StsSession *session, StsRange range, GFile *file);

@@ -1,8 +1,8 @@
-/* What a session works out off the UI thread: its selection, shares, dimming, overview and lanes. */
+#include "sts-session-queries.h"
+
 #include <glib/gi18n.h>
 
 #include "sts-mapping.h"
-#include "sts-session-private.h"
 #include "sts-settings.h"
 
 typedef struct {
@@ -43,7 +43,7 @@ static void clear_job(gpointer data) {
   } \
   G_STMT_END
 
-/* Shares. */
+/* Facet totals. */
 
 static const StsFacetMask facets_of_speed[] = {
     [STS_TOTALS_SUMMED] = STS_SUMMED_FACETS, [STS_TOTALS_COUNTED] = STS_ALL_FACETS & ~STS_SUMMED_FACETS};
@@ -63,22 +63,18 @@ static void run_totals(gpointer data, StsQueryContext *context, GError **error) 
 }
 
 static void finish_totals(gpointer owner, gpointer data) {
+  StsSession *self = owner;
   Job *job = data;
 
-  EXCHANGE(STS_SESSION(owner)->totals[job->speed], job->totals);
+  EXCHANGE(self->totals[job->speed], job->totals);
   sts_session_announce(owner, STS_CHANGE_FACET_TOTALS);
-}
-
-static void cancel_totals(StsSession *self) {
-  for (StsTotalsSpeed speed = 0; speed < STS_N_TOTALS_SPEEDS; speed++)
-    sts_query_cancel(&self->totals_queries[speed]);
 }
 
 static void on_totals_stopped(gpointer owner, const char *refusal) {
   StsSession *self = owner;
 
   self->totals_stopped = TRUE;
-  cancel_totals(self);
+  sts_session_cancel_totals(self);
   for (StsTotalsSpeed speed = 0; speed < STS_N_TOTALS_SPEEDS; speed++)
     if (self->totals[speed] && self->totals[speed]->selection != self->selection)
       sts_clear_later(&self->totals[speed], sts_facet_totals_unref);
@@ -164,7 +160,7 @@ static void finish_selection(gpointer owner, gpointer data) {
 }
 
 static void finish_dimming(gpointer owner, gpointer data) {
-  EXCHANGE(STS_SESSION(owner)->dimming, ((Job *)data)->selection);
+  EXCHANGE(((StsSession *)owner)->dimming, ((Job *)data)->selection);
   sts_session_announce(owner, STS_CHANGE_PICTURE);
 }
 
@@ -173,7 +169,7 @@ static void on_filtering_stopped(gpointer owner, const char *refusal) {
   StsSession *self = owner;
 
   g_clear_pointer(&self->queried, sts_filter_free);
-  sts_session_clear_facets(self, STS_ALL_FACETS);
+  g_signal_emit_by_name(self, "filtering-stopped");
   sts_session_explain_stop(self, refusal);
   sts_session_notify(self, _("The filters are off. Back brings them again."));
 }
@@ -190,7 +186,7 @@ void sts_session_query_selection(StsSession *self, guint delay_ms) {
     return;
   g_clear_pointer(&self->queried, sts_filter_free);
   self->queried = sts_filter_copy(filter);
-  cancel_totals(self);
+  sts_session_cancel_totals(self);
   sts_query_start_later(&self->selection_query, &selection_query, self,
                         &(Job){g_object_ref(self->capture), g_steal_pointer(&filter)}, delay_ms);
 }
@@ -227,7 +223,7 @@ static void run_overview(gpointer data, StsQueryContext *context, GError **error
 }
 
 static void finish_overview(gpointer owner, gpointer data) {
-  EXCHANGE(STS_SESSION(owner)->overview, ((Job *)data)->overview);
+  EXCHANGE(((StsSession *)owner)->overview, ((Job *)data)->overview);
   sts_session_announce(owner, STS_CHANGE_PICTURE);
 }
 
@@ -289,13 +285,4 @@ void sts_session_query_detaching(StsSession *self) {
 
   if (self->capture->file)
     sts_query_start(&self->detach_query, &detach_query, self, &(Job){g_object_ref(self->capture)});
-}
-
-void sts_session_cancel_queries(StsSession *self) {
-  cancel_totals(self);
-  sts_query_cancel(&self->selection_query);
-  sts_query_cancel(&self->dimming_query);
-  sts_query_cancel(&self->overview_query);
-  sts_query_cancel(&self->lanes_query);
-  sts_query_cancel(&self->detach_query);
 }

@@ -1,53 +1,10 @@
-#include "sts-mapping.h"
+#include "sts-session.h"
+
 #include "sts-saving.h"
-#include "sts-session-private.h"
 
 enum { MAX_HISTORY = 200, MAX_UNFOLDED_CORES = 12, SETTLE_MS = 120 };
 
 G_DEFINE_FINAL_TYPE(StsSession, sts_session, G_TYPE_OBJECT)
-
-gboolean sts_session_check_file(StsSession *self) {
-  if (!self->is_lost && sts_mapping_has_changed(self->capture->file)) {
-    self->is_lost = TRUE;
-    sts_session_cancel_queries(self);
-    g_signal_emit_by_name(self, "lost");
-  }
-  return !self->is_lost;
-}
-
-void sts_session_announce(StsSession *self, StsChange changes) {
-  if (sts_session_check_file(self))
-    g_signal_emit_by_name(self, "changed", changes);
-}
-
-void sts_session_notify(StsSession *self, const char *format, ...) {
-  va_list arguments;
-
-  va_start(arguments, format);
-  g_autofree char *sentence = g_strdup_vprintf(format, arguments);
-  va_end(arguments);
-  g_signal_emit_by_name(self, "notice", sentence, FALSE);
-}
-
-void sts_session_warn(StsSession *self, const char *format, ...) {
-  va_list arguments;
-
-  va_start(arguments, format);
-  g_autofree char *sentence = g_strdup_vprintf(format, arguments);
-  va_end(arguments);
-  g_signal_emit_by_name(self, "notice", sentence, TRUE);
-}
-
-void sts_session_explain_stop(StsSession *self, const char *refusal) {
-  if (refusal)
-    sts_session_warn(self, "%s", refusal);
-}
-
-StsRange sts_session_get_visible_range(const StsSession *self) {
-  StsRange view = self->place.view;
-
-  return (StsRange){view.start, view.end + (view.end >= self->capture->range.end)};
-}
 
 /* Lanes. */
 
@@ -279,6 +236,10 @@ void sts_session_clear(StsSession *self) {
 
 /* The object. */
 
+static void on_filtering_stopped(StsSession *self) {
+  sts_session_clear_facets(self, STS_ALL_FACETS);
+}
+
 static void sts_session_finalize(GObject *object) {
   StsSession *self = STS_SESSION(object);
 
@@ -309,6 +270,8 @@ static void sts_session_class_init(StsSessionClass *klass) {
   g_signal_new("instances", STS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3,
                G_TYPE_POINTER, G_TYPE_UINT, G_TYPE_STRING);
   g_signal_new("lost", STS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new_class_handler("filtering-stopped", STS_TYPE_SESSION, G_SIGNAL_RUN_LAST,
+                             G_CALLBACK(on_filtering_stopped), NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("list-facet", STS_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                G_TYPE_UINT);
 }

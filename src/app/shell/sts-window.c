@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-capture-window.h"
 #include "sts-file-watch.h"
 #include "sts-labels.h"
 #include "sts-loader.h"
@@ -11,6 +12,7 @@
 #include "sts-saving.h"
 #include "sts-settings.h"
 #include "sts-symbols-dialog.h"
+#include "sts-tabs.h"
 #include "sts-widgets.h"
 
 struct _StsWindow {
@@ -32,7 +34,10 @@ struct _StsWindow {
   StsWorkspace *next; /* of a capture that has loaded, until its lanes are laid out */
 };
 
-G_DEFINE_FINAL_TYPE(StsWindow, sts_window, ADW_TYPE_APPLICATION_WINDOW)
+static void capture_window_init(StsCaptureWindowInterface *iface);
+
+G_DEFINE_FINAL_TYPE_WITH_CODE(StsWindow, sts_window, ADW_TYPE_APPLICATION_WINDOW,
+                              G_IMPLEMENT_INTERFACE(STS_TYPE_CAPTURE_WINDOW, capture_window_init))
 
 StsWorkspace *sts_window_get_workspace(StsWindow *self) {
   return (StsWorkspace *)adw_bin_get_child(self->holder);
@@ -40,10 +45,6 @@ StsWorkspace *sts_window_get_workspace(StsWindow *self) {
 
 static StsSession *get_session(StsWindow *self) {
   return STS_PANE(sts_window_get_workspace(self))->session;
-}
-
-const char *const *sts_window_get_symbol_dirs(StsWindow *self) {
-  return (const char *const *)self->symbol_dirs;
 }
 
 gboolean sts_window_is_loading(StsWindow *self) {
@@ -332,6 +333,28 @@ static void on_save(GtkWidget *widget, const char *action, GVariant *parameter) 
                   g_str_equal(action, "win.save") ? save_all : save_range);
 }
 
+static StsSession *get_open_session(StsCaptureWindow *window) {
+  return sts_window_get_workspace(STS_WINDOW(window)) ? get_session(STS_WINDOW(window)) : NULL;
+}
+
+static gboolean is_loading(StsCaptureWindow *window) {
+  return sts_window_is_loading(STS_WINDOW(window));
+}
+
+static StsCaptureWindow *open_another(StsCaptureWindow *window, const char *path) {
+  StsWindow *other = sts_window_new(gtk_window_get_application(GTK_WINDOW(window)),
+                                    (const char *const *)STS_WINDOW(window)->symbol_dirs);
+
+  sts_window_open(other, path);
+  return STS_CAPTURE_WINDOW(other);
+}
+
+static void capture_window_init(StsCaptureWindowInterface *iface) {
+  iface->get_session = get_open_session;
+  iface->is_loading = is_loading;
+  iface->open_another = open_another;
+}
+
 static void sts_window_dispose(GObject *object) {
   StsWindow *self = STS_WINDOW(object);
 
@@ -396,6 +419,7 @@ static void sts_window_init(StsWindow *self) {
   gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);
   g_signal_connect_swapped(events, "event", G_CALLBACK(on_event), self);
   gtk_widget_add_controller(GTK_WIDGET(self), events);
+  gtk_widget_add_controller(GTK_WIDGET(self), sts_tabs_new_shortcuts());
   sts_recent_show_in(self->recent_list, self->recent_group);
   adw_split_button_set_menu_model(self->open_button, G_MENU_MODEL(sts_menu_get("open")));
   gtk_menu_button_set_menu_model(self->view_button, G_MENU_MODEL(sts_menu_get("view")));

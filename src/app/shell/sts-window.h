@@ -14,7 +14,6 @@ StsWindow *sts_window_new(GtkApplication *application, const char *const *symbol
 /* Cancels a load that is under way. "-" is standard input. */
 void sts_window_open(StsWindow *self, const char *path);
 
-const char *const *sts_window_get_symbol_dirs(StsWindow *self);
 gboolean sts_window_is_loading(StsWindow *self);
 
 /* NULL while no capture is open. */

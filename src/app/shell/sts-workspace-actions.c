@@ -1,4 +1,5 @@
-/* The actions named "view.…". Those with a direction take -1 or 1. */
+#include "sts-workspace-actions.h"
+
 #include <glib/gi18n.h>
 
 #include "sts-settings.h"
@@ -8,12 +9,16 @@
 #define ZOOM_PER_KEY 1.5
 #define PAN_PER_KEY 0.15
 
+static StsWorkspace *get_workspace(gpointer self) {
+  return self;
+}
+
 static StsSession *get_session(gpointer self) {
   return STS_PANE(self)->session;
 }
 
 static void on_zoom(GSimpleAction *action, GVariant *direction, gpointer self) {
-  sts_timeline_zoom(STS_WORKSPACE(self)->timeline,
+  sts_timeline_zoom(get_workspace(self)->timeline,
                     g_variant_get_int32(direction) > 0 ? ZOOM_PER_KEY : 1 / ZOOM_PER_KEY);
 }
 
@@ -25,7 +30,7 @@ static void on_pan(GSimpleAction *action, GVariant *direction, gpointer self) {
 }
 
 static void on_zoom_to_selection(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_timeline_zoom_to_selection(STS_WORKSPACE(self)->timeline);
+  sts_timeline_zoom_to_selection(get_workspace(self)->timeline);
 }
 
 static void on_show_all(GSimpleAction *action, GVariant *parameter, gpointer self) {
@@ -40,7 +45,7 @@ static void on_clear(GSimpleAction *action, GVariant *parameter, gpointer self) 
 }
 
 static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_activity_list_stop_all(STS_WORKSPACE(self)->activities);
+  sts_activity_list_stop_all(get_workspace(self)->activities);
 }
 
 static void on_back(GSimpleAction *action, GVariant *parameter, gpointer self) {
@@ -105,7 +110,7 @@ static void on_toggle_path(GSimpleAction *action, GVariant *parameter, gpointer 
 }
 
 static void on_compare(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  GtkStack *tables = STS_WORKSPACE(self)->tables_stack;
+  GtkStack *tables = get_workspace(self)->tables_stack;
 
   g_settings_set_boolean(sts_settings_get(), "show-tables", TRUE);
   gtk_stack_set_visible_child_name(tables, "compare");
@@ -113,39 +118,39 @@ static void on_compare(GSimpleAction *action, GVariant *parameter, gpointer self
 }
 
 static void on_show_samples(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  GtkStack *tables = STS_WORKSPACE(self)->tables_stack;
+  GtkStack *tables = get_workspace(self)->tables_stack;
 
   gtk_stack_set_visible_child_name(tables, "tree");
   sts_call_tree_pane_show_samples(STS_CALL_TREE_PANE(gtk_stack_get_visible_child(tables)));
 }
 
 static void on_search(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_search_pane_open(STS_WORKSPACE(self)->search);
+  sts_search_pane_open(get_workspace(self)->search);
 }
 
 static void on_step_search(GSimpleAction *action, GVariant *direction, gpointer self) {
-  sts_search_pane_step(STS_WORKSPACE(self)->search, g_variant_get_int32(direction));
+  sts_search_pane_step(get_workspace(self)->search, g_variant_get_int32(direction));
 }
 
 static void on_step_longest(GSimpleAction *action, GVariant *direction, gpointer self) {
-  sts_search_pane_step_longest(STS_WORKSPACE(self)->search, g_variant_get_int32(direction));
+  sts_search_pane_step_longest(get_workspace(self)->search, g_variant_get_int32(direction));
 }
 
 static void on_file_io(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_workspace_list_facet(self, STS_FACET_FILE);
+  g_signal_emit_by_name(get_session(self), "list-facet", STS_FACET_FILE);
 }
 
 static void on_show_warnings(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  gtk_revealer_set_reveal_child(STS_WORKSPACE(self)->banner,
-                                !gtk_revealer_get_reveal_child(STS_WORKSPACE(self)->banner));
+  gtk_revealer_set_reveal_child(get_workspace(self)->banner,
+                                !gtk_revealer_get_reveal_child(get_workspace(self)->banner));
 }
 
 static void on_focus_timeline(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  gtk_widget_grab_focus(GTK_WIDGET(STS_WORKSPACE(self)->timeline));
+  gtk_widget_grab_focus(GTK_WIDGET(get_workspace(self)->timeline));
 }
 
 static void on_find_lanes(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_timeline_focus_find(STS_WORKSPACE(self)->timeline);
+  sts_timeline_focus_find(get_workspace(self)->timeline);
 }
 
 /* A table's rows, if it has any yet, and otherwise the page's first control, or else its tab. */
@@ -178,18 +183,18 @@ static void on_next_pane(GSimpleAction *action, GVariant *direction, gpointer da
 
 static void on_show_table(GSimpleAction *action, GVariant *name, gpointer self) {
   g_settings_set_boolean(sts_settings_get(), "show-tables", TRUE);
-  gtk_stack_set_visible_child_name(STS_WORKSPACE(self)->tables_stack, g_variant_get_string(name, NULL));
-  focus_page(STS_WORKSPACE(self)->tables_stack);
+  gtk_stack_set_visible_child_name(get_workspace(self)->tables_stack, g_variant_get_string(name, NULL));
+  focus_page(get_workspace(self)->tables_stack);
 }
 
 static void on_show_filters(GSimpleAction *action, GVariant *parameter, gpointer self) {
   g_settings_set_boolean(sts_settings_get(), "show-sidebar", TRUE);
-  gtk_stack_set_visible_child_name(STS_WORKSPACE(self)->sidebar_stack, "filters");
-  focus_page(STS_WORKSPACE(self)->sidebar_stack);
+  gtk_stack_set_visible_child_name(get_workspace(self)->sidebar_stack, "filters");
+  focus_page(get_workspace(self)->sidebar_stack);
 }
 
 static void export_to(gpointer owner, GFile *file) {
-  sts_timeline_export(STS_WORKSPACE(owner)->timeline, file);
+  sts_timeline_export(get_workspace(owner)->timeline, file);
 }
 
 static void on_export(GSimpleAction *action, GVariant *ending, gpointer self) {

@@ -1,10 +1,14 @@
+#include "sts-workspace.h"
+
 #include <glib/gi18n.h>
 
 #include "sts-divider.h"
 #include "sts-facet-window.h"
 #include "sts-labels.h"
 #include "sts-settings.h"
+#include "sts-tabs.h"
 #include "sts-widgets.h"
+#include "sts-workspace-actions.h"
 #include "sts-workspace-private.h"
 
 G_DEFINE_FINAL_TYPE(StsWorkspace, sts_workspace, STS_TYPE_PANE)
@@ -33,11 +37,13 @@ static void on_notice(StsWorkspace *self, const char *sentence, gboolean is_warn
 }
 
 static void on_instances(StsWorkspace *self, StsResultTable *list, StsItemType type, const char *title) {
-  gtk_stack_set_visible_child(self->tables_stack, GTK_WIDGET(self->range_details));
-  sts_range_details_show_instances(self->range_details, list, type, title);
+  GtkWidget *details = gtk_stack_get_child_by_name(self->tables_stack, "details");
+
+  gtk_stack_set_visible_child(self->tables_stack, details);
+  sts_range_details_show_instances(STS_RANGE_DETAILS(details), list, type, title);
 }
 
-void sts_workspace_list_facet(StsWorkspace *self, StsFacet facet) {
+static void on_list_facet(StsWorkspace *self, StsFacet facet) {
   GtkWindow *parent = GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self)));
 
   if (!self->facet_windows[facet])
@@ -50,7 +56,7 @@ static void refresh(StsPane *pane, StsChange changes) {
   const StsPlace *place = &pane->session->place;
 
   sts_workspace_update_actions(self);
-  sts_findings_pane_update(self->findings);
+  sts_findings_pane_update(STS_FINDINGS_PANE(gtk_stack_get_child_by_name(self->tables_stack, "findings")));
   if (changes & STS_CHANGE_ELEMENT && place->element.kind != STS_ELEMENT_NONE)
     gtk_stack_set_visible_child_name(self->sidebar_stack, "details");
 }
@@ -78,11 +84,8 @@ static void sts_workspace_dispose(GObject *object) {
 }
 
 static void sts_workspace_class_init(StsWorkspaceClass *klass) {
-  const GType children[] = {STS_TYPE_TIMELINE,      STS_TYPE_FILTER_BAR,     STS_TYPE_SEARCH_PANE,
-                            STS_TYPE_DETAILS_PANE,  STS_TYPE_FILTERS_PANE,   STS_TYPE_RANGE_DETAILS,
-                            STS_TYPE_RANGE_SUMMARY, STS_TYPE_CALL_TREE_PANE, STS_TYPE_THREADS_PANE,
-                            STS_TYPE_SPANS_PANE,    STS_TYPE_WHY_PANE,       STS_TYPE_FINDINGS_PANE,
-                            STS_TYPE_COMPARE_PANE,  STS_TYPE_ACTIVITY_LIST};
+  const GType children[] = {STS_TYPE_TIMELINE,     STS_TYPE_FILTER_BAR,   STS_TYPE_SEARCH_PANE,
+                            STS_TYPE_DETAILS_PANE, STS_TYPE_FILTERS_PANE, STS_TYPE_ACTIVITY_LIST};
 
   G_OBJECT_CLASS(klass)->dispose = sts_workspace_dispose;
   GTK_WIDGET_CLASS(klass)->grab_focus = sts_workspace_grab_focus;
@@ -102,13 +105,12 @@ static void sts_workspace_class_init(StsWorkspaceClass *klass) {
   STS_BIND(klass, StsWorkspace, tables_stack);
   STS_BIND(klass, StsWorkspace, timeline);
   STS_BIND(klass, StsWorkspace, search);
-  STS_BIND(klass, StsWorkspace, range_details);
-  STS_BIND(klass, StsWorkspace, findings);
   STS_BIND(klass, StsWorkspace, activities);
 }
 
 static void sts_workspace_init(StsWorkspace *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  sts_tabs_fill(self->tables_stack);
   sts_workspace_init_actions(self);
   g_settings_bind(sts_settings_get(), "show-sidebar", self->sidebar, "visible", G_SETTINGS_BIND_GET);
   g_settings_bind(sts_settings_get(), "show-tables", self->tables, "visible", G_SETTINGS_BIND_GET);
@@ -118,9 +120,13 @@ static void sts_workspace_init(StsWorkspace *self) {
 
 /* The other tables would start by reading all of a huge capture. */
 static void remember_table(StsWorkspace *self, const StsCapture *capture) {
-  if (capture->counts.events <= STS_MAX_UNASKED_EVENTS)
-    g_settings_bind(sts_settings_get(), "table", self->tables_stack, "visible-child-name",
-                    G_SETTINGS_BIND_GET_NO_CHANGES | G_SETTINGS_BIND_GET | G_SETTINGS_BIND_SET);
+  g_autofree char *name = g_settings_get_string(sts_settings_get(), "table");
+
+  if (capture->counts.events > STS_MAX_UNASKED_EVENTS)
+    return;
+  if (gtk_stack_get_child_by_name(self->tables_stack, name))
+    gtk_stack_set_visible_child_name(self->tables_stack, name);
+  g_settings_bind(sts_settings_get(), "table", self->tables_stack, "visible-child-name", G_SETTINGS_BIND_SET);
 }
 
 StsWorkspace *sts_workspace_new(StsCapture *capture) {
@@ -136,7 +142,6 @@ StsWorkspace *sts_workspace_new(StsCapture *capture) {
   sts_pane_bind_all(GTK_WIDGET(self), session);
   g_signal_connect_object(session, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "instances", G_CALLBACK(on_instances), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object(session, "list-facet", G_CALLBACK(sts_workspace_list_facet), self,
-                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(session, "list-facet", G_CALLBACK(on_list_facet), self, G_CONNECT_SWAPPED);
   return self;
 }

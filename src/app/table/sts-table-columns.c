@@ -1,11 +1,11 @@
-/* The table view's columns: their titles, which sort, and their cells. */
+#include "sts-table-columns.h"
+
 #include <glib/gi18n.h>
 
 #include "sts-labels.h"
+#include "sts-table-cursor.h"
 #include "sts-table-view-private.h"
 #include "sts-widgets.h"
-
-enum { EXTRA_COLUMN = 1000, INDENT = 12, MAX_INDENTED_DEPTH = 16 };
 
 static guint get_column(gpointer object) {
   return GPOINTER_TO_UINT(g_object_get_data(object, "column"));
@@ -34,8 +34,7 @@ static gboolean on_cell_tooltip(GtkInscription *cell, int x, int y, gboolean by_
 }
 
 static void on_arrow_pressed(GtkGesture *gesture, int n_presses, double x, double y, GtkListItem *item) {
-  StsTableView *self =
-      STS_TABLE_VIEW(gtk_widget_get_ancestor(gtk_list_item_get_child(item), STS_TYPE_TABLE_VIEW));
+  StsTableView *self = g_object_get_data(G_OBJECT(gesture), "view");
   guint32 position = sts_table_view_get_top(self) + gtk_list_item_get_position(item);
   StsTableRow row = sts_table_rows_get(self->rows, position);
 
@@ -45,11 +44,12 @@ static void on_arrow_pressed(GtkGesture *gesture, int n_presses, double x, doubl
   sts_table_view_set_open(self, position, !row.is_open);
 }
 
-static GtkWidget *add_arrow(GtkWidget *cell, GtkListItem *item) {
+static GtkWidget *add_arrow(StsTableView *self, GtkWidget *cell, GtkListItem *item) {
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
   GtkWidget *arrow = g_object_new(GTK_TYPE_IMAGE, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
   GtkGesture *click = gtk_gesture_click_new();
 
+  g_object_set_data(G_OBJECT(click), "view", self);
   g_signal_connect(click, "pressed", G_CALLBACK(on_arrow_pressed), item);
   gtk_widget_add_controller(arrow, GTK_EVENT_CONTROLLER(click));
   gtk_box_append(GTK_BOX(box), arrow);
@@ -60,7 +60,7 @@ static GtkWidget *add_arrow(GtkWidget *cell, GtkListItem *item) {
 static void on_setup(GtkSignalListItemFactory *factory, GtkListItem *item, StsTableView *self) {
   guint column = get_column(factory);
 
-  if (column == EXTRA_COLUMN) {
+  if (column == STS_EXTRA_COLUMN) {
     gtk_list_item_set_child(item, self->extra->make());
     return;
   }
@@ -69,86 +69,17 @@ static void on_setup(GtkSignalListItemFactory *factory, GtkListItem *item, StsTa
       g_object_new(GTK_TYPE_INSCRIPTION, "xalign", is_text ? 0.0F : 1.0F, "hexpand", TRUE, "has-tooltip",
                    TRUE, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
   g_signal_connect(cell, "query-tooltip", G_CALLBACK(on_cell_tooltip), NULL);
-  gtk_list_item_set_child(item,
-                          column == 0 && self->table && self->table->children ? add_arrow(cell, item) : cell);
-}
-
-/* A row's widget holds a widget for each cell, which holds ours. */
-static GtkWidget *get_row_widget(GtkListItem *item) {
-  GtkWidget *cell = gtk_widget_get_parent(gtk_list_item_get_child(item));
-
-  return cell ? gtk_widget_get_parent(cell) : NULL;
-}
-
-/* The focus is on whole rows, so each tells a screen reader all of its cells. */
-static void name_row(StsTableView *self, GtkWidget *widget, StsTableRow row) {
-  g_autoptr(GString) name = g_string_new(NULL);
-
-  for (guint i = 0; i < self->columns->len; i++) {
-    const char *title = get_field(self, i)->label;
-    g_autofree char *label = title ? sts_result_table_label(self->table, row.source_row, i) : NULL;
-    if (label && *label)
-      g_string_append_printf(name, "%s%s: %s", name->len > 0 ? ", " : "", _(title), label);
-  }
-  sts_set_name(widget, name->str);
-  if (row.has_children)
-    gtk_accessible_update_state(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_STATE_EXPANDED, row.is_open, -1);
-  else
-    gtk_accessible_reset_state(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_STATE_EXPANDED);
-}
-
-static void update_cell(StsTableView *self, GtkListItem *item, guint column) {
-  if (!self->rows)
-    return;
-  GtkWidget *cell = gtk_list_item_get_child(item), *widget = get_row_widget(item);
-  StsTableRow row =
-      sts_table_rows_get(self->rows, sts_table_view_get_top(self) + gtk_list_item_get_position(item));
-
-  if (row.source_row == STS_NO_ROW)
-    return;
-  if (widget && gtk_widget_get_parent(cell) == gtk_widget_get_first_child(widget))
-    name_row(self, widget, row);
-  if (column == EXTRA_COLUMN) {
-    self->extra->update(self->extra_owner, cell, self->table, row.source_row);
-    return;
-  }
-  if (GTK_IS_BOX(cell)) {
-    GtkWidget *arrow = gtk_widget_get_first_child(cell);
-    const char *icon = !row.has_children ? NULL : row.is_open ? "pan-down-symbolic" : "pan-end-symbolic";
-    if (g_strcmp0(icon, gtk_image_get_icon_name(GTK_IMAGE(arrow))) != 0)
-      gtk_image_set_from_icon_name(GTK_IMAGE(arrow), icon);
-    gtk_widget_set_margin_start(arrow, (int)MIN(row.depth, MAX_INDENTED_DEPTH) * INDENT);
-    cell = gtk_widget_get_last_child(cell);
-  }
-  g_autofree char *label = sts_result_table_label(self->table, row.source_row, column);
-  gtk_inscription_set_text(GTK_INSCRIPTION(cell), label);
+  gtk_list_item_set_child(
+      item, column == 0 && self->table && self->table->children ? add_arrow(self, cell, item) : cell);
 }
 
 static void on_bind(GtkSignalListItemFactory *factory, GtkListItem *item, StsTableView *self) {
   g_hash_table_insert(self->cells, item, GUINT_TO_POINTER(get_column(factory)));
-  update_cell(self, item, get_column(factory));
+  sts_table_view_update_cell(self, item, get_column(factory));
 }
 
 static void on_unbind(GtkSignalListItemFactory *factory, GtkListItem *item, StsTableView *self) {
   g_hash_table_remove(self->cells, item);
-}
-
-void sts_table_view_update(StsTableView *self) {
-  GHashTableIter each;
-  gpointer item, column;
-
-  for (g_hash_table_iter_init(&each, self->cells); g_hash_table_iter_next(&each, &item, &column);)
-    update_cell(self, item, GPOINTER_TO_UINT(column));
-}
-
-GtkWidget *sts_table_view_get_slot_widget(StsTableView *self, guint slot) {
-  GHashTableIter each;
-  gpointer item;
-
-  for (g_hash_table_iter_init(&each, self->cells); g_hash_table_iter_next(&each, &item, NULL);)
-    if (gtk_list_item_get_position(item) == slot)
-      return get_row_widget(item);
-  return NULL;
 }
 
 /* Sorting. */
@@ -184,18 +115,20 @@ void sts_table_view_click_title(StsTableView *self, int column) {
 
 /* GTK 4.8 does not say which column sorts, so this has it compare two objects and sees whom it asks.
  * Amounts start with the largest. */
-static void on_sorter_changed(StsTableView *self, GtkSorterChange change, GtkSorter *sorter) {
+gboolean sts_table_view_read_sorter(StsTableView *self, GtkSorter *sorter, StsResultOrder *order) {
   if (self->updating || !self->latest || !sts_table_view_has_columns_of(self, self->latest))
-    return;
+    return FALSE;
   self->probed_column = -1;
 
   gboolean descending = gtk_sorter_compare(sorter, self, self->view) == GTK_ORDERING_LARGER;
   int column = self->probed_column;
   if (column >= 0 && column != self->order.column && !descending &&
-      sts_value_type_is_amount(get_field(self, column)->type))
+      sts_value_type_is_amount(get_field(self, column)->type)) {
     sort_by_title(self, column, GTK_SORT_DESCENDING);
-  else
-    sts_table_view_sort(self, (StsResultOrder){column, descending});
+    return FALSE;
+  }
+  *order = (StsResultOrder){column, descending};
+  return TRUE;
 }
 
 /* Columns. */
@@ -208,7 +141,7 @@ static void add_column(StsTableView *self, guint index, const char *title, int w
 
   width = (int)(width * sts_get_text_scale(GTK_WIDGET(self)));
   width = MAX(width, measure_text(GTK_WIDGET(self), shown ? shown : "") + TITLE_PADDING);
-  if (index != EXTRA_COLUMN && get_field(self, index)->type == STS_VALUE_TIME) {
+  if (index != STS_EXTRA_COLUMN && get_field(self, index)->type == STS_VALUE_TIME) {
     g_autofree char *last = sts_label_time(self->table->capture, self->table->capture->range.end);
     width = MAX(width, measure_text(GTK_WIDGET(self->view), last) + CELL_PADDING);
   }
@@ -218,8 +151,8 @@ static void add_column(StsTableView *self, guint index, const char *title, int w
   g_signal_connect(factory, "setup", G_CALLBACK(on_setup), self);
   g_signal_connect(factory, "bind", G_CALLBACK(on_bind), self);
   g_signal_connect(factory, "unbind", G_CALLBACK(on_unbind), self);
-  g_object_set(column, "resizable", index != EXTRA_COLUMN, "expand", expands, "fixed-width", width, NULL);
-  if (index != EXTRA_COLUMN) {
+  g_object_set(column, "resizable", index != STS_EXTRA_COLUMN, "expand", expands, "fixed-width", width, NULL);
+  if (index != STS_EXTRA_COLUMN) {
     g_autoptr(GtkCustomSorter) sorter = gtk_custom_sorter_new(probe_column, column, NULL);
     gtk_column_view_column_set_sorter(column, GTK_SORTER(sorter));
   }
@@ -238,7 +171,7 @@ static void finish_titles(StsTableView *self) {
     guint index = get_column(column);
 
     sts_set_name(title, name ? name : _("In the filter"));
-    if (index != EXTRA_COLUMN && !sts_value_type_is_text(get_field(self, index)->type))
+    if (index != STS_EXTRA_COLUMN && !sts_value_type_is_text(get_field(self, index)->type))
       gtk_widget_set_direction(gtk_widget_get_first_child(title), GTK_TEXT_DIR_RTL);
   }
 }
@@ -264,8 +197,8 @@ void sts_table_view_build_columns(StsTableView *self) {
     const StsResultColumn *field = get_field(self, i);
 
     if (self->extra && self->extra->position == i)
-      add_column(self, EXTRA_COLUMN, self->extra->title, self->extra->width ? self->extra->width : WIDE_EXTRA,
-                 !self->extra->width);
+      add_column(self, STS_EXTRA_COLUMN, self->extra->title,
+                 self->extra->width ? self->extra->width : WIDE_EXTRA, !self->extra->width);
     if (field->label)
       add_column(self, i, field->label, widths[field->type],
                  sts_value_type_is_text(field->type) && field->type != STS_VALUE_TERM &&
@@ -283,10 +216,4 @@ gboolean sts_table_view_has_columns_of(const StsTableView *self, const StsResult
         get_field(self, i)->type != sts_result_table_column(table, i)->type)
       return FALSE;
   return TRUE;
-}
-
-void sts_table_view_init_columns(StsTableView *self) {
-  self->cells = g_hash_table_new(NULL, NULL);
-  g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed", G_CALLBACK(on_sorter_changed),
-                          self, G_CONNECT_SWAPPED);
 }

@@ -1,6 +1,9 @@
-/* Which of the table view's rows are in sight and which is selected, by the pointer and the keys. */
+#include "sts-table-cursor.h"
+
+#include <glib/gi18n.h>
 #include <math.h>
 
+#include "sts-menus.h"
 #include "sts-table-view-private.h"
 
 enum { MAX_SLOTS = 190, ROWS_PER_WHEEL_STEP = 3 };
@@ -15,10 +18,6 @@ static guint count_slots(const StsTableView *self) {
 
 static guint32 get_source_row(const StsTableView *self, guint32 position) {
   return self->rows ? sts_table_rows_get(self->rows, position).source_row : STS_NO_ROW;
-}
-
-guint32 sts_table_view_get_top(StsTableView *self) {
-  return (guint32)round(gtk_adjustment_get_value(self->scroll));
 }
 
 guint32 sts_table_view_get_selected(StsTableView *self) {
@@ -158,6 +157,21 @@ static void on_slot_activated(StsTableView *self, guint slot) {
 
 /* The pointer. */
 
+/* Titles take no focus, so this is how the keyboard sorts. */
+static void pop_up_menu(StsTableView *self, double x, double y) {
+  g_autoptr(GMenu) menu = g_menu_new();
+  g_autoptr(GMenu) columns = g_menu_new();
+
+  for (guint i = 0; i < self->columns->len; i++) {
+    const char *title = g_array_index(self->columns, StsResultColumn, i).label;
+    if (title)
+      sts_menu_append_plain(columns, _(title), "view.sort", g_variant_new_int32((int)i));
+  }
+  g_menu_append_section(menu, NULL, G_MENU_MODEL(self->menu));
+  g_menu_append_submenu(menu, _("_Sort By"), G_MENU_MODEL(columns));
+  sts_menu_pop_up(G_MENU_MODEL(menu), GTK_WIDGET(self), x, y);
+}
+
 static void on_pressed(StsTableView *self, int n_presses, double x, double y, GtkGestureSingle *gesture) {
   GtkWidget *picked = gtk_widget_pick(GTK_WIDGET(self), x, y, GTK_PICK_DEFAULT), *row = NULL;
   guint button = gtk_gesture_single_get_current_button(gesture), slot = 0;
@@ -170,7 +184,7 @@ static void on_pressed(StsTableView *self, int n_presses, double x, double y, Gt
   guint32 position = sts_table_view_get_top(self) + slot;
   if (button == GDK_BUTTON_SECONDARY) {
     sts_table_view_move_cursor(self, position);
-    sts_table_view_pop_up_menu(self, x, y);
+    pop_up_menu(self, x, y);
   } else if (button == GDK_BUTTON_PRIMARY && n_presses == 1) {
     GdkModifierType modifiers = gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(gesture));
     /* A click on a check box adds, as a Ctrl+click does. */
@@ -224,7 +238,7 @@ static void pop_up_menu_by_key(StsTableView *self) {
 
   step(self, 0);
   if (get_focus_widget(self) && gtk_widget_compute_bounds(get_focus_widget(self), GTK_WIDGET(self), &bounds))
-    sts_table_view_pop_up_menu(self, MENU_LEFT, bounds.origin.y + bounds.size.height);
+    pop_up_menu(self, MENU_LEFT, bounds.origin.y + bounds.size.height);
 }
 
 static gboolean on_key(StsTableView *self, guint key, guint code, GdkModifierType modifiers) {
@@ -252,7 +266,7 @@ static gboolean on_key(StsTableView *self, guint key, guint code, GdkModifierTyp
 
 /* The table is one stop for Tab, which would otherwise go through every row, and arriving selects nothing. */
 gboolean sts_table_view_focus(GtkWidget *widget, GtkDirectionType direction) {
-  StsTableView *self = STS_TABLE_VIEW(widget);
+  StsTableView *self = (StsTableView *)widget;
   GtkWidget *child = gtk_widget_get_focus_child(widget);
 
   if (GTK_IS_POPOVER(child))
@@ -263,7 +277,7 @@ gboolean sts_table_view_focus(GtkWidget *widget, GtkDirectionType direction) {
 }
 
 gboolean sts_table_view_grab_focus(GtkWidget *widget) {
-  return focus_row(STS_TABLE_VIEW(widget));
+  return focus_row((StsTableView *)widget);
 }
 
 void sts_table_view_select_any(StsTableView *self) {

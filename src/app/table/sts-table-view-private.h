@@ -1,12 +1,13 @@
-/* What the table view's files share.
+/* The fields that the table view's files share.
  *
  * GtkColumnView goes blank at some tens of millions of rows, and builds widgets for two hundred however few
  * it shows. So its model has only as many items as fit, the slots, and scrolling changes what they show. */
 #pragma once
 
+#include <adwaita.h>
+
 #include "sts-query.h"
 #include "sts-table-rows.h"
-#include "sts-table-view.h"
 
 struct _StsTableView {
   AdwBin parent_instance;
@@ -32,40 +33,7 @@ struct _StsTableView {
 
   GArray *columns; /* StsResultColumn: those that the view has */
   int probed_column;
-  const StsExtraColumn *extra;
+  const struct _StsExtraColumn *extra;
   gpointer extra_owner;
   GHashTable *cells; /* each GtkListItem that is bound → its column */
 };
-
-/* sts-table-columns.c */
-
-void sts_table_view_init_columns(StsTableView *self);
-gboolean sts_table_view_has_columns_of(const StsTableView *self, const StsResultTable *table);
-void sts_table_view_build_columns(StsTableView *self);
-
-/* As a click on the column's title does. -1 only takes the arrow from the titles. */
-void sts_table_view_click_title(StsTableView *self, int column);
-
-/* NULL if it has none yet. */
-GtkWidget *sts_table_view_get_slot_widget(StsTableView *self, guint slot);
-
-/* sts-table-cursor.c */
-
-void sts_table_view_init_cursor(StsTableView *self);
-gboolean sts_table_view_focus(GtkWidget *widget, GtkDirectionType direction);
-gboolean sts_table_view_grab_focus(GtkWidget *widget);
-
-/* The position of the row in the first slot. */
-guint32 sts_table_view_get_top(StsTableView *self);
-
-/* For when the rows have changed. */
-void sts_table_view_fill_slots(StsTableView *self);
-
-/* Selects a row, and scrolls to it. */
-void sts_table_view_move_cursor(StsTableView *self, guint32 position);
-void sts_table_view_set_open(StsTableView *self, guint32 position, gboolean open);
-
-/* sts-table-view.c */
-
-void sts_table_view_sort(StsTableView *self, StsResultOrder order);
-void sts_table_view_pop_up_menu(StsTableView *self, double x, double y);

@@ -1,7 +1,10 @@
+#include "sts-table-view.h"
+
 #include <glib/gi18n.h>
 
 #include "sts-menus.h"
 #include "sts-pane.h"
+#include "sts-table-columns.h"
 #include "sts-table-view-private.h"
 #include "sts-widgets.h"
 
@@ -57,13 +60,15 @@ static void clear_sort(gpointer data) {
   g_clear_pointer(&((SortJob *)data)->rows, sts_table_rows_free);
 }
 
+static void sort(StsTableView *self, StsResultOrder order);
+
 static void unsort(gpointer self, const char *refusal) {
   sts_pane_explain_stop(gtk_widget_get_ancestor(self, STS_TYPE_PANE), refusal);
   sts_table_view_click_title(self, -1);
-  sts_table_view_sort(self, (StsResultOrder){-1});
+  sort(self, (StsResultOrder){-1});
 }
 
-void sts_table_view_sort(StsTableView *self, StsResultOrder order) {
+static void sort(StsTableView *self, StsResultOrder order) {
   static const StsQueryType sort_query = {run_sort,        finish_sort,   clear_sort,
                                           sizeof(SortJob), N_("Sorting"), unsort};
 
@@ -81,7 +86,7 @@ void sts_table_view_show(StsTableView *self, StsResultTable *table, const char *
   self->latest = table;
   g_free(self->when_empty);
   self->when_empty = g_strdup(when_empty ? when_empty : "");
-  sts_table_view_sort(self, sts_table_view_has_columns_of(self, table) ? self->order : (StsResultOrder){-1});
+  sort(self, sts_table_view_has_columns_of(self, table) ? self->order : (StsResultOrder){-1});
 }
 
 void sts_table_view_show_message(StsTableView *self, const char *message, const char *button,
@@ -134,27 +139,18 @@ void sts_table_view_expand_first(StsTableView *self, guint n_levels) {
   sts_table_view_fill_slots(self);
 }
 
-/* The menu. Titles take no focus, so this is how the keyboard sorts. */
+/* The widget. */
+
+static void on_sorter_changed(StsTableView *self, GtkSorterChange change, GtkSorter *sorter) {
+  StsResultOrder order;
+
+  if (sts_table_view_read_sorter(self, sorter, &order))
+    sort(self, order);
+}
 
 static void on_sort(GtkWidget *widget, const char *action, GVariant *column) {
   sts_table_view_click_title(STS_TABLE_VIEW(widget), g_variant_get_int32(column));
 }
-
-void sts_table_view_pop_up_menu(StsTableView *self, double x, double y) {
-  g_autoptr(GMenu) menu = g_menu_new();
-  g_autoptr(GMenu) columns = g_menu_new();
-
-  for (guint i = 0; i < self->columns->len; i++) {
-    const char *title = g_array_index(self->columns, StsResultColumn, i).label;
-    if (title)
-      sts_menu_append_plain(columns, _(title), "view.sort", g_variant_new_int32((int)i));
-  }
-  g_menu_append_section(menu, NULL, G_MENU_MODEL(self->menu));
-  g_menu_append_submenu(menu, _("_Sort By"), G_MENU_MODEL(columns));
-  sts_menu_pop_up(G_MENU_MODEL(menu), GTK_WIDGET(self), x, y);
-}
-
-/* The widget. */
 
 void sts_table_view_set_extra_column(StsTableView *self, const StsExtraColumn *column, gpointer owner) {
   self->extra = column;
@@ -217,6 +213,8 @@ static void sts_table_view_class_init(StsTableViewClass *klass) {
 static void sts_table_view_init(StsTableView *self) {
   self->order.column = -1;
   gtk_widget_init_template(GTK_WIDGET(self));
-  sts_table_view_init_columns(self);
+  self->cells = g_hash_table_new(NULL, NULL);
+  g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed", G_CALLBACK(on_sorter_changed),
+                          self, G_CONNECT_SWAPPED);
   sts_table_view_init_cursor(self);
 }

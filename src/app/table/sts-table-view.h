@@ -8,26 +8,14 @@
 
 #include <adwaita.h>
 
-#include "sts-result-table.h"
+#include "sts-table-cursor.h"
 
 #define STS_TYPE_TABLE_VIEW (sts_table_view_get_type())
 G_DECLARE_FINAL_TYPE(StsTableView, sts_table_view, STS, TABLE_VIEW, AdwBin)
 
-/* A column of the owner's own widgets. */
-typedef struct {
-  const char *title; /* untranslated */
-  guint position;
-  int width; /* 0 to take the spare room */
-  GtkWidget *(*make)(void);
-  void (*update)(gpointer owner, GtkWidget *widget, const StsResultTable *table, guint32 source_row);
-} StsExtraColumn;
-
 /* Both are set before the first table. @id names a menu of menus.ui. */
 void sts_table_view_set_extra_column(StsTableView *self, const StsExtraColumn *column, gpointer owner);
 void sts_table_view_set_menu(StsTableView *self, const char *id);
-
-/* Shows the cells again, for when the extra column depends on more than the table. */
-void sts_table_view_update(StsTableView *self);
 
 /* Keeps the sort order, if the columns stay the same. With no rows, it shows @when_empty. */
 void sts_table_view_show(StsTableView *self, StsResultTable *table, const char *when_empty);
@@ -46,9 +34,6 @@ void sts_table_view_set_name(StsTableView *self, const char *name);
 StsResultTable *sts_table_view_get_table(StsTableView *self);
 StsResultTable *sts_table_view_get_sorted(StsTableView *self);
 
-/* A row of the source, or STS_NO_ROW. */
-guint32 sts_table_view_get_selected(StsTableView *self);
-
 /* In a tree: opens each row of @path, which starts among the outermost rows, and selects the last one. */
 void sts_table_view_select_path(StsTableView *self, const guint32 *path, guint length);
 
@@ -57,6 +42,3 @@ void sts_table_view_expand_first(StsTableView *self, guint n_levels);
 
 /* The first source rows from the top, as guint32, with those of open rows. */
 GArray *sts_table_view_list_rows(StsTableView *self, guint32 most);
-
-/* Takes the focus, and selects the first row in sight unless one is selected. */
-void sts_table_view_select_any(StsTableView *self);

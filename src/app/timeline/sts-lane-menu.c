@@ -1,4 +1,5 @@
-/* The menus that arrange lanes: a lane's context menu, and the one in the timeline's corner. */
+#include "sts-lane-menu.h"
+
 #include <glib/gi18n.h>
 
 #include "sts-labels.h"
@@ -36,7 +37,9 @@ void sts_timeline_move_lane(StsTimeline *self, StsLaneId id, int steps) {
 }
 
 static void on_move(GSimpleAction *action, GVariant *steps, gpointer data) {
-  sts_timeline_move_lane(data, STS_TIMELINE(data)->menu_lane, g_variant_get_int32(steps));
+  StsTimeline *self = data;
+
+  sts_timeline_move_lane(self, self->menu_lane, g_variant_get_int32(steps));
 }
 
 static void on_pin(GSimpleAction *action, GVariant *parameter, gpointer data) {

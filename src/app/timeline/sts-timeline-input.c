@@ -1,6 +1,8 @@
-/* The timeline's pointer gestures and arrow keys. */
+#include "sts-timeline-input.h"
+
 #include <math.h>
 
+#include "sts-lane-menu.h"
 #include "sts-timeline-private.h"
 
 enum { DRAG_THRESHOLD = 4, WHEEL_STEP = 60 };

@@ -1,9 +1,8 @@
-/* What the timeline's files share. */
+/* The fields that the timeline's files share. */
 #pragma once
 
 #include "sts-canvas-area.h"
-#include "sts-pick.h"
-#include "sts-timeline.h"
+#include "sts-pane.h"
 
 typedef enum { STS_DRAG_NONE, STS_DRAG_RANGE, STS_DRAG_PAN, STS_DRAG_VIEWPORT, STS_DRAG_LANE } StsDragKind;
 
@@ -28,14 +27,3 @@ struct _StsTimeline {
   StsLaneId menu_lane;
   StsLaneId moved_lane; /* to be kept in sight once the lanes are laid out again */
 };
-
-/* At a point of the widget. */
-StsPick sts_timeline_pick(StsTimeline *self, double x, double y);
-
-void sts_timeline_init_input(StsTimeline *self);
-void sts_timeline_init_lane_menu(StsTimeline *self);
-void sts_timeline_show_lane_menu(StsTimeline *self, StsLaneId lane, double x, double y);
-void sts_timeline_scroll_to_lane(StsTimeline *self, StsLaneId id);
-
-/* Moves a lane, or the thread that it lies under, by @steps among its siblings. */
-void sts_timeline_move_lane(StsTimeline *self, StsLaneId id, int steps);

@@ -1,42 +1,18 @@
+#include "sts-timeline.h"
+
 #include <glib/gi18n.h>
 
 #include "sts-details.h"
 #include "sts-labels.h"
+#include "sts-lane-menu.h"
 #include "sts-paint.h"
 #include "sts-saving.h"
 #include "sts-settings.h"
+#include "sts-timeline-input.h"
 #include "sts-timeline-private.h"
 #include "sts-widgets.h"
 
 G_DEFINE_FINAL_TYPE(StsTimeline, sts_timeline, STS_TYPE_PANE)
-
-StsScene sts_timeline_get_scene(StsTimeline *self) {
-  const StsSession *session = self->pane.session;
-  StsScene scene = {
-      .lanes = session->lanes,
-      .overview = session->overview,
-      .width = MAX(sts_canvas_area_get_width(self->area), STS_HEADER_WIDTH + 1),
-      .height = MAX(sts_canvas_area_get_height(self->area), STS_LANES_TOP + 1),
-      .view = session->place.view,
-      .scroll = (int)gtk_adjustment_get_value(self->vertical),
-      .range = self->drag.kind == STS_DRAG_RANGE && self->drag.moved ? self->drag.range
-                                                                     : session->place.filter->range,
-      .dimming = session->dimming,
-      .selected = session->place.element,
-      .focused = session->place.lane,
-  };
-
-  for (guint toggle = 0; toggle < STS_N_TOGGLES; toggle++)
-    scene.toggles |= g_settings_get_boolean(sts_settings_get(), sts_toggles[toggle].name) << toggle;
-  return scene;
-}
-
-StsPick sts_timeline_pick(StsTimeline *self, double x, double y) {
-  StsScene scene = sts_timeline_get_scene(self);
-
-  sts_canvas_area_locate(self->area, &x, &y);
-  return sts_scene_pick(&scene, x, y);
-}
 
 GtkWidget *sts_timeline_get_area(StsTimeline *self) {
   return GTK_WIDGET(self->area);
@@ -82,21 +58,6 @@ static void on_horizontal_scroll(StsTimeline *self) {
   sts_session_set_view(session, (StsRange){start, start + sts_range_length(session->place.view)});
 }
 
-void sts_timeline_scroll_to_lane(StsTimeline *self, StsLaneId id) {
-  StsScene scene = sts_timeline_get_scene(self);
-  const StsLane *lane = sts_lanes_find(scene.lanes, id);
-
-  if (!lane)
-    return;
-  /* Of a lane taller than the view, the selected element is what matters. */
-  StsLane part = *lane;
-  if (lane->n_rows > 1 && lane->height > scene.height - STS_LANES_TOP) {
-    part.top += sts_lane_row_top(lane, sts_lane_find_row(scene.lanes->capture, lane, scene.selected));
-    part.height = lane->row_height;
-  }
-  gtk_adjustment_set_value(self->vertical, sts_scene_scroll_to(&scene, &part));
-}
-
 /* The focused lane, and the element that is selected. */
 static void report(StsTimeline *self) {
   const StsSession *session = self->pane.session;
@@ -135,31 +96,6 @@ static void refresh(StsPane *pane, StsChange changes) {
     self->moved_lane = STS_NO_LANE_ID;
   }
   gtk_widget_queue_draw(GTK_WIDGET(self->area));
-}
-
-void sts_timeline_zoom(StsTimeline *self, double factor) {
-  StsSession *session = self->pane.session;
-  StsScene scene = sts_timeline_get_scene(self);
-  double x = self->pointer_x;
-
-  if (x < STS_HEADER_WIDTH && scene.selected.kind != STS_ELEMENT_NONE)
-    x = sts_scene_time_to_x(&scene, session->place.time);
-  double anchor = (x - STS_HEADER_WIDTH) / sts_scene_plot_width(&scene);
-  sts_session_set_view(session, sts_view_zoom(session->capture, scene.view, factor,
-                                              anchor >= 0 && anchor <= 1 ? anchor : 0.5));
-}
-
-void sts_timeline_zoom_to_selection(StsTimeline *self) {
-  StsSession *session = self->pane.session;
-  const StsPlace *place = &session->place;
-  StsRange range = place->filter->range;
-
-  if (place->element.kind != STS_ELEMENT_NONE)
-    range = sts_element_range(session->capture, place->element);
-  else if (!sts_filter_has_range(place->filter))
-    return;
-  sts_session_set_view(session, sts_view_fit(session->capture, place->view, range));
-  sts_timeline_scroll_to_lane(self, place->lane);
 }
 
 static char *describe_header(const StsScene *scene, const StsLane *lane) {

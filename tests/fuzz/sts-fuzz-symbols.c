@@ -3,6 +3,7 @@
 #include "sts-breakpad.h"
 #include "sts-fuzz.h"
 #include "sts-image.h"
+#include "sts-symbols.h"
 
 enum { N_PROBES = 24, N_STACK_WORDS = 64, STACK_TOP = 0x10000 };
 

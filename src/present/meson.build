@@ -9,6 +9,7 @@ present_lib = static_library('sts-present',
   'sts-labels.c',
   'sts-result-table.c',
   'sts-value.c',
+  'sts-wait-labels.c',
   dependencies: present_deps,
 )
 

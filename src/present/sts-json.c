@@ -1,5 +1,7 @@
 #include "sts-json.h"
 
+#include "sts-wait-labels.h"
+
 void sts_json_init(StsJson *self, const StsCapture *capture, yajl_print_t write) {
   *self = (StsJson){yajl_gen_alloc(NULL), write, capture, g_string_new(NULL)};
   yajl_gen_config(self->generator, yajl_gen_print_callback, write, NULL);
@@ -51,12 +53,60 @@ static void put_stack(StsJson *self, StsStackId stack) {
   sts_json_close_array(self);
 }
 
+static void put_text(StsJson *self, const char *key, const char *text) {
+  put_key(self, key);
+  if (*text)
+    put_string(self, text, strlen(text));
+  else
+    yajl_gen_null(self->generator);
+}
+
+static void put_id(StsJson *self, const char *key, gint32 id) {
+  put_key(self, key);
+  if (id >= 0)
+    yajl_gen_integer(self->generator, id);
+  else
+    yajl_gen_null(self->generator);
+}
+
+static void put_link(StsJson *self, const StsLink *link) {
+  const StsCapture *capture = self->capture;
+  const StsThread *thread = sts_capture_thread(capture, link->element.owner);
+  g_autofree char *awaited = sts_name_awaited(capture, link);
+
+  sts_json_open_object(self, NULL);
+  put_id(self, "pid", thread->pid);
+  put_text(self, "process",
+           thread->process != STS_NO_PROCESS ? sts_capture_process(capture, thread->process)->name : "");
+  put_id(self, "tid", thread->tid);
+  put_text(self, "thread", thread->channel.name);
+  put_text(self, "function", sts_capture_string(capture, link->function));
+  put_key(self, "stack");
+  put_stack(self, link->stack);
+  if (link->is_running) {
+    put_text(self, "wait", "");
+  } else {
+    sts_json_open_object(self, "wait");
+    put_text(self, "kind", sts_wait_kinds[link->wait.kind].name);
+    put_text(self, "name", awaited);
+    put_key(self, "inferred");
+    yajl_gen_bool(self->generator, link->is_inferred);
+    sts_json_close_object(self);
+  }
+  sts_json_close_object(self);
+}
+
 void sts_json_put(StsJson *self, const char *key, StsValue value) {
   put_key(self, key);
   if (value.type == STS_VALUE_NULL) {
     yajl_gen_null(self->generator);
   } else if (value.type == STS_VALUE_STACK) {
     put_stack(self, value.number);
+  } else if (value.type == STS_VALUE_CHAIN) {
+    sts_json_open_array(self, NULL);
+    for (guint i = 0; i < value.chain->n_links; i++)
+      put_link(self, &value.chain->links[i]);
+    sts_json_close_array(self);
   } else {
     sts_value_append_plain(self->capture, value, g_string_truncate(self->scratch, 0));
     if (sts_value_type_is_text(value.type))

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "sts-labels.h"
+#include "sts-wait-labels.h"
 
 char *sts_value_label(const StsCapture *capture, StsValue value) {
   switch (value.type) {
@@ -32,6 +33,8 @@ char *sts_value_label(const StsCapture *capture, StsValue value) {
     return sts_label_process(capture, value.number);
   case STS_VALUE_STACK:
     return sts_label_stack(capture, value.number);
+  case STS_VALUE_CHAIN:
+    return sts_label_links(capture, value.chain);
   }
   g_assert_not_reached();
 }
@@ -54,6 +57,19 @@ static void append_stack(const StsCapture *capture, StsStackId stack, GString *t
     if (node != stack)
       g_string_append_c(text, ';');
     g_string_append(text, sts_capture_string(capture, sts_stacks_top(&capture->stacks, node)->function));
+  }
+}
+
+static void append_chain(const StsCapture *capture, const StsLinks *chain, GString *text) {
+  for (const StsLink *link = chain->links; link < chain->links + chain->n_links; link++) {
+    g_autofree char *awaited = sts_name_awaited(capture, link);
+
+    g_string_append(text, link > chain->links ? " > " : "");
+    append_thread(capture, link->element.owner, text);
+    g_string_append_printf(text, "%s%s: %s%s%s%s", link->function != STS_NO_STRING ? " in " : "",
+                           sts_capture_string(capture, link->function),
+                           link->is_running ? "runs" : sts_wait_kinds[link->wait.kind].name,
+                           *awaited ? " " : "", awaited, link->is_inferred ? " (inferred)" : "");
   }
 }
 
@@ -85,6 +101,9 @@ void sts_value_append_plain(const StsCapture *capture, StsValue value, GString *
     break;
   case STS_VALUE_STACK:
     append_stack(capture, value.number, text);
+    break;
+  case STS_VALUE_CHAIN:
+    append_chain(capture, value.chain, text);
     break;
   default:
     g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, value.number);

@@ -1,7 +1,7 @@
 /* One cell of a table, before it becomes text, JSON or CSV. */
 #pragma once
 
-#include "sts-capture.h"
+#include "sts-links.h"
 
 typedef enum {
   STS_VALUE_NULL, /* the capture does not tell */
@@ -19,6 +19,7 @@ typedef enum {
   STS_VALUE_THREAD,
   STS_VALUE_PROCESS,
   STS_VALUE_STACK,
+  STS_VALUE_CHAIN,
 } StsValueType;
 
 /* Owns nothing. Two values of one type are equal if their numbers are, whichever member was set. */
@@ -29,6 +30,7 @@ typedef struct {
     double percent;
     const char *text;
     const StsTerm *term;
+    const StsLinks *chain;
   };
 } StsValue;
 
@@ -58,6 +60,13 @@ static inline StsValue sts_value_term(const StsTerm *term) {
   StsValue value = sts_value(STS_VALUE_TERM, 0);
 
   value.term = term;
+  return value;
+}
+
+static inline StsValue sts_value_chain(const StsLinks *chain) {
+  StsValue value = sts_value(STS_VALUE_CHAIN, 0);
+
+  value.chain = chain;
   return value;
 }
 

@@ -38,7 +38,7 @@ gboolean sts_command_record(GStrv arguments, const char *summary, GError **error
 StsResultTable *sts_invocation_arrange(const StsInvocation *invocation, StsResultTable *table,
                                        const char *by_default, GError **error);
 
-/* Prints a table as a table, JSON or CSV, as the request says. */
+/* Prints a result table as text, JSON or CSV, as the request says. */
 gboolean sts_invocation_print(const StsInvocation *invocation, const StsResultTable *table, GError **error);
 
 /* Says on standard error why there are no items of @type. */

@@ -7,62 +7,6 @@ void sts_damage_add_line(StsDamage *self, guint64 line_number) {
     self->first_unreadable_line = line_number;
 }
 
-static char *describe_for_etl(StsDamageKind kind, gulong n) {
-  switch (kind) {
-  case STS_DAMAGE_CUT_OFF_FILES:
-    return g_strdup_printf(
-        ngettext("%lu file of the recording is cut off. Only what comes before the cut is shown.",
-                 "%lu files of the recording are cut off. Only what comes before the cuts is shown.", n),
-        n);
-  case STS_DAMAGE_FOREIGN_FILES:
-    return g_strdup_printf(
-        ngettext(
-            "%lu file belongs to another recording or repeats this one, and was skipped. Open it by itself.",
-            "%lu files belong to other recordings or repeat this one, and were skipped. Open them by themselves.",
-            n),
-        n);
-  case STS_DAMAGE_UNREADABLE_BUFFERS:
-    return g_strdup_printf(ngettext("%lu buffer is damaged, and some of its events are missing.",
-                                    "%lu buffers are damaged, and some of their events are missing.", n),
-                           n);
-  case STS_DAMAGE_UNREADABLE_ENDS:
-    return g_strdup_printf(
-        ngettext("%lu file has a damaged or implausibly large buffer, from which on it was skipped.",
-                 "%lu files have a damaged or implausibly large buffer, from which on they were skipped.", n),
-        n);
-  case STS_DAMAGE_LOST_BUFFERS:
-    return g_strdup_printf(
-        ngettext("%lu buffer was lost while recording. Record with more buffers, or to a faster disk.",
-                 "%lu buffers were lost while recording. Record with more buffers, or to a faster disk.", n),
-        n);
-  case STS_DAMAGE_OVERWRITTEN_BUFFERS:
-    return g_strdup_printf(
-        ngettext(
-            "The circular log wrapped and %lu buffer was overwritten, so stalls are unknown until every core's events begin.",
-            "The circular log wrapped and %lu buffers were overwritten, so stalls are unknown until every core's events begin.",
-            n),
-        n);
-  case STS_DAMAGE_UNDEFINED_STACKS:
-    return g_strdup_printf(ngettext("%lu stack lacks frames that the trace should have listed at its end.",
-                                    "%lu stacks lack frames that the trace should have listed at its end.",
-                                    n),
-                           n);
-  case STS_DAMAGE_UNDESCRIBED_EVENTS:
-    return g_strdup_printf(
-        ngettext(
-            "%lu event is from a provider that the trace does not describe, and was skipped. Merging with “xperf -merge” adds the descriptions.",
-            "%lu events are from providers that the trace does not describe, and were skipped. Merging with “xperf -merge” adds the descriptions.",
-            n),
-        n);
-  case STS_DAMAGE_THREADLESS_MARKERS:
-    return g_strdup_printf(ngettext("%lu marker was written outside any thread, and is not shown.",
-                                    "%lu markers were written outside any thread, and are not shown.", n),
-                           n);
-  default:
-    g_assert_not_reached();
-  }
-}
-
 static char *describe(const StsDamage *self, StsTracer tracer, StsDamageKind kind) {
   gulong n = self->counts[kind];
 
@@ -167,9 +111,59 @@ static char *describe(const StsDamage *self, StsTracer tracer, StsDamageKind kin
             "%lu GPU jobs are shown from their queueing or until their clean-up, and may look too long. Record i915_request_in and dma_fence_signaled.",
             n),
         n);
-  default:
-    return describe_for_etl(kind, n);
+  case STS_DAMAGE_CUT_OFF_FILES:
+    return g_strdup_printf(
+        ngettext("%lu file of the recording is cut off. Only what comes before the cut is shown.",
+                 "%lu files of the recording are cut off. Only what comes before the cuts is shown.", n),
+        n);
+  case STS_DAMAGE_FOREIGN_FILES:
+    return g_strdup_printf(
+        ngettext(
+            "%lu file belongs to another recording or repeats this one, and was skipped. Open it by itself.",
+            "%lu files belong to other recordings or repeat this one, and were skipped. Open them by themselves.",
+            n),
+        n);
+  case STS_DAMAGE_UNREADABLE_BUFFERS:
+    return g_strdup_printf(ngettext("%lu buffer is damaged, and some of its events are missing.",
+                                    "%lu buffers are damaged, and some of their events are missing.", n),
+                           n);
+  case STS_DAMAGE_UNREADABLE_ENDS:
+    return g_strdup_printf(
+        ngettext("%lu file has a damaged or implausibly large buffer, from which on it was skipped.",
+                 "%lu files have a damaged or implausibly large buffer, from which on they were skipped.", n),
+        n);
+  case STS_DAMAGE_LOST_BUFFERS:
+    return g_strdup_printf(
+        ngettext("%lu buffer was lost while recording. Record with more buffers, or to a faster disk.",
+                 "%lu buffers were lost while recording. Record with more buffers, or to a faster disk.", n),
+        n);
+  case STS_DAMAGE_OVERWRITTEN_BUFFERS:
+    return g_strdup_printf(
+        ngettext(
+            "The circular log wrapped and %lu buffer was overwritten, so stalls are unknown until every core's events begin.",
+            "The circular log wrapped and %lu buffers were overwritten, so stalls are unknown until every core's events begin.",
+            n),
+        n);
+  case STS_DAMAGE_UNDEFINED_STACKS:
+    return g_strdup_printf(ngettext("%lu stack lacks frames that the trace should have listed at its end.",
+                                    "%lu stacks lack frames that the trace should have listed at its end.",
+                                    n),
+                           n);
+  case STS_DAMAGE_UNDESCRIBED_EVENTS:
+    return g_strdup_printf(
+        ngettext(
+            "%lu event is from a provider that the trace does not describe, and was skipped. Merging with “xperf -merge” adds the descriptions.",
+            "%lu events are from providers that the trace does not describe, and were skipped. Merging with “xperf -merge” adds the descriptions.",
+            n),
+        n);
+  case STS_DAMAGE_THREADLESS_MARKERS:
+    return g_strdup_printf(ngettext("%lu marker was written outside any thread, and is not shown.",
+                                    "%lu markers were written outside any thread, and are not shown.", n),
+                           n);
+  case STS_N_DAMAGES:
+    break;
   }
+  g_assert_not_reached();
 }
 
 void sts_damage_describe(const StsDamage *self, StsTracer tracer, GPtrArray *warnings) {

@@ -54,39 +54,6 @@ static void track_loss(StsImporter *self, const StsEvent *event) {
   }
 }
 
-/* Events that mean nothing without the thread that they happened on. */
-static void track_own_event(StsImporter *self, const StsEvent *event, StsThreadId thread) {
-  switch (event->type) {
-  case STS_EVENT_EXEC:
-    sts_thread_tracker_exec(self->threads, thread, event->task.name);
-    sts_file_tracker_exec(self->files, thread);
-    break;
-  case STS_EVENT_EXIT:
-    sts_file_tracker_lose(self->files, thread);
-    sts_thread_tracker_end(self->threads, thread, event->time);
-    break;
-  case STS_EVENT_CALL_ENTER:
-  case STS_EVENT_CALL_EXIT:
-  case STS_EVENT_CALL_PATH:
-    sts_sched_tracker_note_progress(self->sched, thread);
-    sts_file_tracker_add(self->files, event, thread);
-    break;
-  case STS_EVENT_INTERRUPTED:
-    sts_wait_tracker_interrupt(self->waits, event, thread);
-    break;
-  case STS_EVENT_WAIT_STACK:
-    sts_sched_tracker_note_wait_stack(self->sched, thread, event->stack);
-    break;
-  case STS_EVENT_MARKER:
-    sts_sched_tracker_note_progress(self->sched, thread);
-    sts_thread_tracker_suggest_pid(self->threads, thread, event->marker.pid);
-    sts_marker_tracker_add(self->markers, event, thread);
-    break;
-  default:
-    break;
-  }
-}
-
 static void track_event(StsImporter *self, const StsEvent *event) {
   if (G_UNLIKELY(event->type == STS_EVENT_LOST)) {
     track_loss(self, event);
@@ -94,7 +61,7 @@ static void track_event(StsImporter *self, const StsEvent *event) {
   }
   StsThreadId thread = sts_sched_tracker_enter(self->sched, event);
 
-  switch (event->type) {
+  switch ((StsEventType)event->type) {
   case STS_EVENT_UNREAD:
     sts_passed_over_add(&self->passed_over, event->unread_kind, 1);
     break;
@@ -148,9 +115,49 @@ static void track_event(StsImporter *self, const StsEvent *event) {
     sts_gpu_tracker_add_whole(self->gpu, event,
                               sts_thread_tracker_find_issuer(self->threads, &event->transfer));
     break;
-  default:
-    if (sts_is_thread(thread))
-      track_own_event(self, event, thread);
+  /* These mean nothing without the thread that they happened on. */
+  case STS_EVENT_EXEC:
+    if (!sts_is_thread(thread))
+      break;
+    sts_thread_tracker_exec(self->threads, thread, event->task.name);
+    sts_file_tracker_exec(self->files, thread);
+    break;
+  case STS_EVENT_EXIT:
+    if (!sts_is_thread(thread))
+      break;
+    sts_file_tracker_lose(self->files, thread);
+    sts_thread_tracker_end(self->threads, thread, event->time);
+    break;
+  case STS_EVENT_CALL_ENTER:
+  case STS_EVENT_CALL_EXIT:
+  case STS_EVENT_CALL_PATH:
+    if (!sts_is_thread(thread))
+      break;
+    sts_sched_tracker_note_progress(self->sched, thread);
+    sts_file_tracker_add(self->files, event, thread);
+    break;
+  case STS_EVENT_INTERRUPTED:
+    if (!sts_is_thread(thread))
+      break;
+    sts_wait_tracker_interrupt(self->waits, event, thread);
+    break;
+  case STS_EVENT_WAIT_STACK:
+    if (!sts_is_thread(thread))
+      break;
+    sts_sched_tracker_note_wait_stack(self->sched, thread, event->stack);
+    break;
+  case STS_EVENT_MARKER:
+    if (!sts_is_thread(thread))
+      break;
+    sts_sched_tracker_note_progress(self->sched, thread);
+    sts_thread_tracker_suggest_pid(self->threads, thread, event->marker.pid);
+    sts_marker_tracker_add(self->markers, event, thread);
+    break;
+  case STS_EVENT_OTHER:
+  case STS_EVENT_INTERRUPT_ENTER:
+  case STS_EVENT_INTERRUPT_EXIT:
+  case STS_EVENT_LOST:
+    break;
   }
 }
 

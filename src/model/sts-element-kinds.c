@@ -1,7 +1,7 @@
 /* The descriptor of each kind of element. */
-#include <glib/gi18n.h>
+#include "sts-element-kinds.h"
 
-#include "sts-element.h"
+#include <glib/gi18n.h>
 
 static StsRange instant(StsTime time) {
   return (StsRange){time, time};

@@ -64,7 +64,7 @@ static void sum_column(Painter *self, int x) {
   self->brush->switches[x] = MIN(self->right.before.n_switches - self->left.before.n_switches, G_MAXINT32);
 }
 
-/* Turns [first, end) share the column that was summed. It is as high as the core was busy, in the colour of
+/* Slices [first, end) share the column that was summed. It is as high as the core was busy, in the colour of
  * the longest run; where two wide slices meet, it goes to the one that has more of it. */
 static void paint_mixed_column(Painter *self, int x, guint32 first, guint32 end) {
   const StsBrush *brush = self->brush;

@@ -82,9 +82,12 @@ static Bounds find_bounds(const Checker *self, const StsNativeField *field) {
     return (Bounds){0, (gint64)capture->resources->len - 1, 1, 0};
   case STS_CELL_ARGUMENTS:
     return (Bounds){0, (gint64)capture->arguments.size - 1, 1, 0};
-  default:
-    g_assert_not_reached();
+  case STS_CELL_NUMBER:
+  case STS_CELL_TERM:
+  case STS_CELL_NAME:
+    break;
   }
+  g_assert_not_reached();
 }
 
 static inline gboolean are_within(gconstpointer cells, guint32 n_cells, gsize width, Bounds bounds) {

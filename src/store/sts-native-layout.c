@@ -280,9 +280,10 @@ gpointer sts_native_get(const StsCapture *capture, StsOwner owner, guint32 index
     return &g_array_index(capture->stacks.modules, StsModule, index);
   case STS_OWNER_RESOURCE:
     return &g_array_index(capture->resources, StsResource, index);
-  default:
+  case STS_OWNER_CAPTURE:
     return (gpointer)capture;
   }
+  g_assert_not_reached();
 }
 
 gsize sts_native_count_cells(const StsTable *table, const StsNativeSummary *summary) {
@@ -295,9 +296,10 @@ gsize sts_native_count_cells(const StsTable *table, const StsNativeSummary *summ
     return sts_core_count_longest(table->n_rows);
   case STS_EXTENT_LEVELS:
     return table->n_rows > 0 ? (gsize)((const StsItems *)table)->n_levels + 1 : 0;
-  default:
+  case STS_EXTENT_ROWS:
     return table->n_rows;
   }
+  g_assert_not_reached();
 }
 
 void sts_native_seal(StsCapture *capture) {

@@ -144,7 +144,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/sums/zoom-summaries", test_zoom_summaries);
   g_test_add_func("/sums/peaks", test_peaks);
-  g_test_add_func("/sums/longest-turns", test_longest_slices);
+  g_test_add_func("/sums/longest-slices", test_longest_slices);
   g_test_add_func("/sums/order", test_order);
   g_test_add_func("/sums/percentiles", test_percentiles);
   return g_test_run();

@@ -582,7 +582,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/native/summaries/mapped-and-checked", test_summaries);
   g_test_add_func("/native/summaries/other-categories", test_sums_of_other_categories);
   g_test_add_func("/native/range/keeps-totals", test_range_keeps_totals);
-  g_test_add_func("/native/range/between-turn-and-run", test_range_between_slice_and_run);
+  g_test_add_func("/native/range/between-slice-and-run", test_range_between_slice_and_run);
   g_test_add_func("/native/range/spans", test_range_of_spans);
   g_test_add_func("/native/refusals", test_refusals);
   g_test_add_func("/native/other-sections-and-terms", test_other_sections_and_terms);

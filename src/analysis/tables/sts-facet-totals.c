@@ -8,7 +8,7 @@
 
 enum { N_SMALL_VALUES = 128 };
 
-/* Adds up shares by value. */
+/* Adds up times by value. */
 typedef struct {
   StsIdMap places;
   GArray *totals;

@@ -1,5 +1,5 @@
 /* How the selected time divides among the values of each facet: what the filter lists, the legend and
- * the File I/O window show. Each facet's shares are computed under all the other filters. */
+ * the File I/O window show. Each facet's totals are computed under all the other filters. */
 #pragma once
 
 #include "sts-result-table.h"

@@ -18,7 +18,7 @@ static const StsResultColumn group_columns[] = {
 static StsValue get_cell(gconstpointer summary, guint32 row, guint column) {
   const StsGroup *group = sts_summary_group(summary, row);
 
-  switch (column) {
+  switch ((StsSummaryColumn)column) {
   case STS_SUMMARY_KEY:
     return group->key;
   case STS_SUMMARY_COUNT:
@@ -30,10 +30,12 @@ static StsValue get_cell(gconstpointer summary, guint32 row, guint column) {
   case STS_SUMMARY_READIER:
     return sts_value_readier(group->n_readied > 0 ? group->readier : STS_NO_THREAD,
                              group->readier_is_inferred);
-  default:
+  case STS_SUMMARY_P95:
+  case STS_SUMMARY_MAX:
     return sts_value_if(group->n_timed > 0, STS_VALUE_DURATION,
                         column == STS_SUMMARY_P95 ? group->p95 : group->max);
   }
+  g_assert_not_reached();
 }
 
 /* "Worker 1 (145) in release_inventory, 15 of 15". */

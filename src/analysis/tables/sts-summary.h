@@ -44,7 +44,7 @@ static inline const StsGroup *sts_summary_group(const StsSummary *self, guint32 
 StsResultTable *sts_summary_list_groups(StsSummary *self);
 
 /* Its columns. */
-enum {
+typedef enum {
   STS_SUMMARY_KEY,
   STS_SUMMARY_COUNT,
   STS_SUMMARY_TOTAL,
@@ -52,7 +52,7 @@ enum {
   STS_SUMMARY_P95,
   STS_SUMMARY_MAX,
   STS_SUMMARY_READIER,
-};
+} StsSummaryColumn;
 
 /* A row for each innermost group: its keys, then its figures. */
 StsResultTable *sts_summary_flatten(StsSummary *self);

@@ -56,7 +56,7 @@ static gboolean comes_first(const StsFacetList *self, guint32 value) {
          !sts_thread_is_bystander(session->capture, session->lanes->target, value);
 }
 
-/* The largest shares, with room kept for chosen values further down. */
+/* The largest totals, with room kept for chosen values further down. */
 static GArray *pick_totals(StsFacetList *self) {
   const StsFacetTotals *totals = sts_session_get_facet_totals(self->pane.session, self->facet);
   const GArray *all = totals->lists[self->facet],

@@ -20,14 +20,12 @@ G_DECLARE_FINAL_TYPE(StsDetailsPane, sts_details_pane, STS, DETAILS_PANE, StsPan
 #define STS_TYPE_FILTERS_PANE (sts_filters_pane_get_type())
 G_DECLARE_FINAL_TYPE(StsFiltersPane, sts_filters_pane, STS, FILTERS_PANE, StsPane)
 
-#define STS_TYPE_RANGE_DETAILS (sts_range_details_get_type())
 G_DECLARE_FINAL_TYPE(StsRangeDetails, sts_range_details, STS, RANGE_DETAILS, StsTablePane)
 
 /* Shows a list, as in sts-list.h, until the selection changes or the user dismisses it. */
 void sts_range_details_show_instances(StsRangeDetails *self, StsResultTable *list, StsItemType type,
                                       const char *title);
 
-#define STS_TYPE_CALL_TREE_PANE (sts_call_tree_pane_get_type())
 G_DECLARE_FINAL_TYPE(StsCallTreePane, sts_call_tree_pane, STS, CALL_TREE_PANE, StsTablePane)
 
 void sts_call_tree_pane_show_samples(StsCallTreePane *self);

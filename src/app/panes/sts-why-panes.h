@@ -18,7 +18,6 @@ GtkWidget *sts_why_card_new(StsSession *session);
 void sts_cause_bar_show(GtkWidget *bar, const StsResultTable *causes, guint32 source_row);
 
 /* It must be a page of a GtkStack, whose title it keeps. */
-#define STS_TYPE_FINDINGS_PANE (sts_findings_pane_get_type())
 G_DECLARE_FINAL_TYPE(StsFindingsPane, sts_findings_pane, STS, FINDINGS_PANE, StsTablePane)
 
 /* Searches unless it has for the present target; in a capture that is not huge, even out of sight. */

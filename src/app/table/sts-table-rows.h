@@ -1,4 +1,4 @@
-/* The rows that a table shows of a table, from the top: sorted, and in a tree with those of every open row
+/* The rows that the view shows of a table, from the top: sorted, and in a tree with those of every open row
  * after it. Its size follows the number of open rows, not of all rows. */
 #pragma once
 

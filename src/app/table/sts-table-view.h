@@ -1,4 +1,4 @@
-/* A table as a table or a tree. It sorts in the model, off the UI thread.
+/* Shows a result table, flat or as a tree. It sorts in the model, off the UI thread.
  *
  * Signals, each with a row of the table's source:
  *   "row-selected", by the pointer or the keys

@@ -23,7 +23,7 @@ static inline void sts_job_strings_translate(const StsJobStrings *self, StsEvent
   const StsStringId *ids = self->ids;
 
   event->name = ids[event->name];
-  switch (event->type) {
+  switch ((StsEventType)event->type) {
   case STS_EVENT_UNREAD:
     event->unread_kind = ids[event->unread_kind];
     break;
@@ -67,7 +67,20 @@ static inline void sts_job_strings_translate(const StsJobStrings *self, StsEvent
     event->gpu.engine = ids[event->gpu.engine];
     event->gpu.device = ids[event->gpu.device];
     break;
-  default:
+  case STS_EVENT_OTHER:
+  case STS_EVENT_INTERRUPT_ENTER:
+  case STS_EVENT_INTERRUPT_EXIT:
+  case STS_EVENT_LOST:
+  case STS_EVENT_SAMPLE:
+  case STS_EVENT_EXIT:
+  case STS_EVENT_WAIT_STACK:
+  /* These have texts, but no tracepoint makes them. */
+  case STS_EVENT_WAIT:
+  case STS_EVENT_INTERRUPTED:
+  case STS_EVENT_THREAD:
+  case STS_EVENT_WHOLE_CALL:
+  case STS_EVENT_WHOLE_REQUEST:
+  case STS_EVENT_WHOLE_PACKET:
     break;
   }
 }

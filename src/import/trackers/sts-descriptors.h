@@ -5,7 +5,7 @@
 
 #include "sts-tracker.h"
 
-/* One opening of a file. Descriptors that are duplicated or inherited share it. */
+/* What one open() made. Descriptors that are duplicated or inherited share it. */
 typedef struct {
   StsStringId path;            /* STS_NO_STRING where it was not recorded */
   bool special;                /* a pipe, socket or device */
@@ -20,7 +20,7 @@ typedef struct _StsDescriptors StsDescriptors;
 StsDescriptors *sts_descriptors_new(StsCapture *capture);
 void sts_descriptors_free(StsDescriptors *self);
 
-/* Valid until the next opening is added. */
+/* Valid until the next open file is added. */
 StsOpenFile *sts_descriptors_get_open_file(StsDescriptors *self, guint32 open_file);
 
 /* The open file behind @fd; one with no path if it was opened unrecorded. @guessed, if not NULL, tells

@@ -17,7 +17,7 @@ struct _StsFileTracker {
   StsDescriptors *descriptors;
   GArray *pending;
   guint32 no_file;           /* the open file that stands for any pipe or socket */
-  StsIdMap named_open_files; /* path → opening, for operations that come with their path */
+  StsIdMap named_open_files; /* path → open file, for operations that come with their path */
   guint64 abi_signs[STS_N_ABIS];
   gboolean has_exits;
 };
@@ -258,7 +258,13 @@ static void change_descriptors(StsFileTracker *self, StsThreadId thread, const S
     used->special |= used->path == STS_NO_STRING;
     return;
   }
-  default:
+  case STS_CALL_READ:
+  case STS_CALL_WRITE:
+  case STS_CALL_SYNC:
+  case STS_CALL_SYNC_MAPPING:
+  case STS_CALL_COPY:
+  case STS_CALL_CLOSE:
+  case STS_CALL_CLOSE_RANGE:
     return;
   }
   sts_descriptors_set(self->descriptors, thread, result, open_file, close_on_exec);

@@ -110,9 +110,14 @@ void sts_marker_tracker_add(StsMarkerTracker *self, const StsEvent *event, StsTh
   case STS_MARKER_COUNTER:
     sts_track_add_value(series->track, event->time, marker->value);
     break;
-  default:
+  case STS_MARKER_FLAG:
+  case STS_MARKER_MESSAGE:
     add_item(series, event, event->time,
              marker->action == STS_MARKER_FLAG ? STS_ITEM_FLAG : STS_ITEM_MESSAGE);
+    break;
+  case STS_MARKER_END:
+  case STS_MARKER_ASYNC_END:
+    g_assert_not_reached();
   }
 }
 

@@ -60,12 +60,13 @@ static StsMarkerAction find_action(const Marker *marker) {
     return STS_MARKER_ASYNC_END;
   case STS_ETL_AS_MESSAGE:
     return STS_MARKER_MESSAGE;
-  default:
+  case STS_ETL_BY_HEADER:
     return marker->event.opcode == OPCODE_START   ? STS_MARKER_ASYNC_BEGIN
            : marker->event.opcode == OPCODE_STOP  ? STS_MARKER_ASYNC_END
            : marker->event.level >= LEVEL_VERBOSE ? STS_MARKER_MESSAGE
                                                   : STS_MARKER_FLAG;
   }
+  g_assert_not_reached();
 }
 
 void sts_etl_markers_survey(StsEtlMarkers *self, const StsEtlRecord *record) {

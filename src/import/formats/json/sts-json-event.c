@@ -236,7 +236,9 @@ static void set_field(StsJsonEvent *self, StsText text) {
     if (may_be_sample(self))
       fields->frame_id = sts_text_intern(text, self->capture->strings);
     break;
-  default:
+  case KEY_OTHER:
+  case KEY_ARGUMENTS:
+  case KEY_STACK:
     break;
   }
 }

@@ -35,10 +35,11 @@ static guint find_register(StsMachine machine, guint bit) {
     return bit < sizeof x86 ? x86[bit] : NONE;
   case STS_MACHINE_ARM64:
     return MIN(bit, NONE);
-  default:
+  case STS_MACHINE_ARM:
     /* Under a 64-bit kernel, the pc is also in that kernel's place for it. */
     return bit == 15 || bit == 32 ? PC : bit < 15 ? bit : NONE;
   }
+  g_assert_not_reached();
 }
 
 static gboolean read_snapshot(StsPerfStacks *self, const StsPerfFields *sample, StsSnapshot *snapshot) {

@@ -292,7 +292,8 @@ static void apply_effect(Reader *self, Thread *thread, StsText rest, gint32 resu
   case EFFECT_PIPE:
     push_pipe(self, thread, rest, time);
     break;
-  default:
+  case EFFECT_NONE:
+  case EFFECT_MAP:
     break;
   }
 }

@@ -138,8 +138,11 @@ gboolean sts_tracing_data_read_part(StsTracingData *self, StsTracingPart part, S
   case STS_TRACING_PRINTK_FORMATS: /* trace_printk() messages are not shown */
     sts_binary_counted(bytes, 4);
     break;
-  default:
+  case STS_TRACING_THREAD_NAMES:
     read_names(self, sts_binary_text(sts_binary_counted(bytes, 8)));
+    break;
+  case STS_N_TRACING_PARTS:
+    g_assert_not_reached();
   }
   return !bytes->failed || sts_tracing_data_fail_in(_(names[part]), error);
 }

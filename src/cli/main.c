@@ -9,6 +9,7 @@
 enum { EXIT_USAGE = 2, EXIT_OVER_BUDGET = 3 };
 
 #define TAKES_TABLE (STS_TAKES_JSON | STS_TAKES_LIST)
+#define TAKES_TOTALS (TAKES_TABLE | STS_TAKES_RECORDED_PROGRAM)
 
 typedef struct {
   const char *name, *summary;
@@ -20,22 +21,22 @@ typedef struct {
 static const Command commands[] = {
     {"info", N_("What the capture holds"), sts_command_info, STS_TAKES_JSON},
     {"findings", N_("What costs the target most, with the evidence and a next step"), sts_command_findings,
-     TAKES_TABLE},
+     TAKES_TABLE | STS_TAKES_PROGRAM},
     {"why", N_("The causes of the selected time, followed through each readier"), sts_command_why,
-     TAKES_TABLE},
+     TAKES_TABLE | STS_TAKES_PROGRAM},
     {"diff", N_("What changed between two captures: causes, spans, files or stacks"), sts_command_diff,
-     TAKES_TABLE | STS_TAKES_TYPE | STS_TAKES_SECOND_CAPTURE},
+     TAKES_TABLE | STS_TAKES_PROGRAM | STS_TAKES_TYPE | STS_TAKES_SECOND_CAPTURE},
     {"budget", N_("Holds spans to limits, and exits with 3 if one is exceeded"), sts_command_budget,
      STS_TAKES_JSON | STS_TAKES_BUDGETS},
     {"states", N_("Each thread’s time by category, and its moves between cores"), sts_command_states,
-     TAKES_TABLE},
+     TAKES_TOTALS},
     {NULL}, /* one for each type of item */
-    {"spans", N_("Median, 95th percentile and maximum for each span name"), sts_command_spans, TAKES_TABLE},
-    {"files", N_("Time in file operations, by file and direction"), sts_command_files, TAKES_TABLE},
+    {"spans", N_("Median, 95th percentile and maximum for each span name"), sts_command_spans, TAKES_TOTALS},
+    {"files", N_("Time in file operations, by file and direction"), sts_command_files, TAKES_TOTALS},
     {"summary", N_("Switches, stalls or other items, grouped and added up"), sts_command_summary,
-     TAKES_TABLE | STS_TAKES_TYPE | STS_TAKES_GROUPS},
+     TAKES_TOTALS | STS_TAKES_TYPE | STS_TAKES_GROUPS},
     {"folded", N_("Folded stacks of stalls, readiers or samples, for flame graph tools"), sts_command_folded,
-     STS_TAKES_TYPE | STS_TAKES_TREE},
+     STS_TAKES_TYPE | STS_TAKES_TREE | STS_TAKES_RECORDED_PROGRAM},
     {"render", N_("The timeline, as a PNG, SVG or PDF picture"), sts_command_render, STS_TAKES_PICTURE},
     {"convert", N_("The capture, or a range of it, as a .stallscope file with its symbols inside"),
      sts_command_convert, STS_TAKES_SAVING},

@@ -3,18 +3,19 @@
 #include "sts-commands.h"
 #include "sts-console.h"
 #include "sts-paint.h"
+#include "sts-program.h"
 
 enum { MAX_NATURAL_HEIGHT = 8000 };
 
 /* Whether the filters name a thread or process that lies among the other processes. */
 static gboolean selects_others(const StsSelection *selection) {
   const StsCapture *capture = selection->capture;
+  g_autofree guint8 *in_program = sts_program_mark_threads(capture, capture->target);
 
   if (!selection->filter->values[STS_FACET_THREAD] && !selection->filter->values[STS_FACET_PROCESS])
     return FALSE;
   for (StsThreadId id = 0; id < capture->threads->len; id++)
-    if (sts_capture_thread(capture, id)->process != capture->target &&
-        sts_selection_measure_thread(selection, id) > 0)
+    if (!in_program[id] && sts_selection_measure_thread(selection, id) > 0)
       return TRUE;
   return FALSE;
 }

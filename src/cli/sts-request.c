@@ -21,6 +21,11 @@ static void add_range_options(StsRequest *self, GOptionContext *context) {
 }
 
 static void add_filter_options(StsRequest *self, GOptionContext *context) {
+  const GOptionEntry entries[] = {{"all-threads", 0, 0, G_OPTION_ARG_NONE, &self->all_threads,
+                                   N_("Cover the whole capture, and not only the program")},
+                                  {0}};
+
+  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
     const StsFacetInfo *info = &sts_facets[facet];
     GOptionEntry entry = {
@@ -164,7 +169,7 @@ gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summar
                                   {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths},
                                   {0}};
 
-  *self = (StsRequest){.top = G_MAXINT, .width = 1600};
+  *self = (StsRequest){.takes = takes, .top = G_MAXINT, .width = 1600};
   g_option_context_set_summary(context, summary);
   /* GLib's own help would print the text in the C locale's question marks. */
   g_option_context_set_help_enabled(context, FALSE);
@@ -277,6 +282,9 @@ StsFilter *sts_request_make_filter(const StsRequest *self, const StsCapture *cap
     if (self->flags[facet])
       sts_filter_add(filter, facet, 0);
   }
+  if (!self->all_threads && (self->takes & STS_TAKES_PROGRAM || (self->takes & STS_TAKES_RECORDED_PROGRAM &&
+                                                                 sts_capture_is_of_one_program(capture))))
+    filter->program = capture->target;
   if (self->names[STS_FACET_PROCESS])
     note_threads_without_process(capture);
   return g_steal_pointer(&filter);

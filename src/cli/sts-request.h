@@ -14,6 +14,9 @@ typedef enum {
   STS_TAKES_SAVING = 1 << 6, /* needs -o, and takes no filter but the range */
   STS_TAKES_SECOND_CAPTURE = 1 << 7,
   STS_TAKES_BUDGETS = 1 << 8,
+  /* Without --all-threads, it covers the program: in any capture, or in our own recordings. */
+  STS_TAKES_PROGRAM = 1 << 9,
+  STS_TAKES_RECORDED_PROGRAM = 1 << 10,
 } StsTakes;
 
 /* Texts are the bytes that the user gave, whatever the locale. */
@@ -23,6 +26,8 @@ typedef struct {
   GStrv symbol_dirs;
   gboolean json, csv;
 
+  StsTakes takes;
+  gboolean all_threads;
   char *from, *to;
   GStrv names[STS_N_FACETS];
   gboolean flags[STS_N_FACETS]; /* for those that take no name */

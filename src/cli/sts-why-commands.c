@@ -88,7 +88,7 @@ static guint32 choose_target(const StsSelection *selection) {
     for (StsThreadId id = 0; id < capture->threads->len; id++)
       if (sts_selection_measure_thread(selection, id) > 0)
         return sts_capture_thread(capture, id)->process;
-  return capture->target;
+  return sts_filter_chooses_threads(selection->filter) ? capture->target : selection->filter->program;
 }
 
 gboolean sts_command_findings(const StsInvocation *invocation, GError **error) {

@@ -9,6 +9,7 @@
 #include "sts-load-error.h"
 #include "sts-marker-tracker.h"
 #include "sts-passed-over.h"
+#include "sts-process-tree.h"
 #include "sts-processes.h"
 #include "sts-sched-tracker.h"
 #include "sts-sorter.h"
@@ -24,6 +25,7 @@ struct _StsImporter {
   StsIdMap attached_stacks; /* an event's stack and a further one → what it has then */
   const char *interrupt_advice;
   gint32 target_pid;
+  StsIdMap parent_pids;
   gboolean finished;
 
   StsThreadTracker *threads;
@@ -200,6 +202,7 @@ static void end_reading(StsImporter *self) {
 }
 
 void sts_importer_free(StsImporter *self) {
+  sts_id_map_clear(&self->parent_pids);
   sts_slice_tracker_free(self->slices);
   sts_gpu_tracker_free(self->gpu);
   sts_marker_tracker_free(self->markers);
@@ -224,6 +227,11 @@ StsDamage *sts_importer_get_damage(StsImporter *self) {
 
 StsSliceTracker *sts_importer_get_slices(StsImporter *self) {
   return self->slices;
+}
+
+void sts_importer_describe_parent(StsImporter *self, gint32 pid, gint32 parent_pid) {
+  if (pid > 0 && parent_pid >= 0 && parent_pid != pid)
+    sts_id_map_set(&self->parent_pids, pid, parent_pid);
 }
 
 void sts_importer_describe_thread(StsImporter *self, gint32 tid, gint32 pid, StsStringId name) {
@@ -367,6 +375,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   sts_slice_tracker_link_flows(self->slices);
   sts_classify_waits(capture, verdicts, self->waits);
   capture->target = find_target(self);
+  sts_processes_link(capture, self->parent_pids.n_slots > 0 ? &self->parent_pids : NULL);
 
   self->damage.counts[STS_DAMAGE_LATE_EVENTS] = self->sorter.n_late;
   sts_damage_describe(&self->damage, sts_capture_get_tracer(capture), capture->warnings);

@@ -23,6 +23,9 @@ StsSliceTracker *sts_importer_get_slices(StsImporter *self);
  * and fills in only what the events leave unknown. */
 void sts_importer_describe_thread(StsImporter *self, gint32 tid, gint32 pid, StsStringId name);
 
+/* The same for a process's parent. A @parent_pid of 0 tells that it has none of interest. */
+void sts_importer_describe_parent(StsImporter *self, gint32 pid, gint32 parent_pid);
+
 /* The event's time must lie in [0, STS_TIME_LIMIT), and its core below STS_MAX_CORES or be STS_NO_CORE. */
 void sts_importer_push(StsImporter *self, const StsEvent *event);
 

@@ -12,6 +12,7 @@ typedef struct {
   gint32 pid;
   const char *name;
   StsThreadId main_thread; /* STS_NO_THREAD if it never shows */
+  guint32 parent;          /* STS_NO_PROCESS if the capture shows none */
   gboolean is_wrapper;     /* it only starts or times others, as a shell does */
 } StsProcess;
 

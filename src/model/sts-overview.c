@@ -1,5 +1,7 @@
 #include "sts-overview.h"
 
+#include "sts-program.h"
+
 typedef struct {
   StsTime start;
   double bins_per_ns;
@@ -60,17 +62,15 @@ StsOverview *sts_overview_new(const StsCapture *capture, guint32 target) {
 
   StsOverview *self = g_new0(StsOverview, 1);
   g_autofree Bins *bins = g_new0(Bins, 1);
+  g_autofree guint8 *in_program = sts_program_mark_threads(capture, target);
 
   bins->start = capture->range.start;
   bins->bins_per_ns = STS_OVERVIEW_BINS / (double)MAX(sts_range_length(capture->range), 1);
   self->is_cpu_use = sts_capture_has_scheduling(capture) || capture->counts.samples > 0;
   for (int of_target = TRUE; of_target >= FALSE; of_target--) {
-    for (StsThreadId id = 0; id < capture->threads->len; id++) {
-      const StsThread *thread = sts_capture_thread(capture, id);
-      if ((target == STS_NO_PROCESS ? thread->kind != STS_KIND_KERNEL : thread->process == target) ==
-          of_target)
-        add_thread(bins, capture, thread);
-    }
+    for (StsThreadId id = 0; id < capture->threads->len; id++)
+      if (in_program[id] == of_target)
+        add_thread(bins, capture, sts_capture_thread(capture, id));
     read_out(bins, of_target ? self->target : self->all);
   }
 

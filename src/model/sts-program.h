@@ -6,3 +6,9 @@
 /* A new array that tells for each thread whether it belongs to @process or a descendant. With STS_NO_PROCESS,
  * every thread but the kernel's does. */
 guint8 *sts_program_mark_threads(const StsCapture *capture, guint32 process);
+
+/* The same without the wrappers' threads, unless the program has no others. */
+guint8 *sts_program_mark_own_threads(const StsCapture *capture, guint32 process);
+
+/* The process that gives the program its name: @process, or the one that it wraps. */
+guint32 sts_program_find_main(const StsCapture *capture, guint32 process);

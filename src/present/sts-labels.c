@@ -181,8 +181,3 @@ gboolean sts_thread_is_foreign(const StsCapture *capture, guint32 target, StsThr
   return target != STS_NO_PROCESS && sts_is_thread(thread) &&
          sts_capture_thread(capture, thread)->process != target;
 }
-
-gboolean sts_thread_is_bystander(const StsCapture *capture, guint32 target, StsThreadId thread) {
-  return !sts_is_thread(thread) || sts_thread_is_foreign(capture, target, thread) ||
-         (target == STS_NO_PROCESS && sts_capture_thread(capture, thread)->kind == STS_KIND_KERNEL);
-}

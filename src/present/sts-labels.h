@@ -56,6 +56,3 @@ static inline double sts_percent(StsTime part, StsTime whole) {
 
 /* Whether there is a target, and @thread is not part of it. */
 gboolean sts_thread_is_foreign(const StsCapture *capture, guint32 target, StsThreadId thread);
-
-/* Whether it is foreign, or where there is no target, the kernel's. */
-gboolean sts_thread_is_bystander(const StsCapture *capture, guint32 target, StsThreadId thread);

@@ -104,7 +104,7 @@ void sts_brush_snap(const StsBrush *self, const StsTime *ends, guint32 n_blocks)
 char *sts_brush_label_owner(const StsBrush *self, StsThreadId id) {
   const StsThread *thread = sts_capture_thread(self->capture, id);
 
-  if (!sts_thread_is_bystander(self->capture, self->scene->lanes->target, id))
+  if (self->scene->lanes->in_program[id])
     return sts_label_text(thread->channel.name);
   if (thread->process == STS_NO_PROCESS)
     return sts_label_thread(self->capture, id);

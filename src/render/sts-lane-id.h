@@ -8,7 +8,7 @@ typedef enum {
   STS_GROUP_PATH, /* the lanes that the shown path passes through */
   STS_GROUP_DISKS,
   STS_GROUP_CORES,
-  STS_GROUP_TARGET, /* all threads, where there is no target */
+  STS_GROUP_TARGET, /* the program; all threads, where there is no target */
   STS_GROUP_OTHERS,
   STS_GROUP_GPU,
   STS_N_GROUPS,

@@ -4,6 +4,7 @@
 
 #include "sts-labels.h"
 #include "sts-palette.h"
+#include "sts-program.h"
 #include "sts-search.h"
 
 enum {
@@ -47,10 +48,7 @@ static StsLaneGroup find_home_group(const StsLanes *self, StsLaneId id) {
   StsThreadId thread = sts_lane_get_thread(self->capture, id);
 
   if (sts_is_thread(thread))
-    return self->target == STS_NO_PROCESS ||
-                   sts_capture_thread(self->capture, thread)->process == self->target
-               ? STS_GROUP_TARGET
-               : STS_GROUP_OTHERS;
+    return self->target == STS_NO_PROCESS || self->in_program[thread] ? STS_GROUP_TARGET : STS_GROUP_OTHERS;
   if (id.kind == STS_LANE_CORE)
     return STS_GROUP_CORES;
   return sts_capture_track(self->capture, id.index)->channel.kind == STS_CHANNEL_GPU ? STS_GROUP_GPU
@@ -86,6 +84,16 @@ static gboolean is_blank(const StsCapture *capture, const StsThread *thread) {
          thread->marker_tracks.table.n_rows == 0 && thread->file_operations.table.n_rows == 0;
 }
 
+/* The program's main process comes first, and its wrappers last. */
+static gint64 place_process(const StsLanes *self, guint32 process) {
+  enum { LAST = (1 << 24) - 1 };
+
+  if (process == self->main_process)
+    return 0;
+  gboolean is_wrapper = process != STS_NO_PROCESS && sts_capture_process(self->capture, process)->is_wrapper;
+  return (gint64)(1 + MIN(process, LAST) + (is_wrapper ? LAST : 0)) << 36;
+}
+
 /* @n_threads has the number of each process's. */
 static void add_thread(Builder *self, StsThreadId id, const guint32 *n_threads) {
   const StsCapture *capture = self->lanes->capture;
@@ -105,11 +113,16 @@ static void add_thread(Builder *self, StsThreadId id, const guint32 *n_threads) 
     member.share = (double)sts_time_sums_of(&sums, self->layout->sort_by) /
                    (double)MAX(sts_range_overlap(thread->lifetime, self->options->sort_range), 1);
   }
+  StsLanes *lanes = self->lanes;
+  gint32 first_id = thread->pid;
+  if (lanes->target != STS_NO_PROCESS && lanes->in_program[id]) {
+    member.natural_place += place_process(lanes, thread->process);
+    first_id = sts_capture_process(capture, lanes->main_process)->pid;
+  }
   add_member(self, member);
   /* A program's threads have neighbouring ids, so they get different hues. */
-  self->lanes->hues[id] = sts_thread_is_bystander(capture, self->lanes->target, id)
-                              ? STS_N_HUES
-                              : ((guint)thread->tid - (guint)MAX(thread->pid, 0)) % STS_N_HUES;
+  lanes->hues[id] =
+      lanes->in_program[id] ? ((guint)thread->tid - (guint)MAX(first_id, 0)) % STS_N_HUES : STS_N_HUES;
 }
 
 static void add_channels(Builder *self) {
@@ -221,7 +234,7 @@ static char *label_group(const StsLanes *self, StsLaneGroup group) {
   static const char *const names[] = {N_("Pinned"),  N_("Path · Esc hides it"), N_("Disks"), N_("Cores"),
                                       N_("Threads"), N_("Other processes"),     N_("GPU")};
   g_autofree char *name = group == STS_GROUP_TARGET && self->target != STS_NO_PROCESS
-                              ? sts_label_process(self->capture, self->target)
+                              ? sts_label_process(self->capture, self->main_process)
                               : g_strdup(_(names[group]));
   guint n_members = self->n_members[group], n_hidden = self->n_hidden[group];
 
@@ -318,6 +331,8 @@ StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsL
 
   self->capture = g_object_ref(capture);
   self->target = options->target;
+  self->main_process = sts_program_find_main(capture, self->target);
+  self->in_program = sts_program_mark_threads(capture, self->target);
   self->folded = find ? 0 : options->folded;
   self->lanes = g_array_new(FALSE, FALSE, sizeof(StsLane));
   self->hues = g_new(guint8, capture->threads->len);
@@ -346,6 +361,7 @@ static void clear(gpointer data) {
   g_clear_pointer(&self->path, sts_critical_path_unref);
   g_array_unref(self->lanes);
   g_free(self->hues);
+  g_free(self->in_program);
   g_object_unref(self->capture);
 }
 

@@ -28,7 +28,8 @@ typedef struct {
 /* Immutable and reference counted. */
 typedef struct {
   StsCapture *capture;
-  guint32 target;
+  guint32 target, main_process; /* see sts_program_find_main() */
+  guint8 *in_program;           /* for each thread */
   guint folded;
   StsCriticalPath *path; /* can be NULL */
   GArray *lanes;         /* StsLane */

@@ -4,6 +4,7 @@
 
 #include "sts-adopt.h"
 #include "sts-native-layout.h"
+#include "sts-program.h"
 
 typedef struct {
   const StsCapture *whole;
@@ -225,6 +226,7 @@ static void choose_tracks(Crop *self) {
 static void choose_threads(Crop *self) {
   const StsCapture *whole = self->whole;
   g_autofree gboolean *is_used = g_new0(gboolean, whole->threads->len);
+  g_autofree guint8 *in_program = sts_program_mark_threads(whole, whole->target);
 
   for (guint i = 0; i < whole->tracks->len; i++)
     if (self->track_ids[i] != STS_NO_ROW && sts_is_thread(sts_capture_track(whole, i)->thread))
@@ -240,11 +242,14 @@ static void choose_threads(Crop *self) {
       if (sts_is_thread(thread->edges.holder[row]))
         is_used[thread->edges.holder[row]] = TRUE;
   }
-  /* Until a thread is born, its creator stands in for it. */
+  /* Until a thread is born, its creator stands in for it. Without a process, only that ties it to the
+   * program. */
   for (StsThreadId id = whole->threads->len; id-- > 0;) {
     const StsThread *thread = sts_capture_thread(whole, id);
-    if (sts_is_thread(thread->creator) && thread->lifetime.start > self->range.start &&
-        (is_used[id] || thread->lifetime.start < self->range.end))
+    gboolean is_alive = thread->lifetime.start < self->range.end && thread->lifetime.end >= self->range.start;
+    if (sts_is_thread(thread->creator) && (is_used[id] || is_alive) &&
+        (thread->lifetime.start > self->range.start ||
+         (whole->target != STS_NO_PROCESS && thread->process == STS_NO_PROCESS && in_program[id])))
       is_used[thread->creator] = TRUE;
   }
   for (StsThreadId id = 0; id < whole->threads->len; id++) {
@@ -254,6 +259,19 @@ static void choose_threads(Crop *self) {
                                ? sts_capture_add_thread(self->part, thread->tid)->channel.index
                                : STS_NO_THREAD;
   }
+}
+
+/* Its number in the part. A process stays with its ancestors, even if they have no thread there. */
+static guint32 keep_process(Crop *self, StsIdMap *numbers, guint32 index) {
+  for (guint32 at = index;
+       at != STS_NO_PROCESS && sts_id_map_number(numbers, at) == self->part->processes->len;) {
+    StsProcess process = *sts_capture_process(self->whole, at);
+
+    process.main_thread = map_thread(self, process.main_thread);
+    g_array_append_val(self->part->processes, process);
+    at = process.parent;
+  }
+  return index == STS_NO_PROCESS ? index : sts_id_map_get(numbers, index);
 }
 
 static void crop_threads(Crop *self) {
@@ -274,14 +292,11 @@ static void crop_threads(Crop *self) {
     crop_edges(self, &whole->edges, &thread->edges);
     keep_edge_samples(self, whole, &thread->beyond);
     crop_items(self, &whole->file_operations, &thread->file_operations, STS_NO_ROW);
-    if (whole->process == STS_NO_PROCESS)
-      continue;
-    thread->process = sts_id_map_number(&processes, whole->process);
-    if (thread->process == self->part->processes->len) {
-      StsProcess process = *sts_capture_process(self->whole, whole->process);
-      process.main_thread = map_thread(self, process.main_thread);
-      g_array_append_val(self->part->processes, process);
-    }
+    thread->process = keep_process(self, &processes, whole->process);
+  }
+  for (guint32 i = 0; i < self->part->processes->len; i++) {
+    StsProcess *process = sts_capture_process(self->part, i);
+    process->parent = sts_id_map_get(&processes, process->parent);
   }
   self->part->target = sts_id_map_get(&processes, self->whole->target);
 }

@@ -56,6 +56,7 @@ static const StsNativeField process_fields[] = {
     NAME_FIELD(StsProcess, name),
     FIELD("pid", StsProcess, pid, 4, STS_CELL_NUMBER),
     FIELD("main_thread", StsProcess, main_thread, 4, STS_CELL_THREAD),
+    FIELD("parent", StsProcess, parent, 4, STS_CELL_PROCESS),
     FIELD("is_wrapper", StsProcess, is_wrapper, 4, STS_CELL_BOOLEAN),
     {0},
 };

@@ -39,7 +39,8 @@ typedef struct {
   const StsField *fields; /* ended by one with no function */
   const char *grouping;   /* the dimensions that Range Summary starts with */
   StsLack lack;
-  /* The filters that are about the items themselves, rather than about their time. */
+  /* The filters that are about the items themselves, rather than about their time. Others issue a device's
+   * work for the program, so its items have STS_PROGRAM_BIT. */
   StsSubject subjects;
   StsFacetMask facets;
 } StsItemTypeInfo;

@@ -6,6 +6,7 @@ StsFilter *sts_filter_new(void) {
   StsFilter *self = g_new0(StsFilter, 1);
 
   self->range = STS_ALL_TIME;
+  self->program = STS_NO_PROCESS;
   return self;
 }
 
@@ -24,7 +25,8 @@ void sts_filter_free(StsFilter *self) {
 }
 
 gboolean sts_filter_equal(const StsFilter *a, const StsFilter *b) {
-  if (!sts_range_equal(a->range, b->range) || sts_filter_get_active(a) != sts_filter_get_active(b))
+  if (!sts_range_equal(a->range, b->range) || a->program != b->program ||
+      sts_filter_get_active(a) != sts_filter_get_active(b))
     return FALSE;
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
     const GArray *left = a->values[facet], *right = b->values[facet];

@@ -5,7 +5,10 @@
 #include "sts-facets.h"
 
 typedef struct {
-  StsRange range;                     /* STS_ALL_TIME if none was chosen */
+  StsRange range; /* STS_ALL_TIME if none was chosen */
+  /* The process whose program is selected, without its wrappers, unless threads, processes or markers are
+   * chosen. STS_NO_PROCESS for the whole capture. */
+  guint32 program;
   GArray *values[STS_N_FACETS];       /* sorted guint32; NULL for a facet that is off */
   guint64 small_values[STS_N_FACETS]; /* those below 64 again, as bits, since this is asked once an event */
 } StsFilter;
@@ -34,6 +37,15 @@ static inline gboolean sts_filter_admits(const StsFilter *self, StsFacet facet, 
 }
 
 StsFacetMask sts_filter_get_active(const StsFilter *self);
+
+static inline gboolean sts_filter_chooses_threads(const StsFilter *self) {
+  return (sts_filter_get_active(self) & sts_facets_about(STS_ABOUT_THREADS | STS_ABOUT_SPANS)) != 0;
+}
+
+/* Our recorder takes the other threads only for what they do to the program, so totals leave them out. */
+static inline gboolean sts_capture_is_of_one_program(const StsCapture *capture) {
+  return sts_capture_get_tracer(capture) == STS_TRACER_STALLSCOPE;
+}
 
 static inline gboolean sts_filter_has_range(const StsFilter *self) {
   return !sts_range_equal(self->range, STS_ALL_TIME);

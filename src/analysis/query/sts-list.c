@@ -52,7 +52,8 @@ static gboolean side_is_selected(Collector *self, StsElement context_switch, Sts
 }
 
 static void collect_switches(Collector *self, guint core) {
-  gboolean all = !(sts_filter_get_active(self->selection->filter) & ~STS_FACET_BIT(STS_FACET_CORE));
+  gboolean all = !sts_selection_is_of_program(self->selection) &&
+                 !(sts_filter_get_active(self->selection->filter) & ~STS_FACET_BIT(STS_FACET_CORE));
   const StsCpuSlices *slices = &sts_capture_core(self->capture, core)->slices;
   StsRange range = self->selection->range;
 
@@ -181,14 +182,15 @@ GArray *sts_list_collect(StsSelection *selection, StsItemType type, StsQueryCont
                               [STS_OWNED_BY_CAPTURE] = 1};
   StsElementKind kind = sts_item_types[type].element;
   g_autoptr(StsSelection) backdrop = sts_list_get_backdrop(selection, type, context);
-  Collection collection = {{.selection = selection,
-                            .backdrop = backdrop,
-                            .capture = capture,
-                            .kind = kind,
-                            .subjects = sts_item_types[type].subjects,
-                            .any_thread = sts_filter_get_active(backdrop->filter) == 0,
-                            .pass = {context}},
-                           g_array_new(FALSE, FALSE, sizeof(StsElement))};
+  Collection collection = {
+      {.selection = selection,
+       .backdrop = backdrop,
+       .capture = capture,
+       .kind = kind,
+       .subjects = sts_item_types[type].subjects,
+       .any_thread = sts_filter_get_active(backdrop->filter) == 0 && !sts_selection_is_of_program(backdrop),
+       .pass = {context}},
+      g_array_new(FALSE, FALSE, sizeof(StsElement))};
 
   sts_query_context_map(context, n_owners[sts_element_kinds[kind].owner],
                         sts_selection_estimate_events(selection), 0.15, &over_owners, &collection);
@@ -297,6 +299,8 @@ static char *explain_empty(StsSelection *selection, StsItemType type, StsQueryCo
           _("The filter “%s” leaves nothing: it selects running time, and a stall is on no core."), filter);
     return g_strdup_printf(_("The filter “%s” leaves nothing."), filter);
   }
+  if (sts_selection_is_of_program(selection) && has_items_without(selection, STS_PROGRAM_BIT, type, context))
+    return g_strdup(_("The program has none, but other threads do."));
   if (active && has_items_without(selection, active, type, context))
     return g_strdup(_("The filters leave nothing, and removing any single one would not be enough."));
   g_autofree char *range = sts_label_range(selection->capture, selection->range);

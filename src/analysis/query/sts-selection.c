@@ -1,5 +1,6 @@
 #include "sts-selection.h"
 
+#include "sts-program.h"
 #include "sts-spans.h"
 
 static void find_runs(const StsThread *thread, StsRange range, guint32 *first, guint32 *end) {
@@ -116,7 +117,32 @@ static void select_parts(StsSelection *self, const StsSelection *narrower, StsQu
                                : select_facet(self, facet, context);
 }
 
+static gboolean may_be_chosen(const StsFilter *filter, const StsThread *thread) {
+  return sts_filter_has(filter, STS_FACET_THREAD, thread->channel.index) ||
+         sts_filter_has(filter, STS_FACET_PROCESS, thread->process) ||
+         (filter->values[STS_FACET_MARKER] && thread->marker_tracks.table.n_rows > 0);
+}
+
+/* The program gives way to filters that reach outside it. */
+static void select_program(StsSelection *self) {
+  const StsCapture *capture = self->capture;
+  g_autofree guint8 *is_own = sts_program_mark_own_threads(capture, self->filter->program);
+  g_autoptr(StsThreadTime) part = sts_thread_time_new(capture->threads->len);
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    if (is_own[id]) {
+      sts_thread_time_add(part, self->range);
+    } else if (may_be_chosen(self->filter, sts_capture_thread(capture, id))) {
+      self->filter->program = STS_NO_PROCESS;
+      return;
+    }
+    sts_thread_time_finish_thread(part);
+  }
+  self->program_part = g_steal_pointer(&part);
+}
+
 static void intersect_parts(StsSelection *self) {
+  self->time = self->program_part ? sts_thread_time_ref(self->program_part) : NULL;
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
     if (!self->parts[facet])
       continue;
@@ -161,17 +187,23 @@ StsSelection *sts_selection_new(StsCapture *capture, const StsFilter *filter, St
   StsSelection *self = allocate(capture, filter);
   if (filter->values[STS_FACET_FUNCTION])
     match_stacks(self);
+  if (sts_selection_is_of_program(self))
+    select_program(self);
   select_parts(self, NULL, context);
   intersect_parts(self);
   return sts_query_context_finish(context, self, sts_selection_unref, error);
 }
 
 StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets, StsQueryContext *context) {
-  if (!(sts_filter_get_active(self->filter) & facets))
+  if (!((sts_filter_get_active(self->filter) | (self->program_part ? STS_PROGRAM_BIT : 0)) & facets))
     return sts_selection_ref(self);
 
   StsSelection *wider = allocate(self->capture, self->filter);
   sts_filter_clear(wider->filter, facets);
+  if (facets & STS_PROGRAM_BIT)
+    wider->filter->program = STS_NO_PROCESS;
+  else if (self->program_part)
+    wider->program_part = sts_thread_time_ref(self->program_part);
   if (wider->filter->values[STS_FACET_FUNCTION]) {
     wider->stack_matches = g_bytes_ref(self->stack_matches);
     wider->has_function = self->has_function;
@@ -190,6 +222,7 @@ static void clear(gpointer data) {
 
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
     g_clear_pointer(&self->parts[facet], sts_thread_time_unref);
+  g_clear_pointer(&self->program_part, sts_thread_time_unref);
   g_clear_pointer(&self->stack_matches, g_bytes_unref);
   sts_thread_time_unref(self->time);
   sts_filter_free(self->filter);

@@ -14,7 +14,7 @@ typedef struct {
 
   /* Private. What each facet, or all about stalls together, selects on its own, and which stacks have a
    * chosen function. */
-  StsThreadTime *parts[STS_N_FACETS];
+  StsThreadTime *parts[STS_N_FACETS], *program_part;
   StsFacetMask stall_facets, transfer_facets; /* those that are on */
   GBytes *stack_matches;
   const guint8 *has_function;
@@ -26,8 +26,15 @@ StsSelection *sts_selection_new(StsCapture *capture, const StsFilter *filter, St
 StsSelection *sts_selection_ref(StsSelection *self);
 void sts_selection_unref(StsSelection *self);
 
-/* The selection with @facets turned off. */
+/* Among facets to turn off, it stands for the filter's program. */
+#define STS_PROGRAM_BIT STS_FACET_BIT(STS_N_FACETS)
+
+/* The selection with @facets turned off. It stays within the program if they have chosen nothing outside. */
 StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets, StsQueryContext *context);
+
+static inline gboolean sts_selection_is_of_program(const StsSelection *self) {
+  return self->filter->program != STS_NO_PROCESS;
+}
 
 /* The selected time of one thread, and of all, each within its lifetime. */
 StsTime sts_selection_measure_thread(const StsSelection *self, StsThreadId thread);

@@ -157,10 +157,9 @@ static Job ask(StsComparePane *self, const StsSession *other) {
              get_own_side(self)};
 
   job.own_filter->range = STS_ALL_TIME;
-  if (!sts_filter_get_active(job.own_filter) && own->lanes->target != STS_NO_PROCESS &&
-      other->lanes->target != STS_NO_PROCESS) {
-    sts_filter_add(job.own_filter, STS_FACET_PROCESS, own->lanes->target);
-    sts_filter_add(job.other_filter, STS_FACET_PROCESS, other->lanes->target);
+  if (sts_session_get_program(own) != STS_NO_PROCESS && other->lanes->target != STS_NO_PROCESS) {
+    job.own_filter->program = sts_session_get_program(own);
+    job.other_filter->program = other->lanes->target;
   }
   return job;
 }

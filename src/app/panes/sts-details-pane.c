@@ -188,8 +188,8 @@ static void refresh(StsPane *pane, StsChange changes) {
                                    session->place.element.kind == STS_ELEMENT_NONE ? "empty" : "details");
   if (session->place.element.kind == STS_ELEMENT_NONE)
     return;
-  g_autoptr(StsDetails) details =
-      sts_details_new(session->capture, session->lanes->target, session->place.element, session->place.time);
+  g_autoptr(StsDetails) details = sts_details_new(session->capture, session->lanes->main_process,
+                                                  session->place.element, session->place.time);
   GtkWidget *title = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 10),
             *first = make_body(self, &g_array_index(details->cards, StsCard, 0));
 

@@ -51,9 +51,8 @@ static gboolean comes_first(const StsFacetList *self, guint32 value) {
   const StsSession *session = self->pane.session;
 
   if (self->facet == STS_FACET_PROCESS)
-    return value == session->lanes->target;
-  return self->facet != STS_FACET_THREAD ||
-         !sts_thread_is_bystander(session->capture, session->lanes->target, value);
+    return value == session->lanes->main_process;
+  return self->facet != STS_FACET_THREAD || session->lanes->in_program[value];
 }
 
 /* The largest totals, with room kept for chosen values further down. */

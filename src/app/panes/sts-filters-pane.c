@@ -9,6 +9,7 @@
 struct _StsFiltersPane {
   StsPane pane;
   GtkWidget *from, *to;
+  GtkCheckButton *all_threads;
   GtkLabel *problem, *selected;
   GtkBox *file_card, *other_card;
 };
@@ -45,6 +46,9 @@ static void refresh(StsPane *pane, StsChange changes) {
   show_time(pane->session, self->from, place->filter->range.start, place->view.start);
   show_time(pane->session, self->to, place->filter->range.end, place->view.end);
   show_problem(self, NULL, "");
+  gtk_widget_set_visible(GTK_WIDGET(self->all_threads),
+                         sts_capture_is_of_one_program(pane->session->capture));
+  gtk_check_button_set_active(self->all_threads, pane->session->covers_all_threads);
   if (changes & STS_CHANGE_SELECTION) {
     g_autofree char *time = sts_format_duration(pane->session->selected_time);
     g_autofree char *text = g_strdup_printf(_("%s of thread time"), time);
@@ -83,6 +87,13 @@ static void on_range_entered(StsFiltersPane *self) {
   show_problem(self, NULL, "");
 }
 
+static void on_all_threads_toggled(StsFiltersPane *self) {
+  gboolean covers_all = gtk_check_button_get_active(self->all_threads);
+
+  if (covers_all != self->pane.session->covers_all_threads)
+    sts_session_cover_all_threads(self->pane.session, covers_all);
+}
+
 static void add_facet(GtkBox *card, StsFacet facet, guint n_rows) {
   gtk_box_append(card, sts_expander_new(sts_label_new(sts_term_label(&sts_facets[facet].term), "heading"),
                                         sts_facet_list_new(facet, n_rows), TRUE));
@@ -98,7 +109,9 @@ static void sts_filters_pane_class_init(StsFiltersPaneClass *klass) {
   STS_BIND(klass, StsFiltersPane, selected);
   STS_BIND(klass, StsFiltersPane, file_card);
   STS_BIND(klass, StsFiltersPane, other_card);
+  STS_BIND(klass, StsFiltersPane, all_threads);
   STS_CALLBACK(klass, on_range_entered);
+  STS_CALLBACK(klass, on_all_threads_toggled);
 }
 
 static void sts_filters_pane_init(StsFiltersPane *self) {

@@ -35,9 +35,10 @@ typedef struct {
 
 static void run_job(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
-  g_autoptr(StsFilter) everything = sts_filter_new();
-  g_autoptr(StsSelection) selection = sts_selection_new(job->capture, everything, context, error);
+  g_autoptr(StsFilter) filter = sts_filter_new();
 
+  filter->program = job->target;
+  g_autoptr(StsSelection) selection = sts_selection_new(job->capture, filter, context, error);
   if (selection)
     job->findings = sts_findings_new(selection, job->target, context, error);
 }

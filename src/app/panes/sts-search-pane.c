@@ -132,16 +132,14 @@ static void on_longest_stopped(gpointer owner, const char *refusal) {
 }
 
 /* Among the stalls that the filters select, in the chosen range or else the whole capture. With no thread
- * or process chosen, those of the target, since other processes mostly idle. */
+ * or process chosen, those of the program, since other processes mostly idle. */
 void sts_search_pane_step_longest(StsSearchPane *self, int direction) {
   static const StsQueryType longest_query = {run_job,     finish_longest,           clear_job,
                                              sizeof(Job), N_("Ranking the stalls"), on_longest_stopped};
   const StsSession *session = self->pane.session;
   g_autoptr(StsFilter) filter = sts_filter_copy(session->place.filter);
 
-  if (!filter->values[STS_FACET_THREAD] && !filter->values[STS_FACET_PROCESS] &&
-      session->lanes->target != STS_NO_PROCESS)
-    sts_filter_add(filter, STS_FACET_PROCESS, session->lanes->target);
+  filter->program = sts_session_get_program(session);
   if (self->longest_filter && sts_filter_equal(filter, self->longest_filter)) {
     self->rank += direction;
     if (self->longest)

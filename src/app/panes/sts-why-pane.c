@@ -18,13 +18,23 @@ struct _StsWhyPane {
 
 G_DEFINE_FINAL_TYPE(StsWhyPane, sts_why_pane, STS_TYPE_TABLE_PANE)
 
+typedef struct {
+  StsThreadId thread;
+  guint32 program;
+} Scope;
+
 static StsResultTable *make_causes(StsSelection *selection, gconstpointer options, StsQueryContext *context,
                                    GError **error) {
-  StsThreadId thread = *(const StsThreadId *)options;
+  const Scope *scope = options;
 
-  return sts_is_thread(thread)
-             ? sts_why_explain_range(selection->capture, thread, selection->range, context, error)
-             : sts_why_explain(selection, context, error);
+  if (sts_is_thread(scope->thread))
+    return sts_why_explain_range(selection->capture, scope->thread, selection->range, context, error);
+  if (scope->program == selection->filter->program)
+    return sts_why_explain(selection, context, error);
+  g_autoptr(StsFilter) filter = sts_filter_copy(selection->filter);
+  filter->program = scope->program;
+  g_autoptr(StsSelection) narrower = sts_selection_new(selection->capture, filter, context, error);
+  return narrower ? sts_why_explain(narrower, context, error) : NULL;
 }
 
 /* STS_NO_THREAD for the whole selection. */
@@ -35,7 +45,7 @@ static StsThreadId choose_thread(StsWhyPane *self) {
     return STS_NO_THREAD;
   if (sts_is_thread(self->thread) || session->lanes->target == STS_NO_PROCESS)
     return self->thread;
-  return sts_capture_process(session->capture, session->lanes->target)->main_thread;
+  return sts_capture_process(session->capture, session->lanes->main_process)->main_thread;
 }
 
 static void refresh(StsPane *pane, StsChange changes) {
@@ -50,16 +60,21 @@ static void refresh(StsPane *pane, StsChange changes) {
   }
   if (!(changes & STS_CHANGE_SELECTION) || !session->selection)
     return;
+  const StsFilter *filter = session->selection->filter;
   StsThreadId thread = choose_thread(self);
+  guint32 program = sts_filter_chooses_threads(filter) ? filter->program : sts_session_get_program(session);
+  gboolean is_of_program = program != STS_NO_PROCESS && !sts_filter_chooses_threads(filter);
   g_autofree char *name = sts_label_thread(session->capture, thread);
   g_autofree char *range = sts_label_range(session->capture, session->selection->range);
   g_autofree char *scope =
       sts_is_thread(thread)
           ? g_strdup_printf(_("%s, %s. Click another thread, or choose a span name in Filters."), name, range)
-          : g_strdup_printf(_("All selected threads, %s."), range);
+          : g_strdup_printf(is_of_program ? _("The program’s threads, %s.") : _("All selected threads, %s."),
+                            range);
 
   gtk_label_set_text(self->scope, scope);
-  sts_table_pane_load(&self->table_pane, make_causes, &thread, sizeof thread, STS_ITEMS_STALLS);
+  sts_table_pane_load(&self->table_pane, make_causes, &(Scope){thread, program}, sizeof(Scope),
+                      STS_ITEMS_STALLS);
 }
 
 static StsElement choose(StsWhyPane *self, guint32 row) {

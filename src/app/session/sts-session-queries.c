@@ -182,6 +182,8 @@ void sts_session_query_selection(StsSession *self, guint delay_ms) {
 
   if (!sts_filter_has_range(filter))
     filter->range = sts_session_get_visible_range(self);
+  if (sts_capture_is_of_one_program(self->capture))
+    filter->program = sts_session_get_program(self);
   if (self->queried && sts_filter_equal(filter, self->queried))
     return;
   g_clear_pointer(&self->queried, sts_filter_free);

@@ -38,6 +38,8 @@ struct _StsSession {
   StsCapture *capture;
   StsPlace place;
 
+  gboolean covers_all_threads;
+
   StsLayout *layout;
   StsLaneOptions lane_options; /* owns its text and path */
 
@@ -74,6 +76,11 @@ gboolean sts_session_check_file(StsSession *self);
 void sts_session_announce(StsSession *self, StsChange changes);
 void sts_session_cancel_queries(StsSession *self);
 void sts_session_cancel_totals(StsSession *self);
+
+/* What stands in a filter's program: the target, unless all threads were asked for. */
+static inline guint32 sts_session_get_program(const StsSession *self) {
+  return self->covers_all_threads ? STS_NO_PROCESS : self->lane_options.target;
+}
 
 /* A view that reaches the capture's end holds its last instant too. */
 StsRange sts_session_get_visible_range(const StsSession *self);

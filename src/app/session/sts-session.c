@@ -17,7 +17,14 @@ void sts_session_set_target(StsSession *self, guint32 process) {
   self->lane_options.target = process;
   self->lane_options.folded &= ~(1U << STS_GROUP_TARGET);
   sts_session_query_overview(self);
+  sts_session_query_selection(self, 0);
   rearrange_lanes(self, STS_CHANGE_ELEMENT | STS_CHANGE_REVEAL);
+}
+
+void sts_session_cover_all_threads(StsSession *self, gboolean covers_all) {
+  self->covers_all_threads = covers_all;
+  sts_session_query_selection(self, 0);
+  sts_session_announce(self, STS_CHANGE_FILTER);
 }
 
 void sts_session_toggle_fold(StsSession *self, StsLaneGroup group) {

@@ -40,6 +40,7 @@ gboolean sts_session_can_travel(StsSession *self, int direction);
 void sts_session_travel(StsSession *self, int direction);
 
 void sts_session_set_target(StsSession *self, guint32 process);
+void sts_session_cover_all_threads(StsSession *self, gboolean covers_all);
 void sts_session_toggle_fold(StsSession *self, StsLaneGroup group);
 void sts_session_find_lanes(StsSession *self, const char *text);
 

@@ -62,8 +62,9 @@ static char *name_capture(const char *path) {
 static char *summarize(const StsSession *session) {
   const StsCapture *capture = session->capture;
   g_autofree char *length = sts_format_duration(sts_range_length(capture->range));
-  g_autofree char *target =
-      session->lanes->target == STS_NO_PROCESS ? NULL : sts_label_process(capture, session->lanes->target);
+  g_autofree char *target = session->lanes->main_process == STS_NO_PROCESS
+                                ? NULL
+                                : sts_label_process(capture, session->lanes->main_process);
   GString *text = g_string_new(NULL);
 
   g_string_printf(text, "%s%s%s · ", target ? target : "", target ? " · " : "", length);

@@ -130,7 +130,7 @@ static void add_filter_items(const StsSession *session, StsLaneId id, GMenu *sec
   if (id.kind == STS_LANE_PROCESS)
     process = id.index;
   else if (sts_lane_id_equal(id, (StsLaneId){STS_LANE_GROUP, STS_GROUP_TARGET}))
-    process = session->lanes->target;
+    process = session->lanes->main_process;
   if (id.kind == STS_LANE_CORE)
     sts_menu_append_plain(section, _("Filter by This Core"), "lane.filter",
                           g_variant_new("(uu)", STS_FACET_CORE, id.index));

@@ -68,7 +68,7 @@ static void report(StsTimeline *self) {
 
   if (place->element.kind != STS_ELEMENT_NONE) {
     g_autoptr(StsDetails) details =
-        sts_details_new(session->capture, session->lanes->target, place->element, place->time);
+        sts_details_new(session->capture, session->lanes->main_process, place->element, place->time);
     more = sts_details_summarize(details, session->capture);
   } else if (lane && lane->id.kind == STS_LANE_GROUP) {
     more = g_strdup(session->lanes->folded & 1U << lane->group ? _("Folded") : _("Unfolded"));
@@ -147,7 +147,8 @@ static char *describe(const StsScene *scene, const StsPick *pick) {
     return describe_header(scene, pick->lane);
   if (pick->element.kind == STS_ELEMENT_NONE)
     return describe_gap(scene, pick);
-  g_autoptr(StsDetails) details = sts_details_new(capture, scene->lanes->target, pick->element, pick->time);
+  g_autoptr(StsDetails) details =
+      sts_details_new(capture, scene->lanes->main_process, pick->element, pick->time);
   return sts_details_summarize(details, capture);
 }
 

@@ -276,7 +276,7 @@ static void join_process(StsThreadTracker *self, StsIdMap *latest_process, StsTh
       (is_main && sts_capture_process(self->capture, index)->main_thread != STS_NO_THREAD)) {
     index = processes->len;
     const char *name = text != STS_NO_STRING ? sts_capture_string(self->capture, text) : thread->channel.name;
-    g_array_append_vals(processes, &(StsProcess){thread->pid, name, STS_NO_THREAD}, 1);
+    g_array_append_vals(processes, &(StsProcess){thread->pid, name, STS_NO_THREAD, STS_NO_PROCESS}, 1);
     sts_id_map_set(latest_process, pid, index);
   }
   thread->process = index;
@@ -296,7 +296,8 @@ static void join_given_process(StsThreadTracker *self, StsIdMap *numbers, StsThr
   if (thread->pid == STS_NO_PID)
     return;
   if (sts_id_map_get(numbers, state->given_process) == STS_NO_ID) {
-    StsProcess process = {thread->pid, sts_capture_string(self->capture, state->program), STS_NO_THREAD};
+    StsProcess process = {thread->pid, sts_capture_string(self->capture, state->program), STS_NO_THREAD,
+                          STS_NO_PROCESS};
     sts_id_map_set(numbers, state->given_process, processes->len);
     g_array_append_val(processes, process);
   }

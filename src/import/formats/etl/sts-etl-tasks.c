@@ -151,8 +151,15 @@ static void survey_process(StsEtlTasks *self, const StsEtlRecord *record) {
   }
   guint32 number = record->kind == STS_ETL_PROCESS_START ? add_process(self, given.pid, TRUE)
                                                          : sts_etl_tasks_get_process(self, given.pid);
-  if (process_at(self, number)->name == STS_NO_STRING)
+  if (process_at(self, number)->name == STS_NO_STRING) {
+    /* A rundown lists the oldest process first, so one that comes later has only inherited the parent's id.
+     */
+    guint32 parent = sts_id_map_get(&self->of_pid, given.parent);
+    gboolean has_parent = parent != STS_NO_ID && process_at(self, parent)->name != STS_NO_STRING;
+
+    sts_importer_describe_parent(self->log->importer, given.pid, has_parent ? given.parent : 0);
     process_at(self, number)->name = sts_text_intern(given.name, self->log->capture->strings);
+  }
   if (!self->has_thread_records && record->kind != STS_ETL_PROCESS_ALIVE)
     sts_etl_tasks_see(self, record->tid, record->pid);
 }

@@ -90,19 +90,24 @@ static GArray *find_blocks(StsText page) {
   return blocks;
 }
 
-/* Two tables from ps, of which the second has the threads: "USER PID TID CMD". */
+/* Two tables from ps, "USER PID PPID …" for the processes and "USER PID TID CMD" for the threads. */
 static void read_processes(StsImporter *importer, StsText text) {
   StsStrings *strings = sts_importer_get_capture(importer)->strings;
-  gboolean in_threads = FALSE;
+  gboolean in_threads = FALSE, in_processes = FALSE;
 
   while (!sts_text_is_empty(text)) {
     StsText line = sts_text_trim(sts_scan_until(&text, '\n'));
-    gint32 pid, tid;
-    if (sts_text_is(sts_scan_word(&line), "USER"))
+    gint32 pid, other;
+    if (sts_text_is(sts_scan_word(&line), "USER")) {
       in_threads = sts_text_find(line, " TID ") != NULL;
-    else if (in_threads && sts_scan_blanks(&line) && sts_scan_int(&line, &pid) && sts_scan_blanks(&line) &&
-             sts_scan_int(&line, &tid) && sts_scan_blanks(&line))
-      sts_importer_describe_thread(importer, tid, pid, sts_text_intern(line, strings));
+      in_processes = !in_threads && sts_text_find(line, " PPID ") != NULL;
+    } else if (sts_scan_blanks(&line) && sts_scan_int(&line, &pid) && sts_scan_blanks(&line) &&
+               sts_scan_int(&line, &other) && sts_scan_blanks(&line)) {
+      if (in_threads)
+        sts_importer_describe_thread(importer, other, pid, sts_text_intern(line, strings));
+      else if (in_processes)
+        sts_importer_describe_parent(importer, pid, other);
+    }
   }
 }
 

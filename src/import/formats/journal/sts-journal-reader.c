@@ -301,6 +301,9 @@ static void read_record(Reader *self, const StsAnyRecord *record) {
     read_warning(self, record);
   else if (head->type == STS_RECORD_END)
     read_end(self, (StsTime)head->time);
+  /* A launched target names itself as it starts, so all its descendants are born in the journal. */
+  if (head->type == STS_RECORD_TARGET && head->tid == head->pid && !is_past)
+    sts_importer_describe_parent(self->importer, head->pid, 0);
   if (head->type == STS_RECORD_RENAME && !is_past)
     introduce(self, record->thread.tid, (StsTime)head->time);
 }

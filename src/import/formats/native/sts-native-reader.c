@@ -12,6 +12,7 @@
 #include "sts-native-check.h"
 #include "sts-native-layout.h"
 #include "sts-overview.h"
+#include "sts-process-tree.h"
 
 G_STATIC_ASSERT(sizeof(StsOverview) == 4 + 2 * 4 * 2048);
 
@@ -131,7 +132,7 @@ static gboolean add_objects(Reader *self, StsOwner owner, gsize count) {
     else if (owner == STS_OWNER_TRACK)
       sts_capture_add_track(capture, STS_CHANNEL_MARKER, "");
     else if (owner == STS_OWNER_PROCESS)
-      g_array_append_vals(capture->processes, &(StsProcess){0}, 1);
+      g_array_append_vals(capture->processes, &(StsProcess){.parent = STS_NO_PROCESS}, 1);
     else if (owner == STS_OWNER_FRAME)
       g_array_append_vals(capture->stacks.frames, &(StsFrame){0}, 1);
     else if (owner == STS_OWNER_RESOURCE)
@@ -343,6 +344,8 @@ static void *read_content(void *data) {
     complete_range(self->capture);
   if (!self->flaw && !self->capture->has_waits)
     add_waits(self);
+  if (!self->flaw && !find_section(self, "processes.parent").at && sts_processes_link(self->capture, NULL))
+    self->capture->overview = NULL;
   return NULL;
 }
 

@@ -227,8 +227,10 @@ static gboolean read_fork_or_exit(StsPerfTimeline *self, const StsPerfRecord *re
     return TRUE;
   }
   /* perf makes up a fork for each thread that it finds running, and lists its mappings anew. */
-  if (event->time == 0 || record->misc & PERF_RECORD_MISC_FORK_EXEC)
+  if (event->time == 0 || record->misc & PERF_RECORD_MISC_FORK_EXEC) {
+    sts_importer_describe_parent(self->session->importer, pid, parent_pid);
     return TRUE;
+  }
   set_thread(self, event, parent_pid, parent_tid);
   *find_task(self, tid) = (Task){.name = event->name};
   if (pid != parent_pid)

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-enum { TREE_PROCESSES = 1, TREE_THREADS = 2, ENTRY_ID = 1, PROCESS_COMMAND = 3 };
+enum { TREE_PROCESSES = 1, TREE_THREADS = 2, ENTRY_ID = 1, PROCESS_PARENT = 2, PROCESS_COMMAND = 3 };
 enum { FIRST_STAND_IN = 2000000001, SEVERAL = 0 };
 
 struct _StsTaskIds {
@@ -77,6 +77,7 @@ static void add_process(StsTaskIds *self, gint32 pid, const StsMessage *entry) {
                          : STS_NO_STRING;
 
   sts_importer_describe_thread(self->importer, pid, pid, name);
+  sts_importer_describe_parent(self->importer, pid, (gint32)sts_message_number(entry, PROCESS_PARENT));
   sts_slice_tracker_name_process(sts_importer_get_slices(self->importer), pid, name);
   if (inner_pid <= 0)
     return;
@@ -126,7 +127,10 @@ void sts_task_ids_add_generic_tree(StsTaskIds *self, StsText tree) {
                                    sts_message_string(&entry, THREAD_NAME, self->strings));
     } else if (field.id == TREE_PROCESSES) {
       StsText command = sts_message_bytes(&entry, PROCESS_COMMAND);
-      sts_slice_tracker_name_process(sts_importer_get_slices(self->importer), sts_task_ids_narrow(self, id),
+      gint32 pid = sts_task_ids_narrow(self, id);
+      sts_importer_describe_parent(self->importer, pid,
+                                   sts_task_ids_narrow(self, sts_message_number(&entry, PROCESS_PARENT)));
+      sts_slice_tracker_name_process(sts_importer_get_slices(self->importer), pid,
                                      sts_name_program(sts_scan_word(&command), self->strings));
     }
   }

@@ -2,6 +2,7 @@ present_deps = [model_dep, gio_unix_dep, math_dep, yajl_dep]
 
 present_lib = static_library('sts-present',
   'sts-advice.c',
+  'sts-cards.c',
   'sts-csv.c',
   'sts-details-text.c',
   'sts-details.c',
@@ -9,6 +10,7 @@ present_lib = static_library('sts-present',
   'sts-labels.c',
   'sts-result-table.c',
   'sts-value.c',
+  'sts-wait-details.c',
   'sts-wait-labels.c',
   dependencies: present_deps,
 )

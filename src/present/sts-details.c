@@ -5,6 +5,7 @@
 #include "sts-advice.h"
 #include "sts-devices.h"
 #include "sts-labels.h"
+#include "sts-wait-details.h"
 
 /* Of arguments, and of flows. */
 enum { MAX_LISTED = 100 };
@@ -16,36 +17,13 @@ typedef struct {
   StsCard *card; /* the last one */
 } Writer;
 
-static void clear_detail(gpointer data) {
-  StsDetail *detail = data;
-
-  g_free(detail->label);
-  g_free(detail->value);
-}
-
-static void clear_card(gpointer data) {
-  StsCard *card = data;
-
-  clear_detail(&card->heading);
-  g_array_unref(card->details);
-}
-
 /* This and the two below take @value. */
 static void add_card(Writer *self, const char *title, char *value, StsElement link, gboolean expanded) {
-  GArray *cards = self->details->cards;
-  StsCard card = {{g_strdup(title), NULL, link}, g_array_new(FALSE, FALSE, sizeof(StsDetail)), expanded};
-
-  card.heading.value = value;
-  g_array_set_clear_func(card.details, clear_detail);
-  g_array_append_val(cards, card);
-  self->card = &g_array_index(cards, StsCard, cards->len - 1);
+  self->card = sts_cards_add(self->details->cards, title, value, link, expanded);
 }
 
 static void add_link(Writer *self, const char *label, char *value, StsElement link) {
-  StsDetail detail = {sts_label_text(label), NULL, link};
-
-  detail.value = value;
-  g_array_append_val(self->card->details, detail);
+  sts_card_add(self->card, label, value, link);
 }
 
 static void add(Writer *self, const char *label, char *value) {
@@ -179,6 +157,7 @@ static void describe_stall(Writer *self, StsElement stall) {
     add_link(self, _("File"),
              sts_label_text(sts_capture_string(self->capture, thread->file_operations.name[operation.row])),
              operation);
+  sts_describe_wait(self->capture, stall, self->details->cards);
 
   add_card(self, _("Switched Out"), label_switch(self, out, range.start), out, TRUE);
   add_wait(self, stall);
@@ -246,6 +225,7 @@ static void describe_run(Writer *self, StsElement run, StsTime time) {
     add_stall_link(self, _("Stall before"), before);
   if (sts_thread_has_stall(thread, run.row))
     add_stall_link(self, _("Stall after"), (StsElement){STS_ELEMENT_STALL, run.owner, run.row});
+  sts_describe_busy_waits(self->capture, run, self->card);
 
   if (sample.kind == STS_ELEMENT_NONE) {
     add_card(self, _("Nearest Sample"), g_strdup(_("None in this run")), STS_NO_ELEMENT, TRUE);
@@ -443,9 +423,7 @@ StsDetails *sts_details_new(const StsCapture *capture, guint32 target, StsElemen
   StsDetails *details = g_new(StsDetails, 1);
   Writer writer = {capture, target, details};
 
-  *details =
-      (StsDetails){_(sts_element_kinds[element.kind].title), -1, g_array_new(FALSE, FALSE, sizeof(StsCard))};
-  g_array_set_clear_func(details->cards, clear_card);
+  *details = (StsDetails){_(sts_element_kinds[element.kind].title), -1, sts_cards_new()};
   add_card(&writer, NULL, NULL, STS_NO_ELEMENT, TRUE);
   switch (element.kind) {
   case STS_ELEMENT_THREAD:

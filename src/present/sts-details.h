@@ -1,26 +1,7 @@
 /* What Element Details and tooltips say about an element. All text is plain, and ready to show. */
 #pragma once
 
-#include "sts-element.h"
-
-typedef struct {
-  char *label, *value;
-  StsElement link; /* what the value leads to, if anything */
-} StsDetail;
-
-typedef struct {
-  StsDetail heading; /* the first card has none */
-  GArray *details;   /* StsDetail */
-  gboolean expanded; /* at first */
-
-  StsStackId stack;
-  gboolean stack_is_borrowed; /* an interrupt's: its outer frames are those of what it interrupted */
-  const char *missing_stack;  /* where a stack belongs but none was recorded: how to record one */
-
-  /* A span's stalls are among these rows of this thread. */
-  StsThreadId thread;
-  guint32 first_stall, end_stall;
-} StsCard;
+#include "sts-cards.h"
 
 typedef struct {
   const char *title;

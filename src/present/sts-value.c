@@ -31,6 +31,10 @@ char *sts_value_label(const StsCapture *capture, StsValue value) {
     return sts_label_guess(sts_label_thread(capture, value.number), (value.number & STS_VALUE_INFERRED) != 0);
   case STS_VALUE_PROCESS:
     return sts_label_process(capture, value.number);
+  case STS_VALUE_RESOURCE: {
+    g_autofree char *name = sts_name_resource(capture, value.number);
+    return sts_label_text(name);
+  }
   case STS_VALUE_STACK:
     return sts_label_stack(capture, value.number);
   case STS_VALUE_CHAIN:
@@ -99,6 +103,11 @@ void sts_value_append_plain(const StsCapture *capture, StsValue value, GString *
     append_name(sts_capture_process(capture, value.number)->name,
                 sts_capture_process(capture, value.number)->pid, text);
     break;
+  case STS_VALUE_RESOURCE: {
+    g_autofree char *name = sts_name_resource(capture, value.number);
+    g_string_append(text, name);
+    break;
+  }
   case STS_VALUE_STACK:
     append_stack(capture, value.number, text);
     break;

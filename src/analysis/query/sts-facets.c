@@ -2,6 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-wait-labels.h"
+#include "sts-waits.h"
+
 static guint32 get_process(const StsThread *thread) {
   return thread->process;
 }
@@ -10,23 +13,33 @@ static guint32 get_thread(const StsThread *thread) {
   return thread->channel.index;
 }
 
-static guint32 get_core(const StsRuns *runs, guint32 row) {
+static guint32 get_core(const StsCapture *capture, const StsRuns *runs, guint32 row) {
   return runs->core[row] == STS_NO_CORE ? STS_LACKS_VALUE : runs->core[row];
 }
 
-static guint32 get_category(const StsRuns *runs, guint32 row) {
+static guint32 get_category(const StsCapture *capture, const StsRuns *runs, guint32 row) {
   return runs->category[row];
 }
 
-static guint32 get_reason(const StsRuns *runs, guint32 row) {
+static guint32 get_reason(const StsCapture *capture, const StsRuns *runs, guint32 row) {
   return runs->reason[row];
 }
 
-static guint32 get_readier(const StsRuns *runs, guint32 row) {
+static guint32 get_wait(const StsCapture *capture, const StsRuns *runs, guint32 row) {
+  return sts_runs_get_wait(capture, runs, row).kind;
+}
+
+static guint32 get_resource(const StsCapture *capture, const StsRuns *runs, guint32 row) {
+  StsResourceId id = STS_SPARSE_GET(runs, resource, row);
+
+  return sts_capture_resource(capture, id)->name == STS_NO_STRING ? STS_LACKS_VALUE : id;
+}
+
+static guint32 get_readier(const StsCapture *capture, const StsRuns *runs, guint32 row) {
   return runs->readier[row];
 }
 
-static guint32 get_stack(const StsRuns *runs, guint32 row) {
+static guint32 get_stack(const StsCapture *capture, const StsRuns *runs, guint32 row) {
   return STS_SPARSE_GET(runs, stack, row);
 }
 
@@ -77,6 +90,19 @@ const StsFacetInfo sts_facets[STS_N_FACETS] = {
                           STS_DOMAIN_TERMS,
                           sts_wait_reasons,
                           .of_run = get_reason},
+    [STS_FACET_WAIT] = {{"wait", N_("Waits On")},
+                        N_("Stalls that wait on this kind of thing, such as lock, socket or disk"),
+                        N_("KIND"),
+                        STS_ABOUT_STALLS,
+                        STS_DOMAIN_TERMS,
+                        sts_wait_kinds,
+                        .of_run = get_wait},
+    [STS_FACET_RESOURCE] = {{"resource", N_("Resource")},
+                            N_("Stalls that wait on this lock, file, pipe, socket or cgroup"),
+                            N_("NAME"),
+                            STS_ABOUT_STALLS,
+                            STS_DOMAIN_RESOURCES,
+                            .of_run = get_resource},
     [STS_FACET_READIER] = {{"readied-by", N_("Readied By")},
                            N_("Stalls that this thread, or “interrupt”, ended"),
                            N_("ID|NAME"),
@@ -134,6 +160,8 @@ StsValue sts_facet_get_value(const StsCapture *capture, StsFacet facet, guint32 
     return sts_value_text(sts_capture_core(capture, value)->channel.name);
   case STS_DOMAIN_TERMS:
     return sts_value_term(&sts_facets[facet].terms[value]);
+  case STS_DOMAIN_RESOURCES:
+    return sts_value(STS_VALUE_RESOURCE, value);
   case STS_DOMAIN_STRINGS:
   case STS_DOMAIN_FUNCTIONS:
     return sts_value_text(sts_capture_string(capture, value));
@@ -172,6 +200,17 @@ static void find_processes(const StsCapture *capture, const char *name, gint64 i
   }
 }
 
+/* A file is also found without its drive. */
+static void find_resources(const StsCapture *capture, const char *name, GArray *values) {
+  for (StsResourceId id = STS_NO_RESOURCE + 1; *name && id < capture->resources->len; id++) {
+    const char *own_name = sts_capture_string(capture, sts_capture_resource(capture, id)->name);
+    g_autofree char *full_name = g_str_has_prefix(name, own_name) ? sts_name_resource(capture, id) : NULL;
+
+    if (g_str_equal(own_name, name) || g_strcmp0(full_name, name) == 0)
+      append(values, id);
+  }
+}
+
 void sts_facet_look_up(const StsCapture *capture, StsFacet facet, const char *name, GArray *values) {
   const StsFacetInfo *info = &sts_facets[facet];
   gint64 id = -1;
@@ -195,6 +234,9 @@ void sts_facet_look_up(const StsCapture *capture, StsFacet facet, const char *na
     if (sts_terms_find(info->terms, name) >= 0)
       append(values, sts_terms_find(info->terms, name));
     break;
+  case STS_DOMAIN_RESOURCES:
+    find_resources(capture, name, values);
+    break;
   case STS_DOMAIN_STRINGS:
   case STS_DOMAIN_FUNCTIONS:
     if (sts_strings_find(capture->strings, name) != STS_NO_STRING)
@@ -214,6 +256,9 @@ void sts_facet_translate(StsFacet facet, guint32 value, const StsCapture *from, 
   case STS_DOMAIN_THREADS:
   case STS_DOMAIN_READIERS:
     find_threads(to, sts_capture_thread(from, value)->channel.name, -1, values);
+    break;
+  case STS_DOMAIN_RESOURCES:
+    find_resources(to, sts_capture_string(from, sts_capture_resource(from, value)->name), values);
     break;
   case STS_DOMAIN_STRINGS:
   case STS_DOMAIN_FUNCTIONS:

@@ -10,6 +10,8 @@ typedef enum {
   STS_FACET_CORE,
   STS_FACET_CATEGORY,
   STS_FACET_REASON,
+  STS_FACET_WAIT,
+  STS_FACET_RESOURCE,
   STS_FACET_READIER,
   STS_FACET_MARKER,
   STS_FACET_FUNCTION,
@@ -35,6 +37,7 @@ typedef enum {
   STS_DOMAIN_READIERS, /* threads, and STS_INTERRUPT */
   STS_DOMAIN_CORES,
   STS_DOMAIN_TERMS,
+  STS_DOMAIN_RESOURCES, /* those that have a name */
   STS_DOMAIN_STRINGS,
   STS_DOMAIN_FUNCTIONS, /* strings too; a stall gives its stack, and has each function on that */
   STS_DOMAIN_ANY,       /* only 0, which every subject has */
@@ -54,7 +57,8 @@ typedef struct {
 
   /* The one for its subject. */
   guint32 (*of_thread)(const StsThread *thread);
-  guint32 (*of_run)(const StsRuns *runs, guint32 row); /* or of the stall after it */
+  guint32 (*of_run)(const StsCapture *capture, const StsRuns *runs,
+                    guint32 row); /* or of the stall after it */
   guint32 (*of_transfer)(const StsItems *items, guint32 row);
 } StsFacetInfo;
 

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "sts-labels.h"
+#include "sts-wait-fields.h"
 
 static const StsTerm marker_kinds[] = {
     {"span", N_("Span")}, {"flag", N_("Flag")}, {"message", N_("Message")}};
@@ -372,6 +373,18 @@ static const StsField stall_fields[] = {
     {{"open", N_("Open"), STS_VALUE_BOOLEAN}, get_stall_open},
     {{"lock", N_("Lock"), STS_VALUE_TEXT}, get_lock, .dimension = {"lock", N_("Lock")}},
     ADJUST_FIELDS(STS_SIDE_NONE),
+    {{"wait.kind", N_("Waits On"), STS_VALUE_TERM}, sts_get_wait_kind, .dimension = {"wait", N_("Waits On")}},
+    {{"wait.name", N_("Resource"), STS_VALUE_RESOURCE},
+     sts_get_wait_name,
+     .dimension = {"resource", N_("Resource")}},
+    {{"wait.inferred", NULL, STS_VALUE_BOOLEAN}, sts_get_wait_inferred},
+    {{"holder.", N_("Holder"), STS_VALUE_THREAD}, sts_get_holder, .dimension = {"holder", N_("Holder")}},
+    {{"holder.tid", NULL, STS_VALUE_ID}, sts_get_holder_tid},
+    {{"holder.name", NULL, STS_VALUE_TEXT}, sts_get_holder_name},
+    {{"holder.inferred", NULL, STS_VALUE_BOOLEAN}, sts_get_holder_inferred},
+    {{"holder.time_ns", NULL, STS_VALUE_DURATION}, sts_get_holder_time},
+    {{"idle", NULL, STS_VALUE_BOOLEAN}, sts_get_idle},
+    {{"retry", NULL, STS_VALUE_BOOLEAN}, sts_get_retry},
     {{0}},
 };
 

@@ -19,7 +19,7 @@ static void add_runs(const StsSelection *self, StsFacet facet, const StsThread *
   guint32 row, end;
 
   for (find_runs(thread, self->range, &row, &end); row < end; row++)
-    if (sts_filter_has(self->filter, facet, sts_facets[facet].of_run(&thread->runs, row)))
+    if (sts_filter_has(self->filter, facet, sts_facets[facet].of_run(self->capture, &thread->runs, row)))
       add_within_range(self, part, sts_thread_run(thread, row));
 }
 

@@ -59,7 +59,7 @@ static inline StsFacetMask sts_selection_judge_stall(const StsSelection *self, c
   StsFacetMask against = 0;
 
   STS_FOR_EACH_FACET (facet, self->stall_facets) {
-    guint32 value = sts_facets[facet].of_run(runs, row);
+    guint32 value = sts_facets[facet].of_run(self->capture, runs, row);
     if (sts_facets[facet].domain == STS_DOMAIN_FUNCTIONS ? !self->has_function[value]
                                                          : !sts_filter_has(self->filter, facet, value))
       against |= STS_FACET_BIT(facet);

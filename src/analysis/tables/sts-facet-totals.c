@@ -112,9 +112,9 @@ static void tally_runs(const StsSelection *selection, const StsThread *thread, S
     StsTime stalled = sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row));
 
     STS_FOR_EACH_FACET (facet, about_runs)
-      tally_value(&tallies[facet], sts_facets[facet].of_run(&thread->runs, row), ran);
+      tally_value(&tallies[facet], sts_facets[facet].of_run(selection->capture, &thread->runs, row), ran);
     STS_FOR_EACH_FACET (facet, about_stalls)
-      tally_value(&tallies[facet], sts_facets[facet].of_run(&thread->runs, row), stalled);
+      tally_value(&tallies[facet], sts_facets[facet].of_run(selection->capture, &thread->runs, row), stalled);
   }
 }
 
@@ -211,16 +211,16 @@ typedef struct {
   Totals totals;
 } Count;
 
-/* Counts @time for each of @facets that is the only one against it, or for all if none is. @runs is NULL for
+/* Counts @time for each facet that is the only one against it, or for all if none is. @runs is NULL for
  * running time. */
-static inline void tally_judged(Totals *totals, StsFacetMask facets, StsFacetMask against,
-                                const StsRuns *runs, guint32 row, StsTime time) {
-  STS_FOR_EACH_FACET (facet, time > 0 ? facets : 0) {
+static inline void tally_judged(const Count *count, Totals *totals, StsFacetMask against, const StsRuns *runs,
+                                guint32 row, StsTime time) {
+  STS_FOR_EACH_FACET (facet, time > 0 ? count->facets : 0) {
     if (against & ~STS_FACET_BIT(facet))
       continue;
     totals->whole[facet] += time;
     tally_value(&totals->tallies[facet],
-                runs                          ? sts_facets[facet].of_run(runs, row)
+                runs                          ? sts_facets[facet].of_run(count->selection->capture, runs, row)
                 : facet == STS_FACET_CATEGORY ? STS_CATEGORY_EXECUTION
                                               : STS_LACKS_VALUE,
                 time);
@@ -233,11 +233,11 @@ static void tally_chained(const Count *count, const StsThread *thread, Totals *t
   StsIntervalCursor cursor = sts_interval_cursor(count->selection->time, id);
   guint32 row, end;
 
-  tally_judged(totals, count->facets, sts_selection_judge_execution(count->judge), NULL, 0,
+  tally_judged(count, totals, sts_selection_judge_execution(count->judge), NULL, 0,
                sts_selection_sum_thread(count->selection, id).execution);
   for (sts_selection_find_runs(count->selection, id, &row, &end); row < end; row++)
-    tally_judged(totals, count->facets, sts_selection_judge_stall(count->judge, &thread->runs, row),
-                 &thread->runs, row, sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row)));
+    tally_judged(count, totals, sts_selection_judge_stall(count->judge, &thread->runs, row), &thread->runs,
+                 row, sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row)));
 }
 
 static void map_threads(gpointer part, guint32 first, guint32 end, gconstpointer data) {

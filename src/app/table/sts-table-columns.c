@@ -177,10 +177,12 @@ static void finish_titles(StsTableView *self) {
 }
 
 void sts_table_view_build_columns(StsTableView *self) {
-  static const int widths[] = {[STS_VALUE_BOOLEAN] = 50,  [STS_VALUE_ID] = 50,       [STS_VALUE_TIME] = 122,
-                               [STS_VALUE_DURATION] = 80, [STS_VALUE_BYTES] = 86,    [STS_VALUE_COUNT] = 72,
-                               [STS_VALUE_PERCENT] = 64,  [STS_VALUE_TEXT] = 150,    [STS_VALUE_TERM] = 136,
-                               [STS_VALUE_THREAD] = 130,  [STS_VALUE_PROCESS] = 130, [STS_VALUE_STACK] = 230};
+  static const int widths[] = {
+      [STS_VALUE_BOOLEAN] = 50,  [STS_VALUE_ID] = 50,       [STS_VALUE_TIME] = 122,
+      [STS_VALUE_DURATION] = 80, [STS_VALUE_BYTES] = 86,    [STS_VALUE_COUNT] = 72,
+      [STS_VALUE_PERCENT] = 64,  [STS_VALUE_TEXT] = 150,    [STS_VALUE_TERM] = 136,
+      [STS_VALUE_THREAD] = 130,  [STS_VALUE_PROCESS] = 130, [STS_VALUE_RESOURCE] = 150,
+      [STS_VALUE_STACK] = 230};
   enum { WIDE_EXTRA = 240 };
   GListModel *columns = gtk_column_view_get_columns(self->view);
 

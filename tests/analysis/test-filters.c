@@ -15,13 +15,23 @@ typedef struct {
   StsSelection *selection;
 } Case;
 
-static const int n_values[STS_N_FACETS] = {
-    2,           N_THREADS, N_CORES, STS_N_CATEGORIES + 1, N_FUNCTIONS - 1, N_THREADS + 1, N_NAMES,
-    N_FUNCTIONS, 1,         N_NAMES, STS_N_DIRECTIONS};
+static const int n_values[STS_N_FACETS] = {[STS_FACET_PROCESS] = 2,
+                                           [STS_FACET_THREAD] = N_THREADS,
+                                           [STS_FACET_CORE] = N_CORES,
+                                           [STS_FACET_CATEGORY] = STS_N_CATEGORIES + 1,
+                                           [STS_FACET_REASON] = N_FUNCTIONS - 1,
+                                           [STS_FACET_WAIT] = N_FUNCTIONS,
+                                           [STS_FACET_READIER] = N_THREADS + 1,
+                                           [STS_FACET_MARKER] = N_NAMES,
+                                           [STS_FACET_FUNCTION] = N_FUNCTIONS,
+                                           [STS_FACET_FILE_IO] = 1,
+                                           [STS_FACET_FILE] = N_NAMES,
+                                           [STS_FACET_DIRECTION] = STS_N_DIRECTIONS};
 
 static guint32 translate(const Schedule *schedule, StsFacet facet, int value) {
   /* Those of the functions after the first; the reason of a preemption depends on who took the core. */
   static const StsWaitReason reasons[] = {STS_REASON_FUTEX, STS_REASON_DISK, STS_REASON_SLEEP};
+  static const StsWaitKind waits[] = {STS_WAIT_CORE, STS_WAIT_CONDITION, STS_WAIT_DISK, STS_WAIT_TIMER};
   const StsCapture *capture = schedule->capture;
 
   switch (facet) {
@@ -32,6 +42,8 @@ static guint32 translate(const Schedule *schedule, StsFacet facet, int value) {
     return value == INTERRUPT ? STS_INTERRUPT : schedule->ids[value];
   case STS_FACET_REASON:
     return reasons[value];
+  case STS_FACET_WAIT:
+    return waits[value];
   case STS_FACET_MARKER:
     return sts_strings_find(capture->strings, schedule_spans[value]);
   case STS_FACET_FUNCTION:
@@ -48,6 +60,11 @@ static guint bit(int value) {
 }
 
 static guint stall_values(const PlainStall *stall, StsFacet facet) {
+  enum { FUTEX = 1, SLEEP = 3 };
+
+  /* An interrupt ends only the time-out of a futex. */
+  if (facet == STS_FACET_WAIT && stall->function == FUTEX && stall->readier == INTERRUPT)
+    return bit(SLEEP);
   return bit(facet == STS_FACET_CATEGORY  ? (int)stall->category
              : facet == STS_FACET_REASON  ? stall->function - 1
              : facet == STS_FACET_READIER ? stall->readier
@@ -310,8 +327,9 @@ static void test_random_filters(void) {
       self.end = g_rand_int_range(random, self.start + 1, N_TICKS + 1);
       filter->range = (StsRange){schedule_time(self.start), schedule_time(self.end)};
       for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
-        self.chosen[facet] =
-            g_rand_int_range(random, 0, 5) == 0 ? g_rand_int_range(random, 1, 1 << n_values[facet]) : 0;
+        self.chosen[facet] = n_values[facet] > 0 && g_rand_int_range(random, 0, 5) == 0
+                                 ? g_rand_int_range(random, 1, 1 << n_values[facet])
+                                 : 0;
         for (int value = 0; value < n_values[facet]; value++)
           if (self.chosen[facet] & bit(value))
             sts_filter_add(filter, facet, translate(schedule, facet, value));

@@ -225,9 +225,30 @@ static void test_passed_over(void) {
       capture, ": PerfInfo ISR (2), 01234567-89ab-cdef-0123-456789abcdef (1), Registry opcode 10 (1)."));
 }
 
+static void test_parents(void) {
+  static const char layout[] = "p:0 4:%d 4:%d 4:1 4:259 p:0 4:0 4:0 a:tool.exe w:tool.exe";
+  /* The last has only inherited the id of the second one's parent. */
+  static const gint32 pids[] = {200, 300, 400}, parents[] = {100, 400, 4};
+  g_autoptr(StsEtlWriter) writer = begin((StsEtlOptions){0});
+
+  for (gsize i = 0; i < G_N_ELEMENTS(pids); i++) {
+    writer->pid = pids[i];
+    sts_etl_write_system(writer, 0x0303, 4, layout, pids[i], parents[i]);
+    sts_etl_thread(writer, THREAD_AT_START, pids[i] + 1, 0, i == 0 ? "Child" : i == 1 ? "Orphan" : "Heir");
+  }
+  sts_etl_switch(sts_etl_at(writer, 100, 0, 0), MAIN, READY, 0);
+  g_autoptr(StsCapture) capture = sts_etl_load(writer);
+
+  g_assert_cmpuint(sts_capture_process(capture, sts_test_thread(capture, "Child")->process)->parent, ==,
+                   sts_test_thread(capture, "Main")->process);
+  g_assert_cmpuint(sts_capture_process(capture, sts_test_thread(capture, "Orphan")->process)->parent, ==,
+                   STS_NO_PROCESS);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/etl/kernel/wait-reasons", test_wait_reasons);
+  g_test_add_func("/etl/kernel/parents", test_parents);
   g_test_add_func("/etl/kernel/ready-thread", test_ready_thread);
   g_test_add_func("/etl/kernel/batched-switches", test_batched_switches);
   g_test_add_func("/etl/kernel/reused-ids", test_reused_ids);

@@ -26,6 +26,15 @@ static void test_namespaces(void) {
   }
 }
 
+static void test_parents(void) {
+  g_autoptr(StsCapture) capture =
+      load_trace("1{2{1{1:2 2:1} 1{1:30 2:2} 1{1:50 2:30} 2{1:51 3:50}}} " SCHEDULE);
+  guint32 parent = sts_capture_process(capture, sts_test_thread(capture, "logic")->process)->parent;
+
+  g_assert_cmpuint(parent, !=, STS_NO_PROCESS);
+  g_assert_cmpint(sts_capture_process(capture, parent)->pid, ==, 2);
+}
+
 static void test_unlisted_thread(void) {
   g_autoptr(StsCapture) capture = load_trace("1{2{1{1:50 6:1}}}" SCHEDULE SPAN_OF(50, 1, 2));
 
@@ -156,6 +165,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/perfetto/tasks/namespaces", test_namespaces);
   g_test_add_func("/perfetto/tasks/unlisted-thread", test_unlisted_thread);
+  g_test_add_func("/perfetto/tasks/parents", test_parents);
   g_test_add_func("/perfetto/tasks/namespaced-samples", test_namespaced_samples);
   g_test_add_func("/perfetto/tasks/timebases", test_timebases);
   g_test_add_func("/perfetto/tasks/stacks-without-switches", test_stacks_without_switches);

@@ -156,7 +156,8 @@ static void test_parents_that_go_round(void) {
 
 static void test_strace(void) {
   g_autoptr(StsCapture) capture =
-      sts_test_load_text("10 1.000000 clone(child_stack=NULL, flags=SIGCHLD) = 11 <0.000100>\n"
+      sts_test_load_text("10 0.999000 execve(\"/bin/make\", [], []) = 0 <0.000100>\n"
+                         "10 1.000000 clone(child_stack=NULL, flags=SIGCHLD) = 11 <0.000100>\n"
                          "11 1.001000 read(3</a>, \"x\", 1) = 1 <0.000100>\n");
 
   g_assert_cmpuint(capture->processes->len, ==, 2);

@@ -26,7 +26,7 @@ static const Case cases[] = {
     {"diff " SLOW_LOCK FRAMES "--marker Frame --type spans --json", 0,
      "{*\"spans\":*\"delta_ns\":*-213684000,*"},
     {"why " FRAMES "--json", 0, "{*\"total_ns\":*8120280000,*"},
-    {"why " FRAMES "--json --process framelab", 0, "{*\"total_ns\":*8120280000,*"},
+    {"why " FRAMES "--json --process 144", 0, "{*\"total_ns\":*8120280000,*"},
     {"why " FRAMES "--json --all-threads", 0, "{*\"total_ns\":*44147683000,*"},
     {"summary " CHAIN "--type stalls --group-by wait,resource --wait disk --csv", 0,
      "*\ndisk,/data/file1.txt*,1,5000000,*"},

@@ -31,8 +31,8 @@ shipped = {
 # and may have 'dependencies' to build with and programs that it 'runs'.
 test_groups = []
 foreach folder : [
-  'bench', 'base', 'model', 'symbols', 'store', 'journal', 'import', 'analysis', 'render', 'record', 'cli', 'app',
-  'fuzz', 'install',
+  'bench', 'base', 'model', 'symbols', 'store', 'journal', 'import', 'present', 'analysis', 'render', 'record',
+  'cli', 'app', 'fuzz', 'install',
 ]
   subdir(folder)
 endforeach

@@ -114,7 +114,11 @@ void sts_value_append_plain(const StsCapture *capture, StsValue value, GString *
   case STS_VALUE_CHAIN:
     append_chain(capture, value.chain, text);
     break;
-  default:
+  case STS_VALUE_ID:
+  case STS_VALUE_TIME:
+  case STS_VALUE_DURATION:
+  case STS_VALUE_BYTES:
+  case STS_VALUE_COUNT:
     g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, value.number);
     g_string_append(text, digits);
   }

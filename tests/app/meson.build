@@ -5,6 +5,20 @@ if not (x11_dep.found() and find_program('Xvfb', required: false).found() and fi
 endif
 
 driver_deps = [test_dep, app_dep, x11_dep, math_dep]
+if get_option('b_sanitize') == 'thread'
+  wraps = []
+  foreach function : [
+    'g_mutex_lock', 'g_mutex_unlock', 'g_once_init_enter', 'g_once_init_leave', 'g_once_impl', 'g_task_new',
+    'g_task_run_in_thread', 'g_task_return_boolean', 'g_thread_pool_new', 'g_thread_pool_push',
+    'g_atomic_rc_box_release_full', 'g_object_unref', 'sts_capture_new',
+  ]
+    wraps += '-Wl,--wrap=' + function
+  endforeach
+  driver_deps += declare_dependency(
+    link_whole: static_library('sts-handovers', 'sts-handovers.c', dependencies: model_dep),
+    link_args: wraps,
+  )
+endif
 driver_dep = declare_dependency(
   link_with: static_library('sts-driver', 'sts-census.c', 'sts-driver.c', 'sts-gate.c', dependencies: driver_deps),
   link_args: '-Wl,--wrap=sts_pass_begin,--wrap=sts_mapping_detach,--wrap=sts_load_async,--wrap=sts_load_finish',
@@ -21,7 +35,7 @@ endforeach
 # window frees its widgets and its capture.
 window_env = {'ASAN_OPTIONS': 'detect_leaks=0', 'G_SLICE': 'always-malloc', 'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'}
 
-foreach name : ['files', 'filtering', 'gtk-fixes', 'keyboard', 'looks', 'opening', 'remembering', 'scale', 'soak', 'tables', 'timeline', 'why-panes']
+foreach name : ['files', 'filtering', 'gtk-fixes', 'keyboard', 'looks', 'opening', 'remembering', 'scale', 'soak', 'tables', 'timeline', 'tour', 'why-panes']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep)
   env = window_env + (name == 'looks' ? {'SCREEN': '3200x2400'} : {})
   test(name, find_program('on-xvfb'), args: program, suite: 'app', protocol: 'tap', env: env, depends: window_files, timeout: 900)

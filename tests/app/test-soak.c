@@ -1,5 +1,5 @@
 /* Seeded random clicks, keys, loads and closings, most of them before the window has caught up with the one
- * before. They must bring no warning and no crash, free every capture and widget, and let the heap settle.
+ * before. They must bring no warning and no crash, free every capture and widget, and not swell the heap.
  *
  * SOAK_ACTIONS=5000 gives a long run, and SOAK_SEED another. */
 #include "sts-census.h"
@@ -218,27 +218,22 @@ static gint64 run_round(guint n_actions) {
 }
 
 static void soak(void) {
-  /* Glyphs, icons, styles and dialogs are loaded when they are first needed, and kept. They come in a few
-   * steps, whereas a leak shows in most rounds of a long run. */
-  enum { ROUND = 100, CACHES_KIB = 3072, QUIET_ROUND_KIB = 20, LONG_RUN = 20 * ROUND };
+  /* Glyphs, icons, styles and dialogs are loaded when they are first needed, and kept. A smaller leak than
+   * they are is for test-tour.c to find. */
+  enum { ROUND = 100, CACHES_KIB = 3072 };
   guint n_actions = driver_read_setting("SOAK_ACTIONS", 2 * ROUND);
 
   dice = g_rand_new_with_seed(driver_read_setting("SOAK_SEED", 1));
   sessions = g_hash_table_new(NULL, NULL);
   g_settings_set_int(sts_settings_get(), "window-width", WIDTH);
   g_settings_set_int(sts_settings_get(), "window-height", HEIGHT);
-  gint64 first_kib = run_round(ROUND) / 1024, last_kib = first_kib;
-  guint n_growing_rounds = 0;
+  gint64 first_kib = run_round(ROUND) / 1024;
   for (guint done = ROUND; done < n_actions; done += ROUND) {
     gint64 kib = run_round(ROUND) / 1024;
 
     g_test_message("After %u actions: %ld KiB more", done + ROUND, (long)(kib - first_kib));
     g_assert_cmpint(kib - first_kib, <=, CACHES_KIB);
-    n_growing_rounds += kib - last_kib > QUIET_ROUND_KIB;
-    last_kib = kib;
   }
-  if (n_actions >= LONG_RUN)
-    g_assert_cmpuint(n_growing_rounds, <, n_actions / ROUND / 2);
   g_assert_cmpuint(n_selections, >, 0);
   g_assert_cmpuint(n_filters, >, 0);
 }

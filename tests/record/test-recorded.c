@@ -128,13 +128,21 @@ static void test_stack_options(void) {
     return;
   g_autoptr(StsCapture) plain = record("'" SUBJECT "' dive", NULL);
   g_autoptr(StsCapture) bare = record("--no-switch-stacks --sample-rate 0 '" SUBJECT "' dive", NULL);
-  g_autoptr(StsCapture) deep = record("--kernel-symbols '" SUBJECT "' dive", NULL);
 
   g_assert_false(has_frames_from(plain, STS_FRAME_KERNEL));
   g_assert_cmpuint(bare->stacks.table.n_rows, ==, 1);
   g_assert_cmpuint(bare->counts.context_switches, >, 0);
-  if (sts_test_has_warning(deep, "hides its addresses"))
+}
+
+static void test_kernel_stacks(void) {
+  if (!machine_can_record())
     return;
+  g_autoptr(StsCapture) deep = record("--kernel-symbols '" SUBJECT "' dive", NULL);
+
+  if (sts_test_has_warning(deep, "hides its addresses")) {
+    g_test_skip("The kernel hides its addresses");
+    return;
+  }
   g_assert_cmpuint(count_stalls_in(deep, own_thread(deep, "Diver"), "do_nanosleep"), >, 0);
   g_assert_cmpuint(count_stalls_in(deep, own_thread(deep, "Diver"), "bpf_trace_run4"), ==, 0);
 }
@@ -189,6 +197,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/recorded/markers-without-recorder", test_markers_without_recorder);
   g_test_add_func("/recorded/deep-stack-in-a-child", test_deep_stack_in_a_child);
   g_test_add_func("/recorded/stack-options", test_stack_options);
+  g_test_add_func("/recorded/kernel-stacks", test_kernel_stacks);
   g_test_add_func("/recorded/major-fault", test_major_fault);
   g_test_add_func("/recorded/futex2", test_futex2);
   g_test_add_func("/recorded/losses-are-counted", test_losses_are_counted);

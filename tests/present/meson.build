@@ -1,0 +1,1 @@
+test_groups += {'folder': 'present', 'names': ['labels', 'exports']}

@@ -7,7 +7,7 @@
 /* Replaces g_test_init(). Tests get a home folder of their own, and no debuginfod servers. */
 void sts_test_init(int *argc, char ***argv);
 
-/* The path of a file in the source tree, such as "tests/data/chain.txt". Freed when the test ends. */
+/* The path of a file in the source tree, such as "tests/data/cases/chain.txt". Freed when the test ends. */
 const char *sts_test_path(const char *relative);
 
 /* Writes a file in that home folder. Its path is freed when the test ends. */

@@ -89,6 +89,15 @@ const StsRangeEntry *sts_range_map_find(const StsRangeMap *self, guint64 key) {
   return node ? &node->entry : NULL;
 }
 
+const StsRangeEntry *sts_range_map_find_before(const StsRangeMap *self, guint64 key) {
+  const StsRangeEntry *last = NULL;
+
+  for (const Node *node = self->root; node; node = key < node->entry.start ? node->left : node->right)
+    if (key >= node->entry.start)
+      last = &node->entry;
+  return last;
+}
+
 /* Takes @middle, which can be NULL. */
 static void replace(StsRangeMap *self, guint64 start, guint64 end, Node *middle) {
   const StsRangeEntry *first = sts_range_map_find(self, start), *last = sts_range_map_find(self, end - 1);

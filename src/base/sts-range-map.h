@@ -20,6 +20,9 @@ void sts_range_map_clear(StsRangeMap *self);
 /* NULL if no entry holds @key. Valid until the next change. */
 const StsRangeEntry *sts_range_map_find(const StsRangeMap *self, guint64 key);
 
+/* The last entry that starts at or before @key, or NULL. */
+const StsRangeEntry *sts_range_map_find_before(const StsRangeMap *self, guint64 key);
+
 /* Entries that reach past either end keep their rest. */
 void sts_range_map_set(StsRangeMap *self, const StsRangeEntry *entry);
 void sts_range_map_remove(StsRangeMap *self, guint64 start, guint64 end);

@@ -34,6 +34,10 @@ static gsize struct_size(StsRecordType type) {
   case STS_RECORD_ASYNC_BEGIN:
   case STS_RECORD_ASYNC_END:
     return sizeof(StsAsyncRecord);
+  case STS_RECORD_WAIT:
+  case STS_RECORD_WAIT_OUTCOME:
+  case STS_RECORD_REFUSAL:
+    return sizeof(StsWaitRecord);
   case STS_RECORD_DISK_QUEUE:
   case STS_RECORD_DISK_ISSUE:
   case STS_RECORD_DISK_DONE:

@@ -15,6 +15,7 @@ typedef union {
   StsMappingRecord mapping;
   StsFileMappingRecord file_mapping;
   StsAsyncRecord async;
+  StsWaitRecord wait;
   StsDiskRecord disk;
   StsGpuRecord gpu;
   char bytes[STS_RECORD_MAX_SIZE + 1];

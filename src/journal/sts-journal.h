@@ -65,6 +65,9 @@ typedef enum {
   STS_RECORD_ASYNC_BEGIN = 30, /* StsAsyncRecord */
   STS_RECORD_ASYNC_END = 31,   /* StsAsyncRecord */
   STS_RECORD_SURVIVORS = 32,   /* text, for the recorder alone: the processes that outlive the target */
+  STS_RECORD_WAIT = 33,         /* StsWaitRecord: of the stall that the thread is in */
+  STS_RECORD_WAIT_OUTCOME = 34, /* StsWaitRecord: of the stall that the thread has come back from */
+  STS_RECORD_REFUSAL = 35,      /* StsWaitRecord: what the thread has tried for without waiting, in vain */
   STS_N_RECORD_TYPES,
 } StsRecordType;
 
@@ -159,6 +162,55 @@ typedef struct {
   __u32 kind;    /* StsAsyncKind, at the beginning */
   __u32 outcome; /* StsAsyncOutcome, at the end */
 } StsAsyncRecord;
+
+/* These numbers are stored too. What follows the record is named beside each. */
+typedef enum {
+  STS_OBJECT_NONE, /* the record only adds to what an earlier one has told */
+  STS_OBJECT_FUTEX,
+  STS_OBJECT_MUTEX,
+  STS_OBJECT_RWLOCK,
+  STS_OBJECT_THREAD,
+  STS_OBJECT_CHILD,
+  STS_OBJECT_TIMER,
+  STS_OBJECT_SIGNAL,
+  STS_OBJECT_SEMAPHORE, /* of System V; the address is its set's id */
+  STS_OBJECT_EVENT,     /* the kernel's name for the kind of descriptor, such as "[eventfd]" */
+  STS_OBJECT_PIPE,
+  STS_OBJECT_TERMINAL, /* a path */
+  STS_OBJECT_SOCKET_PAIR,
+  STS_OBJECT_UNIX_SOCKET, /* the server's sun_path */
+  STS_OBJECT_INET_SOCKET, /* StsInetAddresses */
+  STS_OBJECT_OTHER_SOCKET,
+  STS_OBJECT_FILE_LOCK,  /* a path */
+  STS_OBJECT_DISK,       /* a path, or nothing */
+  STS_OBJECT_COMPLETION, /* of a request to io_uring or libaio */
+  STS_N_WAIT_OBJECTS,
+} StsWaitObject;
+
+enum {
+  STS_RECORD_WAIT_ASKS = 1 << 0,
+  STS_RECORD_WAIT_SERVES = 1 << 1,
+  STS_RECORD_WAIT_TIMED_OUT = 1 << 2,
+  STS_RECORD_WAIT_UNANSWERED = 1 << 3, /* a signal or another descriptor ended it */
+  STS_RECORD_WAIT_WRITES = 1 << 4,
+  STS_RECORD_WAIT_CONNECTED = 1 << 5, /* the thread's side made the connection */
+};
+
+typedef struct {
+  StsRecord head;
+  __u64 key;       /* of a locked file, or of a futex in shared memory; else 0 */
+  __u64 address;   /* of a futex, or of the lock that it is part of */
+  __s32 tid;       /* the thread that waits */
+  __s32 other_tid; /* the owner, the thread or child, or the other end; 0 if unknown */
+  __u8 object;     /* StsWaitObject */
+  __u8 flags;
+  char reserved[6];
+} StsWaitRecord;
+
+typedef struct {
+  __u32 own[4], peer[4]; /* as in6_addr, into which IPv4 is mapped */
+  __u16 own_port, peer_port;
+} StsInetAddresses;
 
 typedef struct {
   StsRecord head;

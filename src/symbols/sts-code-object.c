@@ -268,8 +268,22 @@ const StsSite *sts_code_object_get_site(StsCodeObject *self, guint64 offset, gui
   return site;
 }
 
+const char *sts_code_object_find_variable(StsCodeObject *self, guint64 offset, guint64 distance, guint64 *inside,
+                                          guint64 *size) {
+  guint64 code, start = 0;
+
+  if (self->kind == STS_CODE_FILE && !self->is_open)
+    open_binary(self);
+  if (self->kind != STS_CODE_FILE || !find_image_address(self, offset, &code))
+    return NULL;
+  const char *symbol =
+      sts_name_table_find_extent(sts_image_get_variables(self->image), code + distance, &start, size);
+  *inside = code + distance - start;
+  return symbol;
+}
+
 const char *sts_code_object_get_missing_path(const StsCodeObject *self) {
-  gboolean is_missing = self->kind == STS_CODE_FILE && self->is_open && !self->names;
+  gboolean is_missing = self->kind == STS_CODE_FILE && self->sites->len > 0 && !self->names;
 
   return is_missing && g_path_is_absolute(self->mapping.path) ? self->mapping.path : NULL;
 }

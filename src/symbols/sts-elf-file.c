@@ -176,6 +176,18 @@ gboolean sts_elf_file_read_names(const StsElfFile *self, StsNameTable *names) {
   return inner && visit_symbols(inner->elf, SHT_SYMTAB, add_function, names);
 }
 
+static void add_variable(Elf *elf, const GElf_Sym *symbol, const char *name, gpointer names) {
+  if (GELF_ST_TYPE(symbol->st_info) == STT_OBJECT)
+    sts_name_table_add(names, symbol->st_value, symbol->st_size, name, -1, rank_symbol(symbol, name));
+}
+
+gboolean sts_elf_file_read_variables(const StsElfFile *self, StsNameTable *names) {
+  if (visit_symbols(self->elf, SHT_SYMTAB, add_variable, names))
+    return TRUE;
+  visit_symbols(self->elf, SHT_DYNSYM, add_variable, names);
+  return FALSE;
+}
+
 typedef struct {
   const char *name;
   guint64 address;

@@ -29,6 +29,9 @@ Elf_Scn *sts_elf_file_find_section(const StsElfFile *self, const char *name);
 /* Adds its functions, from all of its symbol tables. Returns whether it has more than the exported ones. */
 gboolean sts_elf_file_read_names(const StsElfFile *self, StsNameTable *names);
 
+/* Adds its variables. Returns whether it has more than the exported ones. */
+gboolean sts_elf_file_read_variables(const StsElfFile *self, StsNameTable *names);
+
 /* 0 if it has no such symbol. */
 guint64 sts_elf_file_find_symbol(const StsElfFile *self, const char *name);
 

@@ -61,6 +61,7 @@ void sts_image_free(StsImage *self) {
   g_clear_pointer(&self->debug, sts_elf_file_free);
   sts_elf_file_free(self->binary);
   sts_name_table_free(self->names);
+  g_clear_pointer(&self->variables, sts_name_table_free);
   g_free(self);
 }
 
@@ -86,6 +87,15 @@ gboolean sts_image_find_address(const StsImage *self, guint64 offset, guint64 ma
     }
   }
   return FALSE;
+}
+
+StsNameTable *sts_image_get_variables(StsImage *self) {
+  if (!self->variables) {
+    self->variables = sts_name_table_new();
+    if (!self->debug || !sts_elf_file_read_variables(self->debug, self->variables))
+      sts_elf_file_read_variables(self->binary, self->variables);
+  }
+  return self->variables;
 }
 
 StsUnwindRule *sts_image_read_unwind_rule(const StsImage *self, guint64 address) {

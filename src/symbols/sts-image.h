@@ -10,6 +10,7 @@ typedef struct {
   StsElfFile *debug, *shared_debug; /* NULL where there is none */
   StsNameTable *names;
   gboolean names_everything; /* not only what it exports */
+  StsNameTable *variables; /* NULL until it is needed */
   StsSourceLines *lines;     /* NULL without DWARF */
 
   Dwarf *dwarf, *shared_dwarf;
@@ -25,6 +26,8 @@ gboolean sts_image_has_changed(const StsImage *self);
 /* The address of the code at @offset in the file. @mapped_from is where in the file its code's mapping began.
  */
 gboolean sts_image_find_address(const StsImage *self, guint64 offset, guint64 mapped_from, guint64 *address);
+
+StsNameTable *sts_image_get_variables(StsImage *self);
 
 /* NULL if nothing covers @address. */
 StsUnwindRule *sts_image_read_unwind_rule(const StsImage *self, guint64 address);

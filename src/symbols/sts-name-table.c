@@ -111,7 +111,7 @@ guint64 sts_name_table_get_start(StsNameTable *self) {
   return g_array_index(self->entries, Entry, 0).start;
 }
 
-const char *sts_name_table_find(StsNameTable *self, guint64 address) {
+const char *sts_name_table_find_extent(StsNameTable *self, guint64 address, guint64 *start, guint64 *size) {
   sort(self);
   const Entry *entries = (const Entry *)self->entries->data;
   guint low = 0, high = self->entries->len;
@@ -123,7 +123,17 @@ const char *sts_name_table_find(StsNameTable *self, guint64 address) {
     else
       high = middle;
   }
-  return low > 0 && address < entries[low - 1].end ? entries[low - 1].name : NULL;
+  if (low == 0 || address >= entries[low - 1].end)
+    return NULL;
+  *start = entries[low - 1].start;
+  *size = entries[low - 1].end - *start;
+  return entries[low - 1].name;
+}
+
+const char *sts_name_table_find(StsNameTable *self, guint64 address) {
+  guint64 start, size;
+
+  return sts_name_table_find_extent(self, address, &start, &size);
 }
 
 typedef struct {

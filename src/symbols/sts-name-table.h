@@ -30,6 +30,9 @@ guint64 sts_name_table_get_start(StsNameTable *self);
 /* NULL if no function covers @address. */
 const char *sts_name_table_find(StsNameTable *self, guint64 address);
 
+/* The same, with where that name starts and its size. */
+const char *sts_name_table_find_extent(StsNameTable *self, guint64 address, guint64 *start, guint64 *size);
+
 enum { STS_MAX_FUNCTION_NAME = 1 << 14 };
 
 /* A C++ or Rust symbol as its source spells it, without parameters; any other without its version. Past

@@ -202,6 +202,22 @@ gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *sna
   return !unwinder.ran_out;
 }
 
+/* A binary's variables follow its code, whose mapping can begin and end with what is no code. */
+char *sts_symbols_name_variable(StsSymbols *self, gint32 pid, guint64 address, guint64 *offset, guint64 *size) {
+  StsRegion code;
+
+  if (!sts_address_spaces_find_before(self->spaces, pid, address, &code) || address - code.end > G_MAXINT32)
+    return NULL;
+  guint64 length = code.end - code.start, places[] = {0, length / 2, length - 1};
+  for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
+    const char *symbol = sts_code_object_find_variable(code.binary, code.offset + places[i],
+                                                       address - code.start - places[i], offset, size);
+    if (symbol)
+      return sts_demangle(symbol);
+  }
+  return NULL;
+}
+
 guint sts_symbols_count_missing(const StsSymbols *self, const char **first) {
   guint count = 0;
 

@@ -58,12 +58,12 @@ typedef struct Area {
   struct file *file;
 } Area;
 
-/* The running process's area at @address. Without one, it returns false, and @area has only the gap's end,
+/* @task's area at @address. Without one, it returns false, and @area has only the gap's end,
  * which is 0 for the last gap. No lock is held, so what is found is checked, and looked for again.
  * It is global, so that the verifier checks it once, and for any address: that of Linux 6.1 follows a loop's
  * first turn only, and would remove what a constant address does not reach in it. */
-__noinline int find_area(__u64 address, Area *area) {
-  struct mm_struct *memory = BPF_CORE_READ(bpf_get_current_task_btf(), mm);
+__noinline int find_area_of(__u64 task, __u64 address, Area *area) {
+  struct mm_struct *memory = BPF_CORE_READ((struct task_struct *)task, mm);
   TreeSearch search = {0};
 
   if (!area)
@@ -83,4 +83,8 @@ __noinline int find_area(__u64 address, Area *area) {
   }
   *area = (Area){.end = search.last + 1};
   return false;
+}
+
+static __always_inline bool find_area(__u64 address, Area *area) {
+  return find_area_of(bpf_get_current_task(), address, area);
 }

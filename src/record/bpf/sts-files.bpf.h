@@ -149,6 +149,7 @@ SEC("tp_btf/sys_exit") int on_return(__u64 *arguments) {
   const struct pt_regs *registers = (void *)arguments[0];
   long number = (long)registers->orig_ax, result = (long)arguments[1];
 
+  note_return(registers, number, result);
   if (is_file_call(number)) {
     leave_file_call(result);
     return 0;

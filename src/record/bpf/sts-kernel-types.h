@@ -50,7 +50,15 @@ enum {
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct pt_regs {
-  unsigned long ip, sp, bp, bx, di, si, dx, r10, orig_ax;
+  unsigned long ip, sp, bp, bx, di, si, dx, r10, r8, orig_ax;
+};
+
+struct list_head {
+  struct list_head *next, *prev;
+};
+
+struct hlist_node {
+  struct hlist_node *next;
 };
 
 struct qstr {
@@ -81,6 +89,7 @@ struct path {
 
 struct super_block {
   unsigned long s_magic;
+  __u32 s_dev;
 };
 
 struct inode {
@@ -88,7 +97,9 @@ struct inode {
   struct super_block *i_sb;
   unsigned long i_ino;
   long long i_size, i_mtime_sec;
-  __u32 i_mtime_nsec;
+  __u32 i_mtime_nsec, i_generation, i_rdev;
+  struct file_lock_context *i_flctx;
+  void *i_private;
 };
 
 struct timespec64 {
@@ -108,6 +119,9 @@ struct inode___6_7 {
 struct file {
   struct path f_path;
   struct inode *f_inode;
+  long long f_pos;
+  void *private_data;
+  struct hlist_head *f_ep;
 };
 
 struct backing_file {
@@ -177,6 +191,7 @@ struct signal_struct {
 };
 
 struct thread_info {
+  unsigned long flags;
   __u32 status;
 };
 
@@ -194,6 +209,13 @@ struct task_struct {
   struct files_struct *files;
   struct signal_struct *signal;
   struct thread_struct thread;
+  struct pid *thread_pid;
+  struct hlist_node pid_links[4];
+  struct list_head children, sibling;
+  struct completion *vfork_done;
+  int *clear_child_tid;
+  int exit_state;
+  unsigned int in_iowait : 1;
 };
 
 struct linux_binprm {

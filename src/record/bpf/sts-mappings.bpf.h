@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sts-areas.bpf.h"
-#include "sts-paths.bpf.h"
+#include "sts-sched.bpf.h"
 
 enum { MAX_AREAS = 4096, NANOSECONDS = 1000000000 };
 
@@ -109,8 +109,10 @@ SEC("tp_btf/sched_process_exec") int on_exec(__u64 *arguments) {
     forget_thread(task->pid);
   }
   welcome_if_awaited(task);
-  if (!wants_stacks_of(follow(task, false)))
+  Thread *thread = follow(task, false);
+  if (!wants_stacks_of(thread))
     return 0;
+  claim_standard_streams(scratch, thread, task);
   begin_record(&scratch->head, STS_RECORD_EXEC, sizeof scratch->head);
   long length = bpf_probe_read_kernel_str(&scratch->head + 1, STS_RECORD_MAX_TEXT, program->filename);
   if (length > 0)

@@ -5,6 +5,7 @@
 #include "sts-journal.h"
 #include "sts-kernel-types.h"
 #include "sts-target.h"
+#include "sts-wait-state.h"
 
 const volatile bool want_switch_stacks, want_everything, want_kernel_stacks;
 const volatile int marker_fd;
@@ -50,6 +51,7 @@ typedef struct Scratch {
     StsMappingRecord mapping;
     StsFileMappingRecord file_mapping;
     StsAsyncRecord async;
+    StsWaitRecord wait;
     char bytes[STS_RECORD_MAX_SIZE];
   };
   __u64 page[2 * PAGE_SIZE / 8]; /* the verifier cannot see that an offset and a length fit in one */
@@ -73,6 +75,7 @@ struct {
 /* A thread of the target, or one that took its core or woke it. */
 typedef struct {
   __u64 fault_start;
+  WaitState wait;
   bool is_target, is_named, in_file_call;
 } Thread;
 

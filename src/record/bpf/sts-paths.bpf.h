@@ -4,7 +4,7 @@
 
 #include <linux/magic.h>
 
-#include "sts-sched.bpf.h"
+#include "sts-stacks.bpf.h"
 
 enum { MAX_PATH_STEPS = 256, MAX_NAME = 256, CONFIGFS_MAGIC = 0x62656570 };
 
@@ -46,9 +46,9 @@ static long step_up(__u32 index, PathWalk *walk) {
 }
 
 /* Global, so that the verifier checks it once. Such a function takes the kernel's addresses as numbers. */
-__noinline int append_path_at(Scratch *scratch, __u64 address) {
+__noinline int append_path_from(Scratch *scratch, __u64 address, __u64 viewer) {
   const struct path *path = (void *)address;
-  struct task_struct *task = bpf_get_current_task_btf();
+  struct task_struct *task = (void *)viewer;
   PathWalk walk = {scratch, BPF_CORE_READ(path, dentry), BPF_CORE_READ(task, fs, root.dentry),
                    BPF_CORE_READ(path, mnt), BPF_CORE_READ(task, fs, root.mnt)};
 
@@ -60,7 +60,7 @@ __noinline int append_path_at(Scratch *scratch, __u64 address) {
 }
 
 static __always_inline void append_path(Scratch *scratch, const struct path *path) {
-  append_path_at(scratch, (__u64)path);
+  append_path_from(scratch, (__u64)path, bpf_get_current_task());
 }
 
 static __always_inline struct file *find_file(unsigned int fd) {

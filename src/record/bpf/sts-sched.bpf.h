@@ -4,6 +4,7 @@
 #include <asm/unistd_64.h>
 
 #include "sts-stacks.bpf.h"
+#include "sts-waits.bpf.h"
 
 /* The preemption count would tell an interrupt from a thread, but it can be read only where the kernel lists
  * its variables in kallsyms. These are the ways in which an interrupt comes to wake a thread. */
@@ -139,7 +140,8 @@ SEC("tp_btf/sched_switch") int on_switch(__u64 *arguments) {
     take_user_stack(scratch);
     take_kernel_stack(arguments, scratch);
   }
-  output_scratch(scratch);
+  if (output_scratch(scratch) && wants_stacks_of(from))
+    output_wait(scratch, from, from_task, state, true);
   return 0;
 }
 
@@ -149,7 +151,8 @@ SEC("tp_btf/sched_waking") int on_waking(__u64 *arguments) {
 
   if (!woken)
     return 0;
-  bool in_interrupt = is_in_interrupt();
+  __u64 sender = find_packet_sender();
+  bool in_interrupt = is_in_interrupt() && (sender == 0 || sender != bpf_get_current_pid_tgid());
   Thread *waker = follow(running, woken->is_target && !in_interrupt);
   Scratch *scratch = begin_sched_record(STS_RECORD_WAKING);
   if (!scratch)
@@ -157,6 +160,8 @@ SEC("tp_btf/sched_waking") int on_waking(__u64 *arguments) {
   if (!waker && running->pid != 0)
     hide_thread(&scratch->head);
   scratch->head.flags = in_interrupt ? STS_RECORD_IN_INTERRUPT : 0;
+  if (in_interrupt && sender != 0 && wants_stacks_of(woken))
+    credit_sender(&scratch->head, sender);
   scratch->sched.other_tid = task->pid;
   scratch->sched.other_priority = task->prio;
   if (want_switch_stacks && !in_interrupt && wants_stacks_of(waker))
@@ -164,6 +169,7 @@ SEC("tp_btf/sched_waking") int on_waking(__u64 *arguments) {
   if (want_switch_stacks && (wants_stacks_of(woken) || wants_stacks_of(waker)))
     take_kernel_stack(arguments, scratch);
   output_scratch(scratch);
+  output_wait_end(scratch, &woken->wait, task);
   return 0;
 }
 

@@ -26,10 +26,26 @@ struct _StsJournalAsync {
   GHashTable *pending; /* a set of Operation, by key */
   StsIdMap last_ends;  /* pid → n_process_ends, once it last ended */
   guint32 n_process_ends;
+  StsIdMap n_on_files, last_paths; /* by thread: how many of those pending have a path, and the latest one's */
 };
 
 static guint hash_operation(gconstpointer operation) {
   return (guint)sts_hash_id(((const Operation *)operation)->key);
+}
+
+static guint32 count_on_files(const StsJournalAsync *self, gint32 tid) {
+  guint32 count = sts_id_map_get(&self->n_on_files, (guint32)tid);
+
+  return count == STS_NO_ID ? 0 : count;
+}
+
+static void add_to_count(StsJournalAsync *self, const Operation *operation, int change) {
+  if (operation->path != STS_NO_STRING)
+    sts_id_map_set(&self->n_on_files, (guint32)operation->tid, count_on_files(self, operation->tid) + change);
+}
+
+StsStringId sts_journal_async_find_path(const StsJournalAsync *self, gint32 tid) {
+  return count_on_files(self, tid) > 0 ? sts_id_map_get(&self->last_paths, (guint32)tid) : STS_NO_STRING;
 }
 
 StsJournalAsync *sts_journal_async_new(StsImporter *importer) {
@@ -43,6 +59,8 @@ StsJournalAsync *sts_journal_async_new(StsImporter *importer) {
 void sts_journal_async_free(StsJournalAsync *self) {
   g_hash_table_unref(self->pending);
   sts_id_map_clear(&self->last_ends);
+  sts_id_map_clear(&self->n_on_files);
+  sts_id_map_clear(&self->last_paths);
   g_free(self);
 }
 
@@ -77,8 +95,13 @@ gboolean sts_journal_async_begin(StsJournalAsync *self, const StsAsyncRecord *re
 
   if (record->kind >= STS_N_ASYNC_KINDS || record->head.tid <= 0)
     return FALSE;
-  if (earlier)
+  if (earlier) {
     give_up(self, earlier);
+    add_to_count(self, earlier, -1);
+  }
+  add_to_count(self, &operation, 1);
+  if (path != STS_NO_STRING)
+    sts_id_map_set(&self->last_paths, (guint32)operation.tid, path);
   g_hash_table_add(self->pending, g_memdup2(&operation, sizeof operation));
   return TRUE;
 }
@@ -91,6 +114,7 @@ gboolean sts_journal_async_end(StsJournalAsync *self, const StsAsyncRecord *reco
     return FALSE;
   if (!operation)
     return TRUE;
+  add_to_count(self, operation, -1);
   if (path != STS_NO_STRING)
     operation->path = path;
   if (record->outcome == STS_ASYNC_DONE)
@@ -108,6 +132,7 @@ static gboolean lose_operation(gpointer operation, gpointer unused, gpointer sel
 
 void sts_journal_async_lose(StsJournalAsync *self) {
   g_hash_table_foreach_remove(self->pending, lose_operation, self);
+  sts_id_map_clear(&self->n_on_files);
 }
 
 void sts_journal_async_end_process(StsJournalAsync *self, gint32 pid) {

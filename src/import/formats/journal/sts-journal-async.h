@@ -13,6 +13,9 @@ void sts_journal_async_free(StsJournalAsync *self);
 gboolean sts_journal_async_begin(StsJournalAsync *self, const StsAsyncRecord *record, StsStringId path);
 gboolean sts_journal_async_end(StsJournalAsync *self, const StsAsyncRecord *record, StsStringId path);
 
+/* While the thread has operations on files under way, the path of the latest; else STS_NO_STRING. */
+StsStringId sts_journal_async_find_path(const StsJournalAsync *self, gint32 tid);
+
 /* Gives up those under way, whose ends may be among events that were lost. */
 void sts_journal_async_lose(StsJournalAsync *self);
 

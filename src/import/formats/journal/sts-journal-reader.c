@@ -6,6 +6,7 @@
 #include "sts-format.h"
 #include "sts-journal-async.h"
 #include "sts-journal-stacks.h"
+#include "sts-journal-waits.h"
 #include "sts-load-error.h"
 #include "sts-task-state.h"
 #include "sts-tracepoint-text.h"
@@ -24,6 +25,7 @@ typedef struct {
   StsDamage *damage;
   StsJournalStacks *stacks;
   StsJournalAsync *async;
+  StsJournalWaits *waits;
   StsIdMap thread_places;
   GArray *threads;
   GString *path;
@@ -114,6 +116,11 @@ static gboolean read_async(Reader *self, const StsAnyRecord *record, StsEvent *e
     return sts_journal_async_begin(self->async, &record->async, add_path(self, record));
   event->core = STS_NO_CORE;
   return sts_journal_async_end(self->async, &record->async, add_path(self, record));
+}
+
+static gboolean read_wait(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  introduce(self, record->wait.other_tid, event->time);
+  return sts_journal_waits_read(self->waits, record, event);
 }
 
 /* A major fault reads a file, and is recorded once it is over. */
@@ -232,6 +239,9 @@ static const struct {
     [STS_RECORD_CALL_TARGET] = {STS_EVENT_CALL_PATH, read_call},
     [STS_RECORD_ASYNC_BEGIN] = {STS_EVENT_OTHER, read_async},
     [STS_RECORD_ASYNC_END] = {STS_EVENT_OTHER, read_async},
+    [STS_RECORD_WAIT] = {STS_EVENT_WAIT, read_wait},
+    [STS_RECORD_WAIT_OUTCOME] = {STS_EVENT_WAIT, read_wait},
+    [STS_RECORD_REFUSAL] = {STS_EVENT_WAIT, read_wait},
     [STS_RECORD_FAULT] = {STS_EVENT_CALL_EXIT, read_fault},
     [STS_RECORD_DISK_QUEUE] = {STS_EVENT_DISK_QUEUE, read_disk},
     [STS_RECORD_DISK_ISSUE] = {STS_EVENT_DISK_ISSUE, read_disk},
@@ -291,6 +301,7 @@ static void read_record(Reader *self, const StsAnyRecord *record) {
   gboolean is_past = head->flags & STS_RECORD_PAST;
   self->has_stack_memory |= head->type == STS_RECORD_LINE;
   sts_journal_stacks_learn(self->stacks, record);
+  sts_journal_waits_learn(self->waits, record);
   if (events[head->type].read && !is_past)
     read_event(self, record);
   else if (head->type == STS_RECORD_THREAD || head->type == STS_RECORD_RENAME)
@@ -351,6 +362,7 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
                  .threads = g_array_new(FALSE, TRUE, sizeof(Thread)),
                  .path = g_string_new(NULL)};
 
+  self.waits = sts_journal_waits_new(self.strings, sts_journal_stacks_get_symbols(self.stacks), self.async);
   capture->format = "stallscope";
   if (!read_records(&self, source))
     sts_importer_warn(importer, "%s", _("A record is damaged. Only what comes before it is shown."));
@@ -358,6 +370,7 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
     sts_importer_warn(importer, "%s", _("The recording was cut short. What it had until then is shown."));
   if (self.has_stack_memory)
     sts_importer_warn(importer, "%s", sts_journal_get_caution());
+  sts_journal_waits_free(self.waits);
   sts_journal_async_finish(self.async, self.last_time);
   sts_journal_async_free(self.async);
   sts_journal_stacks_finish(self.stacks);

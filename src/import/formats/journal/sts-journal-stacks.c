@@ -2,8 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "sts-symbols.h"
-
 enum { DWARF_RBX = 3, DWARF_RDI = 5, DWARF_RBP = 6, DWARF_RSP = 7 };
 
 struct _StsJournalStacks {
@@ -41,6 +39,10 @@ void sts_journal_stacks_free(StsJournalStacks *self) {
   g_array_unref(self->lines);
   sts_id_map_clear(&self->places);
   g_free(self);
+}
+
+StsSymbols *sts_journal_stacks_get_symbols(StsJournalStacks *self) {
+  return self->symbols;
 }
 
 static void add_line(StsJournalStacks *self, const StsLineRecord *line) {

@@ -78,7 +78,8 @@ typedef enum {
       1 << 1,              /* it accepts, reads a connection that it accepted, or polls with no request out */
   STS_FACT_POLLS = 1 << 2, /* it sleeps after a try at the object was refused, and will try again */
   STS_FACT_TIMED_OUT = 1 << 3, /* a timer ended it */
-  STS_FACT_UNANSWERED = 1 << 4, /* a signal or another descriptor ended it, so its readier is not the other end */
+  STS_FACT_UNANSWERED =
+      1 << 4, /* a signal or another descriptor ended it, so its readier is not the other end */
 } StsWaitFacts;
 
 /* What is known of the stall that thread @tid is in, so it comes after that switch-out, and before the next

@@ -62,9 +62,9 @@ typedef enum {
   STS_RECORD_FILE_MAPPING = 28, /* StsFileMappingRecord */
   STS_RECORD_CALL_TARGET =
       29, /* StsNumberRecord: as for the entry before it; and the path that a copy writes */
-  STS_RECORD_ASYNC_BEGIN = 30, /* StsAsyncRecord */
-  STS_RECORD_ASYNC_END = 31,   /* StsAsyncRecord */
-  STS_RECORD_SURVIVORS = 32,   /* text, for the recorder alone: the processes that outlive the target */
+  STS_RECORD_ASYNC_BEGIN = 30,  /* StsAsyncRecord */
+  STS_RECORD_ASYNC_END = 31,    /* StsAsyncRecord */
+  STS_RECORD_SURVIVORS = 32,    /* text, for the recorder alone: the processes that outlive the target */
   STS_RECORD_WAIT = 33,         /* StsWaitRecord: of the stall that the thread is in */
   STS_RECORD_WAIT_OUTCOME = 34, /* StsWaitRecord: of the stall that the thread has come back from */
   STS_RECORD_REFUSAL = 35,      /* StsWaitRecord: what the thread has tried for without waiting, in vain */

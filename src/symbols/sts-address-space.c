@@ -56,7 +56,8 @@ gpointer sts_address_spaces_find(StsAddressSpaces *self, gint32 pid, guint64 add
   return entry->pointer;
 }
 
-gboolean sts_address_spaces_find_before(StsAddressSpaces *self, gint32 pid, guint64 address, StsRegion *region) {
+gboolean sts_address_spaces_find_before(StsAddressSpaces *self, gint32 pid, guint64 address,
+                                        StsRegion *region) {
   const StsRangeEntry *entry = sts_range_map_find_before(get_space(self, pid), address);
 
   if (entry)

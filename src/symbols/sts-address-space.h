@@ -22,4 +22,5 @@ void sts_address_spaces_clear(StsAddressSpaces *self, gint32 pid);
 gpointer sts_address_spaces_find(StsAddressSpaces *self, gint32 pid, guint64 address, guint64 *offset);
 
 /* The last region that starts at or before @address. Returns FALSE if there is none. */
-gboolean sts_address_spaces_find_before(StsAddressSpaces *self, gint32 pid, guint64 address, StsRegion *region);
+gboolean sts_address_spaces_find_before(StsAddressSpaces *self, gint32 pid, guint64 address,
+                                        StsRegion *region);

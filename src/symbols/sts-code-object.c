@@ -268,8 +268,8 @@ const StsSite *sts_code_object_get_site(StsCodeObject *self, guint64 offset, gui
   return site;
 }
 
-const char *sts_code_object_find_variable(StsCodeObject *self, guint64 offset, guint64 distance, guint64 *inside,
-                                          guint64 *size) {
+const char *sts_code_object_find_variable(StsCodeObject *self, guint64 offset, guint64 distance,
+                                          guint64 *inside, guint64 *size) {
   guint64 code, start = 0;
 
   if (self->kind == STS_CODE_FILE && !self->is_open)

@@ -50,10 +50,10 @@ guint64 sts_code_object_add_function(StsCodeObject *self, guint64 size, const ch
 const StsSite *sts_code_object_get_site(StsCodeObject *self, guint64 offset, guint64 address,
                                         gboolean wants_rule);
 
-/* The symbol of the variable that lies @distance bytes after the code at @offset, or NULL. @inside is then that
- * place in the variable. */
-const char *sts_code_object_find_variable(StsCodeObject *self, guint64 offset, guint64 distance, guint64 *inside,
-                                          guint64 *size);
+/* The symbol of the variable that lies @distance bytes after the code at @offset, or NULL. @inside is then
+ * that place in the variable. */
+const char *sts_code_object_find_variable(StsCodeObject *self, guint64 offset, guint64 distance,
+                                          guint64 *inside, guint64 *size);
 
 /* NULL unless a frame lies in it, and it is a file that was not found. */
 const char *sts_code_object_get_missing_path(const StsCodeObject *self);

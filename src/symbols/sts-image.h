@@ -10,7 +10,7 @@ typedef struct {
   StsElfFile *debug, *shared_debug; /* NULL where there is none */
   StsNameTable *names;
   gboolean names_everything; /* not only what it exports */
-  StsNameTable *variables; /* NULL until it is needed */
+  StsNameTable *variables;   /* NULL until it is needed */
   StsSourceLines *lines;     /* NULL without DWARF */
 
   Dwarf *dwarf, *shared_dwarf;

@@ -203,7 +203,8 @@ gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *sna
 }
 
 /* A binary's variables follow its code, whose mapping can begin and end with what is no code. */
-char *sts_symbols_name_variable(StsSymbols *self, gint32 pid, guint64 address, guint64 *offset, guint64 *size) {
+char *sts_symbols_name_variable(StsSymbols *self, gint32 pid, guint64 address, guint64 *offset,
+                                guint64 *size) {
   StsRegion code;
 
   if (!sts_address_spaces_find_before(self->spaces, pid, address, &code) || address - code.end > G_MAXINT32)

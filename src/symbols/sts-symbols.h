@@ -52,7 +52,8 @@ void sts_symbols_name(StsSymbols *self, gint32 pid, guint64 address, gboolean is
 gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *snapshot, GArray *frames);
 
 /* The variable that @address lies in, demangled, or NULL. @offset is then that place in it. */
-char *sts_symbols_name_variable(StsSymbols *self, gint32 pid, guint64 address, guint64 *offset, guint64 *size);
+char *sts_symbols_name_variable(StsSymbols *self, gint32 pid, guint64 address, guint64 *offset,
+                                guint64 *size);
 
 /* The number of binaries that frames lie in but that were not found. @first is then the path of one. */
 guint sts_symbols_count_missing(const StsSymbols *self, const char **first);

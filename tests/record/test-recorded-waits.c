@@ -16,8 +16,9 @@ typedef struct {
       {prefix "-select", "socket " name " serves, woken by wait-subject"}, \
       {prefix "-epoll", "socket " name " asks, woken by wait-subject"}, \
       {prefix "-idle", "socket " name " serves, woken by wait-subject"}, \
-      {prefix "-in-vain", "socket " name " asks, held by wait-subject"}, \
-      {prefix "-aside", "socket " name " asks, held by wait-subject"}
+      {prefix "-in-vain", "socket " name " asks, held by wait-subject"}, { \
+    prefix "-aside", "socket " name " asks, held by wait-subject" \
+  }
 
 static const Scene scenes[] = {
     {"mutex", "lock mutex, held by wait-subject"},
@@ -62,17 +63,21 @@ static char *describe_wait(const StsCapture *capture, const StsThread *thread, g
   const StsRuns *runs = &thread->runs;
   const StsEdges *edges = &thread->edges;
   StsWait wait = sts_runs_get_wait(capture, runs, row);
-  StsStringId name = wait.resource == STS_NO_RESOURCE ? STS_NO_STRING : sts_capture_resource(capture, wait.resource)->name;
+  StsStringId name =
+      wait.resource == STS_NO_RESOURCE ? STS_NO_STRING : sts_capture_resource(capture, wait.resource)->name;
   guint32 edge = sts_edges_search(edges, runs->end[row]);
   gboolean is_held = edge < edges->table.n_rows && edges->start[edge] < runs->readied[row];
   StsThreadId other = is_held ? edges->holder[edge] : runs->readier[row];
   GString *text = g_string_new(NULL);
 
-  g_string_printf(text, "%s %s%s%s", sts_wait_kinds[wait.kind].id, sts_capture_string(capture, name),
+  g_string_printf(text, "%s %s%s%s", sts_wait_kinds[wait.kind].name, sts_capture_string(capture, name),
                   sts_runs_have_wait_flag(runs, row, STS_WAIT_ASKS) ? " asks" : "",
                   sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES) ? " serves" : "");
   if (sts_is_thread(other))
-    g_string_append_printf(text, ", %s by %s", !is_held ? "woken" : edges->is_inferred[edge] ? "probably held" : "held",
+    g_string_append_printf(text, ", %s by %s",
+                           !is_held                   ? "woken"
+                           : edges->is_inferred[edge] ? "probably held"
+                                                      : "held",
                            sts_capture_thread(capture, other)->channel.name);
   return g_string_free(text, FALSE);
 }
@@ -154,7 +159,8 @@ static void test_pipeline(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_data_func("/recorded-waits/scenes", "", test_scenes);
-  g_test_add_data_func("/recorded-waits/scenes-in-namespace", "unshare --pid --fork --mount-proc", test_scenes);
+  g_test_add_data_func("/recorded-waits/scenes-in-namespace", "unshare --pid --fork --mount-proc",
+                       test_scenes);
   g_test_add_func("/recorded-waits/older-connections", test_older_connections);
   g_test_add_func("/recorded-waits/pipeline", test_pipeline);
   return g_test_run();

@@ -170,9 +170,11 @@ STEP(epoll_both, epoll_wait(watch_both(), &(struct epoll_event){0}, 1, -1))
 STEP(ask_by_epoll, write_near(), epoll_both())
 STEP(ask_by_poll, write_near(), poll_both())
 STEP(ask_in_vain, write_near(), epoll_wait(watch_both(), &(struct epoll_event){0}, 1, TIME_OUT_MS))
-STEP(epoll_for_ever, for (int epoll = watch_both();;) epoll_wait(epoll, &(struct epoll_event){0}, 1, TIME_OUT_MS))
+STEP(epoll_for_ever,
+     for (int epoll = watch_both();;) epoll_wait(epoll, &(struct epoll_event){0}, 1, TIME_OUT_MS))
 
-static void play_mutex(const char *name, pthread_mutex_t *which, int (*set)(pthread_mutexattr_t *, int), int value) {
+static void play_mutex(const char *name, pthread_mutex_t *which, int (*set)(pthread_mutexattr_t *, int),
+                       int value) {
   pthread_mutexattr_t attributes;
 
   pthread_mutexattr_init(&attributes);
@@ -311,6 +313,7 @@ int main(int argc, char **argv) {
     play_processes();
     play_descriptors();
   }
+  unlink("server.socket");
   listen_at(&(struct sockaddr_un){AF_UNIX, "server.socket"}, sizeof(struct sockaddr_un));
   use_server("unix");
   listen_at(&(struct sockaddr_in){AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {0}}, sizeof(struct sockaddr_in));

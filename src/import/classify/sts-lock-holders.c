@@ -86,6 +86,10 @@ static void note_other_wait(StsThread *thread, guint32 row, const StsToldWait *t
   gboolean has_gone_unanswered = runs->readier[row] == STS_NO_THREAD || row != last ||
                                  told->facts & (STS_FACT_POLLS | STS_FACT_TIMED_OUT);
 
+  if (told->facts & STS_FACT_UNANSWERED && sts_runs_have_wait_flag(runs, row, STS_WAIT_ASKS)) {
+    add_edge(thread, row, sts_thread_waiting(thread, row), told->other, FALSE);
+    return;
+  }
   if (sts_is_thread(runs->readier[row]) || !has_gone_unanswered ||
       sts_runs_have_wait_flag(runs, row, STS_WAIT_HAS_EDGES))
     return;

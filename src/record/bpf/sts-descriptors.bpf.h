@@ -3,7 +3,13 @@
 
 #include "sts-ends.bpf.h"
 
-enum { UNIX_PATH_SIZE = 108, FIRST_TTY_MAJOR = 4, LAST_TTY_MAJOR = 5, FIRST_PTY_MAJOR = 136, LAST_PTY_MAJOR = 143 };
+enum {
+  UNIX_PATH_SIZE = 108,
+  FIRST_TTY_MAJOR = 4,
+  LAST_TTY_MAJOR = 5,
+  FIRST_PTY_MAJOR = 136,
+  LAST_PTY_MAJOR = 143
+};
 
 /* Of a path in the abstract namespace, which starts with a 0, the length tells the end. */
 static __always_inline void append_unix_address(Scratch *scratch, const Stream *stream) {
@@ -65,9 +71,11 @@ static __always_inline void describe_anonymous_file(Scratch *scratch, struct fil
 
   if (file_system != ANON_INODE_FS_MAGIC && file_system != PIDFS_MAGIC)
     return;
-  long size = bpf_probe_read_kernel_str(name, STS_RECORD_NAME_SIZE, BPF_CORE_READ(file, f_path.dentry, d_name.name));
+  long size =
+      bpf_probe_read_kernel_str(name, STS_RECORD_NAME_SIZE, BPF_CORE_READ(file, f_path.dentry, d_name.name));
   if (file_system == PIDFS_MAGIC || bpf_strncmp(name, sizeof pidfd, pidfd) == 0) {
-    void *pid = file_system == PIDFS_MAGIC ? BPF_CORE_READ(inode, i_private) : BPF_CORE_READ(file, private_data);
+    void *pid =
+        file_system == PIDFS_MAGIC ? BPF_CORE_READ(inode, i_private) : BPF_CORE_READ(file, private_data);
     scratch->wait.object = STS_OBJECT_CHILD;
     scratch->wait.other_tid = adopt_task(find_task_of_pid((__u64)pid));
   } else if (size > 0) {
@@ -124,7 +132,8 @@ static __always_inline void inquire_descriptor(Scratch *scratch, WaitState *stat
   __u8 object = scratch->wait.object;
   if (state->asks || (object == STS_OBJECT_TERMINAL && events & EPOLLOUT))
     scratch->wait.flags |= STS_RECORD_WAIT_ASKS;
-  else if (object == STS_OBJECT_TERMINAL || ((object == STS_OBJECT_UNIX_SOCKET || object == STS_OBJECT_INET_SOCKET) &&
-                                             !inquiry->stream.connected))
+  else if (object == STS_OBJECT_TERMINAL ||
+           ((object == STS_OBJECT_UNIX_SOCKET || object == STS_OBJECT_INET_SOCKET) &&
+            !inquiry->stream.connected))
     scratch->wait.flags |= STS_RECORD_WAIT_SERVES;
 }

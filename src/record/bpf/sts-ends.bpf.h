@@ -1,4 +1,5 @@
-/* The ends of pipes and sockets: who uses each, and whether it has a request out. No byte of theirs is read. */
+/* The ends of pipes and sockets: who uses each, and whether it has a request out. No byte of theirs is read.
+ */
 #pragma once
 
 #include "sts-inquiry.bpf.h"
@@ -108,7 +109,8 @@ static __always_inline bool had_request_out(const Stream *stream, bool is_alone)
          (lead > 0 || (lead == 0 && is_alone) || BPF_CORE_READ(tcp, bytes_received) == 0);
 }
 
-/* Of the inquiry's stream. Many datagrams need no answer, so they count only where nothing else is awaited. */
+/* Of the inquiry's stream. Many datagrams need no answer, so they count only where nothing else is awaited.
+ */
 __noinline int has_request_out(Scratch *scratch, int is_alone) {
   if (!scratch)
     return false;
@@ -204,7 +206,15 @@ static __always_inline void claim_end_by_waking(__u64 key, int waker, const Wait
   end->file = state->file;
 }
 
-typedef enum { USE_HAVE, USE_CONNECT, USE_ACCEPT, USE_READ, USE_WRITE, USE_OVERFILL, USE_HAVE_FOR_WRITING } Use;
+typedef enum {
+  USE_HAVE,
+  USE_CONNECT,
+  USE_ACCEPT,
+  USE_READ,
+  USE_WRITE,
+  USE_OVERFILL,
+  USE_HAVE_FOR_WRITING
+} Use;
 
 /* The inquiry's thread has done that with @fd, which can be of any kind. */
 __noinline int note_use(Scratch *scratch, WaitState *state, int fd, int use) {

@@ -18,8 +18,9 @@ enum {
 };
 
 static __always_inline bool is_locking(long number, __u32 command) {
-  return number == __NR_flock || (number == __NR_fcntl && (command == F_SETLK || command == F_SETLKW ||
-                                                           command == F_OFD_SETLK || command == F_OFD_SETLKW));
+  return number == __NR_flock ||
+         (number == __NR_fcntl &&
+          (command == F_SETLK || command == F_SETLKW || command == F_OFD_SETLK || command == F_OFD_SETLKW));
 }
 
 /* Linux 6.9 moved these fields into a struct of their own. */
@@ -76,7 +77,8 @@ static __always_inline void complete_lock_request(Inquiry *inquiry) {
   }
 }
 
-/* The kernel's list names only a process. Which of its threads last locked the file is kept among the ends. */
+/* The kernel's list names only a process. Which of its threads last locked the file is kept among the ends.
+ */
 static __always_inline __u64 make_locker_key(__u64 file, __u64 pid) {
   return (__u64)READ_AS(struct file, file, f_inode) + pid * multiplier(4);
 }

@@ -1,5 +1,5 @@
-/* Futexes. The kernel knows only a word, but glibc keeps a lock's owner beside it. Any memory can stand there,
- * so a lock must look right in every field, and its owner must be a living thread. */
+/* Futexes. The kernel knows only a word, but glibc keeps a lock's owner beside it. Any memory can stand
+ * there, so a lock must look right in every field, and its owner must be a living thread. */
 #pragma once
 
 #include <linux/futex.h>
@@ -117,7 +117,8 @@ static __always_inline StsWaitObject classify_futex(Scratch *scratch) {
     return STS_OBJECT_THREAD;
   if (command == FUTEX_WAIT_BITSET &&
       (describe_rwlock(scratch, offsetof(RwLock, phase_word) / sizeof(__u32)) ||
-       describe_rwlock(scratch, offsetof(RwLock, writers_word) / sizeof(__u32)) || describe_rwlock(scratch, 0)))
+       describe_rwlock(scratch, offsetof(RwLock, writers_word) / sizeof(__u32)) ||
+       describe_rwlock(scratch, 0)))
     return STS_OBJECT_RWLOCK;
   return STS_OBJECT_FUTEX;
 }
@@ -137,7 +138,8 @@ __noinline int key_shared_futex(Scratch *scratch) {
     return 0;
   __u64 address = scratch->wait.address & ~(__u64)7;
   if (find_area_of(get_inquiry(scratch)->task, address, &area) && area.flags & VM_SHARED && area.file)
-    scratch->wait.key = make_file_key((__u64)area.file) + (address - area.start + area.offset) * multiplier(3);
+    scratch->wait.key =
+        make_file_key((__u64)area.file) + (address - area.start + area.offset) * multiplier(3);
   return 0;
 }
 

@@ -1,5 +1,6 @@
-/* What a software interrupt is doing as it wakes a thread. A packet that stays on this machine is delivered by
- * one, on the sender's core: within the sender's call, or later by ksoftirqd. That wake-up is the sender's. */
+/* What a software interrupt is doing as it wakes a thread. A packet that stays on this machine is delivered
+ * by one, on the sender's core: within the sender's call, or later by ksoftirqd. That wake-up is the
+ * sender's. */
 #pragma once
 
 #include "sts-inquiry.bpf.h"

@@ -1,5 +1,5 @@
-/* Waits on several descriptors. One begins as a wait for the socket that has a request out, if there is one, and
- * its end tells which descriptor it turned out to be for. */
+/* Waits on several descriptors. One begins as a wait for the socket that has a request out, if there is one,
+ * and its end tells which descriptor it turned out to be for. */
 #pragma once
 
 #include <asm/unistd_64.h>
@@ -44,7 +44,8 @@ static __always_inline bool take_poll_entry(Inquiry *inquiry, __u32 index, bool 
 
   if (is_select(inquiry->number)) {
     __u32 byte = index % MAX_SELECTED / 8, bit = 1 << index % 8;
-    events = (inquiry->selected[0][byte] & bit ? EPOLLIN : 0) | (inquiry->selected[1][byte] & bit ? EPOLLOUT : 0);
+    events =
+        (inquiry->selected[0][byte] & bit ? EPOLLIN : 0) | (inquiry->selected[1][byte] & bit ? EPOLLOUT : 0);
   } else {
     fd = inquiry->polled[index % MAX_POLLED].fd;
     events = inquiry->polled[index % MAX_POLLED].events;
@@ -133,13 +134,15 @@ static __always_inline bool awaits_last_request(Scratch *scratch, const WaitStat
   return is_asking(scratch, false);
 }
 
-/* The same. A server can watch thousands of sockets, so they are gone through only while one may be asking. */
+/* The same. A server can watch thousands of sockets, so they are gone through only while one may be asking.
+ */
 __noinline int survey_epoll(Scratch *scratch, WaitState *state) {
   if (!scratch || !state)
     return 0;
   Inquiry *inquiry = get_inquiry(scratch);
   state->awaiting = AWAITS_EPOLL;
-  state->epoll = (__u64)READ_AS(struct file, find_file_of(inquiry->task, inquiry->arguments[0]), private_data);
+  state->epoll =
+      (__u64)READ_AS(struct file, find_file_of(inquiry->task, inquiry->arguments[0]), private_data);
   inquiry->found = state->n_requests > 0 && awaits_last_request(scratch, state);
   if (!inquiry->found && (state->n_requests > 0 || !state->has_counted)) {
     inquiry->count = 0;

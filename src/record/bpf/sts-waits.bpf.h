@@ -27,7 +27,8 @@ static __always_inline bool is_accepting(long number) {
 
 /* The thread's youngest child, or with @if_only its only one; else 0. */
 static __always_inline __u64 find_child(__u64 task, bool if_only) {
-  __u64 list = FIELD_AT(task, struct task_struct, children), last = (__u64)READ_AS(struct list_head, list, prev);
+  __u64 list = FIELD_AT(task, struct task_struct, children),
+        last = (__u64)READ_AS(struct list_head, list, prev);
 
   if (last == list || (if_only && last != (__u64)READ_AS(struct list_head, list, next)))
     return 0;
@@ -48,7 +49,8 @@ __noinline int describe_child(Scratch *scratch, WaitState *state) {
   }
   if (inquiry->number == __NR_waitid)
     pid = pid == P_PID ? inquiry->arguments[1] : 0;
-  scratch->wait.other_tid = adopt_task(pid > 0 ? find_task(inquiry->task, pid) : find_child(inquiry->task, true));
+  scratch->wait.other_tid =
+      adopt_task(pid > 0 ? find_task(inquiry->task, pid) : find_child(inquiry->task, true));
   return 0;
 }
 
@@ -138,7 +140,8 @@ static __always_inline void inquire_sleep(Scratch *scratch, WaitState *state, st
 }
 
 /* The recording's own file operations name the file, unless the call began before it. */
-static __always_inline void inquire_uninterruptible(Scratch *scratch, struct task_struct *task, bool is_current) {
+static __always_inline void inquire_uninterruptible(Scratch *scratch, struct task_struct *task,
+                                                    bool is_current) {
   Inquiry *inquiry = get_inquiry(scratch);
   long number = inquiry->number;
 
@@ -163,8 +166,8 @@ static __always_inline void inquire_uninterruptible(Scratch *scratch, struct tas
 }
 
 /* @scratch holds the record of @task's leaving its core in @state, as spell_state() gives it. */
-static __always_inline void output_wait(Scratch *scratch, Thread *thread, struct task_struct *task, char state,
-                                        bool is_current) {
+static __always_inline void output_wait(Scratch *scratch, Thread *thread, struct task_struct *task,
+                                        char state, bool is_current) {
   if (state != 'S' && state != 'D')
     return;
   thread->wait.awaiting = state == 'S' ? AWAITS_OBJECT : AWAITS_NOTHING;
@@ -220,7 +223,8 @@ static __always_inline void output_wait_end(Scratch *scratch, WaitState *state, 
 }
 
 /* A program's standard streams are its own from its start, even if it never uses them. */
-static __always_inline void claim_standard_streams(Scratch *scratch, Thread *thread, struct task_struct *task) {
+static __always_inline void claim_standard_streams(Scratch *scratch, Thread *thread,
+                                                   struct task_struct *task) {
   get_inquiry(scratch)->task = (__u64)task;
   for (int fd = 0; fd <= 2; fd++)
     note_use(scratch, &thread->wait, fd, fd == 0 ? USE_HAVE : USE_HAVE_FOR_WRITING);
@@ -255,7 +259,8 @@ static __always_inline bool has_found_child(const Inquiry *inquiry) {
   int pid = 0;
 
   return inquiry->number == __NR_waitid &&
-         (bpf_probe_read_user(&pid, sizeof pid, (void *)(inquiry->arguments[2] + SIGINFO_PID)) != 0 || pid != 0);
+         (bpf_probe_read_user(&pid, sizeof pid, (void *)(inquiry->arguments[2] + SIGINFO_PID)) != 0 ||
+          pid != 0);
 }
 
 static __always_inline void leave_waiting_call(Scratch *scratch, WaitState *state, long result) {
@@ -267,7 +272,8 @@ static __always_inline void leave_waiting_call(Scratch *scratch, WaitState *stat
     return;
   state->awaiting = AWAITS_NOTHING;
   begin_record(&scratch->head, STS_RECORD_REFUSAL, 0);
-  begin_wait_record(scratch, is_poll_or_select(number) ? STS_RECORD_WAIT_OUTCOME : STS_RECORD_REFUSAL, task->pid);
+  begin_wait_record(scratch, is_poll_or_select(number) ? STS_RECORD_WAIT_OUTCOME : STS_RECORD_REFUSAL,
+                    task->pid);
   if (is_poll_or_select(number)) {
     leave_poll(scratch, state, task);
   } else if (number == __NR_wait4 || number == __NR_waitid) {

@@ -26,7 +26,8 @@ struct _StsJournalAsync {
   GHashTable *pending; /* a set of Operation, by key */
   StsIdMap last_ends;  /* pid → n_process_ends, once it last ended */
   guint32 n_process_ends;
-  StsIdMap n_on_files, last_paths; /* by thread: how many of those pending have a path, and the latest one's */
+  StsIdMap n_on_files,
+      last_paths; /* by thread: how many of those pending have a path, and the latest one's */
 };
 
 static guint hash_operation(gconstpointer operation) {

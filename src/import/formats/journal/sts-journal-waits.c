@@ -26,7 +26,8 @@ struct _StsJournalWaits {
   GString *text;
 };
 
-StsJournalWaits *sts_journal_waits_new(StsStrings *strings, StsSymbols *symbols, const StsJournalAsync *async) {
+StsJournalWaits *sts_journal_waits_new(StsStrings *strings, StsSymbols *symbols,
+                                       const StsJournalAsync *async) {
   StsJournalWaits *self = g_new(StsJournalWaits, 1);
 
   *self = (StsJournalWaits){strings, symbols, async, .threads = g_array_new(FALSE, TRUE, sizeof(Thread)),
@@ -105,7 +106,8 @@ static void name_ends(StsJournalWaits *self, const Thread *thread, const StsWait
   gboolean is_pipe = thread->object == STS_OBJECT_PIPE;
   gboolean is_first = is_pipe ? thread->writes : strcmp(own, other) <= 0;
 
-  g_string_printf(self->text, "%s %s %s", is_first ? own : other, is_pipe ? "→" : "↔", is_first ? other : own);
+  g_string_printf(self->text, "%s %s %s", is_first ? own : other, is_pipe ? "→" : "↔",
+                  is_first ? other : own);
 }
 
 static StsStringId name_futex(StsJournalWaits *self, gint32 pid, const StsWaitRecord *record) {

@@ -1,4 +1,5 @@
-/* The names of what a journal's threads wait on. Each replaces @name's text, which is empty if there is none. */
+/* The names of what a journal's threads wait on. Each replaces @name's text, which is empty if there is none.
+ */
 #pragma once
 
 #include "sts-journal-records.h"

@@ -50,13 +50,18 @@ static const Scene scenes[] = {
     SOCKET_SCENES("tcp", "127.0.0.1:*"),
 };
 
+/* The last that has ended, or else the one that has not. */
 static guint32 find_last_sleep(const StsThread *thread) {
-  guint32 row = thread->runs.table.n_rows;
+  guint32 open = STS_NO_ROW;
 
-  while (row-- > 0)
-    if (thread->runs.state[row] == STS_STATE_SLEEPING && thread->runs.readier[row] != STS_NO_THREAD)
+  for (guint32 row = thread->runs.table.n_rows; row-- > 0;) {
+    if (thread->runs.state[row] != STS_STATE_SLEEPING || !sts_thread_has_stall(thread, row))
+      continue;
+    if (thread->runs.readier[row] != STS_NO_THREAD)
       return row;
-  return STS_NO_ROW;
+    open = row;
+  }
+  return open;
 }
 
 static char *describe_wait(const StsCapture *capture, const StsThread *thread, guint32 row) {
@@ -66,7 +71,7 @@ static char *describe_wait(const StsCapture *capture, const StsThread *thread, g
   StsStringId name =
       wait.resource == STS_NO_RESOURCE ? STS_NO_STRING : sts_capture_resource(capture, wait.resource)->name;
   guint32 edge = sts_edges_search(edges, runs->end[row]);
-  gboolean is_held = edge < edges->table.n_rows && edges->start[edge] < runs->readied[row];
+  gboolean is_held = edge < edges->table.n_rows && edges->start[edge] < sts_thread_waiting(thread, row).end;
   StsThreadId other = is_held ? edges->holder[edge] : runs->readier[row];
   GString *text = g_string_new(NULL);
 
@@ -145,13 +150,13 @@ static void test_older_connections(void) {
 static void test_pipeline(void) {
   static const Scene ends[] = {
       {"cat", "pipe sleep → cat, woken by sleep"},
-      {"partner", "pipe partner → tail asks, held by tail"},
+      {"partner", "pipe partner → sleep asks, held by sleep"},
   };
 
   if (!machine_can_record())
     return;
-  g_autoptr(StsCapture) capture = record("-- sh -c 'ln -s \"$(command -v yes)\" partner; sleep 0.2 | cat; "
-                                         "timeout 0.5 ./partner | timeout --foreground 1 tail -f /dev/null'",
+  g_autoptr(StsCapture) capture = record("--stop-with-command -- sh -c 'ln -s \"$(command -v yes)\" partner; "
+                                         "(./partner | sleep 3) >/dev/null 2>&1 & sleep 0.3 | cat'",
                                          NULL);
   check_scenes(capture, ends, G_N_ELEMENTS(ends));
 }

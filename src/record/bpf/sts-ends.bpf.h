@@ -34,6 +34,13 @@ static __noinline End *get_end(__u64 key) {
   return bpf_map_lookup_elem(&ends, &key);
 }
 
+/* Linux 6.1 takes a map's key only from the stack. */
+static __always_inline const End *find_own_end(const Stream *stream) {
+  const End *end = bpf_map_lookup_elem(&ends, &(__u64){stream->key});
+
+  return end && end->inode_number == stream->inode_number ? end : NULL;
+}
+
 static __always_inline End *get_own_end(const Stream *stream) {
   End *end = get_end(stream->key);
 
@@ -119,16 +126,16 @@ __noinline int has_request_out(Scratch *scratch, int is_alone) {
     return false;
   if (stream->is_tcp && READ_AS(struct sock_common, stream->sock, skc_state) == TCP_SYN_SENT)
     return true;
-  const End *end = bpf_map_lookup_elem(&ends, &stream->key);
-  if (!end || end->inode_number != stream->inode_number || end->traffic == TRAFFIC_UNKNOWN)
+  const End *end = find_own_end(stream);
+  if (!end || end->traffic == TRAFFIC_UNKNOWN)
     return had_request_out(stream, is_alone);
   return end->traffic == TRAFFIC_SENT;
 }
 
 static __always_inline bool is_full(const Stream *stream) {
-  const End *end = bpf_map_lookup_elem(&ends, &stream->key);
+  const End *end = find_own_end(stream);
 
-  return end && end->inode_number == stream->inode_number && end->is_full;
+  return end && end->is_full;
 }
 
 /* Whoever has been waiting at the other end now waits for @user. */

@@ -78,13 +78,12 @@ static __noinline bool describe_rwlock(Scratch *scratch, __u32 place) {
       lock->is_shared > 1 || lock->preference > RWLOCK_MAX_PREFERENCE ||
       (lock->padding[0] | lock->padding[1] | lock->reserved[0] | lock->reserved[1]) != 0)
     return false;
-  if (lock->readers & RWLOCK_WRITE_PHASE) {
-    scratch->wait.other_tid = adopt_task(find_owner(inquiry, lock->writer));
-    if (scratch->wait.other_tid == 0)
-      return false;
-  } else if (lock->writer != 0 || lock->readers >> RWLOCK_READER_SHIFT == 0) {
+  if (!(lock->readers & RWLOCK_WRITE_PHASE) &&
+      (lock->writer != 0 || lock->readers >> RWLOCK_READER_SHIFT == 0))
     return false;
-  }
+  scratch->wait.other_tid = adopt_task(find_owner(inquiry, lock->writer));
+  if (lock->writer != 0 && scratch->wait.other_tid == 0)
+    return false;
   scratch->wait.address = address;
   return true;
 }

@@ -80,34 +80,51 @@ static StsStackId find_stack(const StsCapture *capture, StsElement doing, StsTim
   return sample.kind == STS_ELEMENT_SAMPLE ? capture->samples.stack[sample.row] : STS_NO_STACK;
 }
 
+static char *label_holder(const StsCapture *capture, const StsHold *hold) {
+  return sts_label_guess(sts_label_thread(capture, hold->holder), hold->is_inferred);
+}
+
 static char *label_hold(const StsCapture *capture, const StsHold *hold) {
-  return add_time(sts_label_guess(sts_label_thread(capture, hold->holder), hold->is_inferred), hold->time);
+  return add_time(label_holder(capture, hold), hold->time);
+}
+
+/* All but the first, and the time that has none. */
+static void describe_other_holders(const StsCapture *capture, const GArray *holds, StsTime rest,
+                                   GArray *cards) {
+  StsCard *card =
+      sts_cards_add(cards, _("Rest of the Wait"), sts_format_duration(rest), STS_NO_ELEMENT, TRUE);
+
+  for (guint i = 1; i < MIN(holds->len, MAX_HOLDERS); i++) {
+    const StsHold *hold = &g_array_index(holds, StsHold, i);
+    g_autofree char *time = sts_format_duration(hold->time);
+
+    sts_card_add(card, time, label_holder(capture, hold), find_doing(capture, hold));
+    rest -= hold->time;
+  }
+  if (rest > 0) {
+    g_autofree char *time = sts_format_duration(rest);
+    sts_card_add(card, time, g_strdup(holds->len > MAX_HOLDERS ? _("Not shown") : _("Unknown")),
+                 STS_NO_ELEMENT);
+  }
 }
 
 static void describe_holders(const StsCapture *capture, StsElement stall, gboolean is_lock, GArray *cards) {
   StsRange waiting = sts_thread_waiting(sts_capture_thread(capture, stall.owner), stall.row);
   g_autoptr(GArray) holds = sts_thread_list_holds(sts_capture_thread(capture, stall.owner), waiting);
   const char *title = is_lock ? _("Held by") : _("Waits for");
-  StsCard *card = &g_array_index(cards, StsCard, cards->len - 1);
-  StsTime rest = sts_range_length(waiting);
 
-  if (holds->len == 0 && is_lock)
-    sts_card_add(card, title, g_strdup(_("Not recorded")), STS_NO_ELEMENT);
-  for (guint i = 0; i < MIN(holds->len, MAX_HOLDERS); i++) {
-    const StsHold *hold = &g_array_index(holds, StsHold, i);
-    StsElement doing = find_doing(capture, hold);
-
-    if (i == 0) {
-      card = sts_cards_add(cards, title, label_hold(capture, hold), doing, TRUE);
-      card->stack = find_stack(capture, doing, get_middle(hold));
-    } else {
-      sts_card_add(card, title, label_hold(capture, hold), doing);
-    }
-    rest -= hold->time;
+  if (holds->len == 0) {
+    if (is_lock)
+      sts_card_add(&g_array_index(cards, StsCard, cards->len - 1), title, g_strdup(_("Not recorded")),
+                   STS_NO_ELEMENT);
+    return;
   }
-  if (holds->len > 0 && rest > 0)
-    sts_card_add(card, holds->len > MAX_HOLDERS ? _("Not shown") : _("Unknown"), sts_format_duration(rest),
-                 STS_NO_ELEMENT);
+  const StsHold *longest = &g_array_index(holds, StsHold, 0);
+  StsElement doing = find_doing(capture, longest);
+  sts_cards_add(cards, title, label_hold(capture, longest), doing, TRUE)->stack =
+      find_stack(capture, doing, get_middle(longest));
+  if (longest->time < sts_range_length(waiting))
+    describe_other_holders(capture, holds, sts_range_length(waiting) - longest->time, cards);
 }
 
 void sts_describe_wait(const StsCapture *capture, StsElement stall, GArray *cards) {

@@ -96,17 +96,20 @@ static void test_stall_details(void) {
   StsElement stall = {STS_ELEMENT_STALL, sts_test_thread(capture, "Thread#1")->channel.index, 0};
   g_autoptr(StsDetails) details = sts_details_new(capture, capture->target, stall, 0);
   const StsCard *holders = &g_array_index(details->cards, StsCard, 1);
-  const StsDetail *second = &g_array_index(holders->details, StsDetail, 0);
+  const StsCard *others = holders + 1;
+  const StsDetail *second = &g_array_index(others->details, StsDetail, 0);
 
   assert_tooltip(capture, stall,
                  "*Waits on: Lock · table\nIdling: No*\nHeld by: Thread#2 (1202) · 3.800 ms*");
   g_assert_true(sts_element_equal(
       holders->heading.link,
       (StsElement){STS_ELEMENT_STALL, sts_test_thread(capture, "Thread#2")->channel.index, 0}));
-  g_assert_cmpuint(holders->details->len, ==, 2);
-  g_assert_cmpstr(second->value, ==, "Probably: Thread#3 (1203) · 1.000 ms");
+  g_assert_cmpuint(others->details->len, ==, 2);
+  g_assert_cmpstr(second->value, ==, "Probably: Thread#3 (1203)");
+  g_assert_cmpstr(second->label, ==, "1.000 ms");
+  g_assert_cmpstr(others->heading.value, ==, "2.000 ms");
   g_assert_cmpint(second->link.kind, ==, STS_ELEMENT_RUN);
-  g_assert_cmpstr(g_array_index(holders->details, StsDetail, 1).value, ==, "1.000 ms");
+  g_assert_cmpstr(g_array_index(others->details, StsDetail, 1).value, ==, "Unknown");
 }
 
 static void test_idling_details(void) {

@@ -115,11 +115,29 @@ static void test_typed_range(void) {
   driver_expect("4.500 ms of thread time");
 }
 
+static void test_all_threads(void) {
+  const StsCapture *capture = driver_session()->capture;
+  StsTime of_program = 0, of_all = 0;
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    const StsThread *thread = sts_capture_thread(capture, id);
+    of_all += sts_range_length(thread->lifetime);
+    of_program += thread->process == capture->target ? sts_range_length(thread->lifetime) : 0;
+  }
+  g_assert_cmpint(of_program, <, of_all);
+  g_assert_cmpint(driver_session()->selected_time, ==, of_program);
+  driver_click("Filters");
+  driver_click("All Threads");
+  g_assert_cmpint(driver_session()->selected_time, ==, of_all);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/filtering/file-operations", WRITES_AND_READS, test_file_operations);
   driver_add("/filtering/file-io-window", WRITES_AND_READS, test_file_io_window);
   driver_add("/filtering/legend-and-emptiness", "tests/data/cases/chain.txt", test_legend_and_emptiness);
   driver_add("/filtering/typed-range", "tests/data/cases/chain.txt", test_typed_range);
+  driver_add("/filtering/all-threads", "tests/analysis/data/contended-lock.faulty.stallscope",
+             test_all_threads);
   return driver_run();
 }

@@ -69,11 +69,22 @@ static void test_scrolled_window_leaves_settings(void) {
       0);
 }
 
+static void test_notices_in_a_hurry(void) {
+  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", TRUE, NULL);
+  for (int i = 1; i <= 10; i++)
+    sts_session_notify(driver_session(), "Notice %d", i);
+  for (gint64 end = g_get_monotonic_time() + G_USEC_PER_SEC; g_get_monotonic_time() < end; g_usleep(1000))
+    g_main_context_iteration(NULL, FALSE);
+  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  driver_expect("Notice 10");
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/gtk-fixes/focus-hidden-twice", NULL, test_focus_hidden_twice);
   driver_add("/gtk-fixes/hidden-by-a-press", NULL, test_hidden_by_a_press);
   driver_add("/gtk-fixes/closed-under-a-popover", NULL, test_closed_under_a_popover);
   driver_add("/gtk-fixes/scrolled-window-leaves-settings", NULL, test_scrolled_window_leaves_settings);
+  driver_add("/gtk-fixes/notices-in-a-hurry", "tests/data/cases/chain.txt", test_notices_in_a_hurry);
   return driver_run();
 }

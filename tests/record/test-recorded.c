@@ -2,6 +2,7 @@
 #include <json-glib/json-glib.h>
 
 #include "machine.h"
+#include "sts-program.h"
 
 /* The program's own times enclose the kernel's, on the same clock. */
 static gboolean has_operation(const StsCapture *capture, JsonObject *truth) {
@@ -190,6 +191,18 @@ static void test_losses_are_counted(void) {
   g_assert_cmpuint(capture->counts.markers + n_lost, >=, 200000);
 }
 
+static void test_wrappers(void) {
+  if (!machine_can_record())
+    return;
+  g_autoptr(StsCapture) capture = record("-- sh -c 'env timeout 60 ls /; sleep 0.01; true'", NULL);
+  g_autofree guint8 *is_own = sts_program_mark_own_threads(capture, capture->target);
+  guint32 main_process = sts_program_find_main(capture, capture->target);
+
+  g_assert_cmpstr(sts_capture_process(capture, main_process)->name, ==, "ls");
+  for (StsThreadId id = 0; id < capture->threads->len; id++)
+    g_assert_cmpint(is_own[id], ==, sts_capture_thread(capture, id)->process == main_process);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/recorded/framelab", test_framelab);
@@ -199,6 +212,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/recorded/stack-options", test_stack_options);
   g_test_add_func("/recorded/kernel-stacks", test_kernel_stacks);
   g_test_add_func("/recorded/major-fault", test_major_fault);
+  g_test_add_func("/recorded/wrappers", test_wrappers);
   g_test_add_func("/recorded/futex2", test_futex2);
   g_test_add_func("/recorded/losses-are-counted", test_losses_are_counted);
   return g_test_run();

@@ -37,6 +37,17 @@ static void test_order(void) {
                "Disks|Cores|Thread#1 (1201)|Thread#1|trace_marker|Thread#3|Thread#2|Files");
 }
 
+static void test_program(void) {
+  g_autoptr(StsCapture) capture = sts_test_load_text(
+      "timeout-10 (10) [000] d..2. 1.000000: task_newtask: pid=11 comm=game clone_flags=1200000 oom_score_adj=0\n"
+      "game-11 (11) [000] d..2. 1.001000: task_newtask: pid=12 comm=tool clone_flags=1200000 oom_score_adj=0\n"
+      "noise-5 (5) [000] d..2. 1.002000: task_newtask: pid=13 comm=other clone_flags=1200000 oom_score_adj=0\n");
+  g_autoptr(StsLayout) layout = sts_layout_new();
+
+  capture->target = sts_test_thread(capture, "timeout")->process;
+  assert_lanes(capture, layout, NULL, "game (11)|game|tool|timeout|Other processes · 2 threads");
+}
+
 static void test_too_high(void) {
   enum { N_TRACKS = 300000, DEPTH = 48 };
   g_autoptr(StsCapture) capture = sts_test_load(CHAIN);
@@ -111,6 +122,7 @@ static void test_damaged_layouts(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/lanes/order", test_order);
+  g_test_add_func("/lanes/program", test_program);
   g_test_add_func("/lanes/too-high", test_too_high);
   g_test_add_func("/lanes/blank-threads-last", test_blank_threads_last);
   g_test_add_func("/lanes/layout-version-1", test_version_1);

@@ -22,6 +22,10 @@ static void add_warning(StsWorkspace *self, const char *sentence) {
   gtk_revealer_set_reveal_child(self->banner, TRUE);
 }
 
+static void forget_toast(StsWorkspace *self) {
+  g_clear_weak_pointer(&self->toast);
+}
+
 static void on_notice(StsWorkspace *self, const char *sentence, gboolean is_warning) {
   if (is_warning) {
     add_warning(self, sentence);
@@ -29,9 +33,15 @@ static void on_notice(StsWorkspace *self, const char *sentence, gboolean is_warn
     return;
   }
   g_autofree char *markup = g_markup_escape_text(sentence, -1);
-  if (self->toast)
-    adw_toast_dismiss(self->toast);
+  /* libadwaita 1.2 crashes if toasts replace each other faster than they slide in. Adding the one that is
+   * shown starts its time anew. */
+  if (self->toast) {
+    adw_toast_set_title(self->toast, markup);
+    adw_toast_overlay_add_toast(self->toasts, g_object_ref(self->toast));
+    return;
+  }
   g_set_weak_pointer(&self->toast, adw_toast_new(markup));
+  g_signal_connect_object(self->toast, "dismissed", G_CALLBACK(forget_toast), self, G_CONNECT_SWAPPED);
   adw_toast_set_timeout(self->toast, 3);
   adw_toast_overlay_add_toast(self->toasts, self->toast);
 }

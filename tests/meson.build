@@ -1,6 +1,7 @@
 test_support_lib = static_library('sts-test-support',
   'support/perf-writer.c',
   'support/sts-schedule.c',
+  'support/sts-story.c',
   'support/sts-test.c',
   c_args: '-DSTS_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
   dependencies: [import_dep, analysis_dep, zstd_dep],

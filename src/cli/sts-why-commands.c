@@ -5,9 +5,11 @@
 #include "sts-commands.h"
 #include "sts-compare.h"
 #include "sts-console.h"
-#include "sts-findings.h"
+#include "sts-findings-table.h"
 #include "sts-json.h"
 #include "sts-labels.h"
+#include "sts-wait-labels.h"
+#include "sts-why-tree.h"
 #include "sts-why.h"
 
 /* As JSON: an object with the table under @key, after @total unless that is a null. */
@@ -35,6 +37,24 @@ static void note_missing_scheduling(const StsCapture *capture) {
     sts_console_tell("%s", sts_advise(capture, STS_LACK_WAKEUPS));
 }
 
+static void print_tree(const StsResultTable *causes) {
+  g_autoptr(GArray) rows = sts_why_tree_new(causes);
+
+  for (guint i = 0; i < rows->len; i++) {
+    const StsWhyRow *row = &g_array_index(rows, StsWhyRow, i);
+    g_autofree char *time = sts_format_duration(row->time);
+    g_autofree char *share = sts_label_percent(sts_percent(row->time, sts_why_get_total(causes)));
+
+    sts_console_print("%*s%s %6s  %*s%s%s\n", MAX(9 - (int)g_utf8_strlen(time, -1), 0), "", time, share,
+                      row->depth > 0 ? 2 * ((int)row->depth - 1) : 0, "", row->depth > 0 ? "└ " : "",
+                      row->label);
+  }
+}
+
+static gboolean asks_for_list(const StsRequest *request) {
+  return request->json || request->csv || request->sort || request->reverse || request->top != G_MAXINT;
+}
+
 gboolean sts_command_why(const StsInvocation *invocation, GError **error) {
   g_autoptr(StsResultTable) causes = sts_why_explain(invocation->selection, invocation->context, error);
 
@@ -44,6 +64,10 @@ gboolean sts_command_why(const StsInvocation *invocation, GError **error) {
     sts_console_tell("%s", _("The filters select no time."));
   else
     note_missing_scheduling(causes->capture);
+  if (!asks_for_list(invocation->request)) {
+    print_tree(causes);
+    return TRUE;
+  }
   return print_wrapped(invocation, causes, "causes", sts_value(STS_VALUE_DURATION, sts_why_get_total(causes)),
                        error);
 }
@@ -74,10 +98,19 @@ static void print_finding(const StsResultTable *findings, guint32 row) {
   g_autofree char *time =
       sts_label_time(findings->capture, sts_element_range(findings->capture, finding->worst).start);
 
-  sts_console_print(ngettext("%s: %s, %lu time\n", "%s: %s, %lu times\n", finding->count),
-                    sts_term_label(&sts_finding_kinds[finding->kind]), cost, (gulong)finding->count);
-  sts_console_print(_("  At worst, at %s, %s.\n  %s\n"), time, sts_findings_get_evidence(findings, row),
-                    sts_finding_get_next_step(finding->kind));
+  g_autofree char *worst = sts_format_duration(finding->worst_cost);
+  g_autofree char *tree = sts_label_link_tree(findings->capture, finding->chain, "    ");
+  g_autofree char *gain = sts_finding_describe_gain(finding);
+
+  sts_console_print(ngettext("%s: %s, %lu time; at worst %s, at %s\n",
+                             "%s: %s, %lu times; at worst %s, at %s\n", finding->count),
+                    sts_term_label(&sts_finding_kinds[finding->kind].term), cost, (gulong)finding->count,
+                    worst, time);
+  sts_console_print("  %s.\n", sts_findings_get_evidence(findings, row));
+  if (finding->chain->n_links > 2)
+    sts_console_print("%s\n", tree);
+  sts_console_print("  %s%s%s\n", sts_finding_get_next_step(findings->capture, finding), gain ? " " : "",
+                    gain ? gain : "");
 }
 
 /* The process of the first thread that --process or --thread chose, else the capture's own target. */
@@ -102,7 +135,9 @@ gboolean sts_command_findings(const StsInvocation *invocation, GError **error) {
     sts_console_tell("%s", sts_findings_explain_empty(all->capture));
   if (invocation->request->json || invocation->request->csv)
     return sts_invocation_print(invocation, findings, error);
-  for (guint32 row = 0; row < findings->n_rows; row++)
+  for (guint32 row = 0; row < findings->n_rows; row++) {
+    sts_console_print("%s", row > 0 ? "\n" : "");
     print_finding(findings, sts_result_table_source_row(findings, row));
+  }
   return TRUE;
 }

@@ -54,7 +54,12 @@ char *sts_label_place(const StsCapture *capture, StsThreadId id, StsStringId fun
 static char *label_running(const StsCapture *capture, const StsLink *link) {
   g_autofree char *thread = sts_label_thread(capture, link->element.owner);
   g_autofree char *name = sts_label_text(sts_capture_string(capture, link->function));
+  g_autofree char *caller = sts_label_text(
+      sts_capture_string(capture, sts_stacks_find_own_function(&capture->stacks, link->stack)));
 
+  if (*caller && sts_stacks_top(&capture->stacks, link->stack)->origin == STS_FRAME_LIBRARY &&
+      !g_str_equal(caller, name))
+    return g_strdup_printf(_("%s runs %s, under %s"), thread, name, caller);
   return *name ? g_strdup_printf(_("%s runs %s"), thread, name) : g_strdup_printf(_("%s runs"), thread);
 }
 

@@ -1,24 +1,24 @@
 /* The findings of planted.c, as score-findings recorded it. */
-#include "sts-findings.h"
+#include "sts-findings-table.h"
 #include "sts-test.h"
 
 typedef struct {
   StsFindingKind kind;
-  guint32 place;        /* in the ranking */
   const char *evidence; /* a pattern */
 } Fault;
 
 static const Fault faults[] = {
-    {STS_FINDING_LOCK, 0, "planted (*) in take_lock waits * for a lock released by planted (*) in hold_lock"},
-    {STS_FINDING_INVERSION, 0,
-     "planted (*) in invert waits * keep planted (*) in hold_lock_humbly from a core"},
-    {STS_FINDING_MAIN_IO, 0, "* on /assets/planted.bin"},
-    /* The emulator that recorded it spent longer on the faults that did not block. */
-    {STS_FINDING_PAGE_FAULTS, 1, "* on /assets/planted.bin"},
-    {STS_FINDING_SYNCS, 0, "* on /assets/planted.bin"},
-    {STS_FINDING_CORES_TAKEN, 0, "* has its core"},
-    {STS_FINDING_TOO_MANY_THREADS, 0, "*, as * threads queue for *"},
-    {STS_FINDING_SLOW_SPANS, 0, "planted (*) in Frame executes for * more than the median"},
+    {STS_FINDING_LOCK,
+     "planted (*) in take_lock waits for the lock *, probably because planted (*) runs compute"},
+    {STS_FINDING_INVERSION,
+     "planted (*) in invert waits for the lock * in hold_lock_humbly waits for a core *"},
+    {STS_FINDING_MAIN_IO, "planted (*) in load waits for the disk (/assets/planted.bin on vda) *"},
+    {STS_FINDING_PAGE_FAULTS, "planted (*) in touch_pages waits for the disk (/assets/planted.bin on vda) *"},
+    {STS_FINDING_SYNCS, "planted (*) in append_to_log waits for the disk (/assets/planted.bin on vda) *"},
+    {STS_FINDING_CORES_TAKEN, "planted (*) waits for a core that is taken by planted *"},
+    {STS_FINDING_TOO_MANY_THREADS, "*, as * threads queue for *"},
+    {STS_FINDING_SLOW_SPANS,
+     "planted (*) in Frame executes for up to * more than the median, mostly in compute"},
 };
 
 static StsResultTable *find_all(StsCapture *capture) {
@@ -30,7 +30,7 @@ static StsResultTable *find_all(StsCapture *capture) {
 
 static StsResultTable *find_in(StsFindingKind kind, const char *variant) {
   g_autofree char *path =
-      g_strdup_printf("tests/analysis/data/%s.%s.stallscope", sts_finding_kinds[kind].name, variant);
+      g_strdup_printf("tests/analysis/data/%s.%s.stallscope", sts_finding_kinds[kind].term.name, variant);
   g_autoptr(StsCapture) capture = sts_test_load(path);
 
   return find_all(capture);
@@ -41,10 +41,10 @@ static void test_planted(gconstpointer data) {
   g_autoptr(StsResultTable) faulty = find_in(fault->kind, "faulty");
   g_autoptr(StsResultTable) mended = find_in(fault->kind, "mended");
 
-  g_assert_cmpuint(faulty->n_rows, >, fault->place);
-  g_assert_cmpint(sts_findings_get(faulty, fault->place)->kind, ==, fault->kind);
-  if (!g_pattern_match_simple(fault->evidence, sts_findings_get_evidence(faulty, fault->place)))
-    g_test_fail_printf("The evidence is: %s", sts_findings_get_evidence(faulty, fault->place));
+  g_assert_cmpuint(faulty->n_rows, >, 0);
+  g_assert_cmpint(sts_findings_get(faulty, 0)->kind, ==, fault->kind);
+  if (!g_pattern_match_simple(fault->evidence, sts_findings_get_evidence(faulty, 0)))
+    g_test_fail_printf("The evidence is: %s", sts_findings_get_evidence(faulty, 0));
   for (guint32 row = 0; row < mended->n_rows; row++)
     g_assert_cmpint(sts_findings_get(mended, row)->kind, !=, fault->kind);
 }
@@ -70,7 +70,7 @@ static void test_small_reads(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(faults); i++) {
-    g_autofree char *name = g_strconcat("/findings/", sts_finding_kinds[faults[i].kind].name, NULL);
+    g_autofree char *name = g_strconcat("/findings/", sts_finding_kinds[faults[i].kind].term.name, NULL);
     g_test_add_data_func(name, &faults[i], test_planted);
   }
   g_test_add_func("/findings/small-reads", test_small_reads);

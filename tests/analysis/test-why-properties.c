@@ -1,11 +1,14 @@
-/* Why on random schedules, against a computation that follows the rules one nanosecond at a time. Readiers
- * are drawn freely, so there are cycles, and wake-ups by threads that are stalled or not yet born. */
+/* Why on random schedules, against a computation that follows the rules one nanosecond at a time. Readiers,
+ * holders and creators are drawn freely, so there are cycles, and waits for threads that are stalled or not
+ * yet born. */
 #include "sts-compare.h"
 #include "sts-critical-path.h"
 #include "sts-test.h"
+#include "sts-why-tree.h"
 #include "sts-why.h"
 
 enum { LENGTH = 400, MAX_THREADS = 6, N_NAMES = 3, N_ROUNDS = 300 };
+enum { LOCK = 1, QUOTA }; /* resources */
 
 static StsStringId draw_name(StsCapture *capture, GRand *rand, const char *prefix) {
   g_autofree char *name = g_strdup_printf("%s%d", prefix, g_rand_int_range(rand, 0, N_NAMES));
@@ -26,7 +29,13 @@ static void add_runs(StsCapture *capture, StsThread *thread, GRand *rand) {
 
     runs->end[row] = MIN(end, thread->lifetime.end);
     runs->category[row] = categories[g_rand_int_range(rand, 0, G_N_ELEMENTS(categories))];
-    runs->reason[row] = g_rand_boolean(rand) ? STS_REASON_SLEEP : STS_REASON_NONE;
+    runs->reason[row] = runs->category[row] == STS_CATEGORY_SLEEP && g_rand_boolean(rand) ? STS_REASON_SLEEP
+                                                                                          : STS_REASON_NONE;
+    if (runs->category[row] == STS_CATEGORY_SYNCHRONIZATION) {
+      StsResourceId resource = g_rand_int_range(rand, 0, 6);
+      STS_SPARSE_SET(runs, resource, row, resource < QUOTA ? resource : resource == QUOTA ? QUOTA : LOCK);
+      sts_runs_add_wait_flags(runs, row, resource == STS_NO_RESOURCE ? STS_WAIT_IN_TASK : 0);
+    }
     runs->readier[row] = readier == -2 ? STS_NO_THREAD : readier == -1 ? STS_INTERRUPT : (StsThreadId)readier;
     if (readier != -2)
       runs->readied[row] = g_rand_int_range(rand, (int)end - 1, (int)next + 1);
@@ -34,6 +43,18 @@ static void add_runs(StsCapture *capture, StsThread *thread, GRand *rand) {
       STS_SPARSE_SET(runs, lost, row, (next - end) / 2);
     time = next;
   }
+}
+
+static void add_edges(StsCapture *capture, StsThread *thread, GRand *rand) {
+  for (StsTime time = g_rand_int_range(rand, 0, 60); time < LENGTH; time += g_rand_int_range(rand, 1, 60)) {
+    int holder = g_rand_int_range(rand, -1, (int)capture->threads->len);
+    sts_edges_add(&thread->edges, (StsRange){time, time + g_rand_int_range(rand, 1, 60)},
+                  holder < 0 ? STS_INTERRUPT : (StsThreadId)holder, STS_NO_RESOURCE,
+                  g_rand_int_range(rand, 0, 4) == 0);
+  }
+  sts_edges_seal(&thread->edges);
+  thread->creator = g_rand_boolean(rand) ? (StsThreadId)g_rand_int_range(rand, 0, (int)capture->threads->len)
+                                         : STS_NO_THREAD;
 }
 
 /* Starts differ, so that there is one innermost span at each time. */
@@ -55,12 +76,14 @@ static StsCapture *draw_capture(GRand *rand) {
   int n_threads = g_rand_int_range(rand, 1, MAX_THREADS + 1);
 
   capture->range = (StsRange){0, LENGTH};
+  g_array_append_vals(capture->resources, (StsResource[]){{STS_WAIT_LOCK}, {STS_WAIT_QUOTA}}, 2);
   for (int i = 0; i < n_threads; i++)
     sts_capture_add_thread(capture, i + 1)->lifetime =
         (StsRange){g_rand_int_range(rand, 0, 50), LENGTH - g_rand_int_range(rand, 0, 50)};
   for (int i = 0; i < n_threads; i++) {
     add_runs(capture, sts_capture_thread(capture, i), rand);
     add_items(capture, sts_capture_thread(capture, i), rand);
+    add_edges(capture, sts_capture_thread(capture, i), rand);
   }
   for (StsTime time = 0; time < LENGTH; time += g_rand_int_range(rand, 1, 5)) {
     StsFrameId frame =
@@ -110,29 +133,82 @@ static StsCause judge_wait(const StsThread *thread, guint32 row) {
                       .path = find_last_item(&thread->file_operations, runs->end[row])};
   if (runs->category[row] == STS_CATEGORY_GPU)
     cause.kind = STS_CAUSE_GPU;
+  else if (STS_SPARSE_GET(runs, resource, row) == QUOTA)
+    cause.kind = STS_CAUSE_QUOTA;
+  else if (runs->reason[row] == STS_REASON_SLEEP)
+    cause.kind = STS_CAUSE_TIMER;
   else if (runs->readier[row] == STS_INTERRUPT)
-    cause.kind = runs->reason[row] == STS_REASON_SLEEP ? STS_CAUSE_TIMER : STS_CAUSE_INTERRUPT;
+    cause.kind = STS_CAUSE_INTERRUPT;
   return cause;
 }
 
-static StsCause explain_instant(const StsCapture *capture, StsThreadId id, StsTime time, guint visited) {
+/* The threads on the way to an instant's cause. */
+typedef struct {
+  int length;
+  StsThreadId threads[MAX_THREADS];
+  gboolean is_stuck[MAX_THREADS], is_held_up[MAX_THREADS];
+} Way;
+
+static int find_on_way(const Way *way, StsThreadId id) {
+  for (int i = 0; i < way->length; i++)
+    if (way->threads[i] == id)
+      return i;
+  return -1;
+}
+
+static StsCause explain_instant(const StsCapture *capture, StsThreadId id, StsTime time, Way way);
+
+static StsCause follow(const StsCapture *capture, StsThreadId next, StsTime time, Way way) {
+  gboolean is_stuck = TRUE, is_held_up = FALSE;
+
+  if (find_on_way(&way, next) < 0)
+    return explain_instant(capture, next, time, way);
+  for (int i = find_on_way(&way, next); i < way.length; i++) {
+    is_stuck &= way.is_stuck[i];
+    is_held_up |= way.is_held_up[i];
+  }
+  return (StsCause){is_stuck && is_held_up ? STS_CAUSE_DEADLOCK : STS_CAUSE_UNKNOWN,
+                    way.threads[way.length - 1]};
+}
+
+static StsCause explain_instant(const StsCapture *capture, StsThreadId id, StsTime time, Way way) {
   const StsThread *thread = sts_capture_thread(capture, id);
   const StsRuns *runs = &thread->runs;
+  StsThreadId holder = STS_NO_THREAD;
+  gboolean is_read = FALSE;
 
-  visited |= 1U << id;
+  way.threads[way.length++] = id;
+  for (guint32 row = 0; row < thread->edges.table.n_rows; row++) {
+    if (holds((StsRange){thread->edges.start[row], thread->edges.end[row]}, time)) {
+      holder = thread->edges.holder[row];
+      is_read = !thread->edges.is_inferred[row];
+    }
+  }
   for (guint32 row = 0; row < runs->table.n_rows; row++) {
-    if (holds(sts_thread_run(thread, row), time))
+    StsResourceId resource = STS_SPARSE_GET(runs, resource, row);
+
+    if (holds(sts_thread_run(thread, row), time)) {
+      if (holder == STS_INTERRUPT)
+        return (StsCause){STS_CAUSE_INTERRUPT, id};
+      if (sts_is_thread(holder) && find_on_way(&way, holder) < 0)
+        return explain_instant(capture, holder, time, way);
       return (StsCause){STS_CAUSE_EXECUTION, id,
                         find_function(capture, id, sts_thread_run(thread, row), time)};
+    }
     if (!holds(sts_thread_stall(thread, row), time))
       continue;
     if (runs->readied[row] != STS_NO_TIME && time >= runs->readied[row])
-      return (StsCause){STS_CAUSE_PREEMPTION, id};
-    if (!sts_is_thread(runs->readier[row]))
+      return (StsCause){resource == QUOTA ? STS_CAUSE_QUOTA : STS_CAUSE_PREEMPTION, id};
+    if (holder == STS_NO_THREAD && resource != QUOTA && runs->reason[row] != STS_REASON_SLEEP)
+      holder = runs->readier[row];
+    if (!sts_is_thread(holder))
       return judge_wait(thread, row);
-    if (!(visited & 1U << runs->readier[row]))
-      return explain_instant(capture, runs->readier[row], time, visited);
+    way.is_stuck[way.length - 1] = is_read && (resource == LOCK || runs->readier[row] == STS_NO_THREAD);
+    way.is_held_up[way.length - 1] = runs->category[row] != STS_CATEGORY_SLEEP;
+    return follow(capture, holder, time, way);
   }
+  if (time < thread->lifetime.start && sts_is_thread(thread->creator))
+    return follow(capture, thread->creator, time, way);
   return (StsCause){STS_CAUSE_UNKNOWN, id};
 }
 
@@ -169,17 +245,25 @@ static void check_causes(StsSelection *selection, guint *kinds_seen) {
     StsRange life = sts_capture_thread(capture, id)->lifetime;
     for (StsTime time = life.start; time < life.end; time++)
       if (sts_interval_cursor_meets(&cursor, (StsRange){time, time + 1}))
-        times[find_cause(table, explain_instant(capture, id, time, 0))]++;
+        times[find_cause(table, explain_instant(capture, id, time, (Way){0}))]++;
   }
   StsTime sum = 0;
   for (guint32 row = 0; row < table->n_rows; row++) {
     g_assert_cmpint(sts_why_get_cause(table, row)->time, ==, times[row]);
     g_assert_cmpint(times[row], >=, MAX(times[row + 1], 1));
     sum += times[row];
+    g_assert_cmpuint(sts_links_get_last(sts_why_get_cause(table, row)->chain)->element.owner, ==,
+                     sts_why_get_cause(table, row)->thread);
+    g_assert_cmpint(sts_why_get_cause(table, row)->chain->time, <=, times[row]);
     *kinds_seen |= 1U << sts_why_get_cause(table, row)->kind;
   }
   g_assert_cmpint(sum, ==, sts_selection_measure(selection));
   g_assert_cmpint(sum, ==, sts_why_get_total(table));
+
+  g_autoptr(GArray) tree = sts_why_tree_new(table);
+  for (guint i = 0; i < tree->len; i++)
+    sum -= g_array_index(tree, StsWhyRow, i).depth == 0 ? g_array_index(tree, StsWhyRow, i).time : 0;
+  g_assert_cmpint(sum, ==, 0);
 }
 
 static void test_causes(void) {
@@ -206,7 +290,7 @@ static void test_paths(void) {
       const StsCriticalStep *step = &g_array_index(path->steps, StsCriticalStep, i);
       g_assert_cmpint(step->range.start, ==, time);
       for (; time < step->range.end; time++)
-        g_assert_cmpuint(step->element.owner, ==, explain_instant(capture, 0, time, 0).thread);
+        g_assert_cmpuint(step->element.owner, ==, explain_instant(capture, 0, time, (Way){0}).thread);
     }
     g_assert_cmpint(time, ==, sts_capture_thread(capture, 0)->lifetime.end);
   }

@@ -3,7 +3,7 @@
 #include "sts-counterparts.h"
 #include "sts-critical-path.h"
 #include "sts-devices.h"
-#include "sts-findings.h"
+#include "sts-findings-table.h"
 #include "sts-test.h"
 #include "sts-why.h"
 

@@ -6,7 +6,7 @@
 
 #include "sts-call-tree.h"
 #include "sts-facet-totals.h"
-#include "sts-findings.h"
+#include "sts-findings-table.h"
 #include "sts-list.h"
 #include "sts-search.h"
 #include "sts-stopwatch.h"

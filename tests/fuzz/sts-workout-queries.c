@@ -5,7 +5,7 @@
 #include "sts-csv.h"
 #include "sts-details.h"
 #include "sts-facet-totals.h"
-#include "sts-findings.h"
+#include "sts-findings-table.h"
 #include "sts-list.h"
 #include "sts-search.h"
 #include "sts-span-stats.h"

@@ -117,8 +117,9 @@ static void test_crowded_core(void) {
 
   sts_shape_find("crowded-core")->write(file, 1500);
   sts_test_write("capture", file->str, (gssize)file->len);
-  assert_prints(CAPS "STALLSCOPE_MAX_STEPS=100000 cli why ~/capture 2>/dev/null | grep -c 'has its core'",
-                "1500\n");
+  assert_prints(
+      CAPS "STALLSCOPE_MAX_STEPS=100000 cli why ~/capture --top 9999 2>/dev/null | grep -c 'has its core'",
+      "1500\n");
 }
 
 /* This would take the square of its threads in steps. */

@@ -109,18 +109,27 @@ static StsStackId find_sampled_stack(const StsCapture *capture, StsElement run, 
   return STS_NO_STACK;
 }
 
-StsStringId sts_activity_find(StsActivity *self, StsElement run, StsTime time, StsTime *until) {
-  const StsStacks *stacks = &self->capture->stacks;
-  StsStackId stack = find_sampled_stack(self->capture, run, time, until);
+static StsStringId name_sample(const StsStacks *stacks, StsStackId stack) {
+  StsStringId own = sts_stacks_find_own_function(stacks, stack);
 
-  if (stack != STS_NO_STACK)
-    return sts_stacks_top(stacks, sts_stacks_skip_system(stacks, stack))->function;
-  return sts_activity_find_span(self, run.owner, time, until);
+  return own != STS_NO_STRING ? own : sts_stacks_top(stacks, sts_stacks_skip_system(stacks, stack))->function;
 }
 
-StsStringId sts_stack_find_own_function(const StsCapture *capture, StsStackId stack) {
-  if (stack == STS_NO_STACK)
-    return STS_NO_STRING;
-  const StsFrame *frame = sts_stacks_top(&capture->stacks, sts_stacks_skip_system(&capture->stacks, stack));
-  return frame->origin == STS_FRAME_PROGRAM ? frame->function : STS_NO_STRING;
+void sts_activity_split(StsActivity *self, const StsChainEnd *end, StsChainFunc func, gpointer data) {
+  if (end->kind != STS_CAUSE_EXECUTION) {
+    func(end, data);
+    return;
+  }
+  for (StsChainEnd part = *end; part.range.start < end->range.end; part.range.start = part.range.end) {
+    StsLink *link = &part.link;
+
+    part.range.end = end->range.end;
+    link->stack = find_sampled_stack(self->capture, link->element, part.range.start, &part.range.end);
+    link->function = link->stack != STS_NO_STACK ? name_sample(&self->capture->stacks, link->stack)
+                                                 : sts_activity_find_span(self, link->element.owner,
+                                                                          part.range.start, &part.range.end);
+    if (link->function == STS_NO_STRING)
+      link->function = end->link.function;
+    func(&part, data);
+  }
 }

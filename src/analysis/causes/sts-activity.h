@@ -2,7 +2,7 @@
  * span. */
 #pragma once
 
-#include "sts-element.h"
+#include "sts-chain.h"
 
 typedef struct _StsActivity StsActivity;
 
@@ -10,11 +10,11 @@ typedef struct _StsActivity StsActivity;
 StsActivity *sts_activity_new(const StsCapture *capture, StsRange range);
 void sts_activity_free(StsActivity *self);
 
-/* Each gives a name or STS_NO_STRING, and lowers @until to where the answer may change. */
-StsStringId sts_activity_find(StsActivity *self, StsElement run, StsTime time, StsTime *until);
-StsStringId sts_activity_find_span(StsActivity *self, StsThreadId thread, StsTime time, StsTime *until);
+/* Gives @func @end in parts, each with the function and the stack that its thread ran. An end that is no
+ * execution is passed on whole. */
+void sts_activity_split(StsActivity *self, const StsChainEnd *end, StsChainFunc func, gpointer data);
 
-/* The innermost function of @stack that is the program's own, or STS_NO_STRING. */
-StsStringId sts_stack_find_own_function(const StsCapture *capture, StsStackId stack);
+/* Gives the innermost span's name or STS_NO_STRING, and lowers @until to where the answer may change. */
+StsStringId sts_activity_find_span(StsActivity *self, StsThreadId thread, StsTime time, StsTime *until);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsActivity, sts_activity_free)

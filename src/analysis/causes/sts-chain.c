@@ -9,6 +9,8 @@ const StsTerm sts_cause_kinds[] = {
     [STS_CAUSE_GPU] = {"gpu", N_("GPU")},
     [STS_CAUSE_TIMER] = {"timer", N_("Timer")},
     [STS_CAUSE_INTERRUPT] = {"interrupt", N_("Interrupt")},
+    [STS_CAUSE_QUOTA] = {"quota", N_("CPU quota")},
+    [STS_CAUSE_DEADLOCK] = {"deadlock", N_("Deadlock")},
     [STS_CAUSE_UNKNOWN] = {"unknown", N_("Unknown")},
     {0},
 };
@@ -21,45 +23,108 @@ static const char *const timer_functions[] = {"hrtimer_wakeup", "process_timeout
 typedef struct {
   const StsThread *thread;
   guint32 n_started; /* its runs that have started by that instant */
+  guint32 edge;      /* its first edge that has not ended by then */
   StsTime end;
   gboolean is_inferred;
+  guint n_waits; /* before it */
+
+  /* Once the chain goes on from it. */
+  gboolean is_stuck,
+      is_held_up; /* nothing but the next thread can end its wait; and that wait is no idling */
 } Step;
+
+typedef struct {
+  StsLink link;
+  guint64 hash; /* with those before it */
+} Wait;
 
 struct _StsChain {
   const StsCapture *capture;
   StsStepBudget *budget;
-  Step *steps; /* room for every thread */
-  guint n_steps;
-  guint8 *on_chain;
+  GArray *steps, *waits;
+  guint32 *places;        /* for each thread on the chain, its step's index plus one */
+  guint32 *name_hashes;   /* for each thread; 0 until it is needed */
+  StsStringId *functions; /* for each stack, its own function plus one; likewise */
   StsStringId timer_functions[G_N_ELEMENTS(timer_functions)];
 };
 
 StsChain *sts_chain_new(const StsCapture *capture, StsStepBudget *budget) {
   StsChain *self = g_new(StsChain, 1);
 
-  *self = (StsChain){capture, budget, g_new(Step, capture->threads->len),
-                     .on_chain = g_new0(guint8, capture->threads->len)};
+  *self = (StsChain){capture,
+                     budget,
+                     g_array_new(FALSE, FALSE, sizeof(Step)),
+                     g_array_new(FALSE, FALSE, sizeof(Wait)),
+                     g_new0(guint32, capture->threads->len),
+                     g_new0(guint32, capture->threads->len),
+                     g_new0(StsStringId, capture->stacks.table.n_rows)};
   for (gsize i = 0; i < G_N_ELEMENTS(timer_functions); i++)
     self->timer_functions[i] = sts_strings_find(capture->strings, timer_functions[i]);
   return self;
 }
 
 void sts_chain_free(StsChain *self) {
-  g_free(self->steps);
-  g_free(self->on_chain);
+  g_array_unref(self->steps);
+  g_array_unref(self->waits);
+  g_free(self->places);
+  g_free(self->name_hashes);
+  g_free(self->functions);
   g_free(self);
+}
+
+static Step *get_step(const StsChain *self, guint index) {
+  return &g_array_index(self->steps, Step, index);
 }
 
 static void push(StsChain *self, StsThreadId id, StsRange range, gboolean is_inferred) {
   const StsThread *thread = sts_capture_thread(self->capture, id);
 
-  self->on_chain[id] = TRUE;
-  self->steps[self->n_steps++] =
-      (Step){thread, sts_thread_find_run(thread, range.start) + 1, range.end, is_inferred};
+  g_array_append_vals(self->steps,
+                      &(Step){thread, sts_thread_find_run(thread, range.start) + 1,
+                              sts_edges_search(&thread->edges, range.start), range.end, is_inferred,
+                              self->waits->len},
+                      1);
+  self->places[id] = self->steps->len;
 }
 
 static void pop(StsChain *self) {
-  self->on_chain[self->steps[--self->n_steps].thread->channel.index] = FALSE;
+  self->places[get_step(self, --self->steps->len)->thread->channel.index] = 0;
+  self->waits->len = self->steps->len > 0 ? get_step(self, self->steps->len - 1)->n_waits : 0;
+}
+
+static StsStringId find_function(StsChain *self, StsStackId stack) {
+  if (self->functions[stack] == 0)
+    self->functions[stack] = sts_stacks_find_own_function(&self->capture->stacks, stack) + 1;
+  return self->functions[stack] - 1;
+}
+
+guint64 sts_chain_hash_link(StsChain *self, const StsLink *link) {
+  guint32 *name = &self->name_hashes[link->element.owner];
+  gboolean is_named_after_thread = link->wait.kind == STS_WAIT_THREAD || link->wait.kind == STS_WAIT_CHILD;
+
+  if (*name == 0) {
+    guint64 hash = 1;
+    for (const char *at = sts_capture_thread(self->capture, link->element.owner)->channel.name; *at; at++)
+      hash = g_ascii_isdigit(*at) ? hash : sts_hash_mix(hash ^ (guint8)*at);
+    *name = (guint32)hash | 1;
+  }
+  if (link->is_running)
+    return sts_hash_mix(sts_id_pair(*name, STS_N_WAIT_KINDS));
+  return sts_hash_mix(
+      sts_hash_mix(sts_id_pair(*name, link->wait.kind)) ^
+      sts_id_pair(link->function, is_named_after_thread ? STS_NO_RESOURCE : link->wait.resource));
+}
+
+static void add_wait(StsChain *self, const StsLink *link) {
+  const Wait *last = self->waits->len > 0 ? &g_array_index(self->waits, Wait, self->waits->len - 1) : NULL;
+
+  if (last && link->wait.kind == STS_WAIT_LOCK && link->is_inferred && last->link.is_inferred &&
+      link->wait.resource == last->link.wait.resource && link->stack == last->link.stack &&
+      last->link.wait.kind == STS_WAIT_LOCK)
+    return;
+  g_array_append_vals(
+      self->waits, &(Wait){*link, sts_hash_mix(sts_chain_hash_waits(self) + sts_chain_hash_link(self, link))},
+      1);
 }
 
 static gboolean is_timer_stack(const StsChain *self, StsStackId stack) {
@@ -74,69 +139,187 @@ static gboolean is_timer_stack(const StsChain *self, StsStackId stack) {
   return FALSE;
 }
 
-/* For a wait that no thread ended. */
-static StsCauseKind judge_wait(const StsChain *self, const StsRuns *runs, guint32 row) {
-  StsWaitReason reason = sts_runs_get_general_reason(runs, row);
-  /* Windows itself says so, whether or not the wake-up was recorded. */
-  gboolean is_told = runs->reason[row] >= STS_REASON_WINDOWS &&
-                     (reason == STS_REASON_SLEEP || reason == STS_REASON_PAGE_FAULT);
-
-  if (runs->category[row] == STS_CATEGORY_IO && !sts_wait_is_on_stream(reason))
+/* For a wait at which the chain ends. */
+static StsCauseKind judge_wait(const StsChain *self, const StsRuns *runs, guint32 row, StsWaitKind kind) {
+  if (kind == STS_WAIT_DISK || (kind == STS_WAIT_UNKNOWN && runs->category[row] == STS_CATEGORY_IO))
     return STS_CAUSE_DISK;
-  if (runs->category[row] == STS_CATEGORY_GPU)
+  if (kind == STS_WAIT_GPU)
     return STS_CAUSE_GPU;
-  if (runs->readier[row] != STS_INTERRUPT && !is_told)
+  if (kind == STS_WAIT_QUOTA)
+    return STS_CAUSE_QUOTA;
+  if (kind == STS_WAIT_TIMER)
+    return STS_CAUSE_TIMER;
+  if (runs->readier[row] != STS_INTERRUPT)
     return STS_CAUSE_UNKNOWN;
-  if (reason == STS_REASON_PAGE_FAULT)
-    return STS_CAUSE_DISK;
-  return reason == STS_REASON_SLEEP || is_timer_stack(self, STS_SPARSE_GET(runs, readier_stack, row))
-             ? STS_CAUSE_TIMER
-             : STS_CAUSE_INTERRUPT;
+  return is_timer_stack(self, STS_SPARSE_GET(runs, readier_stack, row)) ? STS_CAUSE_TIMER
+                                                                        : STS_CAUSE_INTERRUPT;
 }
 
-static StsStackId find_waking_stack(const StsChain *self, StsTime run_end) {
-  if (self->n_steps < 2)
-    return STS_NO_STACK;
-  const Step *waiter = &self->steps[self->n_steps - 2];
+/* The kernel's workers only pass on what the disk has done, and a signal only cuts a sleep short. */
+static gboolean leads_to_readier(const StsChain *self, StsThreadId readier, StsWaitKind kind) {
+  if (!sts_is_thread(readier) || kind == STS_WAIT_TIMER || kind == STS_WAIT_QUOTA)
+    return FALSE;
+  return (kind != STS_WAIT_DISK && kind != STS_WAIT_GPU) ||
+         sts_capture_thread(self->capture, readier)->kind != STS_KIND_KERNEL;
+}
+
+static StsStringId find_waking_function(StsChain *self, StsTime run_end) {
+  if (self->steps->len < 2)
+    return STS_NO_STRING;
+  const Step *waiter = get_step(self, self->steps->len - 2), *step = waiter + 1;
   const StsRuns *runs = &waiter->thread->runs;
   guint32 row = waiter->n_started - 1;
-  return runs->readied[row] <= run_end ? STS_SPARSE_GET(runs, readier_stack, row) : STS_NO_STACK;
+  return waiter->n_started > 0 && runs->readier[row] == step->thread->channel.index &&
+                 runs->readied[row] <= run_end
+             ? find_function(self, STS_SPARSE_GET(runs, readier_stack, row))
+             : STS_NO_STRING;
 }
 
-/* What the chain's last thread does from @now on. Returns its readier if the chain goes on there. */
+static StsWait get_edge_wait(const StsChain *self, const Step *step, StsWait otherwise) {
+  StsResourceId resource = step->thread->edges.resource[step->edge];
+
+  return resource == STS_NO_RESOURCE
+             ? otherwise
+             : (StsWait){sts_capture_resource(self->capture, resource)->kind, resource};
+}
+
+/* Each of these fills in @end for one state of the thread, and returns whom the chain goes on to. */
+
+static StsThreadId look_at_run(StsChain *self, const Step *step, gboolean is_on_edge, StsChainEnd *end) {
+  const StsEdges *edges = &step->thread->edges;
+  StsThreadId holder = is_on_edge ? edges->holder[step->edge] : STS_NO_THREAD;
+
+  end->kind = STS_CAUSE_EXECUTION;
+  if (holder == STS_INTERRUPT || (sts_is_thread(holder) && self->places[holder] == 0)) {
+    guint32 row = end->link.element.row;
+    const StsRuns *runs = &step->thread->runs;
+
+    end->kind = STS_CAUSE_INTERRUPT;
+    end->link.wait = get_edge_wait(self, step, (StsWait){STS_WAIT_UNKNOWN});
+    end->link.is_inferred = edges->is_inferred[step->edge];
+    end->link.core_holder = holder == STS_INTERRUPT ? holder : STS_NO_THREAD;
+    /* A spin that ends in a sleep is one wait with it. */
+    if (holder != STS_INTERRUPT && edges->end[step->edge] == runs->end[row] &&
+        STS_SPARSE_GET(runs, resource, row) == end->link.wait.resource)
+      end->link.stack = STS_SPARSE_GET(runs, stack, row);
+    return holder;
+  }
+  end->link.is_running = TRUE;
+  end->link.function = find_waking_function(self, end->range.end);
+  return STS_NO_THREAD;
+}
+
+static StsThreadId look_at_readiness(const StsChain *self, const Step *step, gboolean is_on_edge,
+                                     StsChainEnd *end) {
+  StsWait wait = sts_runs_get_wait(self->capture, &step->thread->runs, end->link.element.row);
+
+  if (is_on_edge)
+    wait = get_edge_wait(self, step, wait);
+  end->kind = wait.kind == STS_WAIT_QUOTA ? STS_CAUSE_QUOTA : STS_CAUSE_PREEMPTION;
+  end->link.wait = wait.kind == STS_WAIT_QUOTA ? wait : (StsWait){STS_WAIT_CORE};
+  return STS_NO_THREAD;
+}
+
+static StsThreadId look_at_wait(const StsChain *self, Step *step, gboolean is_on_edge, StsChainEnd *end) {
+  const StsRuns *runs = &step->thread->runs;
+  const StsEdges *edges = &step->thread->edges;
+  StsLink *link = &end->link;
+  guint32 row = link->element.row;
+  StsThreadId next = STS_NO_THREAD;
+
+  link->wait = sts_runs_get_wait(self->capture, runs, row);
+  if (is_on_edge) {
+    link->wait = get_edge_wait(self, step, link->wait);
+    link->is_inferred = edges->is_inferred[step->edge];
+    next = edges->holder[step->edge];
+  } else if (leads_to_readier(self, runs->readier[row], link->wait.kind)) {
+    next = runs->readier[row];
+    link->is_inferred = sts_wait_kind_is_lock(link->wait.kind) || sts_runs_readier_is_inferred(runs, row);
+  }
+  if (sts_is_thread(next)) {
+    StsWaitKind kind = link->wait.kind;
+    step->is_stuck = is_on_edge && !link->is_inferred &&
+                     !sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES) &&
+                     (sts_wait_kind_is_lock(kind) || runs->readier[row] == STS_NO_THREAD);
+    step->is_held_up =
+        sts_runs_are_held_up(runs, row, kind) || kind == STS_WAIT_THREAD || kind == STS_WAIT_CHILD;
+    return next;
+  }
+  end->kind = judge_wait(self, runs, row, link->wait.kind);
+  link->is_inferred = sts_runs_readier_is_inferred(runs, row) && link->wait.kind != STS_WAIT_TIMER &&
+                      end->kind != STS_CAUSE_DISK && end->kind != STS_CAUSE_GPU;
+  if (link->wait.kind == STS_WAIT_UNKNOWN && end->kind == STS_CAUSE_TIMER)
+    link->wait.kind = STS_WAIT_TIMER;
+  return STS_NO_THREAD;
+}
+
+/* Until a thread is born, whoever waits for it waits for its creator. */
+static StsThreadId look_at_gap(const Step *step, StsChainEnd *end) {
+  const StsThread *thread = step->thread;
+
+  end->link.element = sts_element_for_thread(thread->channel.index);
+  if (end->range.start >= thread->lifetime.start || !sts_is_thread(thread->creator))
+    return STS_NO_THREAD;
+  end->range.end = thread->lifetime.start;
+  return thread->creator;
+}
+
+/* What the chain's last thread does from @now on. */
 static StsThreadId look(StsChain *self, StsTime now, StsChainEnd *end) {
-  Step *step = &self->steps[self->n_steps - 1];
+  Step *step = get_step(self, self->steps->len - 1);
   const StsThread *thread = step->thread;
   const StsRuns *runs = &thread->runs;
-  StsThreadId id = thread->channel.index;
+  const StsEdges *edges = &thread->edges;
+  StsThreadId next;
 
   while (step->n_started < runs->table.n_rows && runs->start[step->n_started] <= now)
     step->n_started++;
-  StsTime next_run = step->n_started < runs->table.n_rows ? runs->start[step->n_started] : STS_TIME_LIMIT;
+  while (step->edge < edges->table.n_rows && edges->end[step->edge] <= now)
+    step->edge++;
+  gboolean is_on_edge = step->edge < edges->table.n_rows && edges->start[step->edge] <= now;
   guint32 row = step->n_started - 1;
   StsRange stall = step->n_started > 0 ? sts_thread_stall(thread, row) : (StsRange){now, now};
-  StsThreadId readier = STS_NO_THREAD;
 
+  *end = (StsChainEnd){STS_CAUSE_UNKNOWN,
+                       {now, stall.end},
+                       {{STS_ELEMENT_STALL, thread->channel.index, row}, .core_holder = STS_NO_THREAD}};
+  step->is_stuck = FALSE;
   if (now >= stall.end) {
-    *end = (StsChainEnd){STS_CAUSE_UNKNOWN, {now, next_run}, sts_element_for_thread(id)};
+    end->range.end = step->n_started < runs->table.n_rows ? runs->start[step->n_started] : STS_TIME_LIMIT;
+    next = look_at_gap(step, end);
   } else if (now < stall.start) {
-    *end = (StsChainEnd){STS_CAUSE_EXECUTION,
-                         {now, stall.start},
-                         {STS_ELEMENT_RUN, id, row},
-                         find_waking_stack(self, stall.start)};
-  } else if (now >= sts_thread_ready_from(thread, row, stall)) {
-    *end = (StsChainEnd){STS_CAUSE_PREEMPTION, {now, stall.end}, {STS_ELEMENT_STALL, id, row}};
+    end->range.end = stall.start;
+    end->link.element.kind = STS_ELEMENT_RUN;
+    next = look_at_run(self, step, is_on_edge, end);
   } else {
-    readier = runs->readier[row];
-    *end = (StsChainEnd){sts_is_thread(readier) ? STS_CAUSE_UNKNOWN : judge_wait(self, runs, row),
-                         {now, sts_thread_ready_from(thread, row, stall)},
-                         {STS_ELEMENT_STALL, id, row}};
-    end->is_inferred =
-        sts_runs_readier_is_inferred(runs, row) && end->kind != STS_CAUSE_DISK && end->kind != STS_CAUSE_GPU;
+    StsTime ready = sts_thread_ready_from(thread, row, stall);
+    end->link.stack = STS_SPARSE_GET(runs, stack, row);
+    end->range.end = now < ready ? ready : stall.end;
+    next = now < ready ? look_at_wait(self, step, is_on_edge, end)
+                       : look_at_readiness(self, step, is_on_edge, end);
   }
-  end->is_inferred |= step->is_inferred;
+  if (end->link.stack != STS_NO_STACK)
+    end->link.function = find_function(self, end->link.stack);
+  if (step->edge < edges->table.n_rows)
+    end->range.end = MIN(end->range.end, (is_on_edge ? edges->end : edges->start)[step->edge]);
   end->range.end = MIN(end->range.end, step->end);
-  return sts_is_thread(readier) && !self->on_chain[readier] ? readier : STS_NO_THREAD;
+  end->is_inferred = step->is_inferred || end->link.is_inferred;
+  return next;
+}
+
+/* The last step leads back to that at @first. */
+static void judge_cycle(StsChain *self, guint first, StsChainEnd *end) {
+  gboolean is_held_up = FALSE;
+
+  for (guint i = self->steps->len; i-- > first;) {
+    if (!get_step(self, i)->is_stuck || !sts_step_budget_spend(self->budget, 1))
+      return;
+    is_held_up |= get_step(self, i)->is_held_up;
+  }
+  if (is_held_up) {
+    end->kind = STS_CAUSE_DEADLOCK;
+    end->cycle_start = get_step(self, first)->n_waits;
+  }
 }
 
 void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data) {
@@ -145,65 +328,36 @@ void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChain
   if (!sts_step_budget_check(self->budget))
     return;
   push(self, thread, range, FALSE);
-  while (self->n_steps > 0) {
+  while (self->steps->len > 0) {
     if (!sts_step_budget_spend(self->budget, 1))
       now = range.end;
-    if (now >= self->steps[self->n_steps - 1].end) {
+    if (now >= get_step(self, self->steps->len - 1)->end) {
       pop(self);
       continue;
     }
     StsChainEnd end;
-    StsThreadId readier = look(self, now, &end);
-    if (readier != STS_NO_THREAD) {
-      push(self, readier, end.range, end.is_inferred);
-    } else {
-      func(&end, data);
-      now = end.range.end;
+    StsThreadId next = look(self, now, &end);
+    if (sts_is_thread(next) && self->places[next] == 0) {
+      if (end.link.element.kind != STS_ELEMENT_THREAD)
+        add_wait(self, &end.link);
+      push(self, next, end.range, end.is_inferred);
+      continue;
     }
+    if (sts_is_thread(next))
+      judge_cycle(self, self->places[next] - 1, &end);
+    func(&end, data);
+    now = end.range.end;
   }
 }
 
 guint sts_chain_count_waits(const StsChain *self) {
-  return self->n_steps - 1;
+  return self->waits->len;
 }
 
-StsElement sts_chain_get_wait(const StsChain *self, guint index) {
-  const Step *step = &self->steps[index];
-
-  return (StsElement){STS_ELEMENT_STALL, step->thread->channel.index, step->n_started - 1};
+const StsLink *sts_chain_get_wait(const StsChain *self, guint index) {
+  return &g_array_index(self->waits, Wait, index).link;
 }
 
-StsHolders sts_holders_begin(const StsCapture *capture, StsElement stall, StsRange range) {
-  const StsThread *thread = sts_capture_thread(capture, stall.owner);
-  gboolean was_preempted = thread->runs.state[stall.row] == STS_STATE_RUNNABLE;
-  guint16 number = was_preempted ? thread->runs.core[stall.row] : sts_thread_next_core(thread, stall.row);
-
-  if (number == STS_NO_CORE || sts_range_length(range) == 0)
-    return (StsHolders){0};
-  const StsCore *core = sts_capture_core(capture, number);
-  guint32 n_started = sts_times_search(core->slices.time, 0, core->slices.table.n_rows, range.start + 1);
-  return (StsHolders){core, range, n_started - (n_started > 0)};
-}
-
-gboolean sts_holders_next(StsHolders *self) {
-  const StsCore *core = self->core;
-
-  if (!core || self->next == core->slices.table.n_rows || core->slices.time[self->next] >= self->range.end)
-    return FALSE;
-  self->holder = core->slices.thread[self->next];
-  self->priority = core->slices.to_priority[self->next];
-  /* A batch of switches has only the priority with which each thread leaves. */
-  if (self->priority == STS_NO_PRIORITY && self->next + 1 < core->slices.table.n_rows)
-    self->priority = core->slices.from_priority[self->next + 1];
-  self->time = sts_range_overlap(sts_core_slice(core, self->next), self->range);
-  self->next++;
-  return TRUE;
-}
-
-guint32 sts_holders_count(const StsHolders *self) {
-  const StsCore *core = self->core;
-
-  return core ? sts_times_gallop(core->slices.time, self->next, core->slices.table.n_rows, self->range.end) -
-                    self->next
-              : 0;
+guint64 sts_chain_hash_waits(const StsChain *self) {
+  return self->waits->len > 0 ? g_array_index(self->waits, Wait, self->waits->len - 1).hash : 0;
 }

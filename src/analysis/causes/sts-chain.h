@@ -1,7 +1,7 @@
-/* The walk behind Why: from a thread's time, through whoever readied it, to what it really waited for. */
+/* The walk behind Why: from a thread's time, through whoever it waits for, to what it really waited for. */
 #pragma once
 
-#include "sts-element.h"
+#include "sts-links.h"
 #include "sts-query-context.h"
 
 typedef enum {
@@ -11,24 +11,21 @@ typedef enum {
   STS_CAUSE_GPU,
   STS_CAUSE_TIMER,
   STS_CAUSE_INTERRUPT,
+  STS_CAUSE_QUOTA,
+  STS_CAUSE_DEADLOCK,
   STS_CAUSE_UNKNOWN,
   STS_N_CAUSE_KINDS,
 } StsCauseKind;
 
 extern const StsTerm sts_cause_kinds[];
 
-/* Such waits are in the category of I/O, but no disk is behind them. */
-static inline gboolean sts_wait_is_on_stream(StsWaitReason reason) {
-  return reason == STS_REASON_PIPE || reason == STS_REASON_SOCKET || reason == STS_REASON_TERMINAL;
-}
-
 /* The end of the chain, for one stretch of time. */
 typedef struct {
   StsCauseKind kind;
   StsRange range;
-  StsElement element;      /* a run or stall; only its thread, where that thread's time is unknown */
-  StsStackId waking_stack; /* of a run that readied the thread before it in the chain */
-  gboolean is_inferred;    /* a readier on the way here is a guess */
+  StsLink link; /* of a run: with the function in which it readied the thread before it, and no stack */
+  gboolean is_inferred; /* a step on the way here is a guess */
+  guint cycle_start;    /* of a deadlock: the wait that the last one leads back to */
 } StsChainEnd;
 
 typedef void (*StsChainFunc)(const StsChainEnd *end, gpointer data);
@@ -43,26 +40,16 @@ void sts_chain_free(StsChain *self);
 /* Gives @func ends that fill @range exactly and in time order, unless it is cancelled. */
 void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data);
 
-/* Within an StsChainFunc: the stalls that lead to that end, from the walked thread's on. */
+/* Within an StsChainFunc: the waits that lead to that end, from the walked thread's on. Of threads that queue
+ * behind each other in one place, only the first counts. */
 guint sts_chain_count_waits(const StsChain *self);
-StsElement sts_chain_get_wait(const StsChain *self, guint index);
+const StsLink *sts_chain_get_wait(const StsChain *self, guint index);
 
-/* Who held the core that a ready thread wanted: the one that it was preempted from, else the one that it
- * got. Steps through the slices there that share time with a range. */
-typedef struct {
-  const StsCore *core; /* NULL if it is not known */
-  StsRange range;
-  guint32 next;
+/* A hash that like links share: those of threads whose names differ only in numbers, and that run, or wait in
+ * one function on one thing. */
+guint64 sts_chain_hash_link(StsChain *self, const StsLink *link);
 
-  StsThreadId holder; /* can be STS_IDLE or STS_NO_THREAD */
-  gint16 priority;
-  StsTime time;
-} StsHolders;
-
-StsHolders sts_holders_begin(const StsCapture *capture, StsElement stall, StsRange range);
-gboolean sts_holders_next(StsHolders *self);
-
-/* How many slices are left. */
-guint32 sts_holders_count(const StsHolders *self);
+/* The same for all of those waits together. */
+guint64 sts_chain_hash_waits(const StsChain *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsChain, sts_chain_free)

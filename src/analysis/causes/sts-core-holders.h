@@ -1,7 +1,7 @@
 /* Who had the cores for longest while each of many threads was ready. */
 #pragma once
 
-#include "sts-chain.h"
+#include "sts-core-slices.h"
 
 typedef struct _StsCoreHolders StsCoreHolders;
 

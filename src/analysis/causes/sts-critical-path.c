@@ -29,28 +29,28 @@ static void on_end(const StsChainEnd *end, gpointer data) {
 
   sts_step_budget_spend(builder->budget, sts_chain_count_waits(builder->chain));
   for (guint i = 0; i < sts_chain_count_waits(builder->chain); i++)
-    reach(&builder->threads, path->threads, sts_chain_get_wait(builder->chain, i).owner);
-  reach(&builder->threads, path->threads, end->element.owner);
+    reach(&builder->threads, path->threads, sts_chain_get_wait(builder->chain, i)->element.owner);
+  reach(&builder->threads, path->threads, end->link.element.owner);
   if (end->kind == STS_CAUSE_DISK || end->kind == STS_CAUSE_GPU)
     sts_step_budget_spend(builder->budget, builder->n_search_steps);
   if (end->kind == STS_CAUSE_DISK) {
-    StsElement operation = sts_element_file_operation(capture, end->element);
+    StsElement operation = sts_element_file_operation(capture, end->link.element);
     if (operation.kind != STS_ELEMENT_NONE)
       add_step(path->operations, end->range, operation);
-    item = sts_element_awaited(capture, end->element, STS_ELEMENT_DISK_REQUEST);
+    item = sts_element_awaited(capture, end->link.element, STS_ELEMENT_DISK_REQUEST);
   } else if (end->kind == STS_CAUSE_GPU) {
-    item = sts_element_awaited(capture, end->element, STS_ELEMENT_GPU_PACKET);
+    item = sts_element_awaited(capture, end->link.element, STS_ELEMENT_GPU_PACKET);
   }
 
   StsRange served = sts_range_intersect(sts_element_range(capture, item), end->range);
   if (sts_range_length(served) == 0) {
-    add_step(path->steps, end->range, end->element);
+    add_step(path->steps, end->range, end->link.element);
     return;
   }
   reach(&builder->tracks, path->tracks, item.owner);
-  add_step(path->steps, (StsRange){end->range.start, served.start}, end->element);
+  add_step(path->steps, (StsRange){end->range.start, served.start}, end->link.element);
   add_step(path->steps, served, item);
-  add_step(path->steps, (StsRange){served.end, end->range.end}, end->element);
+  add_step(path->steps, (StsRange){served.end, end->range.end}, end->link.element);
 }
 
 StsCriticalPath *sts_critical_path_new(const StsCapture *capture, StsElement subject,

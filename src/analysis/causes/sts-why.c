@@ -14,6 +14,7 @@ struct _StsWhy {
   StsChain *chain;
   StsActivity *activity;
   StsCoreHolders *holders;
+  StsChainTally *chains;
   StsIdMap places, cause_numbers;
   GArray *causes;
   guint n_search_steps;
@@ -33,6 +34,7 @@ StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, StsQueryContext *conte
                    sts_chain_new(capture, &self->budget),
                    sts_activity_new(capture, bounds),
                    sts_core_holders_new(capture),
+                   sts_chain_tally_new(capture),
                    .causes = g_array_new(FALSE, FALSE, sizeof(StsCause)),
                    .n_search_steps = sts_element_count_search_steps(capture)};
   return self;
@@ -45,6 +47,7 @@ void sts_why_free(StsWhy *self) {
   sts_id_map_clear(&self->cause_numbers);
   g_array_unref(self->causes);
   sts_core_holders_free(self->holders);
+  g_clear_pointer(&self->chains, sts_chain_tally_free);
   g_free(self);
 }
 
@@ -53,13 +56,13 @@ static guint32 give(StsWhy *self, const StsChainEnd *end, StsStringId function, 
   guint32 place = function == STS_NO_STRING && path == STS_NO_STRING
                       ? 0
                       : sts_id_map_number(&self->places, sts_id_pair(function, path)) + 1;
-  guint32 number = sts_id_map_number(&self->cause_numbers,
-                                     sts_id_pair(place * STS_N_CAUSE_KINDS + end->kind, end->element.owner));
+  guint32 number = sts_id_map_number(
+      &self->cause_numbers, sts_id_pair(place * STS_N_CAUSE_KINDS + end->kind, end->link.element.owner));
   StsTime time = sts_range_length(end->range);
 
   if (number == self->causes->len)
     g_array_append_vals(self->causes,
-                        &(StsCause){end->kind, end->element.owner, function, path, .number = number,
+                        &(StsCause){end->kind, end->link.element.owner, function, path, .number = number,
                                     .device = "", .holder = STS_NO_THREAD},
                         1);
   StsCause *cause = &g_array_index(self->causes, StsCause, number);
@@ -67,24 +70,16 @@ static guint32 give(StsWhy *self, const StsChainEnd *end, StsStringId function, 
   cause->inferred = sts_add_saturating(cause->inferred, end->is_inferred ? time : 0);
   self->total = sts_add_saturating(self->total, time);
   if (time > sts_range_length(cause->longest_range)) {
-    cause->longest = end->element;
+    cause->longest = end->link.element;
     cause->longest_range = end->range;
   }
   if (++self->n_given % 4096 == 0)
     sts_pass_reach(&self->pass, self->total);
   if (self->func)
     self->func(number, cause, end, self->data);
+  else
+    sts_chain_tally_add(self->chains, number, self->chain, end);
   return number;
-}
-
-static void give_execution(StsWhy *self, const StsChainEnd *end) {
-  StsStringId waking_function = sts_stack_find_own_function(self->capture, end->waking_stack);
-
-  for (StsChainEnd part = *end; part.range.start < end->range.end; part.range.start = part.range.end) {
-    part.range.end = end->range.end;
-    StsStringId function = sts_activity_find(self->activity, end->element, part.range.start, &part.range.end);
-    give(self, &part, function != STS_NO_STRING ? function : waking_function, STS_NO_STRING);
-  }
 }
 
 static void give_preemption(StsWhy *self, const StsChainEnd *end) {
@@ -92,37 +87,37 @@ static void give_preemption(StsWhy *self, const StsChainEnd *end) {
 
   /* Only a finished table tells holders. */
   if (!self->func)
-    sts_core_holders_add(self->holders, cause, end->element, end->range);
+    sts_core_holders_add(self->holders, cause, end->link.element, end->range);
 }
 
-/* On Windows a disk request names its file, with or without a file operation around it. */
-static StsStringId find_awaited_path(StsWhy *self, StsElement stall) {
+/* A wait whose file is not known is named after its drive. */
+static StsStringId find_awaited_path(const StsWhy *self, const StsLink *link) {
   const StsCapture *capture = self->capture;
-  StsElement item = sts_element_file_operation(capture, stall);
+  const StsResource *resource = sts_capture_resource(capture, link->wait.resource);
+  StsElement operation = sts_element_file_operation(capture, link->element);
 
-  if (item.kind == STS_ELEMENT_NONE && sts_capture_is_from_windows(capture) &&
-      sts_step_budget_spend(&self->budget, self->n_search_steps))
-    item = sts_element_awaited(capture, stall, STS_ELEMENT_DISK_REQUEST);
-  return item.kind == STS_ELEMENT_NONE ? STS_NO_STRING : sts_element_items(capture, item)->name[item.row];
+  if (operation.kind != STS_ELEMENT_NONE)
+    return sts_element_items(capture, operation)->name[operation.row];
+  return resource->device != STS_NO_STRING || sts_capture_string(capture, resource->name)[0] == '/'
+             ? resource->name
+             : STS_NO_STRING;
 }
 
-static void give_wait(StsWhy *self, const StsChainEnd *end) {
-  const StsThread *thread = sts_capture_thread(self->capture, end->element.owner);
-  StsStackId stack = end->element.kind == STS_ELEMENT_STALL
-                         ? STS_SPARSE_GET(&thread->runs, stack, end->element.row)
-                         : STS_NO_STACK;
+static void on_part(const StsChainEnd *end, gpointer data) {
+  StsWhy *self = data;
 
-  give(self, end, sts_stack_find_own_function(self->capture, stack),
-       end->kind == STS_CAUSE_DISK ? find_awaited_path(self, end->element) : STS_NO_STRING);
+  if (end->kind == STS_CAUSE_PREEMPTION)
+    give_preemption(self, end);
+  else if (end->kind == STS_CAUSE_DISK)
+    give(self, end, end->link.function, find_awaited_path(self, &end->link));
+  else
+    give(self, end, end->link.function,
+         end->kind == STS_CAUSE_QUOTA ? sts_capture_resource(self->capture, end->link.wait.resource)->name
+                                      : STS_NO_STRING);
 }
 
 static void on_end(const StsChainEnd *end, gpointer self) {
-  if (end->kind == STS_CAUSE_EXECUTION)
-    give_execution(self, end);
-  else if (end->kind == STS_CAUSE_PREEMPTION)
-    give_preemption(self, end);
-  else
-    give_wait(self, end);
+  sts_activity_split(((StsWhy *)self)->activity, end, on_part, self);
 }
 
 void sts_why_add(StsWhy *self, StsThreadId thread, StsRange range, StsWhyFunc func, gpointer data) {
@@ -150,6 +145,7 @@ static const StsResultColumn columns[] = {
     {"longest.start_ns", N_("Longest At"), STS_VALUE_TIME},
     {"longest.duration_ns", N_("Longest"), STS_VALUE_DURATION},
     {"inferred_ns", NULL, STS_VALUE_DURATION},
+    {"chain", NULL, STS_VALUE_CHAIN},
 };
 
 typedef struct {
@@ -157,11 +153,15 @@ typedef struct {
   GArray *causes;
   GPtrArray *labels;
   StsTime total;
+  StsChainTally *chains;
 } Source;
 
 static void source_free(gpointer data) {
   Source *source = data;
 
+  for (guint i = 0; i < source->causes->len; i++)
+    g_free(g_array_index(source->causes, StsCause, i).chain);
+  sts_chain_tally_free(source->chains);
   g_array_unref(source->causes);
   g_ptr_array_unref(source->labels);
   g_free(source);
@@ -193,6 +193,7 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
       sts_value(STS_VALUE_TIME, cause->longest_range.start),
       sts_value(STS_VALUE_DURATION, sts_range_length(cause->longest_range)),
       sts_value(STS_VALUE_DURATION, cause->inferred),
+      sts_value_chain(cause->chain),
   };
 
   return cells[column];
@@ -220,7 +221,7 @@ static StsResultTable *finish(StsWhy *self, GError **error) {
   if (!sts_query_context_check(self->budget.context, error))
     return NULL;
   Source source = {self->capture, g_array_ref(self->causes), g_ptr_array_new_with_free_func(g_free),
-                   self->total};
+                   self->total, g_steal_pointer(&self->chains)};
 
   sts_pass_reach(&self->pass, self->total);
   g_array_sort(self->causes, compare_times);
@@ -229,6 +230,9 @@ static StsResultTable *finish(StsWhy *self, GError **error) {
     cause->device = find_device(self, cause);
     if (cause->kind == STS_CAUSE_PREEMPTION && sts_step_budget_check(&self->budget))
       cause->holder = sts_core_holders_find_longest(self->holders, cause->number, &cause->held);
+    cause->chain = sts_chain_tally_get_costliest(source.chains, cause->number);
+    if (cause->kind == STS_CAUSE_PREEMPTION)
+      cause->chain->links[cause->chain->n_links - 1].core_holder = cause->holder;
     g_ptr_array_add(source.labels, sts_cause_label(self->capture, cause));
   }
   StsResultTable *table =
@@ -269,6 +273,12 @@ StsTime sts_why_get_total(const StsResultTable *table) {
   return ((const Source *)table->source)->total;
 }
 
+const StsChainTally *sts_why_get_chains(const StsResultTable *table) {
+  g_assert(table->cell == get_cell);
+
+  return ((const Source *)table->source)->chains;
+}
+
 static char *describe_wait(StsCauseKind kind, const char *thread) {
   switch (kind) {
   case STS_CAUSE_PREEMPTION:
@@ -281,9 +291,16 @@ static char *describe_wait(StsCauseKind kind, const char *thread) {
     return g_strdup_printf(_("%s sleeps on a timer"), thread);
   case STS_CAUSE_INTERRUPT:
     return g_strdup_printf(_("%s waits for an interrupt"), thread);
-  default:
-    return g_strdup_printf(_("The capture does not tell what keeps %s"), thread);
+  case STS_CAUSE_QUOTA:
+    return g_strdup_printf(_("%s is throttled by a CPU quota"), thread);
+  case STS_CAUSE_DEADLOCK:
+    return g_strdup_printf(_("%s is deadlocked"), thread);
+  case STS_CAUSE_EXECUTION:
+  case STS_CAUSE_UNKNOWN:
+  case STS_N_CAUSE_KINDS:
+    break;
   }
+  return g_strdup_printf(_("The capture does not tell what keeps %s"), thread);
 }
 
 char *sts_cause_describe(StsCauseKind kind, const char *thread, const char *function, const char *path) {
@@ -335,6 +352,8 @@ StsCategory sts_cause_get_category(StsCauseKind kind) {
       [STS_CAUSE_GPU] = STS_CATEGORY_GPU,
       [STS_CAUSE_TIMER] = STS_CATEGORY_SLEEP,
       [STS_CAUSE_INTERRUPT] = STS_CATEGORY_SLEEP,
+      [STS_CAUSE_QUOTA] = STS_CATEGORY_PREEMPTION,
+      [STS_CAUSE_DEADLOCK] = STS_CATEGORY_SYNCHRONIZATION,
       [STS_CAUSE_UNKNOWN] = STS_CATEGORY_UNKNOWN,
   };
 

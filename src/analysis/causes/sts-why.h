@@ -1,7 +1,7 @@
 /* Why: gives each nanosecond of some thread-time to exactly one cause. docs/why.md has the rules. */
 #pragma once
 
-#include "sts-chain.h"
+#include "sts-chain-tally.h"
 #include "sts-result-table.h"
 #include "sts-selection.h"
 
@@ -21,6 +21,7 @@ typedef struct {
   const char *device; /* the drive or GPU engine of that stretch, or "" */
   StsThreadId holder; /* for preemption: who held the core for longest; else STS_NO_THREAD */
   StsTime held;
+  StsLinks *chain; /* the costliest of those that end in it */
 } StsCause;
 
 /* Adds up causes over any number of ranges. */
@@ -44,6 +45,7 @@ StsResultTable *sts_why_explain_range(StsCapture *capture, StsThreadId thread, S
 /* Lives as long as @table. */
 const StsCause *sts_why_get_cause(const StsResultTable *table, guint32 source_row);
 StsTime sts_why_get_total(const StsResultTable *table);
+const StsChainTally *sts_why_get_chains(const StsResultTable *table);
 
 /* "Streamer waits for the disk: /assets/terrain.pak". @thread is the name to use. */
 char *sts_cause_describe(StsCauseKind kind, const char *thread, const char *function, const char *path);

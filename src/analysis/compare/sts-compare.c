@@ -105,7 +105,7 @@ static void on_cause(guint32 number, const StsCause *cause, const StsChainEnd *e
                    sts_cause_describe(cause->kind, thread, sts_capture_string(capture, cause->function),
                                       sts_capture_string(capture, cause->path)));
   }
-  add_time(self, row, sts_range_length(end->range), end->element);
+  add_time(self, row, sts_range_length(end->range), end->link.element);
 }
 
 static void count_causes(Counter *self, StsThreadId id, StsRange range) {

@@ -1,7 +1,8 @@
 /* Findings: for the target over the whole capture, whatever the filters. */
 #include <glib/gi18n.h>
 
-#include "sts-findings.h"
+#include "sts-findings-table.h"
+#include "sts-wait-labels.h"
 #include "sts-why-panes.h"
 #include "sts-widgets.h"
 
@@ -19,8 +20,11 @@ G_DEFINE_FINAL_TYPE(StsFindingsPane, sts_findings_pane, STS_TYPE_TABLE_PANE)
 
 static void advise(StsFindingsPane *self, const StsResultTable *findings, guint32 row) {
   const StsFinding *finding = sts_findings_get(findings, row);
-  g_autofree char *text = g_strdup_printf("%s. %s", sts_findings_get_evidence(findings, row),
-                                          sts_finding_get_next_step(finding->kind));
+  g_autofree char *tree = sts_label_link_tree(findings->capture, finding->chain, "");
+  g_autofree char *gain = sts_finding_describe_gain(finding);
+  g_autofree char *text =
+      g_strconcat(finding->chain->n_links > 1 ? tree : sts_findings_get_evidence(findings, row), "\n",
+                  sts_finding_get_next_step(findings->capture, finding), " ", gain, NULL);
 
   self->advised = finding->worst;
   gtk_label_set_text(self->advice, text);

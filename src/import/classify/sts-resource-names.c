@@ -131,6 +131,17 @@ static StsWaitFlags choose_flags(const Naming *self, const StsRuns *runs, guint3
   return told->facts & STS_FACT_SERVES || is_poll ? STS_WAIT_SERVES : 0;
 }
 
+/* However a runtime makes its joins, a thread that ends as soon as it has signalled was joined. */
+static gboolean is_join(const StsCapture *capture, const StsRuns *runs, guint32 row) {
+  if (!sts_is_thread(runs->readier[row]))
+    return FALSE;
+  const StsThread *readier = sts_capture_thread(capture, runs->readier[row]);
+  guint32 n_runs = readier->runs.table.n_rows;
+  return n_runs > 0 && readier->runs.state[n_runs - 1] == STS_STATE_DEAD &&
+         readier->lifetime.end - runs->readied[row] <
+             MIN(2 * STS_MILLISECOND, (runs->readied[row] - runs->end[row]) / 20);
+}
+
 static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsToldWait *told) {
   enum { MIN_WAKES_BY_WAITERS = 2, MAX_WAKES_FOR_EACH = 4 };
   StsRuns *runs = &thread->runs;
@@ -153,6 +164,13 @@ static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsTo
   if (rule && rule->may_be_lock && futex && futex->n_wakes_by_waiters >= MIN_WAKES_BY_WAITERS &&
       futex->n_wakes_by_waiters >= futex->n_wakes / MAX_WAKES_FOR_EACH)
     kind = STS_WAIT_LOCK;
+  if (kind == STS_WAIT_CONDITION && is_join(self->capture, runs, row))
+    kind = STS_WAIT_THREAD;
+  if (kind == STS_WAIT_CHILD)
+    flags &= ~STS_WAIT_SERVES;
+  /* A barrier that opens was part of the work. */
+  if (kind == STS_WAIT_BARRIER && sts_is_thread(runs->readier[row]) && row + 2 < runs->table.n_rows)
+    flags = STS_WAIT_IN_TASK;
 
   StsStringId name = rule && rule->name ? sts_strings_add(self->capture->strings, rule->name)
                                         : choose_name(self, thread, row, told, kind);

@@ -1,0 +1,206 @@
+#include "sts-chain-tally.h"
+
+#include "sts-core-slices.h"
+#include "sts-order.h"
+
+typedef struct {
+  StsTime time;
+  StsRange longest;
+  guint32 first_link, n_links;
+  guint32 activities; /* a list through Activity.next; 0 ends it */
+} Entry;
+
+/* What the last thread of an entry ran. */
+typedef struct {
+  StsTime time;
+  StsStackId stack;
+  StsStringId function;
+  guint32 next;
+} Activity;
+
+struct _StsChainTally {
+  const StsCapture *capture;
+  GArray *entries, *links, *hashes, *activities;
+  GArray *costliest; /* for each group, its entry plus one */
+  StsIdMap entry_numbers, activity_numbers;
+};
+
+StsChainTally *sts_chain_tally_new(const StsCapture *capture) {
+  StsChainTally *self = g_new(StsChainTally, 1);
+
+  *self = (StsChainTally){capture,
+                          g_array_new(FALSE, FALSE, sizeof(Entry)),
+                          g_array_new(FALSE, FALSE, sizeof(StsLink)),
+                          g_array_new(FALSE, FALSE, sizeof(guint64)),
+                          g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Activity)), 1),
+                          g_array_new(FALSE, TRUE, sizeof(guint32))};
+  return self;
+}
+
+void sts_chain_tally_free(StsChainTally *self) {
+  g_array_unref(self->entries);
+  g_array_unref(self->links);
+  g_array_unref(self->hashes);
+  g_array_unref(self->activities);
+  g_array_unref(self->costliest);
+  sts_id_map_clear(&self->entry_numbers);
+  sts_id_map_clear(&self->activity_numbers);
+  g_free(self);
+}
+
+static void keep_links(StsChainTally *self, Entry *entry, StsChain *chain, const StsChainEnd *end) {
+  guint n_left_out = sts_chain_count_waits(chain) + 1 - entry->n_links;
+
+  entry->longest = end->range;
+  for (guint i = 0; i < entry->n_links; i++) {
+    const StsLink *link = i + 1 == entry->n_links
+                              ? &end->link
+                              : sts_chain_get_wait(chain, i < STS_MAX_LINKS / 2 ? i : i + n_left_out);
+    g_array_index(self->links, StsLink, entry->first_link + i) = *link;
+    g_array_index(self->hashes, guint64, entry->first_link + i) = sts_chain_hash_link(chain, link);
+  }
+}
+
+static void add_activity(StsChainTally *self, guint32 number, const StsChainEnd *end) {
+  Entry *entry = &g_array_index(self->entries, Entry, number);
+  const StsLink *link = &end->link;
+  guint64 key = link->stack != STS_NO_STACK ? sts_id_pair(2 * number, link->stack)
+                                            : sts_id_pair(2 * number + 1, link->function);
+  guint32 row = sts_id_map_number(&self->activity_numbers, key) + 1;
+
+  if (row == self->activities->len) {
+    g_array_append_vals(self->activities, &(Activity){0, link->stack, link->function, entry->activities}, 1);
+    entry->activities = row;
+  }
+  Activity *activity = &g_array_index(self->activities, Activity, row);
+  activity->time = sts_add_saturating(activity->time, sts_range_length(end->range));
+}
+
+void sts_chain_tally_add(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end) {
+  guint n_links = MIN(sts_chain_count_waits(chain) + 1, STS_MAX_LINKS);
+  guint64 hash = sts_hash_mix(sts_hash_mix(sts_chain_hash_waits(chain) + group) +
+                              sts_chain_hash_link(chain, &end->link));
+  /* With its length in the key, a collision cannot put a chain where it does not fit. */
+  guint32 number = sts_id_map_number(&self->entry_numbers, hash / 16 * 16 + n_links);
+
+  if (number == self->entries->len) {
+    g_array_append_vals(self->entries, &(Entry){.first_link = self->links->len, .n_links = n_links}, 1);
+    g_array_set_size(self->links, self->links->len + n_links);
+    g_array_set_size(self->hashes, self->links->len);
+  }
+  Entry *entry = &g_array_index(self->entries, Entry, number);
+  if (entry->time == 0 || sts_range_length(end->range) > sts_range_length(entry->longest))
+    keep_links(self, entry, chain, end);
+  entry->time = sts_add_saturating(entry->time, sts_range_length(end->range));
+  if (end->link.is_running)
+    add_activity(self, number, end);
+
+  if (group >= self->costliest->len)
+    g_array_set_size(self->costliest, group + 1);
+  guint32 *costliest = &g_array_index(self->costliest, guint32, group);
+  if (*costliest == 0 || entry->time > g_array_index(self->entries, Entry, *costliest - 1).time)
+    *costliest = number + 1;
+}
+
+static const Activity *get_activity(const StsChainTally *self, guint32 row) {
+  return row == 0 ? NULL : &g_array_index(self->activities, Activity, row);
+}
+
+static StsStringId get_name(const StsStacks *stacks, StsStackId node) {
+  const StsFrame *frame = sts_stacks_top(stacks, node);
+
+  if (frame->unnamed || frame->origin == STS_FRAME_KERNEL)
+    return STS_NO_STRING;
+  /* The C library can be where the time is, but a wrapper in the program never names it. */
+  return frame->own_name != STS_NO_STRING || frame->origin == STS_FRAME_PROGRAM ? frame->own_name
+                                                                                : frame->function;
+}
+
+typedef struct {
+  StsTime time;
+  const Activity *last; /* so that a function that calls itself counts once */
+} Share;
+
+/* The deepest named frame that holds most of the samples. Returns whether there is one. */
+static gboolean find_hot_frame(const StsChainTally *self, const Entry *entry, StsLink *link) {
+  const StsStacks *stacks = &self->capture->stacks;
+  g_autoptr(GArray) shares = g_array_new(FALSE, TRUE, sizeof(Share));
+  g_auto(StsIdMap) numbers = {0};
+  StsTime sampled = 0, least = G_MAXINT64, heaviest = 0;
+
+  for (const Activity *each = get_activity(self, entry->activities); each;
+       each = get_activity(self, each->next)) {
+    sampled = sts_add_saturating(sampled, each->stack != STS_NO_STACK ? each->time : 0);
+    for (StsStackId node = each->stack; node != STS_NO_STACK; node = stacks->parent[node]) {
+      guint32 number = sts_id_map_number(&numbers, get_name(stacks, node));
+      Share *share = &g_array_index(g_array_set_size(shares, numbers.n_used), Share, number);
+      *share = (Share){sts_add_saturating(share->time, share->last != each ? each->time : 0), each};
+    }
+  }
+  for (const Activity *each = get_activity(self, entry->activities); each;
+       each = get_activity(self, each->next)) {
+    for (StsStackId node = each->stack; node != STS_NO_STACK; node = stacks->parent[node]) {
+      StsStringId name = get_name(stacks, node);
+      StsTime time = g_array_index(shares, Share, sts_id_map_get(&numbers, name)).time;
+
+      if (name == STS_NO_STRING || time <= sampled / 2)
+        continue;
+      if (time < least || (time == least && each->time > heaviest)) {
+        least = time;
+        heaviest = each->time;
+        link->function = name;
+        link->stack = node;
+      }
+      break;
+    }
+  }
+  return heaviest > 0;
+}
+
+static void name_activity(const StsChainTally *self, const Entry *entry, StsLink *link) {
+  StsTime longest = 0;
+
+  if (find_hot_frame(self, entry, link))
+    return;
+  for (const Activity *each = get_activity(self, entry->activities); each;
+       each = get_activity(self, each->next)) {
+    if (each->function != STS_NO_STRING && each->time > longest) {
+      longest = each->time;
+      link->function = each->function;
+      link->stack = each->stack;
+    }
+  }
+}
+
+StsLinks *sts_chain_tally_get_costliest(const StsChainTally *self, guint32 group) {
+  guint32 number = group < self->costliest->len ? g_array_index(self->costliest, guint32, group) : 0;
+
+  if (number == 0)
+    return NULL;
+  const Entry *entry = &g_array_index(self->entries, Entry, number - 1);
+  StsLinks *chain = g_malloc(sizeof *chain + entry->n_links * sizeof(StsLink));
+  StsLink *last = &chain->links[entry->n_links - 1];
+
+  chain->time = entry->time;
+  chain->n_links = entry->n_links;
+  memcpy(chain->links, &g_array_index(self->links, StsLink, entry->first_link),
+         entry->n_links * sizeof(StsLink));
+  if (last->is_running)
+    name_activity(self, entry, last);
+  else if (last->wait.kind == STS_WAIT_CORE && last->core_holder == STS_NO_THREAD &&
+           last->element.kind == STS_ELEMENT_STALL)
+    last->core_holder =
+        sts_holders_find_longest(sts_holders_begin(self->capture, last->element, entry->longest));
+  return chain;
+}
+
+guint32 sts_chain_tally_count(const StsChainTally *self) {
+  return self->entries->len;
+}
+
+StsTalliedChain sts_chain_tally_get(const StsChainTally *self, guint32 index) {
+  const Entry *entry = &g_array_index(self->entries, Entry, index);
+
+  return (StsTalliedChain){entry->time, &g_array_index(self->links, StsLink, entry->first_link),
+                           &g_array_index(self->hashes, guint64, entry->first_link), entry->n_links};
+}

@@ -1,0 +1,28 @@
+/* Adds up like chains, within groups such as causes or findings, to tell each group's costliest. */
+#pragma once
+
+#include "sts-chain.h"
+
+typedef struct _StsChainTally StsChainTally;
+
+StsChainTally *sts_chain_tally_new(const StsCapture *capture);
+void sts_chain_tally_free(StsChainTally *self);
+
+/* Within an StsChainFunc of @chain. Groups are numbered from 0. */
+void sts_chain_tally_add(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end);
+
+/* NULL if nothing was added to @group. */
+StsLinks *sts_chain_tally_get_costliest(const StsChainTally *self, guint32 group);
+
+/* One kind of chain, by its longest stretch. */
+typedef struct {
+  StsTime time;
+  const StsLink *links;
+  const guint64 *hashes; /* each link's, as sts_chain_hash_link() gives it */
+  guint n_links;
+} StsTalliedChain;
+
+guint32 sts_chain_tally_count(const StsChainTally *self);
+StsTalliedChain sts_chain_tally_get(const StsChainTally *self, guint32 index);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsChainTally, sts_chain_tally_free)

@@ -1,0 +1,123 @@
+#include "sts-why-tree.h"
+
+#include <glib/gi18n.h>
+
+#include "sts-labels.h"
+#include "sts-order.h"
+#include "sts-wait-labels.h"
+#include "sts-why.h"
+
+/* A row needs a share of the time that is not idle. */
+enum { MAX_TOP_ROWS = 8, MAX_ROWS_UNDER = 3, MAX_DEPTH = 5, MIN_PERCENT = 2 };
+
+typedef struct {
+  StsTime time, costliest;
+  const StsLink *link; /* of the costliest chain through it */
+  guint32 parent;
+  gboolean is_inferred; /* that its parent waits for it */
+} Node;
+
+typedef struct {
+  const StsCapture *capture;
+  GArray *nodes;  /* the first is the root */
+  guint32 *order; /* the others, by parent and then from the largest */
+  StsTime idle;
+  GArray *rows;
+} Tree;
+
+static gboolean is_idle(const StsCapture *capture, const StsLink *link) {
+  if (link->element.kind != STS_ELEMENT_STALL)
+    return FALSE;
+  const StsThread *thread = sts_capture_thread(capture, link->element.owner);
+  guint32 row = link->element.row;
+  return !sts_runs_are_held_up(&thread->runs, row, link->wait.kind) &&
+         (sts_runs_have_wait_flag(&thread->runs, row, STS_WAIT_SERVES | STS_WAIT_BETWEEN_TASKS) ||
+          (link->wait.kind == STS_WAIT_CONDITION && sts_thread_stall_is_open(thread, row)));
+}
+
+static void add_chain(Tree *self, StsIdMap *numbers, StsTalliedChain chain) {
+  guint32 parent = 0;
+
+  if (is_idle(self->capture, &chain.links[0])) {
+    self->idle = sts_add_saturating(self->idle, chain.time);
+    return;
+  }
+  g_array_index(self->nodes, Node, 0).time =
+      sts_add_saturating(g_array_index(self->nodes, Node, 0).time, chain.time);
+  for (guint i = 0; i < chain.n_links; i++) {
+    const StsLink *link = &chain.links[i];
+    guint64 hash = chain.hashes[i] + (link->is_running ? sts_hash_mix(link->function + 1) : 0);
+    guint32 number =
+        sts_id_map_number(numbers, sts_hash_mix(hash) / (G_GUINT64_CONSTANT(1) << 32) << 32 | parent) + 1;
+
+    if (number == self->nodes->len)
+      g_array_append_vals(self->nodes, &(Node){.parent = parent}, 1);
+    Node *node = &g_array_index(self->nodes, Node, number);
+    node->time = sts_add_saturating(node->time, chain.time);
+    if (chain.time > node->costliest)
+      *node = (Node){node->time, chain.time, link, parent, i > 0 && link[-1].is_inferred};
+    parent = number;
+  }
+}
+
+static const Node *get_node(const Tree *self, guint32 number) {
+  return &g_array_index(self->nodes, Node, number);
+}
+
+static int compare_nodes(gconstpointer left, gconstpointer right, gpointer tree) {
+  const Node *a = get_node(tree, *(const guint32 *)left), *b = get_node(tree, *(const guint32 *)right);
+
+  return a->parent != b->parent ? (a->parent > b->parent) - (a->parent < b->parent)
+                                : (a->time < b->time) - (a->time > b->time);
+}
+
+static void add_row(Tree *self, guint depth, StsTime time, char *label) {
+  g_array_append_vals(self->rows, &(StsWhyRow){depth, time, label}, 1);
+}
+
+static void add_children(Tree *self, guint32 parent, guint depth) {
+  StsTime floor = get_node(self, 0)->time / 100 * MIN_PERCENT, rest = 0;
+  guint n_shown = 0, n_rest = 0;
+
+  for (guint32 i = 0; i + 1 < self->nodes->len && get_node(self, self->order[i])->parent <= parent; i++) {
+    const Node *node = get_node(self, self->order[i]);
+    if (node->parent != parent)
+      continue;
+    if (n_shown == (depth == 0 ? MAX_TOP_ROWS : MAX_ROWS_UNDER) || (node->time < floor && n_shown > 0)) {
+      rest = sts_add_saturating(rest, node->time);
+      n_rest++;
+      continue;
+    }
+    n_shown++;
+    add_row(self, depth, node->time,
+            sts_label_guess(sts_label_link(self->capture, node->link), node->is_inferred));
+    if (depth < MAX_DEPTH && node->time >= floor)
+      add_children(self, self->order[i], depth + 1);
+  }
+  if (n_rest > 0 && (depth == 0 || rest >= floor))
+    add_row(self, depth, rest,
+            g_strdup_printf(ngettext("%u smaller cause", "%u smaller causes", n_rest), n_rest));
+}
+
+static void clear_row(gpointer row) {
+  g_free(((StsWhyRow *)row)->label);
+}
+
+GArray *sts_why_tree_new(const StsResultTable *causes) {
+  const StsChainTally *chains = sts_why_get_chains(causes);
+  g_autoptr(GArray) nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Node)), 1);
+  g_auto(StsIdMap) numbers = {0};
+  Tree self = {causes->capture, nodes, .rows = g_array_new(FALSE, FALSE, sizeof(StsWhyRow))};
+
+  for (guint32 i = 0; i < sts_chain_tally_count(chains); i++)
+    add_chain(&self, &numbers, sts_chain_tally_get(chains, i));
+  g_autofree guint32 *order = self.order = g_new(guint32, nodes->len);
+  for (guint32 i = 1; i < nodes->len; i++)
+    order[i - 1] = i;
+  g_qsort_with_data(order, (int)nodes->len - 1, sizeof *order, compare_nodes, &self);
+  g_array_set_clear_func(self.rows, clear_row);
+  add_children(&self, 0, 0);
+  if (self.idle > 0)
+    add_row(&self, 0, self.idle, g_strdup(_("Idle: waiting for work, or for the next tick")));
+  return self.rows;
+}

@@ -1,0 +1,119 @@
+#include "sts-ledger.h"
+
+#include "sts-order.h"
+
+enum { MAX_CUTS = 1 << 22 };
+
+void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram *program,
+                     StsQueryContext *context) {
+  const StsCapture *capture = selection->capture;
+
+  *self = (StsLedger){selection,
+                      capture,
+                      program,
+                      sts_step_budget_begin(context, capture->counts.events),
+                      sts_chain_new(capture, &self->budget),
+                      sts_activity_new(capture, selection->range),
+                      g_array_new(FALSE, FALSE, sizeof(StsAccount)),
+                      g_array_new(FALSE, FALSE, sizeof(StsCut)),
+                      sts_chain_tally_new(capture)};
+  for (StsThreadId id = 0; id < capture->threads->len; id++)
+    if (program->has_thread[id])
+      self->longest_thread = MAX(self->longest_thread, sts_selection_measure_thread(selection, id));
+}
+
+void sts_ledger_clear(StsLedger *self) {
+  sts_chain_free(self->chain);
+  sts_activity_free(self->activity);
+  g_array_unref(self->accounts);
+  g_clear_pointer(&self->cuts, g_array_unref);
+  sts_chain_tally_free(self->chains);
+  sts_id_map_clear(&self->numbers);
+  sts_id_map_clear(&self->crowded_cores);
+  sts_id_map_clear(&self->crowded_threads);
+}
+
+typedef struct {
+  StsActivity *activity;
+  StsChainFunc func;
+  gpointer data;
+} Walk;
+
+static void split(const StsChainEnd *end, gpointer data) {
+  const Walk *walk = data;
+
+  sts_activity_split(walk->activity, end, walk->func, walk->data);
+}
+
+void sts_ledger_walk(StsLedger *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data) {
+  range = sts_range_intersect(range, sts_capture_thread(self->capture, thread)->lifetime);
+  if (sts_range_length(range) > 0)
+    sts_chain_walk(self->chain, thread, range, split, &(Walk){self->activity, func, data});
+}
+
+static void keep_cut(StsLedger *self, StsCut cut) {
+  StsCut *last =
+      self->cuts && self->cuts->len > 0 ? &g_array_index(self->cuts, StsCut, self->cuts->len - 1) : NULL;
+
+  if (last && last->finding == cut.finding && last->kind == cut.kind &&
+      sts_element_equal(last->element, cut.element) && sts_element_equal(last->victim, cut.victim))
+    last->time += cut.time;
+  else if (self->cuts && self->cuts->len < MAX_CUTS)
+    g_array_append_val(self->cuts, cut);
+  else
+    g_clear_pointer(&self->cuts, g_array_unref);
+}
+
+/* Whether @instance goes on with @latest: as a retry, or as the sleep after a spin. */
+static gboolean continues(const StsCapture *capture, StsElement latest, StsElement instance) {
+  if (sts_element_equal(latest, instance))
+    return TRUE;
+  if (instance.kind != STS_ELEMENT_STALL || latest.owner != instance.owner)
+    return FALSE;
+  return latest.kind == STS_ELEMENT_RUN
+             ? latest.row == instance.row
+             : latest.kind == STS_ELEMENT_STALL &&
+                   sts_runs_have_wait_flag(&sts_capture_thread(capture, instance.owner)->runs, instance.row,
+                                           STS_WAIT_RETRY);
+}
+
+void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *end, StsTime cost) {
+  if (cost <= 0)
+    return;
+  guint32 number = sts_id_map_number(&self->numbers, sts_hash_mix(loss->group) / 32 * 32 + loss->kind);
+  G_STATIC_ASSERT(STS_N_FINDING_KINDS <= 32);
+
+  if (number == self->accounts->len)
+    g_array_append_vals(self->accounts, &(StsAccount){{loss->kind}}, 1);
+  StsAccount *account = &g_array_index(self->accounts, StsAccount, number);
+  StsFinding *finding = &account->finding;
+
+  if (!continues(self->capture, account->latest, loss->instance)) {
+    finding->count++;
+    account->latest_cost = 0;
+    account->latest_start = loss->instance;
+  }
+  account->latest = loss->instance;
+  account->latest_cost = sts_add_saturating(account->latest_cost, cost);
+  account->rank += (double)cost * loss->weight;
+  finding->cost = sts_add_saturating(finding->cost, cost);
+  if (loss->is_aside && end->link.is_running)
+    finding->executed = sts_add_saturating(finding->executed, cost);
+  if (account->latest_cost > finding->worst_cost) {
+    finding->worst = loss->instance;
+    finding->worst_cost = account->latest_cost;
+    finding->other = loss->other;
+    finding->name = loss->name;
+  }
+
+  StsChainEnd part = *end;
+  part.range.end = part.range.start + cost;
+  sts_chain_tally_add(self->chains, 2 * number + loss->is_aside, self->chain, &part);
+  keep_cut(self, (StsCut){loss->cut.kind, loss->cut.element, account->latest_start, cost, number});
+}
+
+StsLinks *sts_ledger_get_chain(const StsLedger *self, guint32 number) {
+  StsLinks *chain = sts_chain_tally_get_costliest(self->chains, 2 * number);
+
+  return chain ? chain : sts_chain_tally_get_costliest(self->chains, 2 * number + 1);
+}

@@ -1,0 +1,70 @@
+/* The losses that a search for findings has seen, each in the account of one finding. */
+#pragma once
+
+#include "sts-activity.h"
+#include "sts-chain-tally.h"
+#include "sts-finding-kinds.h"
+#include "sts-gain.h"
+#include "sts-selection.h"
+
+/* How much a nanosecond counts in the ranking, in percent. */
+typedef enum {
+  STS_WEIGHT_BEHIND = 100,    /* behind another's work, or for what is never idling */
+  STS_WEIGHT_BACKGROUND = 60, /* the same, where nothing is known to wait for the victim */
+  STS_WEIGHT_ASKED = 40,      /* for work that the victim asked for */
+  STS_WEIGHT_CRITICAL = 30,   /* what could be idling or by design, but lies on the critical path */
+  STS_WEIGHT_WRAPPER = 10,
+} StsWeight;
+
+typedef struct {
+  StsFindingKind kind;
+  guint64 group; /* losses of one kind and group make one finding */
+  StsWeight weight;
+  StsElement instance; /* the stall, call or span that it is a part of */
+  StsThreadId other;
+  StsStringId name;
+  StsCut cut;        /* what mending it would take out; its time is filled in */
+  gboolean is_aside; /* its chain tells the story only where no other does */
+} StsLoss;
+
+typedef struct {
+  StsFinding finding;
+  double rank;
+  StsElement latest; /* so that an instance that comes in parts counts once */
+  StsTime latest_cost;
+  StsElement latest_start; /* its first try */
+} StsAccount;
+
+typedef struct {
+  StsSelection *selection;
+  const StsCapture *capture;
+  const StsProgram *program;
+  StsStepBudget budget;
+  StsChain *chain;
+  StsActivity *activity;
+
+  GArray *accounts; /* StsAccount */
+  GArray *cuts;     /* StsCut; NULL once they are too many to keep */
+  StsChainTally *chains;
+  StsIdMap numbers;
+
+  /* What the whole program shows. */
+  gboolean has_small_reads, has_frequent_syncs;
+  StsTime longest_thread, runnable;
+  StsIdMap crowded_cores, crowded_threads;
+} StsLedger;
+
+void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram *program,
+                     StsQueryContext *context);
+void sts_ledger_clear(StsLedger *self);
+
+/* Walks @range, and gives @func each end, with what a running thread ran. */
+void sts_ledger_walk(StsLedger *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data);
+
+/* Within such a function: books @cost, and the chain that leads to @end. */
+void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *end, StsTime cost);
+
+/* The chain of the account at @number; for g_free(). */
+StsLinks *sts_ledger_get_chain(const StsLedger *self, guint32 number);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StsLedger, sts_ledger_clear)

@@ -1,0 +1,113 @@
+#include "sts-program-survey.h"
+
+#include "sts-program.h"
+
+gboolean sts_program_is_wrapper(const StsProgram *self, StsThreadId id) {
+  guint32 process = sts_capture_thread(self->capture, id)->process;
+
+  return process != STS_NO_PROCESS && sts_capture_process(self->capture, process)->is_wrapper;
+}
+
+gboolean sts_thread_has_ended(const StsThread *thread) {
+  return thread->runs.table.n_rows > 0 && thread->runs.state[thread->runs.table.n_rows - 1] == STS_STATE_DEAD;
+}
+
+static guint32 find_bin(const StsProgram *self, StsTime time) {
+  return CLAMP((time - self->capture->range.start) / self->bin_width, 0, STS_LOAD_BINS - 1);
+}
+
+/* Whole bins are counted in @n_running, as steps up and down, so a long run costs no more than a short one.
+ */
+static void add_run(StsProgram *self, gint32 *n_running, StsRange run) {
+  guint32 first = find_bin(self, run.start), last = find_bin(self, run.end);
+  StsTime start = self->capture->range.start;
+
+  if (first == last) {
+    self->load[first + 1] += sts_range_length(run);
+    return;
+  }
+  self->load[first + 1] += start + (first + 1) * self->bin_width - run.start;
+  self->load[last + 1] += run.end - (start + last * self->bin_width);
+  n_running[first + 1]++;
+  n_running[last]--;
+}
+
+static int compare_times(gconstpointer a, gconstpointer b) {
+  return (*(const StsTime *)a > *(const StsTime *)b) - (*(const StsTime *)a < *(const StsTime *)b);
+}
+
+static void count_workers(StsProgram *self) {
+  enum { MAX_RATIO = 50 };
+  const StsCapture *capture = self->capture;
+  g_autofree StsTime *most = g_new0(StsTime, capture->threads->len + 1);
+
+  for (guint pass = 0; pass < 2; pass++) {
+    for (StsThreadId id = 0; id < capture->threads->len; id++) {
+      StsThreadId creator = sts_capture_thread(capture, id)->creator;
+      if (pass == 0 && sts_is_thread(creator))
+        most[creator] = MAX(most[creator], self->executed[id]);
+      if (pass == 1 && sts_is_thread(creator))
+        self->n_workers[creator] += self->executed[id] >= most[creator] / MAX_RATIO;
+      if (pass == 1)
+        self->n_workers[id] += self->executed[id] >= most[id] / 10;
+    }
+  }
+}
+
+void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 target) {
+  g_autofree gint32 *n_running = g_new0(gint32, STS_LOAD_BINS + 1);
+  StsThreadId root =
+      target == STS_NO_PROCESS ? STS_NO_THREAD : sts_capture_process(capture, target)->main_thread;
+
+  *self = (StsProgram){
+      capture,
+      sts_program_mark_threads(capture, target),
+      sts_is_thread(root) && sts_thread_has_ended(sts_capture_thread(capture, root)) ? root : STS_NO_THREAD,
+      g_new0(StsTime, capture->threads->len + 1),
+      g_new0(guint32, capture->threads->len + 1),
+      g_array_new(FALSE, FALSE, sizeof(StsTime)),
+      g_array_new(FALSE, FALSE, sizeof(StsTime)),
+      g_new0(StsTime, STS_LOAD_BINS + 1),
+      sts_range_length(capture->range) / STS_LOAD_BINS + 1};
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    const StsThread *thread = sts_capture_thread(capture, id);
+    for (guint32 row = 0; self->has_thread[id] && row < thread->runs.table.n_rows; row++) {
+      add_run(self, n_running, sts_thread_run(thread, row));
+      self->executed[id] += sts_range_length(sts_thread_run(thread, row));
+    }
+    if (self->has_thread[id] && !sts_program_is_wrapper(self, id)) {
+      g_array_append_val(self->births, thread->lifetime.start);
+      g_array_append_val(self->deaths, thread->lifetime.end);
+    }
+  }
+  for (guint32 bin = 0; bin < STS_LOAD_BINS; bin++) {
+    self->load[bin + 1] += self->load[bin] + n_running[bin] * self->bin_width;
+    n_running[bin + 1] += n_running[bin];
+  }
+  g_array_sort(self->births, compare_times);
+  g_array_sort(self->deaths, compare_times);
+  count_workers(self);
+}
+
+void sts_program_clear(StsProgram *self) {
+  g_free(self->has_thread);
+  g_free(self->executed);
+  g_free(self->n_workers);
+  g_array_unref(self->births);
+  g_array_unref(self->deaths);
+  g_free(self->load);
+}
+
+static guint32 count_until(const GArray *times, StsTime time) {
+  return sts_times_search((const StsTime *)times->data, 0, times->len, time + 1);
+}
+
+guint32 sts_program_count_alive(const StsProgram *self, StsTime time) {
+  return count_until(self->births, time) - count_until(self->deaths, time);
+}
+
+double sts_program_measure_load(const StsProgram *self, StsRange range) {
+  guint32 first = find_bin(self, range.start), end = find_bin(self, range.end) + 1;
+
+  return (double)(self->load[end] - self->load[first]) / (double)((end - first) * self->bin_width);
+}

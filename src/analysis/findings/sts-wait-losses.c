@@ -1,0 +1,205 @@
+/* Three walks. The first finds the waits on the critical path. The second finds the waits that a victim waits
+ * for in its turn, so that a client, a proxy and a slow server lose their time once. The third books the
+ * rest.
+ */
+#include "sts-wait-losses.h"
+
+#include "sts-wait-verdict.h"
+
+typedef struct {
+  StsThreadId thread;
+  StsRange range;
+} Stretch;
+
+typedef struct {
+  StsLedger *ledger;
+  StsWaitJudge *judge;
+  GArray *stretches;
+  guint32 *last_stretches; /* for each thread, its latest in that array plus one */
+  StsThreadTime *critical, *covered;
+} Search;
+
+static void add_stretch(Search *self, StsThreadId thread, StsRange range) {
+  guint32 last = self->last_stretches[thread];
+
+  if (last > 0 && g_array_index(self->stretches, Stretch, last - 1).range.end == range.start) {
+    g_array_index(self->stretches, Stretch, last - 1).range.end = range.end;
+    return;
+  }
+  g_array_append_vals(self->stretches, &(Stretch){thread, range}, 1);
+  self->last_stretches[thread] = self->stretches->len;
+}
+
+static int compare_stretches(gconstpointer left, gconstpointer right) {
+  const Stretch *a = left, *b = right;
+
+  return a->thread != b->thread ? (a->thread > b->thread) - (a->thread < b->thread)
+                                : (a->range.start > b->range.start) - (a->range.start < b->range.start);
+}
+
+static StsThreadTime *take_stretches(Search *self) {
+  guint32 n_threads = self->ledger->capture->threads->len, next = 0;
+  StsThreadTime *time = sts_thread_time_new(n_threads);
+
+  g_array_sort(self->stretches, compare_stretches);
+  for (StsThreadId id = 0; id < n_threads; id++) {
+    for (; next < self->stretches->len && g_array_index(self->stretches, Stretch, next).thread == id; next++)
+      sts_thread_time_add(time, g_array_index(self->stretches, Stretch, next).range);
+    sts_thread_time_finish_thread(time);
+    self->last_stretches[id] = 0;
+  }
+  g_array_set_size(self->stretches, 0);
+  return time;
+}
+
+/* Joins and waits for children only pass the path on, so the first other wait is the one that counts. Where
+ * there is none, it is the first of them that is not a wrapper's. */
+static void on_critical_end(const StsChainEnd *end, gpointer data) {
+  Search *self = data;
+  const StsChain *chain = self->ledger->chain;
+  const StsLink *first = NULL, *link = NULL;
+  guint n_waits = sts_chain_count_waits(chain), i = 0;
+
+  for (; i < n_waits && sts_wait_passes_on((link = sts_chain_get_wait(chain, i))->wait.kind); i++)
+    if (!first || sts_program_is_wrapper(self->ledger->program, first->element.owner))
+      first = link;
+  sts_step_budget_spend(&self->ledger->budget, i);
+  if (i == n_waits) {
+    gboolean is_own_wait = end->link.element.kind == STS_ELEMENT_STALL && end->kind != STS_CAUSE_PREEMPTION;
+    gboolean has_waiter = first && !sts_program_is_wrapper(self->ledger->program, first->element.owner);
+    link = has_waiter ? first : is_own_wait ? &end->link : NULL;
+  }
+  if (link)
+    add_stretch(self, link->element.owner, end->range);
+}
+
+/* A wrapper changes no answer, so what it starts has a critical path of its own. */
+static void find_critical_waits(Search *self) {
+  const StsProgram *program = self->ledger->program;
+  const StsCapture *capture = program->capture;
+  g_autofree guint8 *is_outermost = g_new0(guint8, capture->threads->len + 1);
+
+  for (StsThreadId id = 0; sts_is_thread(program->root) && id < capture->threads->len; id++) {
+    const StsThread *thread = sts_capture_thread(capture, id);
+    StsThreadId creator = thread->creator;
+
+    is_outermost[id] =
+        id == program->root || (sts_is_thread(creator) && is_outermost[creator] &&
+                                sts_program_is_wrapper(program, creator) && thread->kind == STS_KIND_MAIN);
+    if (is_outermost[id] && sts_thread_has_ended(thread) &&
+        (id == program->root || !sts_program_is_wrapper(program, id)))
+      sts_chain_walk(self->ledger->chain, id,
+                     sts_range_intersect(thread->lifetime, self->ledger->selection->range), on_critical_end,
+                     self);
+  }
+  self->critical = take_stretches(self);
+}
+
+static void on_covering_end(const StsChainEnd *end, gpointer data) {
+  Search *self = data;
+  const StsChain *chain = self->ledger->chain;
+  guint n_waits = sts_chain_count_waits(chain);
+  StsWaitVerdict verdict;
+
+  if (n_waits == 0 || end->kind == STS_CAUSE_DEADLOCK || !sts_wait_judge_decide(self->judge, end, &verdict))
+    return;
+  sts_step_budget_spend(&self->ledger->budget, n_waits);
+  for (guint i = 1; i <= n_waits; i++) {
+    const StsLink *link = i < n_waits ? sts_chain_get_wait(chain, i) : &end->link;
+    /* Each who queues for a lock, or is paused, loses time of their own. */
+    gboolean is_own_loss = i > verdict.principal &&
+                           (sts_wait_kind_is_lock(link->wait.kind) || link->wait.kind == STS_WAIT_COLLECTOR);
+    if (!link->is_running && !is_own_loss && link->element.kind != STS_ELEMENT_THREAD)
+      add_stretch(self, link->element.owner, end->range);
+  }
+}
+
+static void on_losing_end(const StsChainEnd *end, gpointer data) {
+  Search *self = data;
+  StsWaitVerdict verdict;
+
+  if (!sts_wait_judge_decide(self->judge, end, &verdict))
+    return;
+  StsLoss inversion = verdict.loss;
+  inversion.kind = STS_FINDING_INVERSION;
+  inversion.cut = (StsCut){STS_CUT_READINESS, end->link.element};
+  sts_ledger_book(self->ledger, &inversion, end, verdict.inverted);
+  sts_ledger_book(self->ledger, &verdict.loss, end, sts_range_length(end->range) - verdict.inverted);
+}
+
+static void visit_wait(Search *self, StsThreadId id, StsRange range) {
+  if (sts_range_length(range) == 0)
+    return;
+  if (!self->covered) {
+    sts_chain_walk(self->ledger->chain, id, range, on_covering_end, self);
+    return;
+  }
+  StsIntervalCursor cursor = sts_interval_cursor(self->covered, id);
+  for (sts_interval_cursor_seek(&cursor, range.start);
+       cursor.row < cursor.end && self->covered->start[cursor.row] < range.end; cursor.row++) {
+    sts_ledger_walk(self->ledger, id, (StsRange){range.start, self->covered->start[cursor.row]},
+                    on_losing_end, self);
+    range.start = self->covered->end[cursor.row];
+  }
+  sts_ledger_walk(self->ledger, id, range, on_losing_end, self);
+}
+
+static void visit_stall(Search *self, const StsThread *thread, guint32 row, StsRange range,
+                        StsIntervalCursor *critical) {
+  StsThreadId id = thread->channel.index;
+  StsWaitKind kind = sts_runs_get_wait(self->ledger->capture, &thread->runs, row).kind;
+
+  if (sts_runs_are_held_up(&thread->runs, row, kind)) {
+    visit_wait(self, id, range);
+    return;
+  }
+  sts_interval_cursor_seek(critical, range.start);
+  for (guint32 i = critical->row; i < critical->end && self->critical->start[i] < range.end; i++)
+    visit_wait(self, id,
+               sts_range_intersect(range, (StsRange){self->critical->start[i], self->critical->end[i]}));
+}
+
+static void visit_range(Search *self, const StsThread *thread, StsRange range) {
+  const StsRuns *runs = &thread->runs;
+  const StsEdges *edges = &thread->edges;
+  StsIntervalCursor critical = sts_interval_cursor(self->critical, thread->channel.index);
+  guint32 row = sts_thread_find_run(thread, range.start), edge = sts_edges_search(edges, range.start);
+
+  for (row += row == STS_NO_ROW; row < runs->table.n_rows && runs->start[row] < range.end; row++) {
+    StsRange run = sts_range_intersect(sts_thread_run(thread, row), range);
+    StsRange waiting = sts_range_intersect(sts_thread_waiting(thread, row), range);
+
+    while (edge < edges->table.n_rows && edges->end[edge] <= run.start)
+      edge++;
+    for (guint32 i = edge; i < edges->table.n_rows && edges->start[i] < run.end; i++)
+      visit_wait(self, thread->channel.index,
+                 sts_range_intersect(run, (StsRange){edges->start[i], edges->end[i]}));
+    if (sts_range_length(waiting) > 0)
+      visit_stall(self, thread, row, waiting, &critical);
+  }
+}
+
+static void visit_program(Search *self, double share) {
+  const StsLedger *ledger = self->ledger;
+  const StsThreadTime *time = ledger->selection->time;
+  StsPass pass = sts_pass_begin(ledger->budget.context, time->n_threads, share);
+
+  for (StsThreadId id = 0; id < time->n_threads && sts_pass_reach(&pass, id); id++)
+    for (guint32 row = time->first[id]; ledger->program->has_thread[id] && row < time->first[id + 1]; row++)
+      visit_range(self, sts_capture_thread(ledger->capture, id),
+                  (StsRange){time->start[row], time->end[row]});
+}
+
+void sts_examine_waits(StsLedger *ledger) {
+  g_autoptr(StsWaitJudge) judge = sts_wait_judge_new(ledger);
+  g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+  g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
+  Search self = {ledger, judge, stretches, last_stretches};
+
+  find_critical_waits(&self);
+  visit_program(&self, 0.25);
+  self.covered = take_stretches(&self);
+  visit_program(&self, 0.4);
+  sts_thread_time_unref(self.critical);
+  sts_thread_time_unref(self.covered);
+}

@@ -68,7 +68,7 @@ static void wake(GByteArray *journal, gint32 waker) {
 
 /* Takes @journal. The wait is that of the game's first stall: its kind, name, flag, and holder. */
 static void check(GByteArray *journal, const char *expected) {
-  ADD(journal, StsRecord, .type = STS_RECORD_END, .tid = STS_RECORD_STRANGER, .time = 10 * STS_MILLISECOND);
+  ADD(journal, StsRecord, .type = STS_RECORD_END, .tid = STS_RECORD_STRANGER, .time = 20 * STS_MILLISECOND);
   g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(journal);
   g_autoptr(StsCapture) capture =
       sts_test_try_load(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL);
@@ -198,7 +198,7 @@ static void check_sleep_after_refusal(StsTime work, const char *expected) {
 
 static void test_refusal(void) {
   check_sleep_after_refusal(50, "file-lock /orders.db, held by Server");
-  check_sleep_after_refusal(5 * STS_MILLISECOND, "timer");
+  check_sleep_after_refusal(15 * STS_MILLISECOND, "timer");
 }
 
 static void check_completion(gboolean is_under_way, const char *expected) {

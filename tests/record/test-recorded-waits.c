@@ -1,5 +1,6 @@
 /* What the recorder tells of each stall's object, and of who has it. */
 #include "machine.h"
+#include "sts-program.h"
 #include "sts-waits.h"
 
 #define WAIT_SUBJECT STS_BUILD_DIR "/tests/record/wait-subject"
@@ -27,6 +28,7 @@ static const Scene scenes[] = {
     {"inheriting", "lock mutex, held by wait-subject"},
     {"shared", "lock 0x*, held by wait-subject"},
     {"relock", "lock mutex, held by wait-subject"},
+    {"stdio", "lock *, held by wait-subject"},
     {"reader", "lock rwlock, held by wait-subject"},
     {"writer", "lock rwlock, held by wait-subject"},
     {"behind-reader", "lock rwlock, probably held by wait-subject"},
@@ -88,8 +90,10 @@ static char *describe_wait(const StsCapture *capture, const StsThread *thread, g
 }
 
 static const StsThread *find_thread(const StsCapture *capture, const char *name) {
+  g_autofree guint8 *is_own = sts_program_mark_threads(capture, capture->target);
+
   for (StsThreadId id = 0; id < capture->threads->len; id++)
-    if (g_str_equal(sts_capture_thread(capture, id)->channel.name, name))
+    if (is_own[id] && g_str_equal(sts_capture_thread(capture, id)->channel.name, name))
       return sts_capture_thread(capture, id);
   g_error("There is no thread “%s”", name);
 }

@@ -112,6 +112,8 @@ STEP(reap_child, waitpid(child, NULL, 0))
 STEP(nap, usleep(TIME_OUT_MS * 1000))
 STEP(unlock_mutex, pthread_mutex_unlock(the_mutex))
 STEP(pass_mutex, pthread_mutex_lock(the_mutex), unlock_mutex())
+STEP(unlock_stdout, funlockfile(stdout))
+STEP(pass_stdout, flockfile(stdout), unlock_stdout())
 STEP(unlock_rwlock, pthread_rwlock_unlock(&rwlock))
 STEP(pass_as_reader, pthread_rwlock_rdlock(&rwlock), unlock_rwlock())
 STEP(pass_as_writer, pthread_rwlock_wrlock(&rwlock), unlock_rwlock())
@@ -192,6 +194,8 @@ static void play_futexes(void) {
   play_mutex("inheriting", &mutex, pthread_mutexattr_setprotocol, PTHREAD_PRIO_INHERIT);
   play_mutex("shared", shared, pthread_mutexattr_setpshared, PTHREAD_PROCESS_SHARED);
   play_mutex("mutex", &mutex, pthread_mutexattr_settype, PTHREAD_MUTEX_NORMAL);
+  flockfile(stdout);
+  play("stdio", pass_stdout, unlock_stdout);
   play("condition", await_condition, signal_condition);
   play("relock", await_condition, signal_and_hold);
   pthread_rwlock_wrlock(&rwlock);

@@ -80,18 +80,16 @@ static void note_lock_wait(Tracing *self, StsThread *thread, guint32 row, const 
     g_array_append_vals(self->lock_waits, &(LockWait){key, thread, row, until}, 1);
 }
 
-/* Whoever ends the last try was waited for all along. */
+/* Whoever ends the last try was waited for all along. An interrupt can bring what a known other end has sent.
+ */
 static void note_other_wait(StsThread *thread, guint32 row, const StsToldWait *told, guint32 last) {
   StsRuns *runs = &thread->runs;
-  gboolean has_gone_unanswered = runs->readier[row] == STS_NO_THREAD || row != last ||
-                                 told->facts & (STS_FACT_POLLS | STS_FACT_TIMED_OUT);
 
   if (told->facts & STS_FACT_UNANSWERED && sts_runs_have_wait_flag(runs, row, STS_WAIT_ASKS)) {
     add_edge(thread, row, sts_thread_waiting(thread, row), told->other, FALSE);
     return;
   }
-  if (sts_is_thread(runs->readier[row]) || !has_gone_unanswered ||
-      sts_runs_have_wait_flag(runs, row, STS_WAIT_HAS_EDGES))
+  if (sts_is_thread(runs->readier[row]) || sts_runs_have_wait_flag(runs, row, STS_WAIT_HAS_EDGES))
     return;
   if (sts_is_thread(runs->readier[last])) {
     StsResourceId resource = STS_SPARSE_GET(runs, resource, last);

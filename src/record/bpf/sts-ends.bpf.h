@@ -9,7 +9,8 @@ enum { NO_FD = -1, MAX_SEARCHED_FDS = 1024 };
 typedef enum { TRAFFIC_UNKNOWN, TRAFFIC_ANSWERED, TRAFFIC_SENT } Traffic;
 
 typedef struct {
-  __u64 inode_number; /* tells it from an earlier end with the same key */
+  __u64 inode_number;      /* tells it from an earlier end with the same key */
+  __u64 peer_inode_number; /* of the end at which the waiter waits */
   __u64 file;
   int user, fd; /* the last thread to use it; one that was only seen to wake the other end has NO_FD */
   int waiter;   /* the last thread to wait at the other end */
@@ -169,19 +170,21 @@ static long try_descriptor(__u32 fd, Scratch **scratch) {
 }
 
 /* A Unix socket knows the process that listened or connected at its other end. That has the end still, unless
- * it has passed it on. */
-static __always_inline void seek_unix_user(Scratch *scratch, End *end) {
+ * it has passed it on. Returns its main thread, or 0. */
+static __always_inline __u64 seek_unix_user(Scratch *scratch, End *end) {
   Inquiry *inquiry = get_inquiry(scratch);
 
   inquiry->cursor = find_task_of_pid((__u64)READ_AS(struct sock, inquiry->stream.sock, sk_peer_pid));
   inquiry->found = (__u64)READ_AS(struct sock, inquiry->stream.other_key, sk_socket, file);
-  end->was_sought = inquiry->found != 0;
-  if (inquiry->cursor == 0 ||
-      (inquiry->found != 0 && bpf_loop(MAX_SEARCHED_FDS, try_descriptor, &scratch, 0) == MAX_SEARCHED_FDS))
-    return;
+  if (inquiry->cursor == 0 || inquiry->found == 0) /* it has not been accepted yet */
+    return inquiry->cursor;
+  end->was_sought = true;
+  if (bpf_loop(MAX_SEARCHED_FDS, try_descriptor, &scratch, 0) == MAX_SEARCHED_FDS)
+    return 0;
   end->user = READ_AS(struct task_struct, inquiry->cursor, pid);
-  end->fd = inquiry->found != 0 ? inquiry->count : NO_FD;
+  end->fd = inquiry->count;
   end->file = inquiry->found;
+  return inquiry->cursor;
 }
 
 /* The thread that has the other end of the inquiry's stream open, or 0. The record's thread waits for it. */
@@ -192,25 +195,29 @@ __noinline int await_other_end(Scratch *scratch) {
   End *end = stream->other_key != 0 ? get_end(stream->other_key) : NULL;
   if (!end)
     return 0;
+  bool is_same_stream = end->peer_inode_number == stream->inode_number;
+  end->peer_inode_number = stream->inode_number;
+  end->was_sought &= is_same_stream;
   end->waiter = scratch->wait.tid;
-  if (end->user == 0 && !end->was_sought && stream->object == STS_OBJECT_UNIX_SOCKET)
-    seek_unix_user(scratch, end);
+
   __u64 user = find_task(0, end->user);
-  bool is_current_user = user != 0 && (end->fd == NO_FD || find_file_of(user, end->fd) == end->file);
-  if (!is_current_user || (end->fd == NO_FD && end->file == 0))
-    end->user = 0;
-  return is_current_user ? adopt_task(user) : 0;
+  if (user != 0 && (end->fd == NO_FD ? is_same_stream : find_file_of(user, end->fd) == end->file))
+    return adopt_task(user);
+  end->user = 0;
+  return stream->object == STS_OBJECT_UNIX_SOCKET && !end->was_sought
+             ? adopt_task(seek_unix_user(scratch, end))
+             : 0;
 }
 
-/* @waker has woken the thread that waited at the other end. */
-static __always_inline void claim_end_by_waking(__u64 key, int waker, const WaitState *state) {
-  End *end = bpf_map_lookup_elem(&ends, &key);
+/* Of a thread outside the target, no call is seen, but only that it wakes the other end. */
+static __always_inline void claim_end_by_waking(const WaitState *state) {
+  const Thread *waker = bpf_map_lookup_elem(&threads, &(int){state->waker});
+  End *end = wants_stacks_of(waker) ? NULL : bpf_map_lookup_elem(&ends, &(__u64){state->other_end});
 
-  if (!end || end->user == waker)
-    return;
-  end->user = waker;
-  end->fd = NO_FD;
-  end->file = state->file;
+  if (end && end->user != state->waker) {
+    end->user = state->waker;
+    end->fd = NO_FD;
+  }
 }
 
 typedef enum {

@@ -16,6 +16,10 @@ typedef struct {
       preference;
 } RwLock;
 
+typedef struct {
+  __u32 word, count, owner[2]; /* the address of the thread's control block */
+} StdioLock;
+
 enum {
   MUTEX_CONTENDED = 2,
   MUTEX_TYPES = 3,
@@ -67,6 +71,23 @@ static __always_inline bool describe_mutex(Scratch *scratch) {
   return scratch->wait.other_tid != 0;
 }
 
+static __always_inline __u64 get_stdio_owner(const Inquiry *inquiry) {
+  const StdioLock *lock = (StdioLock *)&inquiry->futex_words[FUTEX_WORDS_BEFORE];
+
+  return (__u32)inquiry->arguments[2] == MUTEX_CONTENDED ? (__u64)lock->owner[1] << 32 | lock->owner[0] : 0;
+}
+
+/* The inquiry's count is the id in what may be the owner's control block. */
+static __always_inline bool describe_stdio_lock(Scratch *scratch) {
+  Inquiry *inquiry = get_inquiry(scratch);
+  __u64 owner = find_owner(inquiry, inquiry->count);
+
+  if (owner == 0 || READ_AS(struct task_struct, owner, thread.fsbase) != get_stdio_owner(inquiry))
+    return false;
+  scratch->wait.other_tid = adopt_task(owner);
+  return true;
+}
+
 /* Takes the futex for the lock's word number @place. Readers leave no ids. */
 static __noinline bool describe_rwlock(Scratch *scratch, __u32 place) {
   Inquiry *inquiry = get_inquiry(scratch);
@@ -110,7 +131,7 @@ static __always_inline StsWaitObject classify_futex(Scratch *scratch) {
   }
   if ((command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) || (__u32)inquiry->arguments[2] == 0)
     return STS_OBJECT_FUTEX;
-  if (describe_mutex(scratch))
+  if (describe_mutex(scratch) || describe_stdio_lock(scratch))
     return STS_OBJECT_MUTEX;
   if (describe_join(scratch))
     return STS_OBJECT_THREAD;
@@ -152,6 +173,13 @@ static __always_inline void inquire_futex(Scratch *scratch, struct task_struct *
             address - FUTEX_WORDS_BEFORE * sizeof *word, task, is_current);
   read_user(word, sizeof(Mutex), address, task, is_current);
   read_user((Mutex *)word + 1, rest, address + sizeof(Mutex), task, is_current);
+  /* Every control block has its thread's id at the same place, which the kernel is to clear. */
+  inquiry->count = 0;
+  if (get_stdio_owner(inquiry) != 0 && (__u32)inquiry->arguments[1] == FUTEX_WAIT_PRIVATE)
+    read_user(&inquiry->count, sizeof inquiry->count,
+              get_stdio_owner(inquiry) + (__u64)READ_AS(struct task_struct, inquiry->task, clear_child_tid) -
+                  task->thread.fsbase,
+              task, is_current);
   scratch->wait.address = address;
   describe_futex(scratch);
   if (!is_private_futex(inquiry))

@@ -22,7 +22,7 @@ typedef struct {
   long number;
   __u64 arguments[5];
   Stream stream;
-  __u32 events, count;
+  __u32 events, count, n_pipes;
   __u64 cursor, found;
   union {
     __u32 futex_words[FUTEX_WORDS_BEFORE + 14];

@@ -65,7 +65,9 @@ static long try_poll_entry(__u32 index, Scratch **scratch) {
   if (!take_poll_entry(inquiry, index, false))
     return 0;
   inquiry->count++;
+  inquiry->stream.object = STS_OBJECT_NONE;
   inquiry->found = is_asking(*scratch, false);
+  inquiry->n_pipes += inquiry->stream.object == STS_OBJECT_PIPE;
   return inquiry->found != 0;
 }
 
@@ -82,12 +84,13 @@ static __always_inline bool has_time_out(const Inquiry *inquiry) {
   return (inquiry->number == __NR_ppoll ? inquiry->arguments[2] : inquiry->arguments[4]) != 0;
 }
 
-/* Leaves in the inquiry the file to describe, or 0. */
+/* Leaves in the inquiry the file to describe, or 0. Of nothing but pipes, as a child's two outputs, the last.
+ */
 __noinline int survey_poll(Scratch *scratch, WaitState *state) {
   if (!scratch || !state)
     return 0;
   Inquiry *inquiry = get_inquiry(scratch);
-  inquiry->file = inquiry->found = inquiry->count = 0;
+  inquiry->file = inquiry->found = inquiry->count = inquiry->n_pipes = 0;
   bpf_loop(count_poll_entries(inquiry), try_poll_entry, &scratch, 0);
   state->asks = inquiry->found != 0;
   state->awaiting = state->asks || inquiry->count > 1 ? AWAITS_POLL : AWAITS_SIGNAL;
@@ -95,7 +98,7 @@ __noinline int survey_poll(Scratch *scratch, WaitState *state) {
     scratch->wait.object = has_time_out(inquiry) ? STS_OBJECT_TIMER : STS_OBJECT_SIGNAL;
   else if (inquiry->count == 1 && !state->asks)
     state->asks = is_asking(scratch, true);
-  else if (!state->asks)
+  else if (!state->asks && inquiry->n_pipes < inquiry->count)
     inquiry->file = 0;
   return 0;
 }
@@ -181,7 +184,7 @@ static __always_inline void output_ending(Scratch *scratch, WaitState *state) {
   describe_file(scratch, state);
   if (state->other_end != 0 && state->waker != 0) {
     scratch->wait.other_tid = state->waker;
-    claim_end_by_waking(state->other_end, state->waker, state);
+    claim_end_by_waking(state);
   }
   output_wait_record(scratch);
 }

@@ -215,7 +215,7 @@ static __always_inline void output_wait_end(Scratch *scratch, WaitState *state, 
   } else if (awaiting == AWAITS_POLL) {
     state->awaiting = AWAITS_RETURN;
   } else if (state->other_end != 0 && is_by_thread) {
-    claim_end_by_waking(state->other_end, state->waker, state);
+    claim_end_by_waking(state);
     scratch->wait.other_tid = state->waker;
     output_scratch(scratch);
   }

@@ -3,7 +3,7 @@
 #include "sts-wait-names.h"
 
 /* A thread that works for longer than this after a refusal has given up. */
-#define MAX_WORK_BEFORE_SLEEP (2 * STS_MILLISECOND)
+#define MAX_WORK_BEFORE_SLEEP (10 * STS_MILLISECOND)
 
 typedef struct {
   gint32 pid;

@@ -66,7 +66,10 @@ static char *label_running(const StsCapture *capture, const StsLink *link) {
 char *sts_label_link(const StsCapture *capture, const StsLink *link) {
   if (link->is_running)
     return label_running(capture, link);
-  g_autofree char *place = sts_label_place(capture, link->element.owner, link->function);
+  /* Where a thread loses its core says little. */
+  gboolean is_chance = link->wait.kind == STS_WAIT_CORE || link->wait.kind == STS_WAIT_QUOTA;
+  g_autofree char *place =
+      sts_label_place(capture, link->element.owner, is_chance ? STS_NO_STRING : link->function);
   g_autofree char *awaited = sts_name_awaited(capture, link);
   g_autofree char *name = sts_label_text(awaited);
 

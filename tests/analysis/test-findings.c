@@ -10,8 +10,7 @@ typedef struct {
 static const Fault faults[] = {
     {STS_FINDING_LOCK,
      "planted (*) in take_lock waits for the lock *, probably because planted (*) runs compute"},
-    {STS_FINDING_INVERSION,
-     "planted (*) in invert waits for the lock * in hold_lock_humbly waits for a core *"},
+    {STS_FINDING_INVERSION, "planted (*) in invert waits for the lock * planted (*) waits for a core *"},
     {STS_FINDING_MAIN_IO, "planted (*) in load waits for the disk (/assets/planted.bin on vda) *"},
     {STS_FINDING_PAGE_FAULTS, "planted (*) in touch_pages waits for the disk (/assets/planted.bin on vda) *"},
     {STS_FINDING_SYNCS, "planted (*) in append_to_log waits for the disk (/assets/planted.bin on vda) *"},

@@ -201,7 +201,7 @@ static const Case cases[] = {
      "10 app waits main>work kind=quota name=/batch\n"
      "100 app starts\n"
      "110 all ends\n",
-     "cpu-quota 90 1 gain ? app::quota(/batch)"},
+     "cpu-quota 90 1 gain ? app:work:quota(/batch)"},
     {"interrupts",
      "0 app starts\n"
      "50 app is-interrupted 30\n"

@@ -108,8 +108,10 @@ guint64 sts_chain_hash_link(StsChain *self, const StsLink *link) {
       hash = g_ascii_isdigit(*at) ? hash : sts_hash_mix(hash ^ (guint8)*at);
     *name = (guint32)hash | 1;
   }
-  if (link->is_running)
-    return sts_hash_mix(sts_id_pair(*name, STS_N_WAIT_KINDS));
+  /* Where a thread is preempted is chance. */
+  if (link->is_running || link->wait.kind == STS_WAIT_CORE || link->wait.kind == STS_WAIT_QUOTA)
+    return sts_hash_mix(sts_id_pair(*name, link->is_running ? STS_N_WAIT_KINDS : link->wait.kind)) ^
+           link->wait.resource;
   return sts_hash_mix(
       sts_hash_mix(sts_id_pair(*name, link->wait.kind)) ^
       sts_id_pair(link->function, is_named_after_thread ? STS_NO_RESOURCE : link->wait.resource));
@@ -119,7 +121,8 @@ static void add_wait(StsChain *self, const StsLink *link) {
   const Wait *last = self->waits->len > 0 ? &g_array_index(self->waits, Wait, self->waits->len - 1) : NULL;
 
   if (last && link->wait.kind == STS_WAIT_LOCK && link->is_inferred && last->link.is_inferred &&
-      link->wait.resource == last->link.wait.resource && link->stack == last->link.stack &&
+      link->wait.resource == last->link.wait.resource &&
+      (link->stack == last->link.stack || link->wait.resource != STS_NO_RESOURCE) &&
       last->link.wait.kind == STS_WAIT_LOCK)
     return;
   g_array_append_vals(

@@ -32,7 +32,8 @@ static gboolean is_idle(const StsCapture *capture, const StsLink *link) {
   guint32 row = link->element.row;
   return !sts_runs_are_held_up(&thread->runs, row, link->wait.kind) &&
          (sts_runs_have_wait_flag(&thread->runs, row, STS_WAIT_SERVES | STS_WAIT_BETWEEN_TASKS) ||
-          (link->wait.kind == STS_WAIT_CONDITION && sts_thread_stall_is_open(thread, row)));
+          (link->wait.kind == STS_WAIT_CONDITION &&
+           (thread->kind != STS_KIND_MAIN || sts_thread_stall_is_open(thread, row))));
 }
 
 static void add_chain(Tree *self, StsIdMap *numbers, StsTalliedChain chain) {

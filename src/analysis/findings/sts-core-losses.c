@@ -58,8 +58,6 @@ static void book_slice(StsLedger *ledger, const StsChainEnd *end, const StsHolde
   } else {
     return; /* to give way to a more urgent thread of its own is the program's design */
   }
-  /* Where a thread is preempted is chance. */
-  part.link.function = STS_NO_STRING;
   part.link.core_holder = slice->holder;
   sts_ledger_book(ledger, &loss, &part, slice->time);
 }
@@ -69,8 +67,6 @@ static void on_ready(const StsChainEnd *end, gpointer data) {
   const StsLink *link = &end->link;
 
   if (end->kind == STS_CAUSE_QUOTA) {
-    StsChainEnd part = *end;
-    part.link.function = STS_NO_STRING;
     sts_ledger_book(ledger,
                     &(StsLoss){STS_FINDING_QUOTA,
                                link->wait.resource,
@@ -79,7 +75,7 @@ static void on_ready(const StsChainEnd *end, gpointer data) {
                                STS_NO_THREAD,
                                sts_capture_resource(ledger->capture, link->wait.resource)->name,
                                {STS_CUT_READINESS, link->element}},
-                    &part, sts_range_length(end->range));
+                    end, sts_range_length(end->range));
   } else if (end->kind == STS_CAUSE_PREEMPTION) {
     gint16 priority = get_priority(ledger->capture, link->element);
     for (StsHolders slice = sts_holders_begin(ledger->capture, link->element, end->range);

@@ -23,9 +23,19 @@ static char *tell_loss(const StsCapture *capture, const StsFinding *finding) {
              : g_strdup_printf(_("%s for %s of %s"), victim, time, whole);
 }
 
+/* The chain's last link of which more is known than that it waits. */
+static const StsLink *find_culprit(const StsLinks *chain) {
+  const StsLink *link = sts_links_get_last(chain);
+
+  while (link > chain->links + 1 && !link->is_running && link->wait.kind == STS_WAIT_UNKNOWN &&
+         link->function == STS_NO_STRING)
+    link--;
+  return link;
+}
+
 static char *tell_chain(const StsCapture *capture, const StsFinding *finding) {
   g_autofree char *loss = tell_loss(capture, finding);
-  g_autofree char *culprit = sts_label_link(capture, sts_links_get_last(finding->chain));
+  g_autofree char *culprit = sts_label_link(capture, find_culprit(finding->chain));
 
   if (finding->chain->n_links == 1)
     return g_steal_pointer(&loss);

@@ -97,7 +97,7 @@ void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *en
   account->latest_cost = sts_add_saturating(account->latest_cost, cost);
   account->rank += (double)cost * loss->weight;
   finding->cost = sts_add_saturating(finding->cost, cost);
-  if (loss->is_aside && end->link.is_running)
+  if (loss->is_aside && loss->instance.kind == STS_ELEMENT_FILE_OPERATION && end->link.is_running)
     finding->executed = sts_add_saturating(finding->executed, cost);
   if (account->latest_cost > finding->worst_cost) {
     finding->worst = loss->instance;

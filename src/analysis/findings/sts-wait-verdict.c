@@ -84,6 +84,7 @@ static StsLoss judge_never_idle(const StsWaitJudge *self, guint index) {
     loss.cut.kind = STS_CUT_READINESS;
   } else if (link->wait.kind == STS_WAIT_COLLECTOR) {
     loss.kind = STS_FINDING_COLLECTOR;
+    loss.is_aside = has_flag(self, link, STS_WAIT_ASKS);
   } else {
     const char *name = sts_capture_string(self->capture, sts_capture_resource(self->capture, resource)->name);
     loss.kind = STS_FINDING_LOCK;
@@ -198,6 +199,9 @@ static gboolean judge_plain_wait(StsWaitJudge *self, StsLoss *loss) {
   StsTime ignored = 0;
 
   if (is_own ? is_wrapper(self, victim) : !critical_wait_holds_up(self, victim))
+    return FALSE;
+  /* A wrapper answers nothing: it has ended the asker. */
+  if (victim->wait.kind == STS_WAIT_SOCKET && self->n_waits > 0 && is_wrapper(self, get_link(self, 1)))
     return FALSE;
   /* A pool's threads wait at its barrier while the program has no work for them. */
   if (victim->wait.kind == STS_WAIT_BARRIER && !is_main && !end->link.is_running &&

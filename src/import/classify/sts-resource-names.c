@@ -131,6 +131,21 @@ static StsWaitFlags choose_flags(const Naming *self, const StsRuns *runs, guint3
   return told->facts & STS_FACT_SERVES || is_poll ? STS_WAIT_SERVES : 0;
 }
 
+/* The wait that a thread is in when its process ends. */
+static gboolean is_last_wait(const StsThread *thread, guint32 row) {
+  enum { MAX_RUNS_TO_EXIT = 8 };
+  const StsRuns *runs = &thread->runs;
+  guint32 last = runs->table.n_rows - 1;
+
+  if (thread->kind == STS_KIND_MAIN || runs->state[last] != STS_STATE_DEAD || last - row > MAX_RUNS_TO_EXIT)
+    return FALSE;
+  while (++row < last)
+    if (runs->state[row] == STS_STATE_SLEEPING ||
+        sts_range_length(sts_thread_run(thread, row)) > STS_MILLISECOND)
+      return FALSE;
+  return TRUE;
+}
+
 /* However a runtime makes its joins, a thread that ends as soon as it has signalled was joined. */
 static gboolean is_join(const StsCapture *capture, const StsRuns *runs, guint32 row) {
   if (!sts_is_thread(runs->readier[row]))
@@ -164,12 +179,12 @@ static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsTo
   if (rule && rule->may_be_lock && futex && futex->n_wakes_by_waiters >= MIN_WAKES_BY_WAITERS &&
       futex->n_wakes_by_waiters >= futex->n_wakes / MAX_WAKES_FOR_EACH)
     kind = STS_WAIT_LOCK;
-  if (kind == STS_WAIT_CONDITION && is_join(self->capture, runs, row))
+  if (kind == STS_WAIT_CONDITION && !is_last_wait(thread, row) && is_join(self->capture, runs, row))
     kind = STS_WAIT_THREAD;
   if (kind == STS_WAIT_CHILD)
     flags &= ~STS_WAIT_SERVES;
   /* A barrier that opens was part of the work. */
-  if (kind == STS_WAIT_BARRIER && sts_is_thread(runs->readier[row]) && row + 2 < runs->table.n_rows)
+  if (kind == STS_WAIT_BARRIER && sts_is_thread(runs->readier[row]) && !is_last_wait(thread, row))
     flags = STS_WAIT_IN_TASK;
 
   StsStringId name = rule && rule->name ? sts_strings_add(self->capture->strings, rule->name)
@@ -178,7 +193,7 @@ static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsTo
     StsResourceId resource = sts_wait_passes_add_resource(self->passes, kind, name);
     STS_SPARSE_SET(runs, resource, row, resource);
   }
-  if (sts_wait_kind_can_be_idle(kind))
+  if (sts_wait_kind_can_be_idle(kind) || kind == STS_WAIT_COLLECTOR)
     sts_runs_add_wait_flags(runs, row, flags);
 }
 

@@ -75,6 +75,10 @@ char *sts_label_link(const StsCapture *capture, const StsLink *link) {
 
   if (link->element.kind == STS_ELEMENT_THREAD)
     return g_strdup_printf(_("%s does something that the capture lacks"), place);
+  if (link->wait.kind == STS_WAIT_TIMER &&
+      sts_runs_have_wait_flag(&sts_capture_thread(capture, link->element.owner)->runs, link->element.row,
+                              STS_WAIT_BETWEEN_TASKS))
+    return g_strdup_printf(_("%s sleeps until its loop’s next turn"), place);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
   return g_strdup_printf(_(*name ? clauses[link->wait.kind].named : clauses[link->wait.kind].unnamed), place,

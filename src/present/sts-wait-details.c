@@ -30,16 +30,16 @@ static char *add_time(char *text, StsTime time) {
 
 static const char *explain_idling(const StsRuns *runs, guint32 row, StsWaitKind kind) {
   if (!sts_wait_kind_can_be_idle(kind))
-    return _("No: held up, as in any wait of this kind");
+    return _("No, held up, as in any wait of this kind");
   if (sts_runs_have_wait_flag(runs, row, STS_WAIT_ASKS))
-    return _("No: held up by the other end");
+    return _("No, held up by the other end");
   if (sts_runs_are_held_up(runs, row, kind))
-    return _("No: held up in the middle of a task");
+    return _("No, held up in the middle of a task");
   if (sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES))
-    return _("Yes: it waits for a request or an event");
+    return _("Yes, it waits for a request or an event");
   if (sts_runs_have_wait_flag(runs, row, STS_WAIT_BETWEEN_TASKS))
-    return _("Yes: its outermost loop waits here");
-  return _("Perhaps: nothing shows a task under way");
+    return _("Yes, its outermost loop waits here");
+  return _("Perhaps; nothing shows a task under way");
 }
 
 /* The wait that timed out; the thread can have been preempted since. */

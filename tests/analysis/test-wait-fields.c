@@ -123,9 +123,9 @@ static void test_idling_details(void) {
   STS_SPARSE_SET(&thread->runs, resource, stall.row, socket);
   STS_SPARSE_SET(&thread->runs, wait_flags, stall.row, STS_WAIT_SERVES);
   assert_tooltip(capture, stall,
-                 "*Socket · 127.0.0.1:80\nIdling: Yes: it waits for a request or an event\nSw*");
+                 "*Socket · 127.0.0.1:80\nIdling: Yes, it waits for a request or an event\nSw*");
   STS_SPARSE_SET(&thread->runs, wait_flags, stall.row, STS_WAIT_ASKS | STS_WAIT_RETRY);
-  assert_tooltip(capture, stall, "*Idling: No: held up by the other end\nRetry of: * ms\n*");
+  assert_tooltip(capture, stall, "*Idling: No, held up by the other end\nRetry of: * ms\n*");
 }
 
 static void test_run_details(void) {

@@ -48,7 +48,8 @@ static void bench_filters(StsSelection *everything, StsTime load_time) {
       continue;
     MEDIAN(time, change_filter(capture, filter));
     report(work, time, load_time);
-    if (STS_FACET_BIT(facet) & STS_STALL_FACETS)
+    if (facet == STS_FACET_CATEGORY || facet == STS_FACET_REASON || facet == STS_FACET_READIER ||
+        facet == STS_FACET_FUNCTION)
       for (guint i = 0; i < totals->lists[facet]->len; i++)
         sts_filter_add(chain, facet, g_array_index(totals->lists[facet], StsFacetTotal, i).value);
   }

@@ -47,6 +47,8 @@ StsSelection *sts_workout_choose_selection(StsCapture *capture, GRand *random) {
     return g_steal_pointer(&all);
   if (choose(random, 3) == 0)
     filter->range = sts_workout_choose_range(capture, random);
+  if (choose(random, 2) == 0)
+    filter->program = capture->target;
   for (guint n = choose(random, 3); n > 0; n--) {
     StsFacet facet = choose(random, STS_N_FACETS);
     g_autoptr(StsFacetTotals) totals = sts_facet_totals_new(all, STS_FACET_BIT(facet), NULL, NULL);

@@ -334,7 +334,7 @@ static StsValue get_queued(const StsSelection *selection, StsElement element) {
     {"adjust_increment", NULL, STS_VALUE_ID}, get_adjust_increment, side \
   }
 
-static const StsField switch_fields[] = {
+const StsField sts_switch_fields[] = {
     {{"time_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"core", N_("Core"), STS_VALUE_ID}, get_core, .dimension = {"core", N_("Core")}},
     {{NULL, N_("From"), STS_VALUE_THREAD}, get_thread, STS_SIDE_FROM, {"from-thread", N_("From Thread")}},
@@ -357,7 +357,7 @@ static const StsField switch_fields[] = {
     {{0}},
 };
 
-static const StsField stall_fields[] = {
+const StsField sts_stall_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
     THREAD_FIELDS,
@@ -388,7 +388,7 @@ static const StsField stall_fields[] = {
     {{0}},
 };
 
-static const StsField marker_fields[] = {
+const StsField sts_marker_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"name", N_("Name"), STS_VALUE_TEXT}, get_name, .dimension = {"name", N_("Name")}},
     THREAD_FIELDS,
@@ -409,7 +409,7 @@ static const StsField marker_fields[] = {
     {"path", N_("File"), STS_VALUE_TEXT}, get_name, .dimension = { "file", N_("File") } \
   }
 
-static const StsField file_operation_fields[] = {
+const StsField sts_file_operation_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
     THREAD_FIELDS,
@@ -419,7 +419,7 @@ static const StsField file_operation_fields[] = {
     {{0}},
 };
 
-static const StsField disk_request_fields[] = {
+const StsField sts_disk_request_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
     {{"queued_ns", N_("Queued"), STS_VALUE_DURATION}, get_queued},
@@ -430,7 +430,7 @@ static const StsField disk_request_fields[] = {
     {{0}},
 };
 
-static const StsField gpu_packet_fields[] = {
+const StsField sts_gpu_packet_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
     {{"queued_ns", N_("Queued"), STS_VALUE_DURATION}, get_queued},
@@ -441,7 +441,7 @@ static const StsField gpu_packet_fields[] = {
     {{0}},
 };
 
-static const StsField sample_fields[] = {
+const StsField sts_sample_fields[] = {
     {{"time_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"core", N_("Core"), STS_VALUE_ID}, get_core, .dimension = {"core", N_("Core")}},
     THREAD_FIELDS,
@@ -450,7 +450,7 @@ static const StsField sample_fields[] = {
     {{0}},
 };
 
-static const StsField thread_fields[] = {
+const StsField sts_thread_fields[] = {
     {{"tid", N_("Id"), STS_VALUE_ID}, get_tid},
     {{"pid", N_("Process Id"), STS_VALUE_ID}, get_pid},
     {{"name", N_("Name"), STS_VALUE_TEXT}, get_thread_name},
@@ -460,87 +460,3 @@ static const StsField thread_fields[] = {
     {{"stalled_ns", N_("Stalled"), STS_VALUE_DURATION}, get_stalled},
     {{0}},
 };
-
-const StsItemTypeInfo sts_item_types[STS_N_ITEM_TYPES + 1] = {
-    [STS_ITEMS_SWITCHES] = {{"switches", N_("Context Switches")},
-                            N_("Context switches"),
-                            {"context_switches", N_("Context switches")},
-                            STS_ELEMENT_SWITCH,
-                            switch_fields,
-                            "to-thread,to-stack",
-                            STS_LACK_SWITCHES,
-                            STS_ABOUT_STALLS | STS_ABOUT_RUNS},
-    [STS_ITEMS_STALLS] = {{"stalls", N_("Stalls")},
-                          N_("Stalls, with what they waited for and who readied them"),
-                          {0},
-                          STS_ELEMENT_STALL,
-                          stall_fields,
-                          "thread,stack",
-                          STS_LACK_SWITCHES,
-                          STS_ABOUT_STALLS},
-    [STS_ITEMS_MARKERS] = {{"markers", N_("Markers")},
-                           N_("Marker spans, flags and messages"),
-                           {"markers", N_("Markers")},
-                           STS_ELEMENT_MARKER,
-                           marker_fields,
-                           "name",
-                           STS_LACK_MARKERS,
-                           STS_ABOUT_SPANS},
-    [STS_ITEMS_FILE_OPERATIONS] = {{"operations", N_("File Operations")},
-                                   N_("File operations, one by one"),
-                                   {"file_operations", N_("File operations")},
-                                   STS_ELEMENT_FILE_OPERATION,
-                                   file_operation_fields,
-                                   "file,direction",
-                                   STS_LACK_FILE_OPERATIONS,
-                                   STS_ABOUT_TRANSFERS},
-    [STS_ITEMS_DISK_REQUESTS] = {{"disks", N_("Disk Requests")},
-                                 N_("Disk requests"),
-                                 {"disk_requests", N_("Disk requests")},
-                                 STS_ELEMENT_DISK_REQUEST,
-                                 disk_request_fields,
-                                 "device,direction",
-                                 STS_LACK_DISK_REQUESTS,
-                                 STS_ABOUT_TRANSFERS,
-                                 STS_PROGRAM_BIT},
-    [STS_ITEMS_GPU_PACKETS] = {{"gpu", N_("GPU Packets")},
-                               N_("GPU packets"),
-                               {"gpu_packets", N_("GPU packets")},
-                               STS_ELEMENT_GPU_PACKET,
-                               gpu_packet_fields,
-                               "engine,process",
-                               STS_LACK_GPU_PACKETS,
-                               .facets = STS_PROGRAM_BIT},
-    [STS_ITEMS_SAMPLES] = {{"samples", N_("Samples")},
-                           N_("CPU samples"),
-                           {"samples", N_("Samples")},
-                           STS_ELEMENT_SAMPLE,
-                           sample_fields,
-                           "thread,function",
-                           STS_LACK_SAMPLES,
-                           .facets = STS_FACET_BIT(STS_FACET_CORE) | STS_FACET_BIT(STS_FACET_FUNCTION)},
-    [STS_ITEMS_THREADS] = {{"threads", N_("Threads")},
-                           N_("Threads, with their execution and stalled time"),
-                           {"threads", N_("Threads")},
-                           STS_ELEMENT_THREAD,
-                           thread_fields},
-};
-
-const StsTerm *sts_item_types_get_terms(void) {
-  static StsTerm terms[STS_N_ITEM_TYPES + 1];
-  static gsize once;
-
-  if (g_once_init_enter(&once)) {
-    for (StsItemType type = 0; type < STS_N_ITEM_TYPES; type++)
-      terms[type] = sts_item_types[type].term;
-    g_once_init_leave(&once, TRUE);
-  }
-  return terms;
-}
-
-const StsField *sts_fields_find_dimension(StsItemType type, const char *name) {
-  for (const StsField *field = sts_item_types[type].fields; field->get; field++)
-    if (g_strcmp0(field->dimension.name, name) == 0)
-      return field;
-  return NULL;
-}

@@ -29,15 +29,19 @@ typedef struct {
   StsTerm dimension; /* has no name if the field is none */
 } StsField;
 
+extern const StsField sts_switch_fields[], sts_stall_fields[], sts_marker_fields[],
+    sts_file_operation_fields[], sts_disk_request_fields[], sts_gpu_packet_fields[], sts_sample_fields[],
+    sts_thread_fields[];
+
 /* What a type of item is. From it come its command, its count in "info", and its list and summary in the
  * window. */
 typedef struct {
-  StsTerm term;        /* its name is the command's */
-  const char *summary; /* of that command; untranslated */
-  StsTerm count;       /* in "info"; has no name if it is not counted there */
-  StsElementKind element;
+  StsTerm term;           /* its name is the command's */
+  const char *summary;    /* of that command; untranslated */
+  StsTerm count;          /* in "info"; has no name if it is not counted there */
   const StsField *fields; /* ended by one with no function */
   const char *grouping;   /* the dimensions that Range Summary starts with */
+  StsElementKind element;
   StsLack lack;
   /* The filters that are about the items themselves, rather than about their time. Others issue a device's
    * work for the program, so its items have STS_PROGRAM_BIT. */

@@ -11,11 +11,15 @@ typedef enum {
   STS_EVENT_OTHER,  /* tells only that the capture and its thread exist at that time */
   STS_EVENT_UNREAD, /* the same, and is counted among those of its kind that were passed over */
   STS_EVENT_SWITCH,
+  STS_EVENT_FOUND_STALLED, /* since the capture began; told as a switch-out. Void if the thread has switched
+                            */
+  STS_EVENT_FOUND_RUNNING, /* likewise */
   STS_EVENT_WAKING,
   STS_EVENT_WAKEUP,
   STS_EVENT_WAKEUP_NEW,
   STS_EVENT_BLOCKED_REASON,
   STS_EVENT_WAIT,
+  STS_EVENT_THROTTLED,
   STS_EVENT_INTERRUPTED,
   STS_EVENT_FORK,
   STS_EVENT_EXEC,
@@ -94,6 +98,19 @@ typedef struct {
   guint8 facts;  /* StsWaitFacts */
 } StsWaitEvent;
 
+/* A CPU quota holds back the event's thread in @range of the stall that it is in. A later one for that stall
+ * replaces it. */
+typedef struct {
+  StsRange range;
+  StsStringId cgroup;
+} StsThrottledEvent;
+
+/* Which interrupt is entered. */
+typedef struct {
+  StsStringId name;
+  gboolean is_network; /* the software interrupt that also does the work of a thread's own sends */
+} StsInterruptEvent;
+
 /* Interrupts have had the core of the event's thread since @start, for work that is not that thread's. */
 typedef struct {
   StsTime start;
@@ -149,6 +166,8 @@ typedef struct {
     StsTaskEvent task;
     StsBlockedEvent blocked;
     StsWaitEvent wait;
+    StsThrottledEvent throttled;
+    StsInterruptEvent interrupt;
     StsInterruptedEvent interrupted;
     StsStringId unread_kind;
     StsThreadEvent thread;

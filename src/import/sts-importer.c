@@ -6,6 +6,7 @@
 #include "sts-disk-tracker.h"
 #include "sts-file-tracker.h"
 #include "sts-gpu-tracker.h"
+#include "sts-interrupt-tracker.h"
 #include "sts-load-error.h"
 #include "sts-marker-tracker.h"
 #include "sts-passed-over.h"
@@ -31,6 +32,7 @@ struct _StsImporter {
   StsThreadTracker *threads;
   StsSchedTracker *sched;
   StsWaitTracker *waits;
+  StsInterruptTracker *interrupts;
   StsFileTracker *files;
   StsDiskTracker *disks;
   StsMarkerTracker *markers;
@@ -49,6 +51,7 @@ static void track_loss(StsImporter *self, const StsEvent *event) {
   StsTime since;
   StsThreadId running = sts_sched_tracker_lose(self->sched, event, &since);
 
+  sts_interrupt_tracker_reset(self->interrupts, event->core);
   sts_disk_tracker_lose(self->disks);
   if (sts_is_thread(running)) {
     sts_file_tracker_lose(self->files, running);
@@ -69,6 +72,7 @@ static void track_event(StsImporter *self, const StsEvent *event) {
     break;
   case STS_EVENT_SWITCH:
     sts_sched_tracker_switch(self->sched, event);
+    sts_interrupt_tracker_reset(self->interrupts, event->core);
     break;
   case STS_EVENT_WAKING:
   case STS_EVENT_WAKEUP:
@@ -138,6 +142,15 @@ static void track_event(StsImporter *self, const StsEvent *event) {
     sts_sched_tracker_note_progress(self->sched, thread);
     sts_file_tracker_add(self->files, event, thread);
     break;
+  case STS_EVENT_FOUND_STALLED:
+  case STS_EVENT_FOUND_RUNNING:
+    if (sts_is_thread(thread))
+      sts_sched_tracker_find(self->sched, event, thread);
+    break;
+  case STS_EVENT_THROTTLED:
+    if (sts_is_thread(thread))
+      sts_wait_tracker_throttle(self->waits, event, thread);
+    break;
   case STS_EVENT_INTERRUPTED:
     if (!sts_is_thread(thread))
       break;
@@ -155,9 +168,11 @@ static void track_event(StsImporter *self, const StsEvent *event) {
     sts_thread_tracker_suggest_pid(self->threads, thread, event->marker.pid);
     sts_marker_tracker_add(self->markers, event, thread);
     break;
-  case STS_EVENT_OTHER:
   case STS_EVENT_INTERRUPT_ENTER:
   case STS_EVENT_INTERRUPT_EXIT:
+    sts_interrupt_tracker_add(self->interrupts, event, thread);
+    break;
+  case STS_EVENT_OTHER:
   case STS_EVENT_LOST:
     break;
   }
@@ -187,6 +202,7 @@ StsImporter *sts_importer_new(gsize window) {
   self->threads = sts_thread_tracker_new(self->capture);
   self->sched = sts_sched_tracker_new(self->capture, self->threads, &self->damage);
   self->waits = sts_wait_tracker_new(self->capture, self->threads);
+  self->interrupts = sts_interrupt_tracker_new(self->waits);
   self->files = sts_file_tracker_new(self->capture, &self->damage);
   self->disks = sts_disk_tracker_new(self->capture, &self->damage);
   self->markers = sts_marker_tracker_new(self->capture, &self->damage);
@@ -208,6 +224,7 @@ void sts_importer_free(StsImporter *self) {
   sts_marker_tracker_free(self->markers);
   sts_disk_tracker_free(self->disks);
   sts_file_tracker_free(self->files);
+  sts_interrupt_tracker_free(self->interrupts);
   sts_wait_tracker_free(self->waits);
   sts_sched_tracker_free(self->sched);
   sts_thread_tracker_free(self->threads);
@@ -239,7 +256,7 @@ void sts_importer_describe_thread(StsImporter *self, gint32 tid, gint32 pid, Sts
 }
 
 void sts_importer_push(StsImporter *self, const StsEvent *event) {
-  if (event->type == STS_EVENT_SWITCH)
+  if (event->type == STS_EVENT_SWITCH || event->type == STS_EVENT_FOUND_STALLED)
     sts_sched_tracker_preview(self->sched, &event->context_switch);
   sts_sorter_push(&self->sorter, event);
 }
@@ -304,6 +321,10 @@ void sts_importer_warn(StsImporter *self, const char *format, ...) {
 
 void sts_importer_set_interrupt_advice(StsImporter *self, const char *advice) {
   self->interrupt_advice = advice;
+}
+
+void sts_importer_expect_exits(StsImporter *self) {
+  sts_file_tracker_expect_exits(self->files);
 }
 
 void sts_importer_set_target(StsImporter *self, gint32 pid) {
@@ -376,6 +397,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   sts_classify_waits(capture, verdicts, self->waits);
   capture->target = find_target(self);
   sts_processes_link(capture, self->parent_pids.n_slots > 0 ? &self->parent_pids : NULL);
+  sts_classify_goroutines(capture);
 
   self->damage.counts[STS_DAMAGE_LATE_EVENTS] = self->sorter.n_late;
   sts_damage_describe(&self->damage, sts_capture_get_tracer(capture), capture->warnings);

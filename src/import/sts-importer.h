@@ -48,6 +48,9 @@ void sts_importer_warn(StsImporter *self, const char *format, ...) G_GNUC_PRINTF
 /* The sentence that says how to record wake-ups so that interrupts can be told from threads. */
 void sts_importer_set_interrupt_advice(StsImporter *self, const char *advice);
 
+/* The format has the exits of calls, so one that has none was still under way, even if no other has ended. */
+void sts_importer_expect_exits(StsImporter *self);
+
 /* The process that was recorded, which is then the capture's target. */
 void sts_importer_set_target(StsImporter *self, gint32 pid);
 

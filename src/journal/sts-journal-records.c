@@ -16,6 +16,7 @@ static gsize struct_size(StsRecordType type) {
   case STS_RECORD_CALL_TARGET:
   case STS_RECORD_CALL_EXIT:
   case STS_RECORD_FAULT:
+  case STS_RECORD_PARENT:
     return sizeof(StsNumberRecord);
   case STS_RECORD_THREAD:
   case STS_RECORD_RENAME:
@@ -24,7 +25,12 @@ static gsize struct_size(StsRecordType type) {
   case STS_RECORD_SWITCH:
   case STS_RECORD_WAKING:
   case STS_RECORD_SAMPLE:
+  case STS_RECORD_FOUND_STALLED:
     return sizeof(StsSchedRecord);
+  case STS_RECORD_THROTTLE:
+    return sizeof(StsThrottleRecord);
+  case STS_RECORD_INTERRUPTED:
+    return sizeof(StsInterruptRecord);
   case STS_RECORD_LINE:
     return sizeof(StsLineRecord);
   case STS_RECORD_MAPPING:

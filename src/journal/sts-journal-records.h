@@ -12,6 +12,8 @@ typedef union {
   StsThreadRecord thread;
   StsSchedRecord sched;
   StsLineRecord line;
+  StsThrottleRecord throttle;
+  StsInterruptRecord interrupt;
   StsMappingRecord mapping;
   StsFileMappingRecord file_mapping;
   StsAsyncRecord async;

@@ -68,6 +68,14 @@ typedef enum {
   STS_RECORD_WAIT = 33,         /* StsWaitRecord: of the stall that the thread is in */
   STS_RECORD_WAIT_OUTCOME = 34, /* StsWaitRecord: of the stall that the thread has come back from */
   STS_RECORD_REFUSAL = 35,      /* StsWaitRecord: what the thread has tried for without waiting, in vain */
+
+  /* How the head's thread has been since the recording, or the flight recorder's window, began. They count
+   * only for a thread that has not switched by then. */
+  STS_RECORD_FOUND_STALLED = 48, /* StsSchedRecord */
+  STS_RECORD_FOUND_RUNNING = 49,
+  STS_RECORD_PARENT = 50,   /* StsNumberRecord: the parent of the head's process, whose birth is not told */
+  STS_RECORD_THROTTLE = 51, /* StsThrottleRecord */
+  STS_RECORD_INTERRUPTED = 52, /* StsInterruptRecord */
   STS_N_RECORD_TYPES,
 } StsRecordType;
 
@@ -118,6 +126,31 @@ typedef struct {
   __u64 address;
   __u64 words[STS_STACK_LINE_SIZE / 8];
 } StsLineRecord;
+
+/* A CPU quota holds back the head's thread, which is in a stall. Followed by the cgroup's path. */
+typedef struct {
+  StsRecord head;
+  __u64 start, end; /* the end is 0 while it lasts */
+} StsThrottleRecord;
+
+/* These numbers are stored too. */
+typedef enum {
+  STS_INTERRUPT_DEVICE,
+  STS_INTERRUPT_SOFTWARE,
+  STS_INTERRUPT_TIMER,
+  STS_INTERRUPT_WORK,
+  STS_INTERRUPT_CALL,
+  STS_INTERRUPT_SINGLE_CALL,
+  STS_N_INTERRUPT_KINDS,
+} StsInterruptKind;
+
+/* Interrupts have taken time from the head's thread. Followed by the handler's name, if it is a device's. */
+typedef struct {
+  StsRecord head;
+  __u64 length;
+  __u32 kind;   /* StsInterruptKind */
+  __u32 vector; /* of a software interrupt */
+} StsInterruptRecord;
 
 /* Executable memory of the head's process, or with STS_RECORD_STRANGER a kernel module. Followed by a path,
  * which is empty for anonymous memory. */

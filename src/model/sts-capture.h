@@ -54,10 +54,12 @@ struct _StsCapture {
   const char *format; /* static */
   StsRange range;     /* from the first event to the last */
   StsCounts counts;
-  gboolean is_cut_from_schedule; /* a saved range has scheduling data even with no switch in it */
-  gboolean has_waits;            /* resources, edges and own names are filled in; the loader sees to it */
-  GPtrArray *warnings;           /* sentences */
-  GBytes *file;                  /* the native file that the columns lie in, or NULL; see sts-mapping.h */
+  gboolean
+      is_cut_from_schedule; /* it has scheduling data even with no switch, as a saved range or a hang does */
+  gboolean has_goroutines;  /* the program has, and waits between them cannot be seen */
+  gboolean has_waits;       /* resources, edges and own names are filled in; the loader sees to it */
+  GPtrArray *warnings;      /* sentences */
+  GBytes *file;             /* the native file that the columns lie in, or NULL; see sts-mapping.h */
 
   StsStrings *strings;
   StsStacks stacks;

@@ -1,5 +1,7 @@
 #include "sts-program.h"
 
+#include <glib/gi18n.h>
+
 /* The value of an element that find_tops() has not come to. */
 #define UNSEEN (STS_NO_PROCESS - 1)
 
@@ -99,4 +101,10 @@ guint32 sts_program_find_main(const StsCapture *capture, guint32 process) {
         (best == process || outweighs(&weights[i], &weights[best])))
       best = i;
   return best;
+}
+
+const char *sts_program_get_goroutine_caution(void) {
+  return _(
+      "The program has Go code. Waits between goroutines, as on a mutex or a channel, cannot be seen, since "
+      "their threads go on with other work or look idle. Go’s own tracer, runtime/trace, shows them.");
 }

@@ -12,3 +12,6 @@ guint8 *sts_program_mark_own_threads(const StsCapture *capture, guint32 process)
 
 /* The process that gives the program its name: @process, or the one that it wraps. */
 guint32 sts_program_find_main(const StsCapture *capture, guint32 process);
+
+/* What no answer about a capture that has goroutines can know. */
+const char *sts_program_get_goroutine_caution(void);

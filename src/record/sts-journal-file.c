@@ -14,7 +14,7 @@
 enum { COMPRESSION_LEVEL = 1, SPARE_SIZE = 1 << 20 };
 
 typedef struct {
-  StsTime time;
+  StsTime time, earliest; /* of its records */
   gsize size;
   guint8 bytes[];
 } Frame;
@@ -65,10 +65,19 @@ static gboolean write_frame(Output *output, const Frame *frame, GError **error) 
   return TRUE;
 }
 
+/* Of the kept part. It is that long even if a program that hangs has made no record in it. */
+static StsTime find_start(const StsJournalFile *self) {
+  StsTime start = self->kept.tail ? MAX(((Frame *)self->kept.tail->data)->time - self->keep_last, 0) : 0;
+
+  for (const GList *link = self->kept.head; link; link = link->next)
+    start = MIN(start, ((Frame *)link->data)->earliest);
+  return start;
+}
+
 /* The header, and all that is kept. */
 static gboolean write_whole(StsJournalFile *self, Output *output, GError **error) {
   const StsJournalHeader header = {STS_JOURNAL_MAGIC, STS_JOURNAL_VERSION};
-  g_autoptr(GByteArray) start = sts_past_get_records(self->past);
+  g_autoptr(GByteArray) start = sts_past_get_records(self->past, find_start(self));
 
   g_byte_array_prepend(start, (const guint8 *)&header, sizeof header);
   g_autofree Frame *first = pack(self, start->data, start->len, 0);
@@ -164,6 +173,17 @@ static gboolean rewrite(StsJournalFile *self, GError **error) {
   return TRUE;
 }
 
+static StsTime find_earliest(const GByteArray *records, StsTime latest) {
+  StsTime earliest = latest;
+  StsRecord head;
+
+  for (gsize offset = 0; offset < records->len; offset += head.size) {
+    memcpy(&head, records->data + offset, sizeof head);
+    earliest = MIN(earliest, (StsTime)head.time);
+  }
+  return earliest;
+}
+
 gboolean sts_journal_file_add(StsJournalFile *self, const GByteArray *records, StsTime time, GError **error) {
   g_autofree Frame *frame = pack(self, records->data, records->len, time);
 
@@ -171,6 +191,7 @@ gboolean sts_journal_file_add(StsJournalFile *self, const GByteArray *records, S
     return FALSE;
   if (self->keep_last == 0)
     return TRUE;
+  frame->earliest = find_earliest(records, time);
   g_queue_push_tail(&self->kept, g_steal_pointer(&frame));
   while (((Frame *)g_queue_peek_head(&self->kept))->time < time - self->keep_last)
     drop_oldest(self);

@@ -1,5 +1,7 @@
 #include "sts-past.h"
 
+#include "sts-past-states.h"
+
 typedef struct {
   StsThreadRecord name; /* of no size until there is one */
   StsLineRecord *lines[STS_STACK_SLOTS];
@@ -9,6 +11,9 @@ struct _StsPast {
   GByteArray *lasting;   /* records that hold for the whole recording */
   GHashTable *threads;   /* tid → Thread */
   GHashTable *processes; /* pid → GPtrArray of StsMappingRecord with its path, oldest first */
+  GHashTable *parents;   /* pid → the nearest of its ancestors that lives, or that is the target */
+  gint32 target;
+  StsPastStates *states;
 };
 
 static void thread_free(gpointer data) {
@@ -21,7 +26,8 @@ StsPast *sts_past_new(void) {
   StsPast *self = g_new(StsPast, 1);
 
   *self = (StsPast){g_byte_array_new(), g_hash_table_new_full(NULL, NULL, NULL, thread_free),
-                    g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+                    g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+                    g_hash_table_new(NULL, NULL), .states = sts_past_states_new()};
   return self;
 }
 
@@ -29,6 +35,8 @@ void sts_past_free(StsPast *self) {
   g_byte_array_unref(self->lasting);
   g_hash_table_unref(self->threads);
   g_hash_table_unref(self->processes);
+  g_hash_table_unref(self->parents);
+  sts_past_states_free(self->states);
   g_free(self);
 }
 
@@ -72,9 +80,33 @@ static gpointer copy_mapping(gconstpointer mapping, gpointer pid) {
   return copy;
 }
 
+static void add_process(StsPast *self, gint32 pid, gint32 parent) {
+  g_hash_table_insert(self->processes, GINT_TO_POINTER(pid),
+                      g_ptr_array_copy(get_mappings(self, parent), copy_mapping, GINT_TO_POINTER(pid)));
+  g_hash_table_insert(self->parents, GINT_TO_POINTER(pid), GINT_TO_POINTER(parent));
+}
+
+/* Its orphans stay in the program. */
+static void end_process(StsPast *self, gint32 pid) {
+  gpointer ancestor, parent;
+  GHashTableIter iterator;
+
+  g_hash_table_remove(self->processes, GINT_TO_POINTER(pid));
+  if (pid == self->target ||
+      !g_hash_table_steal_extended(self->parents, GINT_TO_POINTER(pid), NULL, &ancestor))
+    return;
+  g_hash_table_iter_init(&iterator, self->parents);
+  while (g_hash_table_iter_next(&iterator, NULL, &parent))
+    if (GPOINTER_TO_INT(parent) == pid)
+      g_hash_table_iter_replace(&iterator, ancestor);
+}
+
 void sts_past_add(StsPast *self, const StsAnyRecord *record) {
   const StsRecord *head = &record->head;
 
+  sts_past_states_add(self->states, record);
+  if (head->type == STS_RECORD_TARGET)
+    self->target = head->pid;
   switch (head->type) {
   case STS_RECORD_TARGET:
   case STS_RECORD_WARNING:
@@ -97,9 +129,10 @@ void sts_past_add(StsPast *self, const StsAnyRecord *record) {
     break;
   case STS_RECORD_FORK:
     if (record->thread.pid != head->pid)
-      g_hash_table_insert(
-          self->processes, GINT_TO_POINTER(record->thread.pid),
-          g_ptr_array_copy(get_mappings(self, head->pid), copy_mapping, GINT_TO_POINTER(record->thread.pid)));
+      add_process(self, record->thread.pid, head->pid);
+    break;
+  case STS_RECORD_PARENT:
+    g_hash_table_insert(self->parents, GINT_TO_POINTER(head->pid), GINT_TO_POINTER(record->number.number));
     break;
   case STS_RECORD_EXEC:
     g_hash_table_remove(self->processes, GINT_TO_POINTER(head->pid));
@@ -108,7 +141,7 @@ void sts_past_add(StsPast *self, const StsAnyRecord *record) {
     if (record->sched.state == 'X')
       g_hash_table_remove(self->threads, GINT_TO_POINTER(head->tid));
     if (head->flags & STS_RECORD_PROCESS_ENDS && head->pid > 0)
-      g_hash_table_remove(self->processes, GINT_TO_POINTER(head->pid));
+      end_process(self, head->pid);
     break;
   default:
     break;
@@ -137,10 +170,20 @@ static void append_process(gpointer pid, gpointer mappings, gpointer records) {
   g_ptr_array_foreach(mappings, append_record, records);
 }
 
-GByteArray *sts_past_get_records(const StsPast *self) {
+static void append_parent(gpointer pid, gpointer parent, gpointer records) {
+  StsNumberRecord record = {
+      {sizeof record, STS_RECORD_PARENT, .tid = STS_RECORD_STRANGER, .pid = GPOINTER_TO_INT(pid)},
+      GPOINTER_TO_INT(parent)};
+
+  append_record(&record, records);
+}
+
+GByteArray *sts_past_get_records(const StsPast *self, guint64 start) {
   GByteArray *records = g_byte_array_append(g_byte_array_new(), self->lasting->data, self->lasting->len);
 
   g_hash_table_foreach(self->threads, append_thread, records);
   g_hash_table_foreach(self->processes, append_process, records);
+  g_hash_table_foreach(self->parents, append_parent, records);
+  sts_past_states_append(self->states, start, records);
   return records;
 }

@@ -427,6 +427,7 @@ StsCapture *sts_crop(const StsCapture *whole, StsRange range) {
   part->range = sts_range_intersect(range, whole->range);
   part->format = whole->format;
   part->has_waits = TRUE;
+  part->has_goroutines = whole->has_goroutines;
   part->is_cut_from_schedule = sts_capture_has_scheduling(whole);
   choose_tracks(&self);
   choose_threads(&self);

@@ -20,6 +20,7 @@ static const StsNativeField capture_fields[] = {
     FIELD("context_switches", StsCapture, counts.context_switches, 8, STS_CELL_AMOUNT),
     FIELD("wakeups", StsCapture, counts.wakeups, 8, STS_CELL_AMOUNT),
     FIELD("cut_from_schedule", StsCapture, is_cut_from_schedule, 4, STS_CELL_BOOLEAN),
+    FIELD("has_goroutines", StsCapture, has_goroutines, 4, STS_CELL_BOOLEAN),
     FIELD("has_waits", StsCapture, has_waits, 4, STS_CELL_BOOLEAN),
     {0},
 };

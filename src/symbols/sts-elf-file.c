@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "sts-code-mapping.h"
+#include "sts-go-names.h"
 #include "sts-mapping.h"
 
 char *sts_read_regular_file(const char *path, gsize *length) {
@@ -168,10 +169,22 @@ static StsElfFile *open_mini_debug_info(const StsElfFile *self) {
   return wrap(g_byte_array_free_to_bytes(bytes), -1, self->path);
 }
 
+static gboolean read_go_names(const StsElfFile *self, StsNameTable *names) {
+  Elf_Scn *section = sts_elf_file_find_section(self, ".gopclntab");
+  const Elf_Data *table =
+      elf_rawdata(section ? section : sts_elf_file_find_section(self, ".data.rel.ro.gopclntab"), NULL);
+  GElf_Shdr text;
+
+  return table && table->d_buf && gelf_getshdr(sts_elf_file_find_section(self, ".text"), &text) &&
+         sts_go_names_read(table->d_buf, table->d_size, text.sh_addr, names);
+}
+
 gboolean sts_elf_file_read_names(const StsElfFile *self, StsNameTable *names) {
   if (visit_symbols(self->elf, SHT_SYMTAB, add_function, names))
     return TRUE;
   visit_symbols(self->elf, SHT_DYNSYM, add_function, names);
+  if (read_go_names(self, names))
+    return TRUE;
   g_autoptr(StsElfFile) inner = open_mini_debug_info(self);
   return inner && visit_symbols(inner->elf, SHT_SYMTAB, add_function, names);
 }

@@ -205,14 +205,15 @@ gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *sna
 /* A binary's variables follow its code, whose mapping can begin and end with what is no code. */
 char *sts_symbols_name_variable(StsSymbols *self, gint32 pid, guint64 address, guint64 *offset,
                                 guint64 *size) {
+  enum { PAGE = 4096, SHORTEST_CODE = 128 };
   StsRegion code;
 
   if (!sts_address_spaces_find_before(self->spaces, pid, address, &code) || address - code.end > G_MAXINT32)
     return NULL;
-  guint64 length = code.end - code.start, places[] = {0, length / 2, length - 1};
-  for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
-    const char *symbol = sts_code_object_find_variable(code.binary, code.offset + places[i],
-                                                       address - code.start - places[i], offset, size);
+  /* A linker can let the code begin anywhere in its mapping's first page. */
+  for (guint64 place = 0; place <= PAGE && place < code.end - code.start; place += SHORTEST_CODE) {
+    const char *symbol = sts_code_object_find_variable(code.binary, code.offset + place,
+                                                       address - code.start - place, offset, size);
     if (symbol)
       return sts_demangle(symbol);
   }

@@ -3,33 +3,17 @@
 #include <link.h>
 #include <sys/stat.h>
 
-#include "sts-journal-records.h"
+#include "records.h"
 #include "sts-test.h"
 #include "sts-waits.h"
 
-enum { GAME = 100, WORKER = 101, SERVER = 200, NOBODY = 0 };
+enum { SERVER = 200, NOBODY = 0 };
 
 /* Their symbols are looked up in this program. */
 struct {
   guint64 words[20];
 } journal_table;
 guint64 journal_condition[6];
-
-static StsRecord head(StsRecordType type, StsTime time, gint32 tid) {
-  return (StsRecord){.type = type, .tid = tid, .pid = tid == WORKER ? GAME : tid, .time = time};
-}
-
-static void add_with(GByteArray *journal, gpointer record, gsize size, const void *rest, gsize length) {
-  ((StsRecord *)record)->size = size + length;
-  g_byte_array_append(journal, record, size);
-  g_byte_array_append(journal, rest, length);
-}
-
-#define ADD(journal, Type, ...) add_with(journal, &(Type){__VA_ARGS__}, sizeof(Type), "", 0)
-
-static void add_switch(GByteArray *journal, StsTime time, gint32 from, char state, gint32 to) {
-  ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, time, from), to, 120, 120, .state = state);
-}
 
 static void add_wait(GByteArray *journal, StsRecordType type, StsTime time, StsWaitRecord wait,
                      const void *rest, gsize length) {

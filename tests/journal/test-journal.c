@@ -2,31 +2,15 @@
 #include <stallscope-markers.h>
 #include <sys/stat.h>
 
+#include "records.h"
 #include "sts-devices.h"
 #include "sts-journal-file.h"
-#include "sts-journal-records.h"
 #include "sts-test.h"
 
-enum { GAME = 100, WORKER = 101, RIVAL = 200, STRANGER = STS_RECORD_STRANGER };
-
-static StsRecord head(StsRecordType type, StsTime time, gint32 tid) {
-  return (StsRecord){.type = type, .tid = tid, .pid = tid == WORKER ? GAME : tid, .time = time};
-}
-
-static void add_with(GByteArray *journal, gpointer record, gsize size, const char *rest, gsize length) {
-  ((StsRecord *)record)->size = size + length;
-  g_byte_array_append(journal, record, size);
-  g_byte_array_append(journal, (const guint8 *)rest, length);
-}
-
-#define ADD(journal, Type, ...) add_with(journal, &(Type){__VA_ARGS__}, sizeof(Type), "", 0)
+enum { RIVAL = 200, STRANGER = STS_RECORD_STRANGER };
 
 static void add_text(GByteArray *journal, StsRecord record, const char *text) {
   add_with(journal, &record, sizeof record, text, strlen(text));
-}
-
-static void add_switch(GByteArray *journal, StsTime time, gint32 from, char state, gint32 to) {
-  ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, time, from), to, 120, 120, .state = state);
 }
 
 static void add_path(GByteArray *journal, StsNumberRecord record, const char *names) {

@@ -5,6 +5,7 @@ framelab = executable('framelab',
 subject = executable('subject', 'subject.c', kwargs: shipped)
 io_subject = executable('io-subject', 'io-subject.c', kwargs: shipped)
 wait_subject = executable('wait-subject', 'wait-subject.c', kwargs: shipped)
+stuck_subject = executable('stuck-subject', 'stuck-subject.c', kwargs: shipped)
 nappers = []
 foreach name : ['first_nap', 'other_nap']
   nappers += executable(name, 'napper.c',
@@ -24,7 +25,7 @@ machine_dep = declare_dependency(
 
 test_groups += {
   'folder': 'record',
-  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-io', 'recorded-waits'],
+  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-hangs', 'recorded-io', 'recorded-waits'],
   'dependencies': machine_dep,
-  'runs': [stallscope_cli, framelab, subject, io_subject, wait_subject] + nappers + (has_recorder ? [record_helper] : []),
+  'runs': [stallscope_cli, framelab, subject, io_subject, stuck_subject, wait_subject] + nappers + (has_recorder ? [record_helper] : []),
 }

@@ -25,7 +25,7 @@ scene_dep = declare_dependency(
 
 test_groups += {
   'folder': 'symbols',
-  'names': ['binaries', 'symbol-names', 'symbol-search'],
+  'names': ['binaries', 'go', 'symbol-names', 'symbol-search'],
   'dependencies': scene_dep,
   'runs': scenes,
 }

@@ -7,7 +7,8 @@ static void trace_interruptions(StsWaitPasses *self, const GArray *interruptions
     StsThread *thread = sts_capture_thread(self->capture, taken->thread);
     guint32 run = sts_thread_find_run(thread, taken->range.end);
 
-    if (run != STS_NO_ROW)
+    /* To a kernel thread, software interrupts can be its work. */
+    if (run != STS_NO_ROW && thread->kind != STS_KIND_KERNEL)
       sts_edges_add(&thread->edges, sts_range_intersect(taken->range, sts_thread_run(thread, run)),
                     STS_INTERRUPT, sts_wait_passes_add_resource(self, STS_WAIT_CORE, taken->name), FALSE);
   }

@@ -158,7 +158,7 @@ guint64 sts_classify_stalls(StsCapture *capture, const StsVerdicts *verdicts) {
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
     StsThread *thread = sts_capture_thread(capture, id);
     for (guint32 row = 0; row < thread->runs.table.n_rows; row++) {
-      if (thread->runs.flags[row] & STS_RUN_SWITCHED_OUT)
+      if (thread->runs.flags[row] & (STS_RUN_SWITCHED_OUT | STS_RUN_STALLS))
         classify_stall(capture, thread, row, verdicts, readiers);
       n_inferred += sts_runs_readier_is_inferred(&thread->runs, row);
     }

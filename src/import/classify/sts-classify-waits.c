@@ -6,6 +6,7 @@ void sts_classify_waits(StsCapture *capture, const StsVerdicts *verdicts, const 
 
   sts_name_resources(&passes);
   sts_trace_holders(&passes);
+  sts_trace_quotas(&passes);
   sts_trace_busy_waits(&passes);
   sts_find_idling(&passes);
   for (StsThreadId id = 0; id < capture->threads->len; id++)

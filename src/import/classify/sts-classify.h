@@ -18,3 +18,6 @@ void sts_classify_started_threads(StsCapture *capture, const StsStackId *given);
  * NULL.
  */
 void sts_classify_waits(StsCapture *capture, const StsVerdicts *verdicts, const StsWaitTracker *told);
+
+/* Notes it, with a warning, if the stacks of the target's program show Go's runtime. */
+void sts_classify_goroutines(StsCapture *capture);

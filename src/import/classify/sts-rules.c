@@ -190,6 +190,7 @@ static void read_thread_rules(StsRules *self) {
   self->system_providers = add_patterns(patterns_new(), table, "system_providers", 0);
   self->system_modules = add_patterns(patterns_new(), table, "system_modules", 0);
   self->wrapper_programs = add_patterns(patterns_new(), table, "wrapper_programs", 0);
+  self->goroutine_functions = add_patterns(patterns_new(), table, "goroutine_functions", 0);
   self->tracers = add_patterns(patterns_new(), table, "tracers", 0);
 }
 

@@ -36,6 +36,10 @@ void sts_name_resources(StsWaitPasses *self);
 /* Edges to the holders of locks, through retries, and to an other end that never answers. */
 void sts_trace_holders(StsWaitPasses *self);
 
+/* Edges to a cgroup, in the ready parts of stalls. It is also the resource of a preemption that is mostly
+ * its, whose rest then has edges to the core. */
+void sts_trace_quotas(StsWaitPasses *self);
+
 /* Edges in runs that spin, or that interrupts took time from. */
 void sts_trace_busy_waits(StsWaitPasses *self);
 

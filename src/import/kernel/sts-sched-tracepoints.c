@@ -1,4 +1,6 @@
 /* Switches, wake-ups and interrupts. */
+#include "sts-interrupt-names.h"
+#include "sts-interrupt-time.h"
 #include "sts-task-state.h"
 #include "sts-tracepoint.h"
 
@@ -163,6 +165,32 @@ static gboolean build_blocked(const StsTracepoint *self, const StsSlots *slots, 
   return event->blocked.tid >= 0;
 }
 
+static gboolean build_irq(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
+                          StsEvent *event) {
+  event->interrupt = (StsInterruptEvent){sts_name_irq(system->strings, sts_slots_text(slots, 0))};
+  return TRUE;
+}
+
+static gboolean build_softirq(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
+                              StsEvent *event) {
+  guint64 vector = sts_slots_number(slots, 0);
+
+  event->interrupt =
+      (StsInterruptEvent){sts_name_softirq(system->strings, sts_slots_has(slots, 0) ? vector : G_MAXUINT64),
+                          vector == STS_SOFTIRQ_NET_RX};
+  return TRUE;
+}
+
+static gboolean build_vector(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
+                             StsEvent *event) {
+  event->interrupt = (StsInterruptEvent){
+      sts_strings_add_len(system->strings, self->name, strlen(self->name) - strlen("_entry"))};
+  return TRUE;
+}
+
+static const StsEventClass irq = {build_irq, {"name"}};
+static const StsEventClass softirq = {build_softirq, {"vec"}};
+static const StsEventClass vector = {build_vector};
 static const StsEventClass context_switch = {
     build_switch,
     {"prev_pid", "next_pid", "prev_state", "prev_comm", "next_comm", "prev_prio", "next_prio"},
@@ -178,37 +206,37 @@ const StsTracepoint sts_sched_tracepoints[] = {
     {"sched_wakeup", STS_EVENT_WAKEUP, &wake, "comm pid prio success"},
     {"sched_wakeup_new", STS_EVENT_WAKEUP_NEW, &wake, "comm pid prio success"},
     {"sched_blocked_reason", STS_EVENT_BLOCKED_REASON, &blocked, "pid caller io_wait"},
-    {"irq_handler_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"irq_handler_entry", STS_EVENT_INTERRUPT_ENTER, &irq, "irq name"},
     {"irq_handler_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"softirq_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"softirq_entry", STS_EVENT_INTERRUPT_ENTER, &softirq, "vec"},
     {"softirq_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"ipi_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"ipi_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"ipi_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"local_timer_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"local_timer_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"local_timer_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"reschedule_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"reschedule_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"reschedule_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"call_function_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"call_function_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"call_function_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"call_function_single_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"call_function_single_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"call_function_single_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"irq_work_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"irq_work_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"irq_work_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"x86_platform_ipi_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"x86_platform_ipi_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"x86_platform_ipi_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"thermal_apic_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"thermal_apic_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"thermal_apic_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"threshold_apic_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"threshold_apic_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"threshold_apic_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"deferred_error_apic_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"deferred_error_apic_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"deferred_error_apic_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"error_apic_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"error_apic_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"error_apic_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"spurious_apic_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"spurious_apic_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"spurious_apic_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"hrtimer_expire_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"hrtimer_expire_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"hrtimer_expire_exit", STS_EVENT_INTERRUPT_EXIT},
-    {"timer_expire_entry", STS_EVENT_INTERRUPT_ENTER},
+    {"timer_expire_entry", STS_EVENT_INTERRUPT_ENTER, &vector},
     {"timer_expire_exit", STS_EVENT_INTERRUPT_EXIT},
     /* Switches and wake-ups tell the same. */
     {"sched_migrate_task", STS_EVENT_OTHER},

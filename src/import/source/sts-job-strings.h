@@ -67,8 +67,12 @@ static inline void sts_job_strings_translate(const StsJobStrings *self, StsEvent
     event->gpu.engine = ids[event->gpu.engine];
     event->gpu.device = ids[event->gpu.device];
     break;
-  case STS_EVENT_OTHER:
   case STS_EVENT_INTERRUPT_ENTER:
+    event->interrupt.name = ids[event->interrupt.name];
+    break;
+  case STS_EVENT_OTHER:
+  case STS_EVENT_FOUND_STALLED:
+  case STS_EVENT_FOUND_RUNNING:
   case STS_EVENT_INTERRUPT_EXIT:
   case STS_EVENT_LOST:
   case STS_EVENT_SAMPLE:
@@ -76,6 +80,7 @@ static inline void sts_job_strings_translate(const StsJobStrings *self, StsEvent
   case STS_EVENT_WAIT_STACK:
   /* These have texts, but no tracepoint makes them. */
   case STS_EVENT_WAIT:
+  case STS_EVENT_THROTTLED:
   case STS_EVENT_INTERRUPTED:
   case STS_EVENT_THREAD:
   case STS_EVENT_WHOLE_CALL:

@@ -364,6 +364,10 @@ StsStringId sts_file_tracker_find_path(StsFileTracker *self, StsThreadId thread,
   return get_open_file(self, is_target ? pending->target : pending->open_file)->path;
 }
 
+void sts_file_tracker_expect_exits(StsFileTracker *self) {
+  self->has_exits = TRUE;
+}
+
 /* A call that the capture's end cuts off is open. */
 static void finish_pending_call(StsFileTracker *self, StsThread *thread) {
   StsThreadId id = thread->channel.index;

@@ -9,6 +9,8 @@ typedef struct _StsFileTracker StsFileTracker;
 StsFileTracker *sts_file_tracker_new(StsCapture *capture, StsDamage *damage);
 void sts_file_tracker_free(StsFileTracker *self);
 
+void sts_file_tracker_expect_exits(StsFileTracker *self);
+
 void sts_file_tracker_add(StsFileTracker *self, const StsEvent *event, StsThreadId thread);
 void sts_file_tracker_add_whole(StsFileTracker *self, const StsEvent *event, StsThreadId issuer);
 void sts_file_tracker_fork(StsFileTracker *self, StsThreadId parent, StsThreadId child);

@@ -361,6 +361,30 @@ void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
   self->damage->counts[STS_DAMAGE_MISSING_SWITCHES] += missing && self->losses->len == 0;
 }
 
+/* The result is what a saved range has at its start: a run with no switch at either end. */
+void sts_sched_tracker_find(StsSchedTracker *self, const StsEvent *event, StsThreadId id) {
+  StsThread *thread = sts_capture_thread(self->capture, id);
+  ThreadState *state = thread_state(self, id);
+  StsEvent found = *event;
+
+  found.time = MAX(self->capture->range.start, thread->lifetime.start);
+  if (thread->runs.table.n_rows > 0 || event->core == STS_NO_CORE)
+    return;
+  if (event->type == STS_EVENT_FOUND_STALLED) {
+    if (state->wake.source != WAKE_NONE)
+      found.time = MAX(found.time, state->wake.time);
+    sts_thread_add_run(thread, found.time, event->core, 0);
+    switch_out(self, thread, &found, STS_NO_THREAD);
+    thread->runs.flags[0] &= ~STS_RUN_SWITCHED_OUT;
+  } else if (sts_capture_core(self->capture, event->core)->slices.table.n_rows == 0) {
+    sts_thread_add_run(thread, found.time, event->core, 0);
+    sts_core_add_slice(sts_capture_core(self->capture, event->core), found.time, id, 0);
+    core_state(self, event->core)->last_event_of_holder = event->time;
+    state->running = TRUE;
+  }
+  self->capture->is_cut_from_schedule = TRUE;
+}
+
 static void find_readier(StsSchedTracker *self, const StsEvent *event, StsThreadId running, Wake *wake) {
   /* How soon after a device's completion its waiter is woken, even under emulation. */
   const StsTime completion_time = 200 * STS_MICROSECOND;

@@ -20,6 +20,7 @@ void sts_sched_tracker_prefetch(const StsSchedTracker *self, const StsEvent *eve
 StsThreadId sts_sched_tracker_enter(StsSchedTracker *self, const StsEvent *event);
 
 void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event);
+void sts_sched_tracker_find(StsSchedTracker *self, const StsEvent *event, StsThreadId id);
 void sts_sched_tracker_wake(StsSchedTracker *self, const StsEvent *event, StsThreadId running);
 void sts_sched_tracker_note_blocked_reason(StsSchedTracker *self, const StsEvent *event);
 

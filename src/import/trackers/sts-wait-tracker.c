@@ -4,7 +4,8 @@ struct _StsWaitTracker {
   StsCapture *capture;
   StsThreadTracker *threads;
   GArray *waits; /* for each thread, a GArray or NULL */
-  GArray *interruptions;
+  GArray *interruptions, *throttlings;
+  StsIdMap throttled_stalls;
 };
 
 static void clear_waits(gpointer waits) {
@@ -15,7 +16,8 @@ StsWaitTracker *sts_wait_tracker_new(StsCapture *capture, StsThreadTracker *thre
   StsWaitTracker *self = g_new(StsWaitTracker, 1);
 
   *self = (StsWaitTracker){capture, threads, sts_states_new(sizeof(GArray *)),
-                           g_array_new(FALSE, FALSE, sizeof(StsInterruption))};
+                           g_array_new(FALSE, FALSE, sizeof(StsInterruption)),
+                           sts_states_new(sizeof(StsThrottling))};
   g_array_set_clear_func(self->waits, clear_waits);
   return self;
 }
@@ -23,6 +25,8 @@ StsWaitTracker *sts_wait_tracker_new(StsCapture *capture, StsThreadTracker *thre
 void sts_wait_tracker_free(StsWaitTracker *self) {
   g_array_unref(self->waits);
   g_array_unref(self->interruptions);
+  g_array_unref(self->throttlings);
+  sts_id_map_clear(&self->throttled_stalls);
   g_free(self);
 }
 
@@ -58,6 +62,21 @@ void sts_wait_tracker_add(StsWaitTracker *self, const StsEvent *event) {
   if (told->facts & (STS_FACT_ASKS | STS_FACT_SERVES))
     wait->facts &= ~(STS_FACT_ASKS | STS_FACT_SERVES);
   wait->facts |= told->facts;
+}
+
+void sts_wait_tracker_throttle(StsWaitTracker *self, const StsEvent *event, StsThreadId id) {
+  const StsThread *thread = sts_capture_thread(self->capture, id);
+  guint32 row = thread->runs.table.n_rows - 1;
+
+  if (thread->runs.table.n_rows == 0 || !sts_thread_has_stall(thread, row))
+    return;
+  guint32 place = sts_id_map_number(&self->throttled_stalls, sts_id_pair(id, row));
+  *(StsThrottling *)sts_states_get(self->throttlings, sizeof(StsThrottling), place) =
+      (StsThrottling){event->throttled.range, id, row, event->throttled.cgroup};
+}
+
+const GArray *sts_wait_tracker_get_throttlings(const StsWaitTracker *self) {
+  return self->throttlings;
 }
 
 void sts_wait_tracker_interrupt(StsWaitTracker *self, const StsEvent *event, StsThreadId thread) {

@@ -17,16 +17,27 @@ typedef struct {
   StsStringId name;
 } StsInterruption;
 
+typedef struct {
+  StsRange range;
+  StsThreadId thread;
+  guint32 row;
+  StsStringId cgroup;
+} StsThrottling;
+
 typedef struct _StsWaitTracker StsWaitTracker;
 
 StsWaitTracker *sts_wait_tracker_new(StsCapture *capture, StsThreadTracker *threads);
 void sts_wait_tracker_free(StsWaitTracker *self);
 
 void sts_wait_tracker_add(StsWaitTracker *self, const StsEvent *event);
+void sts_wait_tracker_throttle(StsWaitTracker *self, const StsEvent *event, StsThreadId id);
 void sts_wait_tracker_interrupt(StsWaitTracker *self, const StsEvent *event, StsThreadId thread);
 
 /* The StsToldWaits of @thread, by row; NULL if it has none. @self can be NULL. */
 const GArray *sts_wait_tracker_get_waits(const StsWaitTracker *self, StsThreadId thread);
+
+/* StsThrottling, at most one for a stall. */
+const GArray *sts_wait_tracker_get_throttlings(const StsWaitTracker *self);
 
 /* StsInterruption. */
 const GArray *sts_wait_tracker_get_interruptions(const StsWaitTracker *self);

@@ -192,7 +192,47 @@ struct signal_struct {
 
 struct thread_info {
   unsigned long flags;
-  __u32 status;
+  __u32 status, cpu;
+};
+
+struct kernfs_node {
+  const char *name;
+};
+
+struct cgroup {
+  struct kernfs_node *kn;
+};
+
+struct cgroup_subsys_state {
+  struct cgroup *cgroup;
+};
+
+struct hrtimer {
+  __s64 _softexpires;
+};
+
+struct cfs_bandwidth {
+  __s64 period, quota;
+  struct hrtimer period_timer;
+  int nr_throttled;
+};
+
+struct task_group {
+  struct cgroup_subsys_state css;
+  struct task_group *parent;
+  struct cfs_bandwidth cfs_bandwidth;
+};
+
+struct cfs_rq {
+  struct task_group *tg;
+  int runtime_enabled, throttle_count;
+  __s64 runtime_remaining;
+  __u64 throttled_clock_pelt_time, throttled_clock_self_time;
+};
+
+struct sched_entity {
+  struct sched_entity *parent;
+  struct cfs_rq *cfs_rq;
 };
 
 struct thread_struct {
@@ -216,6 +256,23 @@ struct task_struct {
   int *clear_child_tid;
   int exit_state;
   unsigned int in_iowait : 1;
+  __u8 on_cpu; /* the low byte, where it has four */
+  bool throttled;
+  struct sched_entity se;
+  struct task_group *sched_task_group;
+};
+
+struct bpf_iter_meta {
+  struct seq_file *seq;
+};
+
+struct bpf_iter__task {
+  struct bpf_iter_meta *meta;
+  struct task_struct *task;
+};
+
+struct irqaction {
+  const char *name;
 };
 
 struct linux_binprm {

@@ -33,6 +33,7 @@ struct {
  * with interrupts off. */
 enum {
   SCRATCH_SCHED,
+  SCRATCH_FOUND,
   SCRATCH_ENTER,
   SCRATCH_EXIT,
   SCRATCH_EXEC,
@@ -48,6 +49,7 @@ typedef struct Scratch {
     StsRecord head;
     StsNumberRecord number;
     StsSchedRecord sched;
+    StsThrottleRecord throttle;
     StsMappingRecord mapping;
     StsFileMappingRecord file_mapping;
     StsAsyncRecord async;
@@ -206,4 +208,9 @@ static __always_inline bool wants_stacks_of(const Thread *thread) {
 
 static __always_inline struct pt_regs *get_user_registers(struct task_struct *task) {
   return (struct pt_regs *)bpf_task_pt_regs(task);
+}
+
+/* The field's type differs between releases, which a plain load does not allow. */
+static __always_inline bool is_on_core(struct task_struct *task) {
+  return BPF_CORE_READ(task, on_cpu) != 0;
 }

@@ -3,39 +3,10 @@
 
 #include <asm/unistd_64.h>
 
+#include "sts-interrupts.bpf.h"
+#include "sts-quota.bpf.h"
 #include "sts-stacks.bpf.h"
 #include "sts-waits.bpf.h"
-
-/* The preemption count would tell an interrupt from a thread, but it can be read only where the kernel lists
- * its variables in kallsyms. These are the ways in which an interrupt comes to wake a thread. */
-#define INTERRUPT_KIND(index, name) \
-  SEC("raw_tp/" #name "_exit") int name##_exit(void *context) { \
-    return set_in_interrupt(index, false); \
-  } \
-  SEC("raw_tp/" #name "_entry") int name##_entry(void *context) { \
-    return set_in_interrupt(index, true); \
-  }
-
-static __always_inline int set_in_interrupt(int kind, bool inside) {
-  StsCoreState *core = get_core();
-
-  if (core)
-    core->in_interrupt[kind] = inside && enabled;
-  return 0;
-}
-
-INTERRUPT_KIND(0, irq_handler)
-INTERRUPT_KIND(1, softirq)
-INTERRUPT_KIND(2, hrtimer_expire)
-INTERRUPT_KIND(3, irq_work)
-INTERRUPT_KIND(4, call_function)
-INTERRUPT_KIND(5, call_function_single)
-
-static __always_inline bool is_in_interrupt(void) {
-  StsCoreState *core = get_core();
-
-  return core && core->in_any_interrupt != 0;
-}
 
 static __always_inline Scratch *begin_sched_record(StsRecordType type) {
   Scratch *scratch = get_scratch(SCRATCH_SCHED);
@@ -99,7 +70,7 @@ SEC("tp_btf/sched_switch") int on_switch(__u64 *arguments) {
 
   if (!enabled || !core)
     return 0;
-  core->in_any_interrupt = 0;
+  forget_interrupts(core);
   welcome_if_awaited(to_task);
   char state = spell_state(arguments[0], from_task, arguments[3]);
   Thread *from = follow(from_task, is_target_process(to_task->tgid));
@@ -118,6 +89,8 @@ SEC("tp_btf/sched_switch") int on_switch(__u64 *arguments) {
   else if (!core->claimed || (from_task->pid != 0 && to_task->pid != 0))
     return 0;
 
+  if (to)
+    end_readiness(to_task);
   Scratch *scratch = begin_sched_record(STS_RECORD_SWITCH);
   if (!scratch)
     return 0;
@@ -142,6 +115,8 @@ SEC("tp_btf/sched_switch") int on_switch(__u64 *arguments) {
   }
   if (output_scratch(scratch) && wants_stacks_of(from))
     output_wait(scratch, from, from_task, state, true);
+  if (from && state == 'R')
+    begin_readiness(SCRATCH_SCHED, from_task, scratch->head.time);
   return 0;
 }
 
@@ -174,6 +149,7 @@ SEC("tp_btf/sched_waking") int on_waking(__u64 *arguments) {
 }
 
 SEC("perf_event") int on_sample(void *context) {
+  disown_interrupt();
   if (!enabled || !wants_stacks_of(follow(bpf_get_current_task_btf(), false)))
     return 0;
   Scratch *scratch = begin_sched_record(STS_RECORD_SAMPLE);

@@ -92,21 +92,28 @@ static __always_inline __u64 find_stack_end(struct task_struct *task, __u64 firs
   return STS_STACK_LINE(end + STS_STACK_LINE_SIZE - 1);
 }
 
-/* Fills in the running thread's user stack in the StsSchedRecord of @scratch. */
-static __noinline int take_user_stack(Scratch *scratch) {
-  struct task_struct *task = bpf_get_current_task_btf();
+/* Returns whether @task has a user stack. */
+static __always_inline bool take_user_registers(struct task_struct *task, StsSchedRecord *record) {
   struct pt_regs *registers = get_user_registers(task);
-  StsSchedRecord *record = &scratch->sched;
-  int tid = task->pid;
 
   if (!task->mm || task->flags & PF_KTHREAD || registers->ip == 0)
-    return 0;
+    return false;
   record->ip = registers->ip;
   record->sp = registers->sp;
   record->bp = registers->bp;
   record->bx = registers->bx;
   record->di = registers->di;
+  return true;
+}
 
+/* Fills in the running thread's user stack in the StsSchedRecord of @scratch. */
+static __noinline int take_user_stack(Scratch *scratch) {
+  struct task_struct *task = bpf_get_current_task_btf();
+  StsSchedRecord *record = &scratch->sched;
+  int tid = task->pid;
+
+  if (!take_user_registers(task, record))
+    return 0;
   Snapshot snapshot = {scratch, bpf_map_lookup_elem(&sent_lines, &tid),
                        find_stack_end(task, STS_STACK_LINE(record->sp))};
   if (!snapshot.sent) {

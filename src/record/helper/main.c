@@ -77,17 +77,24 @@ static void add_target(StsProbes *probes, int pid) {
     sts_probes_remove_target(probes, pid);
 }
 
+static GArray *add_family(StsProbes *probes, int pid) {
+  add_target(probes, pid);
+  GArray *family = sts_survey_list_processes(pid);
+  for (guint i = 0; i < family->len; i++)
+    add_target(probes, g_array_index(family, int, i));
+  return family;
+}
+
 /* The probes are on, so whatever changes after it is read here is also recorded. */
 static void survey(StsProbes *probes, int pid, gboolean everything) {
   if (pid > 0) {
     StsRecord target = sts_stream_make_head(STS_RECORD_TARGET);
     target.pid = pid;
     sts_stream_add(&target, sizeof target, NULL);
-    add_target(probes, pid);
-    g_autoptr(GArray) family = sts_survey_list_processes(pid);
+    g_autoptr(GArray) family = add_family(probes, pid);
     for (guint i = 0; i < family->len; i++) {
-      add_target(probes, g_array_index(family, int, i));
       sts_survey_add_threads(g_array_index(family, int, i));
+      sts_survey_add_parent(g_array_index(family, int, i));
       if (!everything)
         sts_survey_add_mappings(g_array_index(family, int, i));
     }
@@ -96,8 +103,10 @@ static void survey(StsProbes *probes, int pid, gboolean everything) {
     g_autoptr(GArray) all = sts_survey_list_processes(0);
     for (guint i = 0; i < all->len; i++)
       sts_survey_add_mappings(g_array_index(all, int, i));
+    visit_every_core();
   }
-  visit_every_core();
+  if (pid > 0)
+    sts_probes_find_threads(probes);
 }
 
 static void add_moment(StsRecordType type) {
@@ -144,6 +153,10 @@ static gboolean record(const StsProbeSettings *settings, int pid, GError **error
   if (settings->kernel_symbols)
     sts_survey_add_kernel_symbols();
   sts_stream_flush();
+  /* Followed from the first moment, a thread that has not switched when it is found has not since the start.
+   */
+  if (pid > 0)
+    g_array_unref(add_family(probes, pid));
   sts_probes_set_enabled(probes, TRUE);
   if (needs_survey)
     survey(probes, pid, settings->other_stacks);

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 
 #include "sts-core-state.h"
+#include "sts-found-threads.h"
 #include "sts-record-limits.h"
 #include "sts-recorder.skel.h"
 #include "sts-stream.h"
@@ -75,6 +76,7 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf->rodata->token = settings->token;
   bpf->rodata->fresh_since = sts_get_fresh_since();
   bpf_map__set_max_entries(bpf->maps.ring, (guint32)settings->buffer_mebibytes << 20);
+  bpf_program__set_autoload(bpf->progs.find_thread, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.on_gpu_queue, with_gpu);
   bpf_program__set_autoload(bpf->progs.on_gpu_run, with_gpu);
   bpf_program__set_autoload(bpf->progs.on_gpu_done, with_gpu);
@@ -96,7 +98,7 @@ static gboolean attach_tracepoints(StsProbes *self) {
 
   bpf_object__for_each_program(program, self->bpf->obj) {
     const char *section = bpf_program__section_name(program), *slash = strchr(section, '/');
-    if (!slash || keep_link(self, bpf_program__attach(program)))
+    if (!slash || program == self->bpf->progs.find_thread || keep_link(self, bpf_program__attach(program)))
       continue;
     if (g_str_has_prefix(section, "tp_btf/"))
       return FALSE;
@@ -244,6 +246,18 @@ guint sts_probes_list_targets(StsProbes *self, StsLivingTarget *living, guint ro
     count = walk_targets(self, living, room);
   } while (count == 0 && n_births != self->bpf->bss->n_target_births);
   return count;
+}
+
+void sts_probes_find_threads(StsProbes *self) {
+  struct bpf_link *link = bpf_program__attach_iter(self->bpf->progs.find_thread, NULL);
+  int iterator = keep_link(self, link) ? bpf_iter_create(bpf_link__fd(link)) : -1;
+
+  if (iterator < 0 || !sts_found_threads_add(iterator))
+    sts_stream_add_text(STS_RECORD_WARNING,
+                        _("What the threads were waiting for at the start could not be read (%s)."),
+                        g_strerror(errno));
+  if (iterator >= 0)
+    close(iterator);
 }
 
 int sts_probes_get_fd(StsProbes *self) {

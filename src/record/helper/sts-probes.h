@@ -31,6 +31,9 @@ gboolean sts_probes_has_target(StsProbes *self, int pid);
 /* Fills in up to @room of them, and returns how many: 0 only if all have ended. */
 guint sts_probes_list_targets(StsProbes *self, StsLivingTarget *living, guint room);
 
+/* Adds to the stream what each thread of an attached target is doing. Only before the first drain. */
+void sts_probes_find_threads(StsProbes *self);
+
 /* For poll(), which a record that cannot wait interrupts. */
 int sts_probes_get_fd(StsProbes *self);
 

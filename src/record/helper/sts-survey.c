@@ -84,6 +84,13 @@ void sts_survey_add_threads(int pid) {
   }
 }
 
+void sts_survey_add_parent(int pid) {
+  StsNumberRecord record = {sts_stream_make_head(STS_RECORD_PARENT), find_parent(pid)};
+
+  record.head.pid = pid;
+  sts_stream_add(&record, sizeof record, NULL);
+}
+
 /* This opens nothing, and asks no file server. Without root, the inode is all that is known. */
 static void add_file_mapping(const StsMappingRecord *mapping, const char *inode, char *path) {
   StsFileMappingRecord record = {*mapping};

@@ -14,5 +14,6 @@ gboolean sts_survey_has_ended(int pid);
 
 /* These add records to the stream. */
 void sts_survey_add_threads(int pid);
+void sts_survey_add_parent(int pid);
 void sts_survey_add_mappings(int pid);
 void sts_survey_add_kernel_symbols(void);

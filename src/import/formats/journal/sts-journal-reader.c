@@ -4,6 +4,7 @@
 #include <stallscope-markers.h>
 
 #include "sts-format.h"
+#include "sts-interrupt-names.h"
 #include "sts-journal-async.h"
 #include "sts-journal-stacks.h"
 #include "sts-journal-waits.h"
@@ -95,6 +96,40 @@ static gboolean read_sched(Reader *self, const StsAnyRecord *record, StsEvent *e
 
 static StsStringId add_path(Reader *self, const StsAnyRecord *record) {
   return sts_strings_add(self->strings, sts_record_get_path(record, self->path));
+}
+
+static gboolean read_running(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  return event->tid > 0;
+}
+
+static gboolean read_throttle(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  const StsThrottleRecord *throttle = &record->throttle;
+
+  event->core = STS_NO_CORE;
+  event->throttled =
+      (StsThrottledEvent){{(StsTime)throttle->start, throttle->end ? (StsTime)throttle->end : STS_TIME_LIMIT},
+                          add_path(self, record)};
+  return throttle->start < STS_TIME_LIMIT && throttle->end < STS_TIME_LIMIT;
+}
+
+static gboolean read_interrupted(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  static const char *const tracepoints[STS_N_INTERRUPT_KINDS] = {[STS_INTERRUPT_TIMER] = "hrtimer_expire",
+                                                                 [STS_INTERRUPT_WORK] = "irq_work",
+                                                                 [STS_INTERRUPT_CALL] = "call_function",
+                                                                 [STS_INTERRUPT_SINGLE_CALL] =
+                                                                     "call_function_single"};
+  const StsInterruptRecord *interrupt = &record->interrupt;
+
+  if (interrupt->length > record->head.time || interrupt->kind >= STS_N_INTERRUPT_KINDS)
+    return FALSE;
+  event->interrupted.start = event->time - (StsTime)interrupt->length;
+  if (interrupt->kind == STS_INTERRUPT_DEVICE)
+    event->interrupted.name = sts_name_irq(self->strings, sts_text_of(sts_record_get_rest(record, NULL)));
+  else if (interrupt->kind == STS_INTERRUPT_SOFTWARE)
+    event->interrupted.name = sts_name_softirq(self->strings, interrupt->vector);
+  else
+    event->interrupted.name = sts_strings_add(self->strings, tracepoints[interrupt->kind]);
+  return TRUE;
 }
 
 static gboolean read_call(Reader *self, const StsAnyRecord *record, StsEvent *event) {
@@ -232,6 +267,10 @@ static const struct {
     [STS_RECORD_FORK] = {STS_EVENT_FORK, read_fork},
     [STS_RECORD_EXEC] = {STS_EVENT_EXEC, read_exec},
     [STS_RECORD_SWITCH] = {STS_EVENT_SWITCH, read_sched},
+    [STS_RECORD_FOUND_STALLED] = {STS_EVENT_FOUND_STALLED, read_sched},
+    [STS_RECORD_FOUND_RUNNING] = {STS_EVENT_FOUND_RUNNING, read_running},
+    [STS_RECORD_THROTTLE] = {STS_EVENT_THROTTLED, read_throttle},
+    [STS_RECORD_INTERRUPTED] = {STS_EVENT_INTERRUPTED, read_interrupted},
     [STS_RECORD_WAKING] = {STS_EVENT_WAKING, read_sched},
     [STS_RECORD_SAMPLE] = {STS_EVENT_SAMPLE, read_sched},
     [STS_RECORD_CALL_ENTER] = {STS_EVENT_CALL_ENTER, read_call},
@@ -308,6 +347,8 @@ static void read_record(Reader *self, const StsAnyRecord *record) {
     note_thread(self, &record->thread);
   else if (head->type == STS_RECORD_TARGET)
     sts_importer_set_target(self->importer, head->pid);
+  else if (head->type == STS_RECORD_PARENT)
+    sts_importer_describe_parent(self->importer, head->pid, (gint32)record->number.number);
   else if (head->type == STS_RECORD_WARNING)
     read_warning(self, record);
   else if (head->type == STS_RECORD_END)
@@ -364,6 +405,7 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
 
   self.waits = sts_journal_waits_new(self.strings, sts_journal_stacks_get_symbols(self.stacks), self.async);
   capture->format = "stallscope";
+  sts_importer_expect_exits(importer);
   if (!read_records(&self, source))
     sts_importer_warn(importer, "%s", _("A record is damaged. Only what comes before it is shown."));
   else if (!self.has_ended && !sts_source_get_failure(source))

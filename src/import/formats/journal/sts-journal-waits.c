@@ -81,7 +81,7 @@ static void learn_switch(StsJournalWaits *self, const StsSchedRecord *record) {
 void sts_journal_waits_learn(StsJournalWaits *self, const StsAnyRecord *record) {
   StsRecordType type = record->head.type;
 
-  if (type == STS_RECORD_SWITCH) {
+  if (type == STS_RECORD_SWITCH || type == STS_RECORD_FOUND_STALLED) {
     learn_switch(self, &record->sched);
   } else if (type == STS_RECORD_THREAD || type == STS_RECORD_RENAME || type == STS_RECORD_FORK) {
     Thread *thread = get_thread(self, record->thread.tid);

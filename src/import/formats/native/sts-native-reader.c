@@ -346,6 +346,8 @@ static void *read_content(void *data) {
     add_waits(self);
   if (!self->flaw && !find_section(self, "processes.parent").at && sts_processes_link(self->capture, NULL))
     self->capture->overview = NULL;
+  if (!self->flaw && !find_section(self, "capture.has_goroutines").at)
+    sts_classify_goroutines(self->capture);
   return NULL;
 }
 

@@ -1,0 +1,89 @@
+/* The threads that are older than the recording, as they are found at its start. A stuck one never passes a
+ * tracepoint, so an iterator visits each. It may sleep, and can therefore read another process's memory. */
+#pragma once
+
+#include "sts-found.h"
+#include "sts-sched.bpf.h"
+
+typedef struct {
+  char lines[STS_FOUND_MAX_LINES][STS_STACK_LINE_SIZE];
+} FoundStack;
+
+struct {
+  __uint(type, BPF_MAP_TYPE_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, __u32);
+  __type(value, FoundStack);
+} found_stack SEC(".maps");
+
+static __always_inline void copy_user_stack(struct task_struct *task, StsSchedRecord *record,
+                                            FoundStack *stack) {
+  if (!take_user_registers(task, record))
+    return;
+  __u64 address = STS_STACK_LINE(record->sp), end = find_stack_end(task, address);
+  for (__u32 i = 0; i < STS_FOUND_MAX_LINES && address < end; i++, address += STS_STACK_LINE_SIZE) {
+    if (bpf_copy_from_user_task(stack->lines[i], STS_STACK_LINE_SIZE, (void *)address, task, 0) != 0)
+      break;
+    record->n_lines = i + 1;
+  }
+}
+
+static __always_inline void copy_kernel_stack(struct task_struct *task, Scratch *scratch) {
+  long size = bpf_get_task_stack(task, &scratch->sched + 1, STS_RECORD_MAX_KERNEL_FRAMES * sizeof(__u64), 0);
+
+  if (size > 0)
+    scratch->head.size += size;
+}
+
+static __always_inline __u64 find_futex_of(struct task_struct *task) {
+  struct pt_regs *registers = get_user_registers(task);
+  __u64 address = find_futex(task);
+
+  if (registers->orig_ax == NR_FUTEX_WAITV)
+    bpf_copy_from_user_task(&address, sizeof address, (void *)(registers->di + FUTEX_WAITER_ADDRESS), task,
+                            0);
+  return address;
+}
+
+SEC("iter.s/task") int find_thread(struct bpf_iter__task *context) {
+  struct task_struct *task = context->task;
+  Scratch *scratch = get_scratch(SCRATCH_FOUND);
+  FoundStack *stack = bpf_map_lookup_elem(&found_stack, &(__u32){0});
+
+  if (!task || !scratch || !stack || !is_target_process(task->tgid))
+    return 0;
+  char state = spell_state(false, task, task->__state);
+  bool is_running = is_on_core(task);
+  if (state == 'X')
+    return 0;
+  StsSchedRecord *record = &scratch->sched;
+  *record = (StsSchedRecord){
+      {sizeof *record, STS_RECORD_FOUND_STALLED, 0, task->thread_info.cpu, task->pid, task->tgid},
+      .priority = task->prio,
+      .state = state};
+  if (is_running) {
+    record->head.type = STS_RECORD_FOUND_RUNNING;
+    record->head.size = sizeof record->head;
+  } else if (want_switch_stacks) {
+    copy_user_stack(task, record, stack);
+    if (want_kernel_stacks)
+      copy_kernel_stack(task, scratch);
+  }
+  if (state == 'S' && !is_running)
+    record->futex = find_futex_of(task);
+  /* If the thread has run meanwhile, its switch comes before this, and the reader drops what was copied. */
+  record->head.time = bpf_ktime_get_ns();
+  __u64 n_lines = record->n_lines;
+  if (n_lines > STS_FOUND_MAX_LINES ||
+      bpf_seq_write(context->meta->seq, scratch, record->head.size & (STS_RECORD_MAX_SIZE - 1)) != 0 ||
+      bpf_seq_write(context->meta->seq, stack, n_lines * STS_STACK_LINE_SIZE) != 0)
+    return 0; /* the kernel visits it again once there is room */
+  Thread *thread = follow(task, false);
+  if (!thread || is_running || is_on_core(task))
+    return 0;
+  if (state == 'R')
+    begin_readiness(SCRATCH_FOUND, task, 0);
+  else
+    output_wait(scratch, thread, task, state, false);
+  return 0;
+}

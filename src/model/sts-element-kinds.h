@@ -42,9 +42,9 @@ typedef struct {
 
   /* Only for those that are rows of an StsItems. */
   const StsItems *(*get_items)(const StsCapture *capture, guint32 owner);
-  guint channels;      /* a bit for each StsChannelKind whose tracks hold them */
-  gboolean is_request; /* a thread has asked a device for it */
-  gboolean has_flows;  /* and arguments */
+  guint channels;    /* a bit for each StsChannelKind whose tracks hold them */
+  guint8 is_request; /* a thread has asked a device for it */
+  guint8 has_flows;  /* and arguments */
 } StsElementInfo;
 
 extern const StsElementInfo sts_element_kinds[STS_N_ELEMENT_KINDS];

@@ -5,6 +5,8 @@
 const char *sts_findings_explain_empty(const StsCapture *capture) {
   if (!sts_capture_has_scheduling(capture))
     return _("No findings. This capture has no context switches, which most findings need.");
+  if (capture->has_goroutines)
+    return _("No findings among the threads. Waits between goroutines cannot be seen.");
   if (capture->stacks.table.n_rows <= 1)
     return _(
         "No findings. This capture has no stacks, so locks, page faults and waits for the GPU go unseen.");

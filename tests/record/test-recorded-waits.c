@@ -131,10 +131,12 @@ static void test_scenes(gconstpointer wrapper) {
   check_scenes(capture, scenes, G_N_ELEMENTS(scenes));
 }
 
-static void test_older_connections(void) {
-  static const Scene loops[] = {
+static void test_attaching(void) {
+  static const Scene older_waits[] = {
       {"unix-asks", "socket server.socket asks, held by wait-subject"},
-      {"tcp-asks", "socket 127.0.0.1:* asks*"},
+      {"tcp-asks", "socket 127.0.0.1:* asks, held by wait-subject"},
+      {"stuck-pipe", "pipe wait-subject → partner asks, held by partner"},
+      {"stuck-lock", "file-lock /*/table.lock, held by partner"},
       {"unix-serves", "timer  serves"},
       {"tcp-serves", "timer  serves"},
   };
@@ -148,7 +150,7 @@ static void test_older_connections(void) {
   wait_for_line(subject);
   g_autoptr(StsCapture) capture = record_running(subject);
   if (capture)
-    check_scenes(capture, loops, G_N_ELEMENTS(loops));
+    check_scenes(capture, older_waits, G_N_ELEMENTS(older_waits));
 }
 
 static void test_pipeline(void) {
@@ -170,7 +172,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/recorded-waits/scenes", "", test_scenes);
   g_test_add_data_func("/recorded-waits/scenes-in-namespace", "unshare --pid --fork --mount-proc",
                        test_scenes);
-  g_test_add_func("/recorded-waits/older-connections", test_older_connections);
+  g_test_add_func("/recorded-waits/attaching", test_attaching);
   g_test_add_func("/recorded-waits/pipeline", test_pipeline);
   return g_test_run();
 }

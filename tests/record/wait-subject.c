@@ -309,6 +309,15 @@ static void prepare_for_attaching(const char *prefix) {
   start(name, epoll_for_ever);
 }
 
+/* The child has the pipe's other end and the lock, and never uses them. */
+static void prepare_stuck_threads(void) {
+  make_pipes(1);
+  start_child(take_posix_lock);
+  close(far);
+  start("stuck-pipe", fill_near);
+  start("stuck-lock", take_posix_lock);
+}
+
 int main(int argc, char **argv) {
   void (*use_server)(const char *prefix) = argc > 1 ? prepare_for_attaching : play_sockets;
 
@@ -316,6 +325,8 @@ int main(int argc, char **argv) {
     play_futexes();
     play_processes();
     play_descriptors();
+  } else {
+    prepare_stuck_threads();
   }
   unlink("server.socket");
   listen_at(&(struct sockaddr_un){AF_UNIX, "server.socket"}, sizeof(struct sockaddr_un));

@@ -4,7 +4,7 @@
 
 #include "sts-inquiry.bpf.h"
 
-enum { NO_FD = -1, MAX_SEARCHED_FDS = 1024 };
+enum { NO_FD = -1, LAST_STANDARD_FD = 2, MAX_SEARCHED_FDS = 1024 };
 
 typedef enum { TRAFFIC_UNKNOWN, TRAFFIC_ANSWERED, TRAFFIC_SENT } Traffic;
 

@@ -119,6 +119,7 @@ struct inode___6_7 {
 struct file {
   struct path f_path;
   struct inode *f_inode;
+  unsigned int f_mode;
   long long f_pos;
   void *private_data;
   struct hlist_head *f_ep;

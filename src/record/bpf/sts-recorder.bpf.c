@@ -1,6 +1,7 @@
 /* The part of the recorder that runs in the kernel. It attaches only to tracepoints, perf events and
  * iterators. Disks and GPUs are here, and the rest is in the headers. */
 #include "sts-files.bpf.h"
+#include "sts-found-ends.bpf.h"
 #include "sts-found.bpf.h"
 
 /* The kernel lends its tracing helpers only to programs that may be used under the GPL. */

@@ -9,6 +9,7 @@ enum {
   S_IFIFO = 0010000,
   S_IFCHR = 0020000,
   S_IFSOCK = 0140000,
+  FMODE_WRITE = 2,
   MINOR_BITS = 20,
   AF_UNIX = 1,
   AF_INET = 2,
@@ -26,6 +27,11 @@ enum {
 };
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct bpf_iter__task_file {
+  struct task_struct *task;
+  __u32 fd;
+};
 
 struct hlist_head {
   struct hlist_node *first;

@@ -226,7 +226,7 @@ static __always_inline void output_wait_end(Scratch *scratch, WaitState *state, 
 static __always_inline void claim_standard_streams(Scratch *scratch, Thread *thread,
                                                    struct task_struct *task) {
   get_inquiry(scratch)->task = (__u64)task;
-  for (int fd = 0; fd <= 2; fd++)
+  for (int fd = 0; fd <= LAST_STANDARD_FD; fd++)
     note_use(scratch, &thread->wait, fd, fd == 0 ? USE_HAVE : USE_HAVE_FOR_WRITING);
 }
 

@@ -76,6 +76,7 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf->rodata->token = settings->token;
   bpf->rodata->fresh_since = sts_get_fresh_since();
   bpf_map__set_max_entries(bpf->maps.ring, (guint32)settings->buffer_mebibytes << 20);
+  bpf_program__set_autoload(bpf->progs.find_end, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.find_thread, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.on_gpu_queue, with_gpu);
   bpf_program__set_autoload(bpf->progs.on_gpu_run, with_gpu);
@@ -98,7 +99,7 @@ static gboolean attach_tracepoints(StsProbes *self) {
 
   bpf_object__for_each_program(program, self->bpf->obj) {
     const char *section = bpf_program__section_name(program), *slash = strchr(section, '/');
-    if (!slash || program == self->bpf->progs.find_thread || keep_link(self, bpf_program__attach(program)))
+    if (!slash || g_str_has_prefix(section, "iter") || keep_link(self, bpf_program__attach(program)))
       continue;
     if (g_str_has_prefix(section, "tp_btf/"))
       return FALSE;
@@ -248,16 +249,24 @@ guint sts_probes_list_targets(StsProbes *self, StsLivingTarget *living, guint ro
   return count;
 }
 
-void sts_probes_find_threads(StsProbes *self) {
-  struct bpf_link *link = bpf_program__attach_iter(self->bpf->progs.find_thread, NULL);
+/* Returns FALSE with errno set. */
+static gboolean iterate(StsProbes *self, struct bpf_program *program) {
+  struct bpf_link *link = bpf_program__attach_iter(program, NULL);
   int iterator = keep_link(self, link) ? bpf_iter_create(bpf_link__fd(link)) : -1;
 
-  if (iterator < 0 || !sts_found_threads_add(iterator))
+  if (iterator < 0)
+    return FALSE;
+  gboolean is_whole = sts_found_threads_add(iterator);
+  close(iterator);
+  return is_whole;
+}
+
+/* The ends come first, so that a thread that waits at one knows who has the other. */
+void sts_probes_find_threads(StsProbes *self) {
+  if (!iterate(self, self->bpf->progs.find_end) || !iterate(self, self->bpf->progs.find_thread))
     sts_stream_add_text(STS_RECORD_WARNING,
                         _("What the threads were waiting for at the start could not be read (%s)."),
                         g_strerror(errno));
-  if (iterator >= 0)
-    close(iterator);
 }
 
 int sts_probes_get_fd(StsProbes *self) {

@@ -20,6 +20,8 @@ typedef union {
   StsWaitRecord wait;
   StsDiskRecord disk;
   StsGpuRecord gpu;
+  StsHitRecord hit;
+  StsSpanRecord span;
   char bytes[STS_RECORD_MAX_SIZE + 1];
 } StsAnyRecord;
 

@@ -76,6 +76,8 @@ typedef enum {
   STS_RECORD_PARENT = 50,   /* StsNumberRecord: the parent of the head's process, whose birth is not told */
   STS_RECORD_THROTTLE = 51, /* StsThrottleRecord */
   STS_RECORD_INTERRUPTED = 52, /* StsInterruptRecord */
+  STS_RECORD_HIT = 56,         /* StsHitRecord, for the recorder alone */
+  STS_RECORD_SPAN = 57,        /* StsSpanRecord */
   STS_N_RECORD_TYPES,
 } StsRecordType;
 
@@ -87,6 +89,7 @@ enum {
   STS_RECORD_PATH_UPWARD = 1 << 2,
   STS_RECORD_PATH_CUT = 1 << 3, /* the list stops short of the root */
   STS_RECORD_PROCESS_ENDS = 1 << 4,
+  STS_RECORD_SPAN_OPEN = 1 << 5, /* it had not ended by then */
 };
 
 /* A text or path takes up what the record's struct leaves of its size. */
@@ -258,3 +261,29 @@ typedef struct {
   __u64 context, sequence;
   char engine[STS_RECORD_NAME_SIZE], device[STS_RECORD_NAME_SIZE];
 } StsGpuRecord;
+
+/* The head's thread has come to an instruction that has a probe. */
+typedef struct {
+  StsRecord head;
+  __u64 cookie; /* the site's */
+  __u64 ip, sp; /* in Go, sp counts from the top of the stack, which can move */
+  __u64 caller; /* the word that sp points to */
+  __u64 value;  /* the goroutine, or else the register of results */
+} StsHitRecord;
+
+/* These numbers are stored too. */
+typedef enum {
+  STS_SPAN_FRAME,
+  STS_SPAN_FUNCTION,
+  STS_SPAN_USDT,
+  STS_N_SPAN_KINDS,
+} StsSpanKind;
+
+/* What the recorder makes of hits. It began on the head's thread, and ends at the head's time. Followed by
+ * its name. */
+typedef struct {
+  StsRecord head;
+  __u64 start;
+  __u32 kind; /* StsSpanKind */
+  __u32 reserved;
+} StsSpanRecord;

@@ -206,7 +206,7 @@ const StsTracepoint sts_sched_tracepoints[] = {
     {"sched_wakeup", STS_EVENT_WAKEUP, &wake, "comm pid prio success"},
     {"sched_wakeup_new", STS_EVENT_WAKEUP_NEW, &wake, "comm pid prio success"},
     {"sched_blocked_reason", STS_EVENT_BLOCKED_REASON, &blocked, "pid caller io_wait"},
-    {"irq_handler_entry", STS_EVENT_INTERRUPT_ENTER, &irq, "irq name"},
+    {"irq_handler_entry", STS_EVENT_INTERRUPT_ENTER, &irq, "- name"},
     {"irq_handler_exit", STS_EVENT_INTERRUPT_EXIT},
     {"softirq_entry", STS_EVENT_INTERRUPT_ENTER, &softirq, "vec"},
     {"softirq_exit", STS_EVENT_INTERRUPT_EXIT},

@@ -85,28 +85,34 @@ static GArray *add_family(StsProbes *probes, int pid) {
   return family;
 }
 
+/* The threads are looked at first, before many can switch, but their stacks need the mappings. */
+static void survey_target(StsProbes *probes, int pid) {
+  StsRecord target = sts_stream_make_head(STS_RECORD_TARGET);
+  g_autoptr(GArray) family = add_family(probes, pid);
+
+  sts_probes_find_threads(probes);
+  g_autoptr(GByteArray) found = sts_stream_take();
+  target.pid = pid;
+  sts_stream_add(&target, sizeof target, NULL);
+  for (guint i = 0; i < family->len; i++) {
+    sts_survey_add_threads(g_array_index(family, int, i));
+    sts_survey_add_parent(g_array_index(family, int, i));
+    sts_survey_add_mappings(g_array_index(family, int, i));
+  }
+  sts_stream_put_back(found);
+}
+
 /* The probes are on, so whatever changes after it is read here is also recorded. */
 static void survey(StsProbes *probes, int pid, gboolean everything) {
-  if (pid > 0) {
-    StsRecord target = sts_stream_make_head(STS_RECORD_TARGET);
-    target.pid = pid;
-    sts_stream_add(&target, sizeof target, NULL);
-    g_autoptr(GArray) family = add_family(probes, pid);
-    for (guint i = 0; i < family->len; i++) {
-      sts_survey_add_threads(g_array_index(family, int, i));
-      sts_survey_add_parent(g_array_index(family, int, i));
-      if (!everything)
-        sts_survey_add_mappings(g_array_index(family, int, i));
-    }
-  }
-  if (everything) {
-    g_autoptr(GArray) all = sts_survey_list_processes(0);
-    for (guint i = 0; i < all->len; i++)
-      sts_survey_add_mappings(g_array_index(all, int, i));
-    visit_every_core();
-  }
   if (pid > 0)
-    sts_probes_find_threads(probes);
+    survey_target(probes, pid);
+  if (!everything)
+    return;
+  g_autoptr(GArray) all = sts_survey_list_processes(0);
+  for (guint i = 0; i < all->len; i++)
+    if (!sts_probes_has_target(probes, g_array_index(all, int, i)))
+      sts_survey_add_mappings(g_array_index(all, int, i));
+  visit_every_core();
 }
 
 static void add_moment(StsRecordType type) {

@@ -39,6 +39,14 @@ void sts_stream_add_text(StsRecordType type, const char *format, ...) {
   sts_stream_add(&head, sizeof head, text);
 }
 
+GByteArray *sts_stream_take(void) {
+  return pending ? g_steal_pointer(&pending) : g_byte_array_new();
+}
+
+void sts_stream_put_back(const GByteArray *records) {
+  pending = g_byte_array_append(sts_stream_take(), records->data, records->len);
+}
+
 gboolean sts_stream_is_full(void) {
   return pending && pending->len >= BATCH_SIZE;
 }

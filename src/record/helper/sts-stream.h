@@ -16,3 +16,7 @@ gboolean sts_stream_is_full(void);
 
 /* FALSE once the recorder has gone. */
 gboolean sts_stream_flush(void);
+
+/* Takes out the records that have not been flushed, to put them back behind later ones. */
+GByteArray *sts_stream_take(void);
+void sts_stream_put_back(const GByteArray *records);

@@ -1,4 +1,4 @@
-/* Waits in many ways. In each scene a thread of the scene's name blocks once, and the main thread lets it go.
+/* Waits in many ways. In each scene a thread of the scene's name blocks, and the main thread lets it go.
  * With an argument, it sets up waits that go on until its input is closed. It works in the current folder. */
 #include <arpa/inet.h>
 #include <err.h>
@@ -22,7 +22,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TIME_OUT_MS = 30 };
+enum { TIME_OUT_MS = 30, N_TRIES = 3 };
 
 typedef void (*Step)(void);
 
@@ -134,7 +134,7 @@ STEP(await_event, eventfd_read(near, &(eventfd_t){0}))
 STEP(take_semaphore, semop(near, &(struct sembuf){0, -1, 0}, 1))
 STEP(give_semaphore, semop(near, &(struct sembuf){0, 1, 0}, 1))
 STEP(await_pidfd, poll(&(struct pollfd){near, POLLIN, 0}, 1, -1))
-STEP(poll_child, waitpid(child, NULL, WNOHANG), nap())
+STEP(poll_child, for (int i = 0; i < N_TRIES; i++) waitpid(child, NULL, WNOHANG), nap())
 STEP(take_flock, flock(open("file.lock", O_RDWR | O_CREAT, 0600), LOCK_EX))
 STEP(accept_far, far = (int)check(accept(listener, NULL, NULL)))
 
@@ -145,7 +145,7 @@ static void lock_byte(int command, int place) {
 STEP(take_posix_lock, lock_byte(F_SETLKW, 5))
 STEP(take_ofd_lock, lock_byte(F_OFD_SETLKW, 6))
 STEP(take_busy_lock, lock_byte(F_SETLKW, 7))
-STEP(try_busy_lock, lock_byte(F_SETLK, 7), nap())
+STEP(try_busy_lock, for (int i = 0; i < N_TRIES; i++) lock_byte(F_SETLK, 7), nap())
 
 static void poll_both(void) {
   poll((struct pollfd[]){{other[0], POLLIN, 0}, {near, POLLIN, 0}}, 2, -1);

@@ -162,7 +162,8 @@ static void test_pipeline(void) {
   if (!machine_can_record())
     return;
   g_autoptr(StsCapture) capture = record("--stop-with-command -- sh -c 'ln -s \"$(command -v yes)\" partner; "
-                                         "(./partner | sleep 3) >/dev/null 2>&1 & sleep 0.3 | cat'",
+                                         "(./partner | (head -c1 >ready; exec sleep 5)) >/dev/null 2>&1 & "
+                                         "until [ -s ready ]; do sleep 0.02; done; sleep 0.5 | cat'",
                                          NULL);
   check_scenes(capture, ends, G_N_ELEMENTS(ends));
 }

@@ -5,11 +5,14 @@
 #include "sts-console.h"
 #include "sts-finish.h"
 #include "sts-recording.h"
+#include "sts-triggers.h"
 
 typedef struct {
   StsRecordOptions options;
   char *output, *duration, *keep_last, *journal;
   GStrv command;
+  GStrv when;
+  gboolean has_caught;
   gboolean help;
 } Wishes;
 
@@ -17,6 +20,7 @@ static void wishes_clear(Wishes *self) {
   g_free(self->output);
   g_free(self->duration);
   g_free(self->keep_last);
+  g_strfreev(self->when);
   g_free(self->journal);
   g_strfreev(self->command);
 }
@@ -33,6 +37,11 @@ static GOptionContext *make_context(Wishes *self, const char *summary) {
        N_("Stop after this time, such as 10 or 500ms"), N_("SECONDS")},
       {"keep-last", 0, 0, G_OPTION_ARG_FILENAME, &self->keep_last,
        N_("Be a flight recorder: hold only this much, and save it on Ctrl+C or SIGUSR1"), N_("SECONDS")},
+      {"when", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->when,
+       N_("Save the seconds round a span, stall or task that is too long, such as 'Frame>30ms', and stop"),
+       N_("NAME>TIME")},
+      {"count", 0, 0, G_OPTION_ARG_INT, &options->count, N_("Catch this many, in numbered files (1)"),
+       N_("NUMBER")},
       {"stop-with-command", 0, 0, G_OPTION_ARG_NONE, &options->stop_with_command,
        N_("Stop when the command or process ends, even if its children run on")},
       {"no-switch-stacks", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->switch_stacks,
@@ -70,6 +79,7 @@ static const char *settle(Wishes *self) {
 
   options->output = self->output;
   options->command = (const char *const *)self->command;
+  options->when = (const char *const *)self->when;
   options->leave_sudo = TRUE;
   if (!self->output || !*self->output || g_str_equal(self->output, "-"))
     return _("Name the file to write with -o FILE");
@@ -80,6 +90,8 @@ static const char *settle(Wishes *self) {
   if (!parse_duration(self->duration, &options->duration) ||
       !parse_duration(self->keep_last, &options->keep_last))
     return _("--duration and --keep-last take a time above 0, such as 10 or 500ms");
+  if (options->count < 1 || options->count > (self->when ? STS_MAX_CATCHES : 1))
+    return _("--count takes 1 to 1000, and needs --when");
   if (!sts_is_sample_rate(options->sample_rate))
     return _("--sample-rate takes 0 to 10000");
   if (!sts_is_buffer_size(options->buffer_mebibytes))
@@ -96,6 +108,11 @@ static void tell_stage(StsRecording *recording, const StsRecordOptions *options)
   }
   if (stage != STS_RECORDING_RUNNING)
     return;
+  if (options->when) {
+    g_autofree char *triggers = g_strjoinv(", ", (char **)options->when);
+    sts_console_tell(_("Recording, to catch %s. Ctrl+C stops."), triggers);
+    return;
+  }
   if (options->keep_last > 0)
     sts_console_tell(_("Recording. Ctrl+C or “kill -USR1 %d” saves the last seconds."), getpid());
   else
@@ -137,6 +154,18 @@ static void tell_result(const StsCapture *capture, const char *path) {
                    length, n_switches, path);
 }
 
+static void tell_catch(Wishes *wishes, StsCapture *capture, const char *path, const char *sentence) {
+  wishes->has_caught = TRUE;
+  sts_console_tell("%s", sentence);
+  tell_result(capture, path);
+}
+
+static gboolean check_triggers(const StsRecordOptions *options, GError **error) {
+  g_autoptr(StsTriggers) triggers = options->when ? sts_triggers_new(options, error) : NULL;
+
+  return !options->when || triggers;
+}
+
 static gboolean finish_leftover(const Wishes *wishes, GError **error) {
   g_autofree char *path = NULL;
 
@@ -166,14 +195,17 @@ gboolean sts_command_record(GStrv arguments, const char *summary, GError **error
   }
   if (wishes.journal)
     return finish_leftover(&wishes, error);
+  if (!check_triggers(&wishes.options, error))
+    return FALSE;
 
   g_autoptr(StsRecording) recording = sts_recording_new(&wishes.options);
   g_signal_connect(recording, "stage-changed", G_CALLBACK(tell_stage), &wishes.options);
+  g_signal_connect_swapped(recording, "caught", G_CALLBACK(tell_catch), &wishes);
   g_autoptr(StsCapture) capture = run(recording, error);
   g_autofree char *ending = sts_recording_describe_command(recording);
   if (ending)
     sts_console_tell("%s", ending);
-  if (capture)
+  if (capture && !wishes.has_caught)
     tell_result(capture, wishes.output);
   return capture != NULL;
 }

@@ -17,6 +17,7 @@ static gsize struct_size(StsRecordType type) {
   case STS_RECORD_CALL_EXIT:
   case STS_RECORD_FAULT:
   case STS_RECORD_PARENT:
+  case STS_RECORD_CAUGHT:
     return sizeof(StsNumberRecord);
   case STS_RECORD_THREAD:
   case STS_RECORD_RENAME:

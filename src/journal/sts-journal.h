@@ -78,6 +78,10 @@ typedef enum {
   STS_RECORD_INTERRUPTED = 52, /* StsInterruptRecord */
   STS_RECORD_HIT = 56,         /* StsHitRecord, for the recorder alone */
   STS_RECORD_SPAN = 57,        /* StsSpanRecord */
+
+  STS_RECORD_HEARTBEAT = 64, /* all that the kernel had recorded by this time has come */
+  /* StsNumberRecord: the end, or 0, of what the head's thread was caught in; and the trigger's text */
+  STS_RECORD_CAUGHT = 65,
   STS_N_RECORD_TYPES,
 } StsRecordType;
 

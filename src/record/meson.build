@@ -17,6 +17,15 @@ record_lib = static_library('sts-record',
   'sts-past-states.c',
   'sts-past.c',
   'sts-recording.c',
+  'catch/sts-catcher.c',
+  'catch/sts-live-loop.c',
+  'catch/sts-live-spans.c',
+  'catch/sts-live-stacks.c',
+  'catch/sts-live-threads.c',
+  'catch/sts-live-wait.c',
+  'catch/sts-triggers.c',
+  'catch/sts-watch.c',
+  include_directories: 'catch',
   c_args: [
     '-DSTS_HAS_RECORDER=@0@'.format(has_recorder.to_int()),
     '-DSTS_LIBEXEC_DIR="@0@"'.format(libexec_dir),
@@ -25,7 +34,7 @@ record_lib = static_library('sts-record',
   dependencies: [import_dep, markers_dep, gio_unix_dep, dependency('libelf'), zstd_dep],
 )
 
-record_dep = declare_dependency(link_with: record_lib, include_directories: '.', dependencies: import_dep)
+record_dep = declare_dependency(link_with: record_lib, include_directories: ['.', 'catch'], dependencies: import_dep)
 
 if not has_recorder
   subdir_done()

@@ -16,12 +16,14 @@ typedef struct {
   StsFileStamp stamp;
   int fd; /* or -1 */
   GBytes *copy;
+  gboolean is_laid_out;
 } Binary;
 
 struct _StsHeldBinaries {
   GHashTable *binaries; /* by the stamp that the kernel gave, as a name */
   gsize n_spare_bytes, n_spare_fds;
   char *folder;
+  guint n_looked_at; /* by the last laying out */
 };
 
 static void binary_free(gpointer data) {
@@ -197,10 +199,11 @@ void sts_held_binaries_identify(StsHeldBinaries *self, StsAnyRecord *record) {
 /* What cannot be laid out has no names, which the journal's reader tells. */
 static void lay_out_binary(gpointer key, gpointer value, gpointer data) {
   StsHeldBinaries *self = data;
-  const Binary *binary = value;
+  Binary *binary = value;
   g_autofree char *held = name_fd(binary->fd);
 
-  if (has_stamp(binary->path, &binary->stamp) || (!binary->copy && !has_stamp(held, &binary->stamp)))
+  if (binary->is_laid_out || has_stamp(binary->path, &binary->stamp) ||
+      (!binary->copy && !has_stamp(held, &binary->stamp)))
     return;
   if (!self->folder)
     self->folder = g_dir_make_tmp("stallscope-binaries-XXXXXX", NULL);
@@ -208,6 +211,7 @@ static void lay_out_binary(gpointer key, gpointer value, gpointer data) {
     return;
   g_autofree char *name = sts_file_stamp_to_name(&binary->stamp);
   g_autofree char *path = g_build_filename(self->folder, name, NULL);
+  binary->is_laid_out = TRUE;
   if (binary->copy)
     g_file_set_contents_full(path, g_bytes_get_data(binary->copy, NULL),
                              (gssize)g_bytes_get_size(binary->copy),
@@ -218,5 +222,11 @@ static void lay_out_binary(gpointer key, gpointer value, gpointer data) {
 
 const char *sts_held_binaries_lay_out(StsHeldBinaries *self) {
   g_hash_table_foreach(self->binaries, lay_out_binary, self);
+  self->n_looked_at = g_hash_table_size(self->binaries);
   return self->folder;
+}
+
+const char *sts_held_binaries_lay_out_new(StsHeldBinaries *self) {
+  return self->n_looked_at < g_hash_table_size(self->binaries) ? sts_held_binaries_lay_out(self)
+                                                               : self->folder;
 }

@@ -16,3 +16,6 @@ void sts_held_binaries_identify(StsHeldBinaries *self, StsAnyRecord *record);
 /* A symbol folder with those that are no longer at their paths, which lasts as long as @self. NULL if there
  * are none. */
 const char *sts_held_binaries_lay_out(StsHeldBinaries *self);
+
+/* The same, but it looks at the files again only if there are new ones. */
+const char *sts_held_binaries_lay_out_new(StsHeldBinaries *self);

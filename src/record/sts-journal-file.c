@@ -65,8 +65,8 @@ static gboolean write_frame(Output *output, const Frame *frame, GError **error) 
   return TRUE;
 }
 
-/* Of the kept part. It is that long even if a program that hangs has made no record in it. */
-static StsTime find_start(const StsJournalFile *self) {
+/* The kept part is that long even if a program that hangs has made no record in it. */
+StsTime sts_journal_file_find_start(const StsJournalFile *self) {
   StsTime start = self->kept.tail ? MAX(((Frame *)self->kept.tail->data)->time - self->keep_last, 0) : 0;
 
   for (const GList *link = self->kept.head; link; link = link->next)
@@ -74,17 +74,18 @@ static StsTime find_start(const StsJournalFile *self) {
   return start;
 }
 
-/* The header, and all that is kept. */
-static gboolean write_whole(StsJournalFile *self, Output *output, GError **error) {
+/* The header, and all that is kept. @extras can be NULL. */
+static gboolean write_whole(StsJournalFile *self, const GByteArray *extras, Output *output, GError **error) {
   const StsJournalHeader header = {STS_JOURNAL_MAGIC, STS_JOURNAL_VERSION};
-  g_autoptr(GByteArray) start = sts_past_get_records(self->past, find_start(self));
+  g_autoptr(GByteArray) start = sts_past_get_records(self->past, sts_journal_file_find_start(self));
 
+  if (extras)
+    g_byte_array_append(start, extras->data, extras->len);
   g_byte_array_prepend(start, (const guint8 *)&header, sizeof header);
   g_autofree Frame *first = pack(self, start->data, start->len, 0);
   gboolean is_written = write_frame(output, first, error);
   for (const GList *link = self->kept.head; link && is_written; link = link->next)
     is_written = write_frame(output, link->data, error);
-  self->rewritten_size = output->size;
   return is_written;
 }
 
@@ -111,7 +112,9 @@ gboolean sts_journal_file_is_in_use(const char *path) {
   return is_locked;
 }
 
-StsJournalFile *sts_journal_file_new(const char *output, StsTime keep_last, GError **error) {
+/* It starts with what @original keeps, unless that is NULL. */
+static StsJournalFile *create(const char *output, StsTime keep_last, StsJournalFile *original,
+                              const GByteArray *extras, GError **error) {
   g_autoptr(StsJournalFile) self = g_new0(StsJournalFile, 1);
 
   self->compressor = ZSTD_createCCtx();
@@ -122,12 +125,21 @@ StsJournalFile *sts_journal_file_new(const char *output, StsTime keep_last, GErr
 
   if (self->output.fd < 0)
     fail(error);
-  else if (write_whole(self, &self->output, error))
+  else if (write_whole(original ? original : self, extras, &self->output, error))
     return g_steal_pointer(&self);
   else
     unlink(self->path);
   g_prefix_error(error, _("%s cannot be written: "), output);
   return NULL;
+}
+
+StsJournalFile *sts_journal_file_new(const char *output, StsTime keep_last, GError **error) {
+  return create(output, keep_last, NULL, NULL, error);
+}
+
+StsJournalFile *sts_journal_file_copy(StsJournalFile *self, const char *output, const GByteArray *extras,
+                                      GError **error) {
+  return create(output, 0, self, extras, error);
 }
 
 void sts_journal_file_free(StsJournalFile *self) {
@@ -163,13 +175,14 @@ static gboolean rewrite(StsJournalFile *self, GError **error) {
 
   if (fresh.fd < 0)
     return fail(error);
-  if (!write_whole(self, &fresh, error) || (rename(path, self->path) != 0 && !fail(error))) {
+  if (!write_whole(self, NULL, &fresh, error) || (rename(path, self->path) != 0 && !fail(error))) {
     close(fresh.fd);
     unlink(path);
     return FALSE;
   }
   close(self->output.fd);
   self->output = fresh;
+  self->rewritten_size = fresh.size;
   return TRUE;
 }
 

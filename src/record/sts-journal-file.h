@@ -12,6 +12,12 @@ typedef struct _StsJournalFile StsJournalFile;
 StsJournalFile *sts_journal_file_new(const char *output, StsTime keep_last, GError **error);
 void sts_journal_file_free(StsJournalFile *self);
 
+/* Of a flight recorder's: when its kept records begin; and a new journal beside @output with those, and with
+ * the records in @extras ahead of them. */
+StsTime sts_journal_file_find_start(const StsJournalFile *self);
+StsJournalFile *sts_journal_file_copy(StsJournalFile *self, const char *output, const GByteArray *extras,
+                                      GError **error);
+
 const char *sts_journal_file_get_path(const StsJournalFile *self);
 
 /* Whether some recorder has the journal at @path open. */

@@ -87,6 +87,8 @@ GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 token, i
                                           : g_strdup_printf("--pid=%d", options->pid));
   g_ptr_array_add(words, g_strdup_printf("--sample-rate=%d", options->sample_rate));
   g_ptr_array_add(words, g_strdup_printf("--buffer=%d", options->buffer_mebibytes));
+  if (options->when)
+    g_ptr_array_add(words, g_strdup("--heartbeat"));
   if (options->switch_stacks)
     g_ptr_array_add(words, g_strdup("--switch-stacks"));
   if (options->other_stacks)
@@ -175,6 +177,12 @@ GSubprocess *sts_launch_finisher(const char *journal, const char *output) {
       launcher, NULL, "/bin/sh", "-c",
       "read -r _; sleep 0.1; test -e \"$1\" && exec \"$0\" record --finish=\"$1\" --output=\"$2\"", program,
       journal, output, NULL);
+}
+
+void sts_launch_dismiss_finisher(GSubprocess *finisher) {
+  g_subprocess_force_exit(finisher);
+  g_subprocess_wait(finisher, NULL, NULL);
+  g_object_unref(finisher);
 }
 
 int sts_launch_invite_markers(void) {

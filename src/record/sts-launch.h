@@ -20,6 +20,7 @@ GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, 
 
 /* A process that finishes @journal if this one ends without having killed it. NULL if there can be none. */
 GSubprocess *sts_launch_finisher(const char *journal, const char *output);
+void sts_launch_dismiss_finisher(GSubprocess *finisher);
 
 /* Tells programs with markers that they are wanted, until the result is closed. It is -1 if that fails. */
 int sts_launch_invite_markers(void);

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-enum { STS_MAX_SAMPLE_RATE = 10000, STS_MAX_BUFFER_MEBIBYTES = 1024 };
+enum { STS_MAX_SAMPLE_RATE = 10000, STS_MAX_BUFFER_MEBIBYTES = 1024, STS_MAX_CATCHES = 1000 };
 
 static inline gboolean sts_is_sample_rate(int hertz) {
   return hertz >= 0 && hertz <= STS_MAX_SAMPLE_RATE;

@@ -19,6 +19,8 @@ typedef struct {
   gboolean kernel_symbols; /* "Kernel symbols": stacks go on into the kernel */
   StsTime duration;        /* after which it stops; 0 for no limit */
   StsTime keep_last;       /* makes it a flight recorder, which holds only this much; 0 for all */
+  const char *const *when; /* triggers, such as "Frame>30ms", which end with NULL; or is NULL */
+  int count;               /* of catches, after which it stops */
   gboolean stop_with_command; /* and not with the last of its descendants; likewise for a pid */
   int sample_rate;            /* Hz; 0 for no samples */
   int buffer_mebibytes;
@@ -29,4 +31,4 @@ typedef struct {
 } StsRecordOptions;
 
 #define STS_RECORD_OPTIONS_INIT \
-  ((StsRecordOptions){.switch_stacks = TRUE, .sample_rate = 997, .buffer_mebibytes = 32})
+  ((StsRecordOptions){.switch_stacks = TRUE, .count = 1, .sample_rate = 997, .buffer_mebibytes = 32})

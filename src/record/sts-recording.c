@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
+#include "sts-catcher.h"
 #include "sts-finish.h"
 #include "sts-intake.h"
 #include "sts-journal-file.h"
@@ -30,7 +31,7 @@ struct _StsRecording {
 
 G_DEFINE_FINAL_TYPE(StsRecording, sts_recording, G_TYPE_OBJECT)
 
-static guint stage_changed_signal;
+static guint stage_changed_signal, caught_signal;
 
 /* What the recording's thread works with. */
 typedef struct {
@@ -41,6 +42,7 @@ typedef struct {
   GSubprocess *helper, *finisher;
   StsIntake intake;
   StsJournalFile *journal;
+  StsCatcher *catcher; /* NULL without triggers */
   GError *journal_failure;
   int target_fd; /* readable once the target has ended */
   int orders_fd; /* the helper's input */
@@ -54,6 +56,7 @@ static void sts_recording_finalize(GObject *object) {
   g_free((char *)self->options.folder);
   g_free((char *)self->options.helper);
   g_strfreev((char **)self->options.command);
+  g_strfreev((char **)self->options.when);
   g_object_unref(self->stop);
   g_clear_object(&self->command);
   g_free(self->survivors);
@@ -64,6 +67,8 @@ static void sts_recording_class_init(StsRecordingClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = sts_recording_finalize;
   stage_changed_signal = g_signal_new("stage-changed", STS_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                       NULL, G_TYPE_NONE, 0);
+  caught_signal = g_signal_new("caught", STS_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, 3, STS_TYPE_CAPTURE, G_TYPE_STRING, G_TYPE_STRING);
 }
 
 static void sts_recording_init(StsRecording *self) {
@@ -78,6 +83,7 @@ StsRecording *sts_recording_new(const StsRecordOptions *options) {
 
   self->options = *options;
   self->options.output = g_strdup(options->output);
+  self->options.when = (const char *const *)g_strdupv((char **)options->when);
   self->options.folder = g_strdup(options->folder);
   self->options.helper = g_strdup(options->helper);
   self->options.command = (const char *const *)g_strdupv((char **)options->command);
@@ -125,15 +131,32 @@ static gboolean change_stage(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
-/* At the task's own priority, every change arrives before its result. */
-static void set_stage(Run *run, StsRecordingStage stage) {
+/* At the task's own priority, all news arrives before its result. */
+static void send_news(Run *run, GSourceFunc deliver, gpointer news, GDestroyNotify free_news) {
   g_autoptr(GSource) idle = g_idle_source_new();
+
+  g_source_set_priority(idle, g_task_get_priority(run->task));
+  g_source_set_callback(idle, deliver, news, free_news);
+  g_source_attach(idle, g_task_get_context(run->task));
+}
+
+static void set_stage(Run *run, StsRecordingStage stage) {
   StageChange *change = g_new(StageChange, 1);
 
   *change = (StageChange){g_object_ref(run->recording), stage, g_steal_pointer(&run->intake.survivors)};
-  g_source_set_priority(idle, g_task_get_priority(run->task));
-  g_source_set_callback(idle, change_stage, change, stage_change_free);
-  g_source_attach(idle, g_task_get_context(run->task));
+  send_news(run, change_stage, change, stage_change_free);
+}
+
+static gboolean emit_caught(gpointer data) {
+  const StsCatch *catch = data;
+
+  g_signal_emit(catch->recording, caught_signal, 0, catch->capture, catch->path, catch->sentence);
+  return G_SOURCE_REMOVE;
+}
+
+static void on_caught(StsCatch *catch, gpointer run) {
+  catch->recording = g_object_ref(((Run *)run)->recording);
+  send_news(run, emit_caught, catch, sts_catch_free);
 }
 
 static void close_fd(int *fd) {
@@ -151,6 +174,8 @@ static void store_records(Run *run) {
 
   if (records->len > 0 && !run->journal_failure)
     sts_journal_file_add(run->journal, records, run->intake.time, &run->journal_failure);
+  if (run->catcher && !run->journal_failure)
+    sts_catcher_add(run->catcher, run->journal, &run->journal_failure);
   g_byte_array_set_size(records, 0);
 }
 
@@ -176,7 +201,8 @@ static gboolean wait_for_records(Run *run, int target_fd, gint64 deadline) {
   if (fds[0].revents)
     take_records(run);
   return !fds[1].revents && !fds[2].revents && !fds[3].revents && !run->intake.is_over &&
-         !run->journal_failure && g_get_monotonic_time() < deadline;
+         !run->journal_failure && !(run->catcher && sts_catcher_is_done(run->catcher)) &&
+         g_get_monotonic_time() < deadline;
 }
 
 static int watch_process(int pid) {
@@ -188,6 +214,9 @@ static gboolean check_wishes(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
 
   if (!sts_recording_check_support(error) || !sts_replace_check_path(options->output, error))
+    return FALSE;
+  if (options->when &&
+      !(run->catcher = sts_catcher_new(options, &run->intake, run->cancellable, on_caught, run, error)))
     return FALSE;
   if (options->command)
     return TRUE;
@@ -269,6 +298,8 @@ static gboolean record(Run *run, GError **error) {
   close_fd(&run->orders_fd);
   while (!run->intake.is_over && !g_cancellable_is_cancelled(run->cancellable))
     take_records(run);
+  if (run->catcher && !run->journal_failure && !g_cancellable_is_cancelled(run->cancellable))
+    sts_catcher_flush(run->catcher, run->journal, &run->journal_failure);
   if (!run->journal_failure)
     sts_journal_file_finish(run->journal, &run->journal_failure);
   return !g_cancellable_set_error_if_cancelled(run->cancellable, error);
@@ -281,6 +312,8 @@ static StsCapture *save(Run *run, GError **error) {
 
   if (!capture)
     return NULL;
+  if (run->catcher && !run->journal_failure)
+    g_ptr_array_add(capture->warnings, sts_catcher_describe_misses(run->catcher));
   if (run->journal_failure)
     g_ptr_array_add(capture->warnings,
                     g_strdup_printf(_("The recorder stopped early. %s."), run->journal_failure->message));
@@ -294,7 +327,8 @@ static StsCapture *record_and_save(Run *run, GError **error) {
   if (!check_wishes(run, error) || !start_helper(run, error) ||
       !sts_replace_check_path(options->output, error))
     return NULL;
-  run->journal = sts_journal_file_new(options->output, options->keep_last, error);
+  run->journal = sts_journal_file_new(
+      options->output, run->catcher ? sts_catcher_get_window(run->catcher) : options->keep_last, error);
   if (!run->journal)
     return NULL;
   const char *journal = sts_journal_file_get_path(run->journal);
@@ -305,18 +339,16 @@ static StsCapture *record_and_save(Run *run, GError **error) {
   }
 
   set_stage(run, STS_RECORDING_SAVING);
+  if (run->catcher && sts_catcher_has_caught(run->catcher)) {
+    g_unlink(journal);
+    return sts_catcher_finish(run->catcher, run->journal_failure, error);
+  }
   StsCapture *capture = save(run, error);
   if (!capture && g_cancellable_is_cancelled(run->cancellable))
     g_unlink(journal);
   else if (!capture)
     sts_finish_explain_leftover(journal, error);
   return capture;
-}
-
-static void dismiss_finisher(GSubprocess *finisher) {
-  g_subprocess_force_exit(finisher);
-  g_subprocess_wait(finisher, NULL, NULL);
-  g_object_unref(finisher);
 }
 
 /* Whatever still asks for a password is told to go. The helper itself ends when its input and output close.
@@ -344,7 +376,8 @@ static void run_in_thread(GTask *task, gpointer recording, gpointer data, GCance
 
   sts_intake_init(&run.intake);
   StsCapture *capture = record_and_save(&run, &error);
-  g_clear_pointer(&run.finisher, dismiss_finisher);
+  g_clear_pointer(&run.catcher, sts_catcher_free);
+  g_clear_pointer(&run.finisher, sts_launch_dismiss_finisher);
   close_fd(&run.invitation_fd);
   close_fd(&run.orders_fd);
   if (run.helper)

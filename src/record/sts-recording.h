@@ -24,7 +24,11 @@ StsRecording *sts_recording_new(const StsRecordOptions *options);
 
 /* Records, once, until the target and its descendants end, the duration is over or sts_recording_stop() is
  * called, and then saves. "stage-changed" is emitted in the caller's main context. Cancelling throws the
- * recording away. Nothing here ever ends the target. */
+ * recording away. Nothing here ever ends the target.
+ *
+ * With triggers, it also stops after the last catch. "caught" gives each one's StsCapture, its path and a
+ * sentence, once it is saved. Those files stay. If there is one, nothing else is saved, and the last is the
+ * result. */
 void sts_recording_run_async(StsRecording *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                              gpointer data);
 

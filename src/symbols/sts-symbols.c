@@ -25,7 +25,7 @@ StsSymbols *sts_symbols_new(StsCapture *capture, const StsSymbolOptions *options
       .search = {.dirs = options->dirs ? options->dirs : no_dirs,
                  .recorded_at = options->recorded_at,
                  .is_own_recording = options->is_own_recording,
-                 .debuginfod = sts_debuginfod_new(options->cancellable)},
+                 .debuginfod = options->is_offline ? NULL : sts_debuginfod_new(options->cancellable)},
       .build_ids = g_hash_table_new_full(sts_hash_string, g_str_equal, g_free, g_free),
       .images = g_hash_table_new_full(sts_hash_string, g_str_equal, g_free, (GDestroyNotify)sts_image_free),
       .carried = g_hash_table_new_full(sts_hash_string, g_str_equal, g_free, free_carried),

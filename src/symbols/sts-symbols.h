@@ -14,6 +14,7 @@ typedef struct {
   gint64 recorded_at;      /* Unix time at or after the recording's end; 0 if unknown */
   GCancellable *cancellable;
   gboolean is_own_recording; /* for which advice about perf does not fit */
+  gboolean is_offline;       /* no server is asked */
 } StsSymbolOptions;
 
 /* Frames and their strings are added to @capture. */

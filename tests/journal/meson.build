@@ -1,1 +1,1 @@
-test_groups += {'folder': 'journal', 'names': ['journal', 'journal-hangs', 'journal-waits'], 'dependencies': [record_dep, markers_dep]}
+test_groups += {'folder': 'journal', 'names': ['journal', 'journal-hangs', 'journal-waits', 'watch'], 'dependencies': [record_dep, markers_dep]}

@@ -3,6 +3,7 @@ framelab = executable('framelab',
   kwargs: shipped + {'c_args': shipped['c_args'] + ['-w']},
 )
 subject = executable('subject', 'subject.c', kwargs: shipped)
+hitch_subject = executable('hitch-subject', 'hitch-subject.c', kwargs: shipped)
 io_subject = executable('io-subject', 'io-subject.c', kwargs: shipped)
 wait_subject = executable('wait-subject', 'wait-subject.c', kwargs: shipped)
 stuck_subject = executable('stuck-subject', 'stuck-subject.c', kwargs: shipped)
@@ -25,7 +26,7 @@ machine_dep = declare_dependency(
 
 test_groups += {
   'folder': 'record',
-  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-hangs', 'recorded-io', 'recorded-waits'],
+  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-waits'],
   'dependencies': machine_dep,
-  'runs': [stallscope_cli, framelab, subject, io_subject, stuck_subject, wait_subject] + nappers + (has_recorder ? [record_helper] : []),
+  'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, stuck_subject, wait_subject] + nappers + (has_recorder ? [record_helper] : []),
 }

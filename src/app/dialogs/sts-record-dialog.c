@@ -13,12 +13,16 @@ struct _StsRecordDialog {
   GtkEditable *command, *folder, *pid, *output;
   GtkSwitch *switch_stacks, *other_stacks, *kernel_symbols;
   GtkSpinButton *duration, *keep_last;
+  GtkEditable *when;
+  GtkSpinButton *count;
   AdwStatusPage *status;
   GtkButton *stop_button;
 
   StsRecording *recording;
   GCancellable *discard;
   char *path;
+  gboolean has_caught;
+  char *catch_news; /* what is waited for, or was caught last; NULL without a trigger */
 };
 
 G_DEFINE_FINAL_TYPE(StsRecordDialog, sts_record_dialog, ADW_TYPE_WINDOW)
@@ -32,6 +36,11 @@ static void show_setup(StsRecordDialog *self, const GError *error) {
   gtk_stack_set_visible_child_name(self->pages, "setup");
 }
 
+/* Either can be NULL, and then the result if both are. */
+static char *join_sentences(const char *first, const char *second) {
+  return first && second ? g_strconcat(first, " ", second, NULL) : g_strdup(first ? first : second);
+}
+
 static void show_stage(StsRecordDialog *self) {
   static const char *const titles[] = {[STS_RECORDING_STARTING] = N_("Starting…"),
                                        [STS_RECORDING_RUNNING] = N_("Recording"),
@@ -40,7 +49,8 @@ static void show_stage(StsRecordDialog *self) {
   StsRecordingStage stage = sts_recording_get_stage(self->recording);
   g_autofree char *wait =
       stage == STS_RECORDING_WAITING ? sts_recording_describe_wait(self->recording) : NULL;
-  g_autofree char *markup = wait ? g_markup_escape_text(wait, -1) : NULL;
+  g_autofree char *news = join_sentences(self->catch_news, wait);
+  g_autofree char *markup = news ? g_markup_escape_text(news, -1) : NULL;
 
   adw_status_page_set_title(self->status, _(titles[stage]));
   adw_status_page_set_description(self->status, markup);
@@ -48,11 +58,23 @@ static void show_stage(StsRecordDialog *self) {
                                 stage == STS_RECORDING_RUNNING || stage == STS_RECORDING_WAITING);
 }
 
+static void on_caught(StsRecordDialog *self, StsCapture *capture, const char *path, const char *sentence) {
+  g_autofree char *name = g_filename_display_basename(path);
+
+  self->has_caught = TRUE;
+  g_free(self->path);
+  self->path = g_strdup(path);
+  g_free(self->catch_news);
+  self->catch_news = g_strdup_printf(_("%s It is saved as %s."), sentence, name);
+  show_stage(self);
+}
+
 static void on_finished(GObject *recording, GAsyncResult *result, gpointer data) {
   g_autoptr(StsRecordDialog) self = data;
   g_autoptr(GError) error = NULL;
   g_autoptr(StsCapture) capture = sts_recording_run_finish(STS_RECORDING(recording), result, &error);
-  g_autofree char *outcome = sts_recording_describe_command(STS_RECORDING(recording));
+  g_autofree char *ending = sts_recording_describe_command(STS_RECORDING(recording));
+  g_autofree char *outcome = join_sentences(self->has_caught ? self->catch_news : NULL, ending);
 
   g_application_release(g_application_get_default());
   g_clear_object(&self->recording);
@@ -86,12 +108,24 @@ static gboolean read_target(StsRecordDialog *self, StsRecordOptions *options, GS
   return TRUE;
 }
 
+/* @when has room for a trigger and the NULL after it. */
+static void read_trigger(StsRecordDialog *self, StsRecordOptions *options, const char **when) {
+  when[0] = gtk_editable_get_text(self->when);
+  options->when = *when[0] ? when : NULL;
+  gtk_spin_button_update(self->count);
+  options->count = gtk_spin_button_get_value_as_int(self->count);
+  self->has_caught = FALSE;
+  g_free(self->catch_news);
+  self->catch_news = options->when ? g_strdup_printf(_("Waiting to catch %s."), when[0]) : NULL;
+}
+
 static void on_start(GtkWidget *widget, const char *action, GVariant *parameter) {
   StsRecordDialog *self = STS_RECORD_DIALOG(widget);
   StsRecordOptions options = STS_RECORD_OPTIONS_INIT;
   g_autoptr(GFile) output = g_file_parse_name(gtk_editable_get_text(self->output));
   g_autoptr(GError) error = NULL;
   g_auto(GStrv) words = NULL;
+  const char *when[2] = {NULL};
 
   if (!read_target(self, &options, &words, &error)) {
     show_setup(self, error);
@@ -106,14 +140,16 @@ static void on_start(GtkWidget *widget, const char *action, GVariant *parameter)
   gtk_spin_button_update(self->keep_last);
   options.duration = gtk_spin_button_get_value_as_int(self->duration) * STS_SECOND;
   options.keep_last = gtk_spin_button_get_value_as_int(self->keep_last) * STS_SECOND;
+  read_trigger(self, &options, when);
   options.rights = STS_RIGHTS_POLKIT;
 
   self->recording = sts_recording_new(&options);
   self->discard = g_cancellable_new();
   g_signal_connect_object(self->recording, "stage-changed", G_CALLBACK(show_stage), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->recording, "caught", G_CALLBACK(on_caught), self, G_CONNECT_SWAPPED);
   gtk_widget_action_set_enabled(widget, "record.start", FALSE);
-  gtk_button_set_label(self->stop_button,
-                       options.keep_last > 0 ? _("_Save the Last Seconds") : _("_Stop and Open"));
+  gtk_button_set_label(self->stop_button, options.keep_last > 0 && !options.when ? _("_Save the Last Seconds")
+                                                                                 : _("_Stop and Open"));
   gtk_stack_set_visible_child_name(self->pages, "recording");
   show_stage(self);
   /* So that the recording is saved even if every window closes. */
@@ -158,6 +194,7 @@ static void sts_record_dialog_unrealize(GtkWidget *widget) {
 
 static void sts_record_dialog_finalize(GObject *object) {
   g_free(STS_RECORD_DIALOG(object)->path);
+  g_free(STS_RECORD_DIALOG(object)->catch_news);
   G_OBJECT_CLASS(sts_record_dialog_parent_class)->finalize(object);
 }
 
@@ -187,6 +224,8 @@ static void sts_record_dialog_class_init(StsRecordDialogClass *klass) {
   STS_BIND(klass, StsRecordDialog, kernel_symbols);
   STS_BIND(klass, StsRecordDialog, duration);
   STS_BIND(klass, StsRecordDialog, keep_last);
+  STS_BIND(klass, StsRecordDialog, when);
+  STS_BIND(klass, StsRecordDialog, count);
   STS_BIND(klass, StsRecordDialog, status);
   STS_BIND(klass, StsRecordDialog, stop_button);
 }

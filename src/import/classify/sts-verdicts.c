@@ -10,7 +10,8 @@ typedef struct {
 
 struct _StsVerdicts {
   const StsRules *rules;
-  Verdict *of_stack;
+  Verdict *of_frame, *of_stack;
+  guint32 n_frames, n_stacks;
 };
 
 /* A capture has far fewer modules than frames, so @known keeps each one's rule. */
@@ -33,22 +34,21 @@ static StsStringId name_own_frame(StsCapture *capture, const StsRules *rules, co
   return sts_strings_add_len(capture->strings, function, sts_function_name_trim_clones(function));
 }
 
-static Verdict *judge_frames(StsCapture *capture, const StsRules *rules) {
+static void judge_frames(StsCapture *capture, const StsRules *rules, Verdict *verdicts, guint first) {
   GArray *frames = capture->stacks.frames;
-  Verdict *verdicts = g_new0(Verdict, frames->len);
   g_auto(StsIdMap) wait_modules = {0};
   g_auto(StsIdMap) system_modules = {0};
   g_auto(StsIdMap) c_libraries = {0};
   g_auto(StsIdMap) innermost_modules = {0};
   g_auto(StsIdMap) spin_modules = {0};
 
-  for (guint i = 0; i < frames->len; i++) {
+  for (guint i = first; i < frames->len; i++) {
     StsFrame *frame = &g_array_index(frames, StsFrame, i);
     const char *function = sts_capture_string(capture, frame->function);
     gboolean in_kernel = frame->origin == STS_FRAME_KERNEL;
     Verdict *verdict = &verdicts[i];
 
-    verdict->wait = match_module(capture, rules->wait_modules, &wait_modules, frame->module);
+    *verdict = (Verdict){match_module(capture, rules->wait_modules, &wait_modules, frame->module)};
     if (!in_kernel &&
         match_module(capture, rules->system_modules, &system_modules, frame->module) != STS_NO_RULE)
       frame->origin = STS_FRAME_LIBRARY;
@@ -75,19 +75,17 @@ static Verdict *judge_frames(StsCapture *capture, const StsRules *rules) {
           sts_patterns_match_function(rules->disk_completions, function) != STS_NO_RULE;
     }
   }
-  return verdicts;
 }
 
-StsVerdicts *sts_verdicts_new(StsCapture *capture) {
+void sts_verdicts_update(StsVerdicts *self, StsCapture *capture) {
   StsStacks *stacks = &capture->stacks;
-  StsVerdicts *self = g_new(StsVerdicts, 1);
-  g_autofree Verdict *of_frame = judge_frames(capture, sts_rules_get());
 
-  self->rules = sts_rules_get();
-  self->of_stack = g_new0(Verdict, stacks->table.n_rows);
+  self->of_frame = g_renew(Verdict, self->of_frame, stacks->frames->len);
+  judge_frames(capture, self->rules, self->of_frame, self->n_frames);
+  self->of_stack = g_renew(Verdict, self->of_stack, stacks->table.n_rows);
   self->of_stack[STS_NO_STACK] = (Verdict){STS_NO_RULE, STS_NO_RULE, STS_NO_RULE, STS_NO_RULE};
-  for (StsStackId stack = 1; stack < stacks->table.n_rows; stack++) {
-    Verdict outer = self->of_stack[stacks->parent[stack]], own = of_frame[stacks->frame[stack]];
+  for (StsStackId stack = self->n_stacks; stack < stacks->table.n_rows; stack++) {
+    Verdict outer = self->of_stack[stacks->parent[stack]], own = self->of_frame[stacks->frame[stack]];
     Verdict in_user = sts_stacks_top(stacks, stack)->origin == STS_FRAME_KERNEL ? outer : own;
     self->of_stack[stack] = (Verdict){MIN(outer.wait, own.wait),
                                       MIN(outer.resource, own.resource),
@@ -96,10 +94,20 @@ StsVerdicts *sts_verdicts_new(StsCapture *capture) {
                                       outer.is_interrupt | own.is_interrupt,
                                       outer.is_disk_completion | own.is_disk_completion};
   }
+  self->n_frames = stacks->frames->len;
+  self->n_stacks = stacks->table.n_rows;
+}
+
+StsVerdicts *sts_verdicts_new(StsCapture *capture) {
+  StsVerdicts *self = g_new(StsVerdicts, 1);
+
+  *self = (StsVerdicts){sts_rules_get(), .n_stacks = 1};
+  sts_verdicts_update(self, capture);
   return self;
 }
 
 void sts_verdicts_free(StsVerdicts *self) {
+  g_free(self->of_frame);
   g_free(self->of_stack);
   g_free(self);
 }

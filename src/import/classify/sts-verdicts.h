@@ -10,6 +10,9 @@ typedef struct _StsVerdicts StsVerdicts;
 StsVerdicts *sts_verdicts_new(StsCapture *capture);
 void sts_verdicts_free(StsVerdicts *self);
 
+/* Does the same for the stacks that have been added since. */
+void sts_verdicts_update(StsVerdicts *self, StsCapture *capture);
+
 /* NULL if no rule matches. */
 const StsWaitRule *sts_verdicts_get_wait(const StsVerdicts *self, StsStackId stack);
 const StsResourceRule *sts_verdicts_get_resource(const StsVerdicts *self, StsStackId stack);

@@ -20,6 +20,9 @@ enum { POLL_MILLISECONDS = 20, EXIT_USAGE = 2 };
 
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
 
+/* Whether the recorder must know that time passes while nothing happens. */
+static gboolean wants_heartbeat;
+
 static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_auto(GStrv) rest = g_strdupv(arguments);
@@ -29,6 +32,7 @@ static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
       {"switch-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->switch_stacks},
       {"other-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->other_stacks},
       {"kernel-symbols", 0, 0, G_OPTION_ARG_NONE, &settings->kernel_symbols},
+      {"heartbeat", 0, 0, G_OPTION_ARG_NONE, &wants_heartbeat},
       {"sample-rate", 0, 0, G_OPTION_ARG_INT, &settings->sample_rate},
       {"buffer", 0, 0, G_OPTION_ARG_INT, &settings->buffer_mebibytes},
       {0},
@@ -128,7 +132,10 @@ static void relay_until_told(StsProbes *probes) {
 
   while (!awaits_survivors || sts_survivors_check(&survivors, probes)) {
     struct pollfd fds[] = {{STDIN_FILENO, POLLIN}, {sts_probes_get_fd(probes), POLLIN}};
+    StsRecord heartbeat = sts_stream_make_head(STS_RECORD_HEARTBEAT);
     gboolean has_more = sts_probes_drain(probes);
+    if (wants_heartbeat && !has_more)
+      sts_stream_add(&heartbeat, sizeof heartbeat, NULL);
     if (!sts_stream_flush())
       return;
     poll(fds, G_N_ELEMENTS(fds), has_more ? 0 : POLL_MILLISECONDS);

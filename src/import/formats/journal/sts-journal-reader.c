@@ -1,16 +1,14 @@
 /* Reads the recorder's journal into events. */
 #include <glib/gi18n.h>
-#include <math.h>
-#include <stallscope-markers.h>
 
 #include "sts-format.h"
 #include "sts-interrupt-names.h"
 #include "sts-journal-async.h"
+#include "sts-journal-markers.h"
 #include "sts-journal-stacks.h"
 #include "sts-journal-waits.h"
 #include "sts-load-error.h"
 #include "sts-task-state.h"
-#include "sts-tracepoint-text.h"
 
 /* A thread joins the capture with its first event, which can be long after the record that names it. */
 typedef struct {
@@ -31,6 +29,7 @@ typedef struct {
   GArray *threads;
   GString *path;
   StsTime last_time; /* of any event */
+  guint n_caught;
   gboolean has_ended, has_stack_memory;
 } Reader;
 
@@ -198,46 +197,30 @@ static gboolean read_gpu(Reader *self, const StsAnyRecord *record, StsEvent *eve
 }
 
 static gboolean read_marker(Reader *self, const StsAnyRecord *record, StsEvent *event) {
-  static const char kinds[] = {[STS_MARKER_BEGIN] = STALLSCOPE_BEGIN,
-                               [STS_MARKER_END] = STALLSCOPE_END,
-                               [STS_MARKER_FLAG] = STALLSCOPE_FLAG,
-                               [STS_MARKER_MESSAGE] = STALLSCOPE_MESSAGE,
-                               [STS_MARKER_COUNTER] = STALLSCOPE_COUNTER};
-  struct {
-    StallscopeMarker marker;
-    char three_ends[3];
-  } copy;
-  gsize length;
-  const char *bytes = sts_record_get_rest(record, &length);
-
-  memset(&copy, 0, sizeof copy);
-  memcpy(&copy, bytes, MIN(length, sizeof copy.marker));
-  const char *kind = copy.marker.kind ? memchr(kinds, copy.marker.kind, sizeof kinds) : NULL;
-  const char *provider = (const char *)&copy + offsetof(StallscopeMarker, texts);
-  const char *series = provider + strlen(provider) + 1, *name = series + strlen(series) + 1;
-  /* The limit keeps the distance between any two values finite. */
-  if (!kind || !(fabs(copy.marker.value) < 1e300))
-    return FALSE;
-  /* Each counter is a series of its own. */
-  if (*kind == STALLSCOPE_COUNTER) {
-    g_string_printf(self->path, "%s%s%s", series, *series ? " · " : "", name);
-    series = self->path->str;
-  }
-  event->marker = (StsMarkerEvent){.value = copy.marker.value,
-                                   .name = sts_strings_add(self->strings, name),
-                                   .provider = sts_strings_add(self->strings, provider),
-                                   .series = sts_strings_add(self->strings, series),
-                                   .pid = event->pid,
-                                   .action = kind - kinds};
-  return TRUE;
+  return sts_journal_read_marker(record, self->strings, self->path, event);
 }
 
-static gboolean read_trace_marker(Reader *self, const StsAnyRecord *record, StsEvent *event) {
-  const char *text = sts_record_get_rest(record, NULL);
-  gsize length = strlen(text);
+/* Several of a thread's can overlap, which the spans of one series cannot. */
+static gboolean read_caught(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  StsTime end = record->number.number;
 
-  return sts_parse_marker((StsText){text, text + length - g_str_has_suffix(text, "\n")}, self->strings,
-                          event);
+  if (end != 0 && (end < event->time || end >= STS_TIME_LIMIT))
+    return FALSE;
+  event->core = STS_NO_CORE;
+  event->marker =
+      (StsMarkerEvent){.cookie = self->n_caught++,
+                       .name = sts_strings_add(self->strings, "Caught"),
+                       .provider = sts_strings_add(self->strings, "Stallscope"),
+                       .series = sts_strings_add(self->strings, sts_record_get_rest(record, NULL)),
+                       .pid = event->pid,
+                       .action = STS_MARKER_ASYNC_BEGIN};
+  event->marker.scope = event->marker.provider;
+  if (end != 0) {
+    sts_importer_push(self->importer, event);
+    event->time = end;
+    event->marker.action = STS_MARKER_ASYNC_END;
+  }
+  return TRUE;
 }
 
 static gboolean read_fork(Reader *self, const StsAnyRecord *record, StsEvent *event) {
@@ -289,7 +272,8 @@ static const struct {
     [STS_RECORD_GPU_RUN] = {STS_EVENT_GPU_RUN, read_gpu},
     [STS_RECORD_GPU_DONE] = {STS_EVENT_GPU_DONE, read_gpu},
     [STS_RECORD_MARKER] = {STS_EVENT_MARKER, read_marker},
-    [STS_RECORD_TRACE_MARKER] = {STS_EVENT_MARKER, read_trace_marker},
+    [STS_RECORD_TRACE_MARKER] = {STS_EVENT_MARKER, read_marker},
+    [STS_RECORD_CAUGHT] = {STS_EVENT_MARKER, read_caught},
 };
 
 static void read_event(Reader *self, const StsAnyRecord *record) {
@@ -395,10 +379,13 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
                 header.version, STS_VERSION, STS_JOURNAL_VERSION);
     return FALSE;
   }
+  StsSymbolOptions symbol_options = {.dirs = sts_source_get_symbol_dirs(source),
+                                     .is_own_recording = TRUE,
+                                     .cancellable = sts_source_get_cancellable(source)};
   Reader self = {.importer = importer,
                  .strings = capture->strings,
                  .damage = sts_importer_get_damage(importer),
-                 .stacks = sts_journal_stacks_new(source, importer),
+                 .stacks = sts_journal_stacks_new(&symbol_options, importer),
                  .async = sts_journal_async_new(importer),
                  .threads = g_array_new(FALSE, TRUE, sizeof(Thread)),
                  .path = g_string_new(NULL)};

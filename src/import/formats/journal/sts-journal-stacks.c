@@ -16,14 +16,11 @@ struct _StsJournalStacks {
   guint8 snapshot[STS_STACK_SLOTS][STS_STACK_LINE_SIZE];
 };
 
-StsJournalStacks *sts_journal_stacks_new(StsSource *source, StsImporter *importer) {
+StsJournalStacks *sts_journal_stacks_new(const StsSymbolOptions *options, StsImporter *importer) {
   StsJournalStacks *self = g_new0(StsJournalStacks, 1);
-  StsSymbolOptions options = {.dirs = sts_source_get_symbol_dirs(source),
-                              .is_own_recording = TRUE,
-                              .cancellable = sts_source_get_cancellable(source)};
 
   self->importer = importer;
-  self->symbols = sts_symbols_new(sts_importer_get_capture(importer), &options);
+  self->symbols = sts_symbols_new(sts_importer_get_capture(importer), options);
   self->kallsyms = g_string_new(NULL);
   self->path = g_string_new(NULL);
   self->frames = g_array_new(FALSE, FALSE, sizeof(StsFrameId));

@@ -3,12 +3,11 @@
 
 #include "sts-importer.h"
 #include "sts-journal-records.h"
-#include "sts-source.h"
 #include "sts-symbols.h"
 
 typedef struct _StsJournalStacks StsJournalStacks;
 
-StsJournalStacks *sts_journal_stacks_new(StsSource *source, StsImporter *importer);
+StsJournalStacks *sts_journal_stacks_new(const StsSymbolOptions *options, StsImporter *importer);
 void sts_journal_stacks_free(StsJournalStacks *self);
 
 StsSymbols *sts_journal_stacks_get_symbols(StsJournalStacks *self);

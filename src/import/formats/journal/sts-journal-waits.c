@@ -122,7 +122,7 @@ static StsStringId name_futex(StsJournalWaits *self, gint32 pid, const StsWaitRe
   return name;
 }
 
-static StsWaitKind choose_kind(const StsAnyRecord *record) {
+StsWaitKind sts_journal_waits_get_kind(const StsAnyRecord *record) {
   static const guint8 kinds[STS_N_WAIT_OBJECTS] = {
       [STS_OBJECT_FUTEX] = STS_WAIT_CONDITION,     [STS_OBJECT_MUTEX] = STS_WAIT_LOCK,
       [STS_OBJECT_RWLOCK] = STS_WAIT_LOCK,         [STS_OBJECT_THREAD] = STS_WAIT_THREAD,
@@ -153,7 +153,7 @@ static StsWaitEvent describe(StsJournalWaits *self, const Thread *thread, const 
   StsWaitEvent told = {.key = wait->key,
                        .tid = wait->tid,
                        .other_tid = wait->other_tid > 0 ? wait->other_tid : STS_NO_TID,
-                       .kind = choose_kind(record),
+                       .kind = sts_journal_waits_get_kind(record),
                        .facts = choose_facts(wait->flags)};
 
   if (object == STS_OBJECT_FUTEX || object == STS_OBJECT_MUTEX || object == STS_OBJECT_RWLOCK) {

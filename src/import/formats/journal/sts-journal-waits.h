@@ -17,3 +17,6 @@ void sts_journal_waits_learn(StsJournalWaits *self, const StsAnyRecord *record);
 /* Completes the event of a record with a StsWaitRecord, and changes its type where there is nothing to tell
  * yet. Returns FALSE for a record that makes no sense. */
 gboolean sts_journal_waits_read(StsJournalWaits *self, const StsAnyRecord *record, StsEvent *event);
+
+/* Of a record whose object is a known one. */
+StsWaitKind sts_journal_waits_get_kind(const StsAnyRecord *record);

@@ -169,10 +169,19 @@ static StsElfFile *open_mini_debug_info(const StsElfFile *self) {
   return wrap(g_byte_array_free_to_bytes(bytes), -1, self->path);
 }
 
-static gboolean read_go_names(const StsElfFile *self, StsNameTable *names) {
+/* The system's linker merges the table of a position-independent binary into another section. */
+static Elf_Scn *find_go_table(const StsElfFile *self) {
   Elf_Scn *section = sts_elf_file_find_section(self, ".gopclntab");
-  const Elf_Data *table =
-      elf_rawdata(section ? section : sts_elf_file_find_section(self, ".data.rel.ro.gopclntab"), NULL);
+
+  if (!section)
+    section = sts_elf_file_find_section(self, ".data.rel.ro.gopclntab");
+  if (!section && sts_elf_file_find_section(self, ".go.buildinfo"))
+    section = sts_elf_file_find_section(self, ".data.rel.ro");
+  return section;
+}
+
+static gboolean read_go_names(const StsElfFile *self, StsNameTable *names) {
+  const Elf_Data *table = elf_rawdata(find_go_table(self), NULL);
   GElf_Shdr text;
 
   return table && table->d_buf && gelf_getshdr(sts_elf_file_find_section(self, ".text"), &text) &&

@@ -28,13 +28,20 @@ static guint64 read_number(const Table *self, guint64 at, guint width) {
   return number;
 }
 
+/* The magic number, two zeros, the size of the shortest instruction, and that of a pointer. */
+static gboolean is_header(const guint8 *bytes) {
+  guint32 magic = read_number(&(Table){bytes, WORDS_AT}, 0, 4);
+
+  return (magic == GO_1_2 || magic == GO_1_16 || magic == GO_1_18 || magic == GO_1_20) && bytes[4] == 0 &&
+         bytes[5] == 0 && bytes[6] >= 1 && bytes[6] <= 4 &&
+         (bytes[POINTER_SIZE_AT] == 4 || bytes[POINTER_SIZE_AT] == 8);
+}
+
 static gboolean read_header(Table *self, guint64 *n_functions) {
   guint32 magic = read_number(self, 0, 4);
   guint pointer = read_number(self, POINTER_SIZE_AT, 1);
   guint64 words[8];
 
-  if (pointer != 4 && pointer != 8)
-    return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
     words[i] = read_number(self, WORDS_AT + i * pointer, pointer);
   *n_functions = words[0];
@@ -43,19 +50,19 @@ static gboolean read_header(Table *self, guint64 *n_functions) {
         (Table){self->bytes, self->size, 4, words[2] ? words[2] : self->text, words[7], words[7], words[3]};
   else if (magic == GO_1_16)
     *self = (Table){self->bytes, self->size, pointer, 0, words[6], words[6], words[2]};
-  else if (magic == GO_1_2)
-    *self = (Table){self->bytes, self->size, pointer, 0, WORDS_AT + pointer};
   else
-    return FALSE;
+    *self = (Table){self->bytes, self->size, pointer, 0, WORDS_AT + pointer};
   return self->index < self->size && *n_functions <= (self->size - self->index) / self->width / 2;
 }
 
 gboolean sts_go_names_read(const guint8 *table, gsize size, guint64 text, StsNameTable *names) {
+  for (; size >= WORDS_AT && !is_header(table); table += 4)
+    size -= 4;
   Table self = {table, size, .text = text};
   guint64 n_functions;
   gsize room = size; /* each name is in the table once, unless that is damaged */
 
-  if (!read_header(&self, &n_functions))
+  if (size < WORDS_AT || !read_header(&self, &n_functions))
     return FALSE;
   for (guint64 i = 0, step = 2 * (guint64)self.width, at = self.index; i < n_functions; i++, at += step) {
     guint64 start = read_number(&self, at, self.width), end = read_number(&self, at + step, self.width);

@@ -268,6 +268,16 @@ static void test_traced_interrupts(void) {
       "3000000 3060000 core eth0 irq|3062000 3162000 core NET_RX softirq|5070000 5130000 core local_timer");
 }
 
+static void test_stopped_in_a_sleep(void) {
+  g_autoptr(StsCapture) capture = sts_test_load_text(
+      "Game 100/100 [000] 1.000000: sched:sched_switch: prev_comm=Game prev_pid=100 prev_prio=120 prev_state=T ==> "
+      "next_comm=swapper/0 next_pid=0 next_prio=120\n\t10 clock_nanosleep (/lib/libc.so.6)\n\t20 main (/bin/game)\n\n"
+      "swapper 0/0 [000] 2.000000: sched:sched_switch: prev_comm=swapper/0 prev_pid=0 prev_prio=120 prev_state=R ==> "
+      "next_comm=Game next_pid=100 next_prio=120\n\n");
+
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_STALLS, "function wait_reason"), ==, "main stopped");
+}
+
 static void test_mangled(void) {
   GByteArray *(*const stories[])(void) = {tell_of_hang, tell_of_quota, tell_of_interrupts};
 
@@ -288,6 +298,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/journal-hangs/quota", test_quota);
   g_test_add_func("/journal-hangs/interrupts", test_interrupts);
   g_test_add_func("/journal-hangs/traced-interrupts", test_traced_interrupts);
+  g_test_add_func("/journal-hangs/stopped-in-a-sleep", test_stopped_in_a_sleep);
   g_test_add_func("/journal-hangs/mangled", test_mangled);
   return g_test_run();
 }

@@ -32,6 +32,15 @@ static void test_names(void) {
   g_assert_null(sts_name_table_find(names, 0x1050));
 }
 
+static void test_among_other_data(void) {
+  g_autoptr(StsNameTable) names = sts_name_table_new();
+  guint8 section[32 + sizeof table] = {0xf1, 0xff, 0xff, 0xff, 0xff};
+
+  memcpy(section + 32, &table, sizeof table);
+  g_assert_true(sts_go_names_read(section, sizeof section, 0, names));
+  g_assert_cmpstr(sts_name_table_find(names, 0x1000), ==, "main.main");
+}
+
 static void test_damaged(void) {
   for (gsize at = 0; at < sizeof table; at++) {
     g_autoptr(StsNameTable) names = sts_name_table_new();
@@ -61,6 +70,7 @@ static void test_warning(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/go/names", test_names);
+  g_test_add_func("/go/among-other-data", test_among_other_data);
   g_test_add_func("/go/damaged", test_damaged);
   g_test_add_func("/go/warning", test_warning);
   return g_test_run();

@@ -71,6 +71,9 @@ static const StsWaitRule *find_rule(const StsThread *thread, guint32 row, const 
 
   if (runs->state[row] == STS_STATE_DEAD || (rule && rule->reason == STS_REASON_YIELD))
     return NULL;
+  /* A user stack shows only the call that the signal has cut short. */
+  if (runs->state[row] == STS_STATE_STOPPED && rule && rule->reason != STS_REASON_STOPPED)
+    return NULL;
   if (rule && rule->may_be_io &&
       (operation != STS_NO_ROW ||
        sts_verdicts_is_disk_completion(verdicts, STS_SPARSE_GET(runs, readier_stack, row))))

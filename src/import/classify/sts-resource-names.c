@@ -170,7 +170,8 @@ static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsTo
   const StsResourceRule *rule = futex && futex->rule ? futex->rule : get_rule(self, runs, row);
 
   /* What the kernel holds a thread back for, it does under any function. */
-  if (kind == STS_WAIT_DISK || kind == STS_WAIT_QUOTA || runs->state[row] == STS_STATE_UNINTERRUPTIBLE)
+  if (kind == STS_WAIT_DISK || kind == STS_WAIT_QUOTA || runs->state[row] == STS_STATE_UNINTERRUPTIBLE ||
+      runs->state[row] == STS_STATE_STOPPED)
     rule = NULL;
   if (rule && rule->kind != STS_WAIT_UNKNOWN)
     kind = rule->kind;

@@ -1,5 +1,6 @@
 #include "sts-sched-tracker.h"
 
+#include "sts-lost-time.h"
 #include "sts-task-state.h"
 
 typedef enum {
@@ -473,43 +474,8 @@ StsThreadId sts_sched_tracker_lose(StsSchedTracker *self, const StsEvent *event,
   *since = loss.start;
   core->interrupt_depth = 0;
   abandon_core(self, event->core);
-
-  GArray *losses = self->losses;
-  while (losses->len > 0 && g_array_index(losses, StsRange, losses->len - 1).end >= loss.start) {
-    loss.start = MIN(loss.start, g_array_index(losses, StsRange, losses->len - 1).start);
-    g_array_set_size(losses, losses->len - 1);
-  }
-  g_array_append_val(losses, loss);
+  sts_lost_time_add(self->losses, loss);
   return held_by;
-}
-
-/* While any core's events were lost, a stalled thread may have run there. Its stall is known only
- * up to that point. */
-static void cut_stalls_at_losses(const StsSchedTracker *self, StsThread *thread) {
-  const StsRange *losses = (const StsRange *)self->losses->data;
-  StsRuns *runs = &thread->runs;
-  guint next = 0;
-
-  for (guint32 row = 0; row < runs->table.n_rows; row++) {
-    StsRange stall = sts_thread_stall(thread, row);
-    while (next < self->losses->len &&
-           (losses[next].end <= stall.start || sts_range_length(losses[next]) == 0))
-      next++;
-    if (next == self->losses->len)
-      return;
-    if (sts_range_overlap(stall, losses[next]) == 0)
-      continue;
-    if (losses[next].start <= stall.start)
-      runs->flags[row] &= ~STS_RUN_STALLS;
-    else
-      STS_SPARSE_SET(runs, lost, row, stall.end - losses[next].start);
-    if (runs->readied[row] >= losses[next].start) {
-      runs->readied[row] = STS_NO_TIME;
-      runs->readier[row] = STS_NO_THREAD;
-      runs->flags[row] &= ~STS_RUN_WOKEN;
-      STS_SPARSE_SET(runs, readier_stack, row, STS_NO_STACK);
-    }
-  }
 }
 
 static void end_at_last_run(StsThread *thread) {
@@ -532,7 +498,7 @@ void sts_sched_tracker_finish(StsSchedTracker *self) {
       end_at_last_run(thread);
     else if (n_runs > 0 && state->wake.source != WAKE_EARLY)
       record_wake(thread, state);
-    cut_stalls_at_losses(self, thread);
+    sts_lost_time_cut_stalls(self->losses, thread);
   }
   /* Most captures record both events for each wake-up. */
   self->capture->counts.wakeups = self->n_wakings > 0 ? self->n_wakings : self->n_wakeups;

@@ -21,6 +21,8 @@ typedef enum {
   STS_EVENT_WAIT,
   STS_EVENT_THROTTLED,
   STS_EVENT_INTERRUPTED,
+  STS_EVENT_BINDER_SEND,
+  STS_EVENT_BINDER_RECEIVE,
   STS_EVENT_FORK,
   STS_EVENT_EXEC,
   STS_EVENT_RENAME,
@@ -117,6 +119,13 @@ typedef struct {
   StsStringId name; /* can be STS_NO_STRING */
 } StsInterruptedEvent;
 
+/* One message through Android's binder. Its receipt has only the id. */
+typedef struct {
+  guint32 id;
+  gint32 to_tid; /* of a reply */
+  gboolean is_reply, is_one_way;
+} StsBinderEvent;
+
 /* From a reader that knows each thread's whole life: the id means this thread from now on, and no event
  * names it after @end. The event's stack is the frame at which the thread starts. */
 typedef struct {
@@ -169,6 +178,7 @@ typedef struct {
     StsThrottledEvent throttled;
     StsInterruptEvent interrupt;
     StsInterruptedEvent interrupted;
+    StsBinderEvent binder;
     StsStringId unread_kind;
     StsThreadEvent thread;
     StsTransferEvent transfer;

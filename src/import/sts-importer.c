@@ -15,6 +15,7 @@
 #include "sts-sched-tracker.h"
 #include "sts-sorter.h"
 #include "sts-stack-cache.h"
+#include "sts-stems.h"
 #include "sts-wait-tracker.h"
 
 struct _StsImporter {
@@ -139,7 +140,7 @@ static void track_event(StsImporter *self, const StsEvent *event) {
   case STS_EVENT_CALL_PATH:
     if (!sts_is_thread(thread))
       break;
-    sts_sched_tracker_note_progress(self->sched, thread);
+    sts_sched_tracker_note_progress(self->sched, thread, sts_call_event_get_futex(&event->call));
     sts_file_tracker_add(self->files, event, thread);
     break;
   case STS_EVENT_FOUND_STALLED:
@@ -156,6 +157,12 @@ static void track_event(StsImporter *self, const StsEvent *event) {
       break;
     sts_wait_tracker_interrupt(self->waits, event, thread);
     break;
+  case STS_EVENT_BINDER_SEND:
+  case STS_EVENT_BINDER_RECEIVE:
+    if (!sts_is_thread(thread))
+      break;
+    sts_binder_tracker_add(sts_wait_tracker_get_binder(self->waits), event, thread);
+    break;
   case STS_EVENT_WAIT_STACK:
     if (!sts_is_thread(thread))
       break;
@@ -164,7 +171,7 @@ static void track_event(StsImporter *self, const StsEvent *event) {
   case STS_EVENT_MARKER:
     if (!sts_is_thread(thread))
       break;
-    sts_sched_tracker_note_progress(self->sched, thread);
+    sts_sched_tracker_note_progress(self->sched, thread, 0);
     sts_thread_tracker_suggest_pid(self->threads, thread, event->marker.pid);
     sts_marker_tracker_add(self->markers, event, thread);
     break;
@@ -371,8 +378,10 @@ static guint32 find_target(const StsImporter *self) {
 StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   StsCapture *capture = self->capture;
 
-  if (self->finished)
+  if (self->finished) {
+    sts_capture_find_stems(capture);
     return g_object_ref(capture);
+  }
   sts_sorter_flush(&self->sorter);
   end_reading(self);
   sts_slice_tracker_finish(self->slices);
@@ -394,9 +403,12 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
     sts_classify_threads(capture);
   sts_capture_seal(capture);
   sts_slice_tracker_link_flows(self->slices);
+  sts_capture_find_stems(capture);
   sts_classify_waits(capture, verdicts, self->waits);
   capture->target = find_target(self);
   sts_processes_link(capture, self->parent_pids.n_slots > 0 ? &self->parent_pids : NULL);
+  if (self->target_pid == STS_NO_PID)
+    capture->target = sts_processes_find_command(capture, capture->target);
   sts_classify_goroutines(capture);
 
   self->damage.counts[STS_DAMAGE_LATE_EVENTS] = self->sorter.n_late;

@@ -21,9 +21,15 @@ typedef struct {
 
   guint8 source;  /* StsCallSource */
   guint8 abi : 4; /* the StsAbi that the capture names */
-  guint8 likely_abi : 4;
+  guint8 likely_abi : 3;
+  guint8 waits_on_futex : 1; /* its last argument is then the high half of its first */
   guint16 number;
 } StsCallEvent;
+
+/* The address that an entry is about to wait on, or 0. */
+static inline guint64 sts_call_event_get_futex(const StsCallEvent *self) {
+  return self->waits_on_futex ? (guint64)(guint32)self->arguments[2] << 32 | (guint32)self->arguments[0] : 0;
+}
 
 /* No descriptor or count of bytes is as large as this, which stands for any other result. */
 #define STS_CALL_NO_RESULT G_MININT32

@@ -45,6 +45,7 @@ static void sts_capture_finalize(GObject *object) {
   g_ptr_array_unref(self->warnings);
   g_array_unref(self->processes);
   g_array_unref(self->resources);
+  sts_id_map_clear(&self->stems);
   sts_table_clear(&self->samples.table);
   sts_table_clear(&self->flows.table);
   if (!self->flows.table.summaries_borrowed) {

@@ -70,6 +70,7 @@ struct _StsCapture {
   GPtrArray *channels;         /* those of the above that hold anything; not owned */
   GArray *processes;           /* StsProcess */
   GArray *resources;           /* StsResource; the first stands for none */
+  StsIdMap stems;              /* see sts-stems.h */
   guint32 target;              /* the process under study, or STS_NO_PROCESS */
   const StsOverview *overview; /* with that target, if the native file has it */
 };

@@ -1,6 +1,7 @@
 #include "sts-activity.h"
 
 #include "sts-spans.h"
+#include "sts-stems.h"
 
 /* A thread's innermost span: each name holds from its time until the next. */
 typedef struct {
@@ -72,7 +73,7 @@ StsStringId sts_activity_find_span(StsActivity *self, StsThreadId id, StsTime ti
   guint32 next = sts_times_search(outline->time, 0, outline->table.n_rows, time + 1);
   if (next < outline->table.n_rows)
     *until = MIN(*until, outline->time[next]);
-  return outline->name[next - 1];
+  return sts_capture_get_stem(self->capture, outline->name[next - 1]);
 }
 
 /* Each sample stands for the part of its run that is nearer to it than to another. */

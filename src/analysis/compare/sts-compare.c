@@ -177,7 +177,7 @@ static void count_instances(Counter *self, CountFunc count, StsThreadId id) {
     const StsNamedRange *span = &g_array_index(spans, StsNamedRange, i);
     StsRange range = {MAX(span->range.start, counted), span->range.end};
 
-    if (!sts_filter_has(selection->filter, STS_FACET_MARKER, span->name) ||
+    if (!sts_filter_has_span(selection->filter, selection->capture, span->name) ||
         sts_interval_cursor_overlap(&cursor, range) == 0)
       continue;
     self->n_instances++;

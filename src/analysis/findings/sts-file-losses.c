@@ -83,14 +83,6 @@ static gboolean execution_counts(StsLedger *ledger, StsElement operation, StsFin
   return FALSE;
 }
 
-gboolean sts_is_booked_to_files(StsLedger *ledger, StsThreadId id, StsTime time) {
-  const StsThread *thread = sts_capture_thread(ledger->capture, id);
-  StsElement operation = {STS_ELEMENT_FILE_OPERATION, id, sts_items_find(&thread->file_operations, time)};
-
-  return operation.row != STS_NO_ROW && !sts_operation_is_async(ledger->capture, thread, operation.row) &&
-         execution_counts(ledger, operation, judge(ledger, operation, operation).kind);
-}
-
 /* Its waits are booked with all others. */
 static void book_execution(StsLedger *ledger, StsElement operation, StsRange range) {
   const StsThread *thread = sts_capture_thread(ledger->capture, operation.owner);

@@ -8,6 +8,3 @@ void sts_examine_file_operations(StsLedger *ledger);
 
 /* What to book for a wait for the disk at @link. */
 StsLoss sts_judge_disk_wait(const StsLedger *ledger, const StsLink *link);
-
-/* Whether what @thread executes at @time is a loss to files already. */
-gboolean sts_is_booked_to_files(StsLedger *ledger, StsThreadId thread, StsTime time);

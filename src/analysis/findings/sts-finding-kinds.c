@@ -98,6 +98,21 @@ static char *describe_slow_spans(const StsCapture *capture, const StsFinding *fi
                          sts_capture_string(capture, link->function));
 }
 
+static char *describe_delayed_spans(const StsCapture *capture, const StsFinding *finding) {
+  const StsLinks *chain = finding->chain;
+  g_autofree char *excess = sts_format_duration(finding->worst_cost);
+  g_autofree char *time = sts_format_duration(chain->time);
+  g_autofree char *first = sts_label_link(capture, &chain->links[0]);
+  g_autofree char *last = sts_label_link(capture, sts_links_get_last(chain));
+  g_autofree char *story = chain->n_links == 1 ? g_steal_pointer(&first)
+                           : sts_links_are_inferred(chain)
+                               ? g_strdup_printf(_("%s, probably because %s"), first, last)
+                               : g_strdup_printf(_("%s, while %s"), first, last);
+
+  return g_strdup_printf(_("%s takes up to %s more than the median. The largest part, %s in all: %s"),
+                         sts_capture_string(capture, finding->name), excess, time, story);
+}
+
 static const char *advise_on_lock(const StsCapture *capture, const StsFinding *finding) {
   const StsLink *last = sts_links_get_last(finding->chain);
 
@@ -142,6 +157,27 @@ static const char *advise_on_cores(const StsCapture *capture, const StsFinding *
   return finding->other == STS_INTERRUPT
              ? N_("Move those interrupts to another core, or the thread away from them.")
              : NULL;
+}
+
+/* As the finding would that such a chain makes by itself. */
+static const char *advise_on_delay(const StsCapture *capture, const StsFinding *finding) {
+  const StsLink *first = &finding->chain->links[0];
+  StsWaitKind kind = first->wait.kind;
+
+  if (first->is_running)
+    return NULL;
+  StsFindingKind like = sts_wait_kind_is_lock(kind)  ? STS_FINDING_LOCK
+                        : kind == STS_WAIT_COLLECTOR ? STS_FINDING_COLLECTOR
+                        : kind == STS_WAIT_DISK      ? STS_FINDING_MAIN_IO
+                        : kind == STS_WAIT_GPU       ? STS_FINDING_GPU
+                        : kind == STS_WAIT_TIMER     ? STS_FINDING_SLEEP
+                        : kind == STS_WAIT_QUOTA     ? STS_FINDING_QUOTA
+                                                     : STS_FINDING_BLOCKED_SPAN;
+  if (sts_links_get_last(finding->chain)->wait.kind == STS_WAIT_CORE && like == STS_FINDING_BLOCKED_SPAN)
+    return N_("Raise that thread’s priority, or run less beside it.");
+  const StsFindingInfo *info = &sts_finding_kinds[like];
+  const char *advice = info->advise ? info->advise(capture, finding) : NULL;
+  return advice ? advice : info->advice;
 }
 
 const StsFindingInfo sts_finding_kinds[STS_N_FINDING_KINDS] = {
@@ -205,6 +241,10 @@ const StsFindingInfo sts_finding_kinds[STS_N_FINDING_KINDS] = {
     [STS_FINDING_SLOW_SPANS] = {{"slow-execution", N_("Slow spans that mostly execute")},
                                 N_("This is no stall: see the span’s samples in the Call Tree."),
                                 .describe = describe_slow_spans},
+    [STS_FINDING_DELAYED_SPANS] = {{"slow-span", N_("Slow spans that also wait")},
+                                   N_("Do less in that span; Why shows the rest of its time."),
+                                   advise_on_delay,
+                                   describe_delayed_spans},
 };
 
 char *sts_finding_describe(const StsCapture *capture, const StsFinding *finding) {

@@ -18,26 +18,37 @@ static void (*const examiners[])(StsLedger *ledger) = {
     sts_examine_file_operations,
     sts_examine_waits,
     sts_examine_readiness,
-    sts_examine_spans,
 };
 
-static gboolean matters(const StsLedger *ledger, const StsFinding *finding) {
+static gboolean matters(const StsLedger *ledger, const StsAccount *account) {
+  const StsFinding *finding = &account->finding;
+  StsTime floor = account->has_late_frame ? 0 : ledger->longest_thread / 100 * MIN_PERCENT;
   gboolean starves = finding->cost >= ledger->runnable / 100 * MIN_CORE_PERCENT;
 
-  if (finding->cost < MAX(ledger->longest_thread / 100 * MIN_PERCENT, MIN_COST))
+  if (finding->cost < MAX(floor, MIN_COST))
     return FALSE;
   if (finding->kind == STS_FINDING_TOO_MANY_THREADS)
-    return starves && finding->n_threads > finding->n_cores;
+    return starves && ledger->crowded_threads.n_used > ledger->crowded_cores.n_used;
   return finding->kind != STS_FINDING_CORES_TAKEN || starves;
 }
 
-/* A slow span makes those around it slow too. The costliest speaks for them all. */
+static gboolean passes_through(const StsLinks *chain, StsThreadId thread) {
+  for (guint i = 0; i < chain->n_links; i++)
+    if (chain->links[i].element.owner == thread)
+      return TRUE;
+  return FALSE;
+}
+
+/* A slow span makes those around it slow too, and those that wait for it. The costliest speaks for them all.
+ */
 static gboolean repeats_span(const StsCapture *capture, const GArray *findings, const StsFinding *finding) {
-  for (guint i = 0; finding->kind == STS_FINDING_SLOW_SPANS && i < findings->len; i++) {
-    StsElement listed = g_array_index(findings, StsFinding, i).worst;
-    if (listed.kind == STS_ELEMENT_MARKER &&
-        sts_element_thread(capture, listed) == sts_element_thread(capture, finding->worst) &&
-        sts_range_overlap(sts_element_range(capture, listed), sts_element_range(capture, finding->worst)) > 0)
+  for (guint i = 0; finding->worst.kind == STS_ELEMENT_MARKER && i < findings->len; i++) {
+    const StsFinding *listed = &g_array_index(findings, StsFinding, i);
+    if (listed->worst.kind == STS_ELEMENT_MARKER &&
+        (passes_through(listed->chain, sts_element_thread(capture, finding->worst)) ||
+         passes_through(finding->chain, sts_element_thread(capture, listed->worst))) &&
+        sts_range_overlap(sts_element_range(capture, listed->worst),
+                          sts_element_range(capture, finding->worst)) > 0)
       return TRUE;
   }
   return FALSE;
@@ -70,9 +81,13 @@ static GArray *choose_findings(const StsLedger *ledger) {
 
     finding.n_threads = ledger->crowded_threads.n_used;
     finding.n_cores = ledger->crowded_cores.n_used;
-    if (!matters(ledger, &finding) || repeats_span(ledger->capture, findings, &finding))
+    if (!matters(ledger, &g_array_index(ledger->accounts, StsAccount, number)))
       continue;
     finding.chain = sts_ledger_get_chain(ledger, number);
+    if (repeats_span(ledger->capture, findings, &finding)) {
+      clear_finding(&finding);
+      continue;
+    }
     finding.whole = sts_selection_measure_thread(ledger->selection, finding.chain->links[0].element.owner);
     finding.gain = STS_NO_TIME;
     if (findings->len < MAX_PREDICTIONS)
@@ -89,7 +104,9 @@ GArray *sts_findings_collect(StsSelection *selection, guint32 target, StsQueryCo
 
   sts_program_init(&program, selection->capture, target);
   sts_ledger_init(&ledger, selection, &program, context);
+  g_autoptr(StsSlowSpans) slow_spans = sts_slow_spans_find(&ledger);
   for (gsize i = 0; i < G_N_ELEMENTS(examiners) && sts_query_context_check(context, NULL); i++)
     examiners[i](&ledger);
+  sts_slow_spans_book(slow_spans, matters);
   return sts_query_context_finish(context, choose_findings(&ledger), g_array_unref, error);
 }

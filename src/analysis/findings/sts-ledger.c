@@ -17,6 +17,7 @@ void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram 
                       g_array_new(FALSE, FALSE, sizeof(StsAccount)),
                       g_array_new(FALSE, FALSE, sizeof(StsCut)),
                       sts_chain_tally_new(capture)};
+  self->claims = g_array_new(FALSE, FALSE, sizeof(StsClaim));
   for (StsThreadId id = 0; id < capture->threads->len; id++)
     if (program->has_thread[id])
       self->longest_thread = MAX(self->longest_thread, sts_selection_measure_thread(selection, id));
@@ -26,6 +27,7 @@ void sts_ledger_clear(StsLedger *self) {
   sts_chain_free(self->chain);
   sts_activity_free(self->activity);
   g_array_unref(self->accounts);
+  g_array_unref(self->claims);
   g_clear_pointer(&self->cuts, g_array_unref);
   sts_chain_tally_free(self->chains);
   sts_id_map_clear(&self->numbers);
@@ -77,6 +79,17 @@ static gboolean continues(const StsCapture *capture, StsElement latest, StsEleme
                                            STS_WAIT_RETRY);
 }
 
+static void note_claims(StsLedger *self, const StsChainEnd *end, guint32 account) {
+  guint n_waits = sts_chain_count_waits(self->chain);
+
+  for (guint i = 0; i <= n_waits && self->claims->len < MAX_CUTS; i++) {
+    StsThreadId thread = (i < n_waits ? sts_chain_get_wait(self->chain, i) : &end->link)->element.owner;
+    StsIntervalCursor cursor = sts_interval_cursor(self->watched, thread);
+    if (sts_interval_cursor_meets(&cursor, end->range))
+      g_array_append_vals(self->claims, &(StsClaim){end->range, thread, account}, 1);
+  }
+}
+
 void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *end, StsTime cost) {
   if (cost <= 0)
     return;
@@ -93,6 +106,9 @@ void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *en
     account->latest_cost = 0;
     account->latest_start = loss->instance;
   }
+  if (self->watched)
+    note_claims(self, end, number);
+  account->has_late_frame |= loss->is_late_frame;
   account->latest = loss->instance;
   account->latest_cost = sts_add_saturating(account->latest_cost, cost);
   account->rank += (double)cost * loss->weight;

@@ -9,6 +9,7 @@
 
 /* How much a nanosecond counts in the ranking, in percent. */
 typedef enum {
+  STS_WEIGHT_IN_SPAN = 200,   /* the main thread, within work that the program has marked */
   STS_WEIGHT_BEHIND = 100,    /* behind another's work, or for what is never idling */
   STS_WEIGHT_BACKGROUND = 60, /* the same, where nothing is known to wait for the victim */
   STS_WEIGHT_ASKED = 40,      /* for work that the victim asked for */
@@ -23,8 +24,9 @@ typedef struct {
   StsElement instance; /* the stall, call or span that it is a part of */
   StsThreadId other;
   StsStringId name;
-  StsCut cut;        /* what mending it would take out; its time is filled in */
-  gboolean is_aside; /* its chain tells the story only where no other does */
+  StsCut cut;             /* what mending it would take out; its time is filled in */
+  gboolean is_aside;      /* its chain tells the story only where no other does */
+  gboolean is_late_frame; /* one is seen, however long the capture */
 } StsLoss;
 
 typedef struct {
@@ -33,7 +35,15 @@ typedef struct {
   StsElement latest; /* so that an instance that comes in parts counts once */
   StsTime latest_cost;
   StsElement latest_start; /* its first try */
+  gboolean has_late_frame;
 } StsAccount;
+
+/* A thread's time that an account has, as that of its victim or of a further link. */
+typedef struct {
+  StsRange range;
+  StsThreadId thread;
+  guint32 account;
+} StsClaim;
 
 typedef struct {
   StsSelection *selection;
@@ -47,6 +57,8 @@ typedef struct {
   GArray *cuts;     /* StsCut; NULL once they are too many to keep */
   StsChainTally *chains;
   StsIdMap numbers;
+  const StsThreadTime *watched; /* where claims are noted; can be NULL */
+  GArray *claims;
 
   /* What the whole program shows. */
   gboolean has_small_reads, has_frequent_syncs;

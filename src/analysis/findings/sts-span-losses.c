@@ -1,71 +1,199 @@
 #include "sts-span-losses.h"
 
-#include "sts-file-losses.h"
 #include "sts-span-stats.h"
 
-enum {
-  MIN_SPANS = 5,
-  SLOW_SPAN_FACTOR = 2, /* times the median */
-  SLOW_SPAN_EXECUTION_PERCENT = 80,
-};
+enum { EXECUTION_PERCENT = 80 }; /* of the excess, in a span that mostly executes */
+
+/* A frame that takes longer misses a refresh at 120 Hz. */
+#define LATE_FRAME (STS_SECOND / 120)
 
 typedef struct {
+  const StsSpanStats *stats;
+  const StsSpanInstance *instance;
+  StsThreadId thread;
+  StsRange range;
+} SlowSpan;
+
+struct _StsSlowSpans {
   StsLedger *ledger;
-  StsLoss loss;
-  double share; /* of the span's execution that is excess */
+  StsResultTable *table;
+  GArray *spans;
+  StsThreadTime *time, *claimed; /* of the slow spans; and what of that listed findings have */
+};
+
+/* A span's execution, or its stalled time. */
+typedef struct {
+  StsTime excess, claimed, free;
   StsTime seen, booked;
+} Part;
+
+typedef struct {
+  StsSlowSpans *search;
+  const SlowSpan *span;
+  StsLoss loss;
+  Part parts[2]; /* by is_stalled */
 } Booking;
 
-static void on_end(const StsChainEnd *end, gpointer data) {
-  Booking *booking = data;
+static int compare_claims(gconstpointer left, gconstpointer right) {
+  const StsClaim *a = left, *b = right;
 
-  if (end->kind != STS_CAUSE_EXECUTION || sts_chain_count_waits(booking->ledger->chain) > 0)
-    return;
-  booking->seen += sts_range_length(end->range);
-  StsTime cost = (StsTime)((double)booking->seen * booking->share + 0.5) - booking->booked;
-  booking->booked += cost;
-  booking->loss.cut = (StsCut){STS_CUT_WORK, end->link.element};
-  if (!sts_is_booked_to_files(booking->ledger, end->link.element.owner, end->range.start))
-    sts_ledger_book(booking->ledger, &booking->loss, end, cost);
+  return a->thread != b->thread ? (a->thread > b->thread) - (a->thread < b->thread)
+                                : (a->range.start > b->range.start) - (a->range.start < b->range.start);
 }
 
-static void book_span(StsLedger *ledger, const StsSpanInstance *span, StsStringId name, StsTime excess) {
-  StsThreadId id = sts_element_thread(ledger->capture, span->element);
-  StsRange range = sts_element_range(ledger->capture, span->element);
-  Booking booking = {ledger,
-                     {STS_FINDING_SLOW_SPANS, name, STS_WEIGHT_BEHIND, span->element, STS_NO_THREAD, name},
-                     (double)excess / (double)span->measures[STS_MEASURE_EXECUTION]};
+static StsThreadTime *unite(const StsCapture *capture, GArray *claims) {
+  StsThreadTime *time = sts_thread_time_new(capture->threads->len);
+  guint next = 0;
 
-  if (sts_capture_thread(ledger->capture, id)->runs.table.n_rows > 0) {
-    sts_ledger_walk(ledger, id, sts_range_intersect(range, ledger->selection->range), on_end, &booking);
-    return;
+  g_array_sort(claims, compare_claims);
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    for (; next < claims->len && g_array_index(claims, StsClaim, next).thread == id; next++)
+      sts_thread_time_add(time, g_array_index(claims, StsClaim, next).range);
+    sts_thread_time_finish_thread(time);
   }
-  /* Only the thread's own clock tells that it ran. */
-  booking.loss.cut.kind = STS_CUT_WORK;
-  sts_ledger_book(
-      ledger, &booking.loss,
-      &(StsChainEnd){STS_CAUSE_EXECUTION, range, {sts_element_for_thread(id), name, .is_running = TRUE}},
-      excess);
+  return time;
 }
 
-void sts_examine_spans(StsLedger *ledger) {
-  g_autoptr(StsResultTable) table = sts_span_stats_new(ledger->selection, ledger->budget.context, NULL);
+StsSlowSpans *sts_slow_spans_find(StsLedger *ledger) {
+  const StsCapture *capture = ledger->capture;
+  g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(StsClaim));
+  StsSlowSpans *self = g_new(StsSlowSpans, 1);
 
-  for (guint32 row = 0; table && row < table->n_rows; row++) {
-    const StsSpanStats *stats = sts_span_stats_get(table, row);
+  *self = (StsSlowSpans){ledger, sts_span_stats_new(ledger->selection, ledger->budget.context, NULL),
+                         g_array_new(FALSE, FALSE, sizeof(SlowSpan))};
+  for (guint32 row = 0; self->table && row < self->table->n_rows; row++) {
+    const StsSpanStats *stats = sts_span_stats_get(self->table, row);
 
-    for (guint i = 0; stats->instances->len >= MIN_SPANS && !stats->lacks_split && i < stats->instances->len;
-         i++) {
-      const StsSpanInstance *span = &g_array_index(stats->instances, StsSpanInstance, i);
-      StsTime duration = span->measures[STS_MEASURE_DURATION],
-              execution = span->measures[STS_MEASURE_EXECUTION];
-      StsTime excess = duration - stats->median[STS_MEASURE_DURATION];
-      StsTime executed_excess = MIN(execution - stats->median[STS_MEASURE_EXECUTION], excess);
+    for (guint i = 0; !stats->lacks_split && i < stats->instances->len; i++) {
+      const StsSpanInstance *instance = &g_array_index(stats->instances, StsSpanInstance, i);
+      SlowSpan span = {
+          stats, instance, sts_element_thread(capture, instance->element),
+          sts_range_intersect(sts_element_range(capture, instance->element), ledger->selection->range)};
 
-      if (duration / SLOW_SPAN_FACTOR > stats->median[STS_MEASURE_DURATION] &&
-          (double)executed_excess * 100 >= (double)excess * SLOW_SPAN_EXECUTION_PERCENT &&
-          ledger->program->has_thread[sts_element_thread(ledger->capture, span->element)])
-        book_span(ledger, span, stats->name, executed_excess);
+      if (!sts_span_stats_is_slow(stats, instance) || !ledger->program->has_thread[span.thread])
+        continue;
+      g_array_append_val(self->spans, span);
+      g_array_append_vals(ranges, &(StsClaim){span.range, span.thread}, 1);
     }
   }
+  if (ranges->len > 0)
+    ledger->watched = self->time = unite(capture, ranges);
+  return self;
+}
+
+void sts_slow_spans_free(StsSlowSpans *self) {
+  self->ledger->watched = NULL;
+  g_clear_pointer(&self->table, sts_result_table_unref);
+  g_clear_pointer(&self->time, sts_thread_time_unref);
+  g_clear_pointer(&self->claimed, sts_thread_time_unref);
+  g_array_unref(self->spans);
+  g_free(self);
+}
+
+static const StsLink *get_own_link(const Booking *booking, const StsChainEnd *end) {
+  const StsChain *chain = booking->search->ledger->chain;
+
+  return sts_chain_count_waits(chain) > 0 ? sts_chain_get_wait(chain, 0) : &end->link;
+}
+
+/* A span can be round a wait for work, which is long when there is none. A frame cannot. */
+static gboolean can_be_loss(const Booking *booking, const StsLink *link) {
+  const StsRuns *runs = &sts_capture_thread(booking->search->ledger->capture, link->element.owner)->runs;
+
+  if (link->element.kind != STS_ELEMENT_STALL)
+    return link->element.kind == STS_ELEMENT_RUN;
+  return booking->span->stats->is_frame || sts_runs_are_held_up(runs, link->element.row, link->wait.kind);
+}
+
+static StsTime measure_claimed(const Booking *booking, const StsChainEnd *end) {
+  StsIntervalCursor cursor = sts_interval_cursor(booking->search->claimed, booking->span->thread);
+
+  return sts_interval_cursor_overlap(&cursor, end->range);
+}
+
+static void on_surveyed_end(const StsChainEnd *end, gpointer data) {
+  Booking *booking = data;
+  const StsLink *link = get_own_link(booking, end);
+  Part *part = &booking->parts[link->element.kind == STS_ELEMENT_STALL];
+  StsTime claimed = measure_claimed(booking, end);
+
+  part->claimed += claimed;
+  part->free += can_be_loss(booking, link) ? sts_range_length(end->range) - claimed : 0;
+}
+
+/* Nothing tells which of a span's time is the excess, so each stretch has its share. */
+static void on_booked_end(const StsChainEnd *end, gpointer data) {
+  Booking *booking = data;
+  const StsLink *link = get_own_link(booking, end);
+  Part *part = &booking->parts[link->element.kind == STS_ELEMENT_STALL];
+
+  if (part->excess == 0 || !can_be_loss(booking, link))
+    return;
+  part->seen += sts_range_length(end->range) - measure_claimed(booking, end);
+  StsTime cost =
+      (StsTime)((double)part->seen * (double)part->excess / (double)part->free + 0.5) - part->booked;
+  part->booked += cost;
+  booking->loss.cut =
+      (StsCut){link->element.kind == STS_ELEMENT_RUN ? STS_CUT_WORK : STS_CUT_WAIT, link->element};
+  sts_ledger_book(booking->search->ledger, &booking->loss, end, cost);
+}
+
+static StsTime measure_excess(const SlowSpan *span, StsMeasure measure) {
+  return MAX(span->instance->measures[measure] - span->stats->median[measure], 0);
+}
+
+/* Only the thread's own clock tells that it ran. */
+static void book_unscheduled(Booking *booking) {
+  const SlowSpan *span = booking->span;
+  StsLink link = {sts_element_for_thread(span->thread), span->stats->name, .is_running = TRUE};
+
+  booking->loss.cut.kind = STS_CUT_WORK;
+  if (booking->loss.kind == STS_FINDING_SLOW_SPANS)
+    sts_ledger_book(booking->search->ledger, &booking->loss,
+                    &(StsChainEnd){STS_CAUSE_EXECUTION, span->range, link}, booking->parts[FALSE].excess);
+}
+
+static void book_span(StsSlowSpans *self, const SlowSpan *span) {
+  StsLedger *ledger = self->ledger;
+  StsTime excess = measure_excess(span, STS_MEASURE_DURATION);
+  StsTime executed = MIN(measure_excess(span, STS_MEASURE_EXECUTION), excess);
+  gboolean executes = (double)executed * 100 >= (double)excess * EXECUTION_PERCENT;
+  StsStringId name = span->stats->name;
+  Booking booking = {
+      self,
+      span,
+      {executes ? STS_FINDING_SLOW_SPANS : STS_FINDING_DELAYED_SPANS, name,
+       executes ? STS_WEIGHT_BEHIND : STS_WEIGHT_ASKED, span->instance->element, STS_NO_THREAD, name,
+       .is_late_frame = span->stats->is_frame && span->instance->measures[STS_MEASURE_DURATION] > LATE_FRAME},
+      {{executed}, {executes ? 0 : MIN(measure_excess(span, STS_MEASURE_STALLED), excess - executed)}}};
+  StsTime unexplained = 0;
+
+  if (sts_capture_thread(ledger->capture, span->thread)->runs.table.n_rows == 0) {
+    book_unscheduled(&booking);
+    return;
+  }
+  sts_ledger_walk(ledger, span->thread, span->range, on_surveyed_end, &booking);
+  for (Part *part = booking.parts; part < booking.parts + G_N_ELEMENTS(booking.parts); part++) {
+    part->excess = CLAMP(part->excess - part->claimed, 0, part->free);
+    unexplained += part->excess;
+  }
+  /* Other findings tell most of why it was slow. */
+  if (unexplained >= MIN(excess, sts_range_length(span->range)) / 2)
+    sts_ledger_walk(ledger, span->thread, span->range, on_booked_end, &booking);
+}
+
+void sts_slow_spans_book(StsSlowSpans *self, StsAccountTest is_listed) {
+  StsLedger *ledger = self->ledger;
+  GArray *claims = ledger->claims;
+  guint n_kept = 0;
+
+  ledger->watched = NULL;
+  for (guint i = 0; i < claims->len; i++) {
+    StsClaim claim = g_array_index(claims, StsClaim, i);
+    if (is_listed(ledger, &g_array_index(ledger->accounts, StsAccount, claim.account)))
+      g_array_index(claims, StsClaim, n_kept++) = claim;
+  }
+  self->claimed = unite(ledger->capture, g_array_set_size(claims, n_kept));
+  for (guint i = 0; i < self->spans->len && sts_step_budget_check(&ledger->budget); i++)
+    book_span(self, &g_array_index(self->spans, SlowSpan, i));
 }

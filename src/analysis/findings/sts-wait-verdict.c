@@ -228,7 +228,7 @@ static gboolean judge_plain_wait(StsWaitJudge *self, StsLoss *loss) {
     loss->cut = (StsCut){STS_CUT_WAIT, victim->element};
   if (kind == STS_FINDING_BLOCKED_SPAN) {
     loss->group = loss->name = span;
-    loss->weight = STS_WEIGHT_BEHIND;
+    loss->weight = STS_WEIGHT_IN_SPAN;
   }
   return TRUE;
 }

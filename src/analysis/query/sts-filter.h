@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sts-facets.h"
+#include "sts-stems.h"
 
 typedef struct {
   StsRange range; /* STS_ALL_TIME if none was chosen */
@@ -34,6 +35,13 @@ static inline gboolean sts_filter_has(const StsFilter *self, StsFacet facet, gui
 /* Whether the facet is off or has @value. */
 static inline gboolean sts_filter_admits(const StsFilter *self, StsFacet facet, guint32 value) {
   return !self->values[facet] || sts_filter_has(self, facet, value);
+}
+
+/* Whether spans of that name are chosen, by the name or by its stem. */
+static inline gboolean sts_filter_has_span(const StsFilter *self, const StsCapture *capture,
+                                           StsStringId name) {
+  return sts_filter_has(self, STS_FACET_MARKER, name) ||
+         sts_filter_has(self, STS_FACET_MARKER, sts_capture_get_stem(capture, name));
 }
 
 StsFacetMask sts_filter_get_active(const StsFilter *self);

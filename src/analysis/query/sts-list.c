@@ -82,7 +82,8 @@ static void collect_stalls(Collector *self, const StsThread *thread) {
 static gboolean admits_item(const Collector *self, const StsItems *items, guint32 row) {
   const StsFilter *filter = self->selection->filter;
 
-  if (self->subjects & STS_ABOUT_SPANS && !sts_filter_admits(filter, STS_FACET_MARKER, items->name[row]))
+  if (self->subjects & STS_ABOUT_SPANS && filter->values[STS_FACET_MARKER] &&
+      !sts_filter_has_span(filter, self->capture, items->name[row]))
     return FALSE;
   if (self->kind == STS_ELEMENT_DISK_REQUEST && filter->values[STS_FACET_FILE_IO] &&
       items->name[row] == STS_NO_STRING)

@@ -53,7 +53,7 @@ static void add_spans(const StsSelection *self, StsFacet facet, const StsThread 
 
   for (guint i = 0; i < spans->len; i++) {
     const StsNamedRange *span = &g_array_index(spans, StsNamedRange, i);
-    if (sts_filter_has(self->filter, facet, span->name))
+    if (sts_filter_has_span(self->filter, self->capture, span->name))
       add_within_range(self, part, span->range);
   }
 }

@@ -120,9 +120,13 @@ StsResultTable *sts_span_stats_new(StsSelection *selection, StsQueryContext *con
 
     if (items->flags[element.row] & STS_ITEM_INSTANT)
       continue;
-    guint32 place = sts_id_map_number(&places, items->name[element.row]);
+    StsStringId name = items->name[element.row];
+    /* What was asked for by its whole name keeps it. */
+    if (!sts_filter_has(selection->filter, STS_FACET_MARKER, name))
+      name = sts_capture_get_stem(capture, name);
+    guint32 place = sts_id_map_number(&places, name);
     if (place == names->len) {
-      StsSpanStats stats = {items->name[element.row], g_array_new(FALSE, FALSE, sizeof(StsSpanInstance))};
+      StsSpanStats stats = {name, g_array_new(FALSE, FALSE, sizeof(StsSpanInstance))};
       g_array_append_val(names, stats);
     }
     add_instance(capture, &g_array_index(names, StsSpanStats, place), element);
@@ -131,6 +135,7 @@ StsResultTable *sts_span_stats_new(StsSelection *selection, StsQueryContext *con
   for (guint i = 0; i < names->len; i++) {
     StsSpanStats *stats = &g_array_index(names, StsSpanStats, i);
     compute_percentiles(stats);
+    stats->is_frame = sts_span_is_frame(sts_capture_string(capture, stats->name));
     has_open |= stats->n_open > 0;
     has_unknown |= stats->unknown > 0 && !stats->lacks_split;
   }
@@ -161,4 +166,11 @@ const StsSpanStats *sts_span_stats_get(const StsResultTable *table, guint32 sour
   g_assert(table->cell == get_cell);
 
   return &g_array_index(((const Source *)table->source)->names, StsSpanStats, source_row);
+}
+
+gboolean sts_span_stats_is_slow(const StsSpanStats *self, const StsSpanInstance *instance) {
+  enum { MIN_SPANS = 5, MIN_FRAMES = 3, FACTOR = 2 };
+
+  return self->instances->len >= (self->is_frame ? MIN_FRAMES : MIN_SPANS) &&
+         instance->measures[STS_MEASURE_DURATION] / FACTOR > self->median[STS_MEASURE_DURATION];
 }

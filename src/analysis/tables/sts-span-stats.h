@@ -27,9 +27,10 @@ typedef struct {
    */
   StsTime unknown;
   guint n_open;
+  gboolean is_frame;
 } StsSpanStats;
 
-/* A row for each name, the largest total first. */
+/* A row for each name or stem, the largest total first. */
 StsResultTable *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, GError **error);
 
 /* Lives as long as @table. */
@@ -37,6 +38,9 @@ const StsSpanStats *sts_span_stats_get(const StsResultTable *table, guint32 sour
 
 /* A percentile of @measure, if all of the unknown time were of that measure too. */
 StsTime sts_span_stats_bound(const StsSpanStats *self, StsMeasure measure, guint percentile);
+
+/* Whether @instance takes over twice the median, of enough instances to tell. */
+gboolean sts_span_stats_is_slow(const StsSpanStats *self, const StsSpanInstance *instance);
 
 /* Of @n_bins equal bins, from 0 to past the greatest value. */
 static inline StsTime sts_span_stats_bin_width(const StsSpanStats *self, StsMeasure measure, guint n_bins) {

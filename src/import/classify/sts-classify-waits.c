@@ -5,6 +5,8 @@ void sts_classify_waits(StsCapture *capture, const StsVerdicts *verdicts, const 
   StsWaitPasses passes = {capture, verdicts, told};
 
   sts_name_resources(&passes);
+  sts_trace_binder_calls(&passes);
+  sts_read_marked_waits(&passes);
   sts_trace_holders(&passes);
   sts_trace_quotas(&passes);
   sts_trace_busy_waits(&passes);

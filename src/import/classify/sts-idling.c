@@ -107,7 +107,8 @@ static gboolean is_in_span(const StsCapture *capture, const StsThread *thread, S
   return FALSE;
 }
 
-/* The main thread's spans are tasks, whatever its stacks suggest. A sleep in one may well pace the frames. */
+/* The main and render threads' spans are tasks, whatever their stacks suggest. A sleep in one may well pace
+ * the frames. */
 static void mark_by_spans(const StsCapture *capture, StsThread *thread) {
   enum { MAX_TRACKS = 64 }; /* each stall is looked up in all of them */
   StsRuns *runs = &thread->runs;
@@ -130,7 +131,9 @@ void sts_find_idling(StsWaitPasses *self) {
     StsThread *thread = sts_capture_thread(capture, id);
     if (thread->runs.stack)
       mark_by_stacks(capture, thread, places);
-    if (thread->kind == STS_KIND_MAIN && thread->marker_tracks.table.n_rows > 0)
+    if (thread->marker_tracks.table.n_rows > 0 &&
+        (thread->kind == STS_KIND_MAIN ||
+         sts_patterns_match(sts_rules_get()->task_threads, thread->channel.name) != STS_NO_RULE))
       mark_by_spans(capture, thread);
   }
 }

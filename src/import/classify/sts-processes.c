@@ -1,5 +1,7 @@
 #include "sts-processes.h"
 
+#include "sts-android-app.h"
+#include "sts-program.h"
 #include "sts-rules.h"
 
 /* Compared field by field. */
@@ -35,23 +37,62 @@ static void add_claim(const StsCapture *capture, const StsThread *thread, Claim 
   }
 }
 
+static gboolean is_tracer(const StsCapture *capture, guint32 process) {
+  return sts_patterns_match(sts_rules_get()->tracers, sts_capture_process(capture, process)->name) !=
+         STS_NO_RULE;
+}
+
 guint32 sts_processes_pick_target(const StsCapture *capture) {
   g_autofree Claim *claims = g_new0(Claim, capture->processes->len + 1);
   const Claim *best = &claims[capture->processes->len];
-  guint32 target = STS_NO_PROCESS;
+  guint32 target = sts_find_android_app(capture);
 
+  if (target != STS_NO_PROCESS)
+    return target;
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
     const StsThread *thread = sts_capture_thread(capture, id);
     if (thread->process != STS_NO_PROCESS && thread->kind != STS_KIND_KERNEL)
       add_claim(capture, thread, &claims[thread->process]);
   }
   for (guint32 i = 0; i < capture->processes->len; i++) {
-    gboolean is_tracer =
-        sts_patterns_match(sts_rules_get()->tracers, sts_capture_process(capture, i)->name) != STS_NO_RULE;
-    if (!is_tracer && outweighs(&claims[i], best)) {
+    if (!is_tracer(capture, i) && outweighs(&claims[i], best)) {
       best = &claims[i];
       target = i;
     }
   }
   return target;
+}
+
+/* Without -a, perf samples the command's tree and nothing else. */
+static gboolean has_all_samples(const StsCapture *capture, guint32 root) {
+  g_autofree guint8 *is_within = sts_program_mark_threads(capture, root);
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++)
+    if (!is_within[id] && sts_capture_thread(capture, id)->samples.table.n_rows > 0)
+      return FALSE;
+  return capture->counts.samples > 0;
+}
+
+guint32 sts_processes_find_command(const StsCapture *capture, guint32 picked) {
+  guint32 root = picked;
+
+  if (picked == STS_NO_PROCESS || sts_find_android_app(capture) == picked)
+    return picked;
+  for (StsThreadId id = 0; id < capture->threads->len; id++)
+    if (sts_capture_thread(capture, id)->process == picked &&
+        sts_capture_thread(capture, id)->marker_tracks.table.n_rows > 0)
+      return picked;
+  /* A damaged file can have parents that go round. */
+  for (guint32 step = 0; step < capture->processes->len; step++) {
+    const StsProcess *process = sts_capture_process(capture, root);
+    gboolean was_born = sts_is_thread(process->main_thread) &&
+                        sts_is_thread(sts_capture_thread(capture, process->main_thread)->creator);
+
+    if (process->parent != STS_NO_PROCESS && is_tracer(capture, process->parent))
+      return root;
+    if (process->parent == STS_NO_PROCESS || !was_born)
+      break;
+    root = process->parent;
+  }
+  return root != picked && has_all_samples(capture, root) ? root : picked;
 }

@@ -144,6 +144,7 @@ static void read_resource_rules(StsRules *self) {
 
   self->resources = g_array_new(FALSE, FALSE, sizeof(StsResourceRule));
   self->resource_functions = patterns_new();
+  self->resource_markers = patterns_new();
   self->innermost_modules = patterns_new();
   self->spin_functions = patterns_new();
   self->spin_modules = patterns_new();
@@ -159,10 +160,12 @@ static void read_resource_rules(StsRules *self) {
     };
     g_array_append_val(self->resources, rule);
     add_patterns(self->resource_functions, object, "functions", i);
+    add_patterns(self->resource_markers, object, "markers", i);
     add_patterns(self->innermost_modules, object, "innermost_modules", i);
     add_patterns(self->spin_functions, object, "spin_functions", i);
     add_patterns(self->spin_modules, object, "spin_modules", i);
   }
+  self->task_markers = add_patterns(patterns_new(), table, "task_markers", 0);
   self->event_streams = add_patterns(patterns_new(), table, "event_streams", 0);
   self->wrapper_functions = add_patterns(patterns_new(), table, "wrapper_functions", 0);
   self->wrapper_files = add_patterns(patterns_new(), table, "wrapper_files", 0);
@@ -191,6 +194,8 @@ static void read_thread_rules(StsRules *self) {
   self->system_modules = add_patterns(patterns_new(), table, "system_modules", 0);
   self->wrapper_programs = add_patterns(patterns_new(), table, "wrapper_programs", 0);
   self->goroutine_functions = add_patterns(patterns_new(), table, "goroutine_functions", 0);
+  self->task_threads = add_patterns(patterns_new(), table, "task_threads", 0);
+  self->system_apps = add_patterns(patterns_new(), table, "system_apps", 0);
   self->tracers = add_patterns(patterns_new(), table, "tracers", 0);
 }
 

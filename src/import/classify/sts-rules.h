@@ -34,7 +34,8 @@ typedef struct {
   StsWindowsRule windows_waits[STS_N_REASONS];
 
   GArray *resources; /* StsResourceRule; the first that matches any frame of a stack wins */
-  StsPatterns *resource_functions;
+  StsPatterns *resource_functions, *resource_markers;
+  StsPatterns *task_markers, *task_threads, *system_apps;
   StsPatterns
       *innermost_modules; /* give an index into resources, for the innermost frame outside the kernel */
   StsPatterns *spin_functions, *spin_modules; /* likewise */

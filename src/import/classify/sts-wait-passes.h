@@ -33,6 +33,15 @@ static inline guint64 sts_wait_key(const StsThread *thread, guint32 row, const S
 /* Each stall's resource, and whether it asks or serves. */
 void sts_name_resources(StsWaitPasses *self);
 
+/* The waits for binder's replies, with edges to the threads that took the calls. */
+void sts_trace_binder_calls(StsWaitPasses *self);
+
+/* "binder to SERVICE", by the span that @server begins at @received, or else by its process. */
+StsResourceId sts_name_binder_call(StsWaitPasses *self, StsThreadId server, StsTime received);
+
+/* What a runtime's markers say of the waits within them. */
+void sts_read_marked_waits(StsWaitPasses *self);
+
 /* Edges to the holders of locks, through retries, and to an other end that never answers. */
 void sts_trace_holders(StsWaitPasses *self);
 

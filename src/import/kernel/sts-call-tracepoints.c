@@ -4,12 +4,27 @@
 /* The slots of a named call: its arguments by position, or at its exit the result. */
 enum { N_ARGUMENTS = 3, PATH = N_ARGUMENTS };
 
+/* Only its first two arguments matter, and it touches no descriptor. */
+static const StsCall futex_call = {"futex", STS_CALL_USE_SPECIAL, -1, 202, 98};
+
+static void note_futex(StsCallEvent *call, guint64 address, guint64 operation) {
+  enum { COMMAND = 0x7f, WAIT = 0, LOCK_PI = 6, WAIT_BITSET = 9, WAIT_REQUEUE_PI = 11, LOCK_PI2 = 13 };
+  guint command = operation & COMMAND;
+
+  call->waits_on_futex = command == WAIT || command == LOCK_PI || command == WAIT_BITSET ||
+                         command == WAIT_REQUEUE_PI || command == LOCK_PI2;
+  call->arguments[0] = (gint32)address;
+  call->arguments[2] = (gint32)(address >> 32);
+}
+
 static gboolean build_named_call(const StsTracepoint *self, const StsSlots *slots,
                                  const StsTracedSystem *system, StsEvent *event) {
   const StsCall *call = self->detail;
 
-  event->call = (StsCallEvent){.call = call};
-  if (!call)
+  event->call = (StsCallEvent){.call = call == &futex_call ? NULL : call};
+  if (call == &futex_call && self->type == STS_EVENT_CALL_ENTER && sts_slots_has(slots, 1))
+    note_futex(&event->call, sts_slots_number(slots, 0), sts_slots_number(slots, 1));
+  if (!event->call.call)
     return TRUE;
   if (self->type == STS_EVENT_CALL_EXIT) {
     event->call.result = sts_call_result((gint64)sts_slots_number(slots, 0));
@@ -25,8 +40,10 @@ static gboolean build_named_call(const StsTracepoint *self, const StsSlots *slot
 const StsEventClass sts_named_call_class = {build_named_call};
 
 StsTracepoint sts_named_call_describe(StsText name, StsEventType type) {
-  return (StsTracepoint){
-      .type = type, .class = &sts_named_call_class, .detail = sts_call_find(name.at, sts_text_length(name))};
+  const StsCall *call =
+      sts_text_is(name, "futex") ? &futex_call : sts_call_find(name.at, sts_text_length(name));
+
+  return (StsTracepoint){.type = type, .class = &sts_named_call_class, .detail = call};
 }
 
 /* Recent kernels record the path that an argument points to. */
@@ -118,6 +135,11 @@ static gboolean build_numbered_call(const StsTracepoint *self, const StsSlots *s
   call->likely_abi = sts_abi_guess(number, sts_slots_number(slots, ARGUMENTS));
   for (int i = 0; i < N_ARGUMENTS; i++)
     call->arguments[i] = (gint32)sts_slots_number(slots, ARGUMENTS + i);
+
+  StsAbi abi = system->abi != STS_ABI_UNKNOWN ? system->abi : call->likely_abi;
+  if ((abi == STS_ABI_X86_64 && call->number == futex_call.x86_64) ||
+      (abi == STS_ABI_ARM64 && call->number == futex_call.arm64))
+    note_futex(call, sts_slots_number(slots, ARGUMENTS), sts_slots_number(slots, ARGUMENTS + 1));
   return TRUE;
 }
 

@@ -19,6 +19,9 @@ static gboolean is_same_event(const StsEvent *a, const StsEvent *b) {
   case STS_EVENT_GPU_RUN:
   case STS_EVENT_GPU_DONE:
     return a->gpu.context == b->gpu.context && a->gpu.sequence == b->gpu.sequence;
+  case STS_EVENT_BINDER_SEND:
+  case STS_EVENT_BINDER_RECEIVE:
+    return a->binder.id == b->binder.id;
   default:
     return TRUE;
   }

@@ -29,7 +29,7 @@ static inline Place *find_place(StsText name) {
 static gpointer fill_index(gpointer unused) {
   static const StsTracepoint *const parts[] = {
       sts_sched_tracepoints,       sts_task_tracepoints,  sts_marker_tracepoints, sts_call_tracepoints,
-      sts_file_system_tracepoints, sts_block_tracepoints, sts_gpu_tracepoints};
+      sts_file_system_tracepoints, sts_block_tracepoints, sts_gpu_tracepoints,    sts_binder_tracepoints};
   guint n_rows = 0;
 
   for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {

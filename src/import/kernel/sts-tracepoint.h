@@ -89,7 +89,8 @@ struct _StsTracepoint {
 
 /* The table's parts, each ended by a row without a name. */
 extern const StsTracepoint sts_sched_tracepoints[], sts_task_tracepoints[], sts_marker_tracepoints[],
-    sts_call_tracepoints[], sts_file_system_tracepoints[], sts_block_tracepoints[], sts_gpu_tracepoints[];
+    sts_call_tracepoints[], sts_file_system_tracepoints[], sts_block_tracepoints[], sts_gpu_tracepoints[],
+    sts_binder_tracepoints[];
 
 /* STS_NO_SLOT for a field of no interest. */
 int sts_tracepoint_find_slot(const StsTracepoint *self, StsText field);

@@ -28,6 +28,7 @@ typedef struct {
   /* Where the kernel says that it blocks or has blocked, and for what; else STS_REASON_NONE. */
   StsStackId blocked_stack;
   guint8 blocked_reason;
+  guint64 futex; /* that its current system call waits on, or 0 */
 } ThreadState;
 
 typedef struct {
@@ -270,7 +271,12 @@ static void switch_out(StsSchedTracker *self, StsThread *thread, const StsEvent 
   runs->flags[row] |= STS_RUN_SWITCHED_OUT;
   runs->reason[row] = event->wait_reason;
   STS_SPARSE_SET(runs, stack, row, event->stack);
-  STS_SPARSE_SET(runs, futex, row, (guint64)change->futex);
+  guint64 futex = change->futex;
+  if (futex == 0 && runs->state[row] == STS_STATE_SLEEPING) {
+    futex = state->futex;
+    state->futex = 0;
+  }
+  STS_SPARSE_SET(runs, futex, row, futex);
 
   if (runs->state[row] == STS_STATE_DEAD) {
     sts_thread_tracker_end(self->threads, thread->channel.index, event->time);
@@ -457,11 +463,12 @@ void sts_sched_tracker_note_wait_stack(StsSchedTracker *self, StsThreadId id, St
     STS_SPARSE_SET(&thread->runs, stack, n_runs - 1, stack);
 }
 
-void sts_sched_tracker_note_progress(StsSchedTracker *self, StsThreadId id) {
-  Wake *wake = &thread_state(self, id)->wake;
+void sts_sched_tracker_note_progress(StsSchedTracker *self, StsThreadId id, guint64 futex) {
+  ThreadState *state = thread_state(self, id);
 
-  if (wake->source == WAKE_EARLY)
-    wake->source = WAKE_NONE;
+  if (state->wake.source == WAKE_EARLY)
+    state->wake.source = WAKE_NONE;
+  state->futex = futex;
 }
 
 StsThreadId sts_sched_tracker_lose(StsSchedTracker *self, const StsEvent *event, StsTime *since) {

@@ -27,8 +27,9 @@ void sts_sched_tracker_note_blocked_reason(StsSchedTracker *self, const StsEvent
 /* The stack of the stall that the thread is in. */
 void sts_sched_tracker_note_wait_stack(StsSchedTracker *self, StsThreadId id, StsStackId stack);
 
-/* The thread went on with its work, so a wake-up that it got while running has been used up. */
-void sts_sched_tracker_note_progress(StsSchedTracker *self, StsThreadId id);
+/* The thread went on with its work, so a wake-up that it got while running has been used up. @futex is the
+ * address that it is about to wait on, or 0. */
+void sts_sched_tracker_note_progress(StsSchedTracker *self, StsThreadId id, guint64 futex);
 
 /* Returns the thread that held the core, and in @since when the loss began. */
 StsThreadId sts_sched_tracker_lose(StsSchedTracker *self, const StsEvent *event, StsTime *since);

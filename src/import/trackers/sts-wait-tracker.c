@@ -6,6 +6,7 @@ struct _StsWaitTracker {
   GArray *waits; /* for each thread, a GArray or NULL */
   GArray *interruptions, *throttlings;
   StsIdMap throttled_stalls;
+  StsBinderTracker *binder;
 };
 
 static void clear_waits(gpointer waits) {
@@ -18,6 +19,7 @@ StsWaitTracker *sts_wait_tracker_new(StsCapture *capture, StsThreadTracker *thre
   *self = (StsWaitTracker){capture, threads, sts_states_new(sizeof(GArray *)),
                            g_array_new(FALSE, FALSE, sizeof(StsInterruption)),
                            sts_states_new(sizeof(StsThrottling))};
+  self->binder = sts_binder_tracker_new(capture);
   g_array_set_clear_func(self->waits, clear_waits);
   return self;
 }
@@ -25,6 +27,7 @@ StsWaitTracker *sts_wait_tracker_new(StsCapture *capture, StsThreadTracker *thre
 void sts_wait_tracker_free(StsWaitTracker *self) {
   g_array_unref(self->waits);
   g_array_unref(self->interruptions);
+  sts_binder_tracker_free(self->binder);
   g_array_unref(self->throttlings);
   sts_id_map_clear(&self->throttled_stalls);
   g_free(self);
@@ -87,6 +90,10 @@ void sts_wait_tracker_interrupt(StsWaitTracker *self, const StsEvent *event, Sts
 
 const GArray *sts_wait_tracker_get_waits(const StsWaitTracker *self, StsThreadId thread) {
   return self && thread < self->waits->len ? g_array_index(self->waits, GArray *, thread) : NULL;
+}
+
+StsBinderTracker *sts_wait_tracker_get_binder(const StsWaitTracker *self) {
+  return self->binder;
 }
 
 const GArray *sts_wait_tracker_get_interruptions(const StsWaitTracker *self) {

@@ -1,6 +1,7 @@
 /* Gathers what events tell of each stall's object, for the classification of waits. */
 #pragma once
 
+#include "sts-binder-tracker.h"
 #include "sts-thread-tracker.h"
 
 typedef struct {
@@ -38,6 +39,8 @@ const GArray *sts_wait_tracker_get_waits(const StsWaitTracker *self, StsThreadId
 
 /* StsThrottling, at most one for a stall. */
 const GArray *sts_wait_tracker_get_throttlings(const StsWaitTracker *self);
+
+StsBinderTracker *sts_wait_tracker_get_binder(const StsWaitTracker *self);
 
 /* StsInterruption. */
 const GArray *sts_wait_tracker_get_interruptions(const StsWaitTracker *self);

@@ -213,7 +213,7 @@ static void test_slow_frame(void) {
   /* Where the wait is a finding, the frame is none besides. */
   draw_slow_frame(40);
   check_findings(60, "slow-answer 40 " CALL_CHAIN);
-  /* It is still in time. */
+  /* It is less than a refresh late. */
   draw_slow_frame(5);
   check_findings(9000, "");
 }

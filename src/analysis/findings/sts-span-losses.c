@@ -4,7 +4,7 @@
 
 enum { EXECUTION_PERCENT = 80 }; /* of the excess, in a span that mostly executes */
 
-/* A frame that takes longer misses a refresh at 120 Hz. */
+/* A frame that takes this much more than the others comes a whole refresh late, even at 120 Hz. */
 #define LATE_FRAME (STS_SECOND / 120)
 
 typedef struct {
@@ -164,7 +164,7 @@ static void book_span(StsSlowSpans *self, const SlowSpan *span) {
       span,
       {executes ? STS_FINDING_SLOW_SPANS : STS_FINDING_DELAYED_SPANS, name,
        executes ? STS_WEIGHT_BEHIND : STS_WEIGHT_ASKED, span->instance->element, STS_NO_THREAD, name,
-       .is_late_frame = span->stats->is_frame && span->instance->measures[STS_MEASURE_DURATION] > LATE_FRAME},
+       .is_late_frame = span->stats->is_frame && excess > LATE_FRAME},
       {{executed}, {executes ? 0 : MIN(measure_excess(span, STS_MEASURE_STALLED), excess - executed)}}};
   StsTime unexplained = 0;
 

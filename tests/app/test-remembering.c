@@ -50,9 +50,17 @@ static void test_choices(void) {
   driver_expect("Thread#1 (1201) · *");
 }
 
+/* As after a newer version, with more tabs, has run. */
+static void test_unknown_table(void) {
+  g_settings_set_string(sts_settings_get(), "table", "unheard-of");
+  driver_reopen(sts_test_path(CHAIN));
+  g_assert_cmpstr(gtk_stack_get_visible_child_name(GTK_STACK(driver_find("tables_stack"))), ==, "details");
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/remembering/sizes", CHAIN, test_sizes);
   driver_add("/remembering/choices", CHAIN, test_choices);
+  driver_add("/remembering/unknown-table", NULL, test_unknown_table);
   return driver_run();
 }

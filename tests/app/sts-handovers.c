@@ -1,8 +1,10 @@
 /* ThreadSanitizer cannot see into GLib, whose locks are futexes. The linker's --wrap sends the program's
  * calls here, and each tells it of the order that GLib promises, and of no more. */
-#include <sanitizer/tsan_interface.h>
-
 #include "sts-capture.h"
+
+/* What a thread did before it released an address happens before what follows an acquire of it. */
+void acquire(void *address) __asm__("__tsan_acquire");
+void release(void *address) __asm__("__tsan_release");
 
 #define WRAP(function) \
   typeof(function) real_##function __asm__("__real_" #function); \
@@ -13,12 +15,12 @@
 WRAP(g_mutex_lock);
 void wrap_g_mutex_lock(GMutex *mutex) {
   real_g_mutex_lock(mutex);
-  __tsan_acquire(mutex);
+  acquire(mutex);
 }
 
 WRAP(g_mutex_unlock);
 void wrap_g_mutex_unlock(GMutex *mutex) {
-  __tsan_release(mutex);
+  release(mutex);
   real_g_mutex_unlock(mutex);
 }
 
@@ -26,13 +28,13 @@ WRAP(g_once_init_enter);
 gboolean wrap_g_once_init_enter(volatile void *location) {
   gboolean is_first = real_g_once_init_enter(location);
 
-  __tsan_acquire((void *)location);
+  acquire((void *)location);
   return is_first;
 }
 
 WRAP(g_once_init_leave);
 void wrap_g_once_init_leave(volatile void *location, gsize result) {
-  __tsan_release((void *)location);
+  release((void *)location);
   real_g_once_init_leave(location, result);
 }
 
@@ -46,7 +48,7 @@ static gpointer run_once(gpointer data) {
   const Once *call = data;
   gpointer result = call->func(call->data);
 
-  __tsan_release((void *)&call->once->status);
+  release((void *)&call->once->status);
   return result;
 }
 
@@ -54,14 +56,14 @@ WRAP(g_once_impl);
 gpointer wrap_g_once_impl(GOnce *once, GThreadFunc func, gpointer data) {
   gpointer result = real_g_once_impl(once, run_once, &(Once){once, func, data});
 
-  __tsan_acquire((void *)&once->status);
+  acquire((void *)&once->status);
   return result;
 }
 
 /* Tasks and pools. */
 
 static void finish_task(GObject *source, GAsyncResult *task, gpointer data) {
-  __tsan_acquire(task);
+  acquire(task);
   ((GAsyncReadyCallback)g_object_get_data(G_OBJECT(task), "callback"))(source, task, data);
 }
 
@@ -75,26 +77,26 @@ GTask *wrap_g_task_new(gpointer source, GCancellable *cancellable, GAsyncReadyCa
 }
 
 static void run_task(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
-  __tsan_acquire(task);
+  acquire(task);
   ((GTaskThreadFunc)g_object_get_data(G_OBJECT(task), "func"))(task, source, data, cancellable);
-  __tsan_release(task);
+  release(task);
 }
 
 WRAP(g_task_run_in_thread);
 void wrap_g_task_run_in_thread(GTask *task, GTaskThreadFunc func) {
   g_object_set_data(G_OBJECT(task), "func", func);
-  __tsan_release(task);
+  release(task);
   real_g_task_run_in_thread(task, run_task);
 }
 
 WRAP(g_task_return_boolean);
 void wrap_g_task_return_boolean(GTask *task, gboolean result) {
-  __tsan_release(task);
+  release(task);
   real_g_task_return_boolean(task, result);
 }
 
 static void run_pooled(gpointer item, gpointer func) {
-  __tsan_acquire(item);
+  acquire(item);
   ((GFunc)func)(item, NULL);
 }
 
@@ -107,7 +109,7 @@ GThreadPool *wrap_g_thread_pool_new(GFunc func, gpointer data, gint max_threads,
 
 WRAP(g_thread_pool_push);
 gboolean wrap_g_thread_pool_push(GThreadPool *pool, gpointer item, GError **error) {
-  __tsan_release(item);
+  release(item);
   return real_g_thread_pool_push(pool, item, error);
 }
 
@@ -116,25 +118,25 @@ gboolean wrap_g_thread_pool_push(GThreadPool *pool, gpointer item, GError **erro
 static _Thread_local GDestroyNotify clear_func;
 
 static void clear_box(gpointer box) {
-  __tsan_acquire(box);
+  acquire(box);
   clear_func(box);
 }
 
 WRAP(g_atomic_rc_box_release_full);
 void wrap_g_atomic_rc_box_release_full(gpointer box, GDestroyNotify clear) {
-  __tsan_release(box);
+  release(box);
   clear_func = clear;
   real_g_atomic_rc_box_release_full(box, clear_box);
 }
 
 WRAP(g_object_unref);
 void wrap_g_object_unref(gpointer object) {
-  __tsan_release(object);
+  release(object);
   real_g_object_unref(object);
 }
 
 static void on_disposed(gpointer unused, GObject *object) {
-  __tsan_acquire(object);
+  acquire(object);
 }
 
 WRAP(sts_capture_new);

@@ -217,6 +217,15 @@ static gint64 run_round(guint n_actions) {
   return census_count_heap_bytes();
 }
 
+/* An entry's menu offers GTK's emoji chooser, whose data and glyphs would take over 1 MiB of the room for
+ * caches. */
+static gboolean refuse_emoji(GSignalInvocationHint *hint, guint n_values, const GValue *values,
+                             gpointer unused) {
+  if (GTK_IS_TEXT(g_value_get_object(values)))
+    gtk_text_set_input_hints(g_value_get_object(values), GTK_INPUT_HINT_NO_EMOJI);
+  return TRUE;
+}
+
 static void soak(void) {
   /* Glyphs, icons, styles and dialogs are loaded when they are first needed, and kept. A smaller leak than
    * they are is for test-tour.c to find. */
@@ -225,6 +234,7 @@ static void soak(void) {
 
   dice = g_rand_new_with_seed(driver_read_setting("SOAK_SEED", 1));
   sessions = g_hash_table_new(NULL, NULL);
+  g_signal_add_emission_hook(g_signal_lookup("map", GTK_TYPE_WIDGET), 0, refuse_emoji, NULL, NULL);
   g_settings_set_int(sts_settings_get(), "window-width", WIDTH);
   g_settings_set_int(sts_settings_get(), "window-height", HEIGHT);
   gint64 first_kib = run_round(ROUND) / 1024;

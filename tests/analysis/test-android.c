@@ -87,8 +87,8 @@ static StsSelection *select_marker(StsCapture *capture, const char *name) {
   return sts_selection_new(capture, filter, NULL, NULL);
 }
 
-static void check_findings(int end_ms, const char *wanted) {
-  g_autoptr(StsCapture) capture = finish(end_ms);
+static void check_capture(StsCapture *taken, const char *wanted) {
+  g_autoptr(StsCapture) capture = taken;
   g_autoptr(StsSelection) selection = select_marker(capture, NULL);
   g_autoptr(GArray) findings = sts_findings_collect(selection, capture->target, NULL, NULL);
   g_autoptr(GString) text = g_string_new(NULL);
@@ -101,6 +101,10 @@ static void check_findings(int end_ms, const char *wanted) {
   }
   if (!g_str_equal(text->str, wanted))
     g_test_fail_printf("Found “%s”", text->str);
+}
+
+static void check_findings(int end_ms, const char *wanted) {
+  check_capture(finish(end_ms), wanted);
 }
 
 static void contend(const char *monitor, const char *lock) {
@@ -218,6 +222,18 @@ static void test_slow_frame(void) {
   check_findings(9000, "");
 }
 
+static void test_no_switches(void) {
+  trace = g_string_new("# tracer: nop\n");
+  for (int i = 0; i < 4; i++)
+    span(RENDER, 2 * i, 2, "DrawFrames", i);
+  begin(RENDER, 10, "DrawFrames 4");
+  begin(RENDER, 11, "linkProgram");
+  end(RENDER, 30);
+  end(RENDER, 32);
+  g_autofree char *text = g_string_free(trace, FALSE);
+  check_capture(sts_test_load_text(text), "slow-span 20 RenderThread:linkProgram:unknown");
+}
+
 static void test_render_thread(void) {
   start();
   begin(RENDER, 10, "Texture upload");
@@ -286,6 +302,17 @@ static const char *count_spans(StsCapture *capture, const char *marker) {
   return sts_test_describe_table(table, "name count");
 }
 
+static void test_command(void) {
+  g_autoptr(StsCapture) capture = sts_test_load_text(
+      "trace-cmd-5 (5) [000] d..2. 1.000000: task_newtask: pid=6 comm=trace-cmd clone_flags=1200000 oom_score_adj=0\n"
+      "make-6 (6) [001] d..2. 1.001000: sched_process_exec: filename=/usr/bin/make pid=6 old_pid=6\n"
+      "make-6 (6) [001] d..2. 1.002000: task_newtask: pid=7 comm=make clone_flags=1200000 oom_score_adj=0\n"
+      "make-6 (6) [001] d..2. 1.003000: sched_switch: prev_comm=make prev_pid=6 prev_prio=120 prev_state=S ==> next_comm=cc1 next_pid=7 next_prio=120\n"
+      "cc1-7 (7) [001] d..2. 1.900000: sched_switch: prev_comm=cc1 prev_pid=7 prev_prio=120 prev_state=S ==> next_comm=make next_pid=6 next_prio=120\n");
+
+  g_assert_cmpint(sts_capture_process(capture, capture->target)->pid, ==, 6);
+}
+
 static void test_stems(void) {
   start();
   for (int i = 0; i < 4; i++)
@@ -314,11 +341,13 @@ int main(int argc, char **argv) {
   g_test_add_func("/android/one-way", test_one_way);
   g_test_add_func("/android/binder-slice", test_binder_slice);
   g_test_add_func("/android/slow-frame", test_slow_frame);
+  g_test_add_func("/android/no-switches", test_no_switches);
   g_test_add_func("/android/render-thread", test_render_thread);
   g_test_add_func("/android/animation", test_animation);
   g_test_add_func("/android/sleep", test_sleep);
   g_test_add_func("/android/futex", test_futex);
   g_test_add_func("/android/target", test_target);
+  g_test_add_func("/android/command", test_command);
   g_test_add_func("/android/stems", test_stems);
   return g_test_run();
 }

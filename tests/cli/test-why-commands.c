@@ -41,7 +41,7 @@ static const Case cases[] = {
     {"diff " CHAIN "absent.txt", 1, "*absent.txt: *"},
     {"diff " CHAIN CHAIN "--type cores", 2, "*causes, spans, files, stacks*"},
     {"findings " FRAMES, 0,
-     "More runnable threads than cores: *In the span WaitForTexture, AppMain (144) waits*Streamer*"},
+     "The main thread waits for another: *WaitForTexture, AppMain (144) waits*Streamer*More runnable*"},
     {"findings " FRAMES "--thread Logger --json", 0,
      "[*\"disk-wait\"*Sync less often*\"chain\":*\"kind\":\"disk\",\"name\":\"/saves/game.log on 254:16\"*"},
     {"findings " FRAMES "--thread Audio --category sleep --json", 0, "[*]*No findings*"},

@@ -164,7 +164,7 @@ static const char *advise_on_delay(const StsCapture *capture, const StsFinding *
   const StsLink *first = &finding->chain->links[0];
   StsWaitKind kind = first->wait.kind;
 
-  if (first->is_running)
+  if (first->is_running || first->element.kind == STS_ELEMENT_THREAD)
     return NULL;
   StsFindingKind like = sts_wait_kind_is_lock(kind)  ? STS_FINDING_LOCK
                         : kind == STS_WAIT_COLLECTOR ? STS_FINDING_COLLECTOR
@@ -241,7 +241,7 @@ const StsFindingInfo sts_finding_kinds[STS_N_FINDING_KINDS] = {
     [STS_FINDING_SLOW_SPANS] = {{"slow-execution", N_("Slow spans that mostly execute")},
                                 N_("This is no stall: see the span’s samples in the Call Tree."),
                                 .describe = describe_slow_spans},
-    [STS_FINDING_DELAYED_SPANS] = {{"slow-span", N_("Slow spans that also wait")},
+    [STS_FINDING_DELAYED_SPANS] = {{"slow-span", N_("Unusually slow spans")},
                                    N_("Do less in that span; Why shows the rest of its time."),
                                    advise_on_delay,
                                    describe_delayed_spans},

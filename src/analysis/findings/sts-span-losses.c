@@ -64,7 +64,7 @@ StsSlowSpans *sts_slow_spans_find(StsLedger *ledger) {
   for (guint32 row = 0; self->table && row < self->table->n_rows; row++) {
     const StsSpanStats *stats = sts_span_stats_get(self->table, row);
 
-    for (guint i = 0; !stats->lacks_split && i < stats->instances->len; i++) {
+    for (guint i = 0; (stats->is_frame || !stats->lacks_split) && i < stats->instances->len; i++) {
       const StsSpanInstance *instance = &g_array_index(stats->instances, StsSpanInstance, i);
       SlowSpan span = {
           stats, instance, sts_element_thread(capture, instance->element),
@@ -153,6 +153,28 @@ static void book_unscheduled(Booking *booking) {
                     &(StsChainEnd){STS_CAUSE_EXECUTION, span->range, link}, booking->parts[FALSE].excess);
 }
 
+/* Nothing tells whether the thread ran, but the spans within show where the time went. */
+static void book_inner_spans(Booking *booking, StsTime excess) {
+  StsLedger *ledger = booking->search->ledger;
+  const SlowSpan *span = booking->span;
+  double share = (double)excess / (double)span->instance->measures[STS_MEASURE_DURATION];
+  StsChainEnd end = {
+      STS_CAUSE_UNKNOWN, span->range, {sts_element_for_thread(span->thread), .core_holder = STS_NO_THREAD}};
+  StsTime booked = 0;
+
+  booking->loss.kind = STS_FINDING_DELAYED_SPANS;
+  booking->loss.cut.kind = STS_CUT_WORK;
+  for (; end.range.start < span->range.end && sts_step_budget_spend(&ledger->budget, 1);
+       end.range.start = end.range.end) {
+    end.range.end = span->range.end;
+    end.link.function =
+        sts_activity_find_span(ledger->activity, span->thread, end.range.start, &end.range.end);
+    StsTime cost = (StsTime)((double)(end.range.end - span->range.start) * share + 0.5) - booked;
+    sts_ledger_book(ledger, &booking->loss, &end, cost);
+    booked += cost;
+  }
+}
+
 static void book_span(StsSlowSpans *self, const SlowSpan *span) {
   StsLedger *ledger = self->ledger;
   StsTime excess = measure_excess(span, STS_MEASURE_DURATION);
@@ -168,6 +190,10 @@ static void book_span(StsSlowSpans *self, const SlowSpan *span) {
       {{executed}, {executes ? 0 : MIN(measure_excess(span, STS_MEASURE_STALLED), excess - executed)}}};
   StsTime unexplained = 0;
 
+  if (span->stats->lacks_split) {
+    book_inner_spans(&booking, excess);
+    return;
+  }
   if (sts_capture_thread(ledger->capture, span->thread)->runs.table.n_rows == 0) {
     book_unscheduled(&booking);
     return;

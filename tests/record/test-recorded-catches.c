@@ -1,5 +1,6 @@
 /* "record --when", on real programs. A busy machine can add hitches of its own, but takes none away. */
 #include "machine.h"
+#include "sts-waits.h"
 
 #define HITCH_SUBJECT "'" STS_BUILD_DIR "/tests/record/hitch-subject'"
 
@@ -75,6 +76,8 @@ static void test_hang(void) {
   g_autoptr(StsCapture) capture = open_at_home("out.stallscope");
   sts_test_check_capture(capture);
   g_assert_cmpuint(count_stalls_in(capture, own_thread(capture, "worker"), "hang"), >, 0);
+  const StsRuns *runs = &own_thread(capture, "worker")->runs;
+  g_assert_true(sts_runs_have_wait_flag(runs, runs->table.n_rows - 1, STS_WAIT_IN_TASK));
   for (gsize i = 0; i < G_N_ELEMENTS(triggers); i++) {
     const StsItems *marks = find_marks(capture, "worker", triggers[i]);
     g_assert_true(marks->flags[0] & STS_ITEM_OPEN);

@@ -11,6 +11,7 @@ void sts_classify_waits(StsCapture *capture, const StsVerdicts *verdicts, const 
   sts_trace_quotas(&passes);
   sts_trace_busy_waits(&passes);
   sts_find_idling(&passes);
+  sts_mark_caught_waits(&passes);
   for (StsThreadId id = 0; id < capture->threads->len; id++)
     sts_edges_seal(&sts_capture_thread(capture, id)->edges);
   sts_id_map_clear(&passes.resource_ids);

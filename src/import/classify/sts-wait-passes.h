@@ -54,3 +54,6 @@ void sts_trace_busy_waits(StsWaitPasses *self);
 
 /* Which waits lie between tasks, and which within one. */
 void sts_find_idling(StsWaitPasses *self);
+
+/* Those in what the recorder has caught lie within one. */
+void sts_mark_caught_waits(StsWaitPasses *self);

@@ -209,8 +209,8 @@ static gboolean read_caught(Reader *self, const StsAnyRecord *record, StsEvent *
   event->core = STS_NO_CORE;
   event->marker =
       (StsMarkerEvent){.cookie = self->n_caught++,
-                       .name = sts_strings_add(self->strings, "Caught"),
-                       .provider = sts_strings_add(self->strings, "Stallscope"),
+                       .name = sts_strings_add(self->strings, STS_CAUGHT_NAME),
+                       .provider = sts_strings_add(self->strings, STS_CAUGHT_PROVIDER),
                        .series = sts_strings_add(self->strings, sts_record_get_rest(record, NULL)),
                        .pid = event->pid,
                        .action = STS_MARKER_ASYNC_BEGIN};

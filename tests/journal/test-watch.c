@@ -229,6 +229,26 @@ static void test_loop(void) {
   g_assert_cmpint(sts_live_loop_visit(&(StsLiveLoop){0}, &outer, TRUE, TRUE), ==, STS_LOOP_IDLE);
 }
 
+/* A loop that sleeps for 10, and further down its stack waits on a condition for @length. */
+static StsLoopPart judge_condition(StsTime length, const StsResourceRule *rule) {
+  StsLiveLoop loop = {0};
+  StsLoopPart part = STS_LOOP_OUTSIDE;
+
+  for (int turn = 0; turn < 4; turn++) {
+    sts_live_loop_visit(&loop, &(StsLivePlace){1, 9, 2}, FALSE, FALSE);
+    sts_live_loop_leave(&loop, 10, TRUE);
+    part = sts_live_loop_visit(&loop, &(StsLivePlace){2, 9, 3, .resource = rule}, FALSE, FALSE);
+    sts_live_loop_leave(&loop, length, FALSE);
+  }
+  return part;
+}
+
+static void test_sleeping_worker(void) {
+  g_assert_cmpint(judge_condition(2, NULL), ==, STS_LOOP_INSIDE);
+  g_assert_cmpint(judge_condition(30, NULL), ==, STS_LOOP_BESIDE);
+  g_assert_cmpint(judge_condition(2, &(StsResourceRule){.may_be_lock = TRUE}), ==, STS_LOOP_BESIDE);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/watch/parse", test_parse);
@@ -239,5 +259,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/watch/tasks", test_tasks);
   g_test_add_func("/watch/wait-in-span", test_wait_in_span);
   g_test_add_func("/watch/loop", test_loop);
+  g_test_add_func("/watch/sleeping-worker", test_sleeping_worker);
   return g_test_run();
 }

@@ -33,6 +33,15 @@ static guint ensure_site(StsLiveLoop *self, const StsLivePlace *place) {
   return number;
 }
 
+/* Depth misleads where a worker sleeps in its loop and takes jobs in a function, and in an interpreter, whose
+ * locks also serve as conditions. */
+static gboolean may_wait_for_work(const StsLoopSite *site, const StsLivePlace *place,
+                                  const StsLoopSite *idle) {
+  return !idle->serves &&
+         ((place->resource && place->resource->may_be_lock) ||
+          (idle->is_timer && !site->is_timer && site->n_visits >= MIN_VISITS && site->time > idle->time));
+}
+
 StsLoopPart sts_live_loop_visit(StsLiveLoop *self, const StsLivePlace *place, gboolean serves,
                                 gboolean is_found) {
   StsLoopSite *site = &self->sites[self->last = ensure_site(self, place)];
@@ -48,12 +57,13 @@ StsLoopPart sts_live_loop_visit(StsLiveLoop *self, const StsLivePlace *place, gb
   if (site == idle || serves)
     return STS_LOOP_IDLE;
   if (site->root == idle->root && site->depth > idle->depth)
-    return STS_LOOP_INSIDE;
+    return may_wait_for_work(site, place, idle) ? STS_LOOP_BESIDE : STS_LOOP_INSIDE;
   if (idle->serves)
     return STS_LOOP_UNSURE;
   return site->root == idle->root && site->depth == idle->depth ? STS_LOOP_BESIDE : STS_LOOP_OUTSIDE;
 }
 
-void sts_live_loop_leave(StsLiveLoop *self, StsTime length) {
+void sts_live_loop_leave(StsLiveLoop *self, StsTime length, gboolean is_timer) {
+  self->sites[self->last].is_timer = is_timer;
   self->sites[self->last].time += MAX(length, 0);
 }

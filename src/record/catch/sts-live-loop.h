@@ -9,7 +9,7 @@ enum { STS_LOOP_MAX_SITES = 16 };
 typedef struct {
   guint64 id, root;
   guint32 depth, n_visits;
-  gboolean serves;
+  gboolean serves, is_timer;
   StsTime time;
 } StsLoopSite;
 
@@ -22,7 +22,7 @@ typedef struct {
 typedef enum {
   STS_LOOP_OUTSIDE, /* no loop is known, or this wait may belong to one that is further out */
   STS_LOOP_IDLE,
-  STS_LOOP_BESIDE, /* as deep as the idle wait, so that it ends a task too */
+  STS_LOOP_BESIDE, /* as likely to be the idle wait, so that it ends a task too */
   STS_LOOP_INSIDE,
   STS_LOOP_UNSURE, /* inside a serving loop if the thread comes back to that; its stack does not show it */
 } StsLoopPart;
@@ -31,5 +31,5 @@ typedef enum {
 StsLoopPart sts_live_loop_visit(StsLiveLoop *self, const StsLivePlace *place, gboolean serves,
                                 gboolean is_found);
 
-/* Tells how long the last one that was counted has taken. */
-void sts_live_loop_leave(StsLiveLoop *self, StsTime length);
+/* Tells how long the last one that was counted has taken, and whether a timer ended it. */
+void sts_live_loop_leave(StsLiveLoop *self, StsTime length, gboolean is_timer);

@@ -204,7 +204,7 @@ static void begin_stall(StsLiveThreads *self, const StsSchedRecord *record) {
 static void leave_site(StsLiveThreads *self, Thread *thread, StsTime time) {
   const Stall *stall = &thread->stall;
 
-  sts_live_loop_leave(&thread->loop, stall->readied - stall->start);
+  sts_live_loop_leave(&thread->loop, stall->readied - stall->start, is_timer(&stall->wait));
   if (stall->part == STS_LOOP_UNSURE && !is_held_up(thread) && !may_be_pacing(thread) &&
       time - stall->start > sts_range_length(thread->unsure))
     thread->unsure = (StsRange){stall->start, time};

@@ -21,7 +21,7 @@ struct _StsRecordDialog {
   StsRecording *recording;
   GCancellable *discard;
   char *path;
-  gboolean has_caught;
+  int n_caught, n_wanted;
   char *catch_news; /* what is waited for, or was caught last; NULL without a trigger */
 };
 
@@ -59,13 +59,13 @@ static void show_stage(StsRecordDialog *self) {
 }
 
 static void on_caught(StsRecordDialog *self, StsCapture *capture, const char *path, const char *sentence) {
-  g_autofree char *name = g_filename_display_basename(path);
-
-  self->has_caught = TRUE;
+  self->n_caught++;
   g_free(self->path);
   self->path = g_strdup(path);
   g_free(self->catch_news);
-  self->catch_news = g_strdup_printf(_("%s It is saved as %s."), sentence, name);
+  self->catch_news = self->n_wanted > 1
+                         ? g_strdup_printf(_("%d of %d: %s"), self->n_caught, self->n_wanted, sentence)
+                         : g_strdup(sentence);
   show_stage(self);
 }
 
@@ -74,7 +74,7 @@ static void on_finished(GObject *recording, GAsyncResult *result, gpointer data)
   g_autoptr(GError) error = NULL;
   g_autoptr(StsCapture) capture = sts_recording_run_finish(STS_RECORDING(recording), result, &error);
   g_autofree char *ending = sts_recording_describe_command(STS_RECORDING(recording));
-  g_autofree char *outcome = join_sentences(self->has_caught ? self->catch_news : NULL, ending);
+  g_autofree char *outcome = join_sentences(self->n_caught > 0 ? self->catch_news : NULL, ending);
 
   g_application_release(g_application_get_default());
   g_clear_object(&self->recording);
@@ -113,8 +113,8 @@ static void read_trigger(StsRecordDialog *self, StsRecordOptions *options, const
   when[0] = gtk_editable_get_text(self->when);
   options->when = *when[0] ? when : NULL;
   gtk_spin_button_update(self->count);
-  options->count = gtk_spin_button_get_value_as_int(self->count);
-  self->has_caught = FALSE;
+  options->count = self->n_wanted = gtk_spin_button_get_value_as_int(self->count);
+  self->n_caught = 0;
   g_free(self->catch_news);
   self->catch_news = options->when ? g_strdup_printf(_("Waiting to catch %s."), when[0]) : NULL;
 }

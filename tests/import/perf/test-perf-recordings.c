@@ -21,7 +21,8 @@ static void compare(const char *binary_path, const char *text_path, guint64 n_sw
   expect_same(binary, text, STS_ITEMS_SAMPLES, "tid time_ns core");
   expect_same(binary, text, STS_ITEMS_FILE_OPERATIONS, "tid start_ns duration_ns direction bytes");
   expect_same(binary, text, STS_ITEMS_DISK_REQUESTS, "device direction bytes start_ns duration_ns");
-  g_assert_cmpstr(sts_capture_process(binary, binary->target)->name, ==, "framelab");
+  /* The script that perf started. */
+  g_assert_cmpstr(sts_capture_process(binary, binary->target)->name, ==, "run");
 }
 
 static void test_frame_pointers(void) {

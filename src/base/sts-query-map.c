@@ -20,15 +20,15 @@ void sts_query_context_map(StsQueryContext *self, guint32 n_steps, guint64 n_eve
                            const StsMapMerge *how, gpointer data) {
   /* Enough for threads of uneven length to even out. */
   enum { MAX_PARTS = 64, BYTES_PER_EVENT = 8 };
-  guint n_parts =
-      CLAMP(n_events * BYTES_PER_EVENT / sts_workers_get_block_size(), 1, MIN(MAX(n_steps, 1), MAX_PARTS));
+  guint64 n_blocks = n_events * BYTES_PER_EVENT / sts_workers_get_block_size();
+  guint n_parts = MAX(MIN(n_blocks, MIN(n_steps, MAX_PARTS)), 1);
   guint n_ahead = 2 * sts_workers_count_threads(), n_begun = 0;
   g_autoptr(StsWorkers) workers = n_parts > 1 ? sts_workers_new() : NULL;
   StsPass pass = sts_pass_begin(self, n_parts, share);
   Part parts[MAX_PARTS];
 
   for (guint n_merged = 0;; n_merged++) {
-    for (; sts_pass_reach(&pass, n_merged) && n_begun < MIN(n_merged + n_ahead, n_parts); n_begun++) {
+    for (; sts_pass_reach(&pass, n_merged) && n_begun < n_parts && n_begun < n_merged + n_ahead; n_begun++) {
       parts[n_begun] = (Part){{map_part},
                               how,
                               data,

@@ -5,6 +5,8 @@ if not (x11_dep.found() and find_program('Xvfb', required: false).found() and fi
 endif
 
 driver_deps = [test_dep, app_dep, x11_dep, math_dep]
+# Every build has it, for clang-tidy to see.
+handovers_lib = static_library('sts-handovers', 'sts-handovers.c', dependencies: model_dep)
 if get_option('b_sanitize') == 'thread'
   wraps = []
   foreach function : [
@@ -14,10 +16,7 @@ if get_option('b_sanitize') == 'thread'
   ]
     wraps += '-Wl,--wrap=' + function
   endforeach
-  driver_deps += declare_dependency(
-    link_whole: static_library('sts-handovers', 'sts-handovers.c', dependencies: model_dep),
-    link_args: wraps,
-  )
+  driver_deps += declare_dependency(link_whole: handovers_lib, link_args: wraps)
 endif
 driver_dep = declare_dependency(
   link_with: static_library('sts-driver', 'sts-census.c', 'sts-driver.c', 'sts-gate.c', dependencies: driver_deps),

@@ -5,15 +5,16 @@
 #include "sts-console.h"
 #include "sts-finish.h"
 #include "sts-recording.h"
+#include "sts-span-offers.h"
 #include "sts-triggers.h"
 
 typedef struct {
   StsRecordOptions options;
   char *output, *duration, *keep_last, *journal;
-  GStrv command;
-  GStrv when;
+  char *frame;
+  GStrv command, spans, when;
   gboolean has_caught;
-  gboolean help;
+  gboolean help, lists_spans;
 } Wishes;
 
 static void wishes_clear(Wishes *self) {
@@ -22,6 +23,8 @@ static void wishes_clear(Wishes *self) {
   g_free(self->keep_last);
   g_strfreev(self->when);
   g_free(self->journal);
+  g_free(self->frame);
+  g_strfreev(self->spans);
   g_strfreev(self->command);
 }
 
@@ -50,6 +53,14 @@ static GOptionContext *make_context(Wishes *self, const char *summary) {
        N_("Follow all other processes too, with their callstacks")},
       {"kernel-symbols", 0, 0, G_OPTION_ARG_NONE, &options->kernel_symbols,
        N_("Add the kernel’s functions to callstacks")},
+      {"span", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->spans,
+       N_("Show each call of this [LIBRARY:]FUNCTION, or this pair of USDT probes, as a span"), N_("NAME")},
+      {"frame", 0, 0, G_OPTION_ARG_FILENAME, &self->frame,
+       N_("Start a frame at each call of this [LIBRARY:]FUNCTION"), N_("NAME")},
+      {"no-frames", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->frames,
+       N_("Put no probes on the present calls of GLX, EGL and Vulkan")},
+      {"list-spans", 0, 0, G_OPTION_ARG_NONE, &self->lists_spans,
+       N_("Record nothing: list what the program or process offers as spans")},
       {"sample-rate", 0, 0, G_OPTION_ARG_INT, &options->sample_rate,
        N_("CPU samples a second on each core, or 0 for none (997)"), N_("NUMBER")},
       {"buffer", 0, 0, G_OPTION_ARG_INT, &options->buffer_mebibytes, N_("Size of the kernel’s buffer (32)"),
@@ -80,7 +91,12 @@ static const char *settle(Wishes *self) {
   options->output = self->output;
   options->command = (const char *const *)self->command;
   options->when = (const char *const *)self->when;
+  options->spans = (const char *const *)self->spans;
+  options->frame = self->frame;
   options->leave_sudo = TRUE;
+  if (self->lists_spans)
+    return self->command || options->pid > 0 ? NULL
+                                             : _("--list-spans takes a program, or a process with --pid");
   if (!self->output || !*self->output || g_str_equal(self->output, "-"))
     return _("Name the file to write with -o FILE");
   if (self->journal)
@@ -176,6 +192,15 @@ static gboolean finish_leftover(const Wishes *wishes, GError **error) {
   return capture != NULL;
 }
 
+static gboolean list_spans(const Wishes *wishes, GError **error) {
+  g_auto(GStrv) lines =
+      sts_span_offers_list(wishes->command ? wishes->command[0] : NULL, wishes->options.pid, error);
+
+  for (char **line = lines; line && *line; line++)
+    sts_console_print("%s\n", *line);
+  return lines != NULL;
+}
+
 gboolean sts_command_record(GStrv arguments, const char *summary, GError **error) {
   g_auto(Wishes) wishes = {STS_RECORD_OPTIONS_INIT};
   g_autoptr(GOptionContext) context = make_context(&wishes, summary);
@@ -193,6 +218,8 @@ gboolean sts_command_record(GStrv arguments, const char *summary, GError **error
     g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, complaint);
     return FALSE;
   }
+  if (wishes.lists_spans)
+    return list_spans(&wishes, error);
   if (wishes.journal)
     return finish_leftover(&wishes, error);
   if (!check_triggers(&wishes.options, error))

@@ -4,8 +4,11 @@ recorder = get_option('recorder').require(host_machine.cpu_family() == 'x86_64',
 libbpf_dep = dependency('libbpf', version: '>= 1.1', required: recorder)
 clang = find_program('clang', native: true, required: recorder)
 bpftool = find_program('bpftool', dirs: ['/usr/sbin', '/sbin'], native: true, required: recorder)
-has_recorder = libbpf_dep.found() and clang.found() and bpftool.found()
+zydis_dep = cc.find_library('Zydis', has_headers: 'Zydis/Disassembler.h', required: recorder)
+has_recorder = libbpf_dep.found() and zydis_dep.found() and clang.found() and bpftool.found()
 libexec_dir = get_option('prefix') / get_option('libexecdir')
+
+record_includes = include_directories('.', 'bpf', 'catch', 'spans')
 
 # Without the helper this is still built, and says what is missing.
 record_lib = static_library('sts-record',
@@ -25,16 +28,29 @@ record_lib = static_library('sts-record',
   'catch/sts-live-wait.c',
   'catch/sts-triggers.c',
   'catch/sts-watch.c',
-  include_directories: 'catch',
+  'spans/sts-frames.c',
+  'spans/sts-function-names.c',
+  'spans/sts-function-sites.c',
+  'spans/sts-instruction.c',
+  'spans/sts-plan-orders.c',
+  'spans/sts-plan.c',
+  'spans/sts-planning.c',
+  'spans/sts-probed-binary.c',
+  'spans/sts-probed-calls.c',
+  'spans/sts-program-files.c',
+  'spans/sts-span-offers.c',
+  'spans/sts-span-probes.c',
+  'spans/sts-usdt.c',
+  include_directories: record_includes,
   c_args: [
     '-DSTS_HAS_RECORDER=@0@'.format(has_recorder.to_int()),
     '-DSTS_LIBEXEC_DIR="@0@"'.format(libexec_dir),
     '-DSTS_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
   ],
-  dependencies: [import_dep, markers_dep, gio_unix_dep, dependency('libelf'), zstd_dep],
+  dependencies: [import_dep, markers_dep, gio_unix_dep, dependency('libelf'), zstd_dep, zydis_dep],
 )
 
-record_dep = declare_dependency(link_with: record_lib, include_directories: ['.', 'catch'], dependencies: import_dep)
+record_dep = declare_dependency(link_with: record_lib, include_directories: record_includes, dependencies: import_dep)
 
 if not has_recorder
   subdir_done()
@@ -65,10 +81,13 @@ bpf_skeleton = custom_target('sts-recorder.skel.h',
 record_helper = executable('stallscope-record-helper',
   'helper/main.c',
   'helper/sts-found-threads.c',
+  'helper/sts-orders.c',
   'helper/sts-probes.c',
   'helper/sts-stream.c',
   'helper/sts-survey.c',
   'helper/sts-survivors.c',
+  'helper/sts-uprobe-links.c',
+  'helper/sts-uprobes.c',
   bpf_skeleton,
   include_directories: ['bpf', '../journal'],
   dependencies: [dependency('glib-2.0'), libbpf_dep, markers_dep],

@@ -115,6 +115,13 @@ static int find_mapped_file(const StsMappingRecord *mapping, const char *path, S
   return -1;
 }
 
+int sts_held_binaries_open_mapped(const StsAnyRecord *record) {
+  StsFileStamp stamp = {record->mapping.inode, record->mapping.file_size, record->file_mapping.modified_at};
+  g_autoptr(GString) path = g_string_new(NULL);
+
+  return find_mapped_file(&record->mapping, sts_record_get_path(record, path), stamp);
+}
+
 /* A descriptor costs the target nothing, but a build may overwrite its fresh files in place, and the program
  * that serves a FUSE mount, as an AppImage's does, cannot end while one is open. */
 static void hold(StsHeldBinaries *self, Binary *binary, int fd) {

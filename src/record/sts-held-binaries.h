@@ -13,6 +13,9 @@ void sts_held_binaries_free(StsHeldBinaries *self);
  * id. */
 void sts_held_binaries_identify(StsHeldBinaries *self, StsAnyRecord *record);
 
+/* A handle that reads nothing, for the very file of an STS_RECORD_FILE_MAPPING; or -1. */
+int sts_held_binaries_open_mapped(const StsAnyRecord *record);
+
 /* A symbol folder with those that are no longer at their paths, which lasts as long as @self. NULL if there
  * are none. */
 const char *sts_held_binaries_lay_out(StsHeldBinaries *self);

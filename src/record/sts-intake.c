@@ -14,6 +14,7 @@ void sts_intake_clear(StsIntake *self) {
   g_byte_array_unref(self->records);
   g_byte_array_unref(self->unread);
   sts_held_binaries_free(self->binaries);
+  g_clear_pointer(&self->spans, sts_span_probes_free);
   g_free(self->failure);
   g_free(self->survivors);
 }
@@ -28,6 +29,9 @@ static void take_record(StsIntake *self, StsAnyRecord *record) {
     sts_held_binaries_identify(self->binaries, record);
   else if (record->head.type == STS_RECORD_FAILURE && !self->failure)
     self->failure = g_utf8_make_valid(sts_record_get_rest(record, NULL), -1);
+  sts_span_probes_watch(self->spans, record, self->records);
+  if (record->head.type == STS_RECORD_HIT)
+    return;
   self->is_ready |= record->head.type == STS_RECORD_READY;
   self->is_over |= record->head.type == STS_RECORD_END;
   self->time = MAX(self->time, (StsTime)record->head.time);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sts-held-binaries.h"
-#include "sts-time.h"
+#include "sts-span-probes.h"
 
 typedef struct {
   GByteArray *records; /* whole ones; the caller empties it */
@@ -11,6 +11,7 @@ typedef struct {
   char *failure;   /* the helper's own words, if it gave up */
   char *survivors; /* the processes that it has last said it waits for; the caller may take this */
   StsHeldBinaries *binaries;
+  StsSpanProbes *spans; /* the caller sets it before the first read */
 
   GByteArray *unread;
 } StsIntake;

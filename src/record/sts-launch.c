@@ -8,6 +8,8 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
+#include "sts-plan-orders.h"
+
 #define HELPER_NAME "stallscope-record-helper"
 
 /* A program in the build folder uses those that were built with it. @built is a path in that folder. */
@@ -142,13 +144,23 @@ static void restore_user_variables(GSubprocessLauncher *launcher) {
   g_subprocess_launcher_setenv(launcher, "LOGNAME", user->pw_name, TRUE);
 }
 
+typedef struct {
+  guint64 token;
+  int orders;
+} Handshake;
+
 /* Between fork and exec. The nap gives the command's first run a switch-in. */
-static void give_token(gpointer token) {
-  syscall(SYS_write, STALLSCOPE_MARKER_FD, NULL, *(const guint64 *)token);
+static void give_token(gpointer data) {
+  const Handshake *handshake = data;
+
+  syscall(SYS_write, STALLSCOPE_MARKER_FD, NULL, handshake->token);
   nanosleep(&(struct timespec){0, 200 * STS_MICROSECOND}, NULL);
+  if (handshake->orders >= 0)
+    sts_plan_orders_place(handshake->orders, TRUE);
 }
 
-GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, GError **error) {
+GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, int orders, GError **error) {
+  Handshake handshake = {token, orders};
   g_autoptr(GSubprocessLauncher) launcher =
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS);
 
@@ -156,7 +168,7 @@ GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, 
     restore_user_variables(launcher);
   if (options->folder)
     g_subprocess_launcher_set_cwd(launcher, options->folder);
-  g_subprocess_launcher_set_child_setup(launcher, give_token, &token, NULL);
+  g_subprocess_launcher_set_child_setup(launcher, give_token, &handshake, NULL);
   return g_subprocess_launcher_spawnv(launcher, options->command, error);
 }
 

@@ -16,7 +16,8 @@ void sts_launch_explain_silence(const StsRecordOptions *options, GSubprocess *he
 /* Does nothing unless this process is root by sudo. */
 gboolean sts_launch_leave_sudo(GError **error);
 
-GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, GError **error);
+/* Unless @orders is -1, the command has its probes placed through that before it starts. */
+GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, int orders, GError **error);
 
 /* A process that finishes @journal if this one ends without having killed it. NULL if there can be none. */
 GSubprocess *sts_launch_finisher(const char *journal, const char *output);

@@ -25,10 +25,14 @@ typedef struct {
   int sample_rate;            /* Hz; 0 for no samples */
   int buffer_mebibytes;
 
+  gboolean frames;          /* from the present calls of GLX, EGL and Vulkan */
+  const char *frame;        /* the [LIBRARY:]FUNCTION that starts a frame instead, or NULL */
+  const char *const *spans; /* each a [LIBRARY:]FUNCTION or a PROVIDER:NAME; ends with NULL, or is NULL */
+
   StsRights rights;    /* how to get them, where this process has none */
   gboolean leave_sudo; /* once the helper runs, this whole process becomes the user who ran sudo */
   const char *helper;  /* NULL for the one that belongs to this program */
 } StsRecordOptions;
 
 #define STS_RECORD_OPTIONS_INIT \
-  ((StsRecordOptions){.switch_stacks = TRUE, .count = 1, .sample_rate = 997, .buffer_mebibytes = 32})
+  ((StsRecordOptions){.switch_stacks = TRUE, .count = 1, .sample_rate = 997, .buffer_mebibytes = 32, .frames = TRUE})

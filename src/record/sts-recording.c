@@ -11,9 +11,11 @@
 
 #include "sts-catcher.h"
 #include "sts-finish.h"
+#include "sts-helper-order.h"
 #include "sts-intake.h"
 #include "sts-journal-file.h"
 #include "sts-launch.h"
+#include "sts-plan-orders.h"
 #include "sts-replace.h"
 
 enum { PIPE_SIZE = 1 << 20, COMMAND_GRACE_MILLISECONDS = 1000 };
@@ -57,6 +59,8 @@ static void sts_recording_finalize(GObject *object) {
   g_free((char *)self->options.helper);
   g_strfreev((char **)self->options.command);
   g_strfreev((char **)self->options.when);
+  g_free((char *)self->options.frame);
+  g_strfreev((char **)self->options.spans);
   g_object_unref(self->stop);
   g_clear_object(&self->command);
   g_free(self->survivors);
@@ -86,6 +90,8 @@ StsRecording *sts_recording_new(const StsRecordOptions *options) {
   self->options.when = (const char *const *)g_strdupv((char **)options->when);
   self->options.folder = g_strdup(options->folder);
   self->options.helper = g_strdup(options->helper);
+  self->options.frame = g_strdup(options->frame);
+  self->options.spans = (const char *const *)g_strdupv((char **)options->spans);
   self->options.command = (const char *const *)g_strdupv((char **)options->command);
   return self;
 }
@@ -94,8 +100,8 @@ gboolean sts_recording_check_support(GError **error) {
   if (!STS_HAS_RECORDER)
     g_set_error_literal(
         error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-        _("This Stallscope was built without its recorder, which needs x86-64, clang, bpftool "
-          "and libbpf; build it with “meson configure -Drecorder=enabled”"));
+        _("This Stallscope was built without its recorder, which needs x86-64, clang, bpftool, "
+          "libbpf and Zydis; build it with “meson configure -Drecorder=enabled”"));
   else if (!g_file_test("/sys/kernel/btf/vmlinux", G_FILE_TEST_EXISTS))
     g_set_error_literal(
         error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
@@ -218,12 +224,13 @@ static gboolean check_wishes(Run *run, GError **error) {
   if (options->when &&
       !(run->catcher = sts_catcher_new(options, &run->intake, run->cancellable, on_caught, run, error)))
     return FALSE;
-  if (options->command)
-    return TRUE;
-  run->target_fd = watch_process(options->pid);
-  if (run->target_fd < 0)
+  run->target_fd = options->command ? -1 : watch_process(options->pid);
+  if (!options->command && run->target_fd < 0) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no process %d"), options->pid);
-  return run->target_fd >= 0;
+    return FALSE;
+  }
+  run->intake.spans = sts_span_probes_new(options, error);
+  return run->intake.spans != NULL;
 }
 
 static gboolean start_helper(Run *run, GError **error) {
@@ -253,10 +260,10 @@ static gboolean start_helper(Run *run, GError **error) {
   return FALSE;
 }
 
-static gboolean start_command(Run *run, GError **error) {
+static gboolean start_command(Run *run, int orders_fd, GError **error) {
   StsRecording *self = run->recording;
 
-  self->command = sts_launch_command(&self->options, run->token, error);
+  self->command = sts_launch_command(&self->options, run->token, orders_fd, error);
   if (!self->command)
     return FALSE;
   const char *identifier = g_subprocess_get_identifier(self->command);
@@ -271,7 +278,7 @@ static gboolean wait_for_target_end(const Run *run, int milliseconds) {
 /* Only the helper knows the descendants, whose parents may be gone. It ends the stream with the last of them.
  */
 static void record_survivors(Run *run, gint64 deadline) {
-  if (run->intake.is_over || send(run->orders_fd, "", 1, MSG_NOSIGNAL) != 1)
+  if (run->intake.is_over || send(run->orders_fd, &(guint8){STS_ORDER_AWAIT_SURVIVORS}, 1, MSG_NOSIGNAL) != 1)
     return;
   while (wait_for_records(run, -1, deadline))
     if (run->intake.survivors)
@@ -284,8 +291,11 @@ static gboolean record(Run *run, GError **error) {
   run->invitation_fd = sts_launch_invite_markers();
   /* Packing the kernel's symbols takes a moment, which should not be the command's first. */
   store_records(run);
-  if (options->command && !start_command(run, error))
+  gboolean has_probes = sts_span_probes_start(run->intake.spans, run->orders_fd);
+  if (options->command && !start_command(run, has_probes ? run->orders_fd : -1, error))
     return FALSE;
+  if (!options->command && has_probes)
+    sts_plan_orders_place(run->orders_fd, FALSE);
   set_stage(run, STS_RECORDING_RUNNING);
   gint64 deadline =
       options->duration > 0 ? g_get_monotonic_time() + options->duration / STS_MICROSECOND : G_MAXINT64;
@@ -295,6 +305,7 @@ static gboolean record(Run *run, GError **error) {
   if (!options->stop_with_command && wait_for_target_end(run, 0))
     record_survivors(run, deadline);
 
+  sts_span_probes_stop(run->intake.spans);
   close_fd(&run->orders_fd);
   while (!run->intake.is_over && !g_cancellable_is_cancelled(run->cancellable))
     take_records(run);

@@ -79,6 +79,14 @@ gboolean sts_name_table_is_empty(const StsNameTable *self) {
   return self->entries->len == 0;
 }
 
+void sts_name_table_foreach(const StsNameTable *self, StsNameFunc visit, gpointer data) {
+  for (guint i = 0; i < self->entries->len; i++) {
+    const Entry *entry = &g_array_index(self->entries, Entry, i);
+    if (!entry->is_label)
+      visit(entry->name, entry->start, entry->end - entry->start, data);
+  }
+}
+
 static int compare_entries(gconstpointer left, gconstpointer right) {
   const Entry *a = left, *b = right;
 

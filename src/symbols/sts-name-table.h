@@ -33,6 +33,11 @@ const char *sts_name_table_find(StsNameTable *self, guint64 address);
 /* The same, with where that name starts and its size. */
 const char *sts_name_table_find_extent(StsNameTable *self, guint64 address, guint64 *start, guint64 *size);
 
+typedef void (*StsNameFunc)(const char *name, guint64 start, guint64 size, gpointer data);
+
+/* Visits the names that have a size. Until the first look-up, their aliases are among them. */
+void sts_name_table_foreach(const StsNameTable *self, StsNameFunc visit, gpointer data);
+
 enum { STS_MAX_FUNCTION_NAME = 1 << 14 };
 
 /* A C++ or Rust symbol as its source spells it, without parameters; any other without its version. Past

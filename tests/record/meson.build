@@ -7,6 +7,8 @@ hitch_subject = executable('hitch-subject', 'hitch-subject.c', kwargs: shipped)
 io_subject = executable('io-subject', 'io-subject.c', kwargs: shipped)
 wait_subject = executable('wait-subject', 'wait-subject.c', kwargs: shipped)
 stuck_subject = executable('stuck-subject', 'stuck-subject.c', kwargs: shipped)
+span_subject = executable('span-subject', 'span-subject.c', kwargs: shipped)
+span_library = shared_module('span-library', 'span-library.c', kwargs: shipped)
 nappers = []
 foreach name : ['first_nap', 'other_nap']
   nappers += executable(name, 'napper.c',
@@ -26,7 +28,7 @@ machine_dep = declare_dependency(
 
 test_groups += {
   'folder': 'record',
-  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-waits'],
+  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-spans', 'recorded-waits'],
   'dependencies': machine_dep,
-  'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, stuck_subject, wait_subject] + nappers + (has_recorder ? [record_helper] : []),
+  'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, span_subject, span_library, stuck_subject, wait_subject] + nappers + (has_recorder ? [record_helper] : []),
 }

@@ -50,7 +50,7 @@ enum {
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct pt_regs {
-  unsigned long ip, sp, bp, bx, di, si, dx, r10, r8, orig_ax;
+  unsigned long ip, sp, bp, ax, bx, di, si, dx, r10, r8, r14, orig_ax;
 };
 
 struct list_head {

@@ -14,6 +14,7 @@ const volatile __u64 token;
 
 /* Programs are attached one by one, and start and stop together by this. */
 volatile bool enabled;
+volatile bool has_uprobes; /* which a new process must get soon */
 int awaited_pid;
 volatile __u64 n_target_births;
 
@@ -150,7 +151,8 @@ static __noinline bool output_thread(StsRecordType type, struct task_struct *tas
   if (type != STS_RECORD_FORK)
     hide_thread(&record.head);
   bpf_probe_read_kernel_str(record.name, sizeof record.name, name);
-  return output(&record, sizeof record);
+  bool is_urgent = has_uprobes && type == STS_RECORD_FORK && record.tid == record.pid;
+  return output_with_flags(&record, sizeof record, is_urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
 
 static __always_inline StsTarget *find_target(int pid) {

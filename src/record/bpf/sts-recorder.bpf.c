@@ -1,8 +1,9 @@
-/* The part of the recorder that runs in the kernel. It attaches only to tracepoints, perf events and
+/* The part of the recorder that runs in the kernel. It attaches only to tracepoints, perf events, uprobes and
  * iterators. Disks and GPUs are here, and the rest is in the headers. */
 #include "sts-files.bpf.h"
 #include "sts-found-ends.bpf.h"
 #include "sts-found.bpf.h"
+#include "sts-hits.bpf.h"
 
 /* The kernel lends its tracing helpers only to programs that may be used under the GPL. */
 char program_license[] SEC("license") = "Dual MIT/GPL";

@@ -1,15 +1,15 @@
 /* stallscope-record-helper: the only part of Stallscope that has rights. It takes numbers as arguments, reads
- * /proc and /sys, and writes journal records to standard output until standard input closes. A byte there
- * asks it to stop once the target and all its descendants have ended. */
+ * /proc and /sys, and writes journal records to standard output until standard input closes. It takes
+ * orders there, with descriptors and offsets for probes, and never a path. */
 #include <glib/gi18n.h>
 #include <locale.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "sts-orders.h"
 #include "sts-probes.h"
 #include "sts-record-limits.h"
 #include "sts-stream.h"
@@ -17,8 +17,6 @@
 #include "sts-survivors.h"
 
 enum { POLL_MILLISECONDS = 20, EXIT_USAGE = 2 };
-
-#define INITIAL_PID_NAMESPACE 0xeffffffcU
 
 /* Whether the recorder must know that time passes while nothing happens. */
 static gboolean wants_heartbeat;
@@ -45,11 +43,8 @@ static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
          sts_is_buffer_size(settings->buffer_mebibytes);
 }
 
-/* The kernel's side knows processes only by the ids that they have outside of containers. */
 static gboolean check_process_ids(GError **error) {
-  struct stat status;
-
-  if (stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == INITIAL_PID_NAMESPACE)
+  if (sts_has_outer_process_ids())
     return TRUE;
   g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
                       _("This container has process ids of its own, so it can record only a command and its "
@@ -128,7 +123,6 @@ static void add_moment(StsRecordType type) {
 static void relay_until_told(StsProbes *probes) {
   StsSurvivors survivors = {0};
   gboolean awaits_survivors = FALSE;
-  char byte;
 
   while (!awaits_survivors || sts_survivors_check(&survivors, probes)) {
     struct pollfd fds[] = {{STDIN_FILENO, POLLIN}, {sts_probes_get_fd(probes), POLLIN}};
@@ -139,9 +133,8 @@ static void relay_until_told(StsProbes *probes) {
     if (!sts_stream_flush())
       return;
     poll(fds, G_N_ELEMENTS(fds), has_more ? 0 : POLL_MILLISECONDS);
-    if (fds[0].revents && read(STDIN_FILENO, &byte, 1) <= 0)
+    if (fds[0].revents && !sts_orders_obey(probes, &awaits_survivors))
       return;
-    awaits_survivors |= fds[0].revents != 0;
   }
 }
 

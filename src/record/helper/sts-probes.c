@@ -14,12 +14,14 @@
 #include "sts-recorder.skel.h"
 #include "sts-stream.h"
 #include "sts-target.h"
+#include "sts-uprobe-links.h"
 
 struct _StsProbes {
   struct sts_recorder *bpf;
   struct ring_buffer *ring;
   int wake_ups; /* an epoll descriptor, or -1 */
   GPtrArray *links;
+  StsUprobes *uprobes;
 };
 
 /* The DRM scheduler's tracepoints, since Linux 6.17 and before. */
@@ -81,6 +83,7 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf_program__set_autoload(bpf->progs.on_gpu_queue, with_gpu);
   bpf_program__set_autoload(bpf->progs.on_gpu_run, with_gpu);
   bpf_program__set_autoload(bpf->progs.on_gpu_done, with_gpu);
+  sts_uprobe_links_prepare(bpf->progs.on_hit);
   return sts_recorder__load(bpf) == 0;
 }
 
@@ -149,7 +152,8 @@ static void attach_counter(StsProbes *self, struct bpf_program *program, const c
   }
 }
 
-static int take_record(void *unused, void *record, size_t size) {
+static int take_record(void *self, void *record, size_t size) {
+  sts_uprobes_watch(((StsProbes *)self)->uprobes, record);
   sts_stream_add(record, size, NULL);
   return sts_stream_is_full() ? -ENOBUFS : 0;
 }
@@ -170,7 +174,7 @@ StsProbes *sts_probes_new(const StsProbeSettings *settings, GError **error) {
   libbpf_set_print(log_libbpf);
   allow_many_descriptors();
   if (load_what_fits(self, settings) && attach_tracepoints(self))
-    self->ring = ring_buffer__new(bpf_map__fd(self->bpf->maps.ring), take_record, NULL, NULL);
+    self->ring = ring_buffer__new(bpf_map__fd(self->bpf->maps.ring), take_record, self, NULL);
   if (!self->ring) {
     fail(error, errno);
     return NULL;
@@ -178,6 +182,8 @@ StsProbes *sts_probes_new(const StsProbeSettings *settings, GError **error) {
   /* The ring is readable whenever it holds anything, so only its wake-ups are watched. */
   epoll_ctl(self->wake_ups, EPOLL_CTL_ADD, bpf_map__fd(self->bpf->maps.ring),
             &(struct epoll_event){EPOLLIN | EPOLLET});
+  self->uprobes =
+      sts_uprobes_new(bpf_program__fd(self->bpf->progs.on_hit), bpf_map__fd(self->bpf->maps.targets));
   attach_gpu(self);
   attach_io_uring(self);
   attach_counter(self, self->bpf->progs.on_major_fault, "major-faults",
@@ -191,6 +197,7 @@ StsProbes *sts_probes_new(const StsProbeSettings *settings, GError **error) {
 }
 
 void sts_probes_free(StsProbes *self) {
+  g_clear_pointer(&self->uprobes, sts_uprobes_free);
   for (guint i = 0; i < self->links->len; i++)
     bpf_link__destroy(g_ptr_array_index(self->links, i));
   g_ptr_array_unref(self->links);
@@ -269,6 +276,15 @@ void sts_probes_find_threads(StsProbes *self) {
                         g_strerror(errno));
 }
 
+void sts_probes_add_plan(StsProbes *self, const StsProbeOrder *order, int file, GArray *sites) {
+  self->bpf->bss->has_uprobes = TRUE;
+  sts_uprobes_add_plan(self->uprobes, order, file, sites);
+}
+
+StsUprobes *sts_probes_get_uprobes(StsProbes *self) {
+  return self->uprobes;
+}
+
 int sts_probes_get_fd(StsProbes *self) {
   return self->wake_ups;
 }
@@ -279,6 +295,7 @@ void sts_probes_set_enabled(StsProbes *self, gboolean enabled) {
 
 gboolean sts_probes_drain(StsProbes *self) {
   epoll_wait(self->wake_ups, &(struct epoll_event){0}, 1, 0);
+  sts_uprobes_report(self->uprobes);
   return ring_buffer__consume(self->ring) == -ENOBUFS;
 }
 

@@ -2,7 +2,7 @@
  * it all away however the process ends. */
 #pragma once
 
-#include <glib.h>
+#include "sts-uprobes.h"
 
 typedef struct {
   gboolean switch_stacks, other_stacks, kernel_symbols;
@@ -33,6 +33,10 @@ guint sts_probes_list_targets(StsProbes *self, StsLivingTarget *living, guint ro
 
 /* Adds to the stream what each thread of an attached target is doing. Only before the first drain. */
 void sts_probes_find_threads(StsProbes *self);
+
+/* As sts_uprobes_add_plan(). From then on, the birth of a process cannot wait. */
+void sts_probes_add_plan(StsProbes *self, const StsProbeOrder *order, int file, GArray *sites);
+StsUprobes *sts_probes_get_uprobes(StsProbes *self);
 
 /* For poll(), which a record that cannot wait interrupts. */
 int sts_probes_get_fd(StsProbes *self);

@@ -28,8 +28,9 @@ typedef struct {
   StsIdMap thread_places;
   GArray *threads;
   GString *path;
-  StsTime last_time; /* of any event */
   guint n_caught;
+  StsTime first_time, last_time; /* of any event */
+  guint64 n_spans, n_cut_spans;
   gboolean has_ended, has_stack_memory;
 } Reader;
 
@@ -223,6 +224,33 @@ static gboolean read_caught(Reader *self, const StsAnyRecord *record, StsEvent *
   return TRUE;
 }
 
+/* A span comes whole, at its end. Those of coroutines overlap on their thread, so each has a cookie. */
+static gboolean read_span(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  static const char *const providers[STS_N_SPAN_KINDS] = {
+      [STS_SPAN_FRAME] = "Frames", [STS_SPAN_FUNCTION] = "Functions", [STS_SPAN_USDT] = "USDT"};
+  const StsSpanRecord *span = &record->span;
+  StsTime end = event->time;
+
+  if (span->kind >= STS_N_SPAN_KINDS || span->start > span->head.time)
+    return FALSE;
+  self->n_cut_spans += (StsTime)span->start < self->first_time;
+  event->time = CLAMP((StsTime)span->start, MIN(self->first_time, end), end);
+  event->core = STS_NO_CORE;
+  event->marker = (StsMarkerEvent){.cookie = ++self->n_spans,
+                                   .name = sts_strings_add(self->strings, sts_record_get_rest(record, NULL)),
+                                   .provider = sts_strings_add(self->strings, providers[span->kind]),
+                                   .pid = event->pid,
+                                   .action = STS_MARKER_BEGIN};
+  if (span->head.flags & STS_RECORD_SPAN_OPEN)
+    return TRUE;
+  event->marker.scope = event->marker.provider;
+  event->marker.action = STS_MARKER_ASYNC_BEGIN;
+  sts_importer_push(self->importer, event);
+  event->time = end;
+  event->marker.action = STS_MARKER_ASYNC_END;
+  return TRUE;
+}
+
 static gboolean read_fork(Reader *self, const StsAnyRecord *record, StsEvent *event) {
   event->task = task_of(self, &record->thread);
   return TRUE;
@@ -274,6 +302,7 @@ static const struct {
     [STS_RECORD_MARKER] = {STS_EVENT_MARKER, read_marker},
     [STS_RECORD_TRACE_MARKER] = {STS_EVENT_MARKER, read_marker},
     [STS_RECORD_CAUGHT] = {STS_EVENT_MARKER, read_caught},
+    [STS_RECORD_SPAN] = {STS_EVENT_MARKER, read_span},
 };
 
 static void read_event(Reader *self, const StsAnyRecord *record) {
@@ -286,6 +315,7 @@ static void read_event(Reader *self, const StsAnyRecord *record) {
                     .context =
                         head->flags & STS_RECORD_IN_INTERRUPT ? STS_CONTEXT_INTERRUPT : STS_CONTEXT_THREAD};
 
+  self->first_time = MIN(self->first_time, event.time);
   self->last_time = MAX(self->last_time, event.time);
   introduce(self, event.tid, event.time);
   if (events[head->type].read(self, record, &event))
@@ -388,7 +418,8 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
                  .stacks = sts_journal_stacks_new(&symbol_options, importer),
                  .async = sts_journal_async_new(importer),
                  .threads = g_array_new(FALSE, TRUE, sizeof(Thread)),
-                 .path = g_string_new(NULL)};
+                 .path = g_string_new(NULL),
+                 .first_time = STS_TIME_LIMIT};
 
   self.waits = sts_journal_waits_new(self.strings, sts_journal_stacks_get_symbols(self.stacks), self.async);
   capture->format = "stallscope";
@@ -397,6 +428,13 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
     sts_importer_warn(importer, "%s", _("A record is damaged. Only what comes before it is shown."));
   else if (!self.has_ended && !sts_source_get_failure(source))
     sts_importer_warn(importer, "%s", _("The recording was cut short. What it had until then is shown."));
+  if (self.n_cut_spans > 0)
+    sts_importer_warn(
+        importer,
+        ngettext("%lu span began before the seconds that were kept, and is shown from their start.",
+                 "%lu spans began before the seconds that were kept, and are shown from their start.",
+                 self.n_cut_spans),
+        (gulong)self.n_cut_spans);
   if (self.has_stack_memory)
     sts_importer_warn(importer, "%s", sts_journal_get_caution());
   sts_journal_waits_free(self.waits);

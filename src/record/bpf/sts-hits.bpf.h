@@ -1,0 +1,90 @@
+/* Probes in the target's own code. They only read, and the recorder pairs their hits. */
+#pragma once
+
+#include "sts-output.bpf.h"
+#include "sts-site.h"
+
+enum {
+  GO_STACK_TOP = 8,   /* in a goroutine */
+  JMP_BUF_SP = 48,    /* glibc stores it mixed with the pointer guard, and rotated */
+  POINTER_GUARD = 48, /* in a thread's control block */
+  GUARD_ROTATION = 17,
+  HIT_PERIOD = 1000000000,
+};
+
+typedef struct {
+  __u64 period_start, n_hits;
+  __u32 is_dropped;
+} HitRate;
+
+struct {
+  __uint(type, BPF_MAP_TYPE_ARRAY);
+  __uint(max_entries, STS_MAX_PLANS);
+  __type(key, __u32);
+  __type(value, HitRate);
+} hit_rates SEC(".maps");
+
+static __always_inline __u64 read_word(__u64 address) {
+  __u64 word = 0;
+
+  bpf_probe_read_user(&word, sizeof word, (void *)address);
+  return word;
+}
+
+static __always_inline bool names_present_call(__u64 address) {
+  static const char vulkan[] = "vkQueuePresentKHR", egl[] = "eglSwapBuffersWithDamage";
+  char name[32] = "";
+
+  bpf_probe_read_user_str(name, sizeof name, (void *)address);
+  return bpf_strncmp(name, sizeof vulkan, vulkan) == 0 || bpf_strncmp(name, sizeof egl - 1, egl) == 0;
+}
+
+static __always_inline __u64 find_long_jump_sp(__u64 buffer) {
+  __u64 mixed = read_word(buffer + JMP_BUF_SP);
+
+  return (mixed >> GUARD_ROTATION | mixed << (64 - GUARD_ROTATION)) ^
+         read_word(bpf_get_current_task_btf()->thread.fsbase + POINTER_GUARD);
+}
+
+static __always_inline bool is_too_often(HitRate *rate, __u64 now) {
+  if ((__s64)(now - rate->period_start) > HIT_PERIOD) {
+    rate->period_start = now;
+    rate->n_hits = 0;
+  }
+  return ++rate->n_hits > STS_MAX_HITS;
+}
+
+static __always_inline int output_hit(void *context) {
+  StsHitRecord hit = {.cookie = bpf_get_attach_cookie(context)};
+  __u32 plan = STS_COOKIE_PLAN(hit.cookie), roles = STS_COOKIE_ROLES(hit.cookie);
+  HitRate *rate = bpf_map_lookup_elem(&hit_rates, &plan);
+
+  if (!rate || rate->is_dropped || !follow_target())
+    return 0;
+  begin_record(&hit.head, STS_RECORD_HIT, sizeof hit);
+  if (is_too_often(rate, hit.head.time)) {
+    hit.cookie = STS_COOKIE(plan, 0, STS_SITE_TOO_OFTEN);
+    rate->is_dropped = output_with_flags(&hit, sizeof hit, BPF_RB_FORCE_WAKEUP);
+    return 0;
+  }
+  const struct pt_regs *registers = get_user_registers(bpf_get_current_task_btf());
+  if ((roles & STS_SITE_NAME_IS_FIRST && !names_present_call(registers->di)) ||
+      (roles & STS_SITE_NAME_IS_SECOND && !names_present_call(registers->si)))
+    return 0;
+  hit.ip = registers->ip;
+  hit.sp = registers->sp;
+  hit.value = registers->ax;
+  hit.caller = read_word(hit.sp);
+  if (roles & STS_SITE_LONG_JUMPS)
+    hit.sp = find_long_jump_sp(registers->di);
+  if (roles & STS_SITE_IN_GO) {
+    hit.value = registers->r14;
+    hit.sp -= read_word(hit.value + GO_STACK_TOP);
+  }
+  output(&hit, sizeof hit);
+  return 0;
+}
+
+SEC("uprobe") int on_hit(void *context) {
+  return output_hit(context);
+}

@@ -1,0 +1,7 @@
+/* Reads the recorder's orders from standard input. */
+#pragma once
+
+#include "sts-probes.h"
+
+/* Obeys those that are waiting. Returns FALSE once the input has closed, or if it makes no sense. */
+gboolean sts_orders_obey(StsProbes *probes, gboolean *awaits_survivors);

@@ -1,0 +1,16 @@
+/* What the recorder writes to the helper's standard input. Each order starts with a byte for its kind. */
+#pragma once
+
+#include "sts-site.h"
+
+typedef enum {
+  STS_ORDER_AWAIT_SURVIVORS, /* stop once the target and all its descendants have ended */
+  STS_ORDER_PROBE,         /* followed by an StsProbeOrder and its sites; it carries the file's descriptor */
+  STS_ORDER_PROBE_TARGETS, /* place the plans that name no process in all; a byte comes back when that is done
+                            */
+} StsOrderKind;
+
+typedef struct {
+  __u32 plan, n_sites;
+  __s32 pid; /* or 0 */
+} StsProbeOrder;

@@ -1,0 +1,162 @@
+/* A program without markers whose functions are left in every way that C has. Its argument names what it
+ * does. */
+#include <dlfcn.h>
+#include <poll.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <stallscope-markers.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define WHOLE __attribute__((noipa))
+
+/* A USDT probe, as <sys/sdt.h> declares one. */
+#define FIRE(name) \
+  __asm__ volatile("990: nop\n" \
+                   ".pushsection .note.stapsdt, \"\", \"note\"\n" \
+                   ".balign 4\n" \
+                   ".4byte 8, 992f - 991f, 3\n" \
+                   ".asciz \"stapsdt\"\n" \
+                   "991: .8byte 990b, 0, job_semaphore\n" \
+                   ".asciz \"subject\", \"" name "\", \"\"\n" \
+                   "992: .balign 4\n" \
+                   ".popsection")
+
+__attribute__((section(".probes"), used)) volatile unsigned short job_semaphore;
+
+static jmp_buf way_out;
+static volatile int counter;
+
+/* Its jump lands on the second byte of an instruction. */
+__asm__(".text\n"
+        ".type tangled, @function\n"
+        "tangled: jmp 1f + 1\n"
+        "1: mov $0xc3c3c3c3, %eax\n"
+        "ret\n"
+        ".size tangled, . - tangled\n");
+
+/* It starts with the head of its loop. */
+int count_down(int from);
+__asm__(".text\n"
+        ".type count_down, @function\n"
+        "count_down: sub $1, %edi\n"
+        "jg count_down\n"
+        "mov %edi, %eax\n"
+        "ret\n"
+        ".size count_down, . - count_down\n");
+
+/* It ends by a jump into the C library. */
+int hand_over(unsigned microseconds);
+__asm__(".text\n"
+        ".type hand_over, @function\n"
+        "hand_over: add $0, %edi\n"
+        "jmp usleep@PLT\n"
+        ".size hand_over, . - hand_over\n");
+
+static WHOLE void descend(int depth) { /* NOLINT(misc-no-recursion) */
+  usleep(2000);
+  if (depth > 1)
+    descend(depth - 1);
+  counter++;
+}
+
+static WHOLE void bail_out(void) {
+  usleep(2000);
+  longjmp(way_out, 1);
+}
+
+static WHOLE void tick(void) {
+  counter++;
+}
+
+static void *descend_in_thread(void *unused) {
+  descend(1);
+  return NULL;
+}
+
+static void make_calls(void) {
+  pthread_t thread;
+
+  descend(3);
+  pthread_create(&thread, NULL, descend_in_thread, NULL);
+  pthread_join(thread, NULL);
+  if (setjmp(way_out) == 0)
+    bail_out();
+  tick();
+  counter += hand_over(5000);
+  counter += count_down(10);
+  if (job_semaphore) {
+    FIRE("long__job__start");
+    usleep(2000);
+    FIRE("long__job__done");
+  }
+}
+
+/* Until a debugger's breakpoint, which is what a probe is, stands at or just after the start of @code. */
+static int is_probed(const void *code) {
+  const volatile unsigned char *bytes = code;
+
+  return bytes[0] == 0xcc || bytes[4] == 0xcc;
+}
+
+static void await_probe(const void *code, int wanted) {
+  for (int i = 0; i < 10000 && is_probed(code) != wanted; i++)
+    usleep(1000);
+}
+
+/* Three frames, of which the second has a hitch, and a fourth after a rest. */
+static int draw(const char *library, int marks) {
+  static const StallscopeSeries series = {"Own"};
+  void *handle = dlopen(library, RTLD_NOW);
+  void (*present)(void) = handle ? (void (*)(void))dlsym(handle, "eglSwapBuffers") : NULL;
+  int ends[2];
+
+  if (!present || pipe(ends) != 0)
+    return EXIT_FAILURE;
+  await_probe((const void *)present, 1);
+  for (int i = 0; i < 5; i++) {
+    if (marks)
+      stallscope_span_begin(&series, "Frame");
+    if (i == 4)
+      poll(&(struct pollfd){ends[0], POLLIN}, 1, 100);
+    usleep(i == 2 ? 50000 : 1000);
+    present();
+    if (marks)
+      stallscope_span_end(&series);
+  }
+  return EXIT_SUCCESS;
+}
+
+static void tick_in_child(void) {
+  for (int i = 0; i < 300; i++) {
+    tick();
+    usleep(1000);
+  }
+}
+
+int main(int argc, char **argv) {
+  const char *job = argc > 1 ? argv[1] : "";
+
+  if (strcmp(job, "draw") == 0 || strcmp(job, "mark") == 0)
+    return draw(argv[2], strcmp(job, "mark") == 0);
+  if (strcmp(job, "calls") == 0) {
+    make_calls();
+  } else if (strcmp(job, "flood") == 0) {
+    for (int i = 0; i < 100000; i++)
+      tick();
+    await_probe((const void *)tick, 0);
+    return is_probed((const void *)tick);
+  } else if (strcmp(job, "fork") == 0) {
+    if (fork() == 0)
+      tick_in_child();
+    wait(NULL);
+  } else if (strcmp(job, "tell") == 0) {
+    do {
+      printf("%d %d\n", is_probed((const void *)tick), job_semaphore);
+    } while (fflush(stdout) == 0 && getchar() != EOF);
+  }
+  return EXIT_SUCCESS;
+}

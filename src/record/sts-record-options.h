@@ -35,4 +35,5 @@ typedef struct {
 } StsRecordOptions;
 
 #define STS_RECORD_OPTIONS_INIT \
-  ((StsRecordOptions){.switch_stacks = TRUE, .count = 1, .sample_rate = 997, .buffer_mebibytes = 32, .frames = TRUE})
+  ((StsRecordOptions){ \
+      .switch_stacks = TRUE, .count = 1, .sample_rate = 997, .buffer_mebibytes = 32, .frames = TRUE})

@@ -7,8 +7,11 @@ hitch_subject = executable('hitch-subject', 'hitch-subject.c', kwargs: shipped)
 io_subject = executable('io-subject', 'io-subject.c', kwargs: shipped)
 wait_subject = executable('wait-subject', 'wait-subject.c', kwargs: shipped)
 stuck_subject = executable('stuck-subject', 'stuck-subject.c', kwargs: shipped)
-span_subject = executable('span-subject', 'span-subject.c', kwargs: shipped)
-span_library = shared_module('span-library', 'span-library.c', kwargs: shipped)
+# Parts of the first are written in x86-64 assembly.
+span_subjects = not has_recorder ? [] : [
+  executable('span-subject', 'span-subject.c', kwargs: shipped),
+  shared_module('span-library', 'span-library.c', kwargs: shipped),
+]
 nappers = []
 foreach name : ['first_nap', 'other_nap']
   nappers += executable(name, 'napper.c',
@@ -30,5 +33,5 @@ test_groups += {
   'folder': 'record',
   'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-spans', 'recorded-waits'],
   'dependencies': machine_dep,
-  'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, span_subject, span_library, stuck_subject, wait_subject] + nappers + (has_recorder ? [record_helper] : []),
+  'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, stuck_subject, wait_subject] + nappers + span_subjects + (has_recorder ? [record_helper] : []),
 }

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define WHOLE __attribute__((noipa))
+#define WHOLE __attribute__((noinline, used))
 
 /* A USDT probe, as <sys/sdt.h> declares one. */
 #define FIRE(name) \
@@ -77,6 +77,14 @@ static void *descend_in_thread(void *unused) {
   return NULL;
 }
 
+/* Some linkers' files get theirs raised only once they run. */
+static int await_semaphore(void) {
+  for (int i = 0; i < 5000 && !job_semaphore; i++)
+    usleep(1000);
+  usleep(100000); /* for the probes after the first */
+  return job_semaphore;
+}
+
 static void make_calls(void) {
   pthread_t thread;
 
@@ -88,7 +96,7 @@ static void make_calls(void) {
   tick();
   counter += hand_over(5000);
   counter += count_down(10);
-  if (job_semaphore) {
+  if (await_semaphore()) {
     FIRE("long__job__start");
     usleep(2000);
     FIRE("long__job__done");
@@ -154,9 +162,10 @@ int main(int argc, char **argv) {
       tick_in_child();
     wait(NULL);
   } else if (strcmp(job, "tell") == 0) {
-    do {
+    if (argc > 2)
+      await_semaphore();
+    while (fflush(stdout) == 0 && getchar() != EOF)
       printf("%d %d\n", is_probed((const void *)tick), job_semaphore);
-    } while (fflush(stdout) == 0 && getchar() != EOF);
   }
   return EXIT_SUCCESS;
 }

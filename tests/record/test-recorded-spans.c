@@ -137,8 +137,8 @@ static void check_state(GSubprocess *subject, const char *expected) {
 static void test_reach(void) {
   if (!machine_can_record())
     return;
-  g_autoptr(GSubprocess) recorder =
-      recorder_start("-o out.stallscope --span tick --span subject:long-job '" SPAN_SUBJECT "' tell", 0);
+  g_autoptr(GSubprocess) recorder = recorder_start(
+      "-o out.stallscope --span tick --span subject:long-job '" SPAN_SUBJECT "' tell later", 0);
   g_autoptr(GSubprocess) bystander = g_subprocess_new(
       G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, SPAN_SUBJECT, "tell", NULL);
 

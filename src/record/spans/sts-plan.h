@@ -11,13 +11,15 @@ typedef enum {
   STS_PLAN_LOOKUP,       /* gives the address of a present call that is not exported */
   STS_PLAN_DISPLAY_WAIT, /* waits for the display server, which is no rest */
   STS_PLAN_UNWINDING,    /* ends calls that do not return */
+  STS_PLAN_GATE,         /* tells that its file is loaded, and ready for another plan */
 } StsPlanKind;
 
-typedef struct {
+typedef struct StsPlan {
   StsPlanKind kind;
   char *name;
   GArray *sites;           /* StsSite */
   StsProbedBinary *binary; /* until it is ordered */
+  struct StsPlan *gated;
   guint64 inode;
   gboolean is_dropped;
   guint64 n_unended,
@@ -25,6 +27,7 @@ typedef struct {
 } StsPlan;
 
 StsPlan *sts_plan_new(StsPlanKind kind, const char *name, StsProbedBinary *binary);
+StsPlan *sts_plan_copy(const StsPlan *self);
 void sts_plan_free(StsPlan *self);
 
 /* Those of all its sites. */

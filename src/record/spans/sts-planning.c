@@ -209,3 +209,33 @@ gboolean sts_plan_wish(GPtrArray *plans, GPtrArray *files, const char *wish, gbo
     sts_program_files_add(files, binary, folder);
   return plan_functions(plans, functions, name, for_frames ? STS_PLAN_FRAME : STS_PLAN_FUNCTION, error);
 }
+
+/* The kernel raises a semaphore in the first writable mapping of its page. lld and mold put that page into
+ * two, of which the wrong one is writable until the file is relocated. */
+static gboolean has_semaphore_twice(const StsPlan *plan) {
+  enum { PAGE = 4096 };
+  GElf_Phdr segment;
+
+  for (guint k = 0; k < plan->sites->len; k++) {
+    guint64 offset = g_array_index(plan->sites, StsSite, k).semaphore;
+    for (int i = 0; gelf_getphdr(plan->binary->file->elf, i, &segment); i++) {
+      guint64 end = segment.p_offset + segment.p_filesz;
+      if (segment.p_type == PT_LOAD && segment.p_flags & PF_W && end <= offset &&
+          (end - 1) / PAGE == offset / PAGE)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+StsPlan *sts_plan_gate_if_needed(StsPlan *plan) {
+  GElf_Shdr init;
+
+  if (!has_semaphore_twice(plan) ||
+      !gelf_getshdr(sts_elf_file_find_section(plan->binary->file, ".init"), &init))
+    return plan;
+  StsPlan *gate = sts_plan_new(STS_PLAN_GATE, plan->name, plan->binary);
+  sts_sites_add_entry(gate->sites, plan->binary, init.sh_addr, STS_SITE_ENTERS);
+  gate->gated = plan;
+  return gate;
+}

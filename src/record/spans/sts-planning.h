@@ -14,3 +14,6 @@ void sts_plan_known(GPtrArray *plans, StsProbedBinary *binary, StsPlanKind kind)
 
 /* For the present call at @offset. */
 void sts_plan_present_call(GPtrArray *plans, StsProbedBinary *binary, guint64 offset);
+
+/* For a program that is yet to start. Takes @plan, and returns it, or a gate that it must wait behind. */
+StsPlan *sts_plan_gate_if_needed(StsPlan *plan);

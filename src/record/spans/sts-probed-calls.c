@@ -199,8 +199,9 @@ const StsProbedCall *sts_probed_calls_find_oldest(StsProbedCalls *self, const ch
   while (g_hash_table_iter_next(&iterator, &stack, NULL)) {
     for (guint i = 0; i < ((Stack *)stack)->calls->len; i++) {
       const StsProbedCall *call = call_at(stack, i);
-      if (!call->is_doubted && !call->plan->is_dropped && (!oldest || call->start < oldest->start) &&
-          g_str_equal(call->plan->name, name))
+      gboolean is_span = call->plan->kind == STS_PLAN_FUNCTION || call->plan->kind == STS_PLAN_USDT;
+      if (is_span && !call->is_doubted && !call->plan->is_dropped &&
+          (!oldest || call->start < oldest->start) && g_str_equal(call->plan->name, name))
         oldest = call;
     }
   }

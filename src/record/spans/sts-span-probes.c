@@ -92,6 +92,8 @@ static gboolean plan(StsSpanProbes *self, const StsRecordOptions *options, GErro
   for (const char *const *wish = options->spans; wish && *wish; wish++)
     if (!sts_plan_wish(self->unsent, files, *wish, FALSE, options->folder, error))
       return FALSE;
+  for (guint i = 0; options->command && i < self->unsent->len; i++)
+    self->unsent->pdata[i] = sts_plan_gate_if_needed(self->unsent->pdata[i]);
   gboolean has_calls = self->unsent->len > 0;
   if (options->frame && !sts_plan_wish(self->unsent, files, options->frame, TRUE, options->folder, error))
     return FALSE;
@@ -212,6 +214,10 @@ static void take_hit(StsSpanProbes *self, const StsHitRecord *hit) {
     return;
   if (STS_COOKIE_ROLES(hit->cookie) & (STS_SITE_TOO_OFTEN | STS_SITE_REFUSED)) {
     take_notice(self, plan, hit);
+    return;
+  }
+  if (plan->kind == STS_PLAN_GATE) {
+    sts_plan_orders_send(&self->orders, sts_plan_copy(plan->gated), hit->head.pid);
     return;
   }
   gboolean is_entry_alone = plan->kind == STS_PLAN_FRAME && !(sts_plan_get_roles(plan) & STS_SITE_REPEATS);

@@ -165,7 +165,7 @@ int main(int argc, char **argv) {
     if (argc > 2)
       await_semaphore();
     while (fflush(stdout) == 0 && getchar() != EOF)
-      printf("%d %d\n", is_probed((const void *)tick), job_semaphore);
+      printf("%d %d\n", is_probed((const void *)tick), job_semaphore != 0);
   }
   return EXIT_SUCCESS;
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define WHOLE __attribute__((noinline, used))
@@ -145,6 +146,29 @@ static void tick_in_child(void) {
   }
 }
 
+static WHOLE void fire_pair(void) {
+  FIRE("short__job__start");
+  FIRE("short__job__done");
+}
+
+static long long read_thread_time(void) {
+  struct timespec now;
+
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* Prints the nanoseconds of a call, over so few that its probes are not dropped. */
+static void time_calls(void (*function)(void)) {
+  enum { N_CALLS = 4000 };
+
+  usleep(500000);
+  long long start = read_thread_time();
+  for (int i = 0; i < N_CALLS; i++)
+    function();
+  printf("%lld\n", (read_thread_time() - start) / N_CALLS);
+}
+
 int main(int argc, char **argv) {
   const char *job = argc > 1 ? argv[1] : "";
 
@@ -157,6 +181,8 @@ int main(int argc, char **argv) {
       tick();
     await_probe((const void *)tick, 0);
     return is_probed((const void *)tick);
+  } else if (strcmp(job, "time-calls") == 0 || strcmp(job, "time-usdt") == 0) {
+    time_calls(strcmp(job, "time-calls") == 0 ? tick : fire_pair);
   } else if (strcmp(job, "fork") == 0) {
     if (fork() == 0)
       tick_in_child();

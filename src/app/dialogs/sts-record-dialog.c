@@ -11,7 +11,8 @@ struct _StsRecordDialog {
   GtkStack *pages;
   GtkLabel *problem;
   GtkEditable *command, *folder, *pid, *output;
-  GtkSwitch *switch_stacks, *other_stacks, *kernel_symbols;
+  GtkSwitch *switch_stacks, *other_stacks, *kernel_symbols, *frames;
+  GtkEditable *frame, *spans;
   GtkSpinButton *duration, *keep_last;
   GtkEditable *when;
   GtkSpinButton *count;
@@ -108,6 +109,17 @@ static gboolean read_target(StsRecordDialog *self, StsRecordOptions *options, GS
   return TRUE;
 }
 
+static gboolean read_spans(StsRecordDialog *self, StsRecordOptions *options, GStrv *names, GError **error) {
+  const char *frame = gtk_editable_get_text(self->frame), *spans = gtk_editable_get_text(self->spans);
+
+  if (spans[strspn(spans, " ")] && !g_shell_parse_argv(spans, NULL, names, error))
+    return FALSE;
+  options->spans = (const char *const *)*names;
+  options->frame = *frame ? frame : NULL;
+  options->frames = gtk_switch_get_active(self->frames);
+  return TRUE;
+}
+
 /* @when has room for a trigger and the NULL after it. */
 static void read_trigger(StsRecordDialog *self, StsRecordOptions *options, const char **when) {
   when[0] = gtk_editable_get_text(self->when);
@@ -125,9 +137,10 @@ static void on_start(GtkWidget *widget, const char *action, GVariant *parameter)
   g_autoptr(GFile) output = g_file_parse_name(gtk_editable_get_text(self->output));
   g_autoptr(GError) error = NULL;
   g_auto(GStrv) words = NULL;
+  g_auto(GStrv) spans = NULL;
   const char *when[2] = {NULL};
 
-  if (!read_target(self, &options, &words, &error)) {
+  if (!read_target(self, &options, &words, &error) || !read_spans(self, &options, &spans, &error)) {
     show_setup(self, error);
     return;
   }
@@ -222,6 +235,9 @@ static void sts_record_dialog_class_init(StsRecordDialogClass *klass) {
   STS_BIND(klass, StsRecordDialog, switch_stacks);
   STS_BIND(klass, StsRecordDialog, other_stacks);
   STS_BIND(klass, StsRecordDialog, kernel_symbols);
+  STS_BIND(klass, StsRecordDialog, frames);
+  STS_BIND(klass, StsRecordDialog, frame);
+  STS_BIND(klass, StsRecordDialog, spans);
   STS_BIND(klass, StsRecordDialog, duration);
   STS_BIND(klass, StsRecordDialog, keep_last);
   STS_BIND(klass, StsRecordDialog, when);

@@ -154,9 +154,9 @@ static void give_token(gpointer data) {
   const Handshake *handshake = data;
 
   syscall(SYS_write, STALLSCOPE_MARKER_FD, NULL, handshake->token);
-  nanosleep(&(struct timespec){0, 200 * STS_MICROSECOND}, NULL);
   if (handshake->orders >= 0)
     sts_plan_orders_place(handshake->orders, TRUE);
+  nanosleep(&(struct timespec){0, 200 * STS_MICROSECOND}, NULL);
 }
 
 GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, int orders, GError **error) {

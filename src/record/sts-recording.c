@@ -215,6 +215,12 @@ static int watch_process(int pid) {
   return (int)syscall(SYS_pidfd_open, pid, 0);
 }
 
+static gboolean plan_spans(Run *run, GError **error) {
+  if (!run->intake.spans)
+    run->intake.spans = sts_span_probes_new(&run->recording->options, error);
+  return run->intake.spans != NULL;
+}
+
 /* What can be refused before anyone is asked for a password. */
 static gboolean check_wishes(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
@@ -229,15 +235,16 @@ static gboolean check_wishes(Run *run, GError **error) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no process %d"), options->pid);
     return FALSE;
   }
-  run->intake.spans = sts_span_probes_new(options, error);
-  return run->intake.spans != NULL;
+  /* Root is asked for no password, and may be about to become the user, with whose rights binaries are read.
+   */
+  return geteuid() == 0 || plan_spans(run, error);
 }
 
 static gboolean start_helper(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
 
   run->helper = sts_launch_helper(options, run->token, &run->orders_fd, error);
-  if (!run->helper || (options->leave_sudo && !sts_launch_leave_sudo(error)))
+  if (!run->helper || (options->leave_sudo && !sts_launch_leave_sudo(error)) || !plan_spans(run, error))
     return FALSE;
   fcntl(get_helper_fd(run), F_SETPIPE_SZ, PIPE_SIZE);
   while (!run->intake.is_ready && wait_for_records(run, run->target_fd, G_MAXINT64))

@@ -53,7 +53,10 @@ static gboolean take_plan(StsProbes *probes, int file) {
 static void probe_targets(StsProbes *probes) {
   g_autofree StsLivingTarget *living = g_new(StsLivingTarget, MAX_TARGETS);
   GArray *pids = g_array_new(FALSE, FALSE, sizeof(int));
+  int awaited = sts_probes_get_awaited(probes);
 
+  if (awaited > 0)
+    g_array_append_val(pids, awaited);
   for (guint i = sts_probes_list_targets(probes, living, MAX_TARGETS); i-- > 0;)
     g_array_append_val(pids, living[i].pid);
   sts_uprobes_place_in_all(sts_probes_get_uprobes(probes), pids, STDIN_FILENO);

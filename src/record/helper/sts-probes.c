@@ -226,6 +226,10 @@ gboolean sts_probes_has_target(StsProbes *self, int pid) {
   return read_living_target(self, pid, &(StsTarget){0});
 }
 
+int sts_probes_get_awaited(StsProbes *self) {
+  return self->bpf->bss->awaited_pid;
+}
+
 /* The walk starts again where a key has gone, and the list then ends. */
 static guint walk_targets(StsProbes *self, StsLivingTarget *living, guint room) {
   int fd = bpf_map__fd(self->bpf->maps.targets), pid;

@@ -28,6 +28,9 @@ void sts_probes_add_target(StsProbes *self, int pid, const char *name);
 void sts_probes_remove_target(StsProbes *self, int pid);
 gboolean sts_probes_has_target(StsProbes *self, int pid);
 
+/* The command that has given the handshake token and has not slept since, or 0. */
+int sts_probes_get_awaited(StsProbes *self);
+
 /* Fills in up to @room of them, and returns how many: 0 only if all have ended. */
 guint sts_probes_list_targets(StsProbes *self, StsLivingTarget *living, guint room);
 

@@ -104,7 +104,7 @@ static void note_refusal(StsUprobes *self, guint32 number, int code) {
 }
 
 static void place(StsUprobes *self, Plan *plan, int pid) {
-  if (g_atomic_int_get(&self->is_closing) || self->is_dropped[plan->number] || !is_living_target(self, pid) ||
+  if (g_atomic_int_get(&self->is_closing) || self->is_dropped[plan->number] ||
       find_placement(get_placements(self, pid), plan->number, NULL))
     return;
   Placement *placement = g_new(Placement, 1);
@@ -126,7 +126,7 @@ static void place(StsUprobes *self, Plan *plan, int pid) {
 static void add_plan(StsUprobes *self, const Job *job) {
   if (job->pid == 0)
     g_ptr_array_add(self->common, g_atomic_rc_box_acquire(job->plan));
-  else
+  else if (is_living_target(self, job->pid))
     place(self, job->plan, job->pid);
   plan_unref(job->plan);
 }
@@ -143,6 +143,8 @@ static void place_in_all(StsUprobes *self, const Job *job) {
 static void inherit(StsUprobes *self, const Job *job) {
   const GPtrArray *placements = get_placements(self, job->other);
 
+  if (!is_living_target(self, job->pid))
+    return;
   for (guint i = 0; i < self->common->len; i++)
     place(self, g_ptr_array_index(self->common, i), job->pid);
   for (guint i = 0; placements && i < placements->len; i++)

@@ -18,7 +18,8 @@ void sts_uprobes_free(StsUprobes *self);
 /* Takes @file and @sites. A process that is no target gets nothing. */
 void sts_uprobes_add_plan(StsUprobes *self, const StsProbeOrder *order, int file, GArray *sites);
 
-/* Places the plans that name no process in each of @pids, which it takes, and then writes a byte to @reply.
+/* Places the plans that name no process in each of the targets @pids, which it takes, and then writes a byte
+ * to @reply.
  */
 void sts_uprobes_place_in_all(StsUprobes *self, GArray *pids, int reply);
 

@@ -41,8 +41,15 @@ static void add_library(GPtrArray *files, const char *path) {
   }
 }
 
-static gboolean has_loader(const StsProbedBinary *program) {
-  return sts_elf_file_find_section(program->file, ".interp") != NULL;
+/* The loader would run a module that the program asks to be audited by. */
+static gboolean can_list_libraries(const StsProbedBinary *program) {
+  Elf_Data *entries = elf_getdata(sts_elf_file_find_section(program->file, ".dynamic"), NULL);
+  GElf_Dyn entry;
+
+  for (int i = 0; gelf_getdyn(entries, i, &entry); i++)
+    if (entry.d_tag == DT_AUDIT || entry.d_tag == DT_DEPAUDIT)
+      return FALSE;
+  return entries && sts_elf_file_find_section(program->file, ".interp");
 }
 
 /* The system's loader lists them as "name => path (address)", and runs none of their code. */
@@ -51,8 +58,9 @@ static void add_libraries(GPtrArray *files, const StsProbedBinary *program, cons
   const char *words[] = {LOADER, program->file->path, NULL};
   g_autofree char *text = NULL;
 
-  if (!has_loader(program) || !g_spawn_sync(folder, (char **)words, environment, G_SPAWN_STDERR_TO_DEV_NULL,
-                                            NULL, NULL, &text, NULL, NULL, NULL))
+  if (!can_list_libraries(program) ||
+      !g_spawn_sync(folder, (char **)words, environment, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &text, NULL,
+                    NULL, NULL))
     return;
   for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
     char *arrow = strstr(line, " => "), *end = g_strrstr(line, " (0x");

@@ -85,9 +85,11 @@ static void plan_frames(StsSpanProbes *self, StsProbedBinary *binary) {
 }
 
 static gboolean plan(StsSpanProbes *self, const StsRecordOptions *options, GError **error) {
-  g_autoptr(GPtrArray) files = options->command
-                                   ? sts_program_files_of_command(options->command, options->folder)
-                                   : sts_program_files_of_process(options->pid);
+  const char *first_word[] = {options->command ? options->command[0] : NULL, NULL};
+  /* The other words are looked into only for a name, since frames are also found later. */
+  const char *const *words = options->spans || options->frame ? options->command : first_word;
+  g_autoptr(GPtrArray) files = options->command ? sts_program_files_of_command(words, options->folder)
+                                                : sts_program_files_of_process(options->pid);
 
   for (const char *const *wish = options->spans; wish && *wish; wish++)
     if (!sts_plan_wish(self->unsent, files, *wish, FALSE, options->folder, error))

@@ -6,6 +6,7 @@
 #include "sts-console.h"
 #include "sts-json.h"
 #include "sts-labels.h"
+#include "sts-task-stats.h"
 #include "sts-why.h"
 
 enum { N_CAUSES_SHOWN = 5 };
@@ -15,32 +16,37 @@ typedef struct {
   StsBounds value, limit;
   StsBudgetOutcome outcome;
   StsResultTable *causes; /* only if it is exceeded */
+  StsFacet facet;         /* whether the name is a span's or a task's */
 } Verdict;
 
 static void verdict_clear(gpointer data) {
   g_clear_pointer(&((Verdict *)data)->causes, sts_result_table_unref);
 }
 
-/* @selection with one of its markers only. */
-static StsSelection *narrow(StsSelection *selection, const char *marker, StsQueryContext *context,
-                            GError **error) {
+/* @selection with one of its markers or tasks only. */
+static StsSelection *narrow(StsSelection *selection, StsFacet facet, const char *marker,
+                            StsQueryContext *context, GError **error) {
   g_autoptr(StsFilter) filter = sts_filter_copy(selection->filter);
   StsStringId name = sts_strings_find(selection->capture->strings, marker);
 
-  sts_filter_clear(filter, STS_FACET_BIT(STS_FACET_MARKER));
-  sts_filter_add(filter, STS_FACET_MARKER, name != STS_NO_STRING ? name : STS_NO_VALUE);
+  sts_filter_clear(filter, STS_FACET_BIT(STS_FACET_MARKER) | STS_FACET_BIT(STS_FACET_TASK));
+  sts_filter_add(filter, facet, name != STS_NO_STRING ? name : STS_NO_VALUE);
   return sts_selection_new(selection->capture, filter, context, error);
 }
 
 static gboolean measure(StsSelection *spans, const char *path, const char *marker, const StsBudget *budget,
                         StsBounds *value, StsQueryContext *context, GError **error) {
-  g_autoptr(StsResultTable) stats = sts_span_stats_new(spans, context, error);
+  gboolean of_tasks = spans->filter->values[STS_FACET_TASK] != NULL;
+  g_autoptr(StsResultTable) stats =
+      (of_tasks ? sts_task_stats_new : sts_span_stats_new)(spans, context, error);
 
   if (!stats)
     return FALSE;
   if (stats->n_rows == 0)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                _("%s: no span “%s” is selected, so the budget matches nothing"), path, marker);
+                of_tasks ? _("%s: no task “%s” is selected, so the budget matches nothing")
+                         : _("%s: no span “%s” is selected, so the budget matches nothing"),
+                path, marker);
   else if (!sts_budget_measure(budget, sts_span_stats_get(stats, 0), value))
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 _("%s: the execution and stalled time of “%s” were not recorded"), path, marker);
@@ -49,19 +55,19 @@ static gboolean measure(StsSelection *spans, const char *path, const char *marke
   return FALSE;
 }
 
-static gboolean judge(const StsInvocation *invocation, const char *marker, const char *text, GArray *verdicts,
-                      GError **error) {
+static gboolean judge(const StsInvocation *invocation, StsFacet facet, const char *marker, const char *text,
+                      GArray *verdicts, GError **error) {
   StsQueryContext *context = invocation->context;
-  Verdict verdict = {marker, text};
+  Verdict verdict = {marker, text, .facet = facet};
   StsBudget budget;
   StsBounds baseline = {0};
 
   sts_budget_parse(&budget, text);
-  g_autoptr(StsSelection) spans = narrow(invocation->selection, marker, context, error);
+  g_autoptr(StsSelection) spans = narrow(invocation->selection, facet, marker, context, error);
   if (!spans || !measure(spans, invocation->request->path, marker, &budget, &verdict.value, context, error))
     return FALSE;
   g_autoptr(StsSelection) earlier =
-      budget.is_relative ? narrow(invocation->other, marker, context, error) : NULL;
+      budget.is_relative ? narrow(invocation->other, facet, marker, context, error) : NULL;
   if (budget.is_relative && (!earlier || !measure(earlier, invocation->request->other_path, marker, &budget,
                                                   &baseline, context, error)))
     return FALSE;
@@ -87,7 +93,7 @@ static void print_json(const StsCapture *capture, const GArray *verdicts) {
     const Verdict *verdict = &g_array_index(verdicts, Verdict, i);
 
     sts_json_open_object(&json, NULL);
-    sts_json_put(&json, "marker", sts_value_text(verdict->marker));
+    sts_json_put(&json, sts_facets[verdict->facet].term.name, sts_value_text(verdict->marker));
     sts_json_put(&json, "budget", sts_value_text(verdict->budget));
     sts_json_put(&json, "value_ns", sts_value(STS_VALUE_DURATION, verdict->value.least));
     sts_json_put(&json, "at_most_ns", sts_value(STS_VALUE_DURATION, verdict->value.most));
@@ -130,12 +136,14 @@ gboolean sts_command_budget(const StsInvocation *invocation, GError **error) {
   guint n_exceeded = 0, n_undecided = 0;
 
   g_array_set_clear_func(verdicts, verdict_clear);
-  for (char **bytes = invocation->request->names[STS_FACET_MARKER]; *bytes; bytes++) {
-    char *marker = g_utf8_make_valid(*bytes, -1);
-    g_ptr_array_add(markers, marker);
-    for (char **text = invocation->request->budgets; *text; text++)
-      if (!judge(invocation, marker, *text, verdicts, error))
-        return FALSE;
+  STS_FOR_EACH_FACET (facet, sts_facets_about(STS_ABOUT_SPANS | STS_ABOUT_TASKS)) {
+    for (char **bytes = invocation->request->names[facet]; bytes && *bytes; bytes++) {
+      char *marker = g_utf8_make_valid(*bytes, -1);
+      g_ptr_array_add(markers, marker);
+      for (char **text = invocation->request->budgets; *text; text++)
+        if (!judge(invocation, facet, marker, *text, verdicts, error))
+          return FALSE;
+    }
   }
   if (invocation->request->json)
     print_json(invocation->selection->capture, verdicts);

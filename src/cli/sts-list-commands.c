@@ -10,7 +10,7 @@
 #include "sts-json.h"
 #include "sts-labels.h"
 #include "sts-list.h"
-#include "sts-span-stats.h"
+#include "sts-task-stats.h"
 #include "sts-thread-summary.h"
 
 static void refuse_field(const StsResultTable *table, const char *name, GError **error) {
@@ -96,9 +96,15 @@ gboolean sts_command_list(const StsInvocation *invocation, GError **error) {
 }
 
 gboolean sts_command_spans(const StsInvocation *invocation, GError **error) {
-  g_autoptr(StsResultTable) stats = sts_span_stats_new(invocation->selection, invocation->context, error);
+  const StsTerm types[] = {sts_item_types[STS_ITEMS_MARKERS].term, sts_item_types[STS_ITEMS_TASKS].term, {0}};
+  const StsRequest *request = invocation->request;
+  int of_tasks = request->type ? sts_request_find_term("type", types, request->type, error) : FALSE;
 
-  return print_list(invocation, stats, STS_ITEMS_MARKERS, NULL, error);
+  if (of_tasks < 0)
+    return FALSE;
+  g_autoptr(StsResultTable) stats =
+      (of_tasks ? sts_task_stats_new : sts_span_stats_new)(invocation->selection, invocation->context, error);
+  return print_list(invocation, stats, of_tasks ? STS_ITEMS_TASKS : STS_ITEMS_MARKERS, NULL, error);
 }
 
 gboolean sts_command_states(const StsInvocation *invocation, GError **error) {

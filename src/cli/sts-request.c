@@ -76,7 +76,8 @@ static void add_command_options(StsRequest *self, GOptionContext *context, StsTa
         N_("FILE")}},
       {STS_TAKES_BUDGETS,
        {"max", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->budgets,
-        N_("A limit for each --marker, such as stalled.p95=4ms or duration.median=+10%"), N_("BUDGET")}},
+        N_("A limit for each --marker or --task, such as stalled.p95=4ms or duration.median=+10%"),
+        N_("BUDGET")}},
       {STS_TAKES_BUDGETS,
        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &self->other_path,
         N_("What a limit in percent is relative to"), N_("CAPTURE")}},
@@ -132,7 +133,7 @@ static gboolean check(const StsRequest *self, GError **error) {
 }
 
 static gboolean check_budgets(const StsRequest *self, GError **error) {
-  if (!self->budgets || !self->names[STS_FACET_MARKER])
+  if (!self->budgets || !(self->names[STS_FACET_MARKER] || self->names[STS_FACET_TASK]))
     return refuse(error, _("Name the spans and their limit, as in --marker Frame --max stalled.p95=4ms"));
   for (char **text = self->budgets; *text; text++) {
     StsBudget budget;

@@ -1,4 +1,4 @@
-/* why, diff and findings. */
+/* why, outliers, diff and findings. */
 #include <glib/gi18n.h>
 
 #include "sts-advice.h"
@@ -8,6 +8,7 @@
 #include "sts-findings-table.h"
 #include "sts-json.h"
 #include "sts-labels.h"
+#include "sts-outliers.h"
 #include "sts-wait-labels.h"
 #include "sts-why-tree.h"
 #include "sts-why.h"
@@ -70,6 +71,36 @@ gboolean sts_command_why(const StsInvocation *invocation, GError **error) {
   }
   return print_wrapped(invocation, causes, "causes", sts_value(STS_VALUE_DURATION, sts_why_get_total(causes)),
                        error);
+}
+
+gboolean sts_command_outliers(const StsInvocation *invocation, GError **error) {
+  g_autoptr(StsResultTable) all = sts_outliers_new(invocation->selection, invocation->context, error);
+  g_autoptr(StsResultTable) causes = all ? sts_invocation_arrange(invocation, all, NULL, error) : NULL;
+
+  if (!causes)
+    return FALSE;
+  const StsOutliers *outliers = sts_outliers_get(all);
+  g_autofree char *sentence = sts_outliers_describe(all);
+  if (all->n_rows == 0)
+    sts_console_tell("%s", sentence);
+  else if (!invocation->request->json && !invocation->request->csv)
+    sts_console_print("%s\n\n", sentence);
+  if (!invocation->request->json)
+    return sts_invocation_print(invocation, causes, error);
+
+  g_auto(StsJson) json = {0};
+  sts_console_start_json(&json, all->capture);
+  sts_json_open_object(&json, NULL);
+  sts_json_put(&json, "of",
+               sts_value_text(outliers->slowest.kind == STS_ELEMENT_TASK     ? "tasks"
+                              : outliers->slowest.kind == STS_ELEMENT_MARKER ? "spans"
+                                                                             : ""));
+  sts_json_put(&json, "name", sts_value_text(sts_capture_string(all->capture, outliers->name)));
+  sts_json_put(&json, "slow_count", sts_value(STS_VALUE_COUNT, outliers->n_slow));
+  sts_json_put(&json, "usual_count", sts_value(STS_VALUE_COUNT, outliers->n_usual));
+  sts_json_put_table(&json, "causes", causes);
+  sts_json_close_object(&json);
+  return TRUE;
 }
 
 gboolean sts_command_diff(const StsInvocation *invocation, GError **error) {

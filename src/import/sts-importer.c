@@ -405,6 +405,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   sts_slice_tracker_link_flows(self->slices);
   sts_capture_find_stems(capture);
   sts_classify_waits(capture, verdicts, self->waits);
+  sts_classify_tasks(capture);
   capture->target = find_target(self);
   sts_processes_link(capture, self->parent_pids.n_slots > 0 ? &self->parent_pids : NULL);
   if (self->target_pid == STS_NO_PID)

@@ -67,6 +67,10 @@ static const StsItems *get_operations(const StsCapture *capture, guint32 owner) 
   return &sts_capture_thread(capture, owner)->file_operations;
 }
 
+static const StsItems *get_tasks(const StsCapture *capture, guint32 owner) {
+  return &sts_capture_thread(capture, owner)->tasks;
+}
+
 static const StsItems *get_track_items(const StsCapture *capture, guint32 owner) {
   return &sts_capture_track(capture, owner)->items;
 }
@@ -89,6 +93,7 @@ const StsElementInfo sts_element_kinds[STS_N_ELEMENT_KINDS] = {
                                 get_track_items, 1U << STS_CHANNEL_GPU, .is_request = TRUE,
                                 .has_flows = TRUE},
     [STS_ELEMENT_SAMPLE] = {N_("Sample"), STS_OWNED_BY_CAPTURE, get_sample_time, get_sampled_thread},
+    [STS_ELEMENT_TASK] = {N_("Task"), STS_OWNED_BY_THREAD, get_item_range, get_owner, get_tasks},
 };
 
 StsElementKind sts_element_kind_of_track(const StsTrack *track) {

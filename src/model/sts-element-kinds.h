@@ -15,6 +15,7 @@ typedef enum {
   STS_ELEMENT_DISK_REQUEST,
   STS_ELEMENT_GPU_PACKET,
   STS_ELEMENT_SAMPLE,
+  STS_ELEMENT_TASK,
   STS_N_ELEMENT_KINDS,
 } StsElementKind;
 
@@ -59,7 +60,12 @@ StsElementKind sts_element_kind_of_track(const StsTrack *track);
 /* How many threads, samples or items the capture has; for a run, stall or switch, how many switches. */
 guint64 sts_element_count(const StsCapture *capture, StsElementKind kind);
 
-/* The table of a marker, file operation, disk request or GPU packet; else NULL. */
+/* A marker or a task: a named stretch of one thread's time. */
+static inline gboolean sts_element_is_span(StsElement element) {
+  return element.kind == STS_ELEMENT_MARKER || element.kind == STS_ELEMENT_TASK;
+}
+
+/* The table of a marker, task, file operation, disk request or GPU packet; else NULL. */
 static inline const StsItems *sts_element_items(const StsCapture *capture, StsElement element) {
   const StsElementInfo *kind = &sts_element_kinds[element.kind];
 

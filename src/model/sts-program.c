@@ -93,7 +93,8 @@ guint32 sts_program_find_main(const StsCapture *capture, guint32 process) {
       continue;
     weights[top].longest_life = MAX(weights[top].longest_life, sts_range_length(thread->lifetime));
     weights[top].execution += sts_thread_sum(thread, STS_ALL_TIME).execution;
-    weights[top].has_markers |= thread->marker_tracks.table.n_rows > 0;
+    weights[top].has_markers |=
+        thread->marker_tracks.table.n_rows > 0 && sts_capture_get_tracer(capture) != STS_TRACER_STRACE;
     longest_life = MAX(longest_life, weights[top].longest_life);
   }
   for (guint32 i = 0; i < capture->processes->len; i++)

@@ -33,6 +33,7 @@ static void sts_thread_finalize(GObject *object) {
   sts_table_clear(&self->samples.table);
   sts_table_clear(&self->marker_tracks.table);
   sts_items_clear(&self->file_operations);
+  sts_items_clear(&self->tasks);
   if (!self->runs.table.summaries_borrowed) {
     sts_cells_free(self->blocks);
     sts_cells_free(self->block_ends);
@@ -55,6 +56,7 @@ static void sts_thread_init(StsThread *self) {
   self->creator = STS_NO_THREAD;
   sts_edges_init(&self->edges);
   sts_items_init(&self->file_operations);
+  sts_items_init(&self->tasks);
 }
 
 void sts_row_index_add(StsRowIndex *self, guint32 row) {

@@ -85,6 +85,10 @@ struct _StsThread {
   StsTime *block_ends;
   StsEdges edges;
   StsItems file_operations;
+  /* Its time between idle waits, in order and apart. A name is a function's, and a detail the loop's. */
+  StsItems tasks;
+  gboolean is_interactive;   /* its loop handles a user's input, so a long task is a freeze */
+  gboolean is_housekeeper;   /* its loop does a runtime's or a driver's chores, which vary by nature */
   StsRowIndex samples;       /* into the capture's samples */
   StsRowIndex marker_tracks; /* into the capture's tracks */
 };

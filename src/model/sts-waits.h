@@ -3,6 +3,9 @@
 
 #include "sts-capture.h"
 
+/* A user notices it when an interactive thread is away from its loop for this long. */
+#define STS_FREEZE (100 * STS_MILLISECOND)
+
 typedef struct {
   StsWaitKind kind;
   StsResourceId resource; /* STS_NO_RESOURCE where the kind is all that is known */

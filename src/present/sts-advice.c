@@ -11,6 +11,8 @@ static const char *const lacks[STS_N_LACKS] = {
     [STS_LACK_FILE_OPERATIONS] = N_("This capture has no file operations."),
     [STS_LACK_DISK_REQUESTS] = N_("This capture has no disk requests."),
     [STS_LACK_GPU_PACKETS] = N_("This capture has no GPU packets."),
+    [STS_LACK_TASKS] =
+        N_("This capture has no tasks: no stacks show a thread that waits for work in a loop."),
 };
 
 #define TRACEPOINT_REMEDIES \
@@ -85,6 +87,8 @@ static const char *const remedies[STS_N_TRACERS][STS_N_LACKS] = {
 };
 
 const char *sts_advise(const StsCapture *capture, StsLack lack) {
+  if (lack == STS_LACK_TASKS && sts_capture_has_scheduling(capture) && capture->stacks.table.n_rows > 1)
+    return _(lacks[lack]);
   const char *remedy = remedies[sts_capture_get_tracer(capture)][lack];
   g_autofree char *advice = g_strconcat(
       _(lacks[lack]), " ", remedy ? _(remedy) : _("On Linux, “stallscope-cli record” records that."), NULL);

@@ -293,6 +293,16 @@ static void describe_span(Writer *self, StsElement span, const StsThread *thread
     describe_stalls_within(self, thread, range);
 }
 
+static void describe_task(Writer *self, StsElement task) {
+  const StsThread *thread = sts_capture_thread(self->capture, task.owner);
+
+  add_string(self, _("Function"), thread->tasks.name[task.row]);
+  add_string(self, _("Loop"), STS_SPARSE_GET(&thread->tasks, detail, task.row));
+  add_thread(self, _("Thread"), task.owner);
+  add(self, _("Start"), sts_label_time(self->capture, thread->tasks.start[task.row]));
+  describe_span(self, task, thread);
+}
+
 static void describe_marker(Writer *self, StsElement marker) {
   const StsTrack *track = sts_capture_track(self->capture, marker.owner);
   StsItemFlags flags = track->items.flags[marker.row];
@@ -440,6 +450,9 @@ StsDetails *sts_details_new(const StsCapture *capture, guint32 target, StsElemen
     break;
   case STS_ELEMENT_MARKER:
     describe_marker(&writer, element);
+    break;
+  case STS_ELEMENT_TASK:
+    describe_task(&writer, element);
     break;
   case STS_ELEMENT_COUNTER_VALUE:
     describe_counter_value(&writer, element);

@@ -7,6 +7,8 @@ StsLaneId sts_lane_for_element(const StsCapture *capture, StsElement element) {
   case STS_OWNED_BY_THREAD:
     if (!sts_is_thread(thread))
       break;
+    if (element.kind == STS_ELEMENT_TASK)
+      return (StsLaneId){STS_LANE_TASKS, thread};
     return (StsLaneId){element.kind == STS_ELEMENT_FILE_OPERATION ? STS_LANE_FILES : STS_LANE_THREAD, thread};
   case STS_OWNED_BY_CORE:
     return (StsLaneId){STS_LANE_CORE, element.owner};
@@ -21,13 +23,16 @@ StsLaneId sts_lane_for_element(const StsCapture *capture, StsElement element) {
 StsThreadId sts_lane_get_thread(const StsCapture *capture, StsLaneId id) {
   if (id.kind == STS_LANE_TRACK)
     return sts_capture_track(capture, id.index)->thread;
-  return id.kind == STS_LANE_THREAD || id.kind == STS_LANE_FILES ? id.index : STS_NO_THREAD;
+  return id.kind == STS_LANE_THREAD || id.kind == STS_LANE_FILES || id.kind == STS_LANE_TASKS ? id.index
+                                                                                              : STS_NO_THREAD;
 }
 
 const StsItems *sts_lane_get_items(const StsCapture *capture, StsLaneId id, StsElement *pattern) {
   *pattern = (StsElement){STS_ELEMENT_NONE, id.index, 0};
   if (id.kind == STS_LANE_FILES)
     pattern->kind = STS_ELEMENT_FILE_OPERATION;
+  else if (id.kind == STS_LANE_TASKS)
+    pattern->kind = STS_ELEMENT_TASK;
   else if (id.kind == STS_LANE_TRACK)
     pattern->kind = sts_element_kind_of_track(sts_capture_track(capture, id.index));
   return sts_element_items(capture, *pattern);
@@ -41,7 +46,10 @@ char *sts_lane_get_key(const StsCapture *capture, StsLaneId id) {
   if (id.kind == STS_LANE_CORE)
     return g_strdup_printf("core:%u", id.index);
   if (id.kind != STS_LANE_TRACK)
-    return g_strconcat(id.kind == STS_LANE_FILES ? "files:" : "thread:", thread_name, NULL);
+    return g_strconcat(id.kind == STS_LANE_FILES   ? "files:"
+                       : id.kind == STS_LANE_TASKS ? "tasks:"
+                                                   : "thread:",
+                       thread_name, NULL);
   const StsChannel *channel = &sts_capture_track(capture, id.index)->channel;
   return g_strconcat(sts_channel_kinds[channel->kind].name, ":", channel->name, thread_name ? "@" : NULL,
                      thread_name, NULL);

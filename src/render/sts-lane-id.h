@@ -21,6 +21,7 @@ typedef enum {
   STS_LANE_THREAD,
   STS_LANE_FILES, /* a thread's file operations */
   STS_LANE_TRACK, /* a disk, a GPU engine, markers or a counter */
+  STS_LANE_TASKS, /* a thread's */
 } StsLaneKind;
 
 /* What a lane shows. */

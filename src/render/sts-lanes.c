@@ -183,7 +183,7 @@ static void measure_lane(const StsCapture *capture, StsLane *lane) {
     lane->height = BARE_THREAD_HEIGHT;
   } else if (!items) {
     lane->height = pattern.kind == STS_ELEMENT_COUNTER_VALUE ? COUNTER_HEIGHT : LANE_HEIGHT;
-  } else if (pattern.kind == STS_ELEMENT_MARKER) {
+  } else if (sts_element_is_span(pattern)) {
     lane->n_rows = MIN(items->n_levels, MAX_MARKER_LEVELS);
     lane->row_height = LEVEL_HEIGHT;
     lane->height = lane->n_rows * lane->row_height + 2 * LANE_PADDING;
@@ -224,6 +224,8 @@ static void add_lanes_of_member(Builder *self, const Member *member, StsLaneGrou
   if (member->id.kind != STS_LANE_THREAD)
     return;
   const StsThread *thread = sts_capture_thread(self->lanes->capture, member->id.index);
+  if (thread->tasks.table.n_rows > 0)
+    add_lane_under_thread(self, (StsLaneId){STS_LANE_TASKS, member->id.index}, group);
   for (guint32 i = 0; i < thread->marker_tracks.table.n_rows; i++)
     add_lane_under_thread(self, (StsLaneId){STS_LANE_TRACK, thread->marker_tracks.row[i]}, group);
   if (thread->file_operations.table.n_rows > 0)
@@ -273,6 +275,8 @@ char *sts_lanes_label(const StsLanes *self, StsLaneId id) {
   }
   case STS_LANE_FILES:
     return g_strdup(_("Files"));
+  case STS_LANE_TASKS:
+    return g_strdup(_("Tasks"));
   case STS_LANE_TRACK:
     return label_track(sts_capture_track(self->capture, id.index));
   }

@@ -1,4 +1,4 @@
-/* Lanes of markers, file operations, disk requests, GPU packets, and counters. */
+/* Lanes of markers, tasks, file operations, disk requests, GPU packets, and counters. */
 #include <glib/gi18n.h>
 
 #include "sts-brush.h"
@@ -27,7 +27,7 @@ static StsColor pick_color(const Painter *self, guint32 row) {
 
   if (self->kind == STS_ELEMENT_GPU_PACKET)
     return sts_brush_thread_color(brush, get_issuer(self, row));
-  if (self->kind == STS_ELEMENT_MARKER)
+  if (self->kind == STS_ELEMENT_MARKER || self->kind == STS_ELEMENT_TASK)
     return sts_palette_pick(brush->palette, sts_capture_string(brush->capture, self->items->name[row]));
   return brush->palette->directions[sts_items_direction(self->items, row)];
 }

@@ -175,7 +175,7 @@ static int compare_kept(gconstpointer left, gconstpointer right) {
   return a.start != b.start ? (a.start > b.start) - (a.start < b.start) : (a.end < b.end) - (a.end > b.end);
 }
 
-/* @track is STS_NO_ROW for file operations. */
+/* @track is STS_NO_ROW for file operations and tasks. */
 static void crop_items(Crop *self, const StsItems *whole, StsItems *items, guint32 track) {
   g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(KeptItem));
   gboolean has_issuers =
@@ -292,6 +292,9 @@ static void crop_threads(Crop *self) {
     crop_edges(self, &whole->edges, &thread->edges);
     keep_edge_samples(self, whole, &thread->beyond);
     crop_items(self, &whole->file_operations, &thread->file_operations, STS_NO_ROW);
+    crop_items(self, &whole->tasks, &thread->tasks, STS_NO_ROW);
+    thread->is_housekeeper = whole->is_housekeeper;
+    thread->is_interactive = whole->is_interactive;
     thread->process = keep_process(self, &processes, whole->process);
   }
   for (guint32 i = 0; i < self->part->processes->len; i++) {

@@ -207,6 +207,15 @@ static gboolean check_items(const StsItems *items) {
   return is_sorted(items->start, items->table.n_rows);
 }
 
+static gboolean check_tasks(const StsThread *thread) {
+  const StsItems *tasks = &thread->tasks;
+
+  for (guint32 row = 0; row < tasks->table.n_rows; row++)
+    if (tasks->flags[row] & ~STS_ITEM_OPEN || (row > 0 && tasks->start[row] < tasks->end[row - 1]))
+      return FALSE;
+  return check_items(tasks);
+}
+
 static gboolean check_track(const StsCapture *capture, const StsTrack *track) {
   guint32 n_items = track->items.table.n_rows, n_values = track->counter.table.n_rows;
 
@@ -276,6 +285,8 @@ static const char *find_flawed_table(const StsCapture *capture) {
       return "edges";
     if (!check_items(&sts_capture_thread(capture, i)->file_operations))
       return "operations";
+    if (!check_tasks(sts_capture_thread(capture, i)))
+      return "tasks";
   }
   for (guint i = 0; i < capture->cores->len; i++)
     if (!check_slices(capture, sts_capture_core(capture, i)))
@@ -348,6 +359,8 @@ const char *sts_native_find_wrong_summary(const StsCapture *capture) {
       return "runs.block_sums";
     if (thread->file_operations.table.summaries_borrowed && !sts_items_check_levels(&thread->file_operations))
       return "operations.by_level";
+    if (thread->tasks.table.summaries_borrowed && !sts_items_check_levels(&thread->tasks))
+      return "tasks.by_level";
   }
   for (guint i = 0; i < capture->cores->len; i++) {
     const StsCore *core = sts_capture_core(capture, i);

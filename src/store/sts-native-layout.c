@@ -40,6 +40,8 @@ static const StsNativeField thread_fields[] = {
     FIELD("tail_stack", StsThread, beyond.tail_stack, 4, STS_CELL_STACK),
     FIELD("next_core", StsThread, beyond.next_core, 2, STS_CELL_CORE),
     FIELD("creator", StsThread, creator, 4, STS_CELL_THREAD),
+    FIELD("is_housekeeper", StsThread, is_housekeeper, 4, STS_CELL_BOOLEAN),
+    FIELD("is_interactive", StsThread, is_interactive, 4, STS_CELL_BOOLEAN),
     {0},
 };
 
@@ -237,6 +239,8 @@ const StsNativeGroup sts_native_tables[] = {
      .is_optional = TRUE},
     {"operations", STS_OWNER_THREAD, .fields = item_columns,
      .table_offset = offsetof(StsThread, file_operations), .summaries = item_summaries},
+    {"tasks", STS_OWNER_THREAD, .fields = item_columns, .table_offset = offsetof(StsThread, tasks),
+     .summaries = item_summaries, .is_optional = TRUE},
     {"turns", STS_OWNER_CORE, .fields = slice_columns, .table_offset = offsetof(StsCore, slices),
      .summaries = slice_summaries},
     {"items", STS_OWNER_TRACK, .fields = item_columns, .table_offset = offsetof(StsTrack, items),
@@ -305,8 +309,10 @@ gsize sts_native_count_cells(const StsTable *table, const StsNativeSummary *summ
 }
 
 void sts_native_seal(StsCapture *capture) {
-  for (guint i = 0; i < capture->threads->len; i++)
+  for (guint i = 0; i < capture->threads->len; i++) {
     sts_items_seal(&sts_capture_thread(capture, i)->file_operations);
+    sts_items_seal(&sts_capture_thread(capture, i)->tasks);
+  }
   sts_capture_seal(capture);
   sts_capture_seal_flows(capture);
 }

@@ -22,7 +22,7 @@ static void assert_json(const char *line, const char *path, const char *want) {
 static void test_json_fields(void) {
   assert_json(
       "cli info " CHAIN " --json", "$.counts",
-      "[{'threads':3,'context_switches':6,'wakeups':2,'samples':0,'markers':1,'file_operations':1,'disk_requests':1,'gpu_packets':0}]");
+      "[{'threads':3,'context_switches':6,'wakeups':2,'samples':0,'markers':1,'file_operations':1,'disk_requests':1,'gpu_packets':0,'tasks':0}]");
   assert_json("cli info " CHAIN " --json", "$.channels[*].kind",
               "['thread','thread','thread','core','core','marker','disk-read']");
   assert_json(

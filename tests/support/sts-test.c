@@ -196,6 +196,8 @@ void sts_test_check_capture(StsCapture *capture) {
                                                    [STS_ITEMS_DISK_REQUESTS] = counts->disk_requests,
                                                    [STS_ITEMS_GPU_PACKETS] = counts->gpu_packets,
                                                    [STS_ITEMS_SAMPLES] = counts->samples,
+                                                   [STS_ITEMS_TASKS] =
+                                                       sts_element_count(capture, STS_ELEMENT_TASK),
                                                    [STS_ITEMS_THREADS] = capture->threads->len};
 
   for (StsThreadId id = 0; id < capture->threads->len; id++)

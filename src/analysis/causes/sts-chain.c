@@ -98,16 +98,20 @@ static StsStringId find_function(StsChain *self, StsStackId stack) {
   return self->functions[stack] - 1;
 }
 
+guint32 sts_hash_thread_name(const StsThread *thread) {
+  guint64 hash = 1;
+
+  for (const char *at = thread->channel.name; *at; at++)
+    hash = g_ascii_isdigit(*at) ? hash : sts_hash_mix(hash ^ (guint8)*at);
+  return (guint32)hash | 1;
+}
+
 guint64 sts_chain_hash_link(StsChain *self, const StsLink *link) {
   guint32 *name = &self->name_hashes[link->element.owner];
   gboolean is_named_after_thread = link->wait.kind == STS_WAIT_THREAD || link->wait.kind == STS_WAIT_CHILD;
 
-  if (*name == 0) {
-    guint64 hash = 1;
-    for (const char *at = sts_capture_thread(self->capture, link->element.owner)->channel.name; *at; at++)
-      hash = g_ascii_isdigit(*at) ? hash : sts_hash_mix(hash ^ (guint8)*at);
-    *name = (guint32)hash | 1;
-  }
+  if (*name == 0)
+    *name = sts_hash_thread_name(sts_capture_thread(self->capture, link->element.owner));
   /* Where a thread is preempted is chance. */
   if (link->is_running || link->wait.kind == STS_WAIT_CORE || link->wait.kind == STS_WAIT_QUOTA)
     return sts_hash_mix(sts_id_pair(*name, link->is_running ? STS_N_WAIT_KINDS : link->wait.kind)) ^

@@ -45,6 +45,9 @@ void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChain
 guint sts_chain_count_waits(const StsChain *self);
 const StsLink *sts_chain_get_wait(const StsChain *self, guint index);
 
+/* Never 0, and the same for names that differ only in numbers. */
+guint32 sts_hash_thread_name(const StsThread *thread);
+
 /* A hash that like links share: those of threads whose names differ only in numbers, and that run, or wait in
  * one function on one thing. */
 guint64 sts_chain_hash_link(StsChain *self, const StsLink *link);

@@ -128,6 +128,10 @@ void sts_why_add(StsWhy *self, StsThreadId thread, StsRange range, StsWhyFunc fu
                  self);
 }
 
+StsChain *sts_why_get_walk(const StsWhy *self) {
+  return self->chain;
+}
+
 static const StsResultColumn columns[] = {
     {NULL, N_("Cause"), STS_VALUE_TEXT},
     {"kind", NULL, STS_VALUE_TERM},

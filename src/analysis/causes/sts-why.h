@@ -37,6 +37,9 @@ void sts_why_free(StsWhy *self);
 /* @func can be NULL. */
 void sts_why_add(StsWhy *self, StsThreadId thread, StsRange range, StsWhyFunc func, gpointer data);
 
+/* Within an StsWhyFunc: the walk that has led to its end. */
+StsChain *sts_why_get_walk(const StsWhy *self);
+
 /* A row for each cause, largest first. */
 StsResultTable *sts_why_explain(StsSelection *selection, StsQueryContext *context, GError **error);
 StsResultTable *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRange range,

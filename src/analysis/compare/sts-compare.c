@@ -186,6 +186,19 @@ static void count_instances(Counter *self, CountFunc count, StsThreadId id) {
   }
 }
 
+static void count_tasks(Counter *self, CountFunc count, StsThreadId id) {
+  const StsSelection *selection = self->selection;
+  const StsItems *tasks = &sts_capture_thread(selection->capture, id)->tasks;
+  StsIntervalCursor cursor = sts_interval_cursor(selection->time, id);
+
+  for (guint32 row = 0; row < tasks->table.n_rows; row++) {
+    if (sts_interval_cursor_overlap(&cursor, sts_items_range(tasks, row)) == 0)
+      continue;
+    self->n_instances++;
+    count_selected(self, count, id, sts_items_range(tasks, row));
+  }
+}
+
 static void count_threads(Counter *self, CountFunc count, StsQueryContext *context) {
   const StsSelection *selection = self->selection;
   StsPass pass = sts_pass_begin(context, selection->time->n_threads, 0.6);
@@ -193,6 +206,8 @@ static void count_threads(Counter *self, CountFunc count, StsQueryContext *conte
   for (StsThreadId id = 0; id < selection->time->n_threads && sts_pass_reach(&pass, id); id++) {
     if (selection->filter->values[STS_FACET_MARKER])
       count_instances(self, count, id);
+    else if (selection->filter->values[STS_FACET_TASK])
+      count_tasks(self, count, id);
     else
       count_selected(self, count, id, selection->range);
   }

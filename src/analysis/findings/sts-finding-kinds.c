@@ -98,19 +98,34 @@ static char *describe_slow_spans(const StsCapture *capture, const StsFinding *fi
                          sts_capture_string(capture, link->function));
 }
 
-static char *describe_delayed_spans(const StsCapture *capture, const StsFinding *finding) {
-  const StsLinks *chain = finding->chain;
-  g_autofree char *excess = sts_format_duration(finding->worst_cost);
-  g_autofree char *time = sts_format_duration(chain->time);
+static char *tell_ends(const StsCapture *capture, const StsLinks *chain) {
   g_autofree char *first = sts_label_link(capture, &chain->links[0]);
   g_autofree char *last = sts_label_link(capture, sts_links_get_last(chain));
-  g_autofree char *story = chain->n_links == 1 ? g_steal_pointer(&first)
-                           : sts_links_are_inferred(chain)
-                               ? g_strdup_printf(_("%s, probably because %s"), first, last)
-                               : g_strdup_printf(_("%s, while %s"), first, last);
+
+  if (chain->n_links == 1)
+    return g_steal_pointer(&first);
+  return sts_links_are_inferred(chain) ? g_strdup_printf(_("%s, probably because %s"), first, last)
+                                       : g_strdup_printf(_("%s, while %s"), first, last);
+}
+
+static char *describe_delayed_spans(const StsCapture *capture, const StsFinding *finding) {
+  g_autofree char *excess = sts_format_duration(finding->worst_cost);
+  g_autofree char *time = sts_format_duration(finding->chain->time);
+  g_autofree char *story = tell_ends(capture, finding->chain);
 
   return g_strdup_printf(_("%s takes up to %s more than the median. The largest part, %s in all: %s"),
                          sts_capture_string(capture, finding->name), excess, time, story);
+}
+
+static char *describe_tasks(const StsCapture *capture, const StsFinding *finding) {
+  g_autofree char *length = sts_format_duration(sts_range_length(sts_element_range(capture, finding->worst)));
+  g_autofree char *story = tell_ends(capture, finding->chain);
+
+  return finding->kind == STS_FINDING_FREEZE
+             ? g_strdup_printf(_("The event loop is away from its wait for input for up to %s, mostly as %s"),
+                               length, story)
+             : g_strdup_printf(_("A task takes up to %s, far longer than usual, mostly as %s"), length,
+                               story);
 }
 
 static const char *advise_on_lock(const StsCapture *capture, const StsFinding *finding) {
@@ -245,6 +260,15 @@ const StsFindingInfo sts_finding_kinds[STS_N_FINDING_KINDS] = {
                                    N_("Do less in that span; Why shows the rest of its time."),
                                    advise_on_delay,
                                    describe_delayed_spans},
+    [STS_FINDING_FREEZE] = {{"freeze", N_("The user interface freezes")},
+                            N_("Move that work to another thread, or do it in pieces between events."),
+                            advise_on_delay,
+                            describe_tasks},
+    [STS_FINDING_SLOW_TASKS] =
+        {{"slow-task", N_("Slow tasks")},
+         N_("Make that work quicker, or spread it out; Outliers sets it against the usual tasks."),
+         advise_on_delay,
+         describe_tasks},
 };
 
 char *sts_finding_describe(const StsCapture *capture, const StsFinding *finding) {

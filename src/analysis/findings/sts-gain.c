@@ -248,7 +248,7 @@ void sts_gain_predict(const StsProgram *program, const GArray *cuts, guint32 num
                     g_array_index(cuts, StsCut, i).kind != STS_CUT_NOTHING;
   if (!cuts_anything)
     return;
-  if (sts_is_thread(program->root) && finding->worst.kind != STS_ELEMENT_MARKER) {
+  if (sts_is_thread(program->root) && !sts_element_is_span(finding->worst)) {
     StsTime gain = predict_for_program(program, cuts, number, context);
     finding->gain = gain != STS_NO_TIME && gain < finding->cost / MIN_GAIN_FRACTION ? 0 : gain;
   }

@@ -26,7 +26,7 @@ typedef struct {
   StsStringId name;
   StsCut cut;             /* what mending it would take out; its time is filled in */
   gboolean is_aside;      /* its chain tells the story only where no other does */
-  gboolean is_late_frame; /* one is seen, however long the capture */
+  gboolean is_late_frame; /* or a hitch: one is noticed, however long the capture */
 } StsLoss;
 
 typedef struct {

@@ -1,22 +1,29 @@
 #include "sts-span-losses.h"
 
-#include "sts-span-stats.h"
+#include "sts-hitches.h"
+#include "sts-task-stats.h"
 
 enum { EXECUTION_PERCENT = 80 }; /* of the excess, in a span that mostly executes */
 
 /* A frame that takes this much more than the others comes a whole refresh late, even at 120 Hz. */
 #define LATE_FRAME (STS_SECOND / 120)
 
+/* What an earlier round has is no loss in a later one: a task within a span, or one that another waits for.
+ */
+typedef enum { ROUND_OF_SPANS, ROUND_OF_WAITING_TASKS, ROUND_OF_WORKING_TASKS, N_ROUNDS } Round;
+
 typedef struct {
   const StsSpanStats *stats;
   const StsSpanInstance *instance;
   StsThreadId thread;
   StsRange range;
+  Round round;
+  gboolean is_freeze;
 } SlowSpan;
 
 struct _StsSlowSpans {
   StsLedger *ledger;
-  StsResultTable *table;
+  StsResultTable *table, *loops;
   GArray *spans;
   StsThreadTime *time, *claimed; /* of the slow spans; and what of that listed findings have */
 };
@@ -31,7 +38,8 @@ typedef struct {
   StsSlowSpans *search;
   const SlowSpan *span;
   StsLoss loss;
-  Part parts[2]; /* by is_stalled */
+  Part parts[2];   /* by is_stalled */
+  StsTime excused; /* what can be no loss */
 } Booking;
 
 static int compare_claims(gconstpointer left, gconstpointer right) {
@@ -54,36 +62,65 @@ static StsThreadTime *unite(const StsCapture *capture, GArray *claims) {
   return time;
 }
 
+static void add_span(StsSlowSpans *self, const StsSpanStats *stats, const StsSpanInstance *instance,
+                     Round round, gboolean is_freeze) {
+  const StsLedger *ledger = self->ledger;
+  SlowSpan span = {
+      stats,
+      instance,
+      sts_element_thread(ledger->capture, instance->element),
+      sts_range_intersect(sts_element_range(ledger->capture, instance->element), ledger->selection->range),
+      round,
+      is_freeze};
+
+  if (ledger->program->has_thread[span.thread])
+    g_array_append_val(self->spans, span);
+}
+
+static void add_slow_spans(StsSlowSpans *self, const StsSpanStats *stats) {
+  for (guint i = 0; (stats->is_frame || !stats->lacks_split) && i < stats->instances->len; i++)
+    if (sts_span_stats_is_slow(stats, &g_array_index(stats->instances, StsSpanInstance, i)))
+      add_span(self, stats, &g_array_index(stats->instances, StsSpanInstance, i), ROUND_OF_SPANS, FALSE);
+}
+
+static void add_hitches(StsSlowSpans *self, const StsSpanStats *loop) {
+  StsTime least = sts_loop_find_least_hitch(self->ledger->capture, loop);
+
+  for (guint i = 0; i < loop->instances->len; i++) {
+    const StsSpanInstance *task = &g_array_index(loop->instances, StsSpanInstance, i);
+    gboolean is_freeze = sts_task_is_freeze(self->ledger->capture, task->element);
+    gboolean waits = task->measures[STS_MEASURE_STALLED] > task->measures[STS_MEASURE_EXECUTION];
+
+    if (is_freeze || (task->measures[STS_MEASURE_DURATION] >= least &&
+                      !sts_task_draws_frames(self->ledger->capture, task->element)))
+      add_span(self, loop, task, waits ? ROUND_OF_WAITING_TASKS : ROUND_OF_WORKING_TASKS, is_freeze);
+  }
+}
+
 StsSlowSpans *sts_slow_spans_find(StsLedger *ledger) {
-  const StsCapture *capture = ledger->capture;
   g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(StsClaim));
   StsSlowSpans *self = g_new(StsSlowSpans, 1);
 
   *self = (StsSlowSpans){ledger, sts_span_stats_new(ledger->selection, ledger->budget.context, NULL),
+                         sts_loop_stats_new(ledger->selection, ledger->budget.context, NULL),
                          g_array_new(FALSE, FALSE, sizeof(SlowSpan))};
-  for (guint32 row = 0; self->table && row < self->table->n_rows; row++) {
-    const StsSpanStats *stats = sts_span_stats_get(self->table, row);
-
-    for (guint i = 0; (stats->is_frame || !stats->lacks_split) && i < stats->instances->len; i++) {
-      const StsSpanInstance *instance = &g_array_index(stats->instances, StsSpanInstance, i);
-      SlowSpan span = {
-          stats, instance, sts_element_thread(capture, instance->element),
-          sts_range_intersect(sts_element_range(capture, instance->element), ledger->selection->range)};
-
-      if (!sts_span_stats_is_slow(stats, instance) || !ledger->program->has_thread[span.thread])
-        continue;
-      g_array_append_val(self->spans, span);
-      g_array_append_vals(ranges, &(StsClaim){span.range, span.thread}, 1);
-    }
+  for (guint32 row = 0; self->table && row < self->table->n_rows; row++)
+    add_slow_spans(self, sts_span_stats_get(self->table, row));
+  for (guint32 row = 0; self->loops && row < self->loops->n_rows; row++)
+    add_hitches(self, sts_span_stats_get(self->loops, row));
+  for (guint i = 0; i < self->spans->len; i++) {
+    const SlowSpan *span = &g_array_index(self->spans, SlowSpan, i);
+    g_array_append_vals(ranges, &(StsClaim){span->range, span->thread}, 1);
   }
   if (ranges->len > 0)
-    ledger->watched = self->time = unite(capture, ranges);
+    ledger->watched = self->time = unite(ledger->capture, ranges);
   return self;
 }
 
 void sts_slow_spans_free(StsSlowSpans *self) {
   self->ledger->watched = NULL;
   g_clear_pointer(&self->table, sts_result_table_unref);
+  g_clear_pointer(&self->loops, sts_result_table_unref);
   g_clear_pointer(&self->time, sts_thread_time_unref);
   g_clear_pointer(&self->claimed, sts_thread_time_unref);
   g_array_unref(self->spans);
@@ -96,12 +133,15 @@ static const StsLink *get_own_link(const Booking *booking, const StsChainEnd *en
   return sts_chain_count_waits(chain) > 0 ? sts_chain_get_wait(chain, 0) : &end->link;
 }
 
-/* A span can be round a wait for work, which is long when there is none. A frame cannot. */
-static gboolean can_be_loss(const Booking *booking, const StsLink *link) {
+/* A span can be round a wait for work, which is long when there is none. A frame or a task cannot. Any
+ * task can be kept from a core by chance. */
+static gboolean can_be_loss(const Booking *booking, const StsChainEnd *end, const StsLink *link) {
   const StsRuns *runs = &sts_capture_thread(booking->search->ledger->capture, link->element.owner)->runs;
 
   if (link->element.kind != STS_ELEMENT_STALL)
     return link->element.kind == STS_ELEMENT_RUN;
+  if (booking->span->round != ROUND_OF_SPANS)
+    return booking->span->is_freeze || end->kind != STS_CAUSE_PREEMPTION;
   return booking->span->stats->is_frame || sts_runs_are_held_up(runs, link->element.row, link->wait.kind);
 }
 
@@ -118,7 +158,8 @@ static void on_surveyed_end(const StsChainEnd *end, gpointer data) {
   StsTime claimed = measure_claimed(booking, end);
 
   part->claimed += claimed;
-  part->free += can_be_loss(booking, link) ? sts_range_length(end->range) - claimed : 0;
+  booking->excused += can_be_loss(booking, end, link) ? 0 : sts_range_length(end->range) - claimed;
+  part->free += can_be_loss(booking, end, link) ? sts_range_length(end->range) - claimed : 0;
 }
 
 /* Nothing tells which of a span's time is the excess, so each stretch has its share. */
@@ -127,7 +168,7 @@ static void on_booked_end(const StsChainEnd *end, gpointer data) {
   const StsLink *link = get_own_link(booking, end);
   Part *part = &booking->parts[link->element.kind == STS_ELEMENT_STALL];
 
-  if (part->excess == 0 || !can_be_loss(booking, link))
+  if (part->excess == 0 || !can_be_loss(booking, end, link))
     return;
   part->seen += sts_range_length(end->range) - measure_claimed(booking, end);
   StsTime cost =
@@ -138,8 +179,9 @@ static void on_booked_end(const StsChainEnd *end, gpointer data) {
   sts_ledger_book(booking->search->ledger, &booking->loss, end, cost);
 }
 
+/* All of a freeze is lost. */
 static StsTime measure_excess(const SlowSpan *span, StsMeasure measure) {
-  return MAX(span->instance->measures[measure] - span->stats->median[measure], 0);
+  return MAX(span->instance->measures[measure] - (span->is_freeze ? 0 : span->stats->median[measure]), 0);
 }
 
 /* Only the thread's own clock tells that it ran. */
@@ -175,6 +217,19 @@ static void book_inner_spans(Booking *booking, StsTime excess) {
   }
 }
 
+static StsLoss make_task_loss(const StsCapture *capture, const SlowSpan *span) {
+  StsElement task = span->instance->element;
+  StsStringId function = sts_element_items(capture, task)->name[task.row];
+
+  return (StsLoss){span->is_freeze ? STS_FINDING_FREEZE : STS_FINDING_SLOW_TASKS,
+                   function,
+                   span->is_freeze ? STS_WEIGHT_BEHIND : STS_WEIGHT_ASKED,
+                   task,
+                   STS_NO_THREAD,
+                   function,
+                   .is_late_frame = TRUE};
+}
+
 static void book_span(StsSlowSpans *self, const SlowSpan *span) {
   StsLedger *ledger = self->ledger;
   StsTime excess = measure_excess(span, STS_MEASURE_DURATION);
@@ -194,6 +249,8 @@ static void book_span(StsSlowSpans *self, const SlowSpan *span) {
     book_inner_spans(&booking, excess);
     return;
   }
+  if (span->round != ROUND_OF_SPANS)
+    booking.loss = make_task_loss(ledger->capture, span);
   if (sts_capture_thread(ledger->capture, span->thread)->runs.table.n_rows == 0) {
     book_unscheduled(&booking);
     return;
@@ -203,23 +260,31 @@ static void book_span(StsSlowSpans *self, const SlowSpan *span) {
     part->excess = CLAMP(part->excess - part->claimed, 0, part->free);
     unexplained += part->excess;
   }
+  if (span->round != ROUND_OF_SPANS)
+    excess = MAX(excess - booking.excused, STS_MIN_HITCH);
   /* Other findings tell most of why it was slow. */
   if (unexplained >= MIN(excess, sts_range_length(span->range)) / 2)
     sts_ledger_walk(ledger, span->thread, span->range, on_booked_end, &booking);
 }
 
-void sts_slow_spans_book(StsSlowSpans *self, StsAccountTest is_listed) {
+static void book_round(StsSlowSpans *self, Round round, StsAccountTest is_listed) {
   StsLedger *ledger = self->ledger;
   GArray *claims = ledger->claims;
   guint n_kept = 0;
 
-  ledger->watched = NULL;
   for (guint i = 0; i < claims->len; i++) {
     StsClaim claim = g_array_index(claims, StsClaim, i);
     if (is_listed(ledger, &g_array_index(ledger->accounts, StsAccount, claim.account)))
       g_array_index(claims, StsClaim, n_kept++) = claim;
   }
+  g_clear_pointer(&self->claimed, sts_thread_time_unref);
   self->claimed = unite(ledger->capture, g_array_set_size(claims, n_kept));
   for (guint i = 0; i < self->spans->len && sts_step_budget_check(&ledger->budget); i++)
-    book_span(self, &g_array_index(self->spans, SlowSpan, i));
+    if (g_array_index(self->spans, SlowSpan, i).round == round)
+      book_span(self, &g_array_index(self->spans, SlowSpan, i));
+}
+
+void sts_slow_spans_book(StsSlowSpans *self, StsAccountTest is_listed) {
+  for (Round round = 0; round < N_ROUNDS && self->spans->len > 0; round++)
+    book_round(self, round, is_listed);
 }

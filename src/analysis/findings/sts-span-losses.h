@@ -1,4 +1,4 @@
-/* Spans that take far longer than their like. */
+/* Spans and tasks that take far longer than their like. */
 #pragma once
 
 #include "sts-ledger.h"

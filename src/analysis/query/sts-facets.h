@@ -14,6 +14,7 @@ typedef enum {
   STS_FACET_RESOURCE,
   STS_FACET_READIER,
   STS_FACET_MARKER,
+  STS_FACET_TASK,
   STS_FACET_FUNCTION,
   STS_FACET_FILE_IO,
   STS_FACET_FILE,
@@ -28,6 +29,7 @@ typedef enum {
   STS_ABOUT_STALLS = 1 << 2,
   STS_ABOUT_SPANS = 1 << 3,     /* their names */
   STS_ABOUT_TRANSFERS = 1 << 4, /* file operations, and the disk requests that name a file */
+  STS_ABOUT_TASKS = 1 << 5,     /* their functions, and their loops' */
 } StsSubject;
 
 /* What a facet's values are. */

@@ -409,6 +409,18 @@ const StsField sts_marker_fields[] = {
     {"path", N_("File"), STS_VALUE_TEXT}, get_name, .dimension = { "file", N_("File") } \
   }
 
+const StsField sts_task_fields[] = {
+    {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
+    {{"function", N_("Function"), STS_VALUE_TEXT}, get_name, .dimension = {"function", N_("Function")}},
+    THREAD_FIELDS,
+    {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
+    {{"execution_ns", N_("Execution"), STS_VALUE_DURATION}, get_execution},
+    {{"stalled_ns", N_("Stalled"), STS_VALUE_DURATION}, get_stalled},
+    {{"loop", N_("Loop"), STS_VALUE_TEXT}, get_detail, .dimension = {"loop", N_("Loop")}},
+    {{"open", N_("Open"), STS_VALUE_BOOLEAN}, get_item_open},
+    {{0}},
+};
+
 const StsField sts_file_operation_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},

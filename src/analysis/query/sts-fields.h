@@ -15,6 +15,7 @@ typedef enum {
   STS_ITEMS_DISK_REQUESTS,
   STS_ITEMS_GPU_PACKETS,
   STS_ITEMS_SAMPLES,
+  STS_ITEMS_TASKS,
   STS_N_ITEM_TYPES,
   /* Listed like items, but no part of a range. */
   STS_ITEMS_THREADS = STS_N_ITEM_TYPES,
@@ -31,7 +32,7 @@ typedef struct {
 
 extern const StsField sts_switch_fields[], sts_stall_fields[], sts_marker_fields[],
     sts_file_operation_fields[], sts_disk_request_fields[], sts_gpu_packet_fields[], sts_sample_fields[],
-    sts_thread_fields[];
+    sts_task_fields[], sts_thread_fields[];
 
 /* What a type of item is. From it come its command, its count in "info", and its list and summary in the
  * window. */

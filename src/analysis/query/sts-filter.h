@@ -47,7 +47,14 @@ static inline gboolean sts_filter_has_span(const StsFilter *self, const StsCaptu
 StsFacetMask sts_filter_get_active(const StsFilter *self);
 
 static inline gboolean sts_filter_chooses_threads(const StsFilter *self) {
-  return (sts_filter_get_active(self) & sts_facets_about(STS_ABOUT_THREADS | STS_ABOUT_SPANS)) != 0;
+  return (sts_filter_get_active(self) &
+          sts_facets_about(STS_ABOUT_THREADS | STS_ABOUT_SPANS | STS_ABOUT_TASKS)) != 0;
+}
+
+/* Whether the task at @row passes, by its function or by its loop's. */
+static inline gboolean sts_filter_admits_task(const StsFilter *self, const StsItems *tasks, guint32 row) {
+  return sts_filter_admits(self, STS_FACET_TASK, tasks->name[row]) ||
+         sts_filter_has(self, STS_FACET_TASK, STS_SPARSE_GET(tasks, detail, row));
 }
 
 /* Our recorder takes the other threads only for what they do to the program, so totals leave them out. */

@@ -85,6 +85,8 @@ static gboolean admits_item(const Collector *self, const StsItems *items, guint3
   if (self->subjects & STS_ABOUT_SPANS && filter->values[STS_FACET_MARKER] &&
       !sts_filter_has_span(filter, self->capture, items->name[row]))
     return FALSE;
+  if (self->subjects & STS_ABOUT_TASKS && !sts_filter_admits_task(filter, items, row))
+    return FALSE;
   if (self->kind == STS_ELEMENT_DISK_REQUEST && filter->values[STS_FACET_FILE_IO] &&
       items->name[row] == STS_NO_STRING)
     return FALSE;

@@ -58,6 +58,13 @@ static void add_spans(const StsSelection *self, StsFacet facet, const StsThread 
   }
 }
 
+static void add_tasks(const StsSelection *self, const StsItems *tasks, StsThreadTime *part) {
+  for (guint32 row = sts_items_search(tasks, self->range.start);
+       row < tasks->table.n_rows && tasks->start[row] < self->range.end; row++)
+    if (sts_filter_admits_task(self->filter, tasks, row))
+      add_within_range(self, part, sts_items_range(tasks, row));
+}
+
 static void add_thread(const StsSelection *self, StsFacet facet, StsThreadId id, StsThreadTime *part) {
   const StsThread *thread = sts_capture_thread(self->capture, id);
 
@@ -74,6 +81,9 @@ static void add_thread(const StsSelection *self, StsFacet facet, StsThreadId id,
     break;
   case STS_ABOUT_SPANS:
     add_spans(self, facet, thread, part);
+    break;
+  case STS_ABOUT_TASKS:
+    add_tasks(self, &thread->tasks, part);
     break;
   case STS_ABOUT_TRANSFERS:
     add_file_operations(self, facet, thread, part);
@@ -120,7 +130,8 @@ static void select_parts(StsSelection *self, const StsSelection *narrower, StsQu
 static gboolean may_be_chosen(const StsFilter *filter, const StsThread *thread) {
   return sts_filter_has(filter, STS_FACET_THREAD, thread->channel.index) ||
          sts_filter_has(filter, STS_FACET_PROCESS, thread->process) ||
-         (filter->values[STS_FACET_MARKER] && thread->marker_tracks.table.n_rows > 0);
+         (filter->values[STS_FACET_MARKER] && thread->marker_tracks.table.n_rows > 0) ||
+         (filter->values[STS_FACET_TASK] && thread->tasks.table.n_rows > 0);
 }
 
 /* The program gives way to filters that reach outside it. */

@@ -138,6 +138,20 @@ static void tally_spans(const StsSelection *selection, const StsThread *thread, 
   }
 }
 
+static void tally_tasks(const StsSelection *selection, const StsThread *thread, Tally *tally) {
+  StsIntervalCursor cursor = sts_interval_cursor(selection->time, thread->channel.index);
+  const StsItems *tasks = &thread->tasks;
+
+  for (guint32 row = sts_items_search(tasks, selection->range.start);
+       row < tasks->table.n_rows && tasks->start[row] < selection->range.end; row++) {
+    StsTime time = sts_interval_cursor_overlap(&cursor, sts_items_range(tasks, row));
+
+    tally_value(tally, tasks->name[row], time);
+    if (STS_SPARSE_GET(tasks, detail, row) != tasks->name[row])
+      tally_value(tally, STS_SPARSE_GET(tasks, detail, row), time);
+  }
+}
+
 static void tally_file_operations(const StsSelection *selection, const StsThread *thread, StsFacetMask facets,
                                   Tally *tallies) {
   StsIntervalCursor cursor = sts_interval_cursor(selection->time, thread->channel.index);
@@ -171,6 +185,8 @@ static void tally_thread(const StsSelection *selection, const StsThread *thread,
   STS_FOR_EACH_FACET (facet,
                       thread->marker_tracks.table.n_rows > 0 ? facets & sts_facets_about(STS_ABOUT_SPANS) : 0)
     tally_spans(selection, thread, &tallies[facet]);
+  if (facets & STS_FACET_BIT(STS_FACET_TASK))
+    tally_tasks(selection, thread, &tallies[STS_FACET_TASK]);
   if (facets & STS_FILE_FACETS)
     tally_file_operations(selection, thread, facets & STS_FILE_FACETS, tallies);
 }

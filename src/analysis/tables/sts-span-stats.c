@@ -96,46 +96,74 @@ static void compute_percentiles(StsSpanStats *stats) {
   }
 }
 
+/* Short instances double by chance, and would water down the few that are far longer. */
+static StsTime find_least_excess(const StsSpanStats *stats) {
+  enum { FRACTION_OF_WORST = 8, ALWAYS_ENOUGH = 4 * STS_MILLISECOND };
+
+  return MIN((stats->max[STS_MEASURE_DURATION] - stats->median[STS_MEASURE_DURATION]) / FRACTION_OF_WORST,
+             ALWAYS_ENOUGH);
+}
+
 static int compare_totals(gconstpointer left, gconstpointer right) {
   const StsSpanStats *a = left, *b = right;
 
   return (a->total < b->total) - (a->total > b->total);
 }
 
-StsResultTable *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, GError **error) {
-  const StsCapture *capture = selection->capture;
-  g_autoptr(GArray) markers = sts_list_collect(selection, STS_ITEMS_MARKERS, context, error);
+struct _StsSpanGroups {
+  const StsCapture *capture;
+  StsIdMap places;
+  GArray *names;
+};
 
-  if (!markers)
+void sts_span_groups_add(StsSpanGroups *self, guint64 key, StsStringId name, StsElement element) {
+  guint32 place = sts_id_map_number(&self->places, key);
+
+  if (place == self->names->len)
+    g_array_append_vals(self->names,
+                        &(StsSpanStats){name, g_array_new(FALSE, FALSE, sizeof(StsSpanInstance))}, 1);
+  add_instance(self->capture, &g_array_index(self->names, StsSpanStats, place), element);
+}
+
+static void group_marker(StsSpanGroups *groups, const StsSelection *selection, StsElement marker) {
+  const StsItems *items = sts_element_items(selection->capture, marker);
+  StsStringId name = items->name[marker.row];
+
+  /* What was asked for by its whole name keeps it. */
+  if (!sts_filter_has(selection->filter, STS_FACET_MARKER, name))
+    name = sts_capture_get_stem(selection->capture, name);
+  if (!(items->flags[marker.row] & STS_ITEM_INSTANT))
+    sts_span_groups_add(groups, name, name, marker);
+}
+
+StsResultTable *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, GError **error) {
+  return sts_span_stats_new_grouped(selection, STS_ITEMS_MARKERS, group_marker, context, error);
+}
+
+StsResultTable *sts_span_stats_new_grouped(StsSelection *selection, StsItemType type, StsSpanGrouper group,
+                                           StsQueryContext *context, GError **error) {
+  const StsCapture *capture = selection->capture;
+  g_autoptr(GArray) elements = sts_list_collect(selection, type, context, error);
+
+  if (!elements)
     return NULL;
-  g_auto(StsIdMap) places = {0};
   GArray *names = g_array_new(FALSE, FALSE, sizeof(StsSpanStats));
+  StsSpanGroups groups = {capture, .names = names};
 
   g_array_set_clear_func(names, clear_stats);
-  sts_list_sort_by_time(capture, markers, context);
-  StsPass pass = sts_pass_begin(context, markers->len, 0.9);
-  for (guint i = 0; i < markers->len && sts_pass_tick(&pass, i); i++) {
-    StsElement element = g_array_index(markers, StsElement, i);
-    const StsItems *items = sts_element_items(capture, element);
+  sts_list_sort_by_time(capture, elements, context);
+  StsPass pass = sts_pass_begin(context, elements->len, 0.9);
+  for (guint i = 0; i < elements->len && sts_pass_tick(&pass, i); i++)
+    group(&groups, selection, g_array_index(elements, StsElement, i));
+  sts_id_map_clear(&groups.places);
 
-    if (items->flags[element.row] & STS_ITEM_INSTANT)
-      continue;
-    StsStringId name = items->name[element.row];
-    /* What was asked for by its whole name keeps it. */
-    if (!sts_filter_has(selection->filter, STS_FACET_MARKER, name))
-      name = sts_capture_get_stem(capture, name);
-    guint32 place = sts_id_map_number(&places, name);
-    if (place == names->len) {
-      StsSpanStats stats = {name, g_array_new(FALSE, FALSE, sizeof(StsSpanInstance))};
-      g_array_append_val(names, stats);
-    }
-    add_instance(capture, &g_array_index(names, StsSpanStats, place), element);
-  }
   gboolean has_open = FALSE, has_unknown = FALSE;
   for (guint i = 0; i < names->len; i++) {
     StsSpanStats *stats = &g_array_index(names, StsSpanStats, i);
     compute_percentiles(stats);
-    stats->is_frame = sts_span_is_frame(sts_capture_string(capture, stats->name));
+    stats->least_excess = find_least_excess(stats);
+    stats->is_frame =
+        type == STS_ITEMS_MARKERS && sts_span_is_frame(sts_capture_string(capture, stats->name));
     has_open |= stats->n_open > 0;
     has_unknown |= stats->unknown > 0 && !stats->lacks_split;
   }
@@ -144,6 +172,7 @@ StsResultTable *sts_span_stats_new(StsSelection *selection, StsQueryContext *con
   /* People see these two only where they have something to say. */
   StsResultColumn shown[G_N_ELEMENTS(columns)];
   memcpy(shown, columns, sizeof columns);
+  shown[0].label = type == STS_ITEMS_TASKS ? N_("Task") : columns[0].label;
   shown[COLUMN_OPEN].label = has_open ? columns[COLUMN_OPEN].label : NULL;
   shown[COLUMN_UNKNOWN].label = has_unknown ? columns[COLUMN_UNKNOWN].label : NULL;
   StsResultTable *table =
@@ -172,5 +201,6 @@ gboolean sts_span_stats_is_slow(const StsSpanStats *self, const StsSpanInstance 
   enum { MIN_SPANS = 5, MIN_FRAMES = 3, FACTOR = 2 };
 
   return self->instances->len >= (self->is_frame ? MIN_FRAMES : MIN_SPANS) &&
-         instance->measures[STS_MEASURE_DURATION] / FACTOR > self->median[STS_MEASURE_DURATION];
+         instance->measures[STS_MEASURE_DURATION] / FACTOR > self->median[STS_MEASURE_DURATION] &&
+         instance->measures[STS_MEASURE_DURATION] - self->median[STS_MEASURE_DURATION] >= self->least_excess;
 }

@@ -2,9 +2,7 @@
  * whole, and open ones with their length so far. */
 #pragma once
 
-#include "sts-element.h"
-#include "sts-result-table.h"
-#include "sts-selection.h"
+#include "sts-fields.h"
 
 typedef enum { STS_MEASURE_DURATION, STS_MEASURE_EXECUTION, STS_MEASURE_STALLED, STS_N_MEASURES } StsMeasure;
 
@@ -28,10 +26,23 @@ typedef struct {
   StsTime unknown;
   guint n_open;
   gboolean is_frame;
+  StsTime least_excess; /* over the median, of a slow instance */
 } StsSpanStats;
 
 /* A row for each name or stem, the largest total first. */
 StsResultTable *sts_span_stats_new(StsSelection *selection, StsQueryContext *context, GError **error);
+
+/* The rows that are being filled. */
+typedef struct _StsSpanGroups StsSpanGroups;
+
+/* Puts @element into any number of rows, with sts_span_groups_add(). */
+typedef void (*StsSpanGrouper)(StsSpanGroups *groups, const StsSelection *selection, StsElement element);
+
+void sts_span_groups_add(StsSpanGroups *self, guint64 key, StsStringId name, StsElement element);
+
+/* The same table for markers or tasks, in the rows that @group chooses. */
+StsResultTable *sts_span_stats_new_grouped(StsSelection *selection, StsItemType type, StsSpanGrouper group,
+                                           StsQueryContext *context, GError **error);
 
 /* Lives as long as @table. */
 const StsSpanStats *sts_span_stats_get(const StsResultTable *table, guint32 source_row);
@@ -39,7 +50,8 @@ const StsSpanStats *sts_span_stats_get(const StsResultTable *table, guint32 sour
 /* A percentile of @measure, if all of the unknown time were of that measure too. */
 StsTime sts_span_stats_bound(const StsSpanStats *self, StsMeasure measure, guint percentile);
 
-/* Whether @instance takes over twice the median, of enough instances to tell. */
+/* Whether @instance takes over twice the median and stands out from the noise, of enough instances to tell.
+ */
 gboolean sts_span_stats_is_slow(const StsSpanStats *self, const StsSpanInstance *instance);
 
 /* Of @n_bins equal bins, from 0 to past the greatest value. */

@@ -205,7 +205,7 @@ static void refresh(StsPane *pane, StsChange changes) {
   /* A span's other cards are long lists, which would bury it. */
   if (sts_why_card_applies(session->capture, session->place.element))
     gtk_box_insert_child_after(self->content, sts_why_card_new(pane->session),
-                               session->place.element.kind == STS_ELEMENT_MARKER
+                               sts_element_is_span(session->place.element)
                                    ? first
                                    : gtk_widget_get_last_child(GTK_WIDGET(self->content)));
 }

@@ -1,4 +1,4 @@
-/* Marker Statistics: a row for each span name, and charts of the selected one's instances. */
+/* Marker Statistics: a row for each name of a span or task, and charts of the selected one's instances. */
 #include <glib/gi18n.h>
 
 #include "sts-canvas-area.h"
@@ -6,13 +6,14 @@
 #include "sts-list.h"
 #include "sts-span-charts.h"
 #include "sts-table-pane.h"
+#include "sts-task-stats.h"
 #include "sts-widgets.h"
 
 G_DECLARE_FINAL_TYPE(StsSpansPane, sts_spans_pane, STS, SPANS_PANE, StsTablePane)
 
 struct _StsSpansPane {
   StsTablePane table_pane;
-  GtkDropDown *measure;
+  GtkDropDown *type, *measure;
   GtkLabel *title;
   GtkWidget *charts, *histogram, *plot;
 
@@ -22,9 +23,12 @@ struct _StsSpansPane {
 
 G_DEFINE_FINAL_TYPE(StsSpansPane, sts_spans_pane, STS_TYPE_TABLE_PANE)
 
+static const StsItemType types[] = {STS_ITEMS_MARKERS, STS_ITEMS_TASKS};
+
 static StsResultTable *make_stats(StsSelection *selection, gconstpointer options, StsQueryContext *context,
                                   GError **error) {
-  return sts_span_stats_new(selection, context, error);
+  return (*(const StsItemType *)options == STS_ITEMS_TASKS ? sts_task_stats_new
+                                                           : sts_span_stats_new)(selection, context, error);
 }
 
 static const StsSpanInstance *get_instance(StsSpansPane *self, guint index) {
@@ -35,7 +39,7 @@ static const StsSpanInstance *get_instance(StsSpansPane *self, guint index) {
 static gint64 find_selected(StsSpansPane *self) {
   StsElement selected = self->stats ? self->table_pane.pane.session->place.element : STS_NO_ELEMENT;
 
-  for (guint i = 0; selected.kind == STS_ELEMENT_MARKER && i < self->stats->instances->len; i++)
+  for (guint i = 0; sts_element_is_span(selected) && i < self->stats->instances->len; i++)
     if (sts_element_equal(get_instance(self, i)->element, selected))
       return i;
   return -1;
@@ -59,8 +63,10 @@ static void repaint(StsSpansPane *self) {
 }
 
 static void refresh(StsPane *pane, StsChange changes) {
+  StsItemType type = types[gtk_drop_down_get_selected(STS_SPANS_PANE(pane)->type)];
+
   if (changes & STS_CHANGE_SELECTION)
-    sts_table_pane_load(STS_TABLE_PANE(pane), make_stats, NULL, 0, STS_ITEMS_MARKERS);
+    sts_table_pane_load(STS_TABLE_PANE(pane), make_stats, &type, sizeof type, type);
   repaint(STS_SPANS_PANE(pane));
 }
 
@@ -134,11 +140,12 @@ static char *label_band(const StsSpanChart *chart, StsRange values) {
 static void list_band(StsSpansPane *self, GArray *elements, StsRange values) {
   StsSession *session = self->table_pane.pane.session;
   StsSpanChart chart = get_chart(self, self->histogram);
-  g_autoptr(StsResultTable) list =
-      sts_list_new_for_elements(session->selection, STS_ITEMS_MARKERS, elements, NULL, NULL);
+  StsItemType type =
+      get_instance(self, 0)->element.kind == STS_ELEMENT_TASK ? STS_ITEMS_TASKS : STS_ITEMS_MARKERS;
+  g_autoptr(StsResultTable) list = sts_list_new_for_elements(session->selection, type, elements, NULL, NULL);
   g_autofree char *title = label_band(&chart, values);
 
-  g_signal_emit_by_name(session, "instances", list, STS_ITEMS_MARKERS, title);
+  g_signal_emit_by_name(session, "instances", list, type, title);
 }
 
 /* Goes to the greatest instance in a band of the histogram, and @lists the band if it has more. Returns
@@ -236,6 +243,16 @@ static gboolean on_tooltip(StsSpansPane *self, int widget_x, int widget_y, gbool
   return text != NULL;
 }
 
+/* Starts with tasks where there are no markers. */
+static void sts_spans_pane_realize(GtkWidget *widget) {
+  StsSpansPane *self = STS_SPANS_PANE(widget);
+  const StsCapture *capture = self->table_pane.pane.session->capture;
+
+  GTK_WIDGET_CLASS(sts_spans_pane_parent_class)->realize(widget);
+  gtk_drop_down_set_selected(self->type, capture->counts.markers == 0 &&
+                                             sts_element_count(capture, STS_ELEMENT_TASK) > 0);
+}
+
 static void sts_spans_pane_finalize(GObject *object) {
   sts_clear_later(&STS_SPANS_PANE(object)->table, sts_result_table_unref);
   G_OBJECT_CLASS(sts_spans_pane_parent_class)->finalize(object);
@@ -243,6 +260,7 @@ static void sts_spans_pane_finalize(GObject *object) {
 
 static void sts_spans_pane_class_init(StsSpansPaneClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = sts_spans_pane_finalize;
+  GTK_WIDGET_CLASS(klass)->realize = sts_spans_pane_realize;
   STS_TABLE_PANE_CLASS(klass)->name = N_("Marker Statistics");
   STS_TABLE_PANE_CLASS(klass)->loading.activity = N_("Measuring the spans");
   STS_PANE_CLASS(klass)->watches |= STS_CHANGE_ELEMENT;
@@ -250,11 +268,13 @@ static void sts_spans_pane_class_init(StsSpansPaneClass *klass) {
   STS_TABLE_PANE_CLASS(klass)->shown = shown;
   g_type_ensure(STS_TYPE_CANVAS_AREA);
   sts_table_pane_class_set_template(klass, STS_UI("sts-spans-pane.ui"));
+  STS_BIND(klass, StsSpansPane, type);
   STS_BIND(klass, StsSpansPane, measure);
   STS_BIND(klass, StsSpansPane, title);
   STS_BIND(klass, StsSpansPane, charts);
   STS_BIND(klass, StsSpansPane, histogram);
   STS_BIND(klass, StsSpansPane, plot);
+  STS_CALLBACK(klass, sts_pane_reload);
   STS_CALLBACK(klass, repaint);
   STS_CALLBACK(klass, on_row_selected);
   STS_CALLBACK(klass, on_row_activated);
@@ -266,6 +286,9 @@ static void sts_spans_pane_class_init(StsSpansPaneClass *klass) {
 }
 
 static void sts_spans_pane_init(StsSpansPane *self) {
+  const StsTerm terms[] = {sts_item_types[types[0]].term, sts_item_types[types[1]].term};
+
   gtk_widget_init_template(GTK_WIDGET(self));
+  sts_drop_down_fill(self->type, terms, G_N_ELEMENTS(terms));
   sts_drop_down_fill(self->measure, sts_measures, STS_N_MEASURES);
 }

@@ -134,7 +134,7 @@ static void select_element(StsSession *self, StsPlace *place, StsElement element
   StsRange touching = {range.start - 1, range.end + 1};
 
   place->element = element;
-  if (element.kind == STS_ELEMENT_MARKER && sts_range_length(range) > 0 &&
+  if (sts_element_is_span(element) && sts_range_length(range) > 0 &&
       (place->range_is_span || !sts_filter_has_range(place->filter))) {
     place->filter->range = range;
     place->range_is_span = TRUE;

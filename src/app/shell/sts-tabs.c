@@ -13,7 +13,8 @@
   TAB("spans", sts_spans_pane) \
   TAB("why", sts_why_pane) \
   TAB("findings", sts_findings_pane) \
-  TAB("compare", sts_compare_pane)
+  TAB("compare", sts_compare_pane) \
+  TAB("outliers", sts_outliers_pane)
 
 #define DECLARATION(name, prefix) GType prefix##_get_type(void);
 #define ROW(name, prefix) {name, prefix##_get_type},

@@ -19,5 +19,8 @@ void sts_classify_started_threads(StsCapture *capture, const StsStackId *given);
  */
 void sts_classify_waits(StsCapture *capture, const StsVerdicts *verdicts, const StsWaitTracker *told);
 
+/* Fills in each thread's tasks, once its waits are classified. */
+void sts_classify_tasks(StsCapture *capture);
+
 /* Notes it, with a warning, if the stacks of the target's program show Go's runtime. */
 void sts_classify_goroutines(StsCapture *capture);

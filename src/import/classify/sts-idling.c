@@ -1,42 +1,16 @@
 /* A thread idles where its outermost loop waits. What lies between two such waits is a task. */
+#include "sts-places.h"
 #include "sts-wait-passes.h"
 
 /* Fewer make no loop. */
 enum { MIN_VISITS = 3 };
 
-/* Where a stack waits, leaving aside the frames that have no name of their own. */
 typedef struct {
-  StsStackId node;
-  guint32 depth;
-  StsStringId root; /* the outermost function; stacks that were cut short differ in it */
-} Place;
-
-typedef struct {
-  Place place;
+  StsWaitPlace place;
   gboolean serves;
   guint32 n_visits, first, last; /* rows */
   StsTime time;
 } Site;
-
-static Place *find_places(const StsStacks *stacks) {
-  Place *places = g_new0(Place, stacks->table.n_rows);
-
-  for (StsStackId stack = 1; stack < stacks->table.n_rows; stack++) {
-    Place outer = places[stacks->parent[stack]];
-    StsStringId name = sts_stacks_top(stacks, stack)->own_name;
-    places[stack] =
-        name == STS_NO_STRING ? outer : (Place){stack, outer.depth + 1, outer.depth > 0 ? outer.root : name};
-  }
-  return places;
-}
-
-static gboolean may_idle(const StsCapture *capture, const StsThread *thread, guint32 row) {
-  const StsRuns *runs = &thread->runs;
-
-  return sts_thread_has_stall(thread, row) && runs->state[row] != STS_STATE_UNINTERRUPTIBLE &&
-         runs->state[row] != STS_STATE_STOPPED &&
-         !sts_runs_are_held_up(runs, row, sts_runs_get_wait(capture, runs, row).kind);
-}
 
 static gboolean is_further_out(const Site *a, const Site *b) {
   if (a->serves != b->serves)
@@ -46,15 +20,15 @@ static gboolean is_further_out(const Site *a, const Site *b) {
 }
 
 /* Its n_visits is 0 if the thread has no loop that waits. */
-static Site find_idle_site(const StsCapture *capture, const StsThread *thread, const Place *places) {
+static Site find_idle_site(const StsCapture *capture, const StsThread *thread, const StsWaitPlace *places) {
   const StsRuns *runs = &thread->runs;
   g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
   g_auto(StsIdMap) numbers = {0};
   Site best = {0};
 
   for (guint32 row = 0; row < runs->table.n_rows; row++) {
-    Place place = places[runs->stack[row]];
-    if (place.depth == 0 || !may_idle(capture, thread, row))
+    StsWaitPlace place = places[runs->stack[row]];
+    if (place.depth == 0 || !sts_stall_may_idle(capture, thread, row))
       continue;
     guint32 number = sts_id_map_number(&numbers, place.node);
     if (number == sites->len)
@@ -73,22 +47,24 @@ static Site find_idle_site(const StsCapture *capture, const StsThread *thread, c
   return best;
 }
 
-static void mark_by_stacks(const StsCapture *capture, StsThread *thread, const Place *places) {
+static void mark_by_stacks(const StsCapture *capture, StsThread *thread, const StsWaitPlace *places) {
   StsRuns *runs = &thread->runs;
   Site idle = find_idle_site(capture, thread, places);
   gboolean was_called = FALSE; /* something other than its own timer began the task */
+  gboolean is_interactive = idle.serves && sts_places_show_interaction(places, capture, thread);
 
   for (guint32 row = idle.first; idle.n_visits > 0 && row <= idle.last; row++) {
-    if (!may_idle(capture, thread, row))
+    if (!sts_stall_may_idle(capture, thread, row))
       continue;
-    Place place = places[runs->stack[row]];
+    StsWaitPlace place = places[runs->stack[row]];
     StsWaitKind kind = sts_runs_get_wait(capture, runs, row).kind;
 
     if (place.node == idle.place.node || sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES)) {
       sts_runs_add_wait_flags(runs, row, STS_WAIT_BETWEEN_TASKS);
       was_called = kind != STS_WAIT_TIMER;
     } else if ((idle.serves || (place.root == idle.place.root && place.depth > idle.place.depth)) &&
-               (kind != STS_WAIT_TIMER || was_called)) {
+               (kind != STS_WAIT_TIMER || was_called ||
+                (is_interactive && sts_range_length(sts_thread_waiting(thread, row)) >= STS_FREEZE))) {
       sts_runs_add_wait_flags(runs, row, STS_WAIT_IN_TASK);
     }
   }
@@ -114,7 +90,7 @@ static void mark_by_spans(const StsCapture *capture, StsThread *thread) {
   StsRuns *runs = &thread->runs;
 
   for (guint32 row = 0; thread->marker_tracks.table.n_rows <= MAX_TRACKS && row < runs->table.n_rows; row++) {
-    if (!sts_is_thread(runs->readier[row]) || !may_idle(capture, thread, row) ||
+    if (!sts_is_thread(runs->readier[row]) || !sts_stall_may_idle(capture, thread, row) ||
         sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES) ||
         !is_in_span(capture, thread, sts_thread_waiting(thread, row)))
       continue;
@@ -125,7 +101,7 @@ static void mark_by_spans(const StsCapture *capture, StsThread *thread) {
 
 void sts_find_idling(StsWaitPasses *self) {
   const StsCapture *capture = self->capture;
-  g_autofree Place *places = find_places(&capture->stacks);
+  g_autofree StsWaitPlace *places = sts_places_find(capture);
 
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
     StsThread *thread = sts_capture_thread(capture, id);

@@ -17,6 +17,20 @@ static void test_recording(void) {
                           "Streamer /assets/größe.bin 1048576"));
 }
 
+static void test_blocking_calls(void) {
+  g_autoptr(StsCapture) capture = sts_test_load_text(
+      "7 1.000000 futex(0x10, FUTEX_WAIT_PRIVATE, 2, NULL <unfinished ...>\n"
+      "8 1.000100 clock_nanosleep(CLOCK_REALTIME, 0, {tv_sec=0, tv_nsec=2000000}, NULL) = 0 <0.002000>\n"
+      "8 1.003000 futex(0x10, FUTEX_WAKE_PRIVATE, 1) = 1 <0.000010>\n"
+      "7 1.003100 <... futex resumed>) = 0 <0.003050>\n"
+      "7 1.004000 wait4(-1, 0x7ffc, WNOHANG, NULL) = 0 <0.000010>\n"
+      "7 1.005000 poll([{fd=3, events=POLLIN}], 1, -1 <unfinished ...>\n"
+      "8 1.009000 +++ exited with 0 +++\n");
+
+  assert_list(capture, MARKERS, "tid name duration_ns open",
+              "7 futex 3050000 false|8 clock_nanosleep 2000000 false|7 poll 4000000 true");
+}
+
 /* Following descriptors must find what -y prints, but for symbolic links and files opened before. */
 static void test_without_paths(void) {
   g_autoptr(GBytes) bytes = sts_test_read(DATA "straced.strace.txt.xz");
@@ -140,5 +154,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/strace/clocks", test_clocks);
   g_test_add_func("/strace/bad-input", test_bad_input);
   g_test_add_func("/strace/mangled", test_mangled);
+  g_test_add_func("/strace/blocking-calls", test_blocking_calls);
   return g_test_run();
 }

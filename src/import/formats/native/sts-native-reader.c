@@ -344,6 +344,8 @@ static void *read_content(void *data) {
     complete_range(self->capture);
   if (!self->flaw && !self->capture->has_waits)
     add_waits(self);
+  if (!self->flaw && !find_section(self, "tasks").at)
+    sts_classify_tasks(self->capture);
   if (!self->flaw && !find_section(self, "processes.parent").at && sts_processes_link(self->capture, NULL))
     self->capture->overview = NULL;
   if (!self->flaw && !find_section(self, "capture.has_goroutines").at)

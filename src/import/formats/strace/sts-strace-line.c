@@ -239,3 +239,43 @@ gboolean sts_strace_is_notice(StsText text, gint32 *attached) {
 gboolean sts_strace_is_suspended(StsText rest) {
   return sts_text_ends_with(rest, " ...>");
 }
+
+gboolean sts_strace_call_blocks(StsText call, StsText rest) {
+  /* Each stands for its variants too, such as "ppoll_time64". With words, the arguments must have one. */
+  static const struct {
+    const char *call, *words[2];
+  } calls[] = {
+      {"futex_wait"},
+      {"futex", {"FUTEX_WAIT", "FUTEX_LOCK_PI"}},
+      {"poll"},
+      {"ppoll"},
+      {"select"},
+      {"_newselect"},
+      {"pselect6"},
+      {"epoll_wait"},
+      {"epoll_pwait"},
+      {"nanosleep"},
+      {"clock_nanosleep"},
+      {"pause"},
+      {"rt_sigsuspend"},
+      {"rt_sigtimedwait"},
+      {"restart_syscall"},
+      {"wait4"},
+      {"waitid"},
+      {"waitpid"},
+      {"accept"},
+      {"io_getevents"},
+      {"io_pgetevents"},
+      {"io_uring_enter", {"IORING_ENTER_GETEVENTS"}},
+      {"flock", {"LOCK_EX", "LOCK_SH"}},
+      {"fcntl", {"SETLKW"}},
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(calls); i++) {
+    const char *const *words = calls[i].words;
+    if (sts_text_starts_with(call, calls[i].call))
+      return (!words[0] || sts_text_find(rest, words[0]) || (words[1] && sts_text_find(rest, words[1]))) &&
+             !sts_text_find(rest, "WNOHANG") && !sts_text_find(rest, "LOCK_NB");
+  }
+  return FALSE;
+}

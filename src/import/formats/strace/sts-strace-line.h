@@ -51,6 +51,10 @@ gboolean sts_strace_argument_path(StsText argument, GString *text);
 
 gboolean sts_strace_makes_task(StsText call);
 
+/* Whether it is there to wait: for a futex, an event, a time, a child or a lock. @rest starts with its
+ * arguments. */
+gboolean sts_strace_call_blocks(StsText call, StsText rest);
+
 /* "strace: Process 123 attached", which older versions print without their name. */
 gboolean sts_strace_is_notice(StsText text, gint32 *attached);
 

@@ -1,4 +1,5 @@
-/* The log of "strace -f -T" with -t, -tt, -ttt or -r: file operations, threads and their names. */
+/* The log of "strace -f -T" with -t, -tt, -ttt or -r: file operations, blocking calls, threads and their
+ * names. */
 #include <glib/gi18n.h>
 
 #include "sts-format.h"
@@ -33,6 +34,7 @@ typedef struct {
 
   /* The call that it is in. */
   gboolean in_call;
+  gboolean in_span; /* the call blocks */
   StsTime start;
   const StsCall *call;
   Effect effect;
@@ -208,6 +210,23 @@ static void pass_over(Reader *self, StsText kind) {
   sts_importer_pass_over(self->importer, self->scratch->str, 1);
 }
 
+static void push_span_edge(Reader *self, Thread *thread, StsMarkerAction action, StsStringId name,
+                           StsTime time) {
+  StsEvent event = make_event(thread, STS_EVENT_MARKER, time);
+
+  event.marker = (StsMarkerEvent){.name = name,
+                                  .provider = sts_strings_add(self->strings, "Blocking calls"),
+                                  .pid = thread->pid,
+                                  .action = action};
+  thread->in_span = action == STS_MARKER_BEGIN;
+  sts_importer_push(self->importer, &event);
+}
+
+static void end_span(Reader *self, Thread *thread, StsTime time) {
+  if (thread->in_span)
+    push_span_edge(self, thread, STS_MARKER_END, STS_NO_STRING, time);
+}
+
 static void enter_call(Reader *self, const StsStraceLine *line, Thread *thread, StsTime time) {
   StsCallEvent entry = {.call = sts_call_find(line->call.at, sts_text_length(line->call))};
   StsText rest = line->rest, arguments[G_N_ELEMENTS(entry.arguments)];
@@ -231,7 +250,11 @@ static void enter_call(Reader *self, const StsStraceLine *line, Thread *thread, 
   push_call(self, thread, STS_EVENT_CALL_ENTER, time, entry);
   if (target_path != STS_NO_STRING)
     push_call(self, thread, STS_EVENT_CALL_PATH, time, (StsCallEvent){.path = target_path});
-  if (!entry.call && (thread->effect == EFFECT_NONE || thread->effect == EFFECT_MAP))
+  end_span(self, thread, time);
+  if (sts_strace_call_blocks(line->call, line->rest))
+    push_span_edge(self, thread, STS_MARKER_BEGIN,
+                   sts_strings_add_len(self->strings, line->call.at, sts_text_length(line->call)), time);
+  else if (!entry.call && (thread->effect == EFFECT_NONE || thread->effect == EFFECT_MAP))
     pass_over(self, line->call);
 }
 
@@ -311,6 +334,7 @@ static gboolean exit_call(Reader *self, Thread *thread, StsText rest) {
     thread->busy_until = thread->start + result.duration;
     self->earliest = MAX(self->earliest, thread->busy_until);
     push_call(self, thread, STS_EVENT_CALL_EXIT, thread->busy_until, call);
+    end_span(self, thread, thread->busy_until);
     if (thread->effect == EFFECT_MAP && result.value > 0)
       note_mapping(thread, result.value);
     else if (call.result >= 0)

@@ -1,0 +1,149 @@
+/* Cuts the time of each thread that has a loop into tasks, at its idle waits. */
+#include "sts-classify.h"
+#include "sts-places.h"
+#include "sts-rules.h"
+#include "sts-task-names.h"
+
+typedef struct {
+  StsCapture *capture;
+  StsThread *thread;
+  const StsWaitPlace *places;
+  StsTaskNamer *namer;
+
+  /* The latest wait of its loop. */
+  StsStackId loop;
+  StsStringId loop_name;
+} Cutter;
+
+static gboolean has_loop(const StsRuns *runs) {
+  for (guint32 row = 0; runs->stack && runs->wait_flags && row < runs->table.n_rows; row++)
+    if (runs->wait_flags[row] & STS_WAIT_BETWEEN_TASKS)
+      return TRUE;
+  return FALSE;
+}
+
+static void enter_loop(Cutter *self, StsStackId stack) {
+  if (self->loop_name != STS_NO_STRING && (stack == self->loop || self->places[stack].depth == 0))
+    return;
+  self->loop = stack;
+  self->loop_name = sts_stacks_find_own_function(&self->capture->stacks, stack);
+  if (self->loop_name == STS_NO_STRING)
+    self->loop_name = sts_strings_add(self->capture->strings, self->thread->channel.name);
+}
+
+/* A wait that can be idling is, unless its stack shows that it lies at least @depth frames below the loop's.
+ */
+static gboolean idles(const Cutter *self, guint32 row, guint32 depth) {
+  const StsRuns *runs = &self->thread->runs;
+  StsWaitPlace place = self->places[runs->stack[row]], loop = self->places[self->loop];
+
+  return sts_stall_may_idle(self->capture, self->thread, row) &&
+         (sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES) || place.root != loop.root ||
+          place.depth < loop.depth + depth);
+}
+
+/* An event loop takes its next turn also while it has a request out. */
+static gboolean polls_in_loop(const Cutter *self, guint32 row) {
+  const StsRuns *runs = &self->thread->runs;
+
+  return sts_thread_has_stall(self->thread, row) &&
+         sts_runs_get_general_reason(runs, row) == STS_REASON_POLL &&
+         self->places[runs->stack[row]].node == self->places[self->loop].node;
+}
+
+static void add_task(Cutter *self, guint32 first, guint32 last, StsTime end, StsItemFlags flags) {
+  StsItems *tasks = &self->thread->tasks;
+  StsRange range = {self->thread->runs.start[first], end};
+
+  if (sts_range_length(range) == 0)
+    return;
+  StsStringId name = sts_task_namer_find(self->namer, self->thread, first, last, range, self->loop);
+  guint32 row = sts_items_add(tasks, range, name != STS_NO_STRING ? name : self->loop_name, flags);
+  STS_SPARSE_SET(tasks, detail, row, self->loop_name);
+}
+
+/* Whether the capture lacks some of what the thread did between run @row and the next. */
+static gboolean has_gap(const StsThread *thread, guint32 row) {
+  return !sts_thread_has_stall(thread, row) || STS_SPARSE_GET(&thread->runs, lost, row) != 0;
+}
+
+/* What follows the last turn is a task that is still going on, unless the thread has left its loop. */
+static void add_last_task(Cutter *self, guint32 first) {
+  const StsThread *thread = self->thread;
+  guint32 row = first, n_rows = thread->runs.table.n_rows;
+
+  if (first == n_rows || thread->runs.state[n_rows - 1] == STS_STATE_DEAD)
+    return;
+  for (; !idles(self, row, 1); row++) {
+    if (row + 1 == n_rows || has_gap(thread, row)) {
+      add_task(self, first, row, sts_thread_stall(thread, row).end, STS_ITEM_OPEN);
+      return;
+    }
+  }
+}
+
+static guint32 find_last_turn(const StsRuns *runs) {
+  guint32 row = runs->table.n_rows - 1;
+
+  while (!(runs->wait_flags[row] & STS_WAIT_BETWEEN_TASKS))
+    row--;
+  return row;
+}
+
+static void cut_thread(Cutter *self) {
+  const StsThread *thread = self->thread;
+  const StsRuns *runs = &thread->runs;
+  guint32 first = STS_NO_ROW; /* of the task that is under way */
+  guint32 last_turn = find_last_turn(runs);
+
+  enter_loop(self, runs->stack[last_turn]);
+  for (guint32 row = last_turn; row < runs->table.n_rows; row++)
+    last_turn = polls_in_loop(self, row) ? row : last_turn;
+  for (guint32 row = 0; row <= last_turn; row++) {
+    gboolean is_turn = runs->wait_flags[row] & STS_WAIT_BETWEEN_TASKS || polls_in_loop(self, row);
+    gboolean is_idle = is_turn || (first != STS_NO_ROW && idles(self, row, 0));
+
+    if (!is_idle && !has_gap(thread, row))
+      continue;
+    if (first != STS_NO_ROW)
+      add_task(self, first, row, is_idle ? runs->end[row] : sts_thread_stall(thread, row).end,
+               is_idle ? 0 : STS_ITEM_OPEN);
+    if (is_turn)
+      enter_loop(self, runs->stack[row]);
+    first = has_gap(thread, row) ? STS_NO_ROW : row + 1;
+  }
+  if (first != STS_NO_ROW)
+    add_last_task(self, first);
+}
+
+static gboolean keeps_house(const StsCapture *capture, const StsThread *thread) {
+  const StsStacks *stacks = &capture->stacks;
+
+  for (StsStackId node = thread->runs.stack[find_last_turn(&thread->runs)]; node != STS_NO_STACK;
+       node = stacks->parent[node])
+    if (sts_patterns_match_function(sts_rules_get()->housekeeping_functions,
+                                    sts_capture_string(capture, sts_stacks_top(stacks, node)->function)) !=
+        STS_NO_RULE)
+      return TRUE;
+  return thread->kind == STS_KIND_GRAPHICS || thread->kind == STS_KIND_DEBUGGER_HELPER;
+}
+
+void sts_classify_tasks(StsCapture *capture) {
+  g_autofree StsWaitPlace *places = NULL;
+  g_autoptr(StsTaskNamer) namer = NULL;
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    StsThread *thread = sts_capture_thread(capture, id);
+
+    if (thread->kind == STS_KIND_KERNEL || !has_loop(&thread->runs))
+      continue;
+    if (!places) {
+      places = sts_places_find(capture);
+      namer = sts_task_namer_new(capture);
+    }
+    cut_thread(&(Cutter){capture, thread, places, namer});
+    sts_items_seal(&thread->tasks);
+    thread->is_housekeeper = keeps_house(capture, thread);
+    thread->is_interactive = sts_places_show_interaction(places, capture, thread);
+  }
+}

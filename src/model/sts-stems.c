@@ -20,8 +20,7 @@ typedef struct {
   GHashTable *places; /* stem → family */
 } Census;
 
-/* 0 if @name does not end in a number that stands apart. */
-static gsize measure_stem(const char *name) {
+gsize sts_span_measure_stem(const char *name) {
   gsize length = strlen(name), digits = length;
 
   while (digits > 0 && g_ascii_isdigit(name[digits - 1]))
@@ -33,7 +32,7 @@ static gsize measure_stem(const char *name) {
 }
 
 static guint32 join_family(Census *self, const char *name) {
-  gsize length = measure_stem(name);
+  gsize length = sts_span_measure_stem(name);
 
   if (length == 0)
     return 0;
@@ -90,7 +89,7 @@ void sts_capture_find_stems(StsCapture *self) {
 
 gboolean sts_span_is_frame(const char *name) {
   static const char *const stems[] = {"Choreographer#doFrame", "DrawFrames", "DrawFrame", "Frame", "frame"};
-  gsize length = measure_stem(name);
+  gsize length = sts_span_measure_stem(name);
 
   for (gsize i = 0; i < G_N_ELEMENTS(stems); i++)
     if (g_str_has_prefix(name, stems[i]) && (strlen(stems[i]) == length || name[strlen(stems[i])] == '\0'))

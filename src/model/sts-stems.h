@@ -14,5 +14,8 @@ static inline StsStringId sts_capture_get_stem(const StsCapture *self, StsString
   return stem == STS_NO_ID ? name : stem;
 }
 
+/* The length of @name without its number; 0 if it does not end in one that stands apart. */
+gsize sts_span_measure_stem(const char *name);
+
 /* Whether spans of this name or stem each draw one frame. */
 gboolean sts_span_is_frame(const char *name);

@@ -215,10 +215,17 @@ static int watch_process(int pid) {
   return (int)syscall(SYS_pidfd_open, pid, 0);
 }
 
+/* And the catcher, which watches them. */
 static gboolean plan_spans(Run *run, GError **error) {
-  if (!run->intake.spans)
-    run->intake.spans = sts_span_probes_new(&run->recording->options, error);
-  return run->intake.spans != NULL;
+  const StsRecordOptions *options = &run->recording->options;
+
+  if (run->intake.spans)
+    return TRUE;
+  run->intake.spans = sts_span_probes_new(options, error);
+  if (!run->intake.spans || !options->when)
+    return run->intake.spans != NULL;
+  run->catcher = sts_catcher_new(options, &run->intake, run->cancellable, on_caught, run, error);
+  return run->catcher != NULL;
 }
 
 /* What can be refused before anyone is asked for a password. */
@@ -226,9 +233,6 @@ static gboolean check_wishes(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
 
   if (!sts_recording_check_support(error) || !sts_replace_check_path(options->output, error))
-    return FALSE;
-  if (options->when &&
-      !(run->catcher = sts_catcher_new(options, &run->intake, run->cancellable, on_caught, run, error)))
     return FALSE;
   run->target_fd = options->command ? -1 : watch_process(options->pid);
   if (!options->command && run->target_fd < 0) {

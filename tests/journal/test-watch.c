@@ -69,7 +69,7 @@ static void expect(const char *trigger, const char *expected) {
   StsRecordOptions options = {
       .when = (const char *[]){trigger, NULL}, .keep_last = STS_SECOND, .switch_stacks = TRUE};
   g_autoptr(StsTriggers) triggers = sts_triggers_new(&options, NULL);
-  g_autoptr(StsWatch) watch = sts_watch_new(triggers, NULL);
+  g_autoptr(StsWatch) watch = sts_watch_new(triggers, NULL, NULL);
   g_autoptr(GByteArray) batch = g_byte_array_new();
   g_autoptr(GString) text = g_string_new(NULL);
   StsMappingRecord code = {head(STS_RECORD_MAPPING, 0, GAME), CODE, 0x1000};
@@ -126,8 +126,8 @@ static void test_spans(void) {
   mark(200, "B|100|Frame");
   add_span(201, 202, "B|100|Inner");
   mark(240, "E|100");
-  add_span(250, 290, "B|100|Frame");   /* soon enough to be in the same catch */
-  add_span(1000, 1300, "B|100|Frame"); /* ends while its catch is under way */
+  add_span(250, 290, "B|100|Frame 17"); /* soon enough to be in the same catch */
+  add_span(1000, 1300, "B|100|Frame");  /* ends while its catch is under way */
   add_span(2000, 3000, "B|100|Frame");
   mark(3500, "S|100|Frame|7");
   mark(3510, "S|100|Frame|8");

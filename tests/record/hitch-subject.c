@@ -83,7 +83,7 @@ static void churn_once(long number) {
 static void run_churn(void) {
   time_t hitched_at = time(NULL);
 
-  for (long number = 0; !has_input_closed(8); number++) {
+  for (long number = 0; !has_input_closed(3); number++) {
     STALLSCOPE_SCOPE(&frames, "Frame");
     churn_once(number);
     if (time(NULL) - hitched_at >= 20) {

@@ -85,6 +85,24 @@ static void test_hang(void) {
   }
 }
 
+/* One catch of a call that returns, and one of a call that never does. */
+static void test_probed(void) {
+  if (!machine_can_record())
+    return;
+  assert_contains(
+      record_catches("-o ends.stallscope --keep-last 1 --span hitch --when 'hitch>250ms' " HITCH_SUBJECT
+                     " frames"),
+      "Caught hitch>250ms");
+  assert_contains(
+      record_catches("-o hangs.stallscope --keep-last 1 --span hang --when 'hang>100ms' " HITCH_SUBJECT
+                     " pool"),
+      "still going on");
+  g_autoptr(StsCapture) capture = open_at_home("hangs.stallscope");
+  const StsItems *marks = find_marks(capture, "worker", "hang>100ms");
+  g_assert_cmpuint(marks->table.n_rows, ==, 1);
+  g_assert_true(marks->flags[0] & STS_ITEM_OPEN);
+}
+
 static void test_nothing(void) {
   if (!machine_can_record())
     return;
@@ -101,6 +119,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/recorded-catches/usage", test_usage);
   g_test_add_func("/recorded-catches/several", test_several);
   g_test_add_func("/recorded-catches/hang", test_hang);
+  g_test_add_func("/recorded-catches/probed", test_probed);
   g_test_add_func("/recorded-catches/nothing", test_nothing);
   return g_test_run();
 }

@@ -75,8 +75,13 @@ StsCatcher *sts_catcher_new(const StsRecordOptions *options, const StsIntake *in
   if (!triggers)
     return NULL;
   StsCatcher *self = g_new(StsCatcher, 1);
-  *self = (StsCatcher){
-      options, intake, cancellable, on_caught, data, triggers, sts_watch_new(triggers, intake->binaries)};
+  *self = (StsCatcher){options,
+                       intake,
+                       cancellable,
+                       on_caught,
+                       data,
+                       triggers,
+                       sts_watch_new(triggers, intake->binaries, intake->spans)};
   self->saver = g_thread_pool_new(save_copy, self, 1, FALSE, NULL);
   return self;
 }

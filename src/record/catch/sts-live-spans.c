@@ -18,6 +18,8 @@ typedef struct {
 
 struct _StsLiveSpans {
   StsTriggers *triggers;
+  StsSpanProbes *probes;
+  StsSuspect *probed_hits; /* for each trigger, the last open span of the probes' that was one */
   StsStrings *strings;
   GString *scratch;
   GHashTable *threads; /* tid → Thread */
@@ -29,10 +31,14 @@ static void thread_free(gpointer thread) {
   g_free(thread);
 }
 
-StsLiveSpans *sts_live_spans_new(StsTriggers *triggers) {
+StsLiveSpans *sts_live_spans_new(StsTriggers *triggers, StsSpanProbes *probes) {
   StsLiveSpans *self = g_new(StsLiveSpans, 1);
 
-  *self = (StsLiveSpans){triggers, sts_strings_new(), g_string_new(NULL),
+  *self = (StsLiveSpans){triggers,
+                         probes,
+                         g_new0(StsSuspect, triggers->triggers->len),
+                         sts_strings_new(),
+                         g_string_new(NULL),
                          g_hash_table_new_full(NULL, NULL, NULL, thread_free),
                          g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
   return self;
@@ -40,6 +46,7 @@ StsLiveSpans *sts_live_spans_new(StsTriggers *triggers) {
 
 void sts_live_spans_free(StsLiveSpans *self) {
   sts_strings_free(self->strings);
+  g_free(self->probed_hits);
   g_string_free(self->scratch, TRUE);
   g_hash_table_unref(self->threads);
   g_hash_table_unref(self->async);
@@ -134,12 +141,41 @@ static void add_marker(StsLiveSpans *self, const StsRecord *head, const StsMarke
   }
 }
 
-static void add_probed_span(StsLiveSpans *self, const StsAnyRecord *record) {
-  StsSuspect suspect = {
-      sts_triggers_find(self->triggers, STS_TRIGGER_SPAN, sts_record_get_rest(record, NULL)),
-      record->head.tid, record->head.pid, (StsTime)record->span.start};
+/* The probes pair their own spans. This keeps one that is told again and again from being a new hit. */
+static void judge_probed_span(StsLiveSpans *self, StsSuspect suspect, StsTime now, gboolean is_open,
+                              StsTime patience) {
+  if (!suspect.trigger)
+    return;
+  StsSuspect *last = &self->probed_hits[suspect.trigger - (StsTrigger *)self->triggers->triggers->data];
 
-  sts_triggers_end(self->triggers, &suspect, (StsTime)record->head.time);
+  suspect.is_hit = last->tid == suspect.tid && last->start == suspect.start;
+  if (is_open)
+    sts_triggers_check(self->triggers, &suspect, now, patience);
+  else
+    sts_triggers_end(self->triggers, &suspect, now);
+  if (suspect.is_hit)
+    *last = suspect;
+}
+
+static void add_probed_span(StsLiveSpans *self, const StsAnyRecord *record) {
+  const StsRecord *head = &record->head;
+  StsSuspect suspect = {
+      sts_triggers_find(self->triggers, STS_TRIGGER_SPAN, sts_record_get_rest(record, NULL)), head->tid,
+      head->pid, (StsTime)record->span.start};
+
+  judge_probed_span(self, suspect, (StsTime)head->time, head->flags & STS_RECORD_SPAN_OPEN, 0);
+}
+
+static void check_probed_spans(StsLiveSpans *self, StsTime now, StsTime patience) {
+  for (guint i = 0; self->probes && i < self->triggers->triggers->len; i++) {
+    const StsTrigger *trigger = &g_array_index(self->triggers->triggers, StsTrigger, i);
+    StsSuspect suspect = {sts_triggers_find(self->triggers, STS_TRIGGER_SPAN, trigger->name),
+                          .pid = STS_RECORD_STRANGER};
+
+    if (suspect.trigger &&
+        sts_span_probes_find_open(self->probes, trigger->name, &suspect.tid, &suspect.start))
+      judge_probed_span(self, suspect, now, TRUE, patience);
+  }
 }
 
 static gboolean is_of_process(gpointer lane, gpointer span, gpointer pid) {
@@ -158,7 +194,7 @@ void sts_live_spans_add(StsLiveSpans *self, const StsAnyRecord *record) {
     }
     if (sts_journal_read_marker(record, self->strings, self->scratch, &event))
       add_marker(self, head, &event.marker);
-  } else if (head->type == STS_RECORD_SPAN && !(head->flags & STS_RECORD_SPAN_OPEN)) {
+  } else if (head->type == STS_RECORD_SPAN) {
     add_probed_span(self, record);
   } else if (head->type == STS_RECORD_LOST) {
     /* Any end may be among what was lost. */
@@ -176,6 +212,7 @@ void sts_live_spans_check(StsLiveSpans *self, StsTime now, StsTime patience) {
   Thread *thread;
   Span *span;
 
+  check_probed_spans(self, now, patience);
   g_hash_table_iter_init(&iterator, self->threads);
   while (g_hash_table_iter_next(&iterator, NULL, (gpointer *)&thread))
     for (guint i = 0; i < thread->spans->len; i++)

@@ -1,12 +1,13 @@
 /* Pairs the program's spans while they are recorded, and holds them against the triggers. */
 #pragma once
 
-#include "sts-journal-records.h"
+#include "sts-span-probes.h"
 #include "sts-triggers.h"
 
 typedef struct _StsLiveSpans StsLiveSpans;
 
-StsLiveSpans *sts_live_spans_new(StsTriggers *triggers);
+/* Both are borrowed; @probes can be NULL. */
+StsLiveSpans *sts_live_spans_new(StsTriggers *triggers, StsSpanProbes *probes);
 void sts_live_spans_free(StsLiveSpans *self);
 
 void sts_live_spans_add(StsLiveSpans *self, const StsAnyRecord *record);

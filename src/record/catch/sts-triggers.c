@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-stems.h"
+
 #define DEFAULT_WINDOW (5 * STS_SECOND)
 #define MAX_LIMIT (24 * 3600 * STS_SECOND)
 #define SPAN_PREFIX "span:"
@@ -76,7 +78,8 @@ gboolean sts_triggers_have(const StsTriggers *self, StsTriggerKind kind) {
 }
 
 static gboolean has_name(const StsTrigger *trigger, const char *name) {
-  return g_str_equal(trigger->name, name);
+  return g_str_has_prefix(name, trigger->name) &&
+         (name[strlen(trigger->name)] == '\0' || sts_span_measure_stem(name) == strlen(trigger->name));
 }
 
 StsTrigger *sts_triggers_find(const StsTriggers *self, StsTriggerKind kind, const char *name) {

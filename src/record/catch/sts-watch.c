@@ -17,10 +17,10 @@ struct _StsWatch {
   StsTime due;
 };
 
-StsWatch *sts_watch_new(StsTriggers *triggers, StsHeldBinaries *binaries) {
+StsWatch *sts_watch_new(StsTriggers *triggers, StsHeldBinaries *binaries, StsSpanProbes *probes) {
   StsWatch *self = g_new(StsWatch, 1);
 
-  *self = (StsWatch){triggers, sts_live_spans_new(triggers),
+  *self = (StsWatch){triggers, sts_live_spans_new(triggers, probes),
                      .after = MIN(triggers->window / WINDOW_PER_TIME_AFTER, MAX_TIME_AFTER)};
   if (sts_triggers_have(triggers, STS_TRIGGER_STALL) || sts_triggers_have(triggers, STS_TRIGGER_TASK))
     self->threads = sts_live_threads_new(triggers, self->spans, binaries);
@@ -87,7 +87,7 @@ GArray *sts_watch_add(StsWatch *self, const GByteArray *records) {
       sts_live_threads_add(self->threads, &record);
     /* Others of the helper's own records can be ahead of the kernel's. */
     if (type == STS_RECORD_SWITCH || type == STS_RECORD_SAMPLE || type == STS_RECORD_MARKER ||
-        type == STS_RECORD_HEARTBEAT)
+        type == STS_RECORD_SPAN || type == STS_RECORD_HEARTBEAT)
       self->now = MAX(self->now, (StsTime)record.head.time);
   }
   /* What goes on is given time to end: the capture then shows why it did, and a wait may yet prove idle. */

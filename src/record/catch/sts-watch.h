@@ -2,12 +2,13 @@
 #pragma once
 
 #include "sts-held-binaries.h"
+#include "sts-span-probes.h"
 #include "sts-triggers.h"
 
 typedef struct _StsWatch StsWatch;
 
-/* Both are borrowed; @binaries can be NULL. */
-StsWatch *sts_watch_new(StsTriggers *triggers, StsHeldBinaries *binaries);
+/* All are borrowed; the last two can be NULL. */
+StsWatch *sts_watch_new(StsTriggers *triggers, StsHeldBinaries *binaries, StsSpanProbes *probes);
 void sts_watch_free(StsWatch *self);
 
 /* Takes whole records. Once a hit and the time after it are complete, this returns the

@@ -10,6 +10,7 @@ typedef struct {
   StsStackId stack;
   gboolean is_running; /* and then it has no wait */
   StsWait wait;
+  gboolean has_others;     /* like waits were on other files than this one */
   gboolean is_inferred;    /* whom it waits for is a guess */
   StsThreadId core_holder; /* of a wait for a core; can be STS_IDLE, STS_INTERRUPT or STS_NO_THREAD */
 } StsLink;

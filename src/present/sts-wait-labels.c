@@ -75,10 +75,12 @@ char *sts_label_link(const StsCapture *capture, const StsLink *link) {
 
   if (link->element.kind == STS_ELEMENT_THREAD)
     return g_strdup_printf(_("%s does something that the capture lacks"), place);
+  if (link->has_others && *name)
+    return g_strdup_printf(_("%s waits for the disk (%s, and other files)"), place, name);
   if (link->wait.kind == STS_WAIT_TIMER &&
       sts_runs_have_wait_flag(&sts_capture_thread(capture, link->element.owner)->runs, link->element.row,
                               STS_WAIT_BETWEEN_TASKS))
-    return g_strdup_printf(_("%s sleeps until its loop’s next turn"), place);
+    return g_strdup_printf(_("%s sleeps, as in each turn of its loop"), place);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
   return g_strdup_printf(_(*name ? clauses[link->wait.kind].named : clauses[link->wait.kind].unnamed), place,

@@ -153,6 +153,20 @@ static const Case cases[] = {
      "91 server exits\n"
      "92 sh exits\n",
      ""},
+    {"timed-pipeline",
+     "0 timeout starts\n"
+     "1 timeout forks tail\n"
+     "1 timeout forks grep\n"
+     "1 timeout waits main>c:sigsuspend\n"
+     "2 tail waits main>c:nanosleep kind=timer\n"
+     "2 grep waits main>c:read kind=pipe\n"
+     "90 timer wakes timeout\n"
+     "90 timeout wakes tail\n"
+     "90 tail wakes grep\n"
+     "90 tail exits\n"
+     "91 grep exits\n"
+     "92 timeout exits\n",
+     ""},
     {"straggler",
      "0 app starts\n"
      "0 app forks app/w1\n"

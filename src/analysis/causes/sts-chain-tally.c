@@ -10,11 +10,12 @@ typedef struct {
   guint32 activities; /* a list through Activity.next; 0 ends it */
 } Entry;
 
-/* What the last thread of an entry ran. */
+/* What the last thread of an entry ran, or waited on. */
 typedef struct {
   StsTime time;
   StsStackId stack;
   StsStringId function;
+  StsResourceId resource;
   guint32 next;
 } Activity;
 
@@ -64,12 +65,15 @@ static void keep_links(StsChainTally *self, Entry *entry, StsChain *chain, const
 static void add_activity(StsChainTally *self, guint32 number, const StsChainEnd *end) {
   Entry *entry = &g_array_index(self->entries, Entry, number);
   const StsLink *link = &end->link;
-  guint64 key = link->stack != STS_NO_STACK ? sts_id_pair(2 * number, link->stack)
-                                            : sts_id_pair(2 * number + 1, link->function);
+  guint64 key = !link->is_running             ? sts_id_pair(2 * number, link->wait.resource)
+                : link->stack != STS_NO_STACK ? sts_id_pair(2 * number, link->stack)
+                                              : sts_id_pair(2 * number + 1, link->function);
   guint32 row = sts_id_map_number(&self->activity_numbers, key) + 1;
 
   if (row == self->activities->len) {
-    g_array_append_vals(self->activities, &(Activity){0, link->stack, link->function, entry->activities}, 1);
+    g_array_append_vals(self->activities,
+                        &(Activity){0, link->stack, link->function, link->wait.resource, entry->activities},
+                        1);
     entry->activities = row;
   }
   Activity *activity = &g_array_index(self->activities, Activity, row);
@@ -92,7 +96,7 @@ void sts_chain_tally_add(StsChainTally *self, guint32 group, StsChain *chain, co
   if (entry->time == 0 || sts_range_length(end->range) > sts_range_length(entry->longest))
     keep_links(self, entry, chain, end);
   entry->time = sts_add_saturating(entry->time, sts_range_length(end->range));
-  if (end->link.is_running)
+  if (end->link.is_running || end->link.wait.kind == STS_WAIT_DISK)
     add_activity(self, number, end);
 
   if (group >= self->costliest->len)
@@ -139,11 +143,16 @@ static gboolean find_hot_frame(const StsChainTally *self, const Entry *entry, St
   }
   for (const Activity *each = get_activity(self, entry->activities); each;
        each = get_activity(self, each->next)) {
+    gboolean has_passed_own = FALSE;
+
     for (StsStackId node = each->stack; node != STS_NO_STACK; node = stacks->parent[node]) {
       StsStringId name = get_name(stacks, node);
       StsTime time = g_array_index(shares, Share, sts_id_map_get(&numbers, name)).time;
 
-      if (name == STS_NO_STRING || time <= sampled / 2)
+      /* What the C library does around the program's code is only start-up. */
+      gboolean is_own = sts_stacks_top(stacks, node)->own_name != STS_NO_STRING;
+      has_passed_own |= is_own;
+      if (name == STS_NO_STRING || time <= sampled / 2 || (has_passed_own && !is_own))
         continue;
       if (time < least || (time == least && each->time > heaviest)) {
         least = time;
@@ -172,6 +181,20 @@ static void name_activity(const StsChainTally *self, const Entry *entry, StsLink
   }
 }
 
+static void name_file(const StsChainTally *self, const Entry *entry, StsLink *link) {
+  StsTime longest = 0;
+
+  for (const Activity *each = get_activity(self, entry->activities); each;
+       each = get_activity(self, each->next)) {
+    if (each->time > longest &&
+        (each->resource != STS_NO_RESOURCE || link->wait.resource == STS_NO_RESOURCE)) {
+      longest = each->time;
+      link->wait.resource = each->resource;
+    }
+  }
+  link->has_others = longest < entry->time / 10 * 9;
+}
+
 StsLinks *sts_chain_tally_get_costliest(const StsChainTally *self, guint32 group) {
   guint32 number = group < self->costliest->len ? g_array_index(self->costliest, guint32, group) : 0;
 
@@ -187,6 +210,8 @@ StsLinks *sts_chain_tally_get_costliest(const StsChainTally *self, guint32 group
          entry->n_links * sizeof(StsLink));
   if (last->is_running)
     name_activity(self, entry, last);
+  else if (last->wait.kind == STS_WAIT_DISK)
+    name_file(self, entry, last);
   else if (last->wait.kind == STS_WAIT_CORE && last->core_holder == STS_NO_THREAD &&
            last->element.kind == STS_ELEMENT_STALL)
     last->core_holder =

@@ -108,7 +108,11 @@ guint32 sts_hash_thread_name(const StsThread *thread) {
 
 guint64 sts_chain_hash_link(StsChain *self, const StsLink *link) {
   guint32 *name = &self->name_hashes[link->element.owner];
-  gboolean is_named_after_thread = link->wait.kind == STS_WAIT_THREAD || link->wait.kind == STS_WAIT_CHILD;
+  const char *awaited =
+      sts_capture_string(self->capture, sts_capture_resource(self->capture, link->wait.resource)->name);
+  /* Files and objects on the heap come and go, and where they are waited for says more. */
+  gboolean is_one_of_many = link->wait.kind == STS_WAIT_THREAD || link->wait.kind == STS_WAIT_CHILD ||
+                            link->wait.kind == STS_WAIT_DISK || (awaited[0] == '0' && awaited[1] == 'x');
 
   if (*name == 0)
     *name = sts_hash_thread_name(sts_capture_thread(self->capture, link->element.owner));
@@ -116,9 +120,8 @@ guint64 sts_chain_hash_link(StsChain *self, const StsLink *link) {
   if (link->is_running || link->wait.kind == STS_WAIT_CORE || link->wait.kind == STS_WAIT_QUOTA)
     return sts_hash_mix(sts_id_pair(*name, link->is_running ? STS_N_WAIT_KINDS : link->wait.kind)) ^
            link->wait.resource;
-  return sts_hash_mix(
-      sts_hash_mix(sts_id_pair(*name, link->wait.kind)) ^
-      sts_id_pair(link->function, is_named_after_thread ? STS_NO_RESOURCE : link->wait.resource));
+  return sts_hash_mix(sts_hash_mix(sts_id_pair(*name, link->wait.kind)) ^
+                      sts_id_pair(link->function, is_one_of_many ? STS_NO_RESOURCE : link->wait.resource));
 }
 
 static void add_wait(StsChain *self, const StsLink *link) {

@@ -49,7 +49,7 @@ const StsLink *sts_chain_get_wait(const StsChain *self, guint index);
 guint32 sts_hash_thread_name(const StsThread *thread);
 
 /* A hash that like links share: those of threads whose names differ only in numbers, and that run, or wait in
- * one function on one thing. */
+ * one function on one thing, on any file, or on any nameless object. */
 guint64 sts_chain_hash_link(StsChain *self, const StsLink *link);
 
 /* The same for all of those waits together. */

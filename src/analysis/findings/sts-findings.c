@@ -91,7 +91,8 @@ static GArray *choose_findings(const StsLedger *ledger) {
     finding.whole = sts_selection_measure_thread(ledger->selection, finding.chain->links[0].element.owner);
     finding.gain = STS_NO_TIME;
     if (findings->len < MAX_PREDICTIONS)
-      sts_gain_predict(ledger->program, ledger->cuts, number, &finding, ledger->budget.context);
+      sts_gain_predict(ledger->program, ledger->runs_to_end, ledger->cuts, number, &finding,
+                       ledger->budget.context);
     g_array_append_val(findings, finding);
   }
   return findings;

@@ -1,6 +1,7 @@
 #include "sts-gain.h"
 
 #include "sts-order.h"
+#include "sts-thread-time.h"
 
 /* The program's runs, replayed in their order. Each starts once the one before it and its wake-up have come,
  * and takes as long as it did. What waited for a timer, a device or another program waits as long as it did.
@@ -13,6 +14,7 @@ typedef struct {
   StsTime *start, *cut_work, *cut_readiness;
   guint8 *is_freed, *is_begun;
   guint depth;
+  GArray *pauses;   /* StsRange */
   guint8 *is_paced; /* for each thread */
   StsTime work;     /* that is left to do */
 } Replay;
@@ -68,7 +70,7 @@ static StsTime replay_start(Replay *self, const StsThread *thread, guint32 row) 
   }
   StsTime woken =
       replay_wait(self, thread, row - 1, self->start[place - 1] + get_length(self, thread, row - 1));
-  StsTime readiness = start - sts_thread_waiting(thread, row - 1).end;
+  StsTime readiness = self->is_freed[place - 1] ? 0 : start - sts_thread_waiting(thread, row - 1).end;
   return woken + MAX(readiness - self->cut_readiness[place - 1], 0);
 }
 
@@ -104,7 +106,60 @@ static void apply_cut(Replay *self, const StsCut *cut) {
   } else if (cut->kind == STS_CUT_READINESS) {
     self->cut_readiness[place] = sts_add_saturating(self->cut_readiness[place], cut->time);
   } else {
+    if (cut->kind == STS_CUT_PAUSE && !self->is_freed[place])
+      g_array_append_vals(self->pauses, (StsRange[]){sts_thread_waiting(thread, cut->element.row)}, 1);
     self->is_freed[place] = TRUE;
+  }
+}
+
+static int compare_times(gconstpointer a, gconstpointer b) {
+  return (*(const StsTime *)a > *(const StsTime *)b) - (*(const StsTime *)a < *(const StsTime *)b);
+}
+
+/* While the world is stopped, only the collector runs. */
+static void cut_pauses(Replay *self) {
+  g_autoptr(StsThreadTime) pauses = sts_thread_time_new(1);
+
+  g_array_sort(self->pauses, compare_times);
+  for (guint i = 0; i < self->pauses->len; i++)
+    sts_thread_time_add(pauses, g_array_index(self->pauses, StsRange, i));
+  sts_thread_time_finish_thread(pauses);
+  for (StsThreadId id = 0; self->pauses->len > 0 && id < self->capture->threads->len; id++) {
+    StsIntervalCursor cursor = sts_interval_cursor(pauses, 0);
+    for (guint32 row = 0; row < self->first[id + 1] - self->first[id]; row++) {
+      StsTime time =
+          sts_interval_cursor_overlap(&cursor, sts_thread_run(sts_capture_thread(self->capture, id), row));
+      apply_cut(self, &(StsCut){STS_CUT_WORK, {STS_ELEMENT_RUN, id, row}, .time = time});
+    }
+  }
+}
+
+static gboolean has_function(const StsStacks *stacks, StsStackId stack, StsStringId function) {
+  for (; stack != STS_NO_STACK; stack = stacks->parent[stack])
+    if (sts_stacks_top(stacks, stack)->own_name == function)
+      return TRUE;
+  return FALSE;
+}
+
+/* The function that is to blame goes from all of its thread's runs, also where nobody waits for it yet. */
+static void cut_function(Replay *self, const StsLink *culprit) {
+  const StsSamples *samples = &self->capture->samples;
+  const StsThread *thread = sts_capture_thread(self->capture, culprit->element.owner);
+
+  for (guint32 row = 0, place = 0; row < thread->runs.table.n_rows; row++) {
+    StsRange run = sts_thread_run(thread, row);
+    guint32 n_samples = 0, n_within = 0;
+
+    for (; place < thread->samples.table.n_rows && samples->time[thread->samples.row[place]] < run.end;
+         place++) {
+      n_samples++;
+      n_within +=
+          has_function(&self->capture->stacks, samples->stack[thread->samples.row[place]], culprit->function);
+    }
+    StsTime share = n_samples > 0 ? sts_range_length(run) / n_samples * n_within : 0;
+    StsTime more = share - self->cut_work[self->first[thread->channel.index] + row];
+    if (more > 0)
+      apply_cut(self, &(StsCut){STS_CUT_WORK, {STS_ELEMENT_RUN, thread->channel.index, row}, .time = more});
   }
 }
 
@@ -154,7 +209,7 @@ static StsTime replay_runs(Replay *self, StsRange life, StsQueryContext *context
 }
 
 static StsTime predict_for_program(const StsProgram *program, const GArray *cuts, guint32 number,
-                                   StsQueryContext *context) {
+                                   const StsLink *culprit, StsQueryContext *context) {
   enum { MAX_RUNS = 1 << 25 };
   const StsCapture *capture = program->capture;
   StsRange life = sts_capture_thread(capture, program->root)->lifetime;
@@ -177,9 +232,19 @@ static StsTime predict_for_program(const StsProgram *program, const GArray *cuts
   g_autofree guint8 *is_begun = self.is_begun = g_new0(guint8, self.n_runs);
   g_autofree guint8 *paced = self.is_paced = g_new0(guint8, capture->threads->len);
 
-  for (guint i = 0; i < cuts->len; i++)
-    if (g_array_index(cuts, StsCut, i).finding == number)
-      apply_cut(&self, &g_array_index(cuts, StsCut, i));
+  g_autoptr(GArray) pauses = self.pauses = g_array_new(FALSE, FALSE, sizeof(StsRange));
+  gboolean cuts_culprit = FALSE;
+  for (const StsCut *cut = (StsCut *)cuts->data; cut < (StsCut *)cuts->data + cuts->len; cut++) {
+    if (cut->finding != number)
+      continue;
+    apply_cut(&self, cut);
+    cuts_culprit |= cut->kind == STS_CUT_WORK && cut->victim.owner != cut->element.owner &&
+                    cut->element.owner == culprit->element.owner;
+  }
+  if (cuts_culprit && culprit->is_running && culprit->function != STS_NO_STRING &&
+      program->has_thread[culprit->element.owner])
+    cut_function(&self, culprit);
+  cut_pauses(&self);
   /* However the waits go, the work still needs its cores. */
   StsTime least = self.work / MAX(MIN(capture->cores->len, n_busy), 1);
   StsTime end = replay_runs(&self, life, context);
@@ -200,10 +265,6 @@ static guint32 find_task(const StsCapture *capture, StsElement victim, StsElemen
     *task = row > 0 ? row : STS_NO_ROW;
   *cursor = victim;
   return *task;
-}
-
-static int compare_times(gconstpointer a, gconstpointer b) {
-  return (*(const StsTime *)a > *(const StsTime *)b) - (*(const StsTime *)a < *(const StsTime *)b);
 }
 
 /* Tasks that lost this much or more hold half of all that was lost. A request, a span or a call that lies in
@@ -238,8 +299,8 @@ static StsTime predict_for_task(const StsCapture *capture, const GArray *cuts, g
   return STS_NO_TIME;
 }
 
-void sts_gain_predict(const StsProgram *program, const GArray *cuts, guint32 number, StsFinding *finding,
-                      StsQueryContext *context) {
+void sts_gain_predict(const StsProgram *program, gboolean runs_to_end, const GArray *cuts, guint32 number,
+                      StsFinding *finding, StsQueryContext *context) {
   enum { MIN_GAIN_FRACTION = 20 }; /* less is within the replay's error */
   gboolean cuts_anything = FALSE;
 
@@ -248,8 +309,8 @@ void sts_gain_predict(const StsProgram *program, const GArray *cuts, guint32 num
                     g_array_index(cuts, StsCut, i).kind != STS_CUT_NOTHING;
   if (!cuts_anything)
     return;
-  if (sts_is_thread(program->root) && !sts_element_is_span(finding->worst)) {
-    StsTime gain = predict_for_program(program, cuts, number, context);
+  if (runs_to_end && !sts_element_is_span(finding->worst)) {
+    StsTime gain = predict_for_program(program, cuts, number, sts_links_get_last(finding->chain), context);
     finding->gain = gain != STS_NO_TIME && gain < finding->cost / MIN_GAIN_FRACTION ? 0 : gain;
   }
   /* A program that is paced ends no sooner, but its frames can. */

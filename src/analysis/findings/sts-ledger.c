@@ -129,7 +129,13 @@ void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *en
 }
 
 StsLinks *sts_ledger_get_chain(const StsLedger *self, guint32 number) {
-  StsLinks *chain = sts_chain_tally_get_costliest(self->chains, 2 * number);
+  enum { MAX_RATIO = 4 };
+  g_autofree StsLinks *chain = sts_chain_tally_get_costliest(self->chains, 2 * number);
+  g_autofree StsLinks *aside = sts_chain_tally_get_costliest(self->chains, 2 * number + 1);
+  gboolean is_pause = g_array_index(self->accounts, StsAccount, number).finding.kind == STS_FINDING_COLLECTOR;
 
-  return chain ? chain : sts_chain_tally_get_costliest(self->chains, 2 * number + 1);
+  /* Where a collection stops hardly anyone else, it is the story of who needed it. */
+  if (!chain || (aside && is_pause && aside->time / MAX_RATIO > chain->time))
+    return g_steal_pointer(&aside);
+  return g_steal_pointer(&chain);
 }

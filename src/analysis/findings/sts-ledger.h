@@ -14,7 +14,6 @@ typedef enum {
   STS_WEIGHT_BACKGROUND = 60, /* the same, where nothing is known to wait for the victim */
   STS_WEIGHT_ASKED = 40,      /* for work that the victim asked for */
   STS_WEIGHT_CRITICAL = 30,   /* what could be idling or by design, but lies on the critical path */
-  STS_WEIGHT_WRAPPER = 10,
 } StsWeight;
 
 typedef struct {
@@ -61,7 +60,7 @@ typedef struct {
   GArray *claims;
 
   /* What the whole program shows. */
-  gboolean has_small_reads, has_frequent_syncs;
+  gboolean runs_to_end, has_small_reads, has_frequent_syncs;
   StsTime longest_thread, runnable;
   StsIdMap crowded_cores, crowded_threads;
 } StsLedger;

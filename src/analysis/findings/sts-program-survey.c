@@ -36,22 +36,34 @@ static int compare_times(gconstpointer a, gconstpointer b) {
   return (*(const StsTime *)a > *(const StsTime *)b) - (*(const StsTime *)a < *(const StsTime *)b);
 }
 
-static void count_workers(StsProgram *self) {
-  enum { MAX_RATIO = 50 };
+/* Threads that live until the process ends are its servants, and no workers. */
+static void find_early_workers(StsProgram *self) {
   const StsCapture *capture = self->capture;
-  g_autofree StsTime *most = g_new0(StsTime, capture->threads->len + 1);
 
-  for (guint pass = 0; pass < 2; pass++) {
-    for (StsThreadId id = 0; id < capture->threads->len; id++) {
-      StsThreadId creator = sts_capture_thread(capture, id)->creator;
-      if (pass == 0 && sts_is_thread(creator))
-        most[creator] = MAX(most[creator], self->executed[id]);
-      if (pass == 1 && sts_is_thread(creator))
-        self->n_workers[creator] += self->executed[id] >= most[creator] / MAX_RATIO;
-      if (pass == 1)
-        self->n_workers[id] += self->executed[id] >= most[id] / 10;
-    }
+  for (StsThreadId id = 0; id < capture->threads->len; id++)
+    self->early_workers[id] = STS_NO_THREAD;
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    const StsThread *thread = sts_capture_thread(capture, id);
+    if (!sts_is_thread(thread->creator) || !sts_thread_has_ended(thread))
+      continue;
+    StsRange life = sts_capture_thread(capture, thread->creator)->lifetime;
+    StsThreadId *first = &self->early_workers[thread->creator];
+    if (thread->lifetime.end < life.end - sts_range_length(life) / 10 &&
+        (*first == STS_NO_THREAD || self->executed[id] > self->executed[*first]))
+      *first = id;
   }
+}
+
+gboolean sts_program_shares_work(const StsProgram *self, StsThreadId id) {
+  enum { MAX_SIBLING_RATIO = 100, MAX_CREATOR_RATIO = 4 };
+  StsThreadId creator = sts_capture_thread(self->capture, id)->creator;
+
+  if (!sts_is_thread(creator))
+    return FALSE;
+  StsThreadId sibling = self->early_workers[creator];
+  return self->executed[creator] > self->executed[id] / MAX_CREATOR_RATIO ||
+         (sibling != STS_NO_THREAD && sibling != id &&
+          self->executed[sibling] > self->executed[id] / MAX_SIBLING_RATIO);
 }
 
 void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 target) {
@@ -64,7 +76,7 @@ void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 targe
       sts_program_mark_threads(capture, target),
       sts_is_thread(root) && sts_thread_has_ended(sts_capture_thread(capture, root)) ? root : STS_NO_THREAD,
       g_new0(StsTime, capture->threads->len + 1),
-      g_new0(guint32, capture->threads->len + 1),
+      g_new(StsThreadId, capture->threads->len + 1),
       g_array_new(FALSE, FALSE, sizeof(StsTime)),
       g_array_new(FALSE, FALSE, sizeof(StsTime)),
       g_new0(StsTime, STS_LOAD_BINS + 1),
@@ -86,13 +98,13 @@ void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 targe
   }
   g_array_sort(self->births, compare_times);
   g_array_sort(self->deaths, compare_times);
-  count_workers(self);
+  find_early_workers(self);
 }
 
 void sts_program_clear(StsProgram *self) {
   g_free(self->has_thread);
   g_free(self->executed);
-  g_free(self->n_workers);
+  g_free(self->early_workers);
   g_array_unref(self->births);
   g_array_unref(self->deaths);
   g_free(self->load);

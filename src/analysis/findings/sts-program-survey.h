@@ -10,11 +10,11 @@ typedef struct {
   guint8 *has_thread; /* with the wrappers */
   StsThreadId root;   /* its first process's main thread, if that runs to its end; else STS_NO_THREAD */
   StsTime *executed;  /* for each thread */
-  guint32 *n_workers; /* for each thread: how many that it created did work of some size, counting itself */
 
   /* Private. */
-  GArray *births, *deaths; /* StsTime, sorted, of all but the wrappers */
-  StsTime *load;           /* the program's execution before each bin */
+  StsThreadId *early_workers; /* for each thread, the busiest that it created and that ended well before it */
+  GArray *births, *deaths;    /* StsTime, sorted, of all but the wrappers */
+  StsTime *load;              /* the program's execution before each bin */
   StsTime bin_width;
 } StsProgram;
 
@@ -25,6 +25,9 @@ gboolean sts_program_is_wrapper(const StsProgram *self, StsThreadId thread);
 
 /* Whether the capture has the thread's exit. */
 gboolean sts_thread_has_ended(const StsThread *thread);
+
+/* Whether @thread does a part of some work, beside its creator or a sibling. */
+gboolean sts_program_shares_work(const StsProgram *self, StsThreadId thread);
 
 /* How many of its threads live at @time, wrappers aside. */
 guint32 sts_program_count_alive(const StsProgram *self, StsTime time);

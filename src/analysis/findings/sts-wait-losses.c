@@ -17,6 +17,7 @@ typedef struct {
   GArray *stretches;
   guint32 *last_stretches; /* for each thread, its latest in that array plus one */
   StsThreadTime *critical, *covered;
+  StsTime timed; /* of the root's life, by wrappers alone */
 } Search;
 
 static void add_stretch(Search *self, StsThreadId thread, StsRange range) {
@@ -53,24 +54,48 @@ static StsThreadTime *take_stretches(Search *self) {
 }
 
 /* Joins and waits for children only pass the path on, so the first other wait is the one that counts. Where
- * there is none, it is the first of them that is not a wrapper's. */
+ * there is none, it is the first of them. */
 static void on_critical_end(const StsChainEnd *end, gpointer data) {
   Search *self = data;
   const StsChain *chain = self->ledger->chain;
-  const StsLink *first = NULL, *link = NULL;
   guint n_waits = sts_chain_count_waits(chain), i = 0;
+  gboolean is_own_wait = end->link.element.kind == STS_ELEMENT_STALL && end->kind != STS_CAUSE_PREEMPTION;
 
-  for (; i < n_waits && sts_wait_passes_on((link = sts_chain_get_wait(chain, i))->wait.kind); i++)
-    if (!first || sts_program_is_wrapper(self->ledger->program, first->element.owner))
-      first = link;
+  while (i < n_waits && sts_wait_passes_on(sts_chain_get_wait(chain, i)->wait.kind))
+    i++;
   sts_step_budget_spend(&self->ledger->budget, i);
-  if (i == n_waits) {
-    gboolean is_own_wait = end->link.element.kind == STS_ELEMENT_STALL && end->kind != STS_CAUSE_PREEMPTION;
-    gboolean has_waiter = first && !sts_program_is_wrapper(self->ledger->program, first->element.owner);
-    link = has_waiter ? first : is_own_wait ? &end->link : NULL;
-  }
+  const StsLink *link = n_waits > 0   ? sts_chain_get_wait(chain, i < n_waits ? i : 0)
+                        : is_own_wait ? &end->link
+                                      : NULL;
   if (link)
     add_stretch(self, link->element.owner, end->range);
+}
+
+static void on_root_end(const StsChainEnd *end, gpointer data) {
+  Search *self = data;
+  const StsProgram *program = self->ledger->program;
+  guint n_waits = sts_chain_count_waits(self->ledger->chain), i = 0;
+
+  while (i < n_waits &&
+         sts_program_is_wrapper(program, sts_chain_get_wait(self->ledger->chain, i)->element.owner))
+    i++;
+  sts_step_budget_spend(&self->ledger->budget, i);
+  if (i == n_waits && (end->kind == STS_CAUSE_TIMER || end->kind == STS_CAUSE_INTERRUPT) &&
+      sts_program_is_wrapper(program, end->link.element.owner))
+    self->timed += sts_range_length(end->range);
+}
+
+/* A program does not run to its end if a wrapper's timer sets how long it lives. */
+static gboolean runs_to_end(Search *self) {
+  enum { MAX_TIMED_PERCENT = 75 };
+  StsThreadId root = self->ledger->program->root;
+
+  if (!sts_is_thread(root))
+    return FALSE;
+  StsRange life = sts_capture_thread(self->ledger->capture, root)->lifetime;
+  if (sts_program_is_wrapper(self->ledger->program, root))
+    sts_chain_walk(self->ledger->chain, root, life, on_root_end, self);
+  return self->timed <= sts_range_length(life) / 100 * MAX_TIMED_PERCENT;
 }
 
 /* A wrapper changes no answer, so what it starts has a critical path of its own. */
@@ -79,15 +104,15 @@ static void find_critical_waits(Search *self) {
   const StsCapture *capture = program->capture;
   g_autofree guint8 *is_outermost = g_new0(guint8, capture->threads->len + 1);
 
-  for (StsThreadId id = 0; sts_is_thread(program->root) && id < capture->threads->len; id++) {
+  self->ledger->runs_to_end = runs_to_end(self);
+  for (StsThreadId id = 0; self->ledger->runs_to_end && id < capture->threads->len; id++) {
     const StsThread *thread = sts_capture_thread(capture, id);
     StsThreadId creator = thread->creator;
 
     is_outermost[id] =
         id == program->root || (sts_is_thread(creator) && is_outermost[creator] &&
                                 sts_program_is_wrapper(program, creator) && thread->kind == STS_KIND_MAIN);
-    if (is_outermost[id] && sts_thread_has_ended(thread) &&
-        (id == program->root || !sts_program_is_wrapper(program, id)))
+    if (is_outermost[id] && sts_thread_has_ended(thread) && !sts_program_is_wrapper(program, id))
       sts_chain_walk(self->ledger->chain, id,
                      sts_range_intersect(thread->lifetime, self->ledger->selection->range), on_critical_end,
                      self);

@@ -84,6 +84,7 @@ static StsLoss judge_never_idle(const StsWaitJudge *self, guint index) {
     loss.cut.kind = STS_CUT_READINESS;
   } else if (link->wait.kind == STS_WAIT_COLLECTOR) {
     loss.kind = STS_FINDING_COLLECTOR;
+    loss.cut.kind = STS_CUT_PAUSE;
     loss.is_aside = has_flag(self, link, STS_WAIT_ASKS);
   } else {
     const char *name = sts_capture_string(self->capture, sts_capture_resource(self->capture, resource)->name);
@@ -139,10 +140,10 @@ static gboolean sleep_holds_up(const StsWaitJudge *self) {
   const StsChainEnd *end = self->end;
   StsTime middle = end->range.start + sts_range_length(end->range) / 2;
 
-  if (paces_loop(self, &end->link) || self->program->births->len == 0)
+  if (paces_loop(self, &end->link))
     return FALSE;
   if (self->n_waits == 0)
-    return sts_program_count_alive(self->program, middle) <= !is_wrapper(self, &end->link);
+    return sts_program_count_alive(self->program, middle) <= 1;
   return sts_program_measure_load(self->program, end->range) < QUIET_LOAD;
 }
 
@@ -150,14 +151,13 @@ static gboolean sleep_holds_up(const StsWaitJudge *self) {
  * held up, and neither is one whose only worker does. */
 static gboolean end_holds_up(const StsWaitJudge *self, const StsLink *victim) {
   const StsChainEnd *end = self->end;
-  StsThreadId creator = get_thread(self, &end->link)->creator;
 
   if (end->kind == STS_CAUSE_TIMER)
     return sleep_holds_up(self);
   if (end->kind != STS_CAUSE_EXECUTION || sts_program_measure_load(self->program, end->range) > SERIAL_LOAD)
     return FALSE;
   return victim->wait.kind == STS_WAIT_CHILD ||
-         (sts_is_thread(creator) && self->program->n_workers[creator] > 1);
+         sts_program_shares_work(self->program, end->link.element.owner);
 }
 
 /* For a wait that would be idling, but for the critical path. */
@@ -169,9 +169,14 @@ static gboolean critical_wait_holds_up(const StsWaitJudge *self, const StsLink *
     return sleep_holds_up(self);
   if (sts_wait_passes_on(kind))
     return end_holds_up(self, victim);
-  if (self->n_waits == 0 || is_wrapper(self, victim) || !self->program->has_thread[last->element.owner] ||
+  if (self->n_waits == 0 || !self->program->has_thread[last->element.owner] ||
       (kind == STS_WAIT_SOCKET && has_flag(self, victim, STS_WAIT_SERVES)))
     return FALSE;
+  /* Go's threads wait for any goroutine to become runnable. */
+  if (self->capture->has_goroutines && kind == STS_WAIT_CONDITION && has_flag(self, victim, STS_WAIT_SERVES))
+    return FALSE;
+  if (kind == STS_WAIT_PIPE && self->end->kind == STS_CAUSE_TIMER)
+    return sts_program_measure_load(self->program, self->end->range) < QUIET_LOAD;
   /* What a wrapper ends is the run, unless it writes to the program. */
   return kind == STS_WAIT_PIPE ||
          (kind != STS_WAIT_UNKNOWN && !is_wrapper(self, last) && self->end->kind != STS_CAUSE_UNKNOWN);
@@ -198,7 +203,7 @@ static gboolean judge_plain_wait(StsWaitJudge *self, StsLoss *loss) {
   gboolean is_main = get_thread(self, victim)->kind == STS_KIND_MAIN, is_own = is_held_up(self, victim);
   StsTime ignored = 0;
 
-  if (is_own ? is_wrapper(self, victim) : !critical_wait_holds_up(self, victim))
+  if (is_wrapper(self, victim) || (!is_own && !critical_wait_holds_up(self, victim)))
     return FALSE;
   /* A wrapper answers nothing: it has ended the asker. */
   if (victim->wait.kind == STS_WAIT_SOCKET && self->n_waits > 0 && is_wrapper(self, get_link(self, 1)))
@@ -215,8 +220,7 @@ static gboolean judge_plain_wait(StsWaitJudge *self, StsLoss *loss) {
   *loss = (StsLoss){kind,
                     sts_chain_hash_link(self->ledger->chain, victim) +
                         sts_hash_mix(sts_chain_hash_link(self->ledger->chain, &end->link)),
-                    is_wrapper(self, victim)                ? STS_WEIGHT_WRAPPER
-                    : !is_own                               ? STS_WEIGHT_CRITICAL
+                    !is_own                                 ? STS_WEIGHT_CRITICAL
                     : has_flag(self, victim, STS_WAIT_ASKS) ? weigh_answer(self, victim)
                                                             : STS_WEIGHT_ASKED,
                     .cut = {!end->link.is_running           ? STS_CUT_WAIT

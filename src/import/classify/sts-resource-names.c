@@ -147,12 +147,15 @@ static gboolean is_last_wait(const StsThread *thread, guint32 row) {
 }
 
 /* However a runtime makes its joins, a thread that ends as soon as it has signalled was joined. */
-static gboolean is_join(const StsCapture *capture, const StsRuns *runs, guint32 row) {
+static gboolean is_join(const StsCapture *capture, const StsThread *thread, guint32 row) {
+  const StsRuns *runs = &thread->runs;
+
   if (!sts_is_thread(runs->readier[row]))
     return FALSE;
   const StsThread *readier = sts_capture_thread(capture, runs->readier[row]);
   guint32 n_runs = readier->runs.table.n_rows;
-  return n_runs > 0 && readier->runs.state[n_runs - 1] == STS_STATE_DEAD &&
+  return readier->process == thread->process && n_runs > 0 &&
+         readier->runs.state[n_runs - 1] == STS_STATE_DEAD &&
          readier->lifetime.end - runs->readied[row] <
              MIN(2 * STS_MILLISECOND, (runs->readied[row] - runs->end[row]) / 20);
 }
@@ -173,6 +176,8 @@ static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsTo
   if (kind == STS_WAIT_DISK || kind == STS_WAIT_QUOTA || runs->state[row] == STS_STATE_UNINTERRUPTIBLE ||
       runs->state[row] == STS_STATE_STOPPED)
     rule = NULL;
+  if (rule && rule->only_conditions && runs->reason[row] != STS_REASON_CONDITION)
+    rule = NULL;
   if (rule && rule->kind != STS_WAIT_UNKNOWN)
     kind = rule->kind;
   if (rule && (rule->flags != 0 || rule->kind != STS_WAIT_UNKNOWN))
@@ -180,7 +185,7 @@ static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsTo
   if (rule && rule->may_be_lock && futex && futex->n_wakes_by_waiters >= MIN_WAKES_BY_WAITERS &&
       futex->n_wakes_by_waiters >= futex->n_wakes / MAX_WAKES_FOR_EACH)
     kind = STS_WAIT_LOCK;
-  if (kind == STS_WAIT_CONDITION && !is_last_wait(thread, row) && is_join(self->capture, runs, row))
+  if (kind == STS_WAIT_CONDITION && !is_last_wait(thread, row) && is_join(self->capture, thread, row))
     kind = STS_WAIT_THREAD;
   if (kind == STS_WAIT_CHILD)
     flags &= ~STS_WAIT_SERVES;

@@ -156,6 +156,7 @@ static void read_resource_rules(StsRules *self) {
         .flags = (json_object_get_boolean_member_with_default(object, "asks", FALSE) ? STS_WAIT_ASKS : 0) |
                  (json_object_get_boolean_member_with_default(object, "serves", FALSE) ? STS_WAIT_SERVES : 0),
         .is_one = json_object_get_boolean_member_with_default(object, "is_one", FALSE),
+        .only_conditions = json_object_get_boolean_member_with_default(object, "only_conditions", FALSE),
         .may_be_lock = json_object_get_boolean_member_with_default(object, "may_be_lock", FALSE),
     };
     g_array_append_val(self->resources, rule);

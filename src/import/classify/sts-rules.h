@@ -14,11 +14,12 @@ typedef struct {
 
 /* What a runtime or a library waits on, where the system call does not tell. */
 typedef struct {
-  StsWaitKind kind;     /* STS_WAIT_UNKNOWN leaves it as it is */
-  const char *name;     /* or NULL */
-  StsWaitFlags flags;   /* STS_WAIT_ASKS or STS_WAIT_SERVES */
-  gboolean is_one;      /* every wait on that futex is for this, whatever its stack */
-  gboolean may_be_lock; /* it is a lock where those who wait also wake each other */
+  StsWaitKind kind;         /* STS_WAIT_UNKNOWN leaves it as it is */
+  const char *name;         /* or NULL */
+  StsWaitFlags flags;       /* STS_WAIT_ASKS or STS_WAIT_SERVES */
+  gboolean is_one;          /* every wait on that futex is for this, whatever its stack */
+  gboolean may_be_lock;     /* it is a lock where those who wait also wake each other */
+  gboolean only_conditions; /* it leaves alone what is no wait on a condition variable */
 } StsResourceRule;
 
 /* For a wait reason of the Windows kernel. */

@@ -93,6 +93,7 @@ static void track_event(StsImporter *self, const StsEvent *event) {
     sts_thread_tracker_rename(self->threads, event);
     break;
   case STS_EVENT_SAMPLE:
+    sts_sched_tracker_note_running(self->sched, event, thread);
     sts_capture_add_sample(self->capture, event->time, thread, event->stack, event->core);
     break;
   case STS_EVENT_DISK_QUEUE:

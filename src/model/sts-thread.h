@@ -10,7 +10,7 @@
 #define STS_NO_PROCESS G_MAXUINT32
 
 typedef enum {
-  STS_RUN_SWITCHED_IN = 1 << 0,  /* its switch-in was recorded; if not, it has no length */
+  STS_RUN_SWITCHED_IN = 1 << 0,  /* its switch-in was recorded; if not, it starts where it is first seen */
   STS_RUN_SWITCHED_OUT = 1 << 1, /* its switch-out was recorded */
   STS_RUN_STALLS = 1 << 2,       /* a stall follows; if not, the gap after it is unknown time */
   STS_RUN_WOKEN = 1 << 3,        /* a wake-up with a priority was recorded, so boost holds */

@@ -14,7 +14,7 @@ static const Fault faults[] = {
     {STS_FINDING_MAIN_IO, "planted (*) in load waits for the disk (/assets/planted.bin on vda) *"},
     {STS_FINDING_PAGE_FAULTS, "planted (*) in touch_pages waits for the disk (/assets/planted.bin on vda) *"},
     {STS_FINDING_SYNCS, "planted (*) in append_to_log waits for the disk (/assets/planted.bin on vda) *"},
-    {STS_FINDING_CORES_TAKEN, "planted (*) waits for a core that is taken by planted *"},
+    {STS_FINDING_CORES_TAKEN, "planted (*) waits for a core that is taken by neighbour *"},
     {STS_FINDING_TOO_MANY_THREADS, "*, as * threads queue for *"},
     {STS_FINDING_SLOW_SPANS,
      "planted (*) in Frame executes for up to * more than the median, mostly in compute"},

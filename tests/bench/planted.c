@@ -188,6 +188,7 @@ static void share_core(int frame) {
     hog = fork();
     require(hog >= 0, "fork");
     if (hog == 0) {
+      pthread_setname_np(pthread_self(), "neighbour");
       compute(10000);
       _exit(0);
     }

@@ -393,6 +393,22 @@ static void test_flight_recorder_is_on_disk(void) {
   g_assert_cmpint(status.st_size, <, 2 << 20);
 }
 
+static void test_sample_after_missing_switch(void) {
+  g_autoptr(GByteArray) journal = begin_journal();
+
+  add_switch(journal, 100, STRANGER, 'S', GAME);
+  add_switch(journal, 100100, GAME, 'R', RIVAL);
+  ADD(journal, StsSchedRecord, head(STS_RECORD_SAMPLE, 1000000, GAME));
+  add_switch(journal, 9000000, GAME, 'S', RIVAL);
+  add_text(journal, head(STS_RECORD_END, 9000000, GAME), "");
+  g_autoptr(StsCapture) capture = load(journal);
+  StsTimeSums sums = sts_thread_sum(sts_test_thread(capture, "Game"), STS_ALL_TIME);
+
+  g_assert_cmpint(sums.execution, ==, (100 + 8000) * STS_MICROSECOND);
+  g_assert_cmpint(sts_time_sums_stalled(&sums), ==, 0);
+  g_assert_true(sts_test_has_warning(capture, "missing in 1 place"));
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/journal/story", test_story);
@@ -407,5 +423,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/journal/mangled", test_mangled);
   g_test_add_func("/journal/flight-recorder-remembers", test_flight_recorder_remembers);
   g_test_add_func("/journal/flight-recorder-is-on-disk", test_flight_recorder_is_on_disk);
+  g_test_add_func("/journal/sample-after-missing-switch", test_sample_after_missing_switch);
   return g_test_run();
 }

@@ -392,6 +392,26 @@ void sts_sched_tracker_find(StsSchedTracker *self, const StsEvent *event, StsThr
   self->capture->is_cut_from_schedule = TRUE;
 }
 
+void sts_sched_tracker_note_running(StsSchedTracker *self, const StsEvent *event, StsThreadId id) {
+  /* A sample can catch a thread on its way out, just after its switch. */
+  const StsTime switch_time = 50 * STS_MICROSECOND;
+
+  if (!sts_is_thread(id) || event->core == STS_NO_CORE || thread_state(self, id)->running)
+    return;
+  StsThread *thread = sts_capture_thread(self->capture, id);
+  guint32 n_runs = thread->runs.table.n_rows;
+  /* Other tools sample threads whose switches they do not record. */
+  if (n_runs == 0 || event->time - thread->runs.end[n_runs - 1] < switch_time ||
+      sts_capture_get_tracer(self->capture) != STS_TRACER_STALLSCOPE)
+    return;
+  abandon_core(self, event->core);
+  ensure_running(self, thread, event);
+  thread_state(self, id)->running = TRUE;
+  sts_core_add_slice(sts_capture_core(self->capture, event->core), event->time, id, last_run(self, id));
+  core_state(self, event->core)->last_event_of_holder = event->time;
+  self->damage->counts[STS_DAMAGE_MISSING_SWITCHES] += self->losses->len == 0;
+}
+
 static void find_readier(StsSchedTracker *self, const StsEvent *event, StsThreadId running, Wake *wake) {
   /* How soon after a device's completion its waiter is woken, even under emulation. */
   const StsTime completion_time = 200 * STS_MICROSECOND;

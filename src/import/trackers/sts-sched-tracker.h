@@ -24,6 +24,9 @@ void sts_sched_tracker_find(StsSchedTracker *self, const StsEvent *event, StsThr
 void sts_sched_tracker_wake(StsSchedTracker *self, const StsEvent *event, StsThreadId running);
 void sts_sched_tracker_note_blocked_reason(StsSchedTracker *self, const StsEvent *event);
 
+/* The thread is on the event's core. If its switch-in is missing, only the time until now stays unknown. */
+void sts_sched_tracker_note_running(StsSchedTracker *self, const StsEvent *event, StsThreadId id);
+
 /* The stack of the stall that the thread is in. */
 void sts_sched_tracker_note_wait_stack(StsSchedTracker *self, StsThreadId id, StsStackId stack);
 

@@ -1,1 +1,1 @@
-test_groups += {'folder': 'analysis', 'names': ['android', 'filters', 'program', 'wait-fields', 'findings', 'query-context', 'holders', 'stories', 'tasks', 'why', 'why-properties']}
+test_groups += {'folder': 'analysis', 'names': ['android', 'filters', 'program', 'wait-fields', 'findings', 'query-context', 'holders', 'real-programs', 'stories', 'tasks', 'why', 'why-properties']}

@@ -37,6 +37,15 @@ static const char *name_process(const StsCapture *capture, StsThreadId id) {
   return thread->process != STS_NO_PROCESS ? sts_capture_process(capture, thread->process)->name : NULL;
 }
 
+/* Two of the program's processes take the core from each other alike, unless one is the other's child. */
+static gboolean is_rival(const StsLedger *ledger, StsThreadId victim, StsThreadId holder) {
+  guint32 process = sts_capture_thread(ledger->capture, holder)->process;
+
+  return ledger->program->has_thread[holder] &&
+         (process == STS_NO_PROCESS || sts_capture_process(ledger->capture, process)->parent !=
+                                           sts_capture_thread(ledger->capture, victim)->process);
+}
+
 static void book_slice(StsLedger *ledger, const StsChainEnd *end, const StsHolders *slice, gint16 priority) {
   const StsCapture *capture = ledger->capture;
   StsElement stall = end->link.element;
@@ -50,7 +59,7 @@ static void book_slice(StsLedger *ledger, const StsChainEnd *end, const StsHolde
   if (!ledger->program->has_thread[slice->holder] || neighbour != name_process(capture, stall.owner)) {
     loss.group =
         GPOINTER_TO_SIZE(neighbour ? neighbour : sts_capture_thread(capture, slice->holder)->channel.name);
-    loss.weight = ledger->program->has_thread[slice->holder] ? STS_WEIGHT_ASKED : STS_WEIGHT_BEHIND;
+    loss.weight = is_rival(ledger, stall.owner, slice->holder) ? STS_WEIGHT_ASKED : STS_WEIGHT_BEHIND;
   } else if (orient(capture, slice->priority) >= priority) {
     loss = (StsLoss){STS_FINDING_TOO_MANY_THREADS, .weight = STS_WEIGHT_CRITICAL, stall, STS_NO_THREAD};
     sts_id_map_number(&ledger->crowded_threads, stall.owner);
@@ -94,8 +103,9 @@ static void examine_range(StsLedger *ledger, StsThreadId id, StsRange range) {
     StsRange ready = sts_range_intersect(
         (StsRange){sts_thread_waiting(thread, row).end, sts_thread_stall(thread, row).end}, range);
 
-    ledger->runnable = sts_add_saturating(
-        ledger->runnable, sts_range_overlap(sts_thread_run(thread, row), range) + sts_range_length(ready));
+    StsTime runnable = sts_range_overlap(sts_thread_run(thread, row), range) + sts_range_length(ready);
+    ledger->runnable += runnable;
+    *sts_ledger_get_runnable(ledger, id) += runnable;
     sts_ledger_walk(ledger, id, ready, on_ready, ledger);
   }
 }

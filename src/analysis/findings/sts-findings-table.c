@@ -7,11 +7,12 @@ const char *sts_findings_explain_empty(const StsCapture *capture) {
     return _("No findings. This capture has no context switches, which most findings need.");
   if (capture->has_goroutines)
     return _("No findings among the threads. Waits between goroutines cannot be seen.");
+  if (capture->counts.wakeups == 0)
+    return _("No findings. This capture has no wake-ups, so who waits for whom goes unseen.");
   if (capture->stacks.table.n_rows <= 1)
     return _(
         "No findings. This capture has no stacks, so locks, page faults and waits for the GPU go unseen.");
-  return _(
-      "No findings: the program runs, or waits for work, and nothing holds it up for a noticeable share of its time.");
+  return _("No findings: nothing is seen to hold the program up for a noticeable share of its time.");
 }
 
 char *sts_finding_describe_gain(const StsFinding *finding) {

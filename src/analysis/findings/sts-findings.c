@@ -23,13 +23,14 @@ static void (*const examiners[])(StsLedger *ledger) = {
 static gboolean matters(const StsLedger *ledger, const StsAccount *account) {
   const StsFinding *finding = &account->finding;
   StsTime floor = account->has_late_frame ? 0 : ledger->longest_thread / 100 * MIN_PERCENT;
-  gboolean starves = finding->cost >= ledger->runnable / 100 * MIN_CORE_PERCENT;
 
   if (finding->cost < MAX(floor, MIN_COST))
     return FALSE;
   if (finding->kind == STS_FINDING_TOO_MANY_THREADS)
-    return starves && ledger->crowded_threads.n_used > ledger->crowded_cores.n_used;
-  return finding->kind != STS_FINDING_CORES_TAKEN || starves;
+    return finding->cost >= ledger->runnable / 100 * MIN_CORE_PERCENT &&
+           ledger->crowded_threads.n_used > ledger->crowded_cores.n_used;
+  return finding->kind != STS_FINDING_CORES_TAKEN ||
+         finding->cost >= *sts_ledger_get_runnable(ledger, finding->worst.owner) / 100 * MIN_CORE_PERCENT;
 }
 
 static gboolean passes_through(const StsLinks *chain, StsThreadId thread) {

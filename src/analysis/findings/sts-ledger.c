@@ -18,12 +18,14 @@ void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram 
                       g_array_new(FALSE, FALSE, sizeof(StsCut)),
                       sts_chain_tally_new(capture)};
   self->claims = g_array_new(FALSE, FALSE, sizeof(StsClaim));
+  self->runnable_by_process = g_new0(StsTime, capture->processes->len + 1);
   for (StsThreadId id = 0; id < capture->threads->len; id++)
     if (program->has_thread[id])
       self->longest_thread = MAX(self->longest_thread, sts_selection_measure_thread(selection, id));
 }
 
 void sts_ledger_clear(StsLedger *self) {
+  g_free(self->runnable_by_process);
   sts_chain_free(self->chain);
   sts_activity_free(self->activity);
   g_array_unref(self->accounts);

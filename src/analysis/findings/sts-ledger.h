@@ -62,12 +62,19 @@ typedef struct {
   /* What the whole program shows. */
   gboolean runs_to_end, has_small_reads, has_frequent_syncs;
   StsTime longest_thread, runnable;
+  StsTime *runnable_by_process; /* the last is for threads that have none */
   StsIdMap crowded_cores, crowded_threads;
 } StsLedger;
 
 void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram *program,
                      StsQueryContext *context);
 void sts_ledger_clear(StsLedger *self);
+
+/* For how long the threads of @thread's process ran or were ready. */
+static inline StsTime *sts_ledger_get_runnable(const StsLedger *self, StsThreadId thread) {
+  return &self->runnable_by_process[MIN(sts_capture_thread(self->capture, thread)->process,
+                                        self->capture->processes->len)];
+}
 
 /* Walks @range, and gives @func each end, with what a running thread ran. */
 void sts_ledger_walk(StsLedger *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data);

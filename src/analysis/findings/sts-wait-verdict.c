@@ -179,7 +179,8 @@ static gboolean critical_wait_holds_up(const StsWaitJudge *self, const StsLink *
     return sts_program_measure_load(self->program, self->end->range) < QUIET_LOAD;
   /* What a wrapper ends is the run, unless it writes to the program. */
   return kind == STS_WAIT_PIPE ||
-         (kind != STS_WAIT_UNKNOWN && !is_wrapper(self, last) && self->end->kind != STS_CAUSE_UNKNOWN);
+         (kind != STS_WAIT_UNKNOWN && !is_wrapper(self, last) && !is_wrapper(self, get_link(self, 1)) &&
+          self->end->kind != STS_CAUSE_UNKNOWN);
 }
 
 static StsFindingKind choose_kind(const StsWaitJudge *self, const StsLink *victim, StsStringId span) {

@@ -49,9 +49,10 @@ static void add_probe(GHashTable *pairs, const StsProbedBinary *binary, const ch
   *hyphen = '\0';
   if (!g_hash_table_contains(pairs, name))
     g_hash_table_insert(pairs, g_strdup(name), g_array_new(FALSE, FALSE, sizeof(StsSite)));
-  g_array_append_vals(
-      g_hash_table_lookup(pairs, name),
-      &(StsSite){sts_probed_binary_to_offset(binary, note.address), (guint32)semaphore, roles}, 1);
+  GArray *sites = g_hash_table_lookup(pairs, name);
+  StsSite site = {sts_probed_binary_to_offset(binary, note.address), (guint32)semaphore, roles};
+  /* They are placed in this order, so no span begins before its end can be seen. */
+  g_array_insert_val(sites, roles == STS_SITE_RETURNS ? 0 : sites->len, site);
 }
 
 static gboolean is_no_pair(gpointer name, gpointer data, gpointer unused) {

@@ -31,7 +31,7 @@ machine_dep = declare_dependency(
 
 test_groups += {
   'folder': 'record',
-  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-spans', 'recorded-waits', 'span-pairing'],
+  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-spans', 'recorded-waits', 'hit-pairing'],
   'dependencies': machine_dep,
   'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, stuck_subject, wait_subject] + nappers + span_subjects + (has_recorder ? [record_helper] : []),
 }

@@ -233,6 +233,13 @@ static gboolean read_span(Reader *self, const StsAnyRecord *record, StsEvent *ev
 
   if (span->kind >= STS_N_SPAN_KINDS || span->start > span->head.time)
     return FALSE;
+  /* Some frame always straddles the start of a flight recorder's seconds. Only a long one is worth its rest.
+   */
+  if (span->kind == STS_SPAN_FRAME && (StsTime)span->start < self->first_time &&
+      end - self->first_time < 100 * STS_MILLISECOND) {
+    event->type = STS_EVENT_OTHER;
+    return TRUE;
+  }
   self->n_cut_spans += (StsTime)span->start < self->first_time;
   event->time = CLAMP((StsTime)span->start, MIN(self->first_time, end), end);
   event->core = STS_NO_CORE;

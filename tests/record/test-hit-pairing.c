@@ -168,12 +168,12 @@ static void test_nested_presents(void) {
 
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
-  g_test_add("/span-pairing/exception", Calls, NULL, set_up_calls, test_exception, tear_down_calls);
-  g_test_add("/span-pairing/unseen-end", Calls, NULL, set_up_calls, test_unseen_end, tear_down_calls);
-  g_test_add("/span-pairing/coroutines", Calls, NULL, set_up_calls, test_coroutines, tear_down_calls);
-  g_test_add("/span-pairing/goroutines", Calls, NULL, set_up_calls, test_goroutines, tear_down_calls);
-  g_test_add_func("/span-pairing/rests", test_rests);
-  g_test_add_func("/span-pairing/rest-of-waker", test_rest_of_waker);
-  g_test_add_func("/span-pairing/nested-presents", test_nested_presents);
+  g_test_add("/hit-pairing/exception", Calls, NULL, set_up_calls, test_exception, tear_down_calls);
+  g_test_add("/hit-pairing/unseen-end", Calls, NULL, set_up_calls, test_unseen_end, tear_down_calls);
+  g_test_add("/hit-pairing/coroutines", Calls, NULL, set_up_calls, test_coroutines, tear_down_calls);
+  g_test_add("/hit-pairing/goroutines", Calls, NULL, set_up_calls, test_goroutines, tear_down_calls);
+  g_test_add_func("/hit-pairing/rests", test_rests);
+  g_test_add_func("/hit-pairing/rest-of-waker", test_rest_of_waker);
+  g_test_add_func("/hit-pairing/nested-presents", test_nested_presents);
   return g_test_run();
 }

@@ -55,6 +55,10 @@ static void book_slice(StsLedger *ledger, const StsChainEnd *end, const StsHolde
 
   const char *neighbour = name_process(capture, slice->holder);
 
+  /* What recording costs is no fault of the program's, or of the machine's. */
+  if (neighbour && !ledger->program->has_thread[slice->holder] &&
+      (g_str_equal(neighbour, "stallscope-cli") || g_str_has_prefix(neighbour, "stallscope-reco")))
+    return;
   /* Processes of one name are one neighbour, or one crowd. */
   if (!ledger->program->has_thread[slice->holder] || neighbour != name_process(capture, stall.owner)) {
     loss.group =

@@ -29,8 +29,13 @@ static gboolean matters(const StsLedger *ledger, const StsAccount *account) {
   if (finding->kind == STS_FINDING_TOO_MANY_THREADS)
     return finding->cost >= ledger->runnable / 100 * MIN_CORE_PERCENT &&
            ledger->crowded_threads.n_used > ledger->crowded_cores.n_used;
-  return finding->kind != STS_FINDING_CORES_TAKEN ||
-         finding->cost >= *sts_ledger_get_runnable(ledger, finding->worst.owner) / 100 * MIN_CORE_PERCENT;
+  if (finding->kind != STS_FINDING_CORES_TAKEN)
+    return TRUE;
+  /* A neighbour within the program would swell the program's time. */
+  gboolean is_own = sts_is_thread(finding->other) && ledger->program->has_thread[finding->other];
+  return finding->cost >=
+         (is_own ? *sts_ledger_get_runnable(ledger, finding->worst.owner) : ledger->runnable) / 100 *
+             MIN_CORE_PERCENT;
 }
 
 static gboolean passes_through(const StsLinks *chain, StsThreadId thread) {

@@ -27,10 +27,6 @@ enum {
 #define STS_STACK_LINE(address) ((address) & -(__u64)STS_STACK_LINE_SIZE)
 #define STS_STACK_SLOT(address) ((address) / STS_STACK_LINE_SIZE % STS_STACK_SLOTS)
 
-/* The span that marks a catch. Its series is the trigger. */
-#define STS_CAUGHT_PROVIDER "Stallscope"
-#define STS_CAUGHT_NAME "Caught"
-
 /* A thread that the recording does not follow. */
 #define STS_RECORD_STRANGER (-1)
 

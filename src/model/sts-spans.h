@@ -3,6 +3,10 @@
 
 #include "sts-capture.h"
 
+/* The span that marks what the recorder has caught. Its series is the trigger. */
+#define STS_CAUGHT_PROVIDER "Stallscope"
+#define STS_CAUGHT_NAME "Caught"
+
 typedef struct {
   StsRange range;
   StsStringId name;

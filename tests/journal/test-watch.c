@@ -226,6 +226,10 @@ static void test_loop(void) {
   for (guint64 id = 10; id < 10 + 2 * STS_LOOP_MAX_SITES; id++)
     g_assert_cmpint(sts_live_loop_visit(&loop, &(StsLivePlace){id, 9, 4}, FALSE, FALSE), ==, STS_LOOP_INSIDE);
   g_assert_cmpint(sts_live_loop_visit(&loop, &outer, FALSE, FALSE), ==, STS_LOOP_IDLE);
+  g_assert_true(
+      sts_live_loop_polls_at(&loop, &(StsLivePlace){outer.id, .wait = &(StsWaitRule){STS_REASON_POLL}}));
+  g_assert_false(
+      sts_live_loop_polls_at(&loop, &(StsLivePlace){inner.id, .wait = &(StsWaitRule){STS_REASON_POLL}}));
   g_assert_cmpint(sts_live_loop_visit(&(StsLiveLoop){0}, &outer, TRUE, TRUE), ==, STS_LOOP_IDLE);
 }
 

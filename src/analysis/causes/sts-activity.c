@@ -55,7 +55,8 @@ static void make_outline(const StsActivity *self, const StsThread *thread, Outli
         n_open--;
       add_change(outline, end, n_open > 0 ? spans[n_open - 1].name : STS_NO_STRING);
     }
-    if (i < all->len) {
+    /* The recorder's mark is nothing that the thread does. */
+    if (i < all->len && !g_str_equal(sts_capture_string(self->capture, spans[i].name), STS_CAUGHT_NAME)) {
       add_change(outline, start, spans[i].name);
       spans[n_open++] = spans[i];
     }

@@ -1,5 +1,6 @@
 #include "sts-outlier-choice.h"
 
+#include "sts-spans.h"
 #include "sts-task-stats.h"
 
 typedef struct {
@@ -11,9 +12,9 @@ typedef struct {
 static gboolean is_recorders(const StsCapture *capture, StsElement element) {
   return element.kind == STS_ELEMENT_MARKER &&
          g_str_equal(sts_capture_string(capture, sts_capture_track(capture, element.owner)->provider),
-                     "Stallscope") &&
+                     STS_CAUGHT_PROVIDER) &&
          g_str_equal(sts_capture_string(capture, sts_element_items(capture, element)->name[element.row]),
-                     "Caught");
+                     STS_CAUGHT_NAME);
 }
 
 /* What the slow instances take beyond the median. A runtime's or a driver's threads are uneven by nature. */

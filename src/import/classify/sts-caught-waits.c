@@ -1,16 +1,20 @@
 /* A capture may be too short to show a thread's loop. The recorder that caught a wait had seen more. */
-#include "sts-journal.h"
+#include "sts-spans.h"
 #include "sts-wait-passes.h"
+
+/* The loop's own wait is the hitch if it takes most of it, as when the sleep that paces frames overruns. */
+static gboolean stays_idle(const StsThread *thread, guint32 row, StsRange caught) {
+  return sts_runs_have_wait_flag(&thread->runs, row, STS_WAIT_BETWEEN_TASKS | STS_WAIT_SERVES) &&
+         sts_range_overlap(sts_thread_waiting(thread, row), caught) <= sts_range_length(caught) / 2;
+}
 
 static void mark_waits(StsThread *thread, StsRange caught) {
   StsRuns *runs = &thread->runs;
 
   for (guint32 row = sts_times_search(runs->end, 0, runs->table.n_rows, caught.start);
        row < runs->table.n_rows && runs->end[row] < caught.end; row++) {
-    gboolean is_itself_caught = runs->end[row] == caught.start;
-
     if (!sts_thread_has_stall(thread, row) || runs->state[row] != STS_STATE_SLEEPING ||
-        (!is_itself_caught && sts_runs_have_wait_flag(runs, row, STS_WAIT_BETWEEN_TASKS | STS_WAIT_SERVES)))
+        stays_idle(thread, row, caught))
       continue;
     sts_runs_add_wait_flags(runs, row, STS_WAIT_IN_TASK);
     runs->wait_flags[row] &= ~STS_WAIT_BETWEEN_TASKS;

@@ -67,3 +67,15 @@ void sts_live_loop_leave(StsLiveLoop *self, StsTime length, gboolean is_timer) {
   self->sites[self->last].is_timer = is_timer;
   self->sites[self->last].time += MAX(length, 0);
 }
+
+gboolean sts_live_loop_polls_at(const StsLiveLoop *self, const StsLivePlace *place) {
+  const StsLoopSite *idle = find_idle_site(self);
+
+  if (!idle || !place->wait || place->wait->reason != STS_REASON_POLL)
+    return FALSE;
+  /* An interpreter comes to the same poll by several stacks. */
+  for (const StsLoopSite *site = self->sites; site < self->sites + self->n_sites; site++)
+    if (site->id == place->id)
+      return site == idle || site->serves;
+  return FALSE;
+}

@@ -33,3 +33,6 @@ StsLoopPart sts_live_loop_visit(StsLiveLoop *self, const StsLivePlace *place, gb
 
 /* Tells how long the last one that was counted has taken, and whether a timer ended it. */
 void sts_live_loop_leave(StsLiveLoop *self, StsTime length, gboolean is_timer);
+
+/* Whether @place is where an event loop polls, which takes a turn there also while it has a request out. */
+gboolean sts_live_loop_polls_at(const StsLiveLoop *self, const StsLivePlace *place);

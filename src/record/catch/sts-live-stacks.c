@@ -84,6 +84,17 @@ static guint64 hash_string(const StsCapture *capture, guint64 hash, StsStringId 
   return sts_hash_mix(hash ^ g_str_hash(sts_capture_string(capture, string)));
 }
 
+static void note_role(const StsCapture *capture, const StsFrame *frame, StsLivePlace *place) {
+  const StsRules *rules = sts_rules_get();
+  const char *function = sts_capture_string(capture, frame->function),
+             *module = sts_capture_string(capture, frame->module);
+
+  place->keeps_house |= sts_patterns_match_function(rules->housekeeping_functions, function) != STS_NO_RULE;
+  place->is_interactive |=
+      sts_patterns_match_function(rules->interactive_functions, function) != STS_NO_RULE ||
+      sts_patterns_match_module(rules->interactive_modules, module) != STS_NO_RULE;
+}
+
 static void place_new_stacks(StsLiveStacks *self) {
   StsCapture *capture = sts_importer_get_capture(self->importer);
   const StsStacks *stacks = &capture->stacks;
@@ -97,6 +108,7 @@ static void place_new_stacks(StsLiveStacks *self) {
       place.id = hash_string(capture, place.id + frame->line, frame->function);
       place.root = place.depth++ > 0 ? place.root : hash_string(capture, 0, frame->own_name);
     }
+    note_role(capture, frame, &place);
     place.wait = sts_verdicts_get_wait(self->verdicts, stack);
     place.resource = sts_verdicts_get_resource(self->verdicts, stack);
     g_array_append_val(self->places, place);

@@ -6,8 +6,9 @@
 
 /* Where a stack waits, leaving aside the frames that have no name of their own. */
 typedef struct {
-  guint64 id, root; /* hashes of those frames, and of the outermost function */
-  guint32 depth;    /* 0 without a stack */
+  guint64 id, root;                     /* hashes of those frames, and of the outermost function */
+  guint32 depth;                        /* 0 without a stack */
+  gboolean is_interactive, keeps_house; /* a frame is a toolkit's, or of a runtime's own thread */
   const StsWaitRule *wait;
   const StsResourceRule *resource; /* either can be NULL */
 } StsLivePlace;

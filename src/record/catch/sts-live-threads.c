@@ -12,7 +12,7 @@
 typedef struct {
   char state;        /* 0 while the thread runs */
   gboolean is_found; /* it began before the recording */
-  gboolean is_judged, is_counted, is_in_span;
+  gboolean is_judged, is_counted, is_in_span, is_between_tasks;
   StsTime start, readied; /* the second is 0 until then */
   StsLivePlace place;
   StsLiveWait wait;
@@ -22,12 +22,13 @@ typedef struct {
 typedef struct {
   Stall stall;
   StsSuspect held_up, task;
-  StsTime retry_from;     /* when the last try of a wait timed out, if that may be taken up again; else 0 */
-  StsTime refused_at;     /* a file lock */
-  StsTime idled_until;    /* 0 outside a task */
-  gboolean was_called;    /* something other than its own timer began the task */
-  gboolean may_have_left; /* its loop, so the task counts only if the thread comes back */
-  StsRange unsure;        /* the longest stall in it that counts only then */
+  StsTime retry_from;      /* when the last try of a wait timed out, if that may be taken up again; else 0 */
+  StsTime refused_at;      /* a file lock */
+  StsTime idled_until;     /* 0 outside a task */
+  gboolean was_called;     /* something other than its own timer began the task */
+  gboolean may_have_left;  /* its loop, so the task counts only if the thread comes back */
+  StsRange unsure;         /* the longest stall in it that counts only then */
+  gboolean is_interactive; /* a main thread that has waited in a toolkit */
   StsLiveLoop loop;
 } Thread;
 
@@ -126,6 +127,18 @@ static gboolean is_held_up(const Thread *thread) {
   return stall->part == STS_LOOP_INSIDE && !may_be_pacing(thread);
 }
 
+/* As the stall begins, which is that @part of the loop. */
+static void end_task(StsLiveThreads *self, Thread *thread, StsLoopPart part) {
+  if (part == STS_LOOP_IDLE && thread->unsure.end > 0) {
+    StsSuspect suspect = {self->stall_trigger, thread->task.tid, thread->task.pid, thread->unsure.start};
+    sts_triggers_end(self->triggers, &suspect, thread->unsure.end);
+  }
+  if (part == STS_LOOP_IDLE || !thread->may_have_left)
+    sts_triggers_end(self->triggers, &thread->task, thread->stall.start);
+  leave_task(thread);
+  thread->stall.is_between_tasks = part != STS_LOOP_OUTSIDE;
+}
+
 static void count_wait(StsLiveThreads *self, Thread *thread) {
   Stall *stall = &thread->stall;
 
@@ -137,15 +150,8 @@ static void count_wait(StsLiveThreads *self, Thread *thread) {
   if (stall->part == STS_LOOP_UNSURE && may_be_pacing(thread))
     stall->part = STS_LOOP_BESIDE;
   thread->may_have_left |= stall->part == STS_LOOP_UNSURE;
-  if (stall->part == STS_LOOP_INSIDE || stall->part == STS_LOOP_UNSURE)
-    return;
-  if (stall->part == STS_LOOP_IDLE && thread->unsure.end > 0) {
-    StsSuspect suspect = {self->stall_trigger, thread->task.tid, thread->task.pid, thread->unsure.start};
-    sts_triggers_end(self->triggers, &suspect, thread->unsure.end);
-  }
-  if (stall->part == STS_LOOP_IDLE || !thread->may_have_left)
-    sts_triggers_end(self->triggers, &thread->task, stall->start);
-  leave_task(thread);
+  if (stall->part != STS_LOOP_INSIDE && stall->part != STS_LOOP_UNSURE)
+    end_task(self, thread, stall->part);
 }
 
 /* Once the records that tell what it waits for have come. */
@@ -162,6 +168,8 @@ static void judge(StsLiveThreads *self, Thread *thread) {
     thread->refused_at = 0;
     if (!sts_live_wait_holds_up(&stall->wait))
       count_wait(self, thread);
+    else if (sts_live_loop_polls_at(&thread->loop, &stall->place))
+      end_task(self, thread, STS_LOOP_IDLE);
   } else if (stall->state != 'R' && stall->state != 'D') {
     leave_task(thread); /* whoever has stopped the program knows of it */
   }
@@ -199,21 +207,19 @@ static void begin_stall(StsLiveThreads *self, const StsSchedRecord *record) {
   thread->stall.is_in_span = head->tid == head->pid && sts_live_spans_are_at_work(self->spans, head->tid);
   if (record->ip != 0)
     thread->stall.place = sts_live_stacks_find_place(self->stacks, record);
+  thread->is_interactive |= head->tid == head->pid && thread->stall.place.is_interactive;
 }
 
-static void leave_site(StsLiveThreads *self, Thread *thread, StsTime time) {
+static void leave_site(Thread *thread, StsTime time) {
   const Stall *stall = &thread->stall;
 
   sts_live_loop_leave(&thread->loop, stall->readied - stall->start, is_timer(&stall->wait));
   if (stall->part == STS_LOOP_UNSURE && !is_held_up(thread) && !may_be_pacing(thread) &&
       time - stall->start > sts_range_length(thread->unsure))
     thread->unsure = (StsRange){stall->start, time};
+  /* Whatever has woken it, a window is frozen while its thread sleeps. */
   if (stall->part == STS_LOOP_IDLE)
-    thread->was_called = !is_timer(&stall->wait);
-  if (stall->part == STS_LOOP_IDLE || stall->part == STS_LOOP_BESIDE) {
-    thread->idled_until = time;
-    begin(&thread->task, self->task_trigger, time);
-  }
+    thread->was_called = !is_timer(&stall->wait) || (thread->is_interactive && stall->wait.serves);
 }
 
 static void end_stall(StsLiveThreads *self, Thread *thread, StsTime time) {
@@ -228,7 +234,12 @@ static void end_stall(StsLiveThreads *self, Thread *thread, StsTime time) {
   else
     sts_triggers_end(self->triggers, &thread->held_up, time);
   if (stall->is_counted)
-    leave_site(self, thread, time);
+    leave_site(thread, time);
+  /* A runtime's compilers and collectors are uneven by nature. */
+  if (stall->is_between_tasks) {
+    thread->idled_until = time;
+    begin(&thread->task, stall->place.keeps_house ? NULL : self->task_trigger, time);
+  }
   stall->state = 0;
 }
 

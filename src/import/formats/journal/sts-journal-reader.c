@@ -8,6 +8,7 @@
 #include "sts-journal-stacks.h"
 #include "sts-journal-waits.h"
 #include "sts-load-error.h"
+#include "sts-spans.h"
 #include "sts-task-state.h"
 
 /* A thread joins the capture with its first event, which can be long after the record that names it. */

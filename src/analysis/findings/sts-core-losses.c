@@ -119,6 +119,9 @@ void sts_examine_readiness(StsLedger *ledger) {
   StsPass pass = sts_pass_begin(ledger->budget.context, time->n_threads, 0.5);
 
   for (StsThreadId id = 0; id < time->n_threads && sts_pass_reach(&pass, id); id++)
-    for (guint32 row = time->first[id]; ledger->program->has_thread[id] && row < time->first[id + 1]; row++)
+    for (guint32 row = time->first[id];
+         ledger->program->has_thread[id] && !sts_program_is_wrapper(ledger->program, id) &&
+         row < time->first[id + 1];
+         row++)
       examine_range(ledger, id, (StsRange){time->start[row], time->end[row]});
 }

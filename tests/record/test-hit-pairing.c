@@ -21,8 +21,13 @@ static void note_call(const StsProbedCall *call, const StsRecord *end, StsCallEn
                          ending == STS_CALL_OPEN ? "…" : "");
 }
 
+static gboolean refuse_to_watch(const StsProbedCall *call, gpointer unused) {
+  return FALSE;
+}
+
 static void set_up_calls(Calls *self, gconstpointer unused) {
-  *self = (Calls){sts_probed_calls_new(note_call, self), {STS_PLAN_FUNCTION}, g_string_new(NULL)};
+  *self = (Calls){
+      sts_probed_calls_new(note_call, refuse_to_watch, self), {STS_PLAN_FUNCTION}, g_string_new(NULL)};
 }
 
 static void tear_down_calls(Calls *self, gconstpointer unused) {
@@ -32,8 +37,11 @@ static void tear_down_calls(Calls *self, gconstpointer unused) {
 
 static void hit_in(Calls *self, gint32 tid, guint64 goroutine, guint64 time, guint32 roles, guint64 sp) {
   StsHitRecord record = {make_head(STS_RECORD_HIT, tid, time),
-                         STS_COOKIE(0, 0, roles | (goroutine ? STS_SITE_IN_GO : 0)), .sp = sp,
-                         .caller = CALLER, .value = goroutine};
+                         STS_COOKIE(0, 0, roles | (goroutine ? STS_SITE_IN_GO : 0)),
+                         .ip = CALLER,
+                         .sp = sp,
+                         .caller = CALLER,
+                         .value = goroutine};
 
   sts_probed_calls_add_hit(self->calls, &self->plan, &record);
 }
@@ -60,6 +68,20 @@ static void test_unseen_end(Calls *self, gconstpointer unused) {
   sts_probed_calls_end(self->calls, 0, 0, &end, STS_CALL_OPEN);
   g_assert_cmpstr(self->ended->str, ==, "100:5-20… ");
   g_assert_cmpuint(self->plan.n_unended, ==, 2);
+}
+
+/* The probe at its caller comes too late for the first call. */
+static void test_jump_away(Calls *self, gconstpointer unused) {
+  g_autoptr(GArray) sites = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(StsSite)), 1);
+
+  self->plan.sites = sites;
+  hit(self, 1, STS_SITE_ENTERS, 900);
+  hit(self, 2, STS_SITE_JUMPS_AWAY, 900);
+  hit(self, 5, STS_SITE_ENTERS, 900);
+  hit(self, 6, STS_SITE_JUMPS_AWAY, 900);
+  hit(self, 9, STS_SITE_AFTER_CALL, 908);
+  g_assert_cmpstr(self->ended->str, ==, "100:1-2 100:5-9 ");
+  g_assert_cmpuint(self->plan.n_cut, ==, 1);
 }
 
 static void test_coroutines(Calls *self, gconstpointer unused) {
@@ -170,6 +192,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add("/hit-pairing/exception", Calls, NULL, set_up_calls, test_exception, tear_down_calls);
   g_test_add("/hit-pairing/unseen-end", Calls, NULL, set_up_calls, test_unseen_end, tear_down_calls);
+  g_test_add("/hit-pairing/jump-away", Calls, NULL, set_up_calls, test_jump_away, tear_down_calls);
   g_test_add("/hit-pairing/coroutines", Calls, NULL, set_up_calls, test_coroutines, tear_down_calls);
   g_test_add("/hit-pairing/goroutines", Calls, NULL, set_up_calls, test_goroutines, tear_down_calls);
   g_test_add_func("/hit-pairing/rests", test_rests);

@@ -35,6 +35,7 @@ typedef struct {
 struct _StsFrames {
   GHashTable *threads; /* by tid */
   GHashTable *marking; /* pids */
+  gboolean doubts_display;
 };
 
 StsFrames *sts_frames_new(void) {
@@ -112,13 +113,15 @@ static gboolean is_display(const StsAnyRecord *record) {
   return addresses.peer_port >= FIRST_X11_PORT && addresses.peer_port < FIRST_X11_PORT + N_X11_PORTS;
 }
 
-static Wait classify(const StsAnyRecord *record) {
+static Wait classify(const StsFrames *self, const StsAnyRecord *record) {
   StsWaitObject object = record->wait.object;
   guint flags = record->wait.flags;
 
   if (flags & STS_RECORD_WAIT_WRITES)
     return WAIT_WORK;
-  if (flags & STS_RECORD_WAIT_SERVES || is_display(record))
+  if (is_display(record))
+    return self->doubts_display ? WAIT_DOZE : WAIT_EVENTS;
+  if (flags & STS_RECORD_WAIT_SERVES)
     return WAIT_EVENTS;
   if (flags & STS_RECORD_WAIT_ASKS)
     return object == STS_OBJECT_UNIX_SOCKET || object == STS_OBJECT_SOCKET_PAIR ? WAIT_ANSWER : WAIT_WORK;
@@ -128,13 +131,13 @@ static Wait classify(const StsAnyRecord *record) {
                                                                                                 : WAIT_WORK;
 }
 
-static void describe_stall(Thread *thread, const StsAnyRecord *record) {
+static void describe_stall(const StsFrames *self, Thread *thread, const StsAnyRecord *record) {
   guint flags = record->wait.flags;
 
   if (thread->awaits_display)
     return;
   if (!thread->is_described && thread->stall_end == 0)
-    thread->wait = classify(record);
+    thread->wait = classify(self, record);
   else if (thread->wait == WAIT_ANSWER && flags & (STS_RECORD_WAIT_TIMED_OUT | STS_RECORD_WAIT_UNANSWERED))
     thread->wait = WAIT_EVENTS;
   thread->is_described = TRUE;
@@ -211,7 +214,7 @@ void sts_frames_watch(StsFrames *self, const StsAnyRecord *record, gboolean awai
     wake(self, &record->sched);
   } else if ((type == STS_RECORD_WAIT || type == STS_RECORD_WAIT_OUTCOME) &&
              find_thread(self, record->wait.tid)) {
-    describe_stall(find_thread(self, record->wait.tid), record);
+    describe_stall(self, find_thread(self, record->wait.tid), record);
   } else if ((type == STS_RECORD_MARKER || type == STS_RECORD_TRACE_MARKER) && begins_frame(record)) {
     g_hash_table_add(self->marking, GINT_TO_POINTER(record->head.pid));
   } else if (type == STS_RECORD_EXEC) {
@@ -220,6 +223,10 @@ void sts_frames_watch(StsFrames *self, const StsAnyRecord *record, gboolean awai
   } else if (type == STS_RECORD_LOST) {
     g_hash_table_foreach(self->threads, forget_frame, NULL);
   }
+}
+
+void sts_frames_doubt_display(StsFrames *self) {
+  self->doubts_display = TRUE;
 }
 
 guint64 sts_frames_present(StsFrames *self, const StsHitRecord *hit, gboolean *is_first) {

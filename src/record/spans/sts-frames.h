@@ -14,6 +14,9 @@ void sts_frames_free(StsFrames *self);
 /* Takes every record. @awaits_display tells that its thread waits for an answer of the display server. */
 void sts_frames_watch(StsFrames *self, const StsAnyRecord *record, gboolean awaits_display);
 
+/* From now on, nothing tells a wait for the display's answer from one for its events. */
+void sts_frames_doubt_display(StsFrames *self);
+
 /* Returns the start of the frame that @hit ends, or 0. @is_first tells that the thread had not presented. */
 guint64 sts_frames_present(StsFrames *self, const StsHitRecord *hit, gboolean *is_first);
 

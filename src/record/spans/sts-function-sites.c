@@ -138,6 +138,16 @@ static gboolean starts_instruction(StsProbedBinary *binary, guint64 wanted) {
   return is_met && address - function.start == function.size;
 }
 
+gboolean sts_sites_add_return(GArray *sites, StsProbedBinary *binary, guint64 address) {
+  StsInstruction instruction;
+  gboolean fits =
+      starts_instruction(binary, address) && decode(binary, address, &instruction) && instruction.takes_probe;
+
+  if (fits)
+    sts_sites_add(sites, sts_probed_binary_to_offset(binary, address), STS_SITE_AFTER_CALL);
+  return fits;
+}
+
 /* Where it jumps away, its end shows only in its callers. These are the direct ones in the same section. */
 static void add_callers(Walk *self) {
   GElf_Shdr text;
@@ -146,7 +156,7 @@ static void add_callers(Walk *self) {
                            ? sts_probed_binary_get_code(self->binary, text.sh_addr, &size)
                            : NULL;
   guint n_callers = 0;
-  StsInstruction next;
+
   gint32 distance;
 
   for (gsize i = 0; code && i + CALL_LENGTH < MIN(size, text.sh_size) && n_callers < MAX_CALLERS; i++) {
@@ -155,9 +165,8 @@ static void add_callers(Walk *self) {
     if (code[i] != CALL_OPCODE || after + distance != self->start)
       continue;
     n_callers++;
-    if (self->sites->len < STS_MAX_SITES && starts_instruction(self->binary, after - CALL_LENGTH) &&
-        starts_instruction(self->binary, after) && decode(self->binary, after, &next) && next.takes_probe)
-      sts_sites_add(self->sites, sts_probed_binary_to_offset(self->binary, after), STS_SITE_AFTER_CALL);
+    if (self->sites->len < STS_MAX_SITES && starts_instruction(self->binary, after - CALL_LENGTH))
+      sts_sites_add_return(self->sites, self->binary, after);
   }
 }
 

@@ -12,5 +12,9 @@ void sts_sites_add(GArray *sites, guint64 offset, guint32 roles);
 /* Adds the entry of the function that starts at @address. FALSE if it takes no probe. */
 gboolean sts_sites_add_entry(GArray *sites, const StsProbedBinary *binary, guint64 address, guint32 roles);
 
+/* Adds the instruction at @address, to which a call returns. FALSE if that is not certain, or it takes no
+ * probe. */
+gboolean sts_sites_add_return(GArray *sites, StsProbedBinary *binary, guint64 address);
+
 /* Adds its exits, and those of the code that it jumps to. Returns NULL, or why they cannot be known. */
 const char *sts_sites_add_exits(GArray *sites, StsProbedBinary *binary, StsExtent function);

@@ -11,8 +11,8 @@ enum { PATIENCE_MILLISECONDS = 10000 };
 static gboolean is_same_plan(gconstpointer left, gconstpointer right) {
   const StsPlan *a = left, *b = right;
 
-  return a->kind == b->kind && a->inode == b->inode && g_str_equal(a->name, b->name) &&
-         a->sites->len == b->sites->len &&
+  return a->kind == b->kind && a->inode == b->inode && a->served == b->served &&
+         g_str_equal(a->name, b->name) && a->sites->len == b->sites->len &&
          memcmp(a->sites->data, b->sites->data, a->sites->len * sizeof(StsSite)) == 0;
 }
 

@@ -12,6 +12,7 @@ typedef enum {
   STS_PLAN_DISPLAY_WAIT, /* waits for the display server, which is no rest */
   STS_PLAN_UNWINDING,    /* ends calls that do not return */
   STS_PLAN_GATE,         /* tells that its file is loaded, and ready for another plan */
+  STS_PLAN_RETURN,       /* where a function of another plan, which jumps away, has been called from */
 } StsPlanKind;
 
 typedef struct StsPlan {
@@ -19,7 +20,8 @@ typedef struct StsPlan {
   char *name;
   GArray *sites;           /* StsSite */
   StsProbedBinary *binary; /* until it is ordered */
-  struct StsPlan *gated;
+  struct StsPlan *gated;   /* owned */
+  struct StsPlan *served;  /* borrowed, by a STS_PLAN_RETURN */
   guint64 inode;
   gboolean is_dropped;
   guint64 n_unended,

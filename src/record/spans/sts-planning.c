@@ -82,6 +82,14 @@ void sts_plan_present_call(GPtrArray *plans, StsProbedBinary *binary, guint64 of
   keep_unless_empty(plans, plan);
 }
 
+void sts_plan_return(GPtrArray *plans, StsProbedBinary *binary, guint64 offset, StsPlan *served) {
+  StsPlan *plan = sts_plan_new(STS_PLAN_RETURN, served->name, binary);
+
+  plan->served = served;
+  sts_sites_add_return(plan->sites, binary, sts_probed_binary_to_address(binary, offset));
+  keep_unless_empty(plans, plan);
+}
+
 /* Go's functions have their package in their names, and its assembly has conventions of its own. */
 static void note_if_go(const char *name, guint64 start, guint64 size, gpointer data) {
   guint64 *address = data;

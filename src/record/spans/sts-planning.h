@@ -15,5 +15,8 @@ void sts_plan_known(GPtrArray *plans, StsProbedBinary *binary, StsPlanKind kind)
 /* For the present call at @offset. */
 void sts_plan_present_call(GPtrArray *plans, StsProbedBinary *binary, guint64 offset);
 
+/* For the place at @offset, to which a function of @served returns. */
+void sts_plan_return(GPtrArray *plans, StsProbedBinary *binary, guint64 offset, StsPlan *served);
+
 /* For a program that is yet to start. Takes @plan, and returns it, or a gate that it must wait behind. */
 StsPlan *sts_plan_gate_if_needed(StsPlan *plan);

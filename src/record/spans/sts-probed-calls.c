@@ -12,6 +12,7 @@ typedef struct {
 struct _StsProbedCalls {
   GHashTable *stacks; /* those with calls */
   StsProbedCallFunc ended;
+  StsReturnFunc watch_return;
   gpointer data;
 };
 
@@ -30,10 +31,11 @@ static void stack_free(gpointer stack) {
   g_free(stack);
 }
 
-StsProbedCalls *sts_probed_calls_new(StsProbedCallFunc ended, gpointer data) {
+StsProbedCalls *sts_probed_calls_new(StsProbedCallFunc ended, StsReturnFunc watch_return, gpointer data) {
   StsProbedCalls *self = g_new(StsProbedCalls, 1);
 
-  *self = (StsProbedCalls){g_hash_table_new_full(hash_stack, is_same_stack, stack_free, NULL), ended, data};
+  *self = (StsProbedCalls){g_hash_table_new_full(hash_stack, is_same_stack, stack_free, NULL), ended,
+                           watch_return, data};
   return self;
 }
 
@@ -46,8 +48,16 @@ static StsProbedCall *call_at(const Stack *stack, guint index) {
   return &g_array_index(stack->calls, StsProbedCall, index);
 }
 
-static void drop(Stack *stack, guint index) {
-  call_at(stack, index)->plan->n_unended++;
+/* For a call whose end was not seen. */
+static void drop(StsProbedCalls *self, Stack *stack, guint index) {
+  const StsProbedCall *call = call_at(stack, index);
+
+  if (call->left_at != 0) {
+    call->plan->n_cut++;
+    self->ended(call, &(StsRecord){.time = call->left_at}, STS_CALL_LEFT, self->data);
+  } else {
+    call->plan->n_unended++;
+  }
   g_array_remove_index(stack->calls, index);
 }
 
@@ -55,8 +65,8 @@ static void finish(StsProbedCalls *self, Stack *stack, guint index, const StsRec
                    StsCallEnding ending) {
   const StsProbedCall *call = call_at(stack, index);
 
-  if (call->is_doubted && ending != STS_CALL_RETURNED) {
-    drop(stack, index);
+  if ((call->is_doubted || call->left_at != 0) && ending != STS_CALL_RETURNED) {
+    drop(self, stack, index);
     return;
   }
   self->ended(call, end, ending, self->data);
@@ -82,7 +92,7 @@ static void unwind(StsProbedCalls *self, Stack *stack, const StsHitRecord *hit, 
     finish(self, stack, stack->calls->len - 1, &hit->head, STS_CALL_LEFT);
 }
 
-static gboolean enter(Stack *stack, StsPlan *plan, const StsHitRecord *hit) {
+static gboolean enter(StsProbedCalls *self, Stack *stack, StsPlan *plan, const StsHitRecord *hit) {
   StsProbedCall call = {plan, hit->head.tid, hit->head.pid, hit->head.time, hit->sp, hit->caller};
   guint index;
 
@@ -93,11 +103,11 @@ static gboolean enter(Stack *stack, StsPlan *plan, const StsHitRecord *hit) {
       call_at(stack, index)->repeats = FALSE;
       return FALSE;
     }
-    drop(stack, index);
+    drop(self, stack, index);
   }
   doubt_below(stack, call.sp);
   if (stack->calls->len == MAX_DEPTH)
-    drop(stack, 0);
+    drop(self, stack, 0);
   g_array_append_val(stack->calls, call);
   return TRUE;
 }
@@ -124,9 +134,8 @@ static void leave(StsProbedCalls *self, Stack *stack, StsPlan *plan, const StsHi
   } else if (roles & STS_SITE_RETURNS) {
     finish(self, stack, index, &hit->head, STS_CALL_RETURNED);
     doubt_below(stack, hit->sp);
-  } else if (!is_caller_probed(plan, hit)) {
-    plan->n_cut++;
-    finish(self, stack, index, &hit->head, STS_CALL_LEFT);
+  } else if (!is_caller_probed(plan, hit) && !self->watch_return(call_at(stack, index), self->data)) {
+    call_at(stack, index)->left_at = hit->head.time;
   }
 }
 
@@ -147,7 +156,7 @@ gboolean sts_probed_calls_add_hit(StsProbedCalls *self, StsPlan *plan, const Sts
   /* The catching function calls the probed one just as it called the one that threw. */
   if (roles & (STS_SITE_CATCHES | STS_SITE_LONG_JUMPS))
     unwind(self, stack, hit, hit->sp - (roles & STS_SITE_LONG_JUMPS ? RETURN_ADDRESS_SIZE : 0));
-  gboolean begins = roles & STS_SITE_ENTERS && enter(stack, plan, hit);
+  gboolean begins = roles & STS_SITE_ENTERS && enter(self, stack, plan, hit);
   if (roles & (STS_SITE_RETURNS | STS_SITE_JUMPS_AWAY | STS_SITE_REPEATS))
     leave(self, stack, plan, hit, roles);
   if (stack->calls->len == 0)
@@ -171,16 +180,16 @@ void sts_probed_calls_end(StsProbedCalls *self, gint32 tid, gint32 pid, const St
   }
 }
 
-static gboolean drop_all(gpointer data, gpointer value, gpointer unused) {
+static gboolean drop_all(gpointer data, gpointer value, gpointer self) {
   Stack *stack = data;
 
   while (stack->calls->len > 0)
-    drop(stack, stack->calls->len - 1);
+    drop(self, stack, stack->calls->len - 1);
   return TRUE;
 }
 
 void sts_probed_calls_forget(StsProbedCalls *self) {
-  g_hash_table_foreach_remove(self->stacks, drop_all, NULL);
+  g_hash_table_foreach_remove(self->stacks, drop_all, self);
 }
 
 gboolean sts_probed_calls_is_in(StsProbedCalls *self, gint32 tid, gint32 pid, StsPlanKind kind) {
@@ -200,7 +209,7 @@ const StsProbedCall *sts_probed_calls_find_oldest(StsProbedCalls *self, const ch
     for (guint i = 0; i < ((Stack *)stack)->calls->len; i++) {
       const StsProbedCall *call = call_at(stack, i);
       gboolean is_span = call->plan->kind == STS_PLAN_FUNCTION || call->plan->kind == STS_PLAN_USDT;
-      if (is_span && !call->is_doubted && !call->plan->is_dropped &&
+      if (is_span && !call->is_doubted && call->left_at == 0 && !call->plan->is_dropped &&
           (!oldest || call->start < oldest->start) && g_str_equal(call->plan->name, name))
         oldest = call;
     }

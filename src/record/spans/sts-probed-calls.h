@@ -10,6 +10,7 @@ typedef struct {
   gint32 tid, pid;
   guint64 start;
   guint64 sp, caller;
+  guint64 left_at;     /* when it jumped away, if its return may go unseen; else 0 */
   gboolean repeats;    /* its next entry is a jump */
   gboolean is_doubted; /* the thread has been above it on the stack: it is over, or in another coroutine */
 } StsProbedCall;
@@ -24,9 +25,12 @@ typedef enum {
 typedef void (*StsProbedCallFunc)(const StsProbedCall *call, const StsRecord *end, StsCallEnding ending,
                                   gpointer data);
 
+/* Asks for a probe where @call will return to. Returns whether that is known to be in place. */
+typedef gboolean (*StsReturnFunc)(const StsProbedCall *call, gpointer data);
+
 typedef struct _StsProbedCalls StsProbedCalls;
 
-StsProbedCalls *sts_probed_calls_new(StsProbedCallFunc ended, gpointer data);
+StsProbedCalls *sts_probed_calls_new(StsProbedCallFunc ended, StsReturnFunc watch_return, gpointer data);
 void sts_probed_calls_free(StsProbedCalls *self);
 
 /* Returns whether @hit, of @plan, begins a call. */

@@ -13,7 +13,7 @@
 #include "sts-program-files.h"
 #include "sts-record-limits.h"
 
-enum { MAX_WISHES = 64 };
+enum { MAX_WISHES = 64, MAX_RETURNS = 512 };
 
 struct _StsSpanProbes {
   gboolean finds_frames; /* by the present calls */
@@ -21,6 +21,8 @@ struct _StsSpanProbes {
   GPtrArray *unsent; /* StsPlan */
   StsPlanOrders orders;
   GHashTable *plain_files; /* the stamps, as names, of those that have no present call */
+  GHashTable *returns;     /* by name_return(): whether the probe that was ordered has been hit */
+
   StsProbedCalls *calls;
   StsFrames *frames;
   GByteArray *records; /* the caller's, while a record is watched */
@@ -79,6 +81,35 @@ static void end_call(const StsProbedCall *call, const StsRecord *end, StsCallEnd
              call->plan->name);
 }
 
+static char *name_return(const StsPlan *plan, gint32 pid, guint64 address) {
+  return g_strdup_printf("%p %d %" G_GUINT64_FORMAT, plan, pid, address);
+}
+
+static gboolean watch_return(const StsProbedCall *call, gpointer data) {
+  StsSpanProbes *self = data;
+  g_autofree char *key = name_return(call->plan, call->pid, call->caller);
+  gpointer is_hit = NULL;
+  guint64 offset;
+
+  if (g_hash_table_lookup_extended(self->returns, key, NULL, &is_hit) ||
+      call->plan->kind != STS_PLAN_FUNCTION || g_hash_table_size(self->returns) >= MAX_RETURNS)
+    return is_hit != NULL;
+  g_hash_table_insert(self->returns, g_steal_pointer(&key), NULL);
+  g_autoptr(StsProbedBinary) binary = sts_program_files_find_address(call->pid, call->caller, &offset);
+  if (binary)
+    sts_plan_return(self->unsent, binary, offset, call->plan);
+  send_unsent(self, call->pid);
+  return FALSE;
+}
+
+static void take_return(StsSpanProbes *self, const StsPlan *plan, const StsHitRecord *hit) {
+  g_autofree char *key = name_return(plan->served, hit->head.pid, hit->ip);
+
+  if (g_hash_table_contains(self->returns, key))
+    g_hash_table_insert(self->returns, g_steal_pointer(&key), self);
+  sts_probed_calls_add_hit(self->calls, plan->served, hit);
+}
+
 static void plan_frames(StsSpanProbes *self, StsProbedBinary *binary) {
   sts_plan_known(self->unsent, binary, STS_PLAN_FRAME);
   sts_plan_known(self->unsent, binary, STS_PLAN_LOOKUP);
@@ -118,7 +149,8 @@ StsSpanProbes *sts_span_probes_new(const StsRecordOptions *options, GError **err
                           .unsent = g_ptr_array_new_with_free_func((GDestroyNotify)sts_plan_free),
                           .orders = {g_ptr_array_new_with_free_func((GDestroyNotify)sts_plan_free), -1},
                           .plain_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          .calls = sts_probed_calls_new(end_call, self),
+                          .returns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          .calls = sts_probed_calls_new(end_call, watch_return, self),
                           .frames = sts_frames_new()};
   if (n_wishes > 0 && !sts_has_outer_process_ids())
     g_set_error_literal(
@@ -136,6 +168,7 @@ StsSpanProbes *sts_span_probes_new(const StsRecordOptions *options, GError **err
 void sts_span_probes_free(StsSpanProbes *self) {
   sts_frames_free(self->frames);
   sts_probed_calls_free(self->calls);
+  g_hash_table_unref(self->returns);
   g_hash_table_unref(self->plain_files);
   g_ptr_array_unref(self->orders.plans);
   g_ptr_array_unref(self->unsent);
@@ -198,7 +231,10 @@ static void take_notice(StsSpanProbes *self, StsPlan *plan, const StsHitRecord *
     warn(self, &notice->head,
          g_strdup_printf(_("The kernel took no probe on “%s” (%s)."), plan->name,
                          g_strerror((int)notice->value)));
-  } else if (!plan->is_dropped) {
+  } else if (plan->kind == STS_PLAN_DISPLAY_WAIT) {
+    plan->is_dropped = TRUE;
+    sts_frames_doubt_display(self->frames);
+  } else if (!plan->is_dropped && !(plan->served && plan->served->is_dropped)) {
     plan->is_dropped = TRUE;
     warn(self, &notice->head,
          g_strdup_printf(
@@ -220,6 +256,10 @@ static void take_hit(StsSpanProbes *self, const StsHitRecord *hit) {
   }
   if (plan->kind == STS_PLAN_GATE) {
     sts_plan_orders_send(&self->orders, sts_plan_copy(plan->gated), hit->head.pid);
+    return;
+  }
+  if (plan->kind == STS_PLAN_RETURN) {
+    take_return(self, plan, hit);
     return;
   }
   gboolean is_entry_alone = plan->kind == STS_PLAN_FRAME && !(sts_plan_get_roles(plan) & STS_SITE_REPEATS);

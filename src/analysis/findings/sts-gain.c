@@ -313,9 +313,8 @@ void sts_gain_predict(const StsProgram *program, gboolean runs_to_end, const GAr
     StsTime gain = predict_for_program(program, cuts, number, sts_links_get_last(finding->chain), context);
     finding->gain = gain != STS_NO_TIME && gain < finding->cost / MIN_GAIN_FRACTION ? 0 : gain;
   }
-  /* A program that is paced ends no sooner, but its frames can. */
-  const StsThread *victim = sts_capture_thread(program->capture, finding->chain->links[0].element.owner);
-  if (finding->gain == STS_NO_TIME || (finding->gain == 0 && victim->kind == STS_KIND_MAIN)) {
+  /* A program that is paced or timed ends no sooner, but its frames and requests can. */
+  if (finding->gain == STS_NO_TIME || (finding->gain == 0 && finding->kind != STS_FINDING_DISK)) {
     StsTime gain = predict_for_task(program->capture, cuts, number);
     finding->gain_is_for_task = gain != STS_NO_TIME;
     finding->gain = gain != STS_NO_TIME ? gain : finding->gain;

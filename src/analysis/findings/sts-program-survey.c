@@ -76,6 +76,7 @@ void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 targe
       sts_program_mark_threads(capture, target),
       sts_is_thread(root) && sts_thread_has_ended(sts_capture_thread(capture, root)) ? root : STS_NO_THREAD,
       g_new0(StsTime, capture->threads->len + 1),
+      g_new0(guint8, capture->threads->len + 1),
       g_new(StsThreadId, capture->threads->len + 1),
       g_array_new(FALSE, FALSE, sizeof(StsTime)),
       g_array_new(FALSE, FALSE, sizeof(StsTime)),
@@ -87,6 +88,8 @@ void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 targe
       add_run(self, n_running, sts_thread_run(thread, row));
       self->executed[id] += sts_range_length(sts_thread_run(thread, row));
     }
+    if (sts_is_thread(thread->creator) && thread->kind != STS_KIND_MAIN)
+      self->has_started_threads[thread->creator] = TRUE;
     if (self->has_thread[id] && !sts_program_is_wrapper(self, id)) {
       g_array_append_val(self->births, thread->lifetime.start);
       g_array_append_val(self->deaths, thread->lifetime.end);
@@ -104,6 +107,7 @@ void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 targe
 void sts_program_clear(StsProgram *self) {
   g_free(self->has_thread);
   g_free(self->executed);
+  g_free(self->has_started_threads);
   g_free(self->early_workers);
   g_array_unref(self->births);
   g_array_unref(self->deaths);

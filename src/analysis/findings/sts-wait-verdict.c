@@ -134,13 +134,22 @@ static gboolean paces_loop(const StsWaitJudge *self, const StsLink *link) {
   return n_repeats >= MIN_REPEATS || has_flag(self, link, STS_WAIT_BETWEEN_TASKS | STS_WAIT_SERVES);
 }
 
+/* A thread that starts others, and sleeps once for most of its life, sets how long they work. */
+static gboolean times_own_threads(const StsWaitJudge *self, const StsLink *sleep) {
+  const StsThread *thread = get_thread(self, sleep);
+
+  return self->program->has_started_threads[sleep->element.owner] &&
+         sts_range_length(sts_thread_stall(thread, sleep->element.row)) >
+             sts_range_length(thread->lifetime) / 2;
+}
+
 /* For a sleep on the critical path whose output nobody waits for: whether it does more than pace a loop, or
  * set how long the others work. */
 static gboolean sleep_holds_up(const StsWaitJudge *self) {
   const StsChainEnd *end = self->end;
   StsTime middle = end->range.start + sts_range_length(end->range) / 2;
 
-  if (paces_loop(self, &end->link))
+  if (paces_loop(self, &end->link) || times_own_threads(self, &end->link))
     return FALSE;
   if (self->n_waits == 0)
     return sts_program_count_alive(self->program, middle) <= 1;
@@ -176,7 +185,8 @@ static gboolean critical_wait_holds_up(const StsWaitJudge *self, const StsLink *
   if (self->capture->has_goroutines && kind == STS_WAIT_CONDITION && has_flag(self, victim, STS_WAIT_SERVES))
     return FALSE;
   if (kind == STS_WAIT_PIPE && self->end->kind == STS_CAUSE_TIMER)
-    return sts_program_measure_load(self->program, self->end->range) < QUIET_LOAD;
+    return !times_own_threads(self, last) &&
+           sts_program_measure_load(self->program, self->end->range) < QUIET_LOAD;
   /* What a wrapper ends is the run, unless it writes to the program. */
   return kind == STS_WAIT_PIPE ||
          (kind != STS_WAIT_UNKNOWN && !is_wrapper(self, last) && !is_wrapper(self, get_link(self, 1)) &&

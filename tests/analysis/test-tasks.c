@@ -155,6 +155,14 @@ static void test_freezes(void) {
   assert_findings(load_loop(TOOLKIT, 3, 2, "5 app samples main>gtk_main>load", 150),
                   "freeze 300 app:load:runs");
   assert_findings(load_loop(TOOLKIT, 3, 2, "5 app samples main>gtk_main>load", 90), "");
+  assert_findings(sts_story_load("0 app starts\n"
+                                 "100 app samples main>build_window\n"
+                                 "200 app waits main>gtk_main>connect>c:read kind=socket asks\n"
+                                 "200 interrupt wakes app\n"
+                                 "300 app samples main>gtk_main>draw\n"
+                                 "500 " TOOLKIT "510 timer wakes app\n511 " TOOLKIT
+                                 "520 timer wakes app\n521 " TOOLKIT "600 all ends\n"),
+                  "freeze 300 app:draw:runs");
   assert_findings(load_loop(SERVE, 3, 2, WORK, 150), "");
   /* The lock's finding has that time, unless it is too small to be listed. */
   assert_findings(load_loop(TOOLKIT, 4, 1, LOCK("gtk_main", "121"), 121),

@@ -43,11 +43,12 @@ typedef struct {
   StsElement instance;
 } Counter;
 
-static guint32 find_row(Counter *self, const StsCause *cause) {
+/* A thread's own time stays apart from that of a like thread that it waits for. */
+static guint32 find_row(Counter *self, const StsCause *cause, gboolean is_awaited) {
   guint32 place = sts_id_map_number(&self->places, sts_id_pair(cause->function, cause->path));
   guint32 like = sts_hash_thread_name(sts_capture_thread(self->source->capture, cause->thread));
-  guint32 number =
-      sts_id_map_number(&self->numbers, sts_id_pair(place * STS_N_CAUSE_KINDS + cause->kind, like));
+  guint32 number = sts_id_map_number(
+      &self->numbers, sts_id_pair((2 * place + is_awaited) * STS_N_CAUSE_KINDS + cause->kind, like));
 
   if (number == self->source->rows->len)
     g_array_append_vals(self->source->rows, &(Row){cause->kind, cause->thread, cause->function, cause->path},
@@ -70,11 +71,12 @@ static void add_time(Counter *self, guint32 number, StsTime time) {
 
 static void on_cause(guint32 number, const StsCause *cause, const StsChainEnd *end, gpointer data) {
   Counter *self = data;
-  guint32 row = sts_id_map_get(&self->rows_of_causes, number);
+  gboolean is_awaited = sts_chain_count_waits(sts_why_get_walk(self->why)) > 0;
+  guint32 row = sts_id_map_get(&self->rows_of_causes, sts_id_pair(number, is_awaited));
 
   if (row == STS_NO_ID) {
-    row = find_row(self, cause);
-    sts_id_map_set(&self->rows_of_causes, number, row);
+    row = find_row(self, cause, is_awaited);
+    sts_id_map_set(&self->rows_of_causes, sts_id_pair(number, is_awaited), row);
   }
   add_time(self, row, sts_range_length(end->range));
   sts_chain_tally_add(self->chains, row * N_SIDES + self->side, sts_why_get_walk(self->why), end);
@@ -85,7 +87,7 @@ static void count_inner_spans(Counter *self, StsThreadId thread, StsRange range,
   for (StsTime until; range.start < range.end && sts_step_budget_spend(budget, 1); range.start = until) {
     until = range.end;
     StsStringId span = sts_activity_find_span(self->activity, thread, range.start, &until);
-    add_time(self, find_row(self, &(StsCause){STS_CAUSE_UNKNOWN, thread, span}), until - range.start);
+    add_time(self, find_row(self, &(StsCause){STS_CAUSE_UNKNOWN, thread, span}, FALSE), until - range.start);
   }
 }
 
@@ -144,6 +146,24 @@ static int compare_changes(gconstpointer left, gconstpointer right) {
   return (a < b) - (a > b);
 }
 
+/* Where a library's loop has called all of the work, the program's own function says nothing. */
+static gboolean is_vague(const StsCapture *capture, StsStringId function, StsStackId stack) {
+  for (; stack != STS_NO_STACK; stack = capture->stacks.parent[stack]) {
+    const StsFrame *frame = sts_stacks_top(&capture->stacks, stack);
+    if (frame->own_name == function)
+      return frame->origin != STS_FRAME_PROGRAM || g_str_equal(sts_capture_string(capture, function), "main");
+  }
+  return FALSE;
+}
+
+static void name_culprit(const StsCapture *capture, Row *row) {
+  const StsLink *last = sts_links_get_last(row->chain);
+
+  row->thread = last->element.owner;
+  if (last->is_running && row->function != STS_NO_STRING && is_vague(capture, row->function, last->stack))
+    row->function = last->function;
+}
+
 static void finish_rows(const Counter *self) {
   const Source *source = self->source;
 
@@ -155,7 +175,7 @@ static void finish_rows(const Counter *self) {
     row->chain =
         sts_chain_tally_get_costliest(self->chains, number * N_SIDES + (row->total[SLOW] > 0 ? SLOW : USUAL));
     if (row->chain)
-      row->thread = sts_links_get_last(row->chain)->element.owner;
+      name_culprit(source->capture, row);
     row->label = label_row(source->capture, row);
   }
   g_array_sort(source->rows, compare_changes);

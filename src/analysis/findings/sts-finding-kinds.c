@@ -122,10 +122,10 @@ static char *describe_tasks(const StsCapture *capture, const StsFinding *finding
   g_autofree char *story = tell_ends(capture, finding->chain);
 
   return finding->kind == STS_FINDING_FREEZE
-             ? g_strdup_printf(_("The event loop is away from its wait for input for up to %s, mostly as %s"),
-                               length, story)
-             : g_strdup_printf(_("A task takes up to %s, far longer than usual, mostly as %s"), length,
-                               story);
+             ? g_strdup_printf(
+                   _("The event loop is away from its wait for input for %s at a stretch, mostly as %s"),
+                   length, story)
+             : g_strdup_printf(_("A task takes %s, far longer than usual, mostly as %s"), length, story);
 }
 
 static const char *advise_on_lock(const StsCapture *capture, const StsFinding *finding) {

@@ -90,6 +90,39 @@ static guint32 find_last_turn(const StsRuns *runs) {
   return row;
 }
 
+static gboolean calls(const StsStacks *stacks, StsStackId stack, StsStringId function) {
+  while (stack != STS_NO_STACK && sts_stacks_top(stacks, stack)->own_name != function)
+    stack = stacks->parent[stack];
+  return stack != STS_NO_STACK;
+}
+
+/* A toolkit's loop has work from its start, and draws the first frame before it ever waits. Returns the run
+ * in which the thread is first seen under the library's function that waits, or STS_NO_ROW. */
+static guint32 find_loop_entry(const Cutter *self) {
+  const StsStacks *stacks = &self->capture->stacks;
+  const StsSamples *samples = &self->capture->samples;
+  const StsThread *thread = self->thread;
+  StsStackId node = self->places[self->loop].node;
+  guint32 next = 0;
+
+  while (node != STS_NO_STACK && sts_stacks_top(stacks, node)->unnamed)
+    node = self->places[stacks->parent[node]].node;
+  if (!thread->is_interactive || node == STS_NO_STACK ||
+      g_str_equal(sts_capture_string(self->capture, sts_stacks_top(stacks, node)->own_name), "main"))
+    return STS_NO_ROW;
+  StsStringId function = sts_stacks_top(stacks, node)->own_name;
+  for (guint32 row = 0; !(thread->runs.wait_flags[row] & STS_WAIT_BETWEEN_TASKS); row++) {
+    for (; next < thread->samples.table.n_rows &&
+           samples->time[thread->samples.row[next]] < thread->runs.end[row];
+         next++)
+      if (calls(stacks, samples->stack[thread->samples.row[next]], function))
+        return row;
+    if (calls(stacks, thread->runs.stack[row], function))
+      return row + 1;
+  }
+  return STS_NO_ROW;
+}
+
 static void cut_thread(Cutter *self) {
   const StsThread *thread = self->thread;
   const StsRuns *runs = &thread->runs;
@@ -99,7 +132,10 @@ static void cut_thread(Cutter *self) {
   enter_loop(self, runs->stack[last_turn]);
   for (guint32 row = last_turn; row < runs->table.n_rows; row++)
     last_turn = polls_in_loop(self, row) ? row : last_turn;
+  guint32 entry = find_loop_entry(self);
   for (guint32 row = 0; row <= last_turn; row++) {
+    if (row == entry)
+      first = row;
     gboolean is_turn = runs->wait_flags[row] & STS_WAIT_BETWEEN_TASKS || polls_in_loop(self, row);
     gboolean is_idle = is_turn || (first != STS_NO_ROW && idles(self, row, 0));
 
@@ -141,9 +177,9 @@ void sts_classify_tasks(StsCapture *capture) {
       places = sts_places_find(capture);
       namer = sts_task_namer_new(capture);
     }
+    thread->is_interactive = sts_places_show_interaction(places, capture, thread);
     cut_thread(&(Cutter){capture, thread, places, namer});
     sts_items_seal(&thread->tasks);
     thread->is_housekeeper = keeps_house(capture, thread);
-    thread->is_interactive = sts_places_show_interaction(places, capture, thread);
   }
 }

@@ -1,4 +1,4 @@
-/* The Why card and tab, Show Path, Findings and Compare. */
+/* The Why card and tab, Show Path, Findings, Outliers and Compare. */
 #include "sts-driver.h"
 #include "sts-why-panes.h"
 
@@ -53,6 +53,18 @@ static void test_findings(void) {
   driver_expect("collect_garbage");
 }
 
+static void test_outliers(void) {
+  const char *scope = "Tasks of planted (329) in run_frames: 4 slow*";
+
+  driver_click("Outliers");
+  driver_expect(scope);
+  /* Going to an instance leaves the table as it is. */
+  driver_point_at("planted (329) runs compute", "click --repeat 2 1");
+  g_assert_cmpint(driver_session()->place.element.kind, ==, STS_ELEMENT_TASK);
+  driver_expect_row("Loop|run_frames");
+  driver_expect(scope);
+}
+
 static void test_compare(void) {
   driver_click("Compare");
   driver_expect("Open a second capture*");
@@ -92,6 +104,7 @@ int main(int argc, char **argv) {
   driver_add("/why/requests", CHAIN, test_requests);
   driver_add("/why/tab", CHAIN, test_tab);
   driver_add("/why/findings", "tests/analysis/data/slow-execution.faulty.stallscope", test_findings);
+  driver_add("/why/outliers", "tests/analysis/data/slow-execution.faulty.stallscope", test_outliers);
   driver_add("/why/compare", DEMO, test_compare);
   return driver_run();
 }

@@ -7,6 +7,7 @@
 #define HUNG "tests/data/cases/hung-frame.json "
 #define UNKNOWN "tests/data/cases/budget-unknown.txt "
 #define FRAMES "data/demo/frames.ftrace.txt.xz "
+#define HITCHES "tests/analysis/data/slow-execution.faulty.stallscope "
 #define SLOW_LOCK "tests/analysis/data/frames-slow-lock.ftrace.txt.xz "
 
 typedef struct {
@@ -70,6 +71,19 @@ static const Case cases[] = {
      "Undecided: *Exceeded: *"},
     {"budget " UNKNOWN "--baseline " UNKNOWN "--marker Frame --max execution.max=+10%", 1, "Undecided: *"},
     {"budget " CHAIN "--max duration.max=4ms", 2, "*--marker Frame*"},
+    {"budget " HITCHES "--task run_frames --max duration.median=4ms", 0, "Met: run_frames *"},
+    {"budget " HITCHES "--task run_frames --max duration.max=16ms --json", 3,
+     "*\"task\":*\"run_frames\"*\"compute\"*"},
+    {"budget " HITCHES "--task absent --max duration.max=16ms", 1, "*no task “absent”*"},
+    {"spans " HITCHES "--type tasks --csv", 0, "name,count,*\nrun_frames,39,*"},
+    {"tasks " HITCHES "--top 1 --json", 0,
+     "[*\"function\":*\"compute\",*\"tid\":*329,*\"loop\":*\"run_frames\"*"},
+    {"tasks " CHAIN, 0, "*has no tasks*"},
+    {"outliers " HITCHES "--json", 0,
+     "{*\"slow_count\":*4,*\"usual_count\":*35,*\"compute\"*\"delta_ns\"*\"chain\"*"},
+    {"outliers " FRAMES "--marker Frame --top 1", 0,
+     "Spans “Frame”: 7 slow*33 usual*Streamer (147) runs StreamTexture*+14.13 ms*"},
+    {"outliers " CHAIN "--marker Load --json", 0, "{*\"slow_count\":*0,*\"causes\":*[]*none of 1 *"},
 };
 
 static void test_case(gconstpointer data) {

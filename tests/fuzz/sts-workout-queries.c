@@ -7,9 +7,10 @@
 #include "sts-facet-totals.h"
 #include "sts-findings-table.h"
 #include "sts-list.h"
+#include "sts-outliers.h"
 #include "sts-search.h"
-#include "sts-span-stats.h"
 #include "sts-summary.h"
+#include "sts-task-stats.h"
 #include "sts-thread-summary.h"
 #include "sts-why.h"
 #include "sts-workout.h"
@@ -133,6 +134,7 @@ static void sum_time(StsCapture *capture, GRand *random) {
     show(sts_facet_totals_list(totals, facet), random);
   show(sts_thread_summary_new(selection, NULL, NULL), random);
   show(sts_span_stats_new(selection, NULL, NULL), random);
+  show(sts_task_stats_new(selection, NULL, NULL), random);
 }
 
 static void search(StsCapture *capture, GRand *random) {
@@ -160,6 +162,7 @@ static void find_trouble(StsCapture *capture, GRand *random) {
   g_autoptr(StsSelection) selection = sts_workout_choose_selection(capture, random);
 
   show(sts_findings_new(selection, capture->target, sts_workout_context, NULL), random);
+  show(sts_outliers_new(selection, sts_workout_context, NULL), random);
 }
 
 static void compare(StsCapture *capture, GRand *random) {

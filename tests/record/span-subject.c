@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -116,11 +117,24 @@ static void await_probe(const void *code, int wanted) {
     usleep(1000);
 }
 
+/* The name lies in a page that nothing has touched. */
+static void *look_up_present_call(void *library) {
+  void *(*look_up)(const char *) = (void *(*)(const char *))dlsym(library, "eglGetProcAddress");
+  static const char name[] = "eglSwapBuffersWithDamageKHR";
+  int file = memfd_create("name", 0);
+
+  if (write(file, name, sizeof name) != sizeof name)
+    return NULL;
+  await_probe((const void *)look_up, 1);
+  return look_up(mmap(NULL, sizeof name, PROT_READ, MAP_PRIVATE, file, 0));
+}
+
 /* Three frames, of which the second has a hitch, and a fourth after a rest. */
-static int draw(const char *library, int marks) {
+static int draw(const char *library, int marks, int looks_up) {
   static const StallscopeSeries series = {"Own"};
   void *handle = dlopen(library, RTLD_NOW);
-  void (*present)(void) = handle ? (void (*)(void))dlsym(handle, "eglSwapBuffers") : NULL;
+  void *address = !handle ? NULL : looks_up ? look_up_present_call(handle) : dlsym(handle, "eglSwapBuffers");
+  void (*present)(void) = (void (*)(void))address;
   int ends[2];
 
   if (!present || pipe(ends) != 0)
@@ -172,8 +186,8 @@ static void time_calls(void (*function)(void)) {
 int main(int argc, char **argv) {
   const char *job = argc > 1 ? argv[1] : "";
 
-  if (strcmp(job, "draw") == 0 || strcmp(job, "mark") == 0)
-    return draw(argv[2], strcmp(job, "mark") == 0);
+  if (strcmp(job, "draw") == 0 || strcmp(job, "mark") == 0 || strcmp(job, "look-up") == 0)
+    return draw(argv[2], strcmp(job, "mark") == 0, strcmp(job, "look-up") == 0);
   if (strcmp(job, "calls") == 0) {
     make_calls();
   } else if (strcmp(job, "flood") == 0) {

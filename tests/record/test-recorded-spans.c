@@ -85,6 +85,14 @@ static void test_frames(void) {
   g_assert_cmpint(frames[3].range.start - frames[2].range.end, >=, 100 * STS_MILLISECOND);
 }
 
+static void test_looked_up_frames(void) {
+  if (!machine_can_record())
+    return;
+  g_autoptr(StsCapture) capture = record("'" SPAN_SUBJECT "' look-up '" SPAN_LIBRARY "'", NULL);
+
+  expect_spans(capture, "Frames", "Frame", 4);
+}
+
 static void test_own_frames(void) {
   if (!machine_can_record())
     return;
@@ -230,6 +238,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/recorded-spans/calls", test_calls);
   g_test_add_func("/recorded-spans/frames", test_frames);
+  g_test_add_func("/recorded-spans/looked-up-frames", test_looked_up_frames);
   g_test_add_func("/recorded-spans/own-frames", test_own_frames);
   g_test_add_func("/recorded-spans/frame-function", test_frame_function);
   g_test_add_func("/recorded-spans/child", test_child);

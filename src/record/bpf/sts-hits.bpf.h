@@ -39,6 +39,18 @@ static __always_inline bool names_present_call(__u64 address) {
   return bpf_strncmp(name, sizeof vulkan, vulkan) == 0 || bpf_strncmp(name, sizeof egl - 1, egl) == 0;
 }
 
+/* The name is read at the return, since its page may not be there before the function has touched it. */
+static __always_inline bool gives_present_call(Thread *thread, __u32 roles, const struct pt_regs *registers) {
+  __u64 name = thread->looked_up, first = registers->di, second = registers->si;
+
+  if (roles & STS_SITE_ENTERS)
+    thread->looked_up = roles & STS_SITE_NAME_IS_FIRST ? first : second;
+  if (!(roles & STS_SITE_RETURNS))
+    return false;
+  thread->looked_up = 0;
+  return names_present_call(name);
+}
+
 static __always_inline __u64 find_long_jump_sp(__u64 buffer) {
   __u64 mixed = read_word(buffer + JMP_BUF_SP);
 
@@ -58,8 +70,9 @@ static __always_inline int output_hit(void *context) {
   StsHitRecord hit = {.cookie = bpf_get_attach_cookie(context)};
   __u32 plan = STS_COOKIE_PLAN(hit.cookie), roles = STS_COOKIE_ROLES(hit.cookie);
   HitRate *rate = bpf_map_lookup_elem(&hit_rates, &plan);
+  Thread *thread = rate && !rate->is_dropped ? follow_target() : NULL;
 
-  if (!rate || rate->is_dropped || !follow_target())
+  if (!thread)
     return 0;
   begin_record(&hit.head, STS_RECORD_HIT, sizeof hit);
   if (is_too_often(rate, hit.head.time)) {
@@ -68,8 +81,7 @@ static __always_inline int output_hit(void *context) {
     return 0;
   }
   const struct pt_regs *registers = get_user_registers(bpf_get_current_task_btf());
-  if ((roles & STS_SITE_NAME_IS_FIRST && !names_present_call(registers->di)) ||
-      (roles & STS_SITE_NAME_IS_SECOND && !names_present_call(registers->si)))
+  if (roles & STS_SITE_IN_LOOKUP && !gives_present_call(thread, roles, registers))
     return 0;
   hit.ip = registers->ip;
   hit.sp = registers->sp;

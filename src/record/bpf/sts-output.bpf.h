@@ -78,6 +78,7 @@ struct {
 /* A thread of the target, or one that took its core or woke it. */
 typedef struct {
   __u64 fault_start;
+  __u64 looked_up; /* the address of a function's name */
   WaitState wait;
   bool is_target, is_named, in_file_call;
 } Thread;

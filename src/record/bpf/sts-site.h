@@ -22,9 +22,10 @@ typedef enum {
   STS_SITE_CATCHES = 1 << 5,
   STS_SITE_LONG_JUMPS = 1 << 6, /* the hit's sp is the one that glibc's longjmp restores */
   STS_SITE_IN_GO = 1 << 7,
-  /* The entry counts only if that argument is the name of a present call. */
+  /* The entry of a look-up. Only its return is told, and only if that argument names a present call. */
   STS_SITE_NAME_IS_FIRST = 1 << 8,
   STS_SITE_NAME_IS_SECOND = 1 << 9,
+  STS_SITE_IN_LOOKUP = 1 << 10,
 
   /* No site has these. They make a hit a notice about its plan. */
   STS_SITE_TOO_OFTEN = 1 << 14,

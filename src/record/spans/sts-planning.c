@@ -70,6 +70,8 @@ void sts_plan_known(GPtrArray *plans, StsProbedBinary *binary, StsPlanKind kind)
       plan->name = g_strdup(known[i].name);
     }
   }
+  for (guint i = 0; kind == STS_PLAN_LOOKUP && i < plan->sites->len; i++)
+    g_array_index(plan->sites, StsSite, i).roles |= STS_SITE_IN_LOOKUP;
   if (kind == STS_PLAN_UNWINDING && sts_elf_file_find_section(binary->file, ".symtab"))
     add_inner_catchers(plan);
   keep_unless_empty(plans, plan);

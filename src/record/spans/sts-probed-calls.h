@@ -21,7 +21,6 @@ typedef enum {
   STS_CALL_OPEN,
 } StsCallEnding;
 
-/* @end is a hit if the call has returned. */
 typedef void (*StsProbedCallFunc)(const StsProbedCall *call, const StsRecord *end, StsCallEnding ending,
                                   gpointer data);
 

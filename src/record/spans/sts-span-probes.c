@@ -74,9 +74,7 @@ static void end_call(const StsProbedCall *call, const StsRecord *end, StsCallEnd
                     .pid = call->pid,
                     .time = MAX(end->time, call->start)};
 
-  if (kind == STS_PLAN_LOOKUP && ending == STS_CALL_RETURNED)
-    probe_looked_up(self, (const StsHitRecord *)end);
-  else if ((kind == STS_PLAN_FUNCTION || kind == STS_PLAN_USDT) && !call->plan->is_dropped)
+  if ((kind == STS_PLAN_FUNCTION || kind == STS_PLAN_USDT) && !call->plan->is_dropped)
     add_span(self, head, call->start, kind == STS_PLAN_USDT ? STS_SPAN_USDT : STS_SPAN_FUNCTION,
              call->plan->name);
 }
@@ -256,6 +254,10 @@ static void take_hit(StsSpanProbes *self, const StsHitRecord *hit) {
   }
   if (plan->kind == STS_PLAN_GATE) {
     sts_plan_orders_send(&self->orders, sts_plan_copy(plan->gated), hit->head.pid);
+    return;
+  }
+  if (plan->kind == STS_PLAN_LOOKUP) {
+    probe_looked_up(self, hit);
     return;
   }
   if (plan->kind == STS_PLAN_RETURN) {

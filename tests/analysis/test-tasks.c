@@ -61,6 +61,14 @@ static void test_edges(void) {
   g_assert_cmpstr(sts_test_list(exits, STS_ITEMS_MARKERS, "name"), ==, "");
 }
 
+static void test_request_out(void) {
+  g_autoptr(StsCapture) capture = load_requests("61 app waits main>serve>c:epoll_wait kind=socket asks\n"
+                                                "70 interrupt wakes app\n"
+                                                "73 " SERVE "80 all ends\n");
+
+  assert_tasks(capture, REQUESTS "|serve 60 1 1|serve 70 3 3");
+}
+
 /* Too few waits are left in the range to tell a loop. */
 static void test_range(void) {
   g_autoptr(StsCapture) whole = load_requests("70 app exits\n");
@@ -207,6 +215,7 @@ static void test_outliers_without_switches(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/tasks/edges", test_edges);
+  g_test_add_func("/tasks/request-out", test_request_out);
   g_test_add_func("/tasks/range", test_range);
   g_test_add_func("/tasks/filter", test_filter);
   g_test_add_func("/tasks/hitches", test_hitches);

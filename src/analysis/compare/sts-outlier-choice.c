@@ -1,5 +1,6 @@
 #include "sts-outlier-choice.h"
 
+#include "sts-hitches.h"
 #include "sts-spans.h"
 #include "sts-task-stats.h"
 
@@ -26,7 +27,8 @@ static double weigh(const StsCapture *capture, const StsSpanStats *stats) {
     const StsThread *thread = sts_capture_thread(capture, sts_element_thread(capture, instance->element));
     double weight = thread->is_interactive ? 4 : thread->is_housekeeper ? 0.01 : 1;
 
-    if (sts_span_stats_is_slow(stats, instance) && !is_recorders(capture, instance->element))
+    if (sts_span_stats_is_slow(stats, instance) && !is_recorders(capture, instance->element) &&
+        !(instance->element.kind == STS_ELEMENT_TASK && sts_task_draws_frames(capture, instance->element)))
       loss +=
           weight * (double)(instance->measures[STS_MEASURE_DURATION] - stats->median[STS_MEASURE_DURATION]);
   }

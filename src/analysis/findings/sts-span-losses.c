@@ -133,15 +133,21 @@ static const StsLink *get_own_link(const Booking *booking, const StsChainEnd *en
   return sts_chain_count_waits(chain) > 0 ? sts_chain_get_wait(chain, 0) : &end->link;
 }
 
-/* A span can be round a wait for work, which is long when there is none. A frame or a task cannot. Any
- * task can be kept from a core by chance. */
+/* Any task can be kept from a core by chance, and the children of a build tool vary by nature. */
+static gboolean is_excused(const StsRuns *runs, const StsChainEnd *end, const StsLink *link) {
+  return end->kind == STS_CAUSE_PREEMPTION ||
+         (link->wait.kind == STS_WAIT_CHILD &&
+          !sts_runs_have_wait_flag(runs, link->element.row, STS_WAIT_ASKS));
+}
+
+/* A span can be round a wait for work, which is long when there is none. A frame or a task cannot. */
 static gboolean can_be_loss(const Booking *booking, const StsChainEnd *end, const StsLink *link) {
   const StsRuns *runs = &sts_capture_thread(booking->search->ledger->capture, link->element.owner)->runs;
 
   if (link->element.kind != STS_ELEMENT_STALL)
     return link->element.kind == STS_ELEMENT_RUN;
   if (booking->span->round != ROUND_OF_SPANS)
-    return booking->span->is_freeze || end->kind != STS_CAUSE_PREEMPTION;
+    return booking->span->is_freeze || !is_excused(runs, end, link);
   return booking->span->stats->is_frame || sts_runs_are_held_up(runs, link->element.row, link->wait.kind);
 }
 

@@ -128,6 +128,7 @@ static void cut_thread(Cutter *self) {
   const StsRuns *runs = &thread->runs;
   guint32 first = STS_NO_ROW; /* of the task that is under way */
   guint32 last_turn = find_last_turn(runs);
+  gboolean follows_gap = FALSE;
 
   enter_loop(self, runs->stack[last_turn]);
   for (guint32 row = last_turn; row < runs->table.n_rows; row++)
@@ -143,10 +144,11 @@ static void cut_thread(Cutter *self) {
       continue;
     if (first != STS_NO_ROW)
       add_task(self, first, row, is_idle ? runs->end[row] : sts_thread_stall(thread, row).end,
-               is_idle ? 0 : STS_ITEM_OPEN);
+               is_idle && !follows_gap ? 0 : STS_ITEM_OPEN);
     if (is_turn)
       enter_loop(self, runs->stack[row]);
-    first = has_gap(thread, row) ? STS_NO_ROW : row + 1;
+    follows_gap = has_gap(thread, row);
+    first = is_idle || first != STS_NO_ROW ? row + 1 : STS_NO_ROW;
   }
   if (first != STS_NO_ROW)
     add_last_task(self, first);

@@ -179,6 +179,14 @@ static const char *find_separator(const char *wish) {
   return NULL;
 }
 
+static gboolean is_of_provider(gpointer name, gpointer unused, gpointer provider) {
+  return g_str_has_prefix(name, provider) && ((const char *)name)[strlen(provider)] == ':';
+}
+
+static gboolean has_provider(GHashTable *pairs, const char *provider) {
+  return g_hash_table_find(pairs, is_of_provider, (gpointer)provider) != NULL;
+}
+
 static void refuse(const GPtrArray *files, const char *name, GHashTable *names, GError **error) {
   for (guint i = 0; i < files->len; i++)
     sts_function_names_list(g_ptr_array_index(files, i), names);
@@ -211,7 +219,8 @@ gboolean sts_plan_wish(GPtrArray *plans, GPtrArray *files, const char *wish, gbo
   if (!functions)
     return FALSE;
   if (functions->len == 0) {
-    refuse(chosen, chosen->len > 0 ? name : wish, names, error);
+    /* A provider often has the name of a file too. */
+    refuse(chosen, chosen->len > 0 && !(library && has_provider(names, library)) ? name : wish, names, error);
     return FALSE;
   }
   StsProbedBinary *binary = g_array_index(functions, StsFunction, 0).binary;

@@ -129,6 +129,10 @@ static char *label_row(const StsCapture *capture, const Row *row) {
                                               sts_capture_string(capture, row->path));
   g_autofree char *victim = sts_label_link(capture, &row->chain->links[0]);
 
+  if (row->chain->n_links > 1 && row->kind == STS_CAUSE_UNKNOWN) {
+    g_free(cause);
+    cause = sts_label_link(capture, sts_links_get_last(row->chain));
+  }
   if (row->chain->n_links == 1)
     return row->chain->links[0].is_running || row->kind == STS_CAUSE_DISK ? g_steal_pointer(&cause)
                                                                           : g_steal_pointer(&victim);

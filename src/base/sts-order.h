@@ -23,3 +23,8 @@ static inline gint64 sts_add_saturating(gint64 total, gint64 amount) {
 
   return __builtin_add_overflow(total, amount, &sum) ? G_MAXINT64 : sum;
 }
+
+/* A GCompareFunc for StsTimes, and for structs that start with one. */
+static inline int sts_compare_times(gconstpointer a, gconstpointer b) {
+  return (*(const StsTime *)a > *(const StsTime *)b) - (*(const StsTime *)a < *(const StsTime *)b);
+}

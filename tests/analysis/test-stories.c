@@ -100,6 +100,29 @@ static const Case cases[] = {
      "41 proxy wakes client\n"
      "41 proxy waits main>c:epoll_wait kind=socket serves\n",
      ""},
+    {"behind-another",
+     "0 server starts\n"
+     "0 server forks heavy\n"
+     "0 server forks light\n"
+     "0 server waits main>c:epoll_wait serves\n"
+     "1 heavy wakes server\n"
+     "1 heavy waits main>c:read kind=socket name=:80 asks\n"
+     "20 light waits main>c:read kind=socket name=:80 asks\n"
+     "50 server samples main>report\n"
+     "81 server wakes heavy\n"
+     "82 server wakes light\n"
+     "90 all ends\n",
+     "slow-answer 62 1 gain 62 light:main:socket(:80) > server:report:runs | "
+     "slow-answer 80 1 gain 80 heavy:main:socket(:80) > server:report:runs"},
+    {"python-with-lock",
+     "0 app starts\n"
+     "0 app/other starts\n"
+     "1 app waits eval>_PyObject_MakeTpCall>acquire>PyThread_acquire_lock_timed>c:sem_wait futex=64\n"
+     "31 app/other wakes app\n"
+     "32 app waits eval>vectorcall>acquire>PyThread_acquire_lock_timed>c:sem_wait futex=128\n"
+     "62 app/other wakes app\n"
+     "70 all ends\n",
+     "contended-lock 30 1 gain ? app:PyThread_acquire_lock_timed:lock(0x40)? > other::runs"},
     {"remote",
      "0 app starts\n"
      "1 app waits main>fetch>c:read kind=socket name=10.0.0.1:443 asks\n"

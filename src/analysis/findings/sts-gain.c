@@ -14,9 +14,14 @@ typedef struct {
   StsTime *start, *cut_work, *cut_readiness;
   guint8 *is_freed, *is_begun;
   guint depth;
-  GArray *pauses;   /* StsRange */
-  guint8 *is_paced; /* for each thread */
-  StsTime work;     /* that is left to do */
+  GArray *pauses; /* StsRange */
+
+  /* For each thread. */
+  guint8 *is_paced;
+  StsStackId *listening_stack; /* plus one: where its last wait timed out; else 0 */
+  StsTime *listening;          /* since when it has been waiting there */
+
+  StsTime work; /* that is left to do */
 } Replay;
 
 static StsTime get_length(const Replay *self, const StsThread *thread, guint32 row) {
@@ -49,6 +54,22 @@ static StsTime replay_wait(Replay *self, const StsThread *thread, guint32 row, S
   StsThreadId readier = runs->readier[row];
   guint32 edge = sts_edges_search(&thread->edges, waiting.end - 1);
 
+  StsTime *listening = &self->listening[thread->channel.index];
+
+  /* A thread that waits with a time-out, again and again, could have been woken at any time since the first.
+   */
+  if (runs->state[row] != STS_STATE_RUNNABLE) {
+    gboolean listens = readier == STS_INTERRUPT &&
+                       sts_runs_get_general_reason(runs, row) != STS_REASON_SLEEP &&
+                       sts_runs_get_wait(self->capture, runs, row).kind == STS_WAIT_TIMER;
+    StsTime since = self->listening_stack[thread->channel.index] == STS_SPARSE_GET(runs, stack, row) + 1
+                        ? *listening
+                        : from;
+    if (sts_is_thread(readier))
+      from = since;
+    *listening = since;
+    self->listening_stack[thread->channel.index] = listens ? STS_SPARSE_GET(runs, stack, row) + 1 : 0;
+  }
   if (self->is_freed[self->first[thread->channel.index] + row] || sts_range_length(waiting) == 0)
     return from;
   /* A try that timed out lasts only while its holder holds. */
@@ -112,15 +133,11 @@ static void apply_cut(Replay *self, const StsCut *cut) {
   }
 }
 
-static int compare_times(gconstpointer a, gconstpointer b) {
-  return (*(const StsTime *)a > *(const StsTime *)b) - (*(const StsTime *)a < *(const StsTime *)b);
-}
-
 /* While the world is stopped, only the collector runs. */
 static void cut_pauses(Replay *self) {
   g_autoptr(StsThreadTime) pauses = sts_thread_time_new(1);
 
-  g_array_sort(self->pauses, compare_times);
+  g_array_sort(self->pauses, sts_compare_times);
   for (guint i = 0; i < self->pauses->len; i++)
     sts_thread_time_add(pauses, g_array_index(self->pauses, StsRange, i));
   sts_thread_time_finish_thread(pauses);
@@ -230,6 +247,8 @@ static StsTime predict_for_program(const StsProgram *program, const GArray *cuts
   g_autofree StsTime *cut_readiness = self.cut_readiness = g_new0(StsTime, self.n_runs);
   g_autofree guint8 *is_freed = self.is_freed = g_new0(guint8, self.n_runs);
   g_autofree guint8 *is_begun = self.is_begun = g_new0(guint8, self.n_runs);
+  g_autofree StsStackId *listening_stack = self.listening_stack = g_new0(StsStackId, capture->threads->len);
+  g_autofree StsTime *listening = self.listening = g_new0(StsTime, capture->threads->len);
   g_autofree guint8 *paced = self.is_paced = g_new0(guint8, capture->threads->len);
 
   g_autoptr(GArray) pauses = self.pauses = g_array_new(FALSE, FALSE, sizeof(StsRange));
@@ -292,7 +311,7 @@ static StsTime predict_for_task(const StsCapture *capture, const GArray *cuts, g
     *loss = sts_add_saturating(*loss, cut->time);
     total = sts_add_saturating(total, cut->time);
   }
-  g_array_sort(losses, compare_times);
+  g_array_sort(losses, sts_compare_times);
   for (guint i = 0; i < losses->len; i++)
     if ((sum = sts_add_saturating(sum, g_array_index(losses, StsTime, i))) >= total - total / 2)
       return g_array_index(losses, StsTime, i);

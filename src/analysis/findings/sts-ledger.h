@@ -11,6 +11,7 @@
 typedef enum {
   STS_WEIGHT_IN_SPAN = 200,   /* the main thread, within work that the program has marked */
   STS_WEIGHT_BEHIND = 100,    /* behind another's work, or for what is never idling */
+  STS_WEIGHT_UNUSUAL = 80,    /* for an answer that takes far longer than the asker's others */
   STS_WEIGHT_BACKGROUND = 60, /* the same, where nothing is known to wait for the victim */
   STS_WEIGHT_ASKED = 40,      /* for work that the victim asked for */
   STS_WEIGHT_CRITICAL = 30,   /* what could be idling or by design, but lies on the critical path */

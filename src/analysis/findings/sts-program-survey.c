@@ -1,5 +1,6 @@
 #include "sts-program-survey.h"
 
+#include "sts-order.h"
 #include "sts-program.h"
 
 gboolean sts_program_is_wrapper(const StsProgram *self, StsThreadId id) {
@@ -30,10 +31,6 @@ static void add_run(StsProgram *self, gint32 *n_running, StsRange run) {
   self->load[last + 1] += run.end - (start + last * self->bin_width);
   n_running[first + 1]++;
   n_running[last]--;
-}
-
-static int compare_times(gconstpointer a, gconstpointer b) {
-  return (*(const StsTime *)a > *(const StsTime *)b) - (*(const StsTime *)a < *(const StsTime *)b);
 }
 
 /* Threads that live until the process ends are its servants, and no workers. */
@@ -99,8 +96,8 @@ void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 targe
     self->load[bin + 1] += self->load[bin] + n_running[bin] * self->bin_width;
     n_running[bin + 1] += n_running[bin];
   }
-  g_array_sort(self->births, compare_times);
-  g_array_sort(self->deaths, compare_times);
+  g_array_sort(self->births, sts_compare_times);
+  g_array_sort(self->deaths, sts_compare_times);
   find_early_workers(self);
 }
 

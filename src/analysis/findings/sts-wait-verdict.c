@@ -1,8 +1,8 @@
 #include "sts-wait-verdict.h"
 
+#include "sts-answers.h"
 #include "sts-core-losses.h"
 #include "sts-file-losses.h"
-#include "sts-order.h"
 
 /* How many threads run, at most, while one does all of the work; and while a sleep holds everything up. */
 #define SERIAL_LOAD 1.25
@@ -12,7 +12,7 @@ struct _StsWaitJudge {
   StsLedger *ledger;
   const StsCapture *capture;
   const StsProgram *program;
-  StsTime *usual_answers; /* for each thread, the median of its waits for an answer; 0 until it is needed */
+  StsAnswers *answers;
 
   /* Of the chain that is being judged. */
   const StsChainEnd *end;
@@ -20,13 +20,13 @@ struct _StsWaitJudge {
 };
 
 StsWaitJudge *sts_wait_judge_new(StsLedger *ledger) {
-  return g_memdup2(&(StsWaitJudge){ledger, ledger->capture, ledger->program,
-                                   g_new0(StsTime, ledger->capture->threads->len + 1)},
-                   sizeof(StsWaitJudge));
+  return g_memdup2(
+      &(StsWaitJudge){ledger, ledger->capture, ledger->program, sts_answers_new(ledger->capture)},
+      sizeof(StsWaitJudge));
 }
 
 void sts_wait_judge_free(StsWaitJudge *self) {
-  g_free(self->usual_answers);
+  sts_answers_free(self->answers);
   g_free(self);
 }
 
@@ -95,31 +95,6 @@ static StsLoss judge_never_idle(const StsWaitJudge *self, guint index) {
                                link->function != STS_NO_STRING ? link->function : link->element.owner);
   }
   return loss;
-}
-
-static StsTime find_usual_answer(StsWaitJudge *self, const StsThread *thread) {
-  StsTime *usual = &self->usual_answers[thread->channel.index];
-
-  if (*usual == 0) {
-    g_autofree StsTime *times = g_new(StsTime, thread->runs.table.n_rows);
-    guint32 n_times = 0;
-    for (guint32 row = 0; row < thread->runs.table.n_rows; row++)
-      if (sts_runs_have_wait_flag(&thread->runs, row, STS_WAIT_ASKS))
-        times[n_times++] = sts_range_length(sts_thread_waiting(thread, row));
-    *usual = sts_percentile(times, n_times, 50) + 1;
-  }
-  return *usual;
-}
-
-/* An answer that takes far longer than the asker's others is taken to have queued behind another's work. */
-static StsWeight weigh_answer(StsWaitJudge *self, const StsLink *link) {
-  enum { OUTLIER_FACTOR = 4 };
-  const StsThread *thread = get_thread(self, link);
-
-  return sts_range_length(sts_thread_waiting(thread, link->element.row)) / OUTLIER_FACTOR >
-                 find_usual_answer(self, thread)
-             ? STS_WEIGHT_BEHIND
-             : STS_WEIGHT_ASKED;
 }
 
 /* A sleep that comes again and again in one place paces a loop. */
@@ -227,13 +202,18 @@ static gboolean judge_plain_wait(StsWaitJudge *self, StsLoss *loss) {
                                                       end->range.start, &ignored)
                              : STS_NO_STRING;
   StsFindingKind kind = choose_kind(self, victim, span);
+  StsLink culprit = end->link;
 
+  /* Whatever one culprit does in one way is one finding. */
+  culprit.function = STS_NO_STRING;
   *loss = (StsLoss){kind,
                     sts_chain_hash_link(self->ledger->chain, victim) +
-                        sts_hash_mix(sts_chain_hash_link(self->ledger->chain, &end->link)),
-                    !is_own                                 ? STS_WEIGHT_CRITICAL
-                    : has_flag(self, victim, STS_WAIT_ASKS) ? weigh_answer(self, victim)
-                                                            : STS_WEIGHT_ASKED,
+                        sts_hash_mix(sts_chain_hash_link(self->ledger->chain, &culprit)),
+                    !is_own ? STS_WEIGHT_CRITICAL
+                    : has_flag(self, victim, STS_WAIT_ASKS)
+                        ? sts_answers_weigh(self->answers, victim->element,
+                                            get_link(self, MIN(1, self->n_waits))->element.owner)
+                        : STS_WEIGHT_ASKED,
                     .cut = {!end->link.is_running           ? STS_CUT_WAIT
                             : kind == STS_FINDING_IMBALANCE ? STS_CUT_SHARED_WORK
                                                             : STS_CUT_WORK,

@@ -12,7 +12,7 @@ typedef struct {
   StsCapture *capture;
   StsIdMap futex_numbers, waiters; /* the second by a futex's number and a thread */
   GArray *futexes;
-  StsIdMap address_names;
+  StsIdMap address_names, lock_stacks;
 } Naming;
 
 static const StsResourceRule *get_rule(const Naming *self, const StsRuns *runs, guint32 row) {
@@ -160,6 +160,26 @@ static gboolean is_join(const StsCapture *capture, const StsThread *thread, guin
              MIN(2 * STS_MILLISECOND, (runs->readied[row] - runs->end[row]) / 20);
 }
 
+/* Whether one of the rules' lock_callers is among the first frames outside the C library. */
+static gboolean is_taken_as_lock(Naming *self, StsStackId stack) {
+  enum { MAX_FRAMES = 5 };
+  const StsStacks *stacks = &self->capture->stacks;
+  guint32 is_lock = sts_id_map_get(&self->lock_stacks, stack), n_frames = 0;
+
+  if (is_lock != STS_NO_ID)
+    return is_lock;
+  is_lock = FALSE;
+  for (StsStackId node = stack; node != STS_NO_STACK && n_frames < MAX_FRAMES && !is_lock;
+       node = stacks->parent[node]) {
+    StsStringId name = sts_stacks_top(stacks, node)->own_name;
+    n_frames += name != STS_NO_STRING;
+    is_lock = sts_patterns_match_function(sts_rules_get()->lock_callers,
+                                          sts_capture_string(self->capture, name)) != STS_NO_RULE;
+  }
+  sts_id_map_set(&self->lock_stacks, stack, is_lock);
+  return is_lock;
+}
+
 static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsToldWait *told) {
   enum { MIN_WAKES_BY_WAITERS = 2, MAX_WAKES_FOR_EACH = 4 };
   StsRuns *runs = &thread->runs;
@@ -184,6 +204,8 @@ static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsTo
     flags = rule->flags;
   if (rule && rule->may_be_lock && futex && futex->n_wakes_by_waiters >= MIN_WAKES_BY_WAITERS &&
       futex->n_wakes_by_waiters >= futex->n_wakes / MAX_WAKES_FOR_EACH)
+    kind = STS_WAIT_LOCK;
+  if (rule && rule->may_be_lock && is_taken_as_lock(self, STS_SPARSE_GET(runs, stack, row)))
     kind = STS_WAIT_LOCK;
   if (kind == STS_WAIT_CONDITION && !is_last_wait(thread, row) && is_join(self->capture, thread, row))
     kind = STS_WAIT_THREAD;
@@ -246,4 +268,5 @@ void sts_name_resources(StsWaitPasses *passes) {
   sts_id_map_clear(&self.futex_numbers);
   sts_id_map_clear(&self.waiters);
   sts_id_map_clear(&self.address_names);
+  sts_id_map_clear(&self.lock_stacks);
 }

@@ -167,6 +167,7 @@ static void read_resource_rules(StsRules *self) {
     add_patterns(self->spin_modules, object, "spin_modules", i);
   }
   self->task_markers = add_patterns(patterns_new(), table, "task_markers", 0);
+  self->lock_callers = add_patterns(patterns_new(), table, "lock_callers", 0);
   self->event_streams = add_patterns(patterns_new(), table, "event_streams", 0);
   self->wrapper_functions = add_patterns(patterns_new(), table, "wrapper_functions", 0);
   self->wrapper_files = add_patterns(patterns_new(), table, "wrapper_files", 0);

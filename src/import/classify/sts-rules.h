@@ -40,7 +40,7 @@ typedef struct {
   StsPatterns
       *innermost_modules; /* give an index into resources, for the innermost frame outside the kernel */
   StsPatterns *spin_functions, *spin_modules; /* likewise */
-  StsPatterns *event_streams, *wrapper_functions, *wrapper_files, *wrapper_programs;
+  StsPatterns *event_streams, *lock_callers, *wrapper_functions, *wrapper_files, *wrapper_programs;
 
   GArray *kinds; /* StsThreadKind; the first that matches wins */
   StsPatterns *kind_names, *kind_functions, *kind_modules;

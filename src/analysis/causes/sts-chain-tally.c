@@ -154,9 +154,11 @@ static gboolean find_hot_frame(const StsChainTally *self, const Entry *entry, St
       has_passed_own |= is_own;
       if (name == STS_NO_STRING || time <= sampled / 2 || (has_passed_own && !is_own))
         continue;
-      if (time < least || (time == least && each->time > heaviest)) {
+      /* A stack that could not be unwound tells least. */
+      StsTime weight = stacks->parent[node] != STS_NO_STACK ? each->time : 1;
+      if (time < least || (time == least && weight > heaviest)) {
         least = time;
-        heaviest = each->time;
+        heaviest = weight;
         link->function = name;
         link->stack = node;
       }

@@ -110,7 +110,16 @@ static void examine_range(StsLedger *ledger, StsThreadId id, StsRange range) {
     StsTime runnable = sts_range_overlap(sts_thread_run(thread, row), range) + sts_range_length(ready);
     ledger->runnable += runnable;
     *sts_ledger_get_runnable(ledger, id) += runnable;
-    sts_ledger_walk(ledger, id, ready, on_ready, ledger);
+    /* Most threads are never throttled, and need no walk. */
+    if (thread->edges.table.n_rows > 0 || STS_SPARSE_GET(runs, resource, row) != STS_NO_RESOURCE)
+      sts_ledger_walk(ledger, id, ready, on_ready, ledger);
+    else if (sts_range_length(ready) > 0)
+      on_ready(&(StsChainEnd){STS_CAUSE_PREEMPTION,
+                              ready,
+                              {{STS_ELEMENT_STALL, id, row},
+                               .stack = STS_SPARSE_GET(runs, stack, row),
+                               .wait = {STS_WAIT_CORE}}},
+               ledger);
   }
 }
 

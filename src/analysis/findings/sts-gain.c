@@ -219,7 +219,8 @@ static StsTime replay_runs(Replay *self, StsRange life, StsQueryContext *context
     guint32 row = order[i] - self->first[thread->channel.index];
 
     replay_run(self, thread, row);
-    if (!self->is_paced[thread->channel.index] && thread->runs.end[row] <= life.end)
+    if (!self->is_paced[thread->channel.index] && row + 1 == thread->runs.table.n_rows &&
+        thread->runs.end[row] <= life.end)
       end = MAX(end, self->start[order[i]] + get_length(self, thread, row));
   }
   return end;

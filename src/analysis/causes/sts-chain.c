@@ -132,9 +132,9 @@ static void add_wait(StsChain *self, const StsLink *link) {
       (link->stack == last->link.stack || link->wait.resource != STS_NO_RESOURCE) &&
       last->link.wait.kind == STS_WAIT_LOCK)
     return;
-  g_array_append_vals(
-      self->waits, &(Wait){*link, sts_hash_mix(sts_chain_hash_waits(self) + sts_chain_hash_link(self, link))},
-      1);
+  g_array_append_vals(self->waits,
+                      &(Wait){*link, sts_hash_mix((last ? last->hash : 0) + sts_chain_hash_link(self, link))},
+                      1);
 }
 
 static gboolean is_timer_stack(const StsChain *self, StsStackId stack) {

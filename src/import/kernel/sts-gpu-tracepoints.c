@@ -81,9 +81,8 @@ static gboolean read_scheduled_job(const StsTracepoint *self, StsText text, cons
 
 STS_FLATTEN static gboolean read_fence(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
                                        StsEvent *event) {
-  StsSlots slots;
+  StsSlots slots = {0};
 
-  slots.has_number = slots.has_text = 0;
   find_name(text, "timeline=", &slots, FENCE_ENGINE);
   find_fence(text, &slots);
   return build_fence(self, &slots, system, event);

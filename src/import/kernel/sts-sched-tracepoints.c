@@ -124,10 +124,9 @@ static gboolean build_wake(const StsTracepoint *self, const StsSlots *slots, con
 STS_FLATTEN static gboolean read_wake(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
                                       StsEvent *event) {
   Task task;
-  StsSlots slots;
+  StsSlots slots = {0};
   gboolean is_keyed = sts_scan_literal(&text, "comm=");
 
-  slots.has_number = slots.has_text = 0;
   if (is_keyed ? scan_task(&text, " pid=", " prio=", &task) : scan_short_task(&text, &task))
     sts_slots_set_number(&slots, WOKEN_PRIORITY, task.priority);
   else if (!is_keyed || !scan_task(&text, " pid=", " target_cpu=", &task)) /* as real-time systems print it */

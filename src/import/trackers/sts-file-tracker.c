@@ -237,7 +237,7 @@ static void change_descriptors(StsFileTracker *self, StsThreadId thread, const S
   const StsCall *call = entry->call;
   gboolean close_on_exec =
       call->flags_argument >= 0 && entry->arguments[call->flags_argument] & STS_LINUX_O_CLOEXEC;
-  guint32 open_file;
+  guint32 open_file = 0;
 
   switch (call->action) {
   case STS_CALL_OPEN:

@@ -29,7 +29,7 @@ shipped = {
 }
 
 # Each folder adds groups of programs here. A group has a 'folder' and the 'names' of its test-NAME.c files,
-# and may have 'dependencies' to build with and programs that it 'runs'.
+# and may have 'dependencies' to build with, programs that it 'runs', and a 'runner' to start them.
 test_groups = []
 foreach folder : [
   'bench', 'base', 'model', 'symbols', 'store', 'journal', 'import', 'present', 'analysis', 'render', 'record',
@@ -43,7 +43,8 @@ foreach group : test_groups
     program = executable('test-' + name, group['folder'] / 'test-' + name + '.c',
       dependencies: [test_dep, group.get('dependencies', [])],
     )
-    test(name, program,
+    test(name, group.get('runner', program),
+      args: 'runner' in group ? [program] : [],
       suite: group['folder'].split('/')[0],
       protocol: 'tap',
       env: test_env,

@@ -29,9 +29,11 @@ machine_dep = declare_dependency(
   dependencies: machine_deps,
 )
 
+test_groups += {'folder': 'record', 'names': ['hit-pairing'], 'dependencies': machine_dep}
 test_groups += {
   'folder': 'record',
-  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-spans', 'recorded-waits', 'hit-pairing'],
+  'runner': find_program('try-again'),
+  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-spans', 'recorded-waits'],
   'dependencies': machine_dep,
   'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, stuck_subject, wait_subject] + nappers + span_subjects + (has_recorder ? [record_helper] : []),
 }

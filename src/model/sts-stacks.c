@@ -96,8 +96,7 @@ StsStringId sts_stacks_find_own_function(const StsStacks *self, StsStackId stack
       continue;
     if (is_programs && !frame->unnamed)
       return frame->own_name;
-    /* Of a library's functions, the one that the program called says most. */
-    if (!frame->unnamed && (address == STS_NO_STRING || in_library == STS_NO_STRING))
+    if (!frame->unnamed && in_library == STS_NO_STRING)
       in_library = frame->own_name;
     if (is_programs && address == STS_NO_STRING)
       address = frame->own_name;

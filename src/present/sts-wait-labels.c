@@ -57,6 +57,12 @@ static char *label_running(const StsCapture *capture, const StsLink *link) {
   g_autofree char *caller = sts_label_text(
       sts_capture_string(capture, sts_stacks_find_own_function(&capture->stacks, link->stack)));
 
+  /* One address of many says less than its module. */
+  char *offset = strstr(name, "+0x");
+  if (offset) {
+    *offset = '\0';
+    return g_strdup_printf(_("%s runs unnamed code of %s"), thread, name);
+  }
   if (*caller && sts_stacks_top(&capture->stacks, link->stack)->origin == STS_FRAME_LIBRARY &&
       !g_str_equal(caller, name))
     return g_strdup_printf(_("%s runs %s, under %s"), thread, name, caller);

@@ -23,7 +23,7 @@ static const Case cases[] = {
     {"namespace.6.12", STS_FINDING_LOCK, LOCK},
     {"nginx-slow-backend.6.12", STS_FINDING_ANSWER, PROXY},
     {"sqlite-busy.6.12", STS_FINDING_LOCK,
-     "sql-victim:sqlite3_step:file-lock(*/orders.db) > sql-holder:*:pipe(*) > sleep:*:timer"},
+     "sql-victim:sqlite3InvokeBusyHandler:file-lock(*/orders.db) > sql-holder:*:pipe(*) > *sleep:*:timer"},
 };
 
 static void test_case(gconstpointer data) {

@@ -20,8 +20,10 @@ static void add_range_options(StsRequest *self, GOptionContext *context) {
   g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
 }
 
-static void add_filter_options(StsRequest *self, GOptionContext *context) {
-  const GOptionEntry entries[] = {{"all-threads", 0, 0, G_OPTION_ARG_NONE, &self->all_threads,
+static void add_filter_options(StsRequest *self, GOptionContext *context, StsTakes takes) {
+  /* The other commands cover everything anyway. They accept it, so that one set of filters serves all. */
+  int flags = takes & (STS_TAKES_PROGRAM | STS_TAKES_RECORDED_PROGRAM) ? 0 : G_OPTION_FLAG_HIDDEN;
+  const GOptionEntry entries[] = {{"all-threads", 0, flags, G_OPTION_ARG_NONE, &self->all_threads,
                                    N_("Cover the whole capture, and not only the program")},
                                   {0}};
 
@@ -177,7 +179,7 @@ gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summar
   add_command_options(self, context, takes);
   add_range_options(self, context);
   if (!(takes & STS_TAKES_SAVING))
-    add_filter_options(self, context);
+    add_filter_options(self, context, takes);
   g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse_strv(context, &rest, error))
     return FALSE;

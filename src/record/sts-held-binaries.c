@@ -116,7 +116,7 @@ static int find_mapped_file(const StsMappingRecord *mapping, const char *path, S
 }
 
 int sts_held_binaries_open_mapped(const StsAnyRecord *record) {
-  StsFileStamp stamp = {record->mapping.inode, record->mapping.file_size, record->file_mapping.modified_at};
+  StsFileStamp stamp = sts_get_mapped_stamp(record);
   g_autoptr(GString) path = g_string_new(NULL);
 
   return find_mapped_file(&record->mapping, sts_record_get_path(record, path), stamp);
@@ -157,7 +157,7 @@ static Binary *read_binary(StsHeldBinaries *self, int fd, const char *path, StsF
 }
 
 static const Binary *find_binary(StsHeldBinaries *self, const StsAnyRecord *record) {
-  StsFileStamp stamp = {record->mapping.inode, record->mapping.file_size, record->file_mapping.modified_at};
+  StsFileStamp stamp = sts_get_mapped_stamp(record);
   g_autofree char *key = sts_file_stamp_to_name(&stamp);
   Binary *binary = g_hash_table_lookup(self->binaries, key);
 

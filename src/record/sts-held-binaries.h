@@ -2,6 +2,7 @@
  * This runs as the user: the helper opens none of them, so that it lends nobody its rights. */
 #pragma once
 
+#include "sts-file-stamp.h"
 #include "sts-journal-records.h"
 
 typedef struct _StsHeldBinaries StsHeldBinaries;
@@ -12,6 +13,11 @@ void sts_held_binaries_free(StsHeldBinaries *self);
 /* Takes a record of either kind of mapping. If the very file is still to be had, the record gets its build
  * id. */
 void sts_held_binaries_identify(StsHeldBinaries *self, StsAnyRecord *record);
+
+/* Of an STS_RECORD_FILE_MAPPING. */
+static inline StsFileStamp sts_get_mapped_stamp(const StsAnyRecord *record) {
+  return (StsFileStamp){record->mapping.inode, record->mapping.file_size, record->file_mapping.modified_at};
+}
 
 /* A handle that reads nothing, for the very file of an STS_RECORD_FILE_MAPPING; or -1. */
 int sts_held_binaries_open_mapped(const StsAnyRecord *record);

@@ -1,6 +1,9 @@
-/* What the recorder writes to the helper's standard input. Each order starts with a byte for its kind. */
+/* What the recorder writes to the helper's standard input. For a command, it starts with the 64 bits of
+ * the handshake token, which other users could read among the arguments. Each order starts with a byte for
+ * its kind. */
 #pragma once
 
+#include "sts-file-stamp.h"
 #include "sts-site.h"
 
 typedef enum {
@@ -13,4 +16,6 @@ typedef enum {
 typedef struct {
   __u32 plan, n_sites;
   __s32 pid; /* or 0 */
+  __u32 reserved;
+  StsFileStamp stamp; /* of the file, as the sites were found in it */
 } StsProbeOrder;

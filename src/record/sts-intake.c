@@ -50,6 +50,7 @@ void sts_intake_read(StsIntake *self, int fd) {
   while ((taken = sts_record_take(self->unread->data, self->unread->len, &offset, &record)) ==
          STS_TAKEN_WHOLE)
     take_record(self, &record);
+  sts_span_probes_catch_up(self->spans);
   self->is_over |= taken == STS_TAKEN_NONSENSE;
   g_byte_array_remove_range(self->unread, 0, offset);
 }

@@ -85,8 +85,8 @@ GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 token, i
   if (asker && options->rights == STS_RIGHTS_POLKIT)
     g_ptr_array_add(words, g_strdup("--disable-internal-agent"));
   g_ptr_array_add(words, g_steal_pointer(&helper));
-  g_ptr_array_add(words, options->command ? g_strdup_printf("--token=%" G_GUINT64_FORMAT, token)
-                                          : g_strdup_printf("--pid=%d", options->pid));
+  g_ptr_array_add(words,
+                  options->command ? g_strdup("--command") : g_strdup_printf("--pid=%d", options->pid));
   g_ptr_array_add(words, g_strdup_printf("--sample-rate=%d", options->sample_rate));
   g_ptr_array_add(words, g_strdup_printf("--buffer=%d", options->buffer_mebibytes));
   if (options->when)
@@ -97,7 +97,10 @@ GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 token, i
     g_ptr_array_add(words, g_strdup("--other-stacks"));
   if (options->kernel_symbols)
     g_ptr_array_add(words, g_strdup("--kernel-symbols"));
-  return spawn_helper((const char *const *)words->pdata, orders, error);
+  GSubprocess *process = spawn_helper((const char *const *)words->pdata, orders, error);
+  if (process && options->command)
+    send(*orders, &token, sizeof token, MSG_NOSIGNAL);
+  return process;
 }
 
 void sts_launch_explain_silence(const StsRecordOptions *options, GSubprocess *helper, GError **error) {

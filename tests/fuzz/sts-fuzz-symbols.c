@@ -2,6 +2,7 @@
 #include "sts-arm-tables.h"
 #include "sts-breakpad.h"
 #include "sts-fuzz.h"
+#include "sts-go-names.h"
 #include "sts-image.h"
 #include "sts-symbols.h"
 
@@ -125,10 +126,19 @@ void sts_fuzz_elf(const StsFuzzTarget *self, GBytes *input) {
     const char *name = sts_name_table_find(image->names, address);
     if (name)
       g_free(sts_demangle(name));
+    sts_name_table_find(sts_image_get_variables(image), address);
     if (image->lines)
       sts_source_lines_find(image->lines, address, places);
     sts_image_find_address(image, address, 0, &found);
     step(sts_image_read_unwind_rule(image, address), STS_MACHINE_X86_64);
   }
   sts_image_free(image);
+}
+
+void sts_fuzz_go_names(const StsFuzzTarget *self, GBytes *input) {
+  g_autoptr(StsNameTable) names = sts_name_table_new();
+
+  sts_go_names_read(g_bytes_get_data(input, NULL), g_bytes_get_size(input), 0, names);
+  if (!sts_name_table_is_empty(names))
+    g_assert_nonnull(sts_name_table_find(names, sts_name_table_get_start(names)));
 }

@@ -35,3 +35,6 @@ void sts_fuzz_perf_map(const StsFuzzTarget *self, GBytes *input);
 void sts_fuzz_breakpad(const StsFuzzTarget *self, GBytes *input);
 void sts_fuzz_arm_tables(const StsFuzzTarget *self, GBytes *input);
 void sts_fuzz_elf(const StsFuzzTarget *self, GBytes *input);
+void sts_fuzz_go_names(const StsFuzzTarget *self, GBytes *input);
+
+void sts_fuzz_probed_elf(const StsFuzzTarget *self, GBytes *input);

@@ -18,6 +18,19 @@ static void test_case(gconstpointer data) {
   self->target->run(self->target, input);
 }
 
+/* The recorder reads each file that a program maps. */
+static void test_spoilt_library(void) {
+  g_autoptr(GBytes) whole = sts_test_read("tests/fuzz/cases/probed-elf/every-exit");
+  gsize size = g_bytes_get_size(whole);
+
+  for (gsize at = 0; at < size; at++) {
+    guint8 *bytes = g_memdup2(g_bytes_get_data(whole, NULL), size);
+    bytes[at] ^= 1 << at % 7 | 0x80;
+    g_autoptr(GBytes) input = g_bytes_new_take(bytes, size);
+    sts_fuzz_probed_elf(NULL, input);
+  }
+}
+
 static void add_cases(const StsFuzzTarget *target) {
   g_autofree char *folder = g_build_filename("tests/fuzz/cases", target->name, NULL);
   g_autoptr(GDir) dir = g_dir_open(sts_test_path(folder), 0, NULL);
@@ -38,5 +51,6 @@ int main(int argc, char **argv) {
   sts_fuzz_is_thorough = TRUE;
   for (const StsFuzzTarget *target = sts_fuzz_targets; target->name; target++)
     add_cases(target);
+  g_test_add_func("/fuzz/spoilt-library", test_spoilt_library);
   return g_test_run();
 }

@@ -214,6 +214,28 @@ static GByteArray *tell_of_quota(void) {
   return records;
 }
 
+static StsCapture *load_straddling_frame(StsTime end) {
+  StsJournalHeader header = {STS_JOURNAL_MAGIC, STS_JOURNAL_VERSION};
+  GByteArray *records = g_byte_array_prepend(begin_records(), (const guint8 *)&header, sizeof header);
+  StsSpanRecord frame = {head(STS_RECORD_SPAN, STS_SECOND + end, GAME), STS_SECOND - 1, STS_SPAN_FRAME};
+
+  ADD(records, StsRecord, .type = STS_RECORD_FOUND_RUNNING, .tid = GAME, .pid = GAME, .time = STS_SECOND);
+  add_with(records, &frame, sizeof frame, "Frame", strlen("Frame"));
+  ADD(records, StsRecord, .type = STS_RECORD_END, .tid = STRANGER, .time = 2 * STS_SECOND);
+  g_autoptr(GBytes) journal = g_byte_array_free_to_bytes(records);
+  return load(journal);
+}
+
+static void test_straddling_frames(void) {
+  g_autoptr(StsCapture) usual = load_straddling_frame(16 * STS_MILLISECOND);
+  g_autoptr(StsCapture) hung = load_straddling_frame(500 * STS_MILLISECOND);
+
+  g_assert_cmpuint(usual->counts.markers, ==, 0);
+  g_assert_cmpuint(usual->warnings->len, ==, 0);
+  g_assert_cmpuint(hung->counts.markers, ==, 1);
+  g_assert_true(sts_test_has_warning(hung, "began before the seconds"));
+}
+
 static void test_quota(void) {
   g_autoptr(StsCapture) capture = load_records(tell_of_quota());
   g_autoptr(StsCapture) flight = load_flight(tell_of_quota());
@@ -295,6 +317,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/journal-hangs/flight-keeps-waits", test_flight_keeps_waits);
   g_test_add_func("/journal-hangs/flight-keeps-orphans-and-calls", test_flight_keeps_orphans_and_calls);
   g_test_add_func("/journal-hangs/flight-forgets-doubts", test_flight_forgets_doubts);
+  g_test_add_func("/journal-hangs/straddling-frames", test_straddling_frames);
   g_test_add_func("/journal-hangs/quota", test_quota);
   g_test_add_func("/journal-hangs/interrupts", test_interrupts);
   g_test_add_func("/journal-hangs/traced-interrupts", test_traced_interrupts);

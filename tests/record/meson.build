@@ -29,7 +29,7 @@ machine_dep = declare_dependency(
   dependencies: machine_deps,
 )
 
-test_groups += {'folder': 'record', 'names': ['hit-pairing'], 'dependencies': machine_dep}
+test_groups += {'folder': 'record', 'names': ['hit-pairing', 'plan-orders'], 'dependencies': machine_dep}
 test_groups += {
   'folder': 'record',
   'runner': find_program('try-again'),

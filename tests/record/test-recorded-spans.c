@@ -85,6 +85,18 @@ static void test_frames(void) {
   g_assert_cmpint(frames[3].range.start - frames[2].range.end, >=, 100 * STS_MILLISECOND);
 }
 
+static void test_frames_of_running_child(void) {
+  if (!machine_can_record())
+    return;
+  g_autoptr(GSubprocess) shell =
+      g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, NULL, "sh", "-c", "\"$0\" draw \"$1\"; true", SPAN_SUBJECT,
+                       SPAN_LIBRARY, NULL);
+  g_autofree char *arguments = g_strconcat("--pid ", g_subprocess_get_identifier(shell), NULL);
+  g_autoptr(StsCapture) capture = record(arguments, NULL);
+
+  expect_spans(capture, "Frames", "Frame", 4);
+}
+
 static void test_looked_up_frames(void) {
   if (!machine_can_record())
     return;
@@ -238,6 +250,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/recorded-spans/calls", test_calls);
   g_test_add_func("/recorded-spans/frames", test_frames);
+  g_test_add_func("/recorded-spans/frames-of-running-child", test_frames_of_running_child);
   g_test_add_func("/recorded-spans/looked-up-frames", test_looked_up_frames);
   g_test_add_func("/recorded-spans/own-frames", test_own_frames);
   g_test_add_func("/recorded-spans/frame-function", test_frame_function);

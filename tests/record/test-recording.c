@@ -28,7 +28,8 @@ static void write_record(const char *name, StsRecord head, const char *text) {
 }
 
 static const char *const working_helper =
-    "cd; echo \"$@\" >arguments; cat ready marker; head -c 1 >/dev/null; cat end";
+    "cd; echo \"$@\" >arguments; [ $1 != --command ] || head -c 8 | wc -c >token; "
+    "cat ready marker; head -c 1 >/dev/null; cat end";
 
 typedef struct {
   StsRecordOptions options;
@@ -128,6 +129,8 @@ static void test_command(Fixture *self, gconstpointer unused) {
   g_assert_no_error(self->error);
   g_assert_cmpstr(ending, ==, "sh exited with status 3.");
   assert_file_ends("wish", "granted\n");
+  assert_file_ends("arguments", "--command --sample-rate=997 --buffer=32 --switch-stacks\n");
+  assert_file_ends("token", "8\n");
 }
 
 static void test_missing_command(Fixture *self, gconstpointer unused) {

@@ -24,9 +24,10 @@ static gboolean wants_heartbeat;
 static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_auto(GStrv) rest = g_strdupv(arguments);
+  gboolean awaits_command = FALSE;
   const GOptionEntry entries[] = {
       {"pid", 0, 0, G_OPTION_ARG_INT, pid},
-      {"token", 0, 0, G_OPTION_ARG_INT64, &settings->token},
+      {"command", 0, 0, G_OPTION_ARG_NONE, &awaits_command},
       {"switch-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->switch_stacks},
       {"other-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->other_stacks},
       {"kernel-symbols", 0, 0, G_OPTION_ARG_NONE, &settings->kernel_symbols},
@@ -39,8 +40,9 @@ static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
   g_option_context_add_main_entries(context, entries, NULL);
   g_option_context_set_help_enabled(context, FALSE);
   return g_option_context_parse_strv(context, &rest, NULL) && g_strv_length(rest) == 1 && *pid >= 0 &&
-         (*pid > 0) != (settings->token != 0) && sts_is_sample_rate(settings->sample_rate) &&
-         sts_is_buffer_size(settings->buffer_mebibytes);
+         (*pid > 0) != awaits_command && sts_is_sample_rate(settings->sample_rate) &&
+         sts_is_buffer_size(settings->buffer_mebibytes) &&
+         (!awaits_command || sts_orders_read_token(&settings->token));
 }
 
 static gboolean check_process_ids(GError **error) {

@@ -18,6 +18,10 @@ static gboolean read_all(void *bytes, gsize size) {
   return TRUE;
 }
 
+gboolean sts_orders_read_token(gint64 *token) {
+  return read_all(token, sizeof *token) && *token != 0;
+}
+
 /* Where sudo logs input, it puts a pipe in between, which carries no descriptor. */
 static gboolean read_kind(guint8 *kind, int *file) {
   union {

@@ -3,5 +3,8 @@
 
 #include "sts-probes.h"
 
+/* Waits for it. */
+gboolean sts_orders_read_token(gint64 *token);
+
 /* Obeys those that are waiting. Returns FALSE once the input has closed, or if it makes no sense. */
 gboolean sts_orders_obey(StsProbes *probes, gboolean *awaits_survivors);

@@ -16,7 +16,7 @@ enum { MAX_REMOVERS = 32 };
 typedef struct {
   guint32 number;
   int file;
-  struct stat status;
+  StsFileStamp stamp;
   GArray *sites;
 } Plan;
 
@@ -89,9 +89,7 @@ static gboolean is_living_target(StsUprobes *self, int pid) {
 static gboolean is_unchanged(const Plan *plan) {
   struct stat now;
 
-  return fstat(plan->file, &now) == 0 && now.st_size == plan->status.st_size &&
-         now.st_mtim.tv_sec == plan->status.st_mtim.tv_sec &&
-         now.st_mtim.tv_nsec == plan->status.st_mtim.tv_nsec;
+  return fstat(plan->file, &now) == 0 && sts_file_stamp_matches(&plan->stamp, &now);
 }
 
 static void note_refusal(StsUprobes *self, guint32 number, int code) {
@@ -214,9 +212,10 @@ void sts_uprobes_free(StsUprobes *self) {
 
 void sts_uprobes_add_plan(StsUprobes *self, const StsProbeOrder *order, int file, GArray *sites) {
   Plan *plan = g_atomic_rc_box_new0(Plan);
+  struct stat status;
 
-  *plan = (Plan){order->plan, file, .sites = sites};
-  if (fstat(file, &plan->status) != 0 || !S_ISREG(plan->status.st_mode)) {
+  *plan = (Plan){order->plan, file, order->stamp, sites};
+  if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) {
     StsHitRecord notice = {sts_stream_make_head(STS_RECORD_HIT), STS_COOKIE(order->plan, 0, STS_SITE_REFUSED),
                            .value = EBADF};
     sts_stream_add(&notice, sizeof notice, NULL);

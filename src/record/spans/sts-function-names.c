@@ -30,6 +30,11 @@ static const char *skip_brackets(const char *at, char close) {
   return at;
 }
 
+/* Unlike g_str_has_suffix(), it does not measure the whole text. */
+static gboolean ends_with(const GString *text, const char *end) {
+  return text->len >= strlen(end) && g_str_equal(text->str + text->len - strlen(end), end);
+}
+
 /* Without template arguments, parameters, ABI tags and anonymous namespaces. Rust's "<T as Trait>::f" is
  * "T::f". */
 static char *simplify(const char *name) {
@@ -42,7 +47,7 @@ static char *simplify(const char *name) {
     at = end;
   }
   while (*at) {
-    if (g_str_has_suffix(simple->str, "operator") && !g_ascii_isalnum(*at) && *at != '_') {
+    if (ends_with(simple, "operator") && !g_ascii_isalnum(*at) && *at != '_') {
       gsize length = g_str_has_prefix(at, "()") ? 2 : MAX(strcspn(at, " (:"), 1);
       g_string_append_len(simple, at, (gssize)length);
       at += length;
@@ -51,13 +56,13 @@ static char *simplify(const char *name) {
     } else if (*at == '(' && at[1] != '*') {
       at = skip_brackets(at, ')');
       at += g_str_has_prefix(at, " const") ? strlen(" const") : 0;
-    } else if (g_str_has_prefix(at, "::") && (simple->len == 0 || g_str_has_suffix(simple->str, "::"))) {
+    } else if (g_str_has_prefix(at, "::") && (simple->len == 0 || ends_with(simple, "::"))) {
       at += 2;
     } else {
       g_string_append_c(simple, *at++);
     }
   }
-  if (g_str_has_suffix(simple->str, "::"))
+  if (ends_with(simple, "::"))
     g_string_truncate(simple, simple->len - 2);
   return g_string_free(simple, FALSE);
 }

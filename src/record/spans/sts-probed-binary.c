@@ -43,6 +43,13 @@ void sts_probed_binary_unref(StsProbedBinary *self) {
   g_rc_box_release_full(self, clear);
 }
 
+gboolean sts_probed_binary_equal(gconstpointer left, gconstpointer right) {
+  const struct stat *a = &((const StsProbedBinary *)left)->file->status,
+                    *b = &((const StsProbedBinary *)right)->file->status;
+
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 const StsNameTable *sts_probed_binary_get_names(StsProbedBinary *self) {
   const StsFileSearch search = {(const char *const[]){NULL}};
 

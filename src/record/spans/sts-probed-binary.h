@@ -19,6 +19,9 @@ StsProbedBinary *sts_probed_binary_open(const char *path);
 StsProbedBinary *sts_probed_binary_ref(StsProbedBinary *self);
 void sts_probed_binary_unref(StsProbedBinary *self);
 
+/* Whether two are the same file. */
+gboolean sts_probed_binary_equal(gconstpointer left, gconstpointer right);
+
 /* All its functions with all their aliases, also from a debug file on this machine. Only for visiting. */
 const StsNameTable *sts_probed_binary_get_names(StsProbedBinary *self);
 

@@ -13,16 +13,9 @@ static GPtrArray *new_list(void) {
   return g_ptr_array_new_with_free_func((GDestroyNotify)sts_probed_binary_unref);
 }
 
-static gboolean is_same_file(gconstpointer left, gconstpointer right) {
-  const struct stat *a = &((const StsProbedBinary *)left)->file->status,
-                    *b = &((const StsProbedBinary *)right)->file->status;
-
-  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 /* Takes @binary, which can be NULL. Returns whether it is new. */
 static gboolean add_binary(GPtrArray *files, StsProbedBinary *binary) {
-  gboolean is_new = binary && !g_ptr_array_find_with_equal_func(files, binary, is_same_file, NULL);
+  gboolean is_new = binary && !g_ptr_array_find_with_equal_func(files, binary, sts_probed_binary_equal, NULL);
 
   if (is_new)
     g_ptr_array_add(files, binary);

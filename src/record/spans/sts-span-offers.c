@@ -8,7 +8,7 @@
 #include "sts-program-files.h"
 #include "sts-usdt.h"
 
-/* A binary's names are not ours to trust on a terminal. */
+/* A binary's names may hold what separates fields and lines. */
 static void add_line(GStrvBuilder *lines, const char *kind, const char *name, const StsProbedBinary *binary) {
   g_autofree char *valid = g_utf8_make_valid(name, -1);
   g_autofree char *line = g_strjoin("\t", kind, g_strdelimit(valid, "\t\n", ' '), binary->path, NULL);

@@ -4,7 +4,6 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
-#include "sts-file-stamp.h"
 #include "sts-frames.h"
 #include "sts-held-binaries.h"
 #include "sts-plan-orders.h"
@@ -18,7 +17,8 @@ enum { MAX_WISHES = 64, MAX_RETURNS = 512 };
 struct _StsSpanProbes {
   gboolean finds_frames; /* by the present calls */
   gboolean has_frames;
-  GPtrArray *unsent; /* StsPlan */
+  gint32 surveyed_pid; /* of the target's, the last whose earlier mappings are told */
+  GPtrArray *unsent;   /* StsPlan */
   StsPlanOrders orders;
   GHashTable *plain_files; /* the stamps, as names, of those that have no present call */
   GHashTable *returns;     /* by name_return(): whether the probe that was ordered has been hit */
@@ -80,7 +80,11 @@ static void end_call(const StsProbedCall *call, const StsRecord *end, StsCallEnd
 }
 
 static char *name_return(const StsPlan *plan, gint32 pid, guint64 address) {
-  return g_strdup_printf("%p %d %" G_GUINT64_FORMAT, plan, pid, address);
+  return g_strdup_printf("%d %p %" G_GUINT64_FORMAT, pid, plan, address);
+}
+
+static gboolean is_return_in(gpointer name, gpointer is_hit, gpointer pid) {
+  return g_ascii_strtoll(name, NULL, 10) == GPOINTER_TO_INT(pid);
 }
 
 static gboolean watch_return(const StsProbedCall *call, gpointer data) {
@@ -134,6 +138,7 @@ static gboolean plan(StsSpanProbes *self, const StsRecordOptions *options, GErro
     if (self->finds_frames)
       plan_frames(self, g_ptr_array_index(files, i));
   }
+  send_unsent(self, 0);
   return TRUE;
 }
 
@@ -168,15 +173,19 @@ void sts_span_probes_free(StsSpanProbes *self) {
   sts_probed_calls_free(self->calls);
   g_hash_table_unref(self->returns);
   g_hash_table_unref(self->plain_files);
-  g_ptr_array_unref(self->orders.plans);
+  sts_plan_orders_clear(&self->orders);
   g_ptr_array_unref(self->unsent);
   g_free(self);
 }
 
 gboolean sts_span_probes_start(StsSpanProbes *self, int orders_fd) {
   self->orders.fd = orders_fd;
-  send_unsent(self, 0);
+  sts_plan_orders_flush(&self->orders);
   return self->orders.plans->len > 0;
+}
+
+void sts_span_probes_catch_up(StsSpanProbes *self) {
+  sts_plan_orders_flush(&self->orders);
 }
 
 void sts_span_probes_stop(StsSpanProbes *self) {
@@ -184,7 +193,7 @@ void sts_span_probes_stop(StsSpanProbes *self) {
 }
 
 static void look_for_present_calls(StsSpanProbes *self, const StsAnyRecord *record) {
-  StsFileStamp stamp = {record->mapping.inode, record->mapping.file_size, record->file_mapping.modified_at};
+  StsFileStamp stamp = sts_get_mapped_stamp(record);
   g_autofree char *key = sts_file_stamp_to_name(&stamp);
   int handle = g_hash_table_contains(self->plain_files, key) ? -1 : sts_held_binaries_open_mapped(record);
 
@@ -319,13 +328,18 @@ void sts_span_probes_watch(StsSpanProbes *self, const StsAnyRecord *record, GByt
   gboolean is_switch = head->type == STS_RECORD_SWITCH && head->tid > 0;
 
   self->records = records;
+  if (head->type == STS_RECORD_PARENT)
+    self->surveyed_pid = head->pid;
+  if (head->type == STS_RECORD_EXEC || (is_switch && head->flags & STS_RECORD_PROCESS_ENDS))
+    g_hash_table_foreach_remove(self->returns, is_return_in, GINT_TO_POINTER(head->pid));
   if (self->has_frames)
     sts_frames_watch(self->frames, record,
                      is_switch &&
                          sts_probed_calls_is_in(self->calls, head->tid, head->pid, STS_PLAN_DISPLAY_WAIT));
   if (head->type == STS_RECORD_HIT)
     take_hit(self, &record->hit);
-  else if (head->type == STS_RECORD_FILE_MAPPING && self->finds_frames && self->orders.fd >= 0)
+  else if (head->type == STS_RECORD_FILE_MAPPING && self->finds_frames &&
+           (self->orders.fd >= 0 || head->pid == self->surveyed_pid))
     look_for_present_calls(self, record);
   else if (is_switch && record->sched.state == 'X')
     sts_probed_calls_end(self->calls, head->flags & STS_RECORD_PROCESS_ENDS ? 0 : head->tid, head->pid, head,

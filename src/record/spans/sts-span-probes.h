@@ -16,6 +16,9 @@ void sts_span_probes_free(StsSpanProbes *self);
 gboolean sts_span_probes_start(StsSpanProbes *self, int orders_fd);
 void sts_span_probes_stop(StsSpanProbes *self);
 
+/* Sends the orders for which the helper had no room. Call it after each batch of records. */
+void sts_span_probes_catch_up(StsSpanProbes *self);
+
 /* Takes every record of the helper's, and appends to @records the spans and warnings that it brings about. */
 void sts_span_probes_watch(StsSpanProbes *self, const StsAnyRecord *record, GByteArray *records);
 

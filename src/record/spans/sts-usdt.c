@@ -52,7 +52,8 @@ static void add_probe(GHashTable *pairs, const StsProbedBinary *binary, const ch
   GArray *sites = g_hash_table_lookup(pairs, name);
   StsSite site = {sts_probed_binary_to_offset(binary, note.address), (guint32)semaphore, roles};
   /* They are placed in this order, so no span begins before its end can be seen. */
-  g_array_insert_val(sites, roles == STS_SITE_RETURNS ? 0 : sites->len, site);
+  if (sites->len <= STS_MAX_SITES)
+    g_array_insert_val(sites, roles == STS_SITE_RETURNS ? 0 : sites->len, site);
 }
 
 static gboolean is_no_pair(gpointer name, gpointer data, gpointer unused) {

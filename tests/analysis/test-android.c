@@ -264,6 +264,20 @@ static void test_sleep(void) {
   check_findings(60, "sleep-in-task 40 example.shop::timer(activityResume)");
 }
 
+/* A span round the whole loop is no task, and hides none. */
+static void test_span_in_loop(void) {
+  start();
+  begin(APP, 9, "Loop");
+  block(APP, 10, 'S');
+  wake(HELPER, 30, APP);
+  begin(APP, 31, "Update");
+  block(APP, 31, 'S');
+  wake(HELPER, 71, APP);
+  end(APP, 72);
+  end(APP, 89);
+  check_findings(90, "blocked-span 40 example.shop::unknown > loader::runs");
+}
+
 static void test_futex(void) {
   static const char *const calls[] = {
       "sys_futex(uaddr: 7f0000001040, op: 80, val: 2, utime: 0, uaddr2: 0, val3: 0)",
@@ -345,6 +359,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/android/render-thread", test_render_thread);
   g_test_add_func("/android/animation", test_animation);
   g_test_add_func("/android/sleep", test_sleep);
+  g_test_add_func("/android/span-in-loop", test_span_in_loop);
   g_test_add_func("/android/futex", test_futex);
   g_test_add_func("/android/target", test_target);
   g_test_add_func("/android/command", test_command);

@@ -48,6 +48,13 @@ static void test_planted(gconstpointer data) {
     g_assert_cmpint(sts_findings_get(mended, row)->kind, !=, fault->kind);
 }
 
+/* Its execution and its waits are one instance. */
+static void test_operation_counts_once(void) {
+  g_autoptr(StsResultTable) findings = find_in(STS_FINDING_SYNCS, "faulty");
+
+  g_assert_cmpint(sts_findings_get(findings, 0)->count, ==, 40);
+}
+
 /* A recording of this fault is too large to keep. */
 static void check_reads(guint n_reads, guint n_bytes, const char *expected) {
   g_autoptr(GString) text =
@@ -73,5 +80,6 @@ int main(int argc, char **argv) {
     g_test_add_data_func(name, &faults[i], test_planted);
   }
   g_test_add_func("/findings/small-reads", test_small_reads);
+  g_test_add_func("/findings/operation-counts-once", test_operation_counts_once);
   return g_test_run();
 }

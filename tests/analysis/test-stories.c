@@ -3,6 +3,8 @@
 #include "sts-findings.h"
 #include "sts-story.h"
 #include "sts-test.h"
+#include "sts-why-tree.h"
+#include "sts-why.h"
 
 typedef struct {
   const char *name, *opening;
@@ -65,6 +67,21 @@ static const Case cases[] = {
      "0 app/c waits audit>c:pthread_mutex_lock futex=128 kind=lock name=left other=app/a\n"
      "50 all ends\n",
      "deadlock 150 3 gain ? a:debit:lock(right) > b:credit:lock(left)"},
+    {"own-lock",
+     "0 app starts\n"
+     "10 app waits main>update>notify>c:pthread_mutex_lock futex=64 kind=lock name=table other=app\n"
+     "50 all ends\n",
+     "deadlock 40 1 gain ? app:notify:lock(table)"},
+    {"idle-interpreted-pool",
+     "0 app starts\n"
+     "0 app/pool starts\n",
+     "", 5, 100,
+     "1 app/pool waits thread_run>_PyEval_EvalFrameDefault>PyObject_Vectorcall>queue_get>c:sem_wait futex=64\n"
+     "1 app waits main>_PyEval_EvalFrameDefault>time_sleep>c:nanosleep kind=timer\n"
+     "95 timer wakes app\n"
+     "95 app wakes app/pool\n"
+     "96 app/pool waits thread_run>_PyEval_EvalFrameDefault>time_sleep>c:nanosleep kind=timer\n"
+     "99 timer wakes app/pool\n"},
     {"pipe-deadlock",
      "0 app starts\n"
      "1 app forks tool\n"
@@ -289,11 +306,73 @@ static void test_story(gconstpointer data) {
   check_findings(copy, story->finding);
 }
 
+static void check_deadlock(const char *story, const char *pattern) {
+  g_autoptr(StsCapture) capture = sts_story_load(story);
+  g_autoptr(StsFilter) filter = sts_filter_new();
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
+  g_autoptr(GArray) findings = sts_findings_collect(selection, capture->target, NULL, NULL);
+
+  g_assert_cmpuint(findings->len, ==, 1);
+  g_assert_cmpint(g_array_index(findings, StsFinding, 0).kind, ==, STS_FINDING_DEADLOCK);
+  g_autofree char *evidence = sts_finding_describe(capture, &g_array_index(findings, StsFinding, 0));
+  if (!g_pattern_match_simple(pattern, evidence))
+    g_test_fail_printf("The evidence is: %s", evidence);
+}
+
+#define CYCLE(a, b) \
+  "0 " a " waits debit>c:pthread_mutex_lock futex=64 kind=lock name=right other=" b "\n" \
+  "0 " b " waits credit>c:pthread_mutex_lock futex=128 kind=lock name=left other=" a "\n"
+
+/* Only the threads of the cycle are said to wait for each other. */
+static void test_deadlock_words(void) {
+  check_deadlock("0 app starts\n0 app/b starts\n" CYCLE("app", "app/b") "50 all ends\n", "2 threads wait *");
+  check_deadlock(
+      "0 app starts\n0 db starts\n0 db/b starts\n"
+      "0 app waits main>c:flock kind=file-lock name=/db key=7 other=db\n" CYCLE("db", "db/b") "50 all ends\n",
+      "app (100) in main waits for the lock on /db for *, while b (102) in credit waits *");
+  check_deadlock("0 app starts\n0 app waits main>c:pthread_mutex_lock futex=64 kind=lock name=m other=app\n"
+                 "50 all ends\n",
+                 "app (100) in main waits for the lock “m”, which it holds itself");
+}
+
+/* A damaged file can have a sleep lead to a thread that never runs. */
+static void test_sleep_with_holder(void) {
+  g_autoptr(StsCapture) capture = sts_story_load("0 app starts\n"
+                                                 "0 app/worker starts\n"
+                                                 "1 app waits main>c:nanosleep kind=timer\n"
+                                                 "40 timer wakes app\n"
+                                                 "50 app exits\n");
+  StsThread *app = sts_test_thread(capture, "app"), *absent = sts_capture_add_thread(capture, 7);
+
+  absent->lifetime = capture->range;
+  sts_test_thread(capture, "worker")->creator = absent->channel.index;
+  sts_edges_add(&app->edges, sts_thread_waiting(app, 0), absent->channel.index, STS_NO_RESOURCE, FALSE);
+  check_findings(capture, "");
+}
+
+/* A wait that a saved range cuts off is not thereby idle. */
+static void test_wait_across_range(void) {
+  g_autoptr(StsCapture) whole = sts_story_load("0 app starts\n"
+                                               "0 app/worker starts\n"
+                                               "1 app waits main>fetch>c:pthread_cond_wait futex=64\n"
+                                               "40 app/worker wakes app\n"
+                                               "50 all ends\n");
+  g_autoptr(StsCapture) part =
+      sts_crop(whole, (StsRange){whole->range.start, whole->range.start + 20 * STS_MILLISECOND});
+  g_autoptr(StsResultTable) causes = sts_why_explain_range(part, 0, part->range, NULL, NULL);
+  g_autoptr(GArray) rows = sts_why_tree_new(causes);
+
+  g_assert_true(g_str_has_prefix(g_array_index(rows, StsWhyRow, 0).label, "app (100) in fetch waits"));
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autofree char *name = g_strconcat("/stories/", cases[i].name, NULL);
     g_test_add_data_func(name, &cases[i], test_story);
   }
+  g_test_add_func("/stories/deadlock-words", test_deadlock_words);
+  g_test_add_func("/stories/sleep-with-holder", test_sleep_with_holder);
+  g_test_add_func("/stories/wait-across-range", test_wait_across_range);
   return g_test_run();
 }

@@ -210,6 +210,9 @@ StsLinks *sts_chain_tally_get_costliest(const StsChainTally *self, guint32 group
   chain->n_links = entry->n_links;
   memcpy(chain->links, &g_array_index(self->links, StsLink, entry->first_link),
          entry->n_links * sizeof(StsLink));
+  /* It is not worth looking up for each wait for a core. */
+  if (!last->is_running && last->function == STS_NO_STRING)
+    last->function = sts_stacks_find_own_function(&self->capture->stacks, last->stack);
   if (last->is_running)
     name_activity(self, entry, last);
   else if (last->wait.kind == STS_WAIT_DISK)

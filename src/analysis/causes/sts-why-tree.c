@@ -30,10 +30,11 @@ static gboolean is_idle(const StsCapture *capture, const StsLink *link) {
     return FALSE;
   const StsThread *thread = sts_capture_thread(capture, link->element.owner);
   guint32 row = link->element.row;
+  /* A saved range knows who ends a stall across its end. */
+  gboolean is_endless = sts_thread_stall_is_open(thread, row) && thread->runs.readier[row] == STS_NO_THREAD;
   return !sts_runs_are_held_up(&thread->runs, row, link->wait.kind) &&
          (sts_runs_have_wait_flag(&thread->runs, row, STS_WAIT_SERVES | STS_WAIT_BETWEEN_TASKS) ||
-          (link->wait.kind == STS_WAIT_CONDITION &&
-           (thread->kind != STS_KIND_MAIN || sts_thread_stall_is_open(thread, row))));
+          (link->wait.kind == STS_WAIT_CONDITION && (thread->kind != STS_KIND_MAIN || is_endless)));
 }
 
 static void add_chain(Tree *self, StsIdMap *numbers, StsTalliedChain chain) {

@@ -47,9 +47,14 @@ static char *describe_deadlock(const StsCapture *capture, const StsFinding *find
   g_autofree char *first = sts_label_link(capture, &finding->chain->links[0]);
   g_autofree char *last = sts_label_link(capture, sts_links_get_last(finding->chain));
 
+  /* The victim only waits for the cycle, and is no part of it. */
+  if (finding->chain->n_links > finding->n_threads)
+    return tell_chain(capture, finding);
+  if (finding->n_threads == 1)
+    return g_strdup_printf(_("%s, which it holds itself"), first);
   return g_strdup_printf(ngettext("%u thread waits for itself: %s, and %s",
-                                  "%u threads wait for each other: %s, and %s", finding->chain->n_links),
-                         finding->chain->n_links, first, last);
+                                  "%u threads wait for each other: %s, and %s", finding->n_threads),
+                         finding->n_threads, first, last);
 }
 
 static char *describe_span_wait(const StsCapture *capture, const StsFinding *finding) {
@@ -143,7 +148,9 @@ static const char *advise_on_lock(const StsCapture *capture, const StsFinding *f
     return N_("Do the file I/O outside the lock.");
   if (last->wait.kind == STS_WAIT_CORE || last->wait.kind == STS_WAIT_QUOTA)
     return N_("The holder is kept from a core: run fewer threads, or take the lock less often.");
-  return last->is_running ? NULL : N_("Let go of the lock before sleeping or waiting.");
+  return last->is_running || last->element.kind == STS_ELEMENT_THREAD
+             ? NULL
+             : N_("Let go of the lock before sleeping or waiting.");
 }
 
 static const char *advise_on_culprit(const StsCapture *capture, const StsFinding *finding) {

@@ -47,7 +47,8 @@ typedef struct {
   StsThreadId other; /* the lock's holder, the readier, or who had the core; else STS_NO_THREAD */
   StsStringId name;  /* of the function, span or file */
 
-  guint n_threads, n_cores; /* only for STS_FINDING_TOO_MANY_THREADS */
+  guint n_threads; /* that queue for cores, or are in a deadlock's cycle */
+  guint n_cores;   /* that they queue for */
 } StsFinding;
 
 typedef struct {

@@ -85,8 +85,10 @@ static GArray *choose_findings(const StsLedger *ledger) {
     guint32 number = g_array_index(numbers, guint32, i);
     StsFinding finding = g_array_index(ledger->accounts, StsAccount, number).finding;
 
-    finding.n_threads = ledger->crowded_threads.n_used;
-    finding.n_cores = ledger->crowded_cores.n_used;
+    if (finding.kind == STS_FINDING_TOO_MANY_THREADS) {
+      finding.n_threads = ledger->crowded_threads.n_used;
+      finding.n_cores = ledger->crowded_cores.n_used;
+    }
     if (!matters(ledger, &g_array_index(ledger->accounts, StsAccount, number)))
       continue;
     finding.chain = sts_ledger_get_chain(ledger, number);

@@ -1,7 +1,6 @@
 #include "sts-hitches.h"
 
 #include "sts-order.h"
-#include "sts-spans.h"
 #include "sts-stems.h"
 #include "sts-waits.h"
 
@@ -15,13 +14,17 @@ enum {
 gboolean sts_task_draws_frames(const StsCapture *capture, StsElement task) {
   const StsThread *thread = sts_capture_thread(capture, task.owner);
   StsRange range = sts_items_range(&thread->tasks, task.row);
-  g_autoptr(GArray) spans = sts_spans_collect(capture, thread, range);
   guint n_frames = 0;
 
-  for (guint i = 0; i < spans->len; i++) {
-    const StsNamedRange *span = &g_array_index(spans, StsNamedRange, i);
-    n_frames += span->range.start >= range.start && span->range.end <= range.end &&
-                sts_span_is_frame(sts_capture_string(capture, span->name));
+  /* Only those that begin within it are looked at: a span round the whole loop has all the others under it.
+   */
+  for (guint32 i = 0; i < thread->marker_tracks.table.n_rows; i++) {
+    const StsItems *spans = &sts_capture_track(capture, thread->marker_tracks.row[i])->items;
+
+    for (guint32 row = sts_times_search(spans->start, 0, spans->table.n_rows, range.start);
+         n_frames < MIN_FRAMES && row < spans->table.n_rows && spans->start[row] < range.end; row++)
+      n_frames += !(spans->flags[row] & STS_ITEM_INSTANT) && spans->end[row] <= range.end &&
+                  sts_span_is_frame(sts_capture_string(capture, spans->name[row]));
   }
   return n_frames >= MIN_FRAMES;
 }

@@ -4,6 +4,26 @@
 
 enum { MAX_CUTS = 1 << 22 };
 
+static int compare_claims(gconstpointer left, gconstpointer right) {
+  const StsClaim *a = left, *b = right;
+
+  return a->thread != b->thread ? (a->thread > b->thread) - (a->thread < b->thread)
+                                : (a->range.start > b->range.start) - (a->range.start < b->range.start);
+}
+
+StsThreadTime *sts_claims_unite(const StsCapture *capture, GArray *claims) {
+  StsThreadTime *time = sts_thread_time_new(capture->threads->len);
+  guint next = 0;
+
+  g_array_sort(claims, compare_claims);
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    for (; next < claims->len && g_array_index(claims, StsClaim, next).thread == id; next++)
+      sts_thread_time_add(time, g_array_index(claims, StsClaim, next).range);
+    sts_thread_time_finish_thread(time);
+  }
+  return time;
+}
+
 void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram *program,
                      StsQueryContext *context) {
   const StsCapture *capture = selection->capture;
@@ -18,6 +38,7 @@ void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram 
                       g_array_new(FALSE, FALSE, sizeof(StsCut)),
                       sts_chain_tally_new(capture)};
   self->claims = g_array_new(FALSE, FALSE, sizeof(StsClaim));
+  self->operation_costs = g_array_new(FALSE, TRUE, sizeof(StsTime));
   self->runnable_by_process = g_new0(StsTime, capture->processes->len + 1);
   for (StsThreadId id = 0; id < capture->threads->len; id++)
     if (program->has_thread[id])
@@ -33,6 +54,8 @@ void sts_ledger_clear(StsLedger *self) {
   g_clear_pointer(&self->cuts, g_array_unref);
   sts_chain_tally_free(self->chains);
   sts_id_map_clear(&self->numbers);
+  sts_id_map_clear(&self->operation_numbers);
+  g_array_unref(self->operation_costs);
   sts_id_map_clear(&self->crowded_cores);
   sts_id_map_clear(&self->crowded_threads);
 }
@@ -81,6 +104,20 @@ static gboolean continues(const StsCapture *capture, StsElement latest, StsEleme
                                            STS_WAIT_RETRY);
 }
 
+/* What @instance has cost before. A file operation's execution and its waits are booked far apart. */
+static StsTime *find_cost_so_far(StsLedger *self, StsAccount *account, StsElement instance) {
+  if (!continues(self->capture, account->latest, instance)) {
+    account->latest_cost = 0;
+    account->latest_start = instance;
+  }
+  account->latest = instance;
+  if (instance.kind != STS_ELEMENT_FILE_OPERATION)
+    return &account->latest_cost;
+  guint32 place = sts_id_map_number(&self->operation_numbers, sts_id_pair(instance.owner, instance.row));
+  g_array_set_size(self->operation_costs, self->operation_numbers.n_used);
+  return &g_array_index(self->operation_costs, StsTime, place);
+}
+
 static void note_claims(StsLedger *self, const StsChainEnd *end, guint32 account) {
   guint n_waits = sts_chain_count_waits(self->chain);
 
@@ -102,26 +139,23 @@ void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *en
     g_array_append_vals(self->accounts, &(StsAccount){{loss->kind}}, 1);
   StsAccount *account = &g_array_index(self->accounts, StsAccount, number);
   StsFinding *finding = &account->finding;
+  StsTime *instance_cost = find_cost_so_far(self, account, loss->instance);
 
-  if (!continues(self->capture, account->latest, loss->instance)) {
-    finding->count++;
-    account->latest_cost = 0;
-    account->latest_start = loss->instance;
-  }
+  finding->count += *instance_cost == 0;
+  *instance_cost = sts_add_saturating(*instance_cost, cost);
   if (self->watched)
     note_claims(self, end, number);
   account->has_late_frame |= loss->is_late_frame;
-  account->latest = loss->instance;
-  account->latest_cost = sts_add_saturating(account->latest_cost, cost);
   account->rank += (double)cost * loss->weight;
   finding->cost = sts_add_saturating(finding->cost, cost);
   if (loss->is_aside && loss->instance.kind == STS_ELEMENT_FILE_OPERATION && end->link.is_running)
     finding->executed = sts_add_saturating(finding->executed, cost);
-  if (account->latest_cost > finding->worst_cost) {
+  if (*instance_cost > finding->worst_cost) {
     finding->worst = loss->instance;
-    finding->worst_cost = account->latest_cost;
+    finding->worst_cost = *instance_cost;
     finding->other = loss->other;
     finding->name = loss->name;
+    finding->n_threads = loss->n_threads;
   }
 
   StsChainEnd part = *end;

@@ -27,6 +27,7 @@ typedef struct {
   StsCut cut;             /* what mending it would take out; its time is filled in */
   gboolean is_aside;      /* its chain tells the story only where no other does */
   gboolean is_late_frame; /* or a hitch: one is noticed, however long the capture */
+  guint n_threads;        /* in a deadlock's cycle */
 } StsLoss;
 
 typedef struct {
@@ -45,6 +46,9 @@ typedef struct {
   guint32 account;
 } StsClaim;
 
+/* The time that any of @claims has. It sorts them. */
+StsThreadTime *sts_claims_unite(const StsCapture *capture, GArray *claims);
+
 typedef struct {
   StsSelection *selection;
   const StsCapture *capture;
@@ -57,6 +61,8 @@ typedef struct {
   GArray *cuts;     /* StsCut; NULL once they are too many to keep */
   StsChainTally *chains;
   StsIdMap numbers;
+  StsIdMap operation_numbers;
+  GArray *operation_costs;      /* StsTime, by those numbers */
   const StsThreadTime *watched; /* where claims are noted; can be NULL */
   GArray *claims;
 

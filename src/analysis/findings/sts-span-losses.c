@@ -42,26 +42,6 @@ typedef struct {
   StsTime excused; /* what can be no loss */
 } Booking;
 
-static int compare_claims(gconstpointer left, gconstpointer right) {
-  const StsClaim *a = left, *b = right;
-
-  return a->thread != b->thread ? (a->thread > b->thread) - (a->thread < b->thread)
-                                : (a->range.start > b->range.start) - (a->range.start < b->range.start);
-}
-
-static StsThreadTime *unite(const StsCapture *capture, GArray *claims) {
-  StsThreadTime *time = sts_thread_time_new(capture->threads->len);
-  guint next = 0;
-
-  g_array_sort(claims, compare_claims);
-  for (StsThreadId id = 0; id < capture->threads->len; id++) {
-    for (; next < claims->len && g_array_index(claims, StsClaim, next).thread == id; next++)
-      sts_thread_time_add(time, g_array_index(claims, StsClaim, next).range);
-    sts_thread_time_finish_thread(time);
-  }
-  return time;
-}
-
 static void add_span(StsSlowSpans *self, const StsSpanStats *stats, const StsSpanInstance *instance,
                      Round round, gboolean is_freeze) {
   const StsLedger *ledger = self->ledger;
@@ -113,7 +93,7 @@ StsSlowSpans *sts_slow_spans_find(StsLedger *ledger) {
     g_array_append_vals(ranges, &(StsClaim){span->range, span->thread}, 1);
   }
   if (ranges->len > 0)
-    ledger->watched = self->time = unite(ledger->capture, ranges);
+    ledger->watched = self->time = sts_claims_unite(ledger->capture, ranges);
   return self;
 }
 
@@ -171,10 +151,12 @@ static void on_surveyed_end(const StsChainEnd *end, gpointer data) {
 /* Nothing tells which of a span's time is the excess, so each stretch has its share. */
 static void on_booked_end(const StsChainEnd *end, gpointer data) {
   Booking *booking = data;
+  StsLedger *ledger = booking->search->ledger;
   const StsLink *link = get_own_link(booking, end);
   Part *part = &booking->parts[link->element.kind == STS_ELEMENT_STALL];
 
-  if (part->excess == 0 || !can_be_loss(booking, end, link))
+  if (part->excess == 0 || !can_be_loss(booking, end, link) ||
+      !sts_step_budget_spend(&ledger->budget, sts_chain_count_waits(ledger->chain)))
     return;
   part->seen += sts_range_length(end->range) - measure_claimed(booking, end);
   StsTime cost =
@@ -182,7 +164,7 @@ static void on_booked_end(const StsChainEnd *end, gpointer data) {
   part->booked += cost;
   booking->loss.cut =
       (StsCut){link->element.kind == STS_ELEMENT_RUN ? STS_CUT_WORK : STS_CUT_WAIT, link->element};
-  sts_ledger_book(booking->search->ledger, &booking->loss, end, cost);
+  sts_ledger_book(ledger, &booking->loss, end, cost);
 }
 
 /* All of a freeze is lost. */
@@ -284,7 +266,7 @@ static void book_round(StsSlowSpans *self, Round round, StsAccountTest is_listed
       g_array_index(claims, StsClaim, n_kept++) = claim;
   }
   g_clear_pointer(&self->claimed, sts_thread_time_unref);
-  self->claimed = unite(ledger->capture, g_array_set_size(claims, n_kept));
+  self->claimed = sts_claims_unite(ledger->capture, g_array_set_size(claims, n_kept));
   for (guint i = 0; i < self->spans->len && sts_step_budget_check(&ledger->budget); i++)
     if (g_array_index(self->spans, SlowSpan, i).round == round)
       book_span(self, &g_array_index(self->spans, SlowSpan, i));

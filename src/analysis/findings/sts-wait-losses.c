@@ -7,14 +7,9 @@
 #include "sts-wait-verdict.h"
 
 typedef struct {
-  StsThreadId thread;
-  StsRange range;
-} Stretch;
-
-typedef struct {
   StsLedger *ledger;
   StsWaitJudge *judge;
-  GArray *stretches;
+  GArray *stretches;       /* StsClaim, of no account */
   guint32 *last_stretches; /* for each thread, its latest in that array plus one */
   StsThreadTime *critical, *covered;
   StsTime timed; /* of the root's life, by wrappers alone */
@@ -23,32 +18,19 @@ typedef struct {
 static void add_stretch(Search *self, StsThreadId thread, StsRange range) {
   guint32 last = self->last_stretches[thread];
 
-  if (last > 0 && g_array_index(self->stretches, Stretch, last - 1).range.end == range.start) {
-    g_array_index(self->stretches, Stretch, last - 1).range.end = range.end;
+  if (last > 0 && g_array_index(self->stretches, StsClaim, last - 1).range.end == range.start) {
+    g_array_index(self->stretches, StsClaim, last - 1).range.end = range.end;
     return;
   }
-  g_array_append_vals(self->stretches, &(Stretch){thread, range}, 1);
+  g_array_append_vals(self->stretches, &(StsClaim){range, thread}, 1);
   self->last_stretches[thread] = self->stretches->len;
 }
 
-static int compare_stretches(gconstpointer left, gconstpointer right) {
-  const Stretch *a = left, *b = right;
-
-  return a->thread != b->thread ? (a->thread > b->thread) - (a->thread < b->thread)
-                                : (a->range.start > b->range.start) - (a->range.start < b->range.start);
-}
-
 static StsThreadTime *take_stretches(Search *self) {
-  guint32 n_threads = self->ledger->capture->threads->len, next = 0;
-  StsThreadTime *time = sts_thread_time_new(n_threads);
+  const StsCapture *capture = self->ledger->capture;
+  StsThreadTime *time = sts_claims_unite(capture, self->stretches);
 
-  g_array_sort(self->stretches, compare_stretches);
-  for (StsThreadId id = 0; id < n_threads; id++) {
-    for (; next < self->stretches->len && g_array_index(self->stretches, Stretch, next).thread == id; next++)
-      sts_thread_time_add(time, g_array_index(self->stretches, Stretch, next).range);
-    sts_thread_time_finish_thread(time);
-    self->last_stretches[id] = 0;
-  }
+  memset(self->last_stretches, 0, capture->threads->len * sizeof *self->last_stretches);
   g_array_set_size(self->stretches, 0);
   return time;
 }
@@ -217,7 +199,7 @@ static void visit_program(Search *self, double share) {
 
 void sts_examine_waits(StsLedger *ledger) {
   g_autoptr(StsWaitJudge) judge = sts_wait_judge_new(ledger);
-  g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+  g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(StsClaim));
   g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
   Search self = {ledger, judge, stretches, last_stretches};
 

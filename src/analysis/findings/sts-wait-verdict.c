@@ -61,7 +61,8 @@ static gboolean is_wrapper(const StsWaitJudge *self, const StsLink *link) {
 
 /* The waits of a cycle make one finding, whichever of them it is entered at. */
 static StsLoss judge_deadlock(const StsWaitJudge *self) {
-  StsLoss loss = {STS_FINDING_DEADLOCK, .weight = STS_WEIGHT_BEHIND, .is_aside = self->end->cycle_start > 0};
+  StsLoss loss = {STS_FINDING_DEADLOCK, .weight = STS_WEIGHT_BEHIND, .is_aside = self->end->cycle_start > 0,
+                  .n_threads = self->n_waits + 1 - self->end->cycle_start};
 
   for (guint i = self->end->cycle_start; i <= self->n_waits; i++)
     loss.group += sts_chain_hash_link(self->ledger->chain, get_link(self, i));
@@ -149,8 +150,9 @@ static gboolean critical_wait_holds_up(const StsWaitJudge *self, const StsLink *
   const StsLink *last = &self->end->link;
   StsWaitKind kind = victim->wait.kind;
 
+  /* In a damaged file a sleep can lead on, and the chain then end in anything. */
   if (kind == STS_WAIT_TIMER)
-    return sleep_holds_up(self);
+    return self->end->kind == STS_CAUSE_TIMER && sleep_holds_up(self);
   if (sts_wait_passes_on(kind))
     return end_holds_up(self, victim);
   if (self->n_waits == 0 || !self->program->has_thread[last->element.owner] ||

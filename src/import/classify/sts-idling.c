@@ -8,13 +8,18 @@ enum { MIN_VISITS = 3 };
 typedef struct {
   StsWaitPlace place;
   gboolean serves;
+  gboolean is_called;            /* something other than a timer ends some of its waits */
   guint32 n_visits, first, last; /* rows */
   StsTime time;
 } Site;
 
-static gboolean is_further_out(const Site *a, const Site *b) {
+static gboolean is_further_out(const StsThread *thread, const Site *a, const Site *b) {
   if (a->serves != b->serves)
     return a->serves;
+  /* An interpreter's stack does not show how deep the script is, and a sleep takes it the fewest frames. */
+  if (a->is_called != b->is_called && a->place.is_interpreted && b->place.is_interpreted &&
+      thread->kind != STS_KIND_MAIN)
+    return a->is_called;
   return a->place.depth != b->place.depth && a->place.root == b->place.root ? a->place.depth < b->place.depth
                                                                             : a->time > b->time;
 }
@@ -35,13 +40,14 @@ static Site find_idle_site(const StsCapture *capture, const StsThread *thread, c
       g_array_append_vals(sites, &(Site){place, .first = row}, 1);
     Site *site = &g_array_index(sites, Site, number);
     site->serves |= sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES);
+    site->is_called |= sts_runs_get_wait(capture, runs, row).kind != STS_WAIT_TIMER;
     site->n_visits++;
     site->last = row;
     site->time += sts_range_length(sts_thread_waiting(thread, row));
   }
   for (guint i = 0; i < sites->len; i++) {
     const Site *site = &g_array_index(sites, Site, i);
-    if (site->n_visits >= MIN_VISITS && (best.n_visits == 0 || is_further_out(site, &best)))
+    if (site->n_visits >= MIN_VISITS && (best.n_visits == 0 || is_further_out(thread, site, &best)))
       best = *site;
   }
   return best;
@@ -71,14 +77,21 @@ static void mark_by_stacks(const StsCapture *capture, StsThread *thread, const S
 }
 
 static gboolean is_in_span(const StsCapture *capture, const StsThread *thread, StsRange range) {
+  enum { MAX_LEVELS = 8 };
+
   for (guint32 i = 0; i < thread->marker_tracks.table.n_rows; i++) {
     const StsItems *spans = &sts_capture_track(capture, thread->marker_tracks.row[i])->items;
-    guint32 row = sts_items_find(spans, range.start);
 
-    /* A span round most of a thread's life is its loop, and no task. */
-    if (row != STS_NO_ROW && spans->end[row] >= range.end &&
-        sts_range_length(sts_items_range(spans, row)) < sts_range_length(thread->lifetime) / 4 * 3)
-      return TRUE;
+    for (guint32 level = 0; level < MIN(spans->n_levels, MAX_LEVELS); level++) {
+      guint32 at = sts_items_search_level(spans, level, 0, range.start + 1);
+      if (at == spans->level_start[level + 1])
+        continue;
+      StsRange span = sts_items_range(spans, spans->by_level[at]);
+      /* A span round most of a thread's life is its loop, and no task. */
+      if (span.start <= range.start && span.end >= range.end &&
+          sts_range_length(span) < sts_range_length(thread->lifetime) / 4 * 3)
+        return TRUE;
+    }
   }
   return FALSE;
 }

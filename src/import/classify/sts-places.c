@@ -2,7 +2,9 @@
 
 #include "sts-rules.h"
 
-static guint8 *mark_toolkit_frames(const StsCapture *capture) {
+enum { OF_TOOLKIT = 1 << 0, OF_INTERPRETER = 1 << 1 };
+
+static guint8 *mark_frames(const StsCapture *capture) {
   const GArray *frames = capture->stacks.frames;
   const StsRules *rules = sts_rules_get();
   guint8 *marks = g_new0(guint8, frames->len + 1);
@@ -10,13 +12,17 @@ static guint8 *mark_toolkit_frames(const StsCapture *capture) {
 
   for (StsFrameId id = 0; id < frames->len; id++) {
     const StsFrame *frame = &g_array_index(frames, StsFrame, id);
+    const char *name = sts_capture_string(capture, frame->own_name);
+
     if (sts_id_map_get(&modules, frame->module) == STS_NO_ID)
       sts_id_map_set(
           &modules, frame->module,
           sts_patterns_match_module(rules->interactive_modules, sts_capture_string(capture, frame->module)));
-    marks[id] = sts_id_map_get(&modules, frame->module) != STS_NO_RULE ||
-                sts_patterns_match_function(rules->interactive_functions,
-                                            sts_capture_string(capture, frame->own_name)) != STS_NO_RULE;
+    if (sts_id_map_get(&modules, frame->module) != STS_NO_RULE ||
+        sts_patterns_match_function(rules->interactive_functions, name) != STS_NO_RULE)
+      marks[id] |= OF_TOOLKIT;
+    if (sts_patterns_match_function(rules->interpreter_functions, name) != STS_NO_RULE)
+      marks[id] |= OF_INTERPRETER;
   }
   return marks;
 }
@@ -24,7 +30,7 @@ static guint8 *mark_toolkit_frames(const StsCapture *capture) {
 StsWaitPlace *sts_places_find(const StsCapture *capture) {
   const StsStacks *stacks = &capture->stacks;
   StsWaitPlace *places = g_new0(StsWaitPlace, stacks->table.n_rows);
-  g_autofree guint8 *is_toolkits = stacks->table.n_rows > 1 ? mark_toolkit_frames(capture) : NULL;
+  g_autofree guint8 *marks = stacks->table.n_rows > 1 ? mark_frames(capture) : NULL;
 
   for (StsStackId stack = 1; stack < stacks->table.n_rows; stack++) {
     StsWaitPlace outer = places[stacks->parent[stack]];
@@ -33,7 +39,8 @@ StsWaitPlace *sts_places_find(const StsCapture *capture) {
     places[stack] = name == STS_NO_STRING
                         ? outer
                         : (StsWaitPlace){stack, outer.depth + 1, outer.depth > 0 ? outer.root : name};
-    places[stack].is_interactive = outer.is_interactive || is_toolkits[stacks->frame[stack]];
+    places[stack].is_interactive = outer.is_interactive || marks[stacks->frame[stack]] & OF_TOOLKIT;
+    places[stack].is_interpreted = outer.is_interpreted || marks[stacks->frame[stack]] & OF_INTERPRETER;
   }
   return places;
 }

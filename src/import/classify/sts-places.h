@@ -6,8 +6,9 @@
 typedef struct {
   StsStackId node;
   guint32 depth;
-  StsStringId root;        /* the outermost function; stacks that were cut short differ in it */
-  gboolean is_interactive; /* some frame is a toolkit's */
+  StsStringId root;      /* the outermost function; stacks that were cut short differ in it */
+  guint8 is_interactive; /* some frame is a toolkit's */
+  guint8 is_interpreted; /* or an interpreter's loop */
 } StsWaitPlace;
 
 /* A new array, with one for each stack. */

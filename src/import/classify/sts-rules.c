@@ -199,6 +199,7 @@ static void read_thread_rules(StsRules *self) {
   self->task_threads = add_patterns(patterns_new(), table, "task_threads", 0);
   self->system_apps = add_patterns(patterns_new(), table, "system_apps", 0);
   self->interactive_modules = add_patterns(patterns_new(), table, "interactive_modules", 0);
+  self->interpreter_functions = add_patterns(patterns_new(), table, "interpreter_functions", 0);
   self->interactive_functions = add_patterns(patterns_new(), table, "interactive_functions", 0);
   self->housekeeping_functions = add_patterns(patterns_new(), table, "housekeeping_functions", 0);
   self->tracers = add_patterns(patterns_new(), table, "tracers", 0);

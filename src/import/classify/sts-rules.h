@@ -46,7 +46,7 @@ typedef struct {
   StsPatterns *kind_names, *kind_functions, *kind_modules;
   StsPatterns *startup_functions, *c_libraries, *thread_wrappers, *system_modules, *tracers,
       *system_providers, *goroutine_functions, *interactive_modules, *interactive_functions,
-      *housekeeping_functions;
+      *housekeeping_functions, *interpreter_functions;
 } StsRules;
 
 #define STS_NO_RULE G_MAXUINT8

@@ -58,7 +58,8 @@ void sts_wait_tracker_add(StsWaitTracker *self, const StsEvent *event) {
     wait->key = told->key;
   if (told->name != STS_NO_STRING)
     wait->name = told->name;
-  if (sts_is_thread(other) && other != id)
+  /* A thread can take a lock that it has already. */
+  if (sts_is_thread(other) && (other != id || told->kind == STS_WAIT_LOCK))
     wait->other = other;
   if (told->kind != STS_WAIT_UNKNOWN && told->kind < STS_N_WAIT_KINDS)
     wait->kind = told->kind;

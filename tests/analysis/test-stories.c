@@ -67,6 +67,27 @@ static const Case cases[] = {
      "0 app/c waits audit>c:pthread_mutex_lock futex=128 kind=lock name=left other=app/a\n"
      "50 all ends\n",
      "deadlock 150 3 gain ? a:debit:lock(right) > b:credit:lock(left)"},
+    {"killed-in-deadlock",
+     "0 app starts\n"
+     "0 app/a starts\n"
+     "0 app/b starts\n"
+     "1 app/a waits debit>c:pthread_mutex_lock futex=64 kind=lock name=right other=app/b\n"
+     "1 app/b waits credit>c:pthread_mutex_lock futex=128 kind=lock name=left other=app/a\n"
+     "51 app wakes app/a\n"
+     "51 app wakes app/b\n"
+     "51 app/a exits\n"
+     "51 app/b exits\n"
+     "52 all ends\n",
+     "deadlock 100 2 gain ? a:debit:lock(right) > b:credit:lock(left)"},
+    {"idle-workers-wake-each-other",
+     "0 app starts\n"
+     "0 app/a starts\n"
+     "0 app/b starts\n",
+     "", 5, 100,
+     "1 app/a waits thread_run>queue_get>PyThread_acquire_lock_timed>c:sem_wait futex=64\n"
+     "1 app/b waits thread_run>queue_get>PyThread_acquire_lock_timed>c:sem_wait futex=64\n"
+     "95 app wakes app/a\n"
+     "96 app/a wakes app/b\n"},
     {"own-lock",
      "0 app starts\n"
      "10 app waits main>update>notify>c:pthread_mutex_lock futex=64 kind=lock name=table other=app\n"
@@ -309,9 +330,10 @@ static void test_story(gconstpointer data) {
 static void check_deadlock(const char *story, const char *pattern) {
   g_autoptr(StsCapture) capture = sts_story_load(story);
   g_autoptr(StsFilter) filter = sts_filter_new();
+
+  sts_filter_add(filter, STS_FACET_THREAD, 0);
   g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
   g_autoptr(GArray) findings = sts_findings_collect(selection, capture->target, NULL, NULL);
-
   g_assert_cmpuint(findings->len, ==, 1);
   g_assert_cmpint(g_array_index(findings, StsFinding, 0).kind, ==, STS_FINDING_DEADLOCK);
   g_autofree char *evidence = sts_finding_describe(capture, &g_array_index(findings, StsFinding, 0));

@@ -13,6 +13,7 @@ typedef struct {
   StsTime time;
   StsThreadId holder;
   StsThreadId woken; /* STS_NO_THREAD if the owner was read */
+  gboolean is_fatal; /* the woken thread only exits */
 } Sighting;
 
 typedef struct {
@@ -75,7 +76,10 @@ static void note_lock_wait(Tracing *self, StsThread *thread, guint32 row, const 
     sts_id_map_number(&self->locks_with_owners, key);
   }
   if (sts_is_thread(readier))
-    g_array_append_vals(self->sightings, &(Sighting){key, waiting.end, readier, thread->channel.index}, 1);
+    g_array_append_vals(
+        self->sightings,
+        &(Sighting){key, waiting.end, readier, thread->channel.index, sts_thread_exits_after(thread, row)},
+        1);
   if (!sts_runs_have_wait_flag(&thread->runs, row, STS_WAIT_HAS_EDGES))
     g_array_append_vals(self->lock_waits, &(LockWait){key, thread, row, until}, 1);
 }
@@ -170,7 +174,10 @@ static void add_hold(Tracing *self, const LockWait *wait, StsRange waiting, guin
       waiting, (StsRange){before ? before->time : waiting.start, after ? after->time : waiting.end});
   gboolean was_read = before && before->woken == STS_NO_THREAD && before->time >= waiting.start;
 
-  if (after && after->time > wait->until)
+  /* An owner that lets go wakes a waiter. Whoever else ends one has sent it a signal. */
+  gboolean is_killed = was_read && after && after->is_fatal && after->holder != before->holder;
+
+  if (is_killed || (after && after->time > wait->until))
     after = NULL;
   if (was_read && (!after || after->woken == STS_NO_THREAD)) {
     add_edge(wait->thread, wait->row, range, before->holder, after && after->holder != before->holder);

@@ -133,17 +133,7 @@ static StsWaitFlags choose_flags(const Naming *self, const StsRuns *runs, guint3
 
 /* The wait that a thread is in when its process ends. */
 static gboolean is_last_wait(const StsThread *thread, guint32 row) {
-  enum { MAX_RUNS_TO_EXIT = 8 };
-  const StsRuns *runs = &thread->runs;
-  guint32 last = runs->table.n_rows - 1;
-
-  if (thread->kind == STS_KIND_MAIN || runs->state[last] != STS_STATE_DEAD || last - row > MAX_RUNS_TO_EXIT)
-    return FALSE;
-  while (++row < last)
-    if (runs->state[row] == STS_STATE_SLEEPING ||
-        sts_range_length(sts_thread_run(thread, row)) > STS_MILLISECOND)
-      return FALSE;
-  return TRUE;
+  return thread->kind != STS_KIND_MAIN && sts_thread_exits_after(thread, row);
 }
 
 /* However a runtime makes its joins, a thread that ends as soon as it has signalled was joined. */
@@ -180,8 +170,15 @@ static gboolean is_taken_as_lock(Naming *self, StsStackId stack) {
   return is_lock;
 }
 
+/* A pool's idle workers wake each other too, but each round of that begins with a job from outside. */
+static gboolean is_passed_round(const Futex *futex) {
+  enum { MIN_WAKES = 2, MAX_POOL_SIZE = 64 };
+
+  return futex->n_wakes_by_waiters >= MIN_WAKES &&
+         futex->n_wakes - futex->n_wakes_by_waiters <= futex->n_wakes / MAX_POOL_SIZE;
+}
+
 static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsToldWait *told) {
-  enum { MIN_WAKES_BY_WAITERS = 2, MAX_WAKES_FOR_EACH = 4 };
   StsRuns *runs = &thread->runs;
 
   if (runs->state[row] == STS_STATE_RUNNABLE && told->kind != STS_WAIT_QUOTA)
@@ -202,10 +199,8 @@ static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsTo
     kind = rule->kind;
   if (rule && (rule->flags != 0 || rule->kind != STS_WAIT_UNKNOWN))
     flags = rule->flags;
-  if (rule && rule->may_be_lock && futex && futex->n_wakes_by_waiters >= MIN_WAKES_BY_WAITERS &&
-      futex->n_wakes_by_waiters >= futex->n_wakes / MAX_WAKES_FOR_EACH)
-    kind = STS_WAIT_LOCK;
-  if (rule && rule->may_be_lock && is_taken_as_lock(self, STS_SPARSE_GET(runs, stack, row)))
+  if (rule && rule->may_be_lock &&
+      ((futex && is_passed_round(futex)) || is_taken_as_lock(self, STS_SPARSE_GET(runs, stack, row))))
     kind = STS_WAIT_LOCK;
   if (kind == STS_WAIT_CONDITION && !is_last_wait(thread, row) && is_join(self->capture, thread, row))
     kind = STS_WAIT_THREAD;

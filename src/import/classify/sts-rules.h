@@ -18,7 +18,7 @@ typedef struct {
   const char *name;         /* or NULL */
   StsWaitFlags flags;       /* STS_WAIT_ASKS or STS_WAIT_SERVES */
   gboolean is_one;          /* every wait on that futex is for this, whatever its stack */
-  gboolean may_be_lock;     /* it is a lock where those who wait also wake each other */
+  gboolean may_be_lock;     /* it is a lock where hardly anyone but its waiters wakes them */
   gboolean only_conditions; /* it leaves alone what is no wait on a condition variable */
 } StsResourceRule;
 

@@ -30,6 +30,21 @@ static inline guint64 sts_wait_key(const StsThread *thread, guint32 row, const S
   return told->key != 0 || address == 0 ? told->key : sts_hash_mix(thread->process + 1) ^ address;
 }
 
+/* Whether all that the thread does after that stall is to exit, as when it is killed. */
+static inline gboolean sts_thread_exits_after(const StsThread *thread, guint32 row) {
+  enum { MAX_RUNS_TO_EXIT = 8 };
+  const StsRuns *runs = &thread->runs;
+  guint32 last = runs->table.n_rows - 1;
+
+  if (runs->state[last] != STS_STATE_DEAD || last - row > MAX_RUNS_TO_EXIT)
+    return FALSE;
+  while (++row < last)
+    if (runs->state[row] == STS_STATE_SLEEPING ||
+        sts_range_length(sts_thread_run(thread, row)) > STS_MILLISECOND)
+      return FALSE;
+  return TRUE;
+}
+
 /* Each stall's resource, and whether it asks or serves. */
 void sts_name_resources(StsWaitPasses *self);
 

@@ -88,6 +88,22 @@ static const Case cases[] = {
      "1 app/b waits thread_run>queue_get>PyThread_acquire_lock_timed>c:sem_wait futex=64\n"
      "95 app wakes app/a\n"
      "96 app/a wakes app/b\n"},
+    {"sleep-in-interpreted-job",
+     "0 app starts\n"
+     "0 app/pool starts\n",
+     "sleep-in-task 80 4 gain 20 pool:time_sleep:timer", 5, 100,
+     "1 app/pool waits thread_run>_PyEval_EvalFrameDefault>PyObject_Vectorcall>queue_get>c:sem_wait futex=64\n"
+     "70 app wakes app/pool\n"
+     "71 app/pool waits thread_run>_PyEval_EvalFrameDefault>time_sleep>c:nanosleep kind=timer\n"
+     "91 timer wakes app/pool\n"},
+    {"interpreter-tunes-itself",
+     "0 app starts\n"
+     "0 app/pool starts\n",
+     "", 5, 100,
+     "1 app/pool waits thread_run>_PyEval_EvalFrameDefault>queue_get>c:sem_wait futex=64\n"
+     "50 app wakes app/pool\n"
+     "51 app/pool waits thread_run>_PyEval_EvalFrameDefault>PyObject_Vectorcall>queue_get>c:sem_wait futex=64\n"
+     "99 app wakes app/pool\n"},
     {"own-lock",
      "0 app starts\n"
      "10 app waits main>update>notify>c:pthread_mutex_lock futex=64 kind=lock name=table other=app\n"

@@ -11,6 +11,7 @@ typedef struct {
   gboolean is_called;            /* something other than a timer ends some of its waits */
   guint32 n_visits, first, last; /* rows */
   StsTime time;
+  gboolean holds_sleeps; /* an interpreter's sleeps lie within its tasks, however short their stacks */
 } Site;
 
 static gboolean is_further_out(const StsThread *thread, const Site *a, const Site *b) {
@@ -30,6 +31,7 @@ static Site find_idle_site(const StsCapture *capture, const StsThread *thread, c
   g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
   g_auto(StsIdMap) numbers = {0};
   Site best = {0};
+  StsTime slept = 0;
 
   for (guint32 row = 0; row < runs->table.n_rows; row++) {
     StsWaitPlace place = places[runs->stack[row]];
@@ -47,10 +49,25 @@ static Site find_idle_site(const StsCapture *capture, const StsThread *thread, c
   }
   for (guint i = 0; i < sites->len; i++) {
     const Site *site = &g_array_index(sites, Site, i);
+    slept += site->is_called ? 0 : site->time;
     if (site->n_visits >= MIN_VISITS && (best.n_visits == 0 || is_further_out(thread, site, &best)))
       best = *site;
   }
+  /* Where they take longer, they may as well pace the loop. */
+  best.holds_sleeps =
+      best.place.is_interpreted && best.is_called && thread->kind != STS_KIND_MAIN && slept < best.time;
   return best;
+}
+
+/* An interpreter comes to one line of a script by several ways, as it tunes itself. The futex is the same.
+ */
+static void mark_same_futex(const StsCapture *capture, StsThread *thread, const Site *idle) {
+  StsRuns *runs = &thread->runs;
+  guint64 futex = STS_SPARSE_GET(runs, futex, idle->first);
+
+  for (guint32 row = 0; futex != 0 && row < runs->table.n_rows; row++)
+    if (runs->futex[row] == futex && sts_stall_may_idle(capture, thread, row))
+      sts_runs_add_wait_flags(runs, row, STS_WAIT_BETWEEN_TASKS);
 }
 
 static void mark_by_stacks(const StsCapture *capture, StsThread *thread, const StsWaitPlace *places) {
@@ -59,16 +76,20 @@ static void mark_by_stacks(const StsCapture *capture, StsThread *thread, const S
   gboolean was_called = FALSE; /* something other than its own timer began the task */
   gboolean is_interactive = idle.serves && sts_places_show_interaction(places, capture, thread);
 
+  if (idle.place.is_interpreted && idle.is_called && !idle.serves)
+    mark_same_futex(capture, thread, &idle);
   for (guint32 row = idle.first; idle.n_visits > 0 && row <= idle.last; row++) {
     if (!sts_stall_may_idle(capture, thread, row))
       continue;
     StsWaitPlace place = places[runs->stack[row]];
     StsWaitKind kind = sts_runs_get_wait(capture, runs, row).kind;
 
-    if (place.node == idle.place.node || sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES)) {
+    if (place.node == idle.place.node ||
+        sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES | STS_WAIT_BETWEEN_TASKS)) {
       sts_runs_add_wait_flags(runs, row, STS_WAIT_BETWEEN_TASKS);
       was_called = kind != STS_WAIT_TIMER;
-    } else if ((idle.serves || (place.root == idle.place.root && place.depth > idle.place.depth)) &&
+    } else if ((idle.serves || (idle.holds_sleeps && kind == STS_WAIT_TIMER) ||
+                (place.root == idle.place.root && place.depth > idle.place.depth)) &&
                (kind != STS_WAIT_TIMER || was_called ||
                 (is_interactive && sts_range_length(sts_thread_waiting(thread, row)) >= STS_FREEZE))) {
       sts_runs_add_wait_flags(runs, row, STS_WAIT_IN_TASK);

@@ -46,6 +46,16 @@ static const Case cases[] = {
      "12 app/hog wakes app\n"
      "20 all ends\n",
      "contended-lock 11 1 gain ? app:eval:lock(GIL)? > hog:crunch:runs"},
+    {"gil-free-between-tries",
+     "0 app starts\n"
+     "0 app/hog starts\n"
+     "0 app/hog waits work>PyEval_RestoreThread>c:pthread_cond_timedwait futex=64\n"
+     "1 app wakes app/hog\n"
+     "2 app waits main>PyEval_RestoreThread>c:pthread_cond_timedwait futex=64\n"
+     "5 app/hog samples work>crunch\n"
+     "12 timer wakes app\n"
+     "20 all ends\n",
+     "contended-lock 11 2 gain ? app:PyEval_RestoreThread:lock(GIL)? > hog:crunch:runs"},
     {"refused-file-lock",
      "0 app starts\n"
      "0 other starts\n"

@@ -21,6 +21,7 @@ typedef struct {
   StsThread *thread;
   guint32 row;
   StsTime until; /* the end of its last retry */
+  StsThreadId last_readier;
 } LockWait;
 
 typedef struct {
@@ -63,7 +64,7 @@ static void add_edge(StsThread *thread, guint32 row, StsRange range, StsThreadId
 }
 
 static void note_lock_wait(Tracing *self, StsThread *thread, guint32 row, const StsToldWait *told,
-                           StsTime until) {
+                           guint32 last) {
   StsRange waiting = sts_thread_waiting(thread, row);
   StsThreadId readier = thread->runs.readier[row];
   guint64 key = sts_wait_key(thread, row, told);
@@ -81,7 +82,9 @@ static void note_lock_wait(Tracing *self, StsThread *thread, guint32 row, const 
         &(Sighting){key, waiting.end, readier, thread->channel.index, sts_thread_exits_after(thread, row)},
         1);
   if (!sts_runs_have_wait_flag(&thread->runs, row, STS_WAIT_HAS_EDGES))
-    g_array_append_vals(self->lock_waits, &(LockWait){key, thread, row, until}, 1);
+    g_array_append_vals(
+        self->lock_waits,
+        &(LockWait){key, thread, row, sts_thread_waiting(thread, last).end, thread->runs.readier[last]}, 1);
 }
 
 /* Whoever ends the last try was waited for all along. An interrupt can bring what a known other end has sent.
@@ -133,7 +136,7 @@ static void survey_thread(Tracing *self, StsThread *thread) {
       const StsToldWait *told = &g_array_index(self->tries, StsToldWait, i);
       sts_runs_add_wait_flags(runs, told->row, i > 0 ? STS_WAIT_RETRY : 0);
       if (is_lock)
-        note_lock_wait(self, thread, told->row, told, sts_thread_waiting(thread, row).end);
+        note_lock_wait(self, thread, told->row, told, row);
       else if (kind != STS_WAIT_TIMER && kind != STS_WAIT_DISK && kind != STS_WAIT_QUOTA)
         note_other_wait(thread, told->row, told, row);
     }
@@ -186,6 +189,13 @@ static void add_hold(Tracing *self, const LockWait *wait, StsRange waiting, guin
     gboolean is_sure = before && (was_read ? before->holder : before->woken) == after->holder &&
                        sts_id_map_get(&self->locks_with_owners, wait->key) != STS_NO_ID;
     add_edge(wait->thread, wait->row, range, after->holder, !is_sure);
+  } else if (!after && wait->thread->runs.readier[wait->row] == STS_INTERRUPT) {
+    /* The lock came free between two tries, or the last try was on another of its words. */
+    gboolean was_handed_on =
+        before && before->woken != STS_NO_THREAD && before->woken != wait->thread->channel.index;
+    StsThreadId holder = was_handed_on ? before->woken : wait->last_readier;
+    if (sts_is_thread(holder))
+      add_edge(wait->thread, wait->row, range, holder, TRUE);
   }
 }
 

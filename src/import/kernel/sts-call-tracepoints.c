@@ -107,11 +107,10 @@ static void read_result(StsText text, StsSlots *slots) {
 STS_FLATTEN gboolean sts_named_call_read_printed(StsText name, StsText text, const StsTracedSystem *system,
                                                  StsEvent *event) {
   gboolean is_exit = sts_scan_literal(&text, "-> ") || sts_scan_literal(&name, "exit_");
-  StsSlots slots;
+  StsSlots slots = {0};
 
   sts_scan_literal(&name, "enter_");
   StsTracepoint row = sts_named_call_describe(name, is_exit ? STS_EVENT_CALL_EXIT : STS_EVENT_CALL_ENTER);
-  slots.has_number = slots.has_text = 0;
   if (row.detail && is_exit)
     read_result(text, &slots);
   else if (row.detail)

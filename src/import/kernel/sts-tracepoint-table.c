@@ -1,5 +1,7 @@
 #include "sts-tracepoint-table.h"
 
+#include <pthread.h>
+
 #include "sts-call-tracepoints.h"
 
 /* Text looks up the name on every line. */
@@ -26,7 +28,7 @@ static inline Place *find_place(StsText name) {
       return &places[i];
 }
 
-static gpointer fill_index(gpointer unused) {
+static void fill_index(void) {
   static const StsTracepoint *const parts[] = {
       sts_sched_tracepoints,       sts_task_tracepoints,  sts_marker_tracepoints, sts_call_tracepoints,
       sts_file_system_tracepoints, sts_block_tracepoints, sts_gpu_tracepoints,    sts_binder_tracepoints};
@@ -39,13 +41,13 @@ static gpointer fill_index(gpointer unused) {
       *place = (Place){row, strlen(row->name)};
     }
   }
-  return NULL;
 }
 
 const StsTracepoint *sts_tracepoint_find(StsText name) {
-  static GOnce once = G_ONCE_INIT;
+  /* Workers race to be first here, and ThreadSanitizer cannot see a GOnce. */
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-  g_once(&once, fill_index, NULL);
+  pthread_once(&once, fill_index);
   const StsTracepoint *row = sts_text_is_empty(name) ? NULL : find_place(name)->row;
   /* perf numbers a probe that it has to set in several places. */
   if (!row && sts_text_starts_with(name, "vfs_getname_"))

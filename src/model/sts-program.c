@@ -48,7 +48,7 @@ guint8 *sts_program_mark_threads(const StsCapture *capture, guint32 process) {
   return marks;
 }
 
-static gboolean is_of_wrapper(const StsCapture *capture, StsThreadId id) {
+gboolean sts_thread_is_of_wrapper(const StsCapture *capture, StsThreadId id) {
   guint32 process = sts_capture_thread(capture, id)->process;
 
   return process != STS_NO_PROCESS && sts_capture_process(capture, process)->is_wrapper;
@@ -59,9 +59,9 @@ guint8 *sts_program_mark_own_threads(const StsCapture *capture, guint32 process)
   gboolean has_own = FALSE;
 
   for (StsThreadId id = 0; id < capture->threads->len; id++)
-    has_own |= marks[id] && !is_of_wrapper(capture, id);
+    has_own |= marks[id] && !sts_thread_is_of_wrapper(capture, id);
   for (StsThreadId id = 0; has_own && id < capture->threads->len; id++)
-    marks[id] = marks[id] && !is_of_wrapper(capture, id);
+    marks[id] = marks[id] && !sts_thread_is_of_wrapper(capture, id);
   return marks;
 }
 

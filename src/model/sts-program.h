@@ -15,3 +15,6 @@ guint32 sts_program_find_main(const StsCapture *capture, guint32 process);
 
 /* What no answer about a capture that has goroutines can know. */
 const char *sts_program_get_goroutine_caution(void);
+
+/* Whether @thread's process only starts or times others. */
+gboolean sts_thread_is_of_wrapper(const StsCapture *capture, StsThreadId thread);

@@ -103,3 +103,9 @@ StsStringId sts_stacks_find_own_function(const StsStacks *self, StsStackId stack
   }
   return in_library != STS_NO_STRING ? in_library : address;
 }
+
+gboolean sts_stacks_has_own_function(const StsStacks *self, StsStackId stack, StsStringId function) {
+  while (stack != STS_NO_STACK && sts_stacks_top(self, stack)->own_name != function)
+    stack = self->parent[stack];
+  return stack != STS_NO_STACK;
+}

@@ -78,3 +78,6 @@ StsStackId sts_stacks_skip_system(const StsStacks *self, StsStackId stack);
 /* What to call the place where @stack waits: the program's innermost function that has a name, else a
  * library's, else the program's innermost address. STS_NO_STRING if it has none of them. */
 StsStringId sts_stacks_find_own_function(const StsStacks *self, StsStackId stack);
+
+/* Whether a frame of @stack has @function as its own name. */
+gboolean sts_stacks_has_own_function(const StsStacks *self, StsStackId stack, StsStringId function);

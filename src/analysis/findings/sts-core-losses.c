@@ -129,7 +129,7 @@ void sts_examine_readiness(StsLedger *ledger) {
 
   for (StsThreadId id = 0; id < time->n_threads && sts_pass_reach(&pass, id); id++)
     for (guint32 row = time->first[id];
-         ledger->program->has_thread[id] && !sts_program_is_wrapper(ledger->program, id) &&
+         ledger->program->has_thread[id] && !sts_thread_is_of_wrapper(ledger->capture, id) &&
          row < time->first[id + 1];
          row++)
       examine_range(ledger, id, (StsRange){time->start[row], time->end[row]});

@@ -151,13 +151,6 @@ static void cut_pauses(Replay *self) {
   }
 }
 
-static gboolean has_function(const StsStacks *stacks, StsStackId stack, StsStringId function) {
-  for (; stack != STS_NO_STACK; stack = stacks->parent[stack])
-    if (sts_stacks_top(stacks, stack)->own_name == function)
-      return TRUE;
-  return FALSE;
-}
-
 /* The function that is to blame goes from all of its thread's runs, also where nobody waits for it yet. */
 static void cut_function(Replay *self, const StsLink *culprit) {
   const StsSamples *samples = &self->capture->samples;
@@ -170,8 +163,8 @@ static void cut_function(Replay *self, const StsLink *culprit) {
     for (; place < thread->samples.table.n_rows && samples->time[thread->samples.row[place]] < run.end;
          place++) {
       n_samples++;
-      n_within +=
-          has_function(&self->capture->stacks, samples->stack[thread->samples.row[place]], culprit->function);
+      n_within += sts_stacks_has_own_function(&self->capture->stacks,
+                                              samples->stack[thread->samples.row[place]], culprit->function);
     }
     StsTime share = n_samples > 0 ? sts_range_length(run) / n_samples * n_within : 0;
     StsTime more = share - self->cut_work[self->first[thread->channel.index] + row];

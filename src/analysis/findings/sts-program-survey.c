@@ -1,13 +1,6 @@
 #include "sts-program-survey.h"
 
 #include "sts-order.h"
-#include "sts-program.h"
-
-gboolean sts_program_is_wrapper(const StsProgram *self, StsThreadId id) {
-  guint32 process = sts_capture_thread(self->capture, id)->process;
-
-  return process != STS_NO_PROCESS && sts_capture_process(self->capture, process)->is_wrapper;
-}
 
 gboolean sts_thread_has_ended(const StsThread *thread) {
   return thread->runs.table.n_rows > 0 && thread->runs.state[thread->runs.table.n_rows - 1] == STS_STATE_DEAD;
@@ -87,7 +80,7 @@ void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 targe
     }
     if (sts_is_thread(thread->creator) && thread->kind != STS_KIND_MAIN)
       self->has_started_threads[thread->creator] = TRUE;
-    if (self->has_thread[id] && !sts_program_is_wrapper(self, id)) {
+    if (self->has_thread[id] && !sts_thread_is_of_wrapper(self->capture, id)) {
       g_array_append_val(self->births, thread->lifetime.start);
       g_array_append_val(self->deaths, thread->lifetime.end);
     }

@@ -1,7 +1,7 @@
 /* What the findings need to know of the program as a whole. */
 #pragma once
 
-#include "sts-capture.h"
+#include "sts-program.h"
 
 enum { STS_LOAD_BINS = 1 << 14 };
 
@@ -21,8 +21,6 @@ typedef struct {
 
 void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 target);
 void sts_program_clear(StsProgram *self);
-
-gboolean sts_program_is_wrapper(const StsProgram *self, StsThreadId thread);
 
 /* Whether the capture has the thread's exit. */
 gboolean sts_thread_has_ended(const StsThread *thread);

@@ -58,12 +58,12 @@ static void on_root_end(const StsChainEnd *end, gpointer data) {
   const StsProgram *program = self->ledger->program;
   guint n_waits = sts_chain_count_waits(self->ledger->chain), i = 0;
 
-  while (i < n_waits &&
-         sts_program_is_wrapper(program, sts_chain_get_wait(self->ledger->chain, i)->element.owner))
+  while (i < n_waits && sts_thread_is_of_wrapper(program->capture,
+                                                 sts_chain_get_wait(self->ledger->chain, i)->element.owner))
     i++;
   sts_step_budget_spend(&self->ledger->budget, i);
   if (i == n_waits && (end->kind == STS_CAUSE_TIMER || end->kind == STS_CAUSE_INTERRUPT) &&
-      sts_program_is_wrapper(program, end->link.element.owner))
+      sts_thread_is_of_wrapper(program->capture, end->link.element.owner))
     self->timed += sts_range_length(end->range);
 }
 
@@ -75,7 +75,7 @@ static gboolean runs_to_end(Search *self) {
   if (!sts_is_thread(root))
     return FALSE;
   StsRange life = sts_capture_thread(self->ledger->capture, root)->lifetime;
-  if (sts_program_is_wrapper(self->ledger->program, root))
+  if (sts_thread_is_of_wrapper(self->ledger->capture, root))
     sts_chain_walk(self->ledger->chain, root, life, on_root_end, self);
   return self->timed <= sts_range_length(life) / 100 * MAX_TIMED_PERCENT;
 }
@@ -91,10 +91,10 @@ static void find_critical_waits(Search *self) {
     const StsThread *thread = sts_capture_thread(capture, id);
     StsThreadId creator = thread->creator;
 
-    is_outermost[id] =
-        id == program->root || (sts_is_thread(creator) && is_outermost[creator] &&
-                                sts_program_is_wrapper(program, creator) && thread->kind == STS_KIND_MAIN);
-    if (is_outermost[id] && sts_thread_has_ended(thread) && !sts_program_is_wrapper(program, id))
+    is_outermost[id] = id == program->root ||
+                       (sts_is_thread(creator) && is_outermost[creator] &&
+                        sts_thread_is_of_wrapper(program->capture, creator) && thread->kind == STS_KIND_MAIN);
+    if (is_outermost[id] && sts_thread_has_ended(thread) && !sts_thread_is_of_wrapper(program->capture, id))
       sts_chain_walk(self->ledger->chain, id,
                      sts_range_intersect(thread->lifetime, self->ledger->selection->range), on_critical_end,
                      self);

@@ -56,7 +56,7 @@ static gboolean is_held_up(const StsWaitJudge *self, const StsLink *link) {
 }
 
 static gboolean is_wrapper(const StsWaitJudge *self, const StsLink *link) {
-  return sts_program_is_wrapper(self->program, link->element.owner);
+  return sts_thread_is_of_wrapper(self->capture, link->element.owner);
 }
 
 /* The waits of a cycle make one finding, whichever of them it is entered at. */

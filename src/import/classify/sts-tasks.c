@@ -90,12 +90,6 @@ static guint32 find_last_turn(const StsRuns *runs) {
   return row;
 }
 
-static gboolean calls(const StsStacks *stacks, StsStackId stack, StsStringId function) {
-  while (stack != STS_NO_STACK && sts_stacks_top(stacks, stack)->own_name != function)
-    stack = stacks->parent[stack];
-  return stack != STS_NO_STACK;
-}
-
 /* A toolkit's loop has work from its start, and draws the first frame before it ever waits. Returns the run
  * in which the thread is first seen under the library's function that waits, or STS_NO_ROW. */
 static guint32 find_loop_entry(const Cutter *self) {
@@ -115,9 +109,9 @@ static guint32 find_loop_entry(const Cutter *self) {
     for (; next < thread->samples.table.n_rows &&
            samples->time[thread->samples.row[next]] < thread->runs.end[row];
          next++)
-      if (calls(stacks, samples->stack[thread->samples.row[next]], function))
+      if (sts_stacks_has_own_function(stacks, samples->stack[thread->samples.row[next]], function))
         return row;
-    if (calls(stacks, thread->runs.stack[row], function))
+    if (sts_stacks_has_own_function(stacks, thread->runs.stack[row], function))
       return row + 1;
   }
   return STS_NO_ROW;

@@ -15,6 +15,7 @@ typedef struct {
   const StsLink *link; /* of the costliest chain through it */
   guint32 parent;
   gboolean is_inferred; /* that its parent waits for it */
+  gboolean has_others;  /* its chains wait for more than one file */
 } Node;
 
 typedef struct {
@@ -56,8 +57,10 @@ static void add_chain(Tree *self, StsIdMap *numbers, StsTalliedChain chain) {
       g_array_append_vals(self->nodes, &(Node){.parent = parent}, 1);
     Node *node = &g_array_index(self->nodes, Node, number);
     node->time = sts_add_saturating(node->time, chain.time);
+    node->has_others |=
+        node->link && link->wait.kind == STS_WAIT_DISK && link->wait.resource != node->link->wait.resource;
     if (chain.time > node->costliest)
-      *node = (Node){node->time, chain.time, link, parent, i > 0 && link[-1].is_inferred};
+      *node = (Node){node->time, chain.time, link, parent, i > 0 && link[-1].is_inferred, node->has_others};
     parent = number;
   }
 }
@@ -90,9 +93,11 @@ static void add_children(Tree *self, guint32 parent, guint depth) {
       n_rest++;
       continue;
     }
+    StsLink link = *node->link;
+    link.has_others = node->has_others;
     n_shown++;
     add_row(self, depth, node->time,
-            sts_label_guess(sts_label_link(self->capture, node->link), node->is_inferred));
+            sts_label_guess(sts_label_link(self->capture, &link), node->is_inferred));
     if (depth < MAX_DEPTH && node->time >= floor)
       add_children(self, self->order[i], depth + 1);
   }

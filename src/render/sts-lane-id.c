@@ -1,5 +1,7 @@
 #include "sts-lane-id.h"
 
+#include "sts-waits.h"
+
 StsLaneId sts_lane_for_element(const StsCapture *capture, StsElement element) {
   StsThreadId thread = sts_element_thread(capture, element);
 
@@ -39,6 +41,13 @@ const StsItems *sts_lane_get_items(const StsCapture *capture, StsLaneId id, StsE
 }
 
 /* Keys are stored in users' layouts: never change one. */
+char *sts_resource_get_lane_key(const StsCapture *capture, StsResourceId id) {
+  const StsResource *resource = sts_capture_resource(capture, id);
+
+  return g_strconcat("resource:", sts_wait_kinds[resource->kind].name, ":",
+                     sts_capture_string(capture, resource->name), NULL);
+}
+
 char *sts_lane_get_key(const StsCapture *capture, StsLaneId id) {
   StsThreadId thread = sts_lane_get_thread(capture, id);
   const char *thread_name = sts_is_thread(thread) ? sts_capture_thread(capture, thread)->channel.name : NULL;

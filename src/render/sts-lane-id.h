@@ -55,3 +55,4 @@ const StsItems *sts_lane_get_items(const StsCapture *capture, StsLaneId id, StsE
 
 /* Its name in a layout, such as "thread:AppMain". */
 char *sts_lane_get_key(const StsCapture *capture, StsLaneId id);
+char *sts_resource_get_lane_key(const StsCapture *capture, StsResourceId resource);

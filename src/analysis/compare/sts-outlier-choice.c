@@ -51,17 +51,19 @@ static StsResultTable *pick(StsResultTable *table, Candidate candidate) {
   return sts_result_table_pick(table, g_memdup2(&candidate.row, sizeof candidate.row), MIN(table->n_rows, 1));
 }
 
-StsResultTable *sts_outliers_choose(StsSelection *selection, StsQueryContext *context, GError **error) {
+StsResultTable *sts_outliers_choose_among(StsResultTable *loops, StsResultTable *spans) {
   enum { SPAN_HANDICAP = 2 }; /* so that a span round the same hitch does not displace the tasks */
+  Candidate loop = find_candidate(loops), span = find_candidate(spans);
 
+  return loops->n_rows == 0 || span.loss > loop.loss * SPAN_HANDICAP ? pick(spans, span) : pick(loops, loop);
+}
+
+StsResultTable *sts_outliers_choose(StsSelection *selection, StsQueryContext *context, GError **error) {
   if (selection->filter->values[STS_FACET_MARKER])
     return sts_span_stats_new(selection, context, error);
   g_autoptr(StsResultTable) loops = sts_loop_stats_new(selection, context, error);
   if (!loops || selection->filter->values[STS_FACET_TASK])
     return g_steal_pointer(&loops);
   g_autoptr(StsResultTable) spans = sts_span_stats_new(selection, context, error);
-  if (!spans)
-    return NULL;
-  Candidate loop = find_candidate(loops), span = find_candidate(spans);
-  return loops->n_rows == 0 || span.loss > loop.loss * SPAN_HANDICAP ? pick(spans, span) : pick(loops, loop);
+  return spans ? sts_outliers_choose_among(loops, spans) : NULL;
 }

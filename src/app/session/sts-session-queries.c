@@ -18,6 +18,7 @@ typedef struct {
   StsFacetTotals *totals;
   StsOverview *overview;
   StsLanes *lanes;
+  StsSeries *series;
 } Job;
 
 static void clear_job(gpointer data) {
@@ -31,6 +32,7 @@ static void clear_job(gpointer data) {
   g_clear_pointer(&job->selection, sts_selection_unref);
   g_clear_pointer(&job->totals, sts_facet_totals_unref);
   g_free(job->overview);
+  g_clear_pointer(&job->series, sts_series_unref);
   g_clear_pointer(&job->lanes, sts_lanes_unref);
 }
 
@@ -233,6 +235,27 @@ void sts_session_query_overview(StsSession *self) {
   static const StsQueryType overview_query = {run_overview, finish_overview, clear_job, sizeof(Job)};
 
   sts_query_start(&self->overview_query, &overview_query, self,
+                  &(Job){g_object_ref(self->capture), .options.target = self->lane_options.target});
+}
+
+/* The series of frames or tasks. */
+
+static void run_series(gpointer data, StsQueryContext *context, GError **error) {
+  Job *job = data;
+
+  job->series = sts_series_new(job->capture, job->options.target, context, error);
+}
+
+static void finish_series(gpointer owner, gpointer data) {
+  EXCHANGE(((StsSession *)owner)->series, ((Job *)data)->series);
+  sts_session_announce(owner, STS_CHANGE_SERIES);
+}
+
+void sts_session_query_series(StsSession *self) {
+  static const StsQueryType series_query = {run_series, finish_series, clear_job, sizeof(Job)};
+
+  sts_clear_later(&self->series, sts_series_unref);
+  sts_query_start(&self->series_query, &series_query, self,
                   &(Job){g_object_ref(self->capture), .options.target = self->lane_options.target});
 }
 

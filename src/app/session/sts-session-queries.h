@@ -20,6 +20,7 @@ gboolean sts_session_is_behind(const StsSession *self, StsFacetMask facets);
 void sts_session_query_selection(StsSession *self, guint delay_ms);
 void sts_session_query_dimming(StsSession *self);
 void sts_session_query_overview(StsSession *self);
+void sts_session_query_series(StsSession *self);
 
 /* Copies a mapped capture into memory if there is room, after which its file may change. */
 void sts_session_query_detaching(StsSession *self);

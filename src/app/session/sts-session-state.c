@@ -13,6 +13,7 @@ void sts_session_cancel_queries(StsSession *self) {
   sts_query_cancel(&self->dimming_query);
   sts_query_cancel(&self->overview_query);
   sts_query_cancel(&self->lanes_query);
+  sts_query_cancel(&self->series_query);
   sts_query_cancel(&self->detach_query);
 }
 

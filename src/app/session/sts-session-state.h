@@ -5,6 +5,7 @@
 #include "sts-fields.h"
 #include "sts-query.h"
 #include "sts-scene.h"
+#include "sts-series.h"
 
 typedef enum {
   STS_CHANGE_VIEW = 1 << 0,
@@ -15,6 +16,7 @@ typedef enum {
   STS_CHANGE_PICTURE = 1 << 5,   /* the overview or the dimming has arrived */
   STS_CHANGE_REVEAL = 1 << 6,    /* the focused lane should come into sight */
   STS_CHANGE_FACET_TOTALS = 1 << 7,
+  STS_CHANGE_SERIES = 1 << 12,
 } StsChange;
 
 /* What back and forward return to. */
@@ -48,6 +50,7 @@ struct _StsSession {
   StsSelection *selection; /* the filter's over the range, or else over what is visible */
   StsSelection *dimming;
   StsOverview *overview;
+  StsSeries *series; /* the target's; NULL again while another target's is looked for */
   StsTime selected_time;
   gboolean totals_stopped;
   gboolean is_lost; /* the capture's file has changed under it, so nothing of it may be read any more */
@@ -59,7 +62,7 @@ struct _StsSession {
   int n_wanting[STS_N_FACETS];
   StsChange after_lanes;
   StsQuery totals_queries[STS_N_TOTALS_SPEEDS];
-  StsQuery selection_query, dimming_query, overview_query, lanes_query, detach_query;
+  StsQuery selection_query, dimming_query, overview_query, lanes_query, series_query, detach_query;
 };
 
 /* Signals, besides "changed" (StsChange):

@@ -17,6 +17,7 @@ void sts_session_set_target(StsSession *self, guint32 process) {
   self->lane_options.target = process;
   self->lane_options.folded &= ~(1U << STS_GROUP_TARGET);
   sts_session_query_overview(self);
+  sts_session_query_series(self);
   sts_session_query_selection(self, 0);
   rearrange_lanes(self, STS_CHANGE_ELEMENT | STS_CHANGE_REVEAL);
 }
@@ -48,6 +49,19 @@ void sts_session_show_path(StsSession *self, StsCriticalPath *path) {
 void sts_session_apply_layout(StsSession *self) {
   rearrange_lanes(self, 0);
   sts_save_layout(self);
+}
+
+gboolean sts_session_is_resource_pinned(StsSession *self, StsResourceId resource) {
+  g_autofree char *key = sts_resource_get_lane_key(self->capture, resource);
+
+  return sts_layout_get(self->layout, key).pinned;
+}
+
+void sts_session_pin_resource(StsSession *self, StsResourceId resource, gboolean is_pinned) {
+  g_autofree char *key = sts_resource_get_lane_key(self->capture, resource);
+
+  sts_layout_set(self->layout, key, (StsLaneSettings){.pinned = is_pinned});
+  sts_session_apply_layout(self);
 }
 
 /* Places. */
@@ -264,6 +278,7 @@ static void sts_session_finalize(GObject *object) {
   sts_clear_later(&self->dimming, sts_selection_unref);
   sts_clear_later(&self->lane_options.path, sts_critical_path_unref);
   sts_clear_later(&self->lanes, sts_lanes_unref);
+  sts_clear_later(&self->series, sts_series_unref);
   sts_clear_later(&self->capture, g_object_unref);
   G_OBJECT_CLASS(sts_session_parent_class)->finalize(object);
 }
@@ -303,6 +318,7 @@ StsSession *sts_session_new(StsCapture *capture, StsLayout *layout) {
   sts_session_query_lanes(self, 0);
   sts_session_query_overview(self);
   sts_session_query_selection(self, 0);
+  sts_session_query_series(self);
   sts_session_query_detaching(self);
   return self;
 }

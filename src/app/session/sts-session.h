@@ -47,5 +47,9 @@ void sts_session_find_lanes(StsSession *self, const char *text);
 /* Draws @path and brings its lanes together; NULL ends that. */
 void sts_session_show_path(StsSession *self, StsCriticalPath *path);
 
+/* Gives a lock, file, pipe or socket a lane of its holders and waiters. STS_CHANGE_LANES follows. */
+void sts_session_pin_resource(StsSession *self, StsResourceId resource, gboolean is_pinned);
+gboolean sts_session_is_resource_pinned(StsSession *self, StsResourceId resource);
+
 /* To be called after changing the layout: rebuilds the lanes, and saves it. */
 void sts_session_apply_layout(StsSession *self);

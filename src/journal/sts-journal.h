@@ -6,11 +6,25 @@
 #include <linux/types.h>
 
 #define STS_JOURNAL_MAGIC "\x89STSJNL\n"
-#define STS_JOURNAL_VERSION 1
+#define STS_JOURNAL_VERSION 2
+
+/* These numbers are stored. Version 1 had 0 in their place. */
+typedef enum {
+  STS_JOURNAL_X86_64,
+  STS_JOURNAL_ARM64,
+  STS_N_JOURNAL_MACHINES,
+} StsJournalMachine;
+
+#ifdef __aarch64__
+#define STS_JOURNAL_OWN_MACHINE STS_JOURNAL_ARM64
+#else
+#define STS_JOURNAL_OWN_MACHINE STS_JOURNAL_X86_64
+#endif
 
 typedef struct {
   char magic[8];
-  __u32 version, reserved;
+  __u32 version;
+  __u32 machine; /* StsJournalMachine: whose registers and call numbers the records have */
 } StsJournalHeader;
 
 enum {
@@ -48,7 +62,7 @@ typedef enum {
   STS_RECORD_LINE = 14,         /* StsLineRecord */
   STS_RECORD_MAPPING = 15,      /* StsMappingRecord */
   STS_RECORD_KALLSYMS = 16,     /* text: whole lines of /proc/kallsyms */
-  STS_RECORD_CALL_ENTER = 17,   /* StsNumberRecord: the x86-64 call number; and a path */
+  STS_RECORD_CALL_ENTER = 17,   /* StsNumberRecord: the machine's call number; and a path */
   STS_RECORD_CALL_EXIT = 18,    /* StsNumberRecord: the result */
   STS_RECORD_FAULT = 19,        /* StsNumberRecord: when the major fault began; and a path */
   STS_RECORD_DISK_QUEUE = 20,   /* StsDiskRecord */
@@ -122,9 +136,13 @@ typedef struct {
   __s32 other_tid; /* switched in, or woken */
   __s16 priority, other_priority;
   __u64 futex;
-  __u64 ip, sp, bp, bx, di; /* ip is 0 where there is no user stack */
-  __u32 n_lines;            /* from the one that holds sp upward */
-  char state;               /* as ftrace prints it */
+  __u64 ip, sp, bp; /* ip is 0 where there is no user stack; bp is arm64's x29 */
+  union {
+    __u64 bx, lr; /* of x86-64, and of arm64 */
+  };
+  __u64 di;
+  __u32 n_lines; /* from the one that holds sp upward */
+  char state;    /* as ftrace prints it */
   char reserved[3];
 } StsSchedRecord;
 

@@ -6,14 +6,17 @@
 enum { READ_SIZE = 1 << 20 };
 
 void sts_intake_init(StsIntake *self) {
-  *self = (StsIntake){
-      .records = g_byte_array_new(), .binaries = sts_held_binaries_new(), .unread = g_byte_array_new()};
+  *self = (StsIntake){.records = g_byte_array_new(),
+                      .roots = sts_process_roots_new(),
+                      .binaries = sts_held_binaries_new(),
+                      .unread = g_byte_array_new()};
 }
 
 void sts_intake_clear(StsIntake *self) {
   g_byte_array_unref(self->records);
   g_byte_array_unref(self->unread);
   sts_held_binaries_free(self->binaries);
+  sts_process_roots_free(self->roots);
   g_clear_pointer(&self->spans, sts_span_probes_free);
   g_free(self->failure);
   g_free(self->survivors);
@@ -25,6 +28,7 @@ static void take_record(StsIntake *self, StsAnyRecord *record) {
     self->survivors = g_utf8_make_valid(sts_record_get_rest(record, NULL), -1);
     return;
   }
+  sts_process_roots_watch(self->roots, record);
   if (record->head.type == STS_RECORD_MAPPING || record->head.type == STS_RECORD_FILE_MAPPING)
     sts_held_binaries_identify(self->binaries, record);
   else if (record->head.type == STS_RECORD_FAILURE && !self->failure)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sts-held-binaries.h"
+#include "sts-process-roots.h"
 #include "sts-span-probes.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
   gboolean is_ready, is_over;
   char *failure;   /* the helper's own words, if it gave up */
   char *survivors; /* the processes that it has last said it waits for; the caller may take this */
+  StsProcessRoots *roots;
   StsHeldBinaries *binaries;
   StsSpanProbes *spans; /* the caller sets it before the first read */
 

@@ -76,7 +76,7 @@ StsTime sts_journal_file_find_start(const StsJournalFile *self) {
 
 /* The header, and all that is kept. @extras can be NULL. */
 static gboolean write_whole(StsJournalFile *self, const GByteArray *extras, Output *output, GError **error) {
-  const StsJournalHeader header = {STS_JOURNAL_MAGIC, STS_JOURNAL_VERSION};
+  const StsJournalHeader header = {STS_JOURNAL_MAGIC, STS_JOURNAL_VERSION, STS_JOURNAL_OWN_MACHINE};
   g_autoptr(GByteArray) start = sts_past_get_records(self->past, sts_journal_file_find_start(self));
 
   if (extras)

@@ -75,7 +75,7 @@ __noinline int find_area_of(__u64 task, __u64 address, Area *area) {
     struct vm_area_struct *vma = (void *)search.found;
     area->start = BPF_CORE_READ(vma, vm_start);
     area->end = BPF_CORE_READ(vma, vm_end);
-    area->offset = BPF_CORE_READ(vma, vm_pgoff) * PAGE_SIZE;
+    area->offset = BPF_CORE_READ(vma, vm_pgoff) * page_size;
     area->flags = BPF_CORE_READ(vma, vm_flags);
     area->file = BPF_CORE_READ(vma, vm_file);
     if (area->start <= address && address < area->end && BPF_CORE_READ(vma, vm_mm) == memory)

@@ -188,18 +188,19 @@ static __always_inline __u32 limit_batch(long count) {
 }
 
 static __always_inline void enter_aio_submit(Scratch *scratch, const struct pt_regs *registers) {
-  bpf_loop(limit_batch(registers->si), submit_aio, &(AioBatch){scratch, registers->dx}, 0);
+  bpf_loop(limit_batch(CALL_ARGUMENT(registers, 1)), submit_aio,
+           &(AioBatch){scratch, CALL_ARGUMENT(registers, 2)}, 0);
 }
 
 /* The kernel takes the first @result requests, and not the rest. */
 static __always_inline void leave_aio_submit(Scratch *scratch, const struct pt_regs *registers, long result) {
   __u64 n_taken = limit_batch(result);
 
-  bpf_loop(limit_batch(registers->si - n_taken), withdraw_aio,
-           &(AioBatch){scratch, registers->dx + n_taken * sizeof(__u64)}, 0);
+  bpf_loop(limit_batch(CALL_ARGUMENT(registers, 1) - n_taken), withdraw_aio,
+           &(AioBatch){scratch, CALL_ARGUMENT(registers, 2) + n_taken * sizeof(__u64)}, 0);
 }
 
 static __always_inline void leave_aio_collect(Scratch *scratch, const struct pt_regs *registers,
                                               long result) {
-  bpf_loop(limit_batch(result), collect_aio, &(AioBatch){scratch, registers->r10}, 0);
+  bpf_loop(limit_batch(result), collect_aio, &(AioBatch){scratch, CALL_ARGUMENT(registers, 3)}, 0);
 }

@@ -42,17 +42,17 @@ static __always_inline bool is_file_call(long number) {
 }
 
 static __always_inline bool is_32_bit_call(void) {
-  return bpf_get_current_task_btf()->thread_info.status & TS_COMPAT;
+  return is_32_bit(bpf_get_current_task_btf());
 }
 
 static __always_inline void output_marker(Scratch *scratch, StsRecordType type,
                                           const struct pt_regs *registers) {
-  __u64 length = registers->dx;
+  __u64 length = CALL_ARGUMENT(registers, 2);
 
   if (length > MAX_MARKER)
     length = MAX_MARKER;
   begin_record(&scratch->head, type, sizeof scratch->head + length);
-  if (bpf_probe_read_user(&scratch->head + 1, length, (void *)registers->si) == 0)
+  if (bpf_probe_read_user(&scratch->head + 1, length, (void *)CALL_ARGUMENT(registers, 1)) == 0)
     output_scratch(scratch);
   else
     count_loss();
@@ -86,13 +86,14 @@ static __always_inline bool enter_copy(Scratch *scratch, long number, unsigned i
 static __always_inline bool enter_msync(Scratch *scratch, const struct pt_regs *registers) {
   Area area = {0};
 
-  return registers->dx & MS_SYNC && find_area(registers->di, &area) && area.flags & VM_SHARED &&
-         is_stored_file(area.file) &&
+  return CALL_ARGUMENT(registers, 2) & MS_SYNC && find_area(CALL_ARGUMENT(registers, 0), &area) &&
+         area.flags & VM_SHARED && is_stored_file(area.file) &&
          output_call(scratch, STS_RECORD_CALL_ENTER, __NR_msync, find_mapped_path(area.file));
 }
 
 static __always_inline bool enter_file_call(Scratch *scratch, long number, const struct pt_regs *registers) {
-  unsigned int first = registers->di, second = registers->si, third = registers->dx;
+  unsigned int first = CALL_ARGUMENT(registers, 0), second = CALL_ARGUMENT(registers, 1),
+               third = CALL_ARGUMENT(registers, 2);
 
   if (number == __NR_msync)
     return enter_msync(scratch, registers);
@@ -114,8 +115,8 @@ SEC("tp_btf/sys_enter") int on_call(__u64 *arguments) {
 
   if (!enabled || !(is_file_call(number) || number == __NR_io_submit) || is_32_bit_call())
     return 0;
-  bool is_marker = number == __NR_write && (int)registers->di == marker_fd;
-  if (is_marker && token != 0 && registers->dx == token) {
+  bool is_marker = number == __NR_write && (int)CALL_ARGUMENT(registers, 0) == marker_fd;
+  if (is_marker && token != 0 && CALL_ARGUMENT(registers, 2) == token) {
     awaited_pid = (int)bpf_get_current_pid_tgid();
     return 0;
   }
@@ -147,7 +148,7 @@ static __always_inline void leave_file_call(long result) {
 
 SEC("tp_btf/sys_exit") int on_return(__u64 *arguments) {
   const struct pt_regs *registers = (void *)arguments[0];
-  long number = (long)registers->orig_ax, result = (long)arguments[1];
+  long number = CALL_NUMBER(registers), result = (long)arguments[1];
 
   note_return(registers, number, result);
   if (is_file_call(number)) {

@@ -39,9 +39,9 @@ static __always_inline __u64 find_futex_of(struct task_struct *task) {
   struct pt_regs *registers = get_user_registers(task);
   __u64 address = find_futex(task);
 
-  if (registers->orig_ax == NR_FUTEX_WAITV)
-    bpf_copy_from_user_task(&address, sizeof address, (void *)(registers->di + FUTEX_WAITER_ADDRESS), task,
-                            0);
+  if (CALL_NUMBER(registers) == NR_FUTEX_WAITV)
+    bpf_copy_from_user_task(&address, sizeof address,
+                            (void *)(CALL_ARGUMENT(registers, 0) + FUTEX_WAITER_ADDRESS), task, 0);
   return address;
 }
 

@@ -41,7 +41,8 @@ static __always_inline bool names_present_call(__u64 address) {
 
 /* The name is read at the return, since its page may not be there before the function has touched it. */
 static __always_inline bool gives_present_call(Thread *thread, __u32 roles, const struct pt_regs *registers) {
-  __u64 name = thread->looked_up, first = registers->di, second = registers->si;
+  __u64 name = thread->looked_up, first = FUNCTION_ARGUMENT(registers, 0),
+        second = FUNCTION_ARGUMENT(registers, 1);
 
   if (roles & STS_SITE_ENTERS)
     thread->looked_up = roles & STS_SITE_NAME_IS_FIRST ? first : second;
@@ -55,7 +56,7 @@ static __always_inline __u64 find_long_jump_sp(__u64 buffer) {
   __u64 mixed = read_word(buffer + JMP_BUF_SP);
 
   return (mixed >> GUARD_ROTATION | mixed << (64 - GUARD_ROTATION)) ^
-         read_word(bpf_get_current_task_btf()->thread.fsbase + POINTER_GUARD);
+         read_word(get_thread_pointer(bpf_get_current_task()) + POINTER_GUARD);
 }
 
 static __always_inline bool is_too_often(HitRate *rate, __u64 now) {
@@ -83,14 +84,14 @@ static __always_inline int output_hit(void *context) {
   const struct pt_regs *registers = get_user_registers(bpf_get_current_task_btf());
   if (roles & STS_SITE_IN_LOOKUP && !gives_present_call(thread, roles, registers))
     return 0;
-  hit.ip = registers->ip;
-  hit.sp = registers->sp;
-  hit.value = registers->ax;
+  hit.ip = USER_IP(registers);
+  hit.sp = USER_SP(registers);
+  hit.value = FUNCTION_RESULT(registers);
   hit.caller = read_word(hit.sp);
   if (roles & STS_SITE_LONG_JUMPS)
-    hit.sp = find_long_jump_sp(registers->di);
+    hit.sp = find_long_jump_sp(FUNCTION_ARGUMENT(registers, 0));
   if (roles & STS_SITE_IN_GO) {
-    hit.value = registers->r14;
+    hit.value = GOROUTINE(registers);
     hit.sp -= read_word(hit.value + GO_STACK_TOP);
   }
   output(&hit, sizeof hit);

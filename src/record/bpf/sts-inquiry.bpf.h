@@ -84,12 +84,12 @@ static __always_inline void begin_inquiry(Scratch *scratch, struct task_struct *
   Inquiry *inquiry = get_inquiry(scratch);
 
   inquiry->task = (__u64)task;
-  inquiry->number = (long)registers->orig_ax;
-  inquiry->arguments[0] = registers->di;
-  inquiry->arguments[1] = registers->si;
-  inquiry->arguments[2] = registers->dx;
-  inquiry->arguments[3] = registers->r10;
-  inquiry->arguments[4] = registers->r8;
+  inquiry->number = CALL_NUMBER(registers);
+  inquiry->arguments[0] = CALL_ARGUMENT(registers, 0);
+  inquiry->arguments[1] = CALL_ARGUMENT(registers, 1);
+  inquiry->arguments[2] = CALL_ARGUMENT(registers, 2);
+  inquiry->arguments[3] = CALL_ARGUMENT(registers, 3);
+  inquiry->arguments[4] = CALL_ARGUMENT(registers, 4);
 }
 
 static __noinline __u64 find_file_of(__u64 task, unsigned int fd) {

@@ -11,7 +11,6 @@
 enum {
   PAGE_SIZE = 4096,
   PF_KTHREAD = 0x00200000,
-  TS_COMPAT = 2, /* in a 32-bit system call */
   VM_EXEC = 4,
   VM_SHARED = 8,
   PROT_EXEC = 4,
@@ -50,7 +49,9 @@ enum {
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct pt_regs {
-  unsigned long ip, sp, bp, ax, bx, di, si, dx, r10, r8, r14, orig_ax;
+  unsigned long ip, sp, bp, ax, bx, di, si, dx, r10, r8, r14, orig_ax; /* x86-64 */
+  __u64 regs[31], pc, orig_x0;                                         /* arm64, which has sp too */
+  __s32 syscallno;
 };
 
 struct list_head {
@@ -238,6 +239,9 @@ struct sched_entity {
 
 struct thread_struct {
   unsigned long fsbase;
+  struct {
+    unsigned long tp_value;
+  } uw;
 };
 
 struct task_struct {

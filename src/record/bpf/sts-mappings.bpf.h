@@ -83,15 +83,15 @@ static __always_inline void output_mappings_in(Scratch *scratch, __u64 start, __
 
 static __always_inline bool may_map_code(long number, const struct pt_regs *registers) {
   if (number == __NR_mmap || number == __NR_mprotect || number == __NR_pkey_mprotect)
-    return registers->dx & PROT_EXEC;
+    return CALL_ARGUMENT(registers, 2) & PROT_EXEC;
   return number == __NR_mremap;
 }
 
 static __always_inline void leave_mapping_call(Scratch *scratch, const struct pt_regs *registers,
                                                long result) {
-  long number = (long)registers->orig_ax;
-  __u64 start = number == __NR_mmap || number == __NR_mremap ? result : registers->di;
-  __u64 length = registers->si, new_length = registers->dx;
+  long number = CALL_NUMBER(registers);
+  __u64 start = number == __NR_mmap || number == __NR_mremap ? result : CALL_ARGUMENT(registers, 0);
+  __u64 length = CALL_ARGUMENT(registers, 1), new_length = CALL_ARGUMENT(registers, 2);
 
   output_mappings_in(scratch, start, start + (number == __NR_mremap ? new_length : length));
 }
@@ -135,7 +135,7 @@ SEC("raw_tp/page_fault_user") int on_fault(__u64 *arguments) {
 
 /* The kernel's bpf_perf_event_data. */
 typedef struct {
-  __u64 registers[21], sample_period, address;
+  __u64 registers[N_CONTEXT_REGISTERS], sample_period, address;
 } FaultContext;
 
 SEC("perf_event") int on_major_fault(FaultContext *context) {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "sts-core-state.h"
-#include "sts-journal.h"
-#include "sts-kernel-types.h"
+#include "sts-machine.bpf.h"
 #include "sts-target.h"
 #include "sts-wait-state.h"
 
@@ -207,10 +206,6 @@ static __always_inline Thread *follow_target(void) {
 
 static __always_inline bool wants_stacks_of(const Thread *thread) {
   return thread && (thread->is_target || want_everything);
-}
-
-static __always_inline struct pt_regs *get_user_registers(struct task_struct *task) {
-  return (struct pt_regs *)bpf_task_pt_regs(task);
 }
 
 /* The field's type differs between releases, which a plain load does not allow. */

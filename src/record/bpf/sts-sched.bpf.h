@@ -1,8 +1,6 @@
 /* Switches, wake-ups, samples, and the births and names of threads. */
 #pragma once
 
-#include <asm/unistd_64.h>
-
 #include "sts-interrupts.bpf.h"
 #include "sts-quota.bpf.h"
 #include "sts-stacks.bpf.h"
@@ -36,10 +34,10 @@ static __always_inline char spell_state(bool preempted, struct task_struct *task
 /* Of the several words that futex_waitv can wait on, the first. */
 static __always_inline __u64 find_futex(struct task_struct *task) {
   struct pt_regs *registers = get_user_registers(task);
-  long number = (long)registers->orig_ax;
-  __u64 address = registers->di;
+  long number = CALL_NUMBER(registers);
+  __u64 address = CALL_ARGUMENT(registers, 0);
 
-  if (task->flags & PF_KTHREAD || task->thread_info.status & TS_COMPAT)
+  if (task->flags & PF_KTHREAD || is_32_bit(task))
     return 0;
   if (number == NR_FUTEX_WAITV)
     bpf_probe_read_user(&address, sizeof address, (void *)(address + FUTEX_WAITER_ADDRESS));

@@ -81,14 +81,16 @@ static long take_line(__u32 index, Snapshot *snapshot) {
 }
 
 /* The main thread's stack ends where it began. The C library keeps any other thread's control block, at
- * which FS points, just above its stack. Stacks of coroutines end at the limit or at a missing page. */
+ * which the thread pointer points, just above its stack. Stacks of coroutines end at the limit or at a
+ * missing page. */
 static __always_inline __u64 find_stack_end(struct task_struct *task, __u64 first_line) {
-  __u64 end = first_line + SNAPSHOT_SIZE, start_stack = task->mm->start_stack, fs = task->thread.fsbase;
+  __u64 end = first_line + SNAPSHOT_SIZE, start_stack = task->mm->start_stack,
+        control_block = get_thread_pointer((__u64)task);
 
   if (start_stack >= first_line && start_stack < end)
     end = start_stack + 1;
-  else if (fs > first_line && fs < end)
-    end = fs;
+  else if (control_block > first_line && control_block < end)
+    end = control_block;
   return STS_STACK_LINE(end + STS_STACK_LINE_SIZE - 1);
 }
 
@@ -96,13 +98,12 @@ static __always_inline __u64 find_stack_end(struct task_struct *task, __u64 firs
 static __always_inline bool take_user_registers(struct task_struct *task, StsSchedRecord *record) {
   struct pt_regs *registers = get_user_registers(task);
 
-  if (!task->mm || task->flags & PF_KTHREAD || registers->ip == 0)
+  if (!task->mm || task->flags & PF_KTHREAD || USER_IP(registers) == 0)
     return false;
-  record->ip = registers->ip;
-  record->sp = registers->sp;
-  record->bp = registers->bp;
-  record->bx = registers->bx;
-  record->di = registers->di;
+  record->ip = USER_IP(registers);
+  record->sp = USER_SP(registers);
+  record->bp = USER_FP(registers);
+  take_other_registers(registers, record);
   return true;
 }
 

@@ -5,7 +5,6 @@
 
 enum {
   PF_EXITING = 0x4,
-  TIF_SIGPENDING = 1 << 2,
   S_IFIFO = 0010000,
   S_IFCHR = 0020000,
   S_IFSOCK = 0140000,

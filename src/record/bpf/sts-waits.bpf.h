@@ -175,8 +175,7 @@ static __always_inline void output_wait(Scratch *scratch, Thread *thread, struct
   begin_wait_record(scratch, STS_RECORD_WAIT, task->pid);
   begin_inquiry(scratch, task);
   /* The registers of these tell of no call that is known here. */
-  if (task->flags & (PF_KTHREAD | PF_EXITING) || task->thread_info.status & TS_COMPAT ||
-      get_user_registers(task)->ip == 0)
+  if (task->flags & (PF_KTHREAD | PF_EXITING) || is_32_bit(task) || USER_IP(get_user_registers(task)) == 0)
     get_inquiry(scratch)->number = -1;
   if (state == 'S')
     inquire_sleep(scratch, &thread->wait, task, is_current);
@@ -242,7 +241,8 @@ static __always_inline bool tells_of_waits(const struct pt_regs *registers, long
     return result == 0 || result == -EINPROGRESS;
   if (is_accepting(number))
     return result >= 0;
-  return is_locking(number, registers->si) && (result == 0 || result == -EAGAIN || result == -EACCES);
+  return is_locking(number, CALL_ARGUMENT(registers, 1)) &&
+         (result == 0 || result == -EAGAIN || result == -EACCES);
 }
 
 static __always_inline void note_new_pair(Scratch *scratch, WaitState *state, __u64 address) {
@@ -292,7 +292,7 @@ static __always_inline void leave_waiting_call(Scratch *scratch, WaitState *stat
 static __always_inline void note_return(const struct pt_regs *registers, long number, long result) {
   struct task_struct *task = bpf_get_current_task_btf();
 
-  if (!enabled || !tells_of_waits(registers, number, result) || task->thread_info.status & TS_COMPAT)
+  if (!enabled || !tells_of_waits(registers, number, result) || is_32_bit(task))
     return;
   Thread *thread = follow(task, false);
   if (!wants_stacks_of(thread))

@@ -26,8 +26,8 @@ struct _StsLiveStacks {
 
 static void open_tables(StsLiveStacks *self) {
   self->importer = sts_importer_new(1);
-  self->stacks =
-      sts_journal_stacks_new(&(StsSymbolOptions){.dirs = self->dirs, .is_offline = TRUE}, self->importer);
+  self->stacks = sts_journal_stacks_new(&(StsSymbolOptions){.dirs = self->dirs, .is_offline = TRUE},
+                                        STS_JOURNAL_OWN_MACHINE, self->importer);
   self->verdicts = sts_verdicts_new(sts_importer_get_capture(self->importer));
   self->places = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(StsLivePlace)), 1);
   self->n_changes = 0;

@@ -75,6 +75,7 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf->rodata->want_everything = settings->other_stacks;
   bpf->rodata->want_kernel_stacks = settings->kernel_symbols;
   bpf->rodata->marker_fd = STALLSCOPE_MARKER_FD;
+  bpf->rodata->page_size = sysconf(_SC_PAGESIZE);
   bpf->rodata->token = settings->token;
   bpf->rodata->fresh_since = sts_get_fresh_since();
   bpf_map__set_max_entries(bpf->maps.ring, (guint32)settings->buffer_mebibytes << 20);

@@ -4,6 +4,7 @@
 #include "sts-format.h"
 #include "sts-interrupt-names.h"
 #include "sts-journal-async.h"
+#include "sts-journal-machine.h"
 #include "sts-journal-markers.h"
 #include "sts-journal-stacks.h"
 #include "sts-journal-waits.h"
@@ -21,6 +22,7 @@ typedef struct {
 
 typedef struct {
   StsImporter *importer;
+  StsAbi abi;
   StsStrings *strings;
   StsDamage *damage;
   StsJournalStacks *stacks;
@@ -141,7 +143,7 @@ static gboolean read_call(Reader *self, const StsAnyRecord *record, StsEvent *ev
     return TRUE;
   }
   if (event->type == STS_EVENT_CALL_ENTER)
-    thread->call = sts_call_find_number(STS_ABI_X86_64, (guint)record->number.number);
+    thread->call = sts_call_find_number(self->abi, (guint)record->number.number);
   /* An end of a copy that has no path is no file. */
   event->call = (StsCallEvent){thread->call, .arguments = {-1, -1, -1}, .path = add_path(self, record)};
   return thread->call != NULL || event->type == STS_EVENT_CALL_PATH;
@@ -410,20 +412,30 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
   gsize length;
 
   memcpy(&header, sts_source_head(source, &length), sizeof header);
-  if (header.version != STS_JOURNAL_VERSION) {
-    g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
-                _("This is a recorder’s journal of version %u, and Stallscope %s reads only version %u; "
-                  "open it with a newer Stallscope"),
-                header.version, STS_VERSION, STS_JOURNAL_VERSION);
+  if (header.version == 0 || header.version > STS_JOURNAL_VERSION) {
+    g_set_error(
+        error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
+        _("This is a recorder’s journal of version %u, and Stallscope %s reads only up to version %u; "
+          "open it with a newer Stallscope"),
+        header.version, STS_VERSION, STS_JOURNAL_VERSION);
+    return FALSE;
+  }
+  if (header.machine >= STS_N_JOURNAL_MACHINES) {
+    g_set_error(
+        error, STS_LOAD_ERROR, STS_LOAD_ERROR_UNSUPPORTED,
+        _("This journal was recorded on a kind of machine that Stallscope %s does not know; open it with "
+          "a newer Stallscope"),
+        STS_VERSION);
     return FALSE;
   }
   StsSymbolOptions symbol_options = {.dirs = sts_source_get_symbol_dirs(source),
                                      .is_own_recording = TRUE,
                                      .cancellable = sts_source_get_cancellable(source)};
   Reader self = {.importer = importer,
+                 .abi = sts_journal_machine_get_abi(header.machine),
                  .strings = capture->strings,
                  .damage = sts_importer_get_damage(importer),
-                 .stacks = sts_journal_stacks_new(&symbol_options, importer),
+                 .stacks = sts_journal_stacks_new(&symbol_options, header.machine, importer),
                  .async = sts_journal_async_new(importer),
                  .threads = g_array_new(FALSE, TRUE, sizeof(Thread)),
                  .path = g_string_new(NULL),

@@ -2,10 +2,11 @@
 
 #include <glib/gi18n.h>
 
-enum { DWARF_RBX = 3, DWARF_RDI = 5, DWARF_RBP = 6, DWARF_RSP = 7 };
+#include "sts-journal-machine.h"
 
 struct _StsJournalStacks {
   StsImporter *importer;
+  StsJournalMachine machine;
   StsSymbols *symbols;
   GString *kallsyms; /* what the symbols have not been given yet */
   GString *path;
@@ -16,10 +17,12 @@ struct _StsJournalStacks {
   guint8 snapshot[STS_STACK_SLOTS][STS_STACK_LINE_SIZE];
 };
 
-StsJournalStacks *sts_journal_stacks_new(const StsSymbolOptions *options, StsImporter *importer) {
+StsJournalStacks *sts_journal_stacks_new(const StsSymbolOptions *options, StsJournalMachine machine,
+                                         StsImporter *importer) {
   StsJournalStacks *self = g_new0(StsJournalStacks, 1);
 
   self->importer = importer;
+  self->machine = machine;
   self->symbols = sts_symbols_new(sts_importer_get_capture(importer), options);
   self->kallsyms = g_string_new(NULL);
   self->path = g_string_new(NULL);
@@ -137,15 +140,10 @@ static gsize assemble_snapshot(StsJournalStacks *self, const StsSchedRecord *rec
 
 static void add_user_frames(StsJournalStacks *self, const StsSchedRecord *record) {
   gsize size = assemble_snapshot(self, record), below = record->sp % STS_STACK_LINE_SIZE;
-  StsSnapshot snapshot = {.machine = STS_MACHINE_X86_64,
-                          .registers.pc = record->ip,
-                          .stack = (const guint8 *)self->snapshot + below,
+  StsSnapshot snapshot = {.stack = (const guint8 *)self->snapshot + below,
                           .stack_size = size > below ? size - below : 0};
 
-  sts_registers_set(&snapshot.registers, DWARF_RSP, record->sp);
-  sts_registers_set(&snapshot.registers, DWARF_RBP, record->bp);
-  sts_registers_set(&snapshot.registers, DWARF_RBX, record->bx);
-  sts_registers_set(&snapshot.registers, DWARF_RDI, record->di);
+  sts_journal_machine_set_registers(self->machine, record, &snapshot);
   /* In the midst of an exec there is no stack to lose. */
   if (!sts_symbols_unwind(self->symbols, record->head.pid, &snapshot, self->frames) && record->n_lines > 0)
     sts_importer_get_damage(self->importer)->counts[STS_DAMAGE_CUT_STACKS]++;

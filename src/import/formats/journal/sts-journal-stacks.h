@@ -7,7 +7,8 @@
 
 typedef struct _StsJournalStacks StsJournalStacks;
 
-StsJournalStacks *sts_journal_stacks_new(const StsSymbolOptions *options, StsImporter *importer);
+StsJournalStacks *sts_journal_stacks_new(const StsSymbolOptions *options, StsJournalMachine machine,
+                                         StsImporter *importer);
 void sts_journal_stacks_free(StsJournalStacks *self);
 
 StsSymbols *sts_journal_stacks_get_symbols(StsJournalStacks *self);

@@ -1,0 +1,20 @@
+/* The way to any file of a recorded process: through its own root, which is held beyond its end. This runs as
+ * the user, so the kernel gives the root only of a process that they may trace. */
+#pragma once
+
+#include "sts-journal-records.h"
+
+typedef struct _StsProcessRoots StsProcessRoots;
+
+StsProcessRoots *sts_process_roots_new(void);
+void sts_process_roots_free(StsProcessRoots *self);
+
+/* Takes every record, before anything else does. */
+void sts_process_roots_watch(StsProcessRoots *self, const StsAnyRecord *record);
+
+/* The regular file that @pid sees at @path, open for reading; or -1. It can be asked until the record of the
+ * process's end has been dealt with. */
+int sts_process_roots_open(StsProcessRoots *self, int pid, const char *path);
+
+/* The id that the process knows itself by, as in the name of its perf map. */
+int sts_process_roots_get_inner_pid(StsProcessRoots *self, int pid);

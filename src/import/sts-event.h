@@ -21,6 +21,7 @@ typedef enum {
   STS_EVENT_WAIT,
   STS_EVENT_THROTTLED,
   STS_EVENT_INTERRUPTED,
+  STS_EVENT_STANDSTILL, /* the thread has executed since an earlier sample, and got nowhere */
   STS_EVENT_BINDER_SEND,
   STS_EVENT_BINDER_RECEIVE,
   STS_EVENT_FORK,
@@ -178,6 +179,7 @@ typedef struct {
     StsThrottledEvent throttled;
     StsInterruptEvent interrupt;
     StsInterruptedEvent interrupted;
+    StsTime since; /* of a standstill */
     StsBinderEvent binder;
     StsStringId unread_kind;
     StsThreadEvent thread;

@@ -153,6 +153,10 @@ static void track_event(StsImporter *self, const StsEvent *event) {
     if (sts_is_thread(thread))
       sts_wait_tracker_throttle(self->waits, event, thread);
     break;
+  case STS_EVENT_STANDSTILL:
+    if (sts_is_thread(thread))
+      sts_wait_tracker_stand_still(self->waits, event, thread);
+    break;
   case STS_EVENT_INTERRUPTED:
     if (!sts_is_thread(thread))
       break;

@@ -135,7 +135,10 @@ typedef struct {
   StsRecord head;
   __s32 other_tid; /* switched in, or woken */
   __s16 priority, other_priority;
-  __u64 futex;
+  union {
+    __u64 futex;
+    __u64 state_hash; /* of a sample in user code: its registers and local variables; else 0 */
+  };
   __u64 ip, sp, bp; /* ip is 0 where there is no user stack; bp is arm64's x29 */
   union {
     __u64 bx, lr; /* of x86-64, and of arm64 */

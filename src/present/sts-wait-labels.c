@@ -81,6 +81,8 @@ char *sts_label_link(const StsCapture *capture, const StsLink *link) {
 
   if (link->element.kind == STS_ELEMENT_THREAD)
     return g_strdup_printf(_("%s does something that the capture lacks"), place);
+  if (link->element.kind == STS_ELEMENT_RUN && link->wait.kind == STS_WAIT_CONDITION)
+    return g_strdup_printf(_("%s seems to spin until a value changes"), place);
   if (link->has_others && *name)
     return g_strdup_printf(_("%s waits for the disk (%s, and other files)"), place, name);
   if (link->wait.kind == STS_WAIT_TIMER &&

@@ -289,6 +289,37 @@ static const Case cases[] = {
      "52 timer wakes app\n"
      "60 all ends\n",
      "uneven-work 40 1 gain 40 app:gomp_barrier_wait_end:barrier(OpenMP) > w1:heavy:runs"},
+    {"spin-loop",
+     "0 app starts\n"
+     "0 app/busy starts\n"
+     "0 app/setter starts\n"
+     "1 app/setter waits work>prepare>c:nanosleep kind=timer\n"
+     "10 app samples main>await_flag\n"
+     "30 app samples main>await_flag\n"
+     "30 app stands-still 20\n"
+     "50 app samples main>await_flag\n"
+     "50 app stands-still 40\n"
+     "51 timer wakes app/setter\n"
+     "52 app/setter exits\n"
+     "53 app samples main>use\n"
+     "60 all ends\n",
+     "busy-wait 40 1 gain ? app:await_flag:condition(spin loop)? > setter:prepare:timer"},
+    {"spin-loop-without-end",
+     "0 app starts\n"
+     "10 app samples main>await_flag\n"
+     "30 app samples main>await_flag\n"
+     "30 app stands-still 20\n"
+     "50 app samples main>await_flag\n"
+     "50 app stands-still 40\n"
+     "51 all ends\n",
+     "busy-wait 40 1 gain ? app:await_flag:condition(spin loop)?"},
+    {"one-like-sample",
+     "0 app starts\n"
+     "10 app samples main>compute\n"
+     "30 app samples main>compute\n"
+     "30 app stands-still 20\n"
+     "31 all ends\n",
+     ""},
     {"collector",
      "0 app starts\n"
      "0 app/gc1 starts\n"

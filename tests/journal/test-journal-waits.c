@@ -35,7 +35,8 @@ static GByteArray *begin(void) {
 }
 
 static void block(GByteArray *journal, StsWaitRecord wait, const void *rest, gsize length) {
-  ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, 200, GAME), 0, 120, 120, wait.address, .state = 'S');
+  ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, 200, GAME), 0, 120, 120, .futex = wait.address,
+      .state = 'S');
   add_wait(journal, STS_RECORD_WAIT, 200, wait, rest, length);
 }
 
@@ -202,6 +203,33 @@ static void test_completion(void) {
   check_completion(FALSE, "unknown");
 }
 
+/* The game is sampled at 200, 300 and 400, each time @step bytes further on. Returns the time that it spins.
+ */
+static StsTime measure_spin(const guint64 states[3], guint64 step) {
+  GByteArray *journal = begin();
+
+  for (guint i = 0; i < 3; i++)
+    ADD(journal, StsSchedRecord, head(STS_RECORD_SAMPLE, 200 + 100 * i, GAME), .state_hash = states[i],
+        .ip = 0x1000 + i * step);
+  ADD(journal, StsRecord, .type = STS_RECORD_END, .tid = STS_RECORD_STRANGER, .time = 20 * STS_MILLISECOND);
+  g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(journal);
+  g_autoptr(StsCapture) capture =
+      sts_test_try_load(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL);
+  const StsEdges *edges = &sts_test_thread(capture, "Game")->edges;
+
+  return edges->table.n_rows > 0 ? edges->end[0] - edges->start[0] : 0;
+}
+
+static void test_spinning(void) {
+  StsTime between = (StsTime)(head(0, 400, GAME).time - head(0, 200, GAME).time);
+
+  g_assert_cmpint(measure_spin((guint64[]){7, 7, 7}, 4), ==, between);
+  g_assert_cmpint(measure_spin((guint64[]){7, 9, 11}, 4), ==, 0);
+  g_assert_cmpint(measure_spin((guint64[]){7, 7, 7}, 400), ==, 0);
+  /* In the kernel, or in a journal that has no states. */
+  g_assert_cmpint(measure_spin((guint64[]){0, 0, 0}, 0), ==, 0);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/journal-waits/futexes", test_futexes);
@@ -211,5 +239,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/journal-waits/request-goes-unanswered", test_request_goes_unanswered);
   g_test_add_func("/journal-waits/refusal", test_refusal);
   g_test_add_func("/journal-waits/completion", test_completion);
+  g_test_add_func("/journal-waits/spinning", test_spinning);
   return g_test_run();
 }

@@ -67,7 +67,8 @@ static GByteArray *tell_story(void) {
   ADD(journal, StsNumberRecord, head(STS_RECORD_CALL_EXIT, 140, GAME), 4096);
   ADD(journal, StsGpuRecord, head(STS_RECORD_GPU_QUEUE, 150, GAME), 5, 1);
   add_path(journal, (StsNumberRecord){head(STS_RECORD_FAULT, 180, GAME), 145}, "level.map<");
-  ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, 200, GAME), WORKER, 120, 120, 0x7f00, .state = 'S');
+  ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, 200, GAME), WORKER, 120, 120, .futex = 0x7f00,
+      .state = 'S');
   ADD(journal, StsGpuRecord, head(STS_RECORD_GPU_RUN, 210, WORKER), 5, 1, "gfx", "0000:03:00.0");
   add_text(journal, head(STS_RECORD_TRACE_MARKER, 220, WORKER), "I|100|Hit\n");
   ADD(journal, StsSchedRecord, head(STS_RECORD_WAKING, 300, WORKER), GAME, 0, 120);
@@ -180,8 +181,8 @@ static void test_waits_beside_async(void) {
 
     if (states[i] == 'D')
       add_path(journal, (StsNumberRecord){head(STS_RECORD_CALL_ENTER, time - 5, GAME), 1}, "written<");
-    ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, time, GAME), WORKER, 120, 120, i == 0 ? 0x7f00 : 0,
-        .state = states[i]);
+    ADD(journal, StsSchedRecord, head(STS_RECORD_SWITCH, time, GAME), WORKER, 120, 120,
+        .futex = i == 0 ? 0x7f00 : 0, .state = states[i]);
     waking.head.flags = i == 0 ? 0 : STS_RECORD_IN_INTERRUPT;
     add_with(journal, &waking, sizeof waking, "", 0);
     add_switch(journal, time + 50, WORKER, 'R', GAME);

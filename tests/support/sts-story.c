@@ -140,6 +140,9 @@ static void tell_line(Story *self, char **words) {
     if (g_str_equal(action, "samples")) {
       event = begin_event(self, STS_EVENT_SAMPLE, name);
       event.stack = add_stack(self, words[3]);
+    } else if (g_str_equal(action, "stands-still")) {
+      event = begin_event(self, STS_EVENT_STANDSTILL, name);
+      event.since = self->time - g_ascii_strtoll(words[3], NULL, 10) * STS_MILLISECOND;
     } else if (g_str_equal(action, "is-interrupted")) {
       event = begin_event(self, STS_EVENT_INTERRUPTED, name);
       event.interrupted.start = self->time - g_ascii_strtoll(words[3], NULL, 10) * STS_MILLISECOND;

@@ -193,6 +193,20 @@ static StsWait get_edge_wait(const StsChain *self, const Step *step, StsWait oth
              : (StsWait){sts_capture_resource(self->capture, resource)->kind, resource};
 }
 
+/* One that ends in a sleep is one wait with it. */
+static StsStackId find_spin_stack(const StsChain *self, const Step *step, const StsLink *spin) {
+  const StsThread *thread = step->thread;
+  const StsSamples *samples = &self->capture->samples;
+  StsRange range = {thread->edges.start[step->edge], thread->edges.end[step->edge]};
+  guint32 row = spin->element.row, n_samples = thread->samples.table.n_rows;
+
+  if (range.end == thread->runs.end[row] &&
+      STS_SPARSE_GET(&thread->runs, resource, row) == spin->wait.resource)
+    return STS_SPARSE_GET(&thread->runs, stack, row);
+  guint32 place = sts_times_find_near(samples->time, thread->samples.row, 0, n_samples, n_samples, range);
+  return place < n_samples ? samples->stack[thread->samples.row[place]] : STS_NO_STACK;
+}
+
 /* Each of these fills in @end for one state of the thread, and returns whom the chain goes on to. */
 
 static StsThreadId look_at_run(StsChain *self, const Step *step, gboolean is_on_edge, StsChainEnd *end) {
@@ -200,18 +214,14 @@ static StsThreadId look_at_run(StsChain *self, const Step *step, gboolean is_on_
   StsThreadId holder = is_on_edge ? edges->holder[step->edge] : STS_NO_THREAD;
 
   end->kind = STS_CAUSE_EXECUTION;
-  if (holder == STS_INTERRUPT || (sts_is_thread(holder) && self->places[holder] == 0)) {
-    guint32 row = end->link.element.row;
-    const StsRuns *runs = &step->thread->runs;
-
-    end->kind = STS_CAUSE_INTERRUPT;
+  if (is_on_edge && (!sts_is_thread(holder) || self->places[holder] == 0)) {
+    end->kind = holder == STS_INTERRUPT ? STS_CAUSE_INTERRUPT : STS_CAUSE_UNKNOWN;
     end->link.wait = get_edge_wait(self, step, (StsWait){STS_WAIT_UNKNOWN});
     end->link.is_inferred = edges->is_inferred[step->edge];
-    end->link.core_holder = holder == STS_INTERRUPT ? holder : STS_NO_THREAD;
-    /* A spin that ends in a sleep is one wait with it. */
-    if (holder != STS_INTERRUPT && edges->end[step->edge] == runs->end[row] &&
-        STS_SPARSE_GET(runs, resource, row) == end->link.wait.resource)
-      end->link.stack = STS_SPARSE_GET(runs, stack, row);
+    if (holder == STS_INTERRUPT)
+      end->link.core_holder = holder;
+    else
+      end->link.stack = find_spin_stack(self, step, &end->link);
     return holder;
   }
   end->link.is_running = TRUE;

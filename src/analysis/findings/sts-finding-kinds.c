@@ -233,6 +233,8 @@ const StsFindingInfo sts_finding_kinds[STS_N_FINDING_KINDS] = {
                            advise_on_culprit},
     [STS_FINDING_SLEEP] = {{"sleep-in-task", N_("Sleeping in the middle of work")},
                            N_("Wait for the event itself in place of a fixed time, or shorten the sleep.")},
+    [STS_FINDING_SPIN] = {{"busy-wait", N_("Spinning in place of waiting")},
+                          N_("Block on a condition variable or a futex, which leaves the core to others.")},
     [STS_FINDING_MAIN_IO] = {{"main-thread-io", N_("File I/O blocks the main thread")},
                              N_("Hand the I/O to another thread."),
                              advise_on_io,

@@ -91,10 +91,14 @@ static void keep_cut(StsLedger *self, StsCut cut) {
     g_clear_pointer(&self->cuts, g_array_unref);
 }
 
-/* Whether @instance goes on with @latest: as a retry, or as the sleep after a spin. */
+/* Whether @instance goes on with @latest: as a retry, as a spin after a preemption, or as the sleep after
+ * one. */
 static gboolean continues(const StsCapture *capture, StsElement latest, StsElement instance) {
   if (sts_element_equal(latest, instance))
     return TRUE;
+  if (instance.kind == STS_ELEMENT_RUN && latest.kind == STS_ELEMENT_RUN && latest.owner == instance.owner)
+    return latest.row + 1 == instance.row &&
+           sts_capture_thread(capture, latest.owner)->runs.state[latest.row] == STS_STATE_RUNNABLE;
   if (instance.kind != STS_ELEMENT_STALL || latest.owner != instance.owner)
     return FALSE;
   return latest.kind == STS_ELEMENT_RUN

@@ -175,6 +175,8 @@ static StsFindingKind choose_kind(const StsWaitJudge *self, const StsLink *victi
 
   if (kind == STS_WAIT_TIMER || (kind == STS_WAIT_THREAD && self->end->kind == STS_CAUSE_TIMER))
     return STS_FINDING_SLEEP;
+  if (kind == STS_WAIT_CONDITION && victim->element.kind == STS_ELEMENT_RUN)
+    return STS_FINDING_SPIN;
   if (kind == STS_WAIT_CHILD)
     return STS_FINDING_CHILD;
   if (kind == STS_WAIT_THREAD || kind == STS_WAIT_BARRIER)

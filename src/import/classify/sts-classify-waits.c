@@ -10,6 +10,7 @@ void sts_classify_waits(StsCapture *capture, const StsVerdicts *verdicts, const 
   sts_trace_holders(&passes);
   sts_trace_quotas(&passes);
   sts_trace_busy_waits(&passes);
+  sts_trace_spin_loops(&passes);
   sts_find_idling(&passes);
   sts_mark_caught_waits(&passes);
   for (StsThreadId id = 0; id < capture->threads->len; id++)

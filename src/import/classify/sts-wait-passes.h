@@ -67,6 +67,9 @@ void sts_trace_quotas(StsWaitPasses *self);
 /* Edges in runs that spin, or that interrupts took time from. */
 void sts_trace_busy_waits(StsWaitPasses *self);
 
+/* The same for a thread whose samples stand still. */
+void sts_trace_spin_loops(StsWaitPasses *self);
+
 /* Which waits lie between tasks, and which within one. */
 void sts_find_idling(StsWaitPasses *self);
 

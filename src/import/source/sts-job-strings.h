@@ -78,6 +78,7 @@ static inline void sts_job_strings_translate(const StsJobStrings *self, StsEvent
   case STS_EVENT_BINDER_SEND:
   case STS_EVENT_BINDER_RECEIVE:
   case STS_EVENT_SAMPLE:
+  case STS_EVENT_STANDSTILL:
   case STS_EVENT_EXIT:
   case STS_EVENT_WAIT_STACK:
   /* These have texts, but no tracepoint makes them. */

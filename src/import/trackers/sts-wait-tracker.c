@@ -4,8 +4,9 @@ struct _StsWaitTracker {
   StsCapture *capture;
   StsThreadTracker *threads;
   GArray *waits; /* for each thread, a GArray or NULL */
-  GArray *interruptions, *throttlings;
+  GArray *interruptions, *throttlings, *standstills;
   StsIdMap throttled_stalls;
+  StsIdMap last_standstills; /* by thread */
   StsBinderTracker *binder;
 };
 
@@ -16,9 +17,12 @@ static void clear_waits(gpointer waits) {
 StsWaitTracker *sts_wait_tracker_new(StsCapture *capture, StsThreadTracker *threads) {
   StsWaitTracker *self = g_new(StsWaitTracker, 1);
 
-  *self = (StsWaitTracker){capture, threads, sts_states_new(sizeof(GArray *)),
+  *self = (StsWaitTracker){capture,
+                           threads,
+                           sts_states_new(sizeof(GArray *)),
                            g_array_new(FALSE, FALSE, sizeof(StsInterruption)),
-                           sts_states_new(sizeof(StsThrottling))};
+                           sts_states_new(sizeof(StsThrottling)),
+                           g_array_new(FALSE, FALSE, sizeof(StsStandstill))};
   self->binder = sts_binder_tracker_new(capture);
   g_array_set_clear_func(self->waits, clear_waits);
   return self;
@@ -30,6 +34,8 @@ void sts_wait_tracker_free(StsWaitTracker *self) {
   sts_binder_tracker_free(self->binder);
   g_array_unref(self->throttlings);
   sts_id_map_clear(&self->throttled_stalls);
+  g_array_unref(self->standstills);
+  sts_id_map_clear(&self->last_standstills);
   g_free(self);
 }
 
@@ -87,6 +93,23 @@ void sts_wait_tracker_interrupt(StsWaitTracker *self, const StsEvent *event, Sts
   g_array_append_vals(
       self->interruptions,
       &(StsInterruption){{event->interrupted.start, event->time}, thread, event->interrupted.name}, 1);
+}
+
+void sts_wait_tracker_stand_still(StsWaitTracker *self, const StsEvent *event, StsThreadId thread) {
+  guint32 place = sts_id_map_get(&self->last_standstills, thread);
+  StsStandstill *last = place != STS_NO_ID ? &g_array_index(self->standstills, StsStandstill, place) : NULL;
+
+  if (last && event->since <= last->range.end) {
+    last->range.end = MAX(last->range.end, event->time);
+    last->n_repeats++;
+  } else if (event->since < event->time) {
+    sts_id_map_set(&self->last_standstills, thread, self->standstills->len);
+    g_array_append_vals(self->standstills, &(StsStandstill){{event->since, event->time}, thread, 1}, 1);
+  }
+}
+
+const GArray *sts_wait_tracker_get_standstills(const StsWaitTracker *self) {
+  return self->standstills;
 }
 
 const GArray *sts_wait_tracker_get_waits(const StsWaitTracker *self, StsThreadId thread) {

@@ -25,6 +25,12 @@ typedef struct {
   StsStringId cgroup;
 } StsThrottling;
 
+typedef struct {
+  StsRange range; /* from its first sample to its last */
+  StsThreadId thread;
+  guint32 n_repeats;
+} StsStandstill;
+
 typedef struct _StsWaitTracker StsWaitTracker;
 
 StsWaitTracker *sts_wait_tracker_new(StsCapture *capture, StsThreadTracker *threads);
@@ -33,6 +39,7 @@ void sts_wait_tracker_free(StsWaitTracker *self);
 void sts_wait_tracker_add(StsWaitTracker *self, const StsEvent *event);
 void sts_wait_tracker_throttle(StsWaitTracker *self, const StsEvent *event, StsThreadId id);
 void sts_wait_tracker_interrupt(StsWaitTracker *self, const StsEvent *event, StsThreadId thread);
+void sts_wait_tracker_stand_still(StsWaitTracker *self, const StsEvent *event, StsThreadId thread);
 
 /* The StsToldWaits of @thread, by row; NULL if it has none. @self can be NULL. */
 const GArray *sts_wait_tracker_get_waits(const StsWaitTracker *self, StsThreadId thread);
@@ -44,6 +51,9 @@ StsBinderTracker *sts_wait_tracker_get_binder(const StsWaitTracker *self);
 
 /* StsInterruption. */
 const GArray *sts_wait_tracker_get_interruptions(const StsWaitTracker *self);
+
+/* StsStandstill; those of one thread lie apart. */
+const GArray *sts_wait_tracker_get_standstills(const StsWaitTracker *self);
 
 /* Steps through one thread's, for rising rows. Start with {waits}. */
 typedef struct {

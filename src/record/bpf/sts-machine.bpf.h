@@ -29,7 +29,7 @@ enum {
   __NR_vfork = -7
 };
 
-enum { TIF_SIGPENDING = 1 << 0, TIF_32BIT = 1 << 22, N_CONTEXT_REGISTERS = 34 };
+enum { TIF_SIGPENDING = 1 << 0, TIF_32BIT = 1 << 22, N_CONTEXT_REGISTERS = 34, CONTEXT_IP = 32 };
 
 #define USER_IP(registers) ((registers)->pc)
 #define USER_SP(registers) ((registers)->sp)
@@ -59,7 +59,7 @@ static __always_inline void take_other_registers(const struct pt_regs *registers
 
 #else
 
-enum { TIF_SIGPENDING = 1 << 2, TS_COMPAT = 2, N_CONTEXT_REGISTERS = 21 };
+enum { TIF_SIGPENDING = 1 << 2, TS_COMPAT = 2, N_CONTEXT_REGISTERS = 21, CONTEXT_IP = 16 };
 
 #define USER_IP(registers) ((registers)->ip)
 #define USER_SP(registers) ((registers)->sp)

@@ -3,6 +3,7 @@
 
 #include "sts-interrupts.bpf.h"
 #include "sts-quota.bpf.h"
+#include "sts-spins.bpf.h"
 #include "sts-stacks.bpf.h"
 #include "sts-waits.bpf.h"
 
@@ -154,6 +155,7 @@ SEC("perf_event") int on_sample(void *context) {
   if (!scratch)
     return 0;
   take_user_stack(scratch);
+  take_state_hash(context, &scratch->sched);
   take_kernel_stack(context, scratch);
   output_scratch(scratch);
   return 0;

@@ -6,6 +6,7 @@
 #include "sts-journal-async.h"
 #include "sts-journal-machine.h"
 #include "sts-journal-markers.h"
+#include "sts-journal-spins.h"
 #include "sts-journal-stacks.h"
 #include "sts-journal-waits.h"
 #include "sts-load-error.h"
@@ -18,6 +19,7 @@ typedef struct {
   StsStringId name;
   gboolean is_news;
   const StsCall *call; /* the one that it is in */
+  StsRecentSamples samples;
 } Thread;
 
 typedef struct {
@@ -75,13 +77,21 @@ static void introduce(Reader *self, gint32 tid, StsTime time) {
   sts_importer_push(self->importer, &event);
 }
 
+static void read_standstill(Reader *self, const StsSchedRecord *sample, StsEvent event) {
+  event.type = STS_EVENT_STANDSTILL;
+  if (event.tid > 0 && sts_recent_samples_add(&get_thread(self, event.tid)->samples, sample, &event.since))
+    sts_importer_push(self->importer, &event);
+}
+
 static gboolean read_sched(Reader *self, const StsAnyRecord *record, StsEvent *event) {
   const StsSchedRecord *sched = &record->sched;
   gint32 other_tid = MAX(sched->other_tid, STS_NO_TID);
 
   event->stack = sts_journal_stacks_get(self->stacks, record);
-  if (event->type == STS_EVENT_SAMPLE)
+  if (event->type == STS_EVENT_SAMPLE) {
+    read_standstill(self, sched, *event);
     return TRUE;
+  }
   introduce(self, other_tid, event->time);
   if (event->type == STS_EVENT_WAKING) {
     event->task = (StsTaskEvent){other_tid, STS_NO_PID, .priority = sched->other_priority};

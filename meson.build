@@ -76,6 +76,8 @@ else
   app_files = []
 endif
 subdir('po')
+alias_target('programs', stallscope_cli, translations,
+  has_gui ? [stallscope, app_files] : [], has_recorder ? record_helper : [])
 if get_option('tests')
   subdir('tests')
 endif

@@ -57,9 +57,9 @@ add_project_arguments(
 # A layer sees only the headers of the layers that it depends on, so includes point one way.
 subdir('src/base')
 subdir('src/model')
+subdir('src/journal')
 subdir('src/symbols')
 subdir('src/store')
-subdir('src/journal')
 subdir('src/import')
 subdir('src/present')
 subdir('src/analysis')

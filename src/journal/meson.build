@@ -1,7 +1,8 @@
-journal_deps = [gio_dep]
+journal_deps = [base_dep]
 
 journal_lib = static_library('sts-journal',
   'sts-journal-records.c',
+  'sts-runtime-facts.c',
   dependencies: journal_deps,
 )
 

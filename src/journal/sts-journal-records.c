@@ -55,6 +55,8 @@ static gsize struct_size(StsRecordType type) {
     return sizeof(StsGpuRecord);
   case STS_RECORD_HIT:
     return sizeof(StsHitRecord);
+  case STS_RECORD_RUNTIME:
+    return sizeof(StsRuntimeRecord);
   case STS_RECORD_SPAN:
     return sizeof(StsSpanRecord);
   default:

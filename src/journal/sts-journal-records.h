@@ -22,6 +22,7 @@ typedef union {
   StsGpuRecord gpu;
   StsHitRecord hit;
   StsSpanRecord span;
+  StsRuntimeRecord runtime;
   char bytes[STS_RECORD_MAX_SIZE + 1];
 } StsAnyRecord;
 

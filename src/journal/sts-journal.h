@@ -92,6 +92,8 @@ typedef enum {
   STS_RECORD_INTERRUPTED = 52, /* StsInterruptRecord */
   STS_RECORD_HIT = 56,         /* StsHitRecord, for the recorder alone */
   STS_RECORD_SPAN = 57,        /* StsSpanRecord */
+  STS_RECORD_RUNTIME = 58,     /* StsRuntimeRecord */
+  STS_RECORD_PAUSE = 59,       /* for the recorder alone: the helper waits for STS_ORDER_GO_ON */
 
   STS_RECORD_HEARTBEAT = 64, /* all that the kernel had recorded by this time has come */
   /* StsNumberRecord: the end, or 0, of what the head's thread was caught in; and the trigger's text */
@@ -242,9 +244,10 @@ typedef enum {
   STS_OBJECT_UNIX_SOCKET, /* the server's sun_path */
   STS_OBJECT_INET_SOCKET, /* StsInetAddresses */
   STS_OBJECT_OTHER_SOCKET,
-  STS_OBJECT_FILE_LOCK,  /* a path */
-  STS_OBJECT_DISK,       /* a path, or nothing */
-  STS_OBJECT_COMPLETION, /* of a request to io_uring or libaio */
+  STS_OBJECT_FILE_LOCK,    /* a path */
+  STS_OBJECT_DISK,         /* a path, or nothing */
+  STS_OBJECT_COMPLETION,   /* of a request to io_uring or libaio */
+  STS_OBJECT_RUNTIME_LOCK, /* the runtime's word for it, such as "GIL"; without one, its address names it */
   STS_N_WAIT_OBJECTS,
 } StsWaitObject;
 
@@ -312,3 +315,13 @@ typedef struct {
   __u32 kind; /* StsSpanKind */
   __u32 reserved;
 } StsSpanRecord;
+
+/* Something that was read from a runtime's own tables; see sts-runtime-records.h. */
+typedef struct {
+  StsRecord head;
+  __u64 key;
+  __u32 check;  /* tells apart the things that have had the same key */
+  __u8 runtime; /* StsRuntimeKind */
+  __u8 topic;   /* StsRuntimeTopic */
+  __u16 part;
+} StsRuntimeRecord;

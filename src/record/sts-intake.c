@@ -9,6 +9,7 @@ void sts_intake_init(StsIntake *self) {
   *self = (StsIntake){.records = g_byte_array_new(),
                       .roots = sts_process_roots_new(),
                       .binaries = sts_held_binaries_new(),
+                      .runtimes = sts_runtime_watch_new(),
                       .unread = g_byte_array_new()};
 }
 
@@ -16,6 +17,7 @@ void sts_intake_clear(StsIntake *self) {
   g_byte_array_unref(self->records);
   g_byte_array_unref(self->unread);
   sts_held_binaries_free(self->binaries);
+  sts_runtime_watch_free(self->runtimes);
   sts_process_roots_free(self->roots);
   g_clear_pointer(&self->spans, sts_span_probes_free);
   g_free(self->failure);
@@ -34,7 +36,8 @@ static void take_record(StsIntake *self, StsAnyRecord *record) {
   else if (record->head.type == STS_RECORD_FAILURE && !self->failure)
     self->failure = g_utf8_make_valid(sts_record_get_rest(record, NULL), -1);
   sts_span_probes_watch(self->spans, record, self->records);
-  if (record->head.type == STS_RECORD_HIT)
+  sts_runtime_watch_learn(self->runtimes, record, self->records);
+  if (record->head.type == STS_RECORD_HIT || record->head.type == STS_RECORD_PAUSE)
     return;
   self->is_ready |= record->head.type == STS_RECORD_READY;
   self->is_over |= record->head.type == STS_RECORD_END;

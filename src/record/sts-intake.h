@@ -3,6 +3,7 @@
 
 #include "sts-held-binaries.h"
 #include "sts-process-roots.h"
+#include "sts-runtime-watch.h"
 #include "sts-span-probes.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
   char *survivors; /* the processes that it has last said it waits for; the caller may take this */
   StsProcessRoots *roots;
   StsHeldBinaries *binaries;
+  StsRuntimeWatch *runtimes;
   StsSpanProbes *spans; /* the caller sets it before the first read */
 
   GByteArray *unread;

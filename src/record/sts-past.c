@@ -1,6 +1,7 @@
 #include "sts-past.h"
 
 #include "sts-past-states.h"
+#include "sts-runtime-facts.h"
 
 typedef struct {
   StsThreadRecord name; /* of no size until there is one */
@@ -14,6 +15,7 @@ struct _StsPast {
   GHashTable *parents;   /* pid → the nearest of its ancestors that lives, or that is the target */
   gint32 target;
   StsPastStates *states;
+  StsRuntimeFacts *facts;
 };
 
 static void thread_free(gpointer data) {
@@ -25,9 +27,12 @@ static void thread_free(gpointer data) {
 StsPast *sts_past_new(void) {
   StsPast *self = g_new(StsPast, 1);
 
-  *self = (StsPast){g_byte_array_new(), g_hash_table_new_full(NULL, NULL, NULL, thread_free),
+  *self = (StsPast){g_byte_array_new(),
+                    g_hash_table_new_full(NULL, NULL, NULL, thread_free),
                     g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
-                    g_hash_table_new(NULL, NULL), .states = sts_past_states_new()};
+                    g_hash_table_new(NULL, NULL),
+                    .states = sts_past_states_new(),
+                    .facts = sts_runtime_facts_new()};
   return self;
 }
 
@@ -37,6 +42,7 @@ void sts_past_free(StsPast *self) {
   g_hash_table_unref(self->processes);
   g_hash_table_unref(self->parents);
   sts_past_states_free(self->states);
+  sts_runtime_facts_free(self->facts);
   g_free(self);
 }
 
@@ -105,6 +111,7 @@ void sts_past_add(StsPast *self, const StsAnyRecord *record) {
   const StsRecord *head = &record->head;
 
   sts_past_states_add(self->states, record);
+  sts_runtime_facts_learn(self->facts, record);
   if (head->type == STS_RECORD_TARGET)
     self->target = head->pid;
   switch (head->type) {
@@ -184,6 +191,7 @@ GByteArray *sts_past_get_records(const StsPast *self, guint64 start) {
   g_hash_table_foreach(self->threads, append_thread, records);
   g_hash_table_foreach(self->processes, append_process, records);
   g_hash_table_foreach(self->parents, append_parent, records);
+  sts_runtime_facts_foreach(self->facts, append_record, records);
   sts_past_states_append(self->states, start, records);
   return records;
 }

@@ -188,6 +188,8 @@ static void store_records(Run *run) {
 /* Records from before the helper is ready wait in the intake, since there is no journal yet. */
 static void take_records(Run *run) {
   sts_intake_read(&run->intake, get_helper_fd(run));
+  if (run->orders_fd >= 0)
+    sts_runtime_watch_send_orders(run->intake.runtimes, run->orders_fd);
   if (run->journal)
     store_records(run);
 }

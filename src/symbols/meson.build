@@ -1,5 +1,14 @@
+runtimes_resources = gnome.compile_resources('sts-runtimes-resources', '../../data/rules/runtimes.gresource.xml',
+  source_dir: '../../data/rules',
+  c_name: 'sts_runtimes',
+)
+
+symbols_includes = include_directories('.', 'runtimes')
+
 symbols_deps = [
   model_dep,
+  journal_dep,
+  json_glib_dep,
   libarchive_dep,
   dependency('gmodule-no-export-2.0'),
   dependency('libdw', version: '>= 0.188'),
@@ -25,7 +34,11 @@ symbols_lib = static_library('sts-symbols',
   'sts-source-lines.c',
   'sts-symbols.c',
   'sts-unwind.c',
+  'runtimes/sts-runtime-table.c',
+  'runtimes/sts-runtime.c',
+  runtimes_resources,
+  include_directories: symbols_includes,
   dependencies: symbols_deps,
 )
 
-symbols_dep = declare_dependency(link_with: symbols_lib, include_directories: '.', dependencies: model_dep)
+symbols_dep = declare_dependency(link_with: symbols_lib, include_directories: symbols_includes, dependencies: [model_dep, journal_dep])

@@ -228,3 +228,27 @@ guint64 sts_elf_file_find_symbol(const StsElfFile *self, const char *name) {
   visit_symbols(self->elf, SHT_SYMTAB, match_symbol, &wanted);
   return wanted.address;
 }
+
+guint64 sts_elf_file_find_export(const StsElfFile *self, const char *name) {
+  Wanted wanted = {name};
+
+  visit_symbols(self->elf, SHT_DYNSYM, match_symbol, &wanted);
+  return wanted.address;
+}
+
+const guint8 *sts_elf_file_get_bytes(const StsElfFile *self, guint64 address, gsize *size) {
+  size_t file_size = 0;
+  const char *file = elf_rawfile(self->elf, &file_size);
+  GElf_Phdr segment;
+
+  for (int i = 0; file && gelf_getphdr(self->elf, i, &segment); i++) {
+    guint64 inside = address - segment.p_vaddr;
+    if (segment.p_type != PT_LOAD || inside >= segment.p_filesz || segment.p_offset > file_size ||
+        inside >= file_size - segment.p_offset)
+      continue;
+    *size = MIN(segment.p_filesz, file_size - segment.p_offset) - inside;
+    return (const guint8 *)file + segment.p_offset + inside;
+  }
+  *size = 0;
+  return NULL;
+}

@@ -34,6 +34,10 @@ gboolean sts_elf_file_read_variables(const StsElfFile *self, StsNameTable *names
 
 /* 0 if it has no such symbol. */
 guint64 sts_elf_file_find_symbol(const StsElfFile *self, const char *name);
+guint64 sts_elf_file_find_export(const StsElfFile *self, const char *name);
+
+/* What the file holds from @address to the end of that segment, or NULL. */
+const guint8 *sts_elf_file_get_bytes(const StsElfFile *self, guint64 address, gsize *size);
 
 /* The text of a regular file, or NULL. */
 char *sts_read_regular_file(const char *path, gsize *length);

@@ -2,6 +2,7 @@
 
 #include "sts-address-space.h"
 #include "sts-code-object.h"
+#include "sts-runtime-table.h"
 
 struct _StsSymbols {
   StsCodeContext context;
@@ -9,6 +10,8 @@ struct _StsSymbols {
   GPtrArray *binaries;
   GHashTable *by_identity; /* the binaries, by all that tells one from another */
   StsCodeObject *kernel;
+  GArray *natives; /* StsNativeFrame, of the last unwinding */
+  StsIdMap runtime_notes[STS_N_RUNTIMES];
 };
 
 static void free_carried(gpointer data) {
@@ -31,6 +34,7 @@ StsSymbols *sts_symbols_new(StsCapture *capture, const StsSymbolOptions *options
       .carried = g_hash_table_new_full(sts_hash_string, g_str_equal, g_free, free_carried),
   };
   self->spaces = sts_address_spaces_new();
+  self->natives = g_array_new(FALSE, FALSE, sizeof(StsNativeFrame));
   self->binaries = g_ptr_array_new_with_free_func((GDestroyNotify)sts_code_object_free);
   self->by_identity = g_hash_table_new_full(sts_hash_string, g_str_equal, g_free, NULL);
   self->kernel = sts_code_object_new(&self->context, STS_CODE_KERNEL, STS_KERNEL_PID,
@@ -42,6 +46,9 @@ StsSymbols *sts_symbols_new(StsCapture *capture, const StsSymbolOptions *options
 void sts_symbols_free(StsSymbols *self) {
   StsCodeContext *context = &self->context;
 
+  for (guint kind = 0; kind < STS_N_RUNTIMES; kind++)
+    sts_id_map_clear(&self->runtime_notes[kind]);
+  g_array_unref(self->natives);
   g_hash_table_unref(self->by_identity);
   g_ptr_array_unref(self->binaries);
   sts_address_spaces_free(self->spaces);
@@ -184,22 +191,66 @@ void sts_symbols_name(StsSymbols *self, gint32 pid, guint64 address, gboolean is
   append_frames(self, find_site(self, pid, address - (is_return_address ? 1 : 0), FALSE), frames);
 }
 
+static void note_step(StsSymbols *self, const StsUnwinder *unwinder, const GArray *frames) {
+  StsNativeFrame step = {unwinder->registers.pc, sts_unwinder_get_stack_pointer(unwinder), frames->len};
+
+  g_array_append_val(self->natives, step);
+}
+
 gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *snapshot, GArray *frames) {
   StsUnwinder unwinder = {snapshot, snapshot->registers};
   const StsSite *site = find_site(self, pid, unwinder.registers.pc, TRUE);
 
+  g_array_set_size(self->natives, 0);
+  note_step(self, &unwinder, frames);
   append_frames(self, site, frames);
   while (frames->len <= G_MAXUINT16 && sts_unwinder_step(&unwinder, site ? site->rule : NULL)) {
     site = find_site(self, pid, unwinder.registers.pc - (unwinder.at_return_address ? 1 : 0), TRUE);
     /* What points at no code was no return address. */
     if (!site)
       break;
+    note_step(self, &unwinder, frames);
     if (site->rule && sts_unwind_rule_is_signal_frame(site->rule))
       sts_symbols_name(self, pid, unwinder.registers.pc, FALSE, frames);
     else
       append_frames(self, site, frames);
   }
   return !unwinder.ran_out;
+}
+
+typedef struct {
+  StsSymbols *symbols;
+  gint32 pid;
+  GArray *frames;
+} Naming;
+
+static gboolean name_caller(gpointer data, guint64 address) {
+  const Naming *naming = data;
+  const StsSite *site = find_site(naming->symbols, naming->pid, address - 1, FALSE);
+
+  if (site)
+    append_frames(naming->symbols, site, naming->frames);
+  return site != NULL;
+}
+
+gboolean sts_symbols_weave(StsSymbols *self, const StsRuntimeFacts *facts, gint32 tid, gboolean is_whole,
+                           GArray *frames) {
+  const StsRuntimeRecord *record = sts_runtime_facts_find_frames(facts, tid);
+  const StsRuntime *runtime = record ? sts_runtime_table_find(record->runtime) : NULL;
+
+  if (!runtime || !runtime->weave || record->key != g_array_index(self->natives, StsNativeFrame, 0).sp)
+    return is_whole;
+  StsWeaving weaving = {self->context.capture,
+                        facts,
+                        record,
+                        self->natives,
+                        frames,
+                        is_whole,
+                        &self->runtime_notes[runtime->kind],
+                        name_caller,
+                        &(Naming){self, record->head.pid, frames}};
+  runtime->weave(&weaving);
+  return weaving.is_whole;
 }
 
 /* A binary's variables follow its code, whose mapping can begin and end with what is no code. */

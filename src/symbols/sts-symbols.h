@@ -5,6 +5,7 @@
 
 #include "sts-capture.h"
 #include "sts-code-mapping.h"
+#include "sts-runtime-facts.h"
 #include "sts-snapshot.h"
 
 typedef struct _StsSymbols StsSymbols;
@@ -51,6 +52,10 @@ void sts_symbols_name(StsSymbols *self, gint32 pid, guint64 address, gboolean is
 
 /* Appends the frames of a whole user stack. Returns FALSE if the stack goes on beyond the snapshot. */
 gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *snapshot, GArray *frames);
+
+/* Right after that, adds what a runtime has told of the same stack. Returns whether it @is_whole then. */
+gboolean sts_symbols_weave(StsSymbols *self, const StsRuntimeFacts *facts, gint32 tid, gboolean is_whole,
+                           GArray *frames);
 
 /* The variable that @address lies in, demangled, or NULL. @offset is then that place in it. */
 char *sts_symbols_name_variable(StsSymbols *self, gint32 pid, guint64 address, guint64 *offset,

@@ -250,3 +250,7 @@ gboolean sts_unwinder_step(StsUnwinder *self, const StsUnwindRule *rule) {
   self->at_return_address = outer == inner || !rule || !rule->is_signal_frame;
   return TRUE;
 }
+
+guint64 sts_unwinder_get_stack_pointer(const StsUnwinder *self) {
+  return self->registers.values[machines[self->snapshot->machine].stack_pointer];
+}

@@ -40,3 +40,5 @@ typedef struct {
 
 /* Without a rule, it follows the frame pointer. Returns FALSE where there is no caller to be found. */
 gboolean sts_unwinder_step(StsUnwinder *self, const StsUnwindRule *rule);
+
+guint64 sts_unwinder_get_stack_pointer(const StsUnwinder *self);

@@ -66,6 +66,7 @@ SEC("iter.s/task") int find_thread(struct bpf_iter__task *context) {
     record->head.size = sizeof record->head;
   } else if (want_switch_stacks) {
     copy_user_stack(task, record, stack);
+    take_runtime_frames(scratch, task, false);
     if (want_kernel_stacks)
       copy_kernel_stack(task, scratch);
   }

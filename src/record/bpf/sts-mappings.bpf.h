@@ -43,6 +43,7 @@ static __always_inline void output_file_mapping(Scratch *scratch, struct file *f
   __u64 key = record->mapping.inode * multiplier(0) + record->modified_at;
   bool is_urgent = record->modified_at >= fresh_since &&
                    bpf_map_update_elem(&fresh_binaries, &key, &(bool){true}, BPF_NOEXIST) == 0;
+  is_urgent |= may_hold_runtime(record->mapping.inode);
   output_with_flags(scratch, scratch->head.size & (STS_RECORD_MAX_SIZE - 1),
                     is_urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
@@ -109,6 +110,7 @@ SEC("tp_btf/sched_process_exec") int on_exec(__u64 *arguments) {
     forget_thread(task->pid);
   }
   welcome_if_awaited(task);
+  forget_runtime(task->tgid);
   Thread *thread = follow(task, false);
   if (!wants_stacks_of(thread))
     return 0;

@@ -89,6 +89,15 @@ struct {
   __type(value, Thread);
 } threads SEC(".maps");
 
+/* Odd and unrelated to each other; the compiler works them out. */
+static __always_inline __u64 multiplier(__u64 index) {
+  __u64 value = (index + 1) * 0x9e3779b97f4a7c15;
+
+  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
+  value = (value ^ value >> 27) * 0x94d049bb133111eb;
+  return (value ^ value >> 31) | 1;
+}
+
 static __always_inline StsCoreState *get_core(void) {
   return bpf_map_lookup_elem(&cores, &(__u32){0});
 }

@@ -4,7 +4,7 @@
 
 #include <linux/magic.h>
 
-#include "sts-stacks.bpf.h"
+#include "sts-output.bpf.h"
 
 enum { MAX_PATH_STEPS = 256, MAX_NAME = 256, CONFIGFS_MAGIC = 0x62656570 };
 

@@ -106,6 +106,7 @@ SEC("tp_btf/sched_switch") int on_switch(__u64 *arguments) {
     forget_thread(from_task->pid);
     if (from_task->signal->live.counter == 0) {
       bpf_map_delete_elem(&targets, &pid);
+      forget_runtime(pid);
       scratch->head.flags |= STS_RECORD_PROCESS_ENDS;
     }
   } else if (want_switch_stacks && wants_stacks_of(from)) {
@@ -167,6 +168,8 @@ SEC("tp_btf/sched_process_fork") int on_fork(__u64 *arguments) {
 
   if (!parent || !wants_stacks_of(parent))
     return 0;
+  if (child->tgid != parent_task->tgid)
+    inherit_runtime(parent_task->tgid, child->tgid);
   if (parent->is_target && child->tgid != parent_task->tgid)
     add_target_process(child);
   output_thread(STS_RECORD_FORK, child, child->comm);

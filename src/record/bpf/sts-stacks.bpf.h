@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sts-output.bpf.h"
+#include "sts-runtimes.bpf.h"
 
 enum { LINE_WORDS = STS_STACK_LINE_SIZE / 8, SNAPSHOT_SIZE = STS_STACK_SLOTS * STS_STACK_LINE_SIZE };
 
@@ -19,15 +20,6 @@ struct {
 } sent_lines SEC(".maps");
 
 static const SentLines nothing_sent;
-
-/* Odd and unrelated to each other; the compiler works them out. */
-static __always_inline __u64 multiplier(__u64 index) {
-  __u64 value = (index + 1) * 0x9e3779b97f4a7c15;
-
-  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
-  value = (value ^ value >> 27) * 0x94d049bb133111eb;
-  return (value ^ value >> 31) | 1;
-}
 
 typedef struct {
   Scratch *scratch;
@@ -122,6 +114,7 @@ static __noinline int take_user_stack(Scratch *scratch) {
     snapshot.sent = bpf_map_lookup_elem(&sent_lines, &tid);
   }
   bpf_loop(STS_STACK_SLOTS, take_line, &snapshot, 0);
+  take_runtime_frames(scratch, task, true);
   return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "sts-futexes.bpf.h"
 #include "sts-loopback.bpf.h"
 #include "sts-polls.bpf.h"
+#include "sts-runtimes.bpf.h"
 
 enum { SIGINFO_PID = 16 /* its place in siginfo_t */ };
 
@@ -121,6 +122,7 @@ static __always_inline void inquire_sleep(Scratch *scratch, WaitState *state, st
     scratch->wait.address = (__u32)inquiry->arguments[0];
   } else if (number == __NR_futex) {
     inquire_futex(scratch, task, is_current);
+    inquire_runtime_lock(scratch, task, is_current);
   } else if (is_poll_or_select(number)) {
     read_poll_entries(inquiry, task, is_current);
     survey_poll(scratch, state);

@@ -150,6 +150,17 @@ static void relay(StsProbes *probes) {
   sts_stream_add(&end, sizeof end, NULL);
 }
 
+/* A thread that hangs is looked at only once, so its runtime must be known by then. */
+static void ask_for_runtimes(StsProbes *probes, int pid) {
+  g_autoptr(GArray) family = sts_survey_list_processes(pid);
+
+  for (guint i = 0; i < family->len; i++)
+    sts_survey_add_mappings(g_array_index(family, int, i));
+  add_moment(STS_RECORD_PAUSE);
+  if (sts_stream_flush())
+    sts_orders_read_runtimes(probes);
+}
+
 static gboolean record(const StsProbeSettings *settings, int pid, GError **error) {
   gboolean needs_survey = pid > 0 || settings->other_stacks;
 
@@ -161,6 +172,8 @@ static gboolean record(const StsProbeSettings *settings, int pid, GError **error
   if (settings->kernel_symbols)
     sts_survey_add_kernel_symbols();
   sts_stream_flush();
+  if (pid > 0)
+    ask_for_runtimes(probes, pid);
   /* Followed from the first moment, a thread that has not switched when it is found has not since the start.
    */
   if (pid > 0)

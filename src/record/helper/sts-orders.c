@@ -54,6 +54,24 @@ static gboolean take_plan(StsProbes *probes, int file) {
   return TRUE;
 }
 
+static gboolean take_runtime(StsProbes *probes) {
+  StsRuntimeOrder order;
+
+  if (!read_all(&order, sizeof order))
+    return FALSE;
+  sts_probes_add_runtime(probes, &order);
+  return TRUE;
+}
+
+gboolean sts_orders_read_runtimes(StsProbes *probes) {
+  guint8 kind;
+
+  while (read_all(&kind, 1))
+    if (kind != STS_ORDER_RUNTIME || !take_runtime(probes))
+      return kind == STS_ORDER_GO_ON;
+  return FALSE;
+}
+
 static void probe_targets(StsProbes *probes) {
   g_autofree StsLivingTarget *living = g_new(StsLivingTarget, MAX_TARGETS);
   GArray *pids = g_array_new(FALSE, FALSE, sizeof(int));
@@ -78,6 +96,10 @@ static gboolean obey_one(StsProbes *probes, gboolean *awaits_survivors) {
     return TRUE;
   case STS_ORDER_PROBE:
     return sts_has_outer_process_ids() && take_plan(probes, file);
+  case STS_ORDER_RUNTIME:
+    return take_runtime(probes);
+  case STS_ORDER_GO_ON:
+    return FALSE;
   case STS_ORDER_PROBE_TARGETS:
     probe_targets(probes);
     return TRUE;

@@ -12,6 +12,7 @@
 #include "sts-found-threads.h"
 #include "sts-record-limits.h"
 #include "sts-recorder.skel.h"
+#include "sts-runtime-process.h"
 #include "sts-stream.h"
 #include "sts-target.h"
 #include "sts-uprobe-links.h"
@@ -284,6 +285,14 @@ void sts_probes_find_threads(StsProbes *self) {
 void sts_probes_add_plan(StsProbes *self, const StsProbeOrder *order, int file, GArray *sites) {
   self->bpf->bss->has_uprobes = TRUE;
   sts_uprobes_add_plan(self->uprobes, order, file, sites);
+}
+
+void sts_probes_add_runtime(StsProbes *self, const StsRuntimeOrder *order) {
+  StsRuntimeProcess process = {order->plan, g_get_monotonic_time()};
+
+  self->bpf->bss->has_runtimes = TRUE;
+  bpf_map_update_elem(bpf_map__fd(self->bpf->maps.runtime_processes), &order->pid, &process, BPF_NOEXIST);
+  bpf_map_update_elem(bpf_map__fd(self->bpf->maps.seen_binaries), &order->inode, &(bool){true}, BPF_ANY);
 }
 
 StsUprobes *sts_probes_get_uprobes(StsProbes *self) {

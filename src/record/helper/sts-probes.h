@@ -41,6 +41,8 @@ void sts_probes_find_threads(StsProbes *self);
 void sts_probes_add_plan(StsProbes *self, const StsProbeOrder *order, int file, GArray *sites);
 StsUprobes *sts_probes_get_uprobes(StsProbes *self);
 
+void sts_probes_add_runtime(StsProbes *self, const StsRuntimeOrder *order);
+
 /* For poll(), which a record that cannot wait interrupts. */
 int sts_probes_get_fd(StsProbes *self);
 

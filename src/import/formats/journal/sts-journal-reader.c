@@ -64,6 +64,15 @@ static void note_thread(Reader *self, const StsThreadRecord *record) {
   *thread = (Thread){task.pid, task.name, TRUE, thread->call};
 }
 
+/* The kernel keeps 15 bytes of a name, if the runtime tells it at all. */
+static void note_runtime_name(Reader *self, const StsRuntimeRecord *record) {
+  Thread *thread = get_thread(self, record->head.tid);
+  g_autofree char *name = sts_runtime_record_get_text(record, record->part);
+
+  if (*name)
+    *thread = (Thread){record->head.pid, sts_strings_add(self->strings, name), TRUE, thread->call};
+}
+
 static void introduce(Reader *self, gint32 tid, StsTime time) {
   Thread *thread = tid > 0 ? get_thread(self, tid) : NULL;
   StsEvent event = STS_EVENT_INIT;
@@ -379,6 +388,8 @@ static void read_record(Reader *self, const StsAnyRecord *record) {
     read_event(self, record);
   else if (head->type == STS_RECORD_THREAD || head->type == STS_RECORD_RENAME)
     note_thread(self, &record->thread);
+  else if (head->type == STS_RECORD_RUNTIME && record->runtime.topic == STS_TOPIC_THREAD_NAME)
+    note_runtime_name(self, &record->runtime);
   else if (head->type == STS_RECORD_TARGET)
     sts_importer_set_target(self->importer, head->pid);
   else if (head->type == STS_RECORD_PARENT)

@@ -8,6 +8,7 @@ struct _StsJournalStacks {
   StsImporter *importer;
   StsJournalMachine machine;
   StsSymbols *symbols;
+  StsRuntimeFacts *facts;
   GString *kallsyms; /* what the symbols have not been given yet */
   GString *path;
   GArray *frames;
@@ -24,6 +25,7 @@ StsJournalStacks *sts_journal_stacks_new(const StsSymbolOptions *options, StsJou
   self->importer = importer;
   self->machine = machine;
   self->symbols = sts_symbols_new(sts_importer_get_capture(importer), options);
+  self->facts = sts_runtime_facts_new();
   self->kallsyms = g_string_new(NULL);
   self->path = g_string_new(NULL);
   self->frames = g_array_new(FALSE, FALSE, sizeof(StsFrameId));
@@ -33,6 +35,7 @@ StsJournalStacks *sts_journal_stacks_new(const StsSymbolOptions *options, StsJou
 
 void sts_journal_stacks_free(StsJournalStacks *self) {
   sts_symbols_free(self->symbols);
+  sts_runtime_facts_free(self->facts);
   g_string_free(self->kallsyms, TRUE);
   g_string_free(self->path, TRUE);
   g_array_unref(self->frames);
@@ -71,6 +74,7 @@ static void add_mapping(StsJournalStacks *self, const StsAnyRecord *record) {
 }
 
 void sts_journal_stacks_learn(StsJournalStacks *self, const StsAnyRecord *record) {
+  sts_runtime_facts_learn(self->facts, record);
   switch (record->head.type) {
   case STS_RECORD_LINE:
     add_line(self, &record->line);
@@ -144,8 +148,10 @@ static void add_user_frames(StsJournalStacks *self, const StsSchedRecord *record
                           .stack_size = size > below ? size - below : 0};
 
   sts_journal_machine_set_registers(self->machine, record, &snapshot);
+  gboolean is_whole = sts_symbols_unwind(self->symbols, record->head.pid, &snapshot, self->frames);
   /* In the midst of an exec there is no stack to lose. */
-  if (!sts_symbols_unwind(self->symbols, record->head.pid, &snapshot, self->frames) && record->n_lines > 0)
+  if (!sts_symbols_weave(self->symbols, self->facts, record->head.tid, is_whole, self->frames) &&
+      record->n_lines > 0)
     sts_importer_get_damage(self->importer)->counts[STS_DAMAGE_CUT_STACKS]++;
 }
 

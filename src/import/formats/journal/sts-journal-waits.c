@@ -132,7 +132,7 @@ StsWaitKind sts_journal_waits_get_kind(const StsAnyRecord *record) {
       [STS_OBJECT_TERMINAL] = STS_WAIT_PIPE,       [STS_OBJECT_SOCKET_PAIR] = STS_WAIT_SOCKET,
       [STS_OBJECT_UNIX_SOCKET] = STS_WAIT_SOCKET,  [STS_OBJECT_INET_SOCKET] = STS_WAIT_SOCKET,
       [STS_OBJECT_OTHER_SOCKET] = STS_WAIT_SOCKET, [STS_OBJECT_FILE_LOCK] = STS_WAIT_FILE_LOCK,
-      [STS_OBJECT_DISK] = STS_WAIT_DISK,
+      [STS_OBJECT_DISK] = STS_WAIT_DISK,           [STS_OBJECT_RUNTIME_LOCK] = STS_WAIT_LOCK,
   };
 
   if (record->wait.object == STS_OBJECT_EVENT && g_str_equal(sts_record_get_rest(record, NULL), "[timerfd]"))
@@ -159,6 +159,11 @@ static StsWaitEvent describe(StsJournalWaits *self, const Thread *thread, const 
   if (object == STS_OBJECT_FUTEX || object == STS_OBJECT_MUTEX || object == STS_OBJECT_RWLOCK) {
     told.name = name_futex(self, thread->pid, wait);
     if (object == STS_OBJECT_RWLOCK && told.key == 0)
+      told.key = sts_hash_mix(sts_id_pair(object, thread->pid)) ^ wait->address;
+  } else if (object == STS_OBJECT_RUNTIME_LOCK) {
+    const char *word = sts_record_get_rest(record, NULL);
+    told.name = *word ? sts_strings_add(self->strings, word) : name_futex(self, thread->pid, wait);
+    if (told.key == 0)
       told.key = sts_hash_mix(sts_id_pair(object, thread->pid)) ^ wait->address;
   } else if (object == STS_OBJECT_COMPLETION) {
     told.name = sts_journal_async_find_path(self->async, wait->tid);

@@ -56,9 +56,10 @@ typedef struct {
   gint32 from_tid, to_tid;
   StsStringId from_name, to_name;
   gint16 from_priority, to_priority;
-  guint32 state;        /* see sts-task-state.h */
-  guint64 futex : 63;   /* the address that the thread waits on, or 0 */
-  guint64 fallback : 1; /* ignored in a capture that also has switches without this flag */
+  guint32 state;             /* see sts-task-state.h */
+  guint64 futex : 62;        /* the address that the thread waits on, or 0 */
+  guint64 borrows_stack : 1; /* the event's stack is that of an earlier one at the same place */
+  guint64 fallback : 1;      /* ignored in a capture that also has switches without this flag */
 } StsSwitchEvent;
 
 /* Wake-ups, forks and renames, each about another thread; for an exec, the program's name. */
@@ -69,6 +70,7 @@ typedef struct {
   gboolean joins_process; /* a fork that is known to make a thread of its parent's process */
   guint8 adjustment;      /* why the scheduler adds @increment to the priority: StsAdjustment */
   gint8 increment;
+  guint8 borrows_stack; /* of a wake-up, as for a switch */
 } StsTaskEvent;
 
 /* Android's account, as it wakes a thread from an uninterruptible wait, of where that waited. */

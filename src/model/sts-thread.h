@@ -24,6 +24,9 @@ typedef enum {
 /* What the capture only suggests of a stall, and cannot vouch for. */
 typedef enum {
   STS_INFERRED_READIER = 1 << 0, /* whether it was that thread, or an interrupt on its core */
+  /* In a storm of short waits, the recorder took that stack from another switch at the same place. */
+  STS_INFERRED_STACK = 1 << 1,
+  STS_INFERRED_READIER_STACK = 1 << 2,
 } StsInferences;
 
 /* Row r is a run and the gap that follows it. */

@@ -21,6 +21,10 @@ typedef struct {
   StsRegisters registers;
   const guint8 *stack; /* the bytes from the stack pointer upward */
   gsize stack_size;
+
+  /* For a stack that goes on in scattered parts: the 8 bytes at @address, or NULL. Can itself be NULL. */
+  const guint8 *(*find_beyond)(gpointer beyond, guint64 address);
+  gpointer beyond;
 } StsSnapshot;
 
 static inline void sts_registers_set(StsRegisters *self, guint number, guint64 value) {

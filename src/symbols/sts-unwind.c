@@ -98,11 +98,16 @@ static gboolean read_word(StsUnwinder *self, guint64 address, guint64 *value) {
 
   if (address < top)
     return FALSE;
-  if (snapshot->stack_size < size || address - top > snapshot->stack_size - size) {
+  const guint8 *bytes = NULL;
+  if (snapshot->stack_size >= size && address - top <= snapshot->stack_size - size)
+    bytes = snapshot->stack + (address - top);
+  else if (snapshot->find_beyond)
+    bytes = snapshot->find_beyond(snapshot->beyond, address);
+  if (!bytes) {
     self->ran_out = TRUE;
     return FALSE;
   }
-  memcpy(&word, snapshot->stack + (address - top), size);
+  memcpy(&word, bytes, size);
   *value = GUINT64_FROM_LE(word);
   return TRUE;
 }

@@ -145,7 +145,7 @@ static void classify_stall(const StsCapture *capture, StsThread *thread, guint32
   runs->reason[row] = rule ? rule->reason : reason_without_stack(thread, state, operation);
   if (sts_verdicts_is_interrupt(verdicts, STS_SPARSE_GET(runs, readier_stack, row))) {
     runs->readier[row] = STS_INTERRUPT;
-    STS_SPARSE_SET(runs, inferred, row, 0);
+    STS_SPARSE_SET(runs, inferred, row, STS_SPARSE_GET(runs, inferred, row) & ~STS_INFERRED_READIER);
   } else if (sts_runs_readier_is_inferred(runs, row)) {
     sts_readiers_settle(readiers, runs, row);
   }

@@ -18,7 +18,7 @@ typedef struct {
   gint16 priority;
   guint8 adjustment;
   gint8 increment;
-  gboolean is_inferred;
+  guint8 inferred; /* StsInferences */
 } Wake;
 
 typedef struct {
@@ -217,7 +217,7 @@ static void record_wake(StsThread *thread, ThreadState *state) {
   runs->readied[row] = wake->time;
   runs->readier[row] = wake->readier;
   STS_SPARSE_SET(runs, readier_stack, row, wake->stack);
-  STS_SPARSE_SET(runs, inferred, row, wake->is_inferred ? STS_INFERRED_READIER : 0);
+  STS_SPARSE_SET(runs, inferred, row, STS_SPARSE_GET(runs, inferred, row) | wake->inferred);
   if (wake->adjustment != STS_ADJUSTMENT_UNKNOWN) {
     runs->flags[row] |= STS_RUN_WOKEN | sts_adjustment_to_flags(wake->adjustment);
     STS_SPARSE_SET(runs, boost, row, (gint16)wake->increment);
@@ -271,6 +271,8 @@ static void switch_out(StsSchedTracker *self, StsThread *thread, const StsEvent 
   runs->flags[row] |= STS_RUN_SWITCHED_OUT;
   runs->reason[row] = event->wait_reason;
   STS_SPARSE_SET(runs, stack, row, event->stack);
+  if (change->borrows_stack)
+    STS_SPARSE_SET(runs, inferred, row, STS_INFERRED_STACK);
   guint64 futex = change->futex;
   if (futex == 0 && runs->state[row] == STS_STATE_SLEEPING) {
     futex = state->futex;
@@ -422,7 +424,7 @@ static void find_readier(StsSchedTracker *self, const StsEvent *event, StsThread
       (event->context == STS_CONTEXT_UNKNOWN && core && core->interrupt_depth > 0)) {
     wake->readier = STS_INTERRUPT;
   } else if (event->context == STS_CONTEXT_UNKNOWN) {
-    wake->is_inferred = TRUE;
+    wake->inferred |= STS_INFERRED_READIER;
     if (event->stack == STS_NO_STACK && core && core->last_completion > 0 &&
         event->time - core->last_completion <= completion_time)
       wake->readier = STS_INTERRUPT;
@@ -452,7 +454,8 @@ void sts_sched_tracker_wake(StsSchedTracker *self, const StsEvent *event, StsThr
                    .stack = event->stack,
                    .priority = event->task.priority,
                    .adjustment = event->task.adjustment,
-                   .increment = event->task.increment};
+                   .increment = event->task.increment,
+                   .inferred = event->task.borrows_stack ? STS_INFERRED_READIER_STACK : 0};
     find_readier(self, event, running, wake);
   }
 }
@@ -479,8 +482,11 @@ void sts_sched_tracker_note_wait_stack(StsSchedTracker *self, StsThreadId id, St
   StsThread *thread = sts_capture_thread(self->capture, id);
   guint32 n_runs = thread->runs.table.n_rows;
 
-  if (n_runs > 0 && sts_thread_has_stall(thread, n_runs - 1))
-    STS_SPARSE_SET(&thread->runs, stack, n_runs - 1, stack);
+  if (n_runs == 0 || !sts_thread_has_stall(thread, n_runs - 1))
+    return;
+  STS_SPARSE_SET(&thread->runs, stack, n_runs - 1, stack);
+  if (thread->runs.inferred)
+    thread->runs.inferred[n_runs - 1] &= ~STS_INFERRED_STACK;
 }
 
 void sts_sched_tracker_note_progress(StsSchedTracker *self, StsThreadId id, guint64 futex) {

@@ -66,6 +66,45 @@ static void put_modules(StsJson *json, const StsCapture *capture) {
   sts_json_close_array(json);
 }
 
+/* For each process, the thread that tells where it ran, or NULL. */
+static const StsThread **find_placed_threads(const StsCapture *capture) {
+  const StsThread **threads = g_new0(const StsThread *, capture->processes->len + 1);
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    const StsThread *thread = sts_capture_thread(capture, id);
+    if (thread->process != STS_NO_PROCESS && thread->cgroup != STS_NO_STRING &&
+        (!threads[thread->process] || thread->tid == thread->pid))
+      threads[thread->process] = thread;
+  }
+  return threads;
+}
+
+static void put_processes(StsJson *json, const StsCapture *capture) {
+  g_autofree const StsThread **threads = find_placed_threads(capture);
+
+  sts_json_open_array(json, "processes");
+  for (guint32 i = 0; i < capture->processes->len; i++) {
+    const StsProcess *process = sts_capture_process(capture, i);
+    gint32 inner_pid = threads[i] ? threads[i]->inner_pid : 0;
+    if (process->is_cgroup)
+      continue;
+    sts_json_open_object(json, NULL);
+    sts_json_put(json, "pid", sts_value_if(process->pid != STS_NO_PID, STS_VALUE_ID, process->pid));
+    sts_json_put(json, "name", sts_value_text(process->name));
+    sts_json_put(json, "inner_pid", sts_value_if(inner_pid > 0, STS_VALUE_ID, inner_pid));
+    sts_json_put(json, "cgroup", string_value(capture, threads[i] ? threads[i]->cgroup : STS_NO_STRING));
+    sts_json_close_object(json);
+  }
+  sts_json_close_array(json);
+}
+
+static const char *get_target_cgroup(const StsCapture *capture) {
+  const StsProcess *target =
+      capture->target == STS_NO_PROCESS ? NULL : sts_capture_process(capture, capture->target);
+
+  return target && target->is_cgroup ? target->name : "";
+}
+
 static void print_json(const StsCapture *capture, const GArray *counts) {
   gint32 target =
       capture->target == STS_NO_PROCESS ? STS_NO_PID : sts_capture_process(capture, capture->target)->pid;
@@ -78,6 +117,7 @@ static void print_json(const StsCapture *capture, const GArray *counts) {
   sts_json_put(&json, "end_ns", sts_value(STS_VALUE_TIME, capture->range.end));
   sts_json_put(&json, "cores", sts_value_if(capture->cores->len > 0, STS_VALUE_COUNT, capture->cores->len));
   sts_json_put(&json, "target", sts_value_if(target != STS_NO_PID, STS_VALUE_ID, target));
+  sts_json_put(&json, "target_cgroup", sts_value_text(get_target_cgroup(capture)));
   sts_json_open_object(&json, "counts");
   for (guint i = 0; i < counts->len; i++)
     sts_json_put(&json, g_array_index(counts, Count, i).term->name,
@@ -93,6 +133,7 @@ static void print_json(const StsCapture *capture, const GArray *counts) {
     sts_json_close_object(&json);
   }
   sts_json_close_array(&json);
+  put_processes(&json, capture);
   put_modules(&json, capture);
 
   sts_json_open_array(&json, "warnings");
@@ -120,6 +161,17 @@ static void print_modules(const StsCapture *capture) {
   }
 }
 
+static void print_target(const StsCapture *capture) {
+  g_autofree const StsThread **threads = find_placed_threads(capture);
+  const StsThread *thread = threads[capture->target];
+
+  print_line(_("Target"), sts_label_process(capture, capture->target));
+  if (thread && thread->inner_pid > 0)
+    print_line(_("In its container"), g_strdup_printf(_("Process %d"), thread->inner_pid));
+  if (thread)
+    print_line(_("Cgroup"), sts_label_text(sts_capture_string(capture, thread->cgroup)));
+}
+
 static void print_text(const StsCapture *capture, const GArray *counts) {
   print_line(_("Format"), g_strdup(capture->format));
   print_line(_("Start (s)"), sts_format_seconds(capture->range.start));
@@ -128,7 +180,7 @@ static void print_text(const StsCapture *capture, const GArray *counts) {
   if (capture->cores->len > 0)
     print_line(_("Cores"), g_strdup_printf("%u", capture->cores->len));
   if (capture->target != STS_NO_PROCESS)
-    print_line(_("Target"), sts_label_process(capture, capture->target));
+    print_target(capture);
   for (guint i = 0; i < counts->len; i++)
     print_line(sts_term_label(g_array_index(counts, Count, i).term),
                sts_value_label(capture, sts_value(STS_VALUE_COUNT, g_array_index(counts, Count, i).count)));

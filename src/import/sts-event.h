@@ -27,6 +27,7 @@ typedef enum {
   STS_EVENT_FORK,
   STS_EVENT_EXEC,
   STS_EVENT_RENAME,
+  STS_EVENT_PLACE,
   STS_EVENT_INTERRUPT_ENTER,
   STS_EVENT_INTERRUPT_EXIT,
   STS_EVENT_LOST, /* the core's events since its last one are missing */
@@ -72,6 +73,13 @@ typedef struct {
   gint8 increment;
   guint8 borrows_stack; /* of a wake-up, as for a switch */
 } StsTaskEvent;
+
+/* Where thread @tid runs from now on. */
+typedef struct {
+  gint32 tid;
+  gint32 inner_tid, inner_pid; /* 0 outside of containers */
+  StsStringId cgroup;
+} StsPlaceEvent;
 
 /* Android's account, as it wakes a thread from an uninterruptible wait, of where that waited. */
 typedef struct {
@@ -176,6 +184,7 @@ typedef struct {
   union {
     StsSwitchEvent context_switch;
     StsTaskEvent task;
+    StsPlaceEvent place;
     StsBlockedEvent blocked;
     StsWaitEvent wait;
     StsThrottledEvent throttled;

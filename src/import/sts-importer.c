@@ -27,6 +27,7 @@ struct _StsImporter {
   StsIdMap attached_stacks; /* an event's stack and a further one → what it has then */
   const char *interrupt_advice;
   gint32 target_pid;
+  StsStringId target_cgroup;
   StsIdMap parent_pids;
   gboolean finished;
 
@@ -91,6 +92,9 @@ static void track_event(StsImporter *self, const StsEvent *event) {
     break;
   case STS_EVENT_RENAME:
     sts_thread_tracker_rename(self->threads, event);
+    break;
+  case STS_EVENT_PLACE:
+    sts_thread_tracker_place(self->threads, event);
     break;
   case STS_EVENT_SAMPLE:
     sts_sched_tracker_note_running(self->sched, event, thread);
@@ -343,6 +347,15 @@ void sts_importer_set_target(StsImporter *self, gint32 pid) {
   self->target_pid = pid;
 }
 
+void sts_importer_set_target_cgroup(StsImporter *self, StsStringId path) {
+  self->target_cgroup = path;
+}
+
+void sts_importer_describe_member(StsImporter *self, gint32 pid) {
+  if (pid > 0)
+    sts_id_map_set(&self->parent_pids, pid, STS_CGROUP_AS_PARENT);
+}
+
 void sts_importer_set_finished(StsImporter *self) {
   self->finished = TRUE;
 }
@@ -413,7 +426,9 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   sts_classify_tasks(capture);
   capture->target = find_target(self);
   sts_processes_link(capture, self->parent_pids.n_slots > 0 ? &self->parent_pids : NULL);
-  if (self->target_pid == STS_NO_PID)
+  if (self->target_cgroup != STS_NO_STRING)
+    capture->target = sts_processes_add_cgroup(capture, &self->parent_pids, self->target_cgroup);
+  else if (self->target_pid == STS_NO_PID)
     capture->target = sts_processes_find_command(capture, capture->target);
   sts_classify_goroutines(capture);
 

@@ -54,6 +54,10 @@ void sts_importer_expect_exits(StsImporter *self);
 /* The process that was recorded, which is then the capture's target. */
 void sts_importer_set_target(StsImporter *self, gint32 pid);
 
+/* Or the cgroup, and each process that was found in it or has entered it. */
+void sts_importer_set_target_cgroup(StsImporter *self, StsStringId path);
+void sts_importer_describe_member(StsImporter *self, gint32 pid);
+
 /* For a reader that fills and seals the capture itself: sts_importer_finish() then only hands it over. */
 void sts_importer_set_finished(StsImporter *self);
 

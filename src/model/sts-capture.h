@@ -14,6 +14,7 @@ typedef struct {
   StsThreadId main_thread; /* STS_NO_THREAD if it never shows */
   guint32 parent;          /* STS_NO_PROCESS if the capture shows none */
   gboolean is_wrapper;     /* it only starts or times others, as a shell does */
+  gboolean is_cgroup; /* a wrapper with no id and no threads: the parent of a recorded cgroup's members */
 } StsProcess;
 
 /* In time order. */

@@ -76,6 +76,8 @@ G_DECLARE_FINAL_TYPE(StsThread, sts_thread, STS, THREAD, StsChannel)
 struct _StsThread {
   StsChannel channel;
   gint32 tid, pid;
+  gint32 inner_tid, inner_pid; /* those that it knows itself by in a container; else 0 */
+  StsStringId cgroup;          /* the path of the last that it was in, if that is recorded */
   guint32 process;
   StsThreadId creator; /* STS_NO_THREAD unless the capture has its birth */
   StsThreadKind kind;

@@ -246,6 +246,11 @@ static void describe_thread(Writer *self, StsThreadId id) {
   add(self, _("Thread"), sts_label_thread(self->capture, id));
   if (thread->process != STS_NO_PROCESS)
     add(self, _("Process"), sts_label_process(self->capture, thread->process));
+  if (thread->inner_tid > 0)
+    add(self, _("In its container"),
+        g_strdup_printf(_("Thread %d of process %d"), thread->inner_tid, thread->inner_pid));
+  if (thread->cgroup != STS_NO_STRING)
+    add(self, _("Cgroup"), sts_label_text(sts_capture_string(self->capture, thread->cgroup)));
   add_term(self, _("Kind"), &sts_thread_kinds[thread->kind]);
   add(self, _("Start function"),
       thread->start_function ? sts_label_text(sts_capture_string(self->capture, thread->start_function))

@@ -284,6 +284,9 @@ static void crop_threads(Crop *self) {
     StsThread *thread = sts_capture_thread(self->part, self->thread_ids[id]);
     thread->channel.name = whole->channel.name;
     thread->pid = whole->pid;
+    thread->inner_tid = whole->inner_tid;
+    thread->inner_pid = whole->inner_pid;
+    thread->cgroup = whole->cgroup;
     thread->kind = whole->kind;
     thread->start_function = whole->start_function;
     thread->lifetime = clamp_range(self, whole->lifetime);

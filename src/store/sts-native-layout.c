@@ -42,6 +42,9 @@ static const StsNativeField thread_fields[] = {
     FIELD("creator", StsThread, creator, 4, STS_CELL_THREAD),
     FIELD("is_housekeeper", StsThread, is_housekeeper, 4, STS_CELL_BOOLEAN),
     FIELD("is_interactive", StsThread, is_interactive, 4, STS_CELL_BOOLEAN),
+    FIELD("inner_tid", StsThread, inner_tid, 4, STS_CELL_NUMBER),
+    FIELD("inner_pid", StsThread, inner_pid, 4, STS_CELL_NUMBER),
+    FIELD("cgroup", StsThread, cgroup, 4, STS_CELL_STRING),
     {0},
 };
 
@@ -61,6 +64,7 @@ static const StsNativeField process_fields[] = {
     FIELD("main_thread", StsProcess, main_thread, 4, STS_CELL_THREAD),
     FIELD("parent", StsProcess, parent, 4, STS_CELL_PROCESS),
     FIELD("is_wrapper", StsProcess, is_wrapper, 4, STS_CELL_BOOLEAN),
+    FIELD("is_cgroup", StsProcess, is_cgroup, 4, STS_CELL_BOOLEAN),
     {0},
 };
 

@@ -27,7 +27,7 @@ static void test_json_fields(void) {
               "['thread','thread','thread','core','core','marker','disk-read']");
   assert_json(
       "cli threads " CHAIN " --json --thread 1201", "$[*]",
-      "[{'tid':1201,'pid':1201,'name':'Thread#1','kind':'main','start_function':null,'execution_ns':700000,'stalled_ns':6800000}]");
+      "[{'tid':1201,'pid':1201,'name':'Thread#1','kind':'main','start_function':null,'execution_ns':700000,'stalled_ns':6800000,'inner_tid':null,'inner_pid':null,'cgroup':null}]");
   assert_json(
       "cli stalls " CHAIN " --json", "$[*].readied_by",
       "[{'tid':1202,'name':'Thread#2','interrupt':false,'inferred':false,'time_ns':100006000000,'stack':[]},"

@@ -57,6 +57,24 @@ static StsValue get_start_function(const StsSelection *selection, StsElement ele
   return sts_value_text(sts_capture_string(selection->capture, function));
 }
 
+static StsValue get_inner_tid(const StsSelection *selection, StsElement element) {
+  gint32 id = sts_capture_thread(selection->capture, element.owner)->inner_tid;
+
+  return sts_value_if(id > 0, STS_VALUE_ID, id);
+}
+
+static StsValue get_inner_pid(const StsSelection *selection, StsElement element) {
+  gint32 id = sts_capture_thread(selection->capture, element.owner)->inner_pid;
+
+  return sts_value_if(id > 0, STS_VALUE_ID, id);
+}
+
+static StsValue get_cgroup(const StsSelection *selection, StsElement element) {
+  StsStringId path = sts_capture_thread(selection->capture, element.owner)->cgroup;
+
+  return sts_value_text(sts_capture_string(selection->capture, path));
+}
+
 /* Fields of any element. */
 
 static StsValue get_start(const StsSelection *selection, StsElement element) {
@@ -470,5 +488,8 @@ const StsField sts_thread_fields[] = {
     {{"start_function", N_("Start Function"), STS_VALUE_TEXT}, get_start_function},
     {{"execution_ns", N_("Execution"), STS_VALUE_DURATION}, get_execution},
     {{"stalled_ns", N_("Stalled"), STS_VALUE_DURATION}, get_stalled},
+    {{"inner_tid", N_("Inner Id"), STS_VALUE_ID}, get_inner_tid},
+    {{"inner_pid", NULL, STS_VALUE_ID}, get_inner_pid},
+    {{"cgroup", NULL, STS_VALUE_TEXT}, get_cgroup},
     {{0}},
 };

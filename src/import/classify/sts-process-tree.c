@@ -2,6 +2,8 @@
 
 #include "sts-rules.h"
 
+enum { MAX_UNSEEN_ANCESTORS = 64 };
+
 /* What a process's threads show. */
 typedef struct {
   StsRange lifetime;
@@ -67,7 +69,6 @@ static void link_by_births(StsCapture *capture) {
 
 /* A table means the last process with an id. An ancestor that slept throughout is in the table alone. */
 static void link_by_table(StsCapture *capture, const StsIdMap *parent_pids, const Life *lives) {
-  enum { MAX_UNSEEN_ANCESTORS = 64 };
   g_auto(StsIdMap) latest = {0};
 
   for (guint32 i = 0; i < capture->processes->len; i++)
@@ -128,4 +129,27 @@ gboolean sts_processes_link(StsCapture *capture, const StsIdMap *parent_pids) {
     has_grown |= process->parent != STS_NO_PROCESS;
   }
   return has_grown || capture->target != target;
+}
+
+static gboolean is_member(const StsProcess *process, const StsIdMap *parent_pids) {
+  guint32 pid = sts_id_map_get(parent_pids, process->pid);
+
+  for (guint step = 0; step < MAX_UNSEEN_ANCESTORS && process->parent == STS_NO_PROCESS &&
+                       pid != STS_CGROUP_AS_PARENT && pid != STS_NO_ID;
+       step++)
+    pid = sts_id_map_get(parent_pids, pid);
+  return pid == STS_CGROUP_AS_PARENT;
+}
+
+guint32 sts_processes_add_cgroup(StsCapture *capture, const StsIdMap *parent_pids, StsStringId path) {
+  StsProcess cgroup = {STS_NO_PID,         sts_capture_string(capture, path),
+                       STS_NO_THREAD,      STS_NO_PROCESS,
+                       .is_wrapper = TRUE, .is_cgroup = TRUE};
+  guint32 index = capture->processes->len;
+
+  for (guint32 i = 0; i < index; i++)
+    if (is_member(sts_capture_process(capture, i), parent_pids))
+      sts_capture_process(capture, i)->parent = index;
+  g_array_append_val(capture->processes, cgroup);
+  return index;
 }

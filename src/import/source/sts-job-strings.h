@@ -74,6 +74,7 @@ static inline void sts_job_strings_translate(const StsJobStrings *self, StsEvent
   case STS_EVENT_FOUND_STALLED:
   case STS_EVENT_FOUND_RUNNING:
   case STS_EVENT_INTERRUPT_EXIT:
+  case STS_EVENT_PLACE:
   case STS_EVENT_LOST:
   case STS_EVENT_BINDER_SEND:
   case STS_EVENT_BINDER_RECEIVE:

@@ -182,6 +182,17 @@ void sts_thread_tracker_rename(StsThreadTracker *self, const StsEvent *event) {
     set_pid(sts_capture_thread(self->capture, id), identity(self, id), event->task.pid, FALSE);
 }
 
+void sts_thread_tracker_place(StsThreadTracker *self, const StsEvent *event) {
+  StsThreadId id = sts_thread_tracker_find_latest(self, event->place.tid, event->time);
+
+  if (!sts_is_thread(id))
+    return;
+  StsThread *thread = sts_capture_thread(self->capture, id);
+  thread->inner_tid = event->place.inner_tid;
+  thread->inner_pid = event->place.inner_pid;
+  thread->cgroup = event->place.cgroup;
+}
+
 void sts_thread_tracker_exec(StsThreadTracker *self, StsThreadId id, StsStringId program) {
   identity(self, id)->program = program;
 }

@@ -34,6 +34,7 @@ const StsStackId *sts_thread_tracker_get_starts(StsThreadTracker *self);
 StsThreadId sts_thread_tracker_find_issuer(StsThreadTracker *self, const StsTransferEvent *transfer);
 
 void sts_thread_tracker_rename(StsThreadTracker *self, const StsEvent *event);
+void sts_thread_tracker_place(StsThreadTracker *self, const StsEvent *event);
 void sts_thread_tracker_exec(StsThreadTracker *self, StsThreadId id, StsStringId program);
 void sts_thread_tracker_end(StsThreadTracker *self, StsThreadId id, StsTime time);
 

@@ -63,9 +63,13 @@
       <default>''</default>
       <summary>The command that opens file %f at line %l; empty for the desktop’s text editor</summary>
     </key>
+    <key name="recent-commands" type="a(ssx)">
+      <default>[]</default>
+      <summary>Recorded commands, the latest first, each with its folder and its Unix time</summary>
+    </key>
     <key name="record-command" type="s">
       <default>''</default>
-      <summary>The command that was last recorded</summary>
+      <summary>The last recorded command of version 0.1, which moves to recent-commands</summary>
     </key>
     <key name="record-folder" type="s">
       <default>''</default>

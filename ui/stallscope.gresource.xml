@@ -14,6 +14,7 @@
     <file preprocess="xml-stripblanks">sts-findings-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-flame-view.ui</file>
     <file preprocess="xml-stripblanks">sts-outliers-pane.ui</file>
+    <file preprocess="xml-stripblanks">sts-process-picker.ui</file>
     <file preprocess="xml-stripblanks">sts-range-details.ui</file>
     <file preprocess="xml-stripblanks">sts-range-summary.ui</file>
     <file preprocess="xml-stripblanks">sts-record-dialog.ui</file>

@@ -17,6 +17,9 @@ app_includes = include_directories(
 
 app_lib = static_library('sts-app',
   'dialogs/sts-facet-window.c',
+  'dialogs/sts-process-picker.c',
+  'dialogs/sts-processes.c',
+  'dialogs/sts-recent-commands.c',
   'dialogs/sts-record-dialog.c',
   'dialogs/sts-symbols-dialog.c',
   'panes/sts-activity-list.c',

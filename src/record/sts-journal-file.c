@@ -157,6 +157,10 @@ const char *sts_journal_file_get_path(const StsJournalFile *self) {
   return self->path;
 }
 
+goffset sts_journal_file_get_size(const StsJournalFile *self) {
+  return self->output.size;
+}
+
 static void drop_oldest(StsJournalFile *self) {
   g_autofree Frame *frame = g_queue_pop_head(&self->kept);
   gsize size = ZSTD_getFrameContentSize(frame->bytes, frame->size), offset = 0;

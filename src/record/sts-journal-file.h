@@ -19,6 +19,7 @@ StsJournalFile *sts_journal_file_copy(StsJournalFile *self, const char *output, 
                                       GError **error);
 
 const char *sts_journal_file_get_path(const StsJournalFile *self);
+goffset sts_journal_file_get_size(const StsJournalFile *self);
 
 /* Whether some recorder has the journal at @path open. */
 gboolean sts_journal_file_is_in_use(const char *path);

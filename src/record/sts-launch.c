@@ -89,7 +89,7 @@ GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 token, i
                   options->command ? g_strdup("--command") : g_strdup_printf("--pid=%d", options->pid));
   g_ptr_array_add(words, g_strdup_printf("--sample-rate=%d", options->sample_rate));
   g_ptr_array_add(words, g_strdup_printf("--buffer=%d", options->buffer_mebibytes));
-  if (options->when)
+  if (options->when || options->keep_last > 0)
     g_ptr_array_add(words, g_strdup("--heartbeat"));
   if (options->switch_stacks)
     g_ptr_array_add(words, g_strdup("--switch-stacks"));
@@ -165,10 +165,14 @@ static void give_token(gpointer data) {
 GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, int orders, GError **error) {
   Handshake handshake = {token, orders};
   g_autoptr(GSubprocessLauncher) launcher =
-      g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS);
+      g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS | G_SUBPROCESS_FLAGS_SEARCH_PATH_FROM_ENVP);
 
   if (options->leave_sudo)
     restore_user_variables(launcher);
+  for (const char *const *word = options->assignments; word && *word; word++) {
+    g_auto(GStrv) sides = g_strsplit(*word, "=", 2);
+    g_subprocess_launcher_setenv(launcher, sides[0], sides[1], TRUE);
+  }
   if (options->folder)
     g_subprocess_launcher_set_cwd(launcher, options->folder);
   g_subprocess_launcher_set_child_setup(launcher, give_token, &handshake, NULL);

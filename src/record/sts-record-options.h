@@ -13,6 +13,8 @@ typedef struct {
   const char *const *command; /* ends with NULL; or is NULL, to record pid */
   const char *folder;         /* in which the command runs; NULL for this process's */
   int pid;
+  /* The NAME=VALUE words that a command began with, for its environment. Only a copy has them apart. */
+  const char *const *assignments;
 
   gboolean switch_stacks;  /* "Context switch callstacks" */
   gboolean other_stacks;   /* "Callstacks for other processes", which follows every thread of the machine */
@@ -37,3 +39,10 @@ typedef struct {
 #define STS_RECORD_OPTIONS_INIT \
   ((StsRecordOptions){ \
       .switch_stacks = TRUE, .count = 1, .sample_rate = 997, .buffer_mebibytes = 32, .frames = TRUE})
+
+/* How many of the first @words set a variable, as in a shell's "A=1 ./game". */
+guint sts_command_count_assignments(const char *const *words);
+
+/* Only a copy owns its texts, and is cleared. */
+void sts_record_options_copy(StsRecordOptions *self, const StsRecordOptions *original);
+void sts_record_options_clear(StsRecordOptions *self);

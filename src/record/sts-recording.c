@@ -25,6 +25,8 @@ struct _StsRecording {
   StsRecordOptions options; /* owns its strings */
   GCancellable *stop;
   GSubprocess *command;
+  int wants_copy; /* atomic */
+  gsize size;     /* atomic */
 
   /* These two belong to the caller's main context. */
   StsRecordingStage stage;
@@ -33,7 +35,7 @@ struct _StsRecording {
 
 G_DEFINE_FINAL_TYPE(StsRecording, sts_recording, G_TYPE_OBJECT)
 
-static guint stage_changed_signal, caught_signal;
+static guint stage_changed_signal, caught_signal, copied_signal;
 
 /* What the recording's thread works with. */
 typedef struct {
@@ -45,6 +47,7 @@ typedef struct {
   StsIntake intake;
   StsJournalFile *journal;
   StsCatcher *catcher; /* NULL without triggers */
+  StsCopySaver *copier; /* NULL until a copy is asked for */
   GError *journal_failure;
   int target_fd; /* readable once the target has ended */
   int orders_fd; /* the helper's input */
@@ -54,13 +57,7 @@ typedef struct {
 static void sts_recording_finalize(GObject *object) {
   StsRecording *self = STS_RECORDING(object);
 
-  g_free((char *)self->options.output);
-  g_free((char *)self->options.folder);
-  g_free((char *)self->options.helper);
-  g_strfreev((char **)self->options.command);
-  g_strfreev((char **)self->options.when);
-  g_free((char *)self->options.frame);
-  g_strfreev((char **)self->options.spans);
+  sts_record_options_clear(&self->options);
   g_object_unref(self->stop);
   g_clear_object(&self->command);
   g_free(self->survivors);
@@ -73,6 +70,8 @@ static void sts_recording_class_init(StsRecordingClass *klass) {
                                       NULL, G_TYPE_NONE, 0);
   caught_signal = g_signal_new("caught", STS_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                G_TYPE_NONE, 3, STS_TYPE_CAPTURE, G_TYPE_STRING, G_TYPE_STRING);
+  copied_signal = g_signal_new("copied", STS_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, 3, STS_TYPE_CAPTURE, G_TYPE_STRING, G_TYPE_ERROR);
 }
 
 static void sts_recording_init(StsRecording *self) {
@@ -85,14 +84,7 @@ StsRecording *sts_recording_new(const StsRecordOptions *options) {
 
   StsRecording *self = g_object_new(STS_TYPE_RECORDING, NULL);
 
-  self->options = *options;
-  self->options.output = g_strdup(options->output);
-  self->options.when = (const char *const *)g_strdupv((char **)options->when);
-  self->options.folder = g_strdup(options->folder);
-  self->options.helper = g_strdup(options->helper);
-  self->options.frame = g_strdup(options->frame);
-  self->options.spans = (const char *const *)g_strdupv((char **)options->spans);
-  self->options.command = (const char *const *)g_strdupv((char **)options->command);
+  sts_record_options_copy(&self->options, options);
   return self;
 }
 
@@ -156,7 +148,11 @@ static void set_stage(Run *run, StsRecordingStage stage) {
 static gboolean emit_caught(gpointer data) {
   const StsCatch *catch = data;
 
-  g_signal_emit(catch->recording, caught_signal, 0, catch->capture, catch->path, catch->sentence);
+  if (catch->sentence)
+    g_signal_emit(catch->recording, caught_signal, 0, catch->capture, catch->path, catch->sentence);
+  else
+    g_signal_emit(catch->recording, copied_signal, 0, catch->capture, catch->capture ? catch->path : NULL,
+                  catch->failure);
   return G_SOURCE_REMOVE;
 }
 
@@ -183,6 +179,13 @@ static void store_records(Run *run) {
   if (run->catcher && !run->journal_failure)
     sts_catcher_add(run->catcher, run->journal, &run->journal_failure);
   g_byte_array_set_size(records, 0);
+  g_atomic_pointer_set(&run->recording->size, (gsize)sts_journal_file_get_size(run->journal));
+  /* A flight recorder's heartbeat brings it here many times a second. */
+  if (!g_atomic_int_compare_and_exchange(&run->recording->wants_copy, TRUE, FALSE))
+    return;
+  if (!run->copier)
+    run->copier = sts_copy_saver_new(&run->intake, run->cancellable, on_caught, run);
+  sts_copy_saver_add_now(run->copier, run->journal, run->recording->options.output);
 }
 
 /* Records from before the helper is ready wait in the intake, since there is no journal yet. */
@@ -236,6 +239,10 @@ static gboolean check_wishes(Run *run, GError **error) {
 
   if (!sts_recording_check_support(error) || !sts_replace_check_path(options->output, error))
     return FALSE;
+  if (options->command && !*options->command) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, _("Name a command after the variables"));
+    return FALSE;
+  }
   run->target_fd = options->command ? -1 : watch_process(options->pid);
   if (!options->command && run->target_fd < 0) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no process %d"), options->pid);
@@ -401,6 +408,7 @@ static void run_in_thread(GTask *task, gpointer recording, gpointer data, GCance
   sts_intake_init(&run.intake);
   StsCapture *capture = record_and_save(&run, &error);
   g_clear_pointer(&run.catcher, sts_catcher_free);
+  g_clear_pointer(&run.copier, sts_copy_saver_free);
   g_clear_pointer(&run.finisher, sts_launch_dismiss_finisher);
   close_fd(&run.invitation_fd);
   close_fd(&run.orders_fd);
@@ -436,6 +444,16 @@ StsCapture *sts_recording_run_finish(StsRecording *self, GAsyncResult *result, G
 
 void sts_recording_stop(StsRecording *self) {
   g_cancellable_cancel(self->stop);
+}
+
+void sts_recording_save_now(StsRecording *self) {
+  g_return_if_fail(self->options.keep_last > 0 || self->options.when);
+
+  g_atomic_int_set(&self->wants_copy, TRUE);
+}
+
+gsize sts_recording_get_size(StsRecording *self) {
+  return (gsize)g_atomic_pointer_get(&self->size);
 }
 
 StsRecordingStage sts_recording_get_stage(StsRecording *self) {

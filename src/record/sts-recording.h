@@ -19,7 +19,7 @@ G_DECLARE_FINAL_TYPE(StsRecording, sts_recording, STS, RECORDING, GObject)
 /* Fails, with what is missing and how to get it, if this build or this kernel cannot record at all. */
 gboolean sts_recording_check_support(GError **error);
 
-/* The options are copied. */
+/* The options are copied. A command may begin with NAME=VALUE words. */
 StsRecording *sts_recording_new(const StsRecordOptions *options);
 
 /* Records, once, until the target and its descendants end, the duration is over or sts_recording_stop() is
@@ -36,8 +36,15 @@ void sts_recording_run_async(StsRecording *self, GCancellable *cancellable, GAsy
  * the saving failed, the message names the journal, which opens like any capture. */
 StsCapture *sts_recording_run_finish(StsRecording *self, GAsyncResult *result, GError **error);
 
-/* Stops and saves; this is also a flight recorder's Save. While it is starting, it is a cancellation. */
+/* Stops and saves; this is also a flight recorder's last Save. While it is starting, it is a cancellation. */
 void sts_recording_stop(StsRecording *self);
+
+/* For a flight recorder that is running: saves what it holds in a file of its own, and goes on. "copied" then
+ * gives the StsCapture and its path, or NULL for both and a GError. */
+void sts_recording_save_now(StsRecording *self);
+
+/* In bytes, of the journal. */
+gsize sts_recording_get_size(StsRecording *self);
 
 StsRecordingStage sts_recording_get_stage(StsRecording *self);
 

@@ -2,9 +2,13 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-capture-window.h"
+#include "sts-process-picker.h"
+#include "sts-recent-commands.h"
 #include "sts-recording.h"
-#include "sts-settings.h"
 #include "sts-widgets.h"
+
+enum { TICK_MILLISECONDS = 250 };
 
 struct _StsRecordDialog {
   AdwWindow parent_instance;
@@ -18,12 +22,18 @@ struct _StsRecordDialog {
   GtkSpinButton *count;
   AdwStatusPage *status;
   GtkButton *stop_button;
+  GtkMenuButton *recent_button;
+  GtkWidget *start_button, *save_button;
+  GtkLabel *progress;
+  GtkListBox *copies;
 
   StsRecording *recording;
   GCancellable *discard;
   char *path;
   int n_caught, n_wanted;
   char *catch_news; /* what is waited for, or was caught last; NULL without a trigger */
+  gint64 began; /* on the monotonic clock; 0 until it records */
+  guint ticker;
 };
 
 G_DEFINE_FINAL_TYPE(StsRecordDialog, sts_record_dialog, ADW_TYPE_WINDOW)
@@ -34,6 +44,7 @@ static void show_setup(StsRecordDialog *self, const GError *error) {
   gtk_label_set_text(self->problem, sentence);
   gtk_widget_set_visible(GTK_WIDGET(self->problem), error != NULL);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.start", sts_recording_check_support(NULL));
+  gtk_widget_set_visible(self->start_button, TRUE);
   gtk_stack_set_visible_child_name(self->pages, "setup");
 }
 
@@ -42,12 +53,23 @@ static char *join_sentences(const char *first, const char *second) {
   return first && second ? g_strconcat(first, " ", second, NULL) : g_strdup(first ? first : second);
 }
 
+static gboolean show_progress(gpointer data) {
+  StsRecordDialog *self = data;
+  int seconds = (int)((g_get_monotonic_time() - self->began) / G_USEC_PER_SEC);
+  g_autofree char *size = g_format_size(sts_recording_get_size(self->recording));
+  g_autofree char *text = g_strdup_printf("%d:%02d · %s", seconds / 60, seconds % 60, size);
+
+  gtk_label_set_text(self->progress, text);
+  return G_SOURCE_CONTINUE;
+}
+
 static void show_stage(StsRecordDialog *self) {
   static const char *const titles[] = {[STS_RECORDING_STARTING] = N_("Starting…"),
                                        [STS_RECORDING_RUNNING] = N_("Recording"),
                                        [STS_RECORDING_WAITING] = N_("Recording"),
                                        [STS_RECORDING_SAVING] = N_("Saving…")};
   StsRecordingStage stage = sts_recording_get_stage(self->recording);
+  gboolean is_running = stage == STS_RECORDING_RUNNING || stage == STS_RECORDING_WAITING;
   g_autofree char *wait =
       stage == STS_RECORDING_WAITING ? sts_recording_describe_wait(self->recording) : NULL;
   g_autofree char *news = join_sentences(self->catch_news, wait);
@@ -55,8 +77,40 @@ static void show_stage(StsRecordDialog *self) {
 
   adw_status_page_set_title(self->status, _(titles[stage]));
   adw_status_page_set_description(self->status, markup);
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.stop",
-                                stage == STS_RECORDING_RUNNING || stage == STS_RECORDING_WAITING);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.stop", is_running);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.save-now",
+                                is_running && gtk_widget_get_visible(self->save_button));
+  if (!is_running) {
+    g_clear_handle_id(&self->ticker, g_source_remove);
+  } else if (!self->ticker) {
+    self->began = g_get_monotonic_time();
+    self->ticker = g_timeout_add(TICK_MILLISECONDS, show_progress, self);
+    show_progress(self);
+    gtk_widget_grab_focus(gtk_widget_get_visible(self->save_button) ? self->save_button
+                                                                    : GTK_WIDGET(self->stop_button));
+  }
+}
+
+static void on_copied(StsRecordDialog *self, StsCapture *capture, const char *path, const GError *failure) {
+  g_autofree char *name = capture ? g_filename_display_basename(path) : g_strdup(_("Not Saved"));
+  g_autofree char *detail = capture ? sts_format_duration(sts_range_length(capture->range))
+                                    : g_utf8_make_valid(failure->message, -1);
+  GtkWidget *row = sts_action_row_new(name, detail);
+
+  if (capture) {
+    adw_action_row_add_suffix(ADW_ACTION_ROW(row), sts_label_new(_("Open"), "accent"));
+    gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(row), TRUE);
+    g_object_set_data_full(G_OBJECT(row), "path", g_strdup(path), g_free);
+  }
+  gtk_list_box_prepend(self->copies, row);
+  gtk_widget_set_visible(GTK_WIDGET(self->copies), TRUE);
+}
+
+static void on_copy_activated(StsRecordDialog *self, GObject *row) {
+  GtkWindow *parent = gtk_window_get_transient_for(GTK_WINDOW(self));
+
+  gtk_window_present(
+      GTK_WINDOW(sts_capture_window_open_another(STS_CAPTURE_WINDOW(parent), g_object_get_data(row, "path"))));
 }
 
 static void on_caught(StsRecordDialog *self, StsCapture *capture, const char *path, const char *sentence) {
@@ -78,6 +132,7 @@ static void on_finished(GObject *recording, GAsyncResult *result, gpointer data)
   g_autofree char *outcome = join_sentences(self->n_caught > 0 ? self->catch_news : NULL, ending);
 
   g_application_release(g_application_get_default());
+  g_clear_handle_id(&self->ticker, g_source_remove);
   g_clear_object(&self->recording);
   g_clear_object(&self->discard);
   /* Its parent may have closed, and taken it along. */
@@ -92,7 +147,9 @@ static void on_finished(GObject *recording, GAsyncResult *result, gpointer data)
 }
 
 static gboolean read_target(StsRecordDialog *self, StsRecordOptions *options, GStrv *words, GError **error) {
-  const char *pid = gtk_editable_get_text(self->pid), *command = gtk_editable_get_text(self->command);
+  const char *process = gtk_editable_get_text(self->pid), *command = gtk_editable_get_text(self->command);
+  /* The picker puts the name after it. */
+  g_autofree char *pid = g_strstrip(g_strndup(process, strcspn(process, "(")));
   guint64 number = 0;
 
   if (!*pid && !*command) {
@@ -156,13 +213,18 @@ static void on_start(GtkWidget *widget, const char *action, GVariant *parameter)
   read_trigger(self, &options, when);
   options.rights = STS_RIGHTS_POLKIT;
 
+  if (options.command)
+    sts_recent_commands_add(gtk_editable_get_text(self->command), gtk_editable_get_text(self->folder));
+
   self->recording = sts_recording_new(&options);
   self->discard = g_cancellable_new();
   g_signal_connect_object(self->recording, "stage-changed", G_CALLBACK(show_stage), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(self->recording, "caught", G_CALLBACK(on_caught), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->recording, "copied", G_CALLBACK(on_copied), self, G_CONNECT_SWAPPED);
   gtk_widget_action_set_enabled(widget, "record.start", FALSE);
-  gtk_button_set_label(self->stop_button, options.keep_last > 0 && !options.when ? _("_Save the Last Seconds")
-                                                                                 : _("_Stop and Open"));
+  gtk_widget_set_visible(self->start_button, FALSE);
+  gtk_widget_set_visible(self->save_button, options.keep_last > 0 || options.when);
+  gtk_label_set_text(self->progress, "");
   gtk_stack_set_visible_child_name(self->pages, "recording");
   show_stage(self);
   /* So that the recording is saved even if every window closes. */
@@ -173,6 +235,35 @@ static void on_start(GtkWidget *widget, const char *action, GVariant *parameter)
 static void on_stop(GtkWidget *widget, const char *action, GVariant *parameter) {
   if (STS_RECORD_DIALOG(widget)->recording)
     sts_recording_stop(STS_RECORD_DIALOG(widget)->recording);
+}
+
+static void on_save_now(GtkWidget *widget, const char *action, GVariant *parameter) {
+  if (STS_RECORD_DIALOG(widget)->recording)
+    sts_recording_save_now(STS_RECORD_DIALOG(widget)->recording);
+}
+
+static void set_pid(gpointer data, int pid, const char *name) {
+  StsRecordDialog *self = data;
+  g_autofree char *text = g_strdup_printf("%d (%s)", pid, name);
+
+  gtk_editable_set_text(self->pid, text);
+}
+
+static void on_choose_process(GtkWidget *widget, const char *action, GVariant *parameter) {
+  sts_process_picker_show(GTK_WINDOW(widget), set_pid);
+}
+
+static void set_command(gpointer data, const char *command, const char *folder) {
+  StsRecordDialog *self = data;
+
+  gtk_editable_set_text(self->command, command);
+  gtk_editable_set_text(self->folder, folder);
+}
+
+/* Only one of a command and a process is recorded, so giving either takes the other away. */
+static void on_target_changed(StsRecordDialog *self, GtkEditable *changed) {
+  if (*gtk_editable_get_text(changed))
+    gtk_editable_set_text(changed == self->pid ? self->command : self->pid, "");
 }
 
 static void on_discard(GtkWidget *widget, const char *action, GVariant *parameter) {
@@ -201,6 +292,7 @@ static void sts_record_dialog_unrealize(GtkWidget *widget) {
 
   if (self->recording)
     g_signal_handlers_disconnect_by_data(self->recording, self);
+  g_clear_handle_id(&self->ticker, g_source_remove);
   on_stop(widget, NULL, NULL);
   GTK_WIDGET_CLASS(sts_record_dialog_parent_class)->unrealize(widget);
 }
@@ -221,6 +313,8 @@ static void sts_record_dialog_class_init(StsRecordDialogClass *klass) {
                STS_TYPE_CAPTURE, G_TYPE_STRING, G_TYPE_STRING);
   gtk_widget_class_install_action(widget_class, "record.start", NULL, on_start);
   gtk_widget_class_install_action(widget_class, "record.stop", NULL, on_stop);
+  gtk_widget_class_install_action(widget_class, "record.save-now", NULL, on_save_now);
+  gtk_widget_class_install_action(widget_class, "record.choose-process", NULL, on_choose_process);
   gtk_widget_class_install_action(widget_class, "record.discard", NULL, on_discard);
   gtk_widget_class_install_action(widget_class, "record.choose-output", NULL, on_choose_output);
   gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
@@ -244,6 +338,13 @@ static void sts_record_dialog_class_init(StsRecordDialogClass *klass) {
   STS_BIND(klass, StsRecordDialog, count);
   STS_BIND(klass, StsRecordDialog, status);
   STS_BIND(klass, StsRecordDialog, stop_button);
+  STS_BIND(klass, StsRecordDialog, recent_button);
+  STS_BIND(klass, StsRecordDialog, start_button);
+  STS_BIND(klass, StsRecordDialog, save_button);
+  STS_BIND(klass, StsRecordDialog, progress);
+  STS_BIND(klass, StsRecordDialog, copies);
+  STS_CALLBACK(klass, on_copy_activated);
+  STS_CALLBACK(klass, on_target_changed);
 }
 
 static void sts_record_dialog_init(StsRecordDialog *self) {
@@ -253,13 +354,17 @@ static void sts_record_dialog_init(StsRecordDialog *self) {
   g_autoptr(GError) error = NULL;
 
   gtk_widget_init_template(GTK_WIDGET(self));
-  g_settings_bind(sts_settings_get(), "record-command", self->command, "text", G_SETTINGS_BIND_DEFAULT);
-  g_settings_bind(sts_settings_get(), "record-folder", self->folder, "text", G_SETTINGS_BIND_DEFAULT);
+  sts_recent_commands_offer(self->recent_button, set_command, self);
   set_output(self, output);
   sts_recording_check_support(&error);
   show_setup(self, error);
 }
 
 GtkWindow *sts_record_dialog_new(GtkWindow *parent) {
+  g_autoptr(GtkWindowGroup) group = gtk_window_group_new();
+
+  /* So that it is modal for its parent alone, and a copy can be studied while the recording goes on. */
+  if (!gtk_window_has_group(parent))
+    gtk_window_group_add_window(group, parent);
   return g_object_new(STS_TYPE_RECORD_DIALOG, "transient-for", parent, NULL);
 }

@@ -1,30 +1,18 @@
 #include "sts-catcher.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
-#include "sts-finish.h"
-#include "sts-launch.h"
 #include "sts-watch.h"
-
-/* A copy of the journal, which waits to become a capture. */
-typedef struct {
-  StsJournalFile *journal;
-  GSubprocess *finisher;
-  const char *symbol_dir;
-  StsCatch *catch;
-} Copy;
 
 struct _StsCatcher {
   const StsRecordOptions *options;
   const StsIntake *intake;
-  GCancellable *cancellable;
   StsCaughtFunc on_caught;
   gpointer data;
   StsTriggers *triggers;
   StsWatch *watch;
   int n_caught;
-  GThreadPool *saver;
+  StsCopySaver *saver;
   int has_failed; /* atomic */
 
   /* The saver's, until it has finished. */
@@ -32,39 +20,18 @@ struct _StsCatcher {
   GError *failure;
 };
 
-void sts_catch_free(gpointer catch) {
-  StsCatch *self = catch;
-
-  g_clear_object(&self->capture);
-  g_clear_object(&self->recording);
-  g_free(self->path);
-  g_free(self->sentence);
-  g_free(self);
-}
-
-static void save_copy(gpointer item, gpointer data) {
-  g_autofree Copy *copy = item;
+static void on_copy_done(StsCatch *catch, gpointer data) {
   StsCatcher *self = data;
-  const char *journal = sts_journal_file_get_path(copy->journal);
-  g_autoptr(GError) error = NULL;
 
-  g_clear_object(&self->last);
-  self->last = sts_finish_load(journal, copy->symbol_dir, self->cancellable, &error);
-  if (self->last && sts_finish_save(self->last, journal, copy->catch->path, self->cancellable, &error)) {
-    copy->catch->capture = g_object_ref(self->last);
-    self->on_caught(g_steal_pointer(&copy->catch), self->data);
-  } else if (g_cancellable_is_cancelled(self->cancellable)) {
-    g_unlink(journal);
-  } else {
-    sts_finish_explain_leftover(journal, &error);
+  g_set_object(&self->last, catch->capture);
+  if (catch->capture) {
+    self->on_caught(catch, self->data);
+    return;
   }
-  if (error && !self->failure) {
-    self->failure = g_steal_pointer(&error);
-    g_atomic_int_set(&self->has_failed, TRUE);
-  }
-  g_clear_pointer(&copy->finisher, sts_launch_dismiss_finisher);
-  g_clear_pointer(&copy->catch, sts_catch_free);
-  sts_journal_file_free(copy->journal);
+  if (!self->failure)
+    self->failure = g_steal_pointer(&catch->failure);
+  g_atomic_int_set(&self->has_failed, TRUE);
+  sts_catch_free(catch);
 }
 
 StsCatcher *sts_catcher_new(const StsRecordOptions *options, const StsIntake *intake,
@@ -77,22 +44,16 @@ StsCatcher *sts_catcher_new(const StsRecordOptions *options, const StsIntake *in
   StsCatcher *self = g_new(StsCatcher, 1);
   *self = (StsCatcher){options,
                        intake,
-                       cancellable,
                        on_caught,
                        data,
                        triggers,
                        sts_watch_new(triggers, intake->binaries, intake->spans)};
-  self->saver = g_thread_pool_new(save_copy, self, 1, FALSE, NULL);
+  self->saver = sts_copy_saver_new(intake, cancellable, on_copy_done, self);
   return self;
 }
 
-static void wait_for_saver(StsCatcher *self) {
-  if (self->saver)
-    g_thread_pool_free(g_steal_pointer(&self->saver), FALSE, TRUE);
-}
-
 void sts_catcher_free(StsCatcher *self) {
-  wait_for_saver(self);
+  g_clear_pointer(&self->saver, sts_copy_saver_free);
   sts_watch_free(self->watch);
   sts_triggers_free(self->triggers);
   g_clear_object(&self->last);
@@ -106,15 +67,11 @@ StsTime sts_catcher_get_window(const StsCatcher *self) {
 
 /* "run.stallscope" becomes "run-07.stallscope", with as many digits as the last one has. */
 static char *name_next(const StsCatcher *self) {
-  const char *output = self->options->output, *slash = strrchr(output, '/');
-  const char *name = slash ? slash + 1 : output, *dot = strrchr(name, '.');
-  const char *ending = dot && dot > name ? dot : name + strlen(name);
   g_autofree char *last = g_strdup_printf("%d", self->options->count);
+  g_autofree char *number = g_strdup_printf("%0*d", (int)strlen(last), self->n_caught + 1);
 
-  if (self->options->count == 1)
-    return g_strdup(output);
-  return g_strdup_printf("%.*s-%0*d%s", (int)(ending - output), output, (int)strlen(last), self->n_caught + 1,
-                         ending);
+  return self->options->count == 1 ? g_strdup(self->options->output)
+                                   : sts_copy_name(self->options->output, number);
 }
 
 static char *describe(const StsHit *hit) {
@@ -125,39 +82,29 @@ static char *describe(const StsHit *hit) {
                          hit->suspect.trigger->text, hit->suspect.tid, length);
 }
 
-/* The marks, and the end. No mark begins before the journal does. */
-static GByteArray *make_extras(const GArray *hits, StsRange kept) {
+/* No mark begins before @start, where the journal does. */
+static GByteArray *make_marks(const GArray *hits, StsTime start) {
   GByteArray *records = g_byte_array_new();
-  StsRecord end = {sizeof end, STS_RECORD_END, .tid = STS_RECORD_STRANGER, .pid = STS_RECORD_STRANGER,
-                   .time = kept.end};
 
   for (guint i = 0; i < hits->len; i++) {
     const StsHit *hit = &g_array_index(hits, StsHit, i);
     const char *text = hit->suspect.trigger->text;
     StsNumberRecord mark = {{sizeof mark + strlen(text), STS_RECORD_CAUGHT, .tid = hit->suspect.tid,
-                             .pid = hit->suspect.pid, .time = MAX(hit->suspect.start, kept.start)},
-                            hit->is_open ? 0 : MAX(hit->end, kept.start)};
+                             .pid = hit->suspect.pid, .time = MAX(hit->suspect.start, start)},
+                            hit->is_open ? 0 : MAX(hit->end, start)};
     g_byte_array_append(records, (const guint8 *)&mark, sizeof mark);
     g_byte_array_append(records, (const guint8 *)text, strlen(text));
   }
-  return g_byte_array_append(records, (const guint8 *)&end, sizeof end);
+  return records;
 }
 
 static gboolean take_catch(StsCatcher *self, const GArray *hits, StsJournalFile *journal, GError **error) {
-  g_autoptr(GByteArray) extras =
-      make_extras(hits, (StsRange){sts_journal_file_find_start(journal), self->intake->time});
-  g_autofree char *path = name_next(self);
-  StsJournalFile *file = sts_journal_file_copy(journal, path, extras, error);
+  g_autoptr(GByteArray) marks = make_marks(hits, sts_journal_file_find_start(journal));
+  g_autofree char *path = name_next(self), *sentence = describe(&g_array_index(hits, StsHit, 0));
 
-  if (!file)
+  if (!sts_copy_saver_add(self->saver, journal, path, marks, sentence, error))
     return FALSE;
-  Copy *copy = g_new(Copy, 1);
-  *copy = (Copy){file, sts_launch_finisher(sts_journal_file_get_path(file), path),
-                 sts_held_binaries_lay_out(self->intake->binaries), g_new0(StsCatch, 1)};
-  copy->catch->path = g_steal_pointer(&path);
-  copy->catch->sentence = describe(&g_array_index(hits, StsHit, 0));
   self->n_caught++;
-  g_thread_pool_push(self->saver, copy, NULL);
   return TRUE;
 }
 
@@ -183,7 +130,7 @@ gboolean sts_catcher_is_done(StsCatcher *self) {
 }
 
 StsCapture *sts_catcher_finish(StsCatcher *self, const GError *interruption, GError **error) {
-  wait_for_saver(self);
+  g_clear_pointer(&self->saver, sts_copy_saver_free);
   if (interruption && !sts_catcher_is_done(self))
     self->failure = g_error_new(interruption->domain, interruption->code, _("The recorder stopped early: %s"),
                                 interruption->message);

@@ -1,27 +1,13 @@
-/* Saves a flight recorder's seconds whenever its watch has a catch, on a thread of its own, so that the
- * recording goes on. */
+/* Saves a flight recorder's seconds whenever its watch has a catch. */
 #pragma once
 
-#include "sts-capture.h"
-#include "sts-intake.h"
-#include "sts-journal-file.h"
+#include "sts-copy-saver.h"
 #include "sts-record-options.h"
 
 typedef struct _StsCatcher StsCatcher;
 
-/* One that is saved. It owns its members. */
-typedef struct {
-  StsCapture *capture;
-  char *path, *sentence; /* which says what was caught */
-  gpointer recording;    /* an object of the receiver's, or NULL */
-} StsCatch;
-
-void sts_catch_free(gpointer catch);
-
-/* Called on that thread. It takes @catch. */
-typedef void (*StsCaughtFunc)(StsCatch *catch, gpointer data);
-
-/* The arguments are borrowed. It fails if the options' triggers make no sense. */
+/* The arguments are borrowed. It fails if the options' triggers make no sense. @on_caught hears only of
+ * what is saved. */
 StsCatcher *sts_catcher_new(const StsRecordOptions *options, const StsIntake *intake,
                             GCancellable *cancellable, StsCaughtFunc on_caught, gpointer data,
                             GError **error);

@@ -35,6 +35,9 @@ gboolean sts_command_render(const StsInvocation *invocation, GError **error);
 /* The one command that takes no capture. @arguments starts with its name. */
 gboolean sts_command_record(GStrv arguments, const char *summary, GError **error);
 
+/* Those of the capture, wherever they are kept. A warning goes to standard error. */
+GArray *sts_invocation_load_bookmarks(const StsInvocation *invocation);
+
 /* Applies --sort, --reverse and --top. @by_default is the field that --top alone sorts by, or NULL. */
 StsResultTable *sts_invocation_arrange(const StsInvocation *invocation, StsResultTable *table,
                                        const char *by_default, GError **error);

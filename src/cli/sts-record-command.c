@@ -193,8 +193,11 @@ static gboolean finish_leftover(const Wishes *wishes, GError **error) {
 }
 
 static gboolean list_spans(const Wishes *wishes, GError **error) {
-  g_auto(GStrv) lines =
-      sts_span_offers_list(wishes->command ? wishes->command[MIN(sts_command_count_assignments(wishes->options.command), g_strv_length(wishes->command) - 1)] : NULL, wishes->options.pid, error);
+  g_auto(GStrv) lines = sts_span_offers_list(
+      wishes->command ? wishes->command[MIN(sts_command_count_assignments(wishes->options.command),
+                                            g_strv_length(wishes->command) - 1)]
+                      : NULL,
+      wishes->options.pid, error);
 
   for (char **line = lines; line && *line; line++)
     sts_console_print("%s\n", *line);

@@ -2,6 +2,8 @@ model_deps = [base_dep]
 
 model_lib = static_library('sts-model',
   'sts-arguments.c',
+  'sts-bookmark-anchors.c',
+  'sts-bookmarks.c',
   'sts-capture.c',
   'sts-channel.c',
   'sts-core.c',

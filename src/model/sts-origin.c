@@ -14,6 +14,8 @@ typedef struct {
 #define ORIGIN_KEY "sts-origin"
 #define WANTED (STATX_BASIC_STATS | STATX_BTIME)
 
+G_LOCK_DEFINE_STATIC(origins);
+
 void sts_origin_note(StsCapture *capture, const char *path) {
   static const char access_list[] = "system.posix_acl_access";
   gboolean is_input = g_str_equal(path, "-");
@@ -30,15 +32,20 @@ void sts_origin_note(StsCapture *capture, const char *path) {
     origin.audience =
         (StsAudience){origin.status.stx_mode & S_IROTH ? STS_AUDIENCE_EVERYBODY : STS_AUDIENCE_GROUP,
                       origin.status.stx_gid};
+  G_LOCK(origins);
   g_object_set_data_full(G_OBJECT(capture), ORIGIN_KEY, g_memdup2(&origin, sizeof origin), g_free);
+  G_UNLOCK(origins);
 }
 
-static const Origin *get_origin(const StsCapture *capture) {
-  return g_object_get_data((GObject *)capture, ORIGIN_KEY);
+static Origin *copy_origin(const StsCapture *capture) {
+  G_LOCK(origins);
+  Origin *origin = g_memdup2(g_object_get_data((GObject *)capture, ORIGIN_KEY), sizeof *origin);
+  G_UNLOCK(origins);
+  return origin;
 }
 
 StsAudience sts_origin_get_audience(const StsCapture *capture) {
-  const Origin *origin = get_origin(capture);
+  g_autofree Origin *origin = copy_origin(capture);
 
   return origin ? origin->audience : (StsAudience){STS_AUDIENCE_NOBODY};
 }
@@ -57,8 +64,17 @@ static gboolean is_same_file(const struct statx *a, const struct statx *b) {
           (a->stx_btime.tv_sec == b->stx_btime.tv_sec && a->stx_btime.tv_nsec == b->stx_btime.tv_nsec));
 }
 
+gboolean sts_origin_is_unchanged(const StsCapture *capture, const char *path) {
+  g_autofree Origin *origin = copy_origin(capture);
+  struct statx now;
+
+  return origin && statx(AT_FDCWD, path, 0, WANTED, &now) == 0 && is_same_file(&origin->status, &now) &&
+         now.stx_size == origin->status.stx_size && now.stx_mtime.tv_sec == origin->status.stx_mtime.tv_sec &&
+         now.stx_mtime.tv_nsec == origin->status.stx_mtime.tv_nsec;
+}
+
 gboolean sts_origin_check_target(const StsCapture *capture, const char *path, GError **error) {
-  const Origin *origin = get_origin(capture);
+  g_autofree Origin *origin = copy_origin(capture);
   struct statx target;
 
   if (!origin || statx(AT_FDCWD, path, 0, WANTED, &target) != 0 || !is_same_file(&origin->status, &target))

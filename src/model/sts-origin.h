@@ -12,8 +12,11 @@ typedef struct {
   gid_t group;
 } StsAudience;
 
-/* Before @capture is handed to other threads. "-" is standard input. */
+/* Any thread may note another, for a file that has taken the first one's place. "-" is standard input. */
 void sts_origin_note(StsCapture *capture, const char *path);
+
+/* Whether @path leads to that file, and it has not been written to since. */
+gboolean sts_origin_is_unchanged(const StsCapture *capture, const char *path);
 
 /* Nobody, for a capture that came from a pipe. */
 StsAudience sts_origin_get_audience(const StsCapture *capture);

@@ -165,7 +165,8 @@ static void give_token(gpointer data) {
 GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, int orders, GError **error) {
   Handshake handshake = {token, orders};
   g_autoptr(GSubprocessLauncher) launcher =
-      g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS | G_SUBPROCESS_FLAGS_SEARCH_PATH_FROM_ENVP);
+      g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS |
+                                G_SUBPROCESS_FLAGS_SEARCH_PATH_FROM_ENVP);
 
   if (options->leave_sudo)
     restore_user_variables(launcher);

@@ -46,7 +46,7 @@ typedef struct {
   GSubprocess *helper, *finisher;
   StsIntake intake;
   StsJournalFile *journal;
-  StsCatcher *catcher; /* NULL without triggers */
+  StsCatcher *catcher;  /* NULL without triggers */
   StsCopySaver *copier; /* NULL until a copy is asked for */
   GError *journal_failure;
   int target_fd; /* readable once the target has ended */

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "sts-brush.h"
+#include "sts-paint-bookmarks.h"
 #include "sts-workers.h"
 
 static void paint_fold_mark(const StsBrush *brush, StsBox box, gboolean folded) {
@@ -195,4 +196,5 @@ void sts_paint(const StsScene *scene, StsCanvas *canvas) {
     sts_canvas_fill(canvas, (StsBox){0, fixed_bottom - scale, right, fixed_bottom}, palette->dim_text);
   }
   sts_paint_overlay(&brush);
+  sts_paint_bookmarks(&brush);
 }

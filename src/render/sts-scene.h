@@ -29,6 +29,8 @@ typedef struct {
   const StsSelection *dimming; /* what the filters select over the whole capture; NULL if there are none */
   StsElement selected;
   StsLaneId focused; /* the lane that keys act in */
+
+  const GArray *bookmarks; /* StsBookmark; can be NULL */
 } StsScene;
 
 static inline int sts_scene_plot_width(const StsScene *self) {

@@ -2,8 +2,12 @@ store_deps = [model_dep, gio_unix_dep, zlib_dep]
 
 store_lib = static_library('sts-store',
   'sts-adopt.c',
+  'sts-bookmark-store.c',
+  'sts-bookmark-text.c',
   'sts-checked-files.c',
   'sts-crop.c',
+  'sts-fingerprint.c',
+  'sts-native-bookmarks.c',
   'sts-native-check.c',
   'sts-native-layout.c',
   'sts-replace.c',

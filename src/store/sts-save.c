@@ -3,10 +3,11 @@
 #include <errno.h>
 #include <zlib.h>
 
+#include "sts-bookmark-text.h"
 #include "sts-checked-files.h"
 #include "sts-crop.h"
 #include "sts-mapping.h"
-#include "sts-native-layout.h"
+#include "sts-native-bookmarks.h"
 #include "sts-overview.h"
 #include "sts-replace.h"
 
@@ -16,6 +17,7 @@ typedef struct {
   const StsCapture *capture;
   GBytes *source; /* what the capture, or the whole that it is cut from, lies in */
   GCancellable *cancellable;
+  const GArray *bookmarks;
   FILE *file;
   int failure; /* the first errno */
   guint64 size;
@@ -153,6 +155,11 @@ static void put_capture(Writer *self) {
     begin_section(self, "overview");
     put(self, overview, sizeof *overview);
   }
+  if (self->bookmarks->len > 0) {
+    g_autoptr(GBytes) text = sts_bookmarks_write(self->bookmarks);
+    begin_section(self, STS_BOOKMARKS_SECTION);
+    put(self, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+  }
   end_section(self);
 }
 
@@ -184,22 +191,35 @@ static gboolean is_whole(const StsCapture *capture, StsRange range) {
   return range.start <= capture->range.start && range.end > capture->range.end;
 }
 
-gboolean sts_save_check_target(const StsCapture *capture, StsRange range, const char *path, GError **error) {
-  const struct stat *mapped = sts_mapping_get_status(capture->file);
-  struct stat target;
+/* An archive can have more in it than the capture. */
+static gboolean is_bare_native(const char *path) {
+  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+  StsNativeHeader header;
+  gboolean has_magic = file && fread(&header, sizeof header, 1, file) == 1 &&
+                       memcmp(header.magic, STS_NATIVE_MAGIC, sizeof header.magic) == 0;
 
-  /* An archive can have more in it than the capture. */
-  gboolean is_bare_native = mapped && stat(path, &target) == 0 && target.st_dev == mapped->st_dev &&
-                            target.st_ino == mapped->st_ino;
-  return (is_bare_native && is_whole(capture, range)) || sts_origin_check_target(capture, path, error);
+  if (file)
+    (void)fclose(file);
+  return has_magic;
+}
+
+gboolean sts_save_check_target(const StsCapture *capture, StsRange range, const char *path, GError **error) {
+  return (capture->file && is_whole(capture, range) && is_bare_native(path)) ||
+         sts_origin_check_target(capture, path, error);
 }
 
 gboolean sts_save(const StsCapture *capture, StsRange range, const char *path, GCancellable *cancellable,
                   GError **error) {
+  return sts_save_with_bookmarks(capture, NULL, range, path, cancellable, error);
+}
+
+gboolean sts_save_with_bookmarks(const StsCapture *capture, const GArray *bookmarks, StsRange range,
+                                 const char *path, GCancellable *cancellable, GError **error) {
   g_return_val_if_fail(range.start <= capture->range.end && range.end > capture->range.start, FALSE);
 
   g_autoptr(StsCapture) part = is_whole(capture, range) ? NULL : sts_crop(capture, range);
-  Writer writer = {part ? part : capture, capture->file, cancellable};
+  g_autoptr(GArray) carried = sts_bookmarks_select(bookmarks, range);
+  Writer writer = {part ? part : capture, capture->file, cancellable, carried};
   struct stat status;
 
   if (!sts_replace_for(path, sts_origin_get_audience(capture), write_file, &writer, error))

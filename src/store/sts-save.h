@@ -9,5 +9,9 @@
 gboolean sts_save(const StsCapture *capture, StsRange range, const char *path, GCancellable *cancellable,
                   GError **error);
 
+/* The same, with those of @bookmarks that meet the range. */
+gboolean sts_save_with_bookmarks(const StsCapture *capture, const GArray *bookmarks, StsRange range,
+                                 const char *path, GCancellable *cancellable, GError **error);
+
 /* Fails if that would cost the file that @capture came from. Only all of a native file may take its place. */
 gboolean sts_save_check_target(const StsCapture *capture, StsRange range, const char *path, GError **error);

@@ -30,8 +30,9 @@ static void add_row(StsProcessPicker *self, StsRunningProcess *process) {
   GtkWidget *row = sts_action_row_new(process->name, process->command);
 
   g_object_set(row, "title-lines", 1, "subtitle-lines", 1, "activatable", TRUE, NULL);
-  adw_action_row_add_suffix(ADW_ACTION_ROW(row), g_object_new(GTK_TYPE_LABEL, "label", id, "css-classes",
-                                                              (const char *[]){"dim-label", "numeric", NULL}, NULL));
+  adw_action_row_add_suffix(ADW_ACTION_ROW(row),
+                            g_object_new(GTK_TYPE_LABEL, "label", id, "css-classes",
+                                         (const char *[]){"dim-label", "numeric", NULL}, NULL));
   gtk_accessible_reset_relation(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
   sts_set_name(row, spoken);
   g_object_set_data(G_OBJECT(row), "process", process);
@@ -52,8 +53,9 @@ static void fill(StsProcessPicker *self) {
       add_row(self, process);
   }
   g_autofree char *summary =
-      n_found > MAX_ROWS ? g_strdup_printf(_("The first %d of %u processes; search for the others"), MAX_ROWS, n_found)
-                         : g_strdup_printf(ngettext("%u process", "%u processes", n_found), n_found);
+      n_found > MAX_ROWS
+          ? g_strdup_printf(_("The first %d of %u processes; search for the others"), MAX_ROWS, n_found)
+          : g_strdup_printf(ngettext("%u process", "%u processes", n_found), n_found);
   gtk_label_set_text(self->summary, summary);
 }
 

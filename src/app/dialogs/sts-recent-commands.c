@@ -74,8 +74,8 @@ static void on_clear(GtkMenuButton *button) {
 
 static GtkWidget *make_list(const Offer *offer) {
   g_autoptr(GVariant) commands = g_settings_get_value(sts_settings_get(), KEY);
-  GtkWidget *list = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "width-request", 420,
-                                 "css-classes", (const char *[]){"navigation-sidebar", NULL}, NULL);
+  GtkWidget *list = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "width-request",
+                                 420, "css-classes", (const char *[]){"navigation-sidebar", NULL}, NULL);
   char *command, *folder;
 
   for (gsize i = 0; i < g_variant_n_children(commands); i++) {

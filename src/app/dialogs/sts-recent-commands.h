@@ -1,5 +1,5 @@
-/* The commands that were recorded lately. They can hold secrets, so they are kept only if, and for as long as,
- * the desktop keeps a history of files. */
+/* The commands that were recorded lately. They can hold secrets, so they are kept only if, and for as long
+ * as, the desktop keeps a history of files. */
 #pragma once
 
 #include <gtk/gtk.h>

@@ -32,7 +32,7 @@ struct _StsRecordDialog {
   char *path;
   int n_caught, n_wanted;
   char *catch_news; /* what is waited for, or was caught last; NULL without a trigger */
-  gint64 began; /* on the monotonic clock; 0 until it records */
+  gint64 began;     /* on the monotonic clock; 0 until it records */
   guint ticker;
 };
 
@@ -109,8 +109,8 @@ static void on_copied(StsRecordDialog *self, StsCapture *capture, const char *pa
 static void on_copy_activated(StsRecordDialog *self, GObject *row) {
   GtkWindow *parent = gtk_window_get_transient_for(GTK_WINDOW(self));
 
-  gtk_window_present(
-      GTK_WINDOW(sts_capture_window_open_another(STS_CAPTURE_WINDOW(parent), g_object_get_data(row, "path"))));
+  gtk_window_present(GTK_WINDOW(
+      sts_capture_window_open_another(STS_CAPTURE_WINDOW(parent), g_object_get_data(row, "path"))));
 }
 
 static void on_caught(StsRecordDialog *self, StsCapture *capture, const char *path, const char *sentence) {

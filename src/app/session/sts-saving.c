@@ -18,6 +18,7 @@ typedef struct {
 
   StsCapture *capture;
   StsRange range;
+  GArray *bookmarks; /* can be NULL */
 
   StsResultTable *table;
   StsResultExportFunc prepare;
@@ -38,6 +39,7 @@ static void clear_job(gpointer data) {
 
   g_clear_object(&job->file);
   g_clear_object(&job->capture);
+  g_clear_pointer(&job->bookmarks, g_array_unref);
   g_clear_pointer(&job->table, sts_result_table_unref);
   if (job->scene.lanes)
     sts_lanes_unref((StsLanes *)job->scene.lanes);
@@ -62,9 +64,9 @@ static void show_failure_window(const char *sentence) {
                                   NULL));
 }
 
-/* The session's window may have closed meanwhile. */
-static void report_failure(StsSession *session, const char *sentence) {
-  if (g_signal_has_handler_pending(session, g_signal_lookup("notice", G_OBJECT_TYPE(session)), 0, FALSE))
+void sts_saving_report_failure(StsSession *session, const char *sentence) {
+  if (session &&
+      g_signal_has_handler_pending(session, g_signal_lookup("notice", G_OBJECT_TYPE(session)), 0, FALSE))
     sts_session_warn(session, "%s", sentence);
   else
     show_failure_window(sentence);
@@ -75,7 +77,7 @@ static void finish_file(gpointer session, gpointer data) {
   g_autofree char *failure = job->error ? g_utf8_make_valid(job->error->message, -1) : NULL;
 
   if (failure)
-    report_failure(session, failure);
+    sts_saving_report_failure(session, failure);
   else
     sts_session_notify(session, "%s", job->outcome);
 }
@@ -92,12 +94,17 @@ static const char *get_local_path(Job *job) {
   return g_file_peek_path(job->file);
 }
 
+static GArray *hold_bookmarks(const StsSession *session) {
+  return session->bookmarks ? g_array_ref(session->bookmarks) : NULL;
+}
+
 static void write_capture(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
   const char *path = get_local_path(job);
 
   if (path && sts_save_check_target(job->capture, job->range, path, &job->error) &&
-      sts_save(job->capture, job->range, path, sts_query_context_get_cancellable(context), &job->error))
+      sts_save_with_bookmarks(job->capture, job->bookmarks, job->range, path,
+                              sts_query_context_get_cancellable(context), &job->error))
     job->outcome = g_strdup(_("Saved"));
 }
 
@@ -105,7 +112,9 @@ void sts_save_capture(StsSession *session, StsRange range, GFile *file) {
   static const StsQueryType query = {write_capture, finish_file,  clear_job,
                                      sizeof(Job),   N_("Saving"), on_stopped};
 
-  sts_query_start_lasting(&query, session, &(Job){g_object_ref(file), g_object_ref(session->capture), range});
+  sts_query_start_lasting(
+      &query, session,
+      &(Job){g_object_ref(file), g_object_ref(session->capture), range, hold_bookmarks(session)});
 }
 
 typedef struct {
@@ -182,6 +191,7 @@ void sts_save_picture(StsSession *session, const StsScene *scene, const StsPalet
 
   job.scene.lanes = g_atomic_rc_box_acquire(session->lanes);
   job.scene.dimming = session->dimming ? sts_selection_ref(session->dimming) : NULL;
+  job.scene.bookmarks = job.bookmarks = hold_bookmarks(session);
   job.scene.overview = g_memdup2(session->overview, sizeof *session->overview);
   sts_query_start_lasting(&query, session, &job);
 }
@@ -200,7 +210,7 @@ static void write_layout(gpointer data, StsQueryContext *context, GError **error
 
 static void finish_layout(gpointer session, gpointer data) {
   if (((Job *)data)->outcome)
-    report_failure(session, ((Job *)data)->outcome);
+    sts_saving_report_failure(session, ((Job *)data)->outcome);
 }
 
 void sts_save_layout(StsSession *session) {

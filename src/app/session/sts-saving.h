@@ -19,3 +19,6 @@ void sts_save_picture(StsSession *session, const StsScene *scene, const StsPalet
                       GFile *file);
 
 void sts_save_layout(StsSession *session);
+
+/* In a window of its own, if the session's has closed or @session is NULL. */
+void sts_saving_report_failure(StsSession *session, const char *sentence);

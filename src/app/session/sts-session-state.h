@@ -51,6 +51,7 @@ struct _StsSession {
   StsSelection *dimming;
   StsOverview *overview;
   StsSeries *series; /* the target's; NULL again while another target's is looked for */
+  GArray *bookmarks; /* see sts-session-bookmarks.h */
   StsTime selected_time;
   gboolean totals_stopped;
   gboolean is_lost; /* the capture's file has changed under it, so nothing of it may be read any more */

@@ -270,6 +270,7 @@ static void sts_session_finalize(GObject *object) {
   g_array_unref(self->forward);
   g_clear_pointer(&self->queried, sts_filter_free);
   g_free(self->overview);
+  g_clear_pointer(&self->bookmarks, g_array_unref);
   g_free((char *)self->lane_options.find);
   sts_layout_free(self->layout);
   sts_clear_later(&self->selection, sts_selection_unref);

@@ -2,19 +2,26 @@
 
 #include <glib/gi18n.h>
 
-static void on_changed(StsSession *session, GFile *file, GFile *other, GFileMonitorEvent event,
-                       GFileMonitor *monitor) {
-  gboolean is_new_content = event == G_FILE_MONITOR_EVENT_CHANGED || event == G_FILE_MONITOR_EVENT_CREATED ||
-                            event == G_FILE_MONITOR_EVENT_DELETED;
+#include "sts-session-bookmarks.h"
 
-  /* A file that was replaced may still be written to under another name, so the watch goes on. */
-  if (!sts_session_check_file(session) || !is_new_content ||
-      g_object_get_data(G_OBJECT(monitor), "has-warned"))
+static void warn_once(StsSession *session) {
+  if (g_object_get_data(G_OBJECT(session), "has-warned-of-file"))
     return;
-  g_object_set_data(G_OBJECT(monitor), "has-warned", monitor);
+  g_object_set_data(G_OBJECT(session), "has-warned-of-file", session);
   sts_session_warn(session,
                    _("The capture’s file has been changed, replaced or deleted. This window still shows what "
                      "it held: Save As keeps that, and Reload reads the file again."));
+}
+
+/* A file that was replaced may still be written to under another name, so the watch goes on. */
+static void on_changed(StsSession *session, GFile *file, GFile *other, GFileMonitorEvent event) {
+  if (!sts_session_check_file(session))
+    return;
+  if (event == G_FILE_MONITOR_EVENT_CHANGED)
+    warn_once(session);
+  /* Some window may only have stored its bookmarks. */
+  else if (event == G_FILE_MONITOR_EVENT_CREATED || event == G_FILE_MONITOR_EVENT_DELETED)
+    sts_session_reread_bookmarks(session, warn_once);
 }
 
 void sts_file_watch_start(StsSession *session, const char *path) {

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-bookmarks-button.h"
 #include "sts-capture-window.h"
 #include "sts-file-watch.h"
 #include "sts-labels.h"
@@ -10,6 +11,7 @@
 #include "sts-recent.h"
 #include "sts-record-dialog.h"
 #include "sts-saving.h"
+#include "sts-session-bookmarks.h"
 #include "sts-settings.h"
 #include "sts-symbols-dialog.h"
 #include "sts-tabs.h"
@@ -21,7 +23,7 @@ struct _StsWindow {
   AdwSplitButton *open_button;
   GtkMenuButton *view_button, *main_button;
   GtkStack *pages;
-  AdwBin *holder;
+  AdwBin *holder, *bookmarks;
   AdwStatusPage *loading_page, *failure_page;
   GtkProgressBar *progress;
   GtkWidget *recent_group;
@@ -96,6 +98,8 @@ static void show_page(StsWindow *self, const char *name) {
   gtk_stack_set_visible_child_name(self->pages, name ? name : workspace ? "capture" : "welcome");
   gtk_widget_insert_action_group(GTK_WIDGET(self), "view",
                                  workspace ? sts_workspace_get_actions(workspace) : NULL);
+  adw_bin_set_child(self->bookmarks, NULL);
+  adw_bin_set_child(self->bookmarks, workspace ? sts_bookmarks_button_new(get_session(self)) : NULL);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.reload", workspace && !g_str_equal(self->path, "-"));
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.cancel", name != NULL);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.save", workspace != NULL);
@@ -194,6 +198,7 @@ static void prepare_capture(StsWindow *self, StsCapture *capture) {
   StsSession *session = STS_PANE(self->next)->session;
   g_signal_connect_object(session, "changed", G_CALLBACK(on_session_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "lost", G_CALLBACK(on_lost), self, G_CONNECT_SWAPPED);
+  sts_session_open_bookmarks(session, self->loading_path);
   sts_file_watch_start(session, self->loading_path);
 }
 
@@ -397,6 +402,7 @@ static void sts_window_class_init(StsWindowClass *klass) {
   STS_BIND(klass, StsWindow, main_button);
   STS_BIND(klass, StsWindow, pages);
   STS_BIND(klass, StsWindow, holder);
+  STS_BIND(klass, StsWindow, bookmarks);
   STS_BIND(klass, StsWindow, loading_page);
   STS_BIND(klass, StsWindow, failure_page);
   STS_BIND(klass, StsWindow, progress);

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "sts-lane-menu.h"
+#include "sts-paint-bookmarks.h"
+#include "sts-session-bookmarks.h"
 #include "sts-timeline-private.h"
 
 enum { DRAG_THRESHOLD = 4, WHEEL_STEP = 60 };
@@ -79,7 +81,10 @@ static void on_released(StsTimeline *self, int n_presses, double x, double y, Gt
   sts_canvas_area_locate(self->area, &x, &y);
   if (gtk_gesture_single_get_current_button(gesture) != GDK_BUTTON_PRIMARY || self->drag.moved)
     return;
-  if (pick.area == STS_AREA_OVERVIEW)
+  const StsBookmark *bookmark = sts_scene_pick_bookmark(&scene, x, y);
+  if (bookmark)
+    sts_session_go_to_bookmark(session, bookmark);
+  else if (pick.area == STS_AREA_OVERVIEW)
     centre_view(self, sts_scene_overview_x_to_time(&scene, x));
   else if (pick.lane && pick.lane->id.kind == STS_LANE_GROUP)
     sts_session_toggle_fold(session, pick.lane->group);

@@ -17,6 +17,7 @@ StsScene sts_timeline_get_scene(StsTimeline *self) {
       .dimming = session->dimming,
       .selected = session->place.element,
       .focused = session->place.lane,
+      .bookmarks = session->bookmarks,
   };
 
   for (guint toggle = 0; toggle < STS_N_TOGGLES; toggle++)

@@ -2,11 +2,14 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-bookmark-labels.h"
 #include "sts-details.h"
 #include "sts-labels.h"
 #include "sts-lane-menu.h"
+#include "sts-paint-bookmarks.h"
 #include "sts-paint.h"
 #include "sts-saving.h"
+#include "sts-session-bookmarks.h"
 #include "sts-settings.h"
 #include "sts-timeline-input.h"
 #include "sts-timeline-private.h"
@@ -74,7 +77,10 @@ static void report(StsTimeline *self) {
     more = g_strdup(session->lanes->folded & 1U << lane->group ? _("Folded") : _("Unfolded"));
   }
   g_autofree char *both = text && more ? g_strjoin("\n", text, more, NULL) : g_strdup(text ? text : more);
-  sts_canvas_area_report(self->area, _("Timeline"), both);
+  const StsBookmark *bookmark = sts_session_find_bookmark(self->pane.session);
+  g_autofree char *note = bookmark ? sts_bookmark_describe(bookmark, session->capture) : NULL;
+  g_autofree char *all = note ? g_strjoin("\n", note, both, NULL) : NULL;
+  sts_canvas_area_report(self->area, _("Timeline"), all ? all : both);
 }
 
 static void refresh(StsPane *pane, StsChange changes) {
@@ -138,8 +144,11 @@ static char *describe(const StsScene *scene, const StsPick *pick) {
   if (pick->area == STS_AREA_OVERVIEW)
     return g_strdup(
         _("The whole capture, with the target’s share in green\nDrag to move the view, or to choose one"));
-  if (pick->area == STS_AREA_RULER)
-    return sts_label_time(capture, pick->time);
+  if (pick->area == STS_AREA_RULER) {
+    const StsBookmark *bookmark = sts_scene_pick_bookmark(scene, sts_scene_time_to_x(scene, pick->time),
+                                                          STS_OVERVIEW_HEIGHT + STS_RULER_HEIGHT / 2.0);
+    return bookmark ? sts_bookmark_describe(bookmark, capture) : sts_label_time(capture, pick->time);
+  }
   if (!pick->lane)
     return NULL;
   if (sts_lane_is_heading(pick->lane->id) ||

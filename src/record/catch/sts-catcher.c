@@ -42,12 +42,8 @@ StsCatcher *sts_catcher_new(const StsRecordOptions *options, const StsIntake *in
   if (!triggers)
     return NULL;
   StsCatcher *self = g_new(StsCatcher, 1);
-  *self = (StsCatcher){options,
-                       intake,
-                       on_caught,
-                       data,
-                       triggers,
-                       sts_watch_new(triggers, intake->binaries, intake->spans)};
+  *self = (StsCatcher){options, intake,   on_caught,
+                       data,    triggers, sts_watch_new(triggers, intake->binaries, intake->spans)};
   self->saver = sts_copy_saver_new(intake, cancellable, on_copy_done, self);
   return self;
 }

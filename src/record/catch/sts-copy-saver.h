@@ -1,4 +1,5 @@
-/* Saves what a flight recorder holds at some moment, on a thread of its own, so that the recording goes on. */
+/* Saves what a flight recorder holds at some moment, on a thread of its own, so that the recording goes on.
+ */
 #pragma once
 
 #include "sts-capture.h"
@@ -31,8 +32,8 @@ void sts_copy_saver_free(StsCopySaver *self);
 gboolean sts_copy_saver_add(StsCopySaver *self, StsJournalFile *journal, const char *path,
                             const GByteArray *marks, const char *sentence, GError **error);
 
-/* The same, for a copy that the user asks for: it is named after @output and the time of day, replaces no file,
- * and tells of any failure in its StsCatch. */
+/* The same, for a copy that the user asks for: it is named after @output and the time of day, replaces no
+ * file, and tells of any failure in its StsCatch. */
 void sts_copy_saver_add_now(StsCopySaver *self, StsJournalFile *journal, const char *output);
 
 /* "run.stallscope" becomes "run-@label.stallscope". */

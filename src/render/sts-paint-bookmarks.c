@@ -30,7 +30,7 @@ static StsBox place_flag(const StsScene *scene, guint index, const char *label) 
     }
   }
   return (StsBox){left, STS_OVERVIEW_HEIGHT + 1, CLAMP(right, left + LEAST_FLAG, scene->width),
-                  STS_OVERVIEW_HEIGHT + STS_RULER_HEIGHT - BAR_HEIGHT - 3};
+                  STS_OVERVIEW_HEIGHT + STS_RULER_HEIGHT - BAR_HEIGHT};
 }
 
 const StsBookmark *sts_scene_pick_bookmark(const StsScene *self, double x, double y) {

@@ -356,6 +356,7 @@ static void sts_record_dialog_init(StsRecordDialog *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   sts_recent_commands_offer(self->recent_button, set_command, self);
   set_output(self, output);
+  gtk_widget_grab_focus(GTK_WIDGET(self->command));
   sts_recording_check_support(&error);
   show_setup(self, error);
 }

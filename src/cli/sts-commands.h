@@ -35,8 +35,9 @@ gboolean sts_command_render(const StsInvocation *invocation, GError **error);
 /* The one command that takes no capture. @arguments starts with its name. */
 gboolean sts_command_record(GStrv arguments, const char *summary, GError **error);
 
-/* Those of the capture, wherever they are kept. A warning goes to standard error. */
-GArray *sts_invocation_load_bookmarks(const StsInvocation *invocation);
+/* Those of the capture, wherever they are kept. If some cannot be read, it warns and sets @are_whole to
+ * FALSE. */
+GArray *sts_invocation_load_bookmarks(const StsInvocation *invocation, gboolean *are_whole);
 
 /* Applies --sort, --reverse and --top. @by_default is the field that --top alone sorts by, or NULL. */
 StsResultTable *sts_invocation_arrange(const StsInvocation *invocation, StsResultTable *table,

@@ -35,7 +35,7 @@ endforeach
 window_env = {'ASAN_OPTIONS': 'detect_leaks=0', 'G_SLICE': 'always-malloc', 'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1'}
 
 # They are the longest, so they start first.
-foreach name : ['files', 'filtering', 'gtk-fixes', 'keyboard', 'looks', 'opening', 'remembering', 'scale', 'soak', 'tables', 'timeline', 'tour', 'why-panes']
+foreach name : ['files', 'filtering', 'gtk-fixes', 'handing-over', 'keyboard', 'looks', 'opening', 'remembering', 'scale', 'soak', 'tables', 'timeline', 'tour', 'why-panes']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep)
   env = window_env + (name == 'looks' ? {'SCREEN': '3200x2400'} : {})
   test(name, find_program('on-xvfb'), args: program, suite: 'app', protocol: 'tap', env: env, depends: window_files,

@@ -51,6 +51,19 @@ static void test_arguments_and_status(void) {
   g_assert_cmpstr(output, ==, "[-o][--][][--help]");
 }
 
+static void test_variables(void) {
+  if (!machine_can_record())
+    return;
+  g_autoptr(GSubprocess) recorder =
+      recorder_start("-o out.stallscope -- A=1 'B=x =y' sh -c 'printf \"[%s]\" \"$A\" \"$B\" \"$0\"' C=3", 0);
+  g_autoptr(GSubprocess) without_command = recorder_start("-o out.stallscope -- A=1", 0);
+  const char *output;
+
+  assert_contains(recorder_finish(recorder, 0, &output), "sh exited with status 0");
+  g_assert_cmpstr(output, ==, "[1][x =y][C=3]");
+  assert_contains(recorder_finish(without_command, 1, NULL), "Name a command after the variables");
+}
+
 static void test_crash(void) {
   if (!machine_can_record())
     return;
@@ -224,6 +237,7 @@ int main(int argc, char **argv) {
   umask(022);
   g_test_add_func("/record-command/usage", test_usage);
   g_test_add_func("/record-command/arguments-and-status", test_arguments_and_status);
+  g_test_add_func("/record-command/variables", test_variables);
   g_test_add_func("/record-command/crash", test_crash);
   g_test_add_func("/record-command/interrupt", test_interrupt);
   g_test_add_func("/record-command/kill-keeps-both-files", test_kill_keeps_both_files);

@@ -120,6 +120,39 @@ static void test_stop(Fixture *self, gconstpointer unused) {
   g_assert_cmpuint(saved->counts.markers, ==, 1);
 }
 
+static void keep_copy(StsRecording *recording, StsCapture *capture, const char *path, const GError *failure,
+                      GPtrArray *paths) {
+  g_assert_no_error(failure);
+  g_ptr_array_add(paths, g_strdup(path));
+}
+
+static void test_save_now(Fixture *self, gconstpointer unused) {
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+
+  write_record("beat", (StsRecord){.type = STS_RECORD_HEARTBEAT, .time = 150}, "");
+  self->options.keep_last = STS_SECOND;
+  start(self, "cd; echo \"$@\" >arguments; cat ready marker; while cat beat; do sleep 0.02; done & "
+              "head -c 1 >/dev/null; kill $!; cat end");
+  g_signal_connect(self->recording, "copied", G_CALLBACK(keep_copy), paths);
+  wait_until_running(self);
+  for (guint n_wanted = 1; n_wanted <= 2; n_wanted++) {
+    sts_recording_save_now(self->recording);
+    while (paths->len < n_wanted)
+      g_main_context_iteration(NULL, TRUE);
+  }
+  g_assert_cmpint(sts_recording_get_stage(self->recording), ==, STS_RECORDING_RUNNING);
+  g_assert_cmpuint(sts_recording_get_size(self->recording), >, 0);
+  assert_file_ends("arguments", " --heartbeat --switch-stacks\n");
+  assert_file_ends("out.stallscope", "old");
+  g_assert_cmpstr(paths->pdata[0], !=, paths->pdata[1]);
+  g_autoptr(StsCapture) copy = sts_load(&(StsLoadOptions){.path = paths->pdata[1]}, NULL, NULL);
+  g_assert_cmpstr(sts_test_list(copy, STS_ITEMS_MARKERS, "name"), ==, "Hello");
+  g_assert_cmpuint(copy->warnings->len, ==, 0);
+  sts_recording_stop(self->recording);
+  finish(self);
+  g_assert_no_error(self->error);
+}
+
 static void test_command(Fixture *self, gconstpointer unused) {
   self->options.command = (const char *const[]){"sh", "-c", "echo $USER_WISH >wish; exit 3", NULL};
   self->options.folder = g_get_home_dir();
@@ -185,6 +218,7 @@ int main(int argc, char **argv) {
   g_setenv("PATH", path, TRUE);
   g_setenv("USER_WISH", "granted", TRUE);
   g_test_add("/recording/stop", Fixture, NULL, set_up, test_stop, tear_down);
+  g_test_add("/recording/save-now", Fixture, NULL, set_up, test_save_now, tear_down);
   g_test_add("/recording/command", Fixture, NULL, set_up, test_command, tear_down);
   g_test_add("/recording/missing-command", Fixture, NULL, set_up, test_missing_command, tear_down);
   g_test_add("/recording/cancel", Fixture, NULL, set_up, test_cancel, tear_down);

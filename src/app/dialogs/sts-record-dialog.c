@@ -80,6 +80,8 @@ static void show_stage(StsRecordDialog *self) {
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.stop", is_running);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.save-now",
                                 is_running && gtk_widget_get_visible(self->save_button));
+  gtk_widget_set_css_classes(GTK_WIDGET(self->status),
+                             (const char *[]){is_running ? "recording" : NULL, NULL});
   if (!is_running) {
     g_clear_handle_id(&self->ticker, g_source_remove);
   } else if (!self->ticker) {

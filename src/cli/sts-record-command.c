@@ -49,6 +49,8 @@ static GOptionContext *make_context(Wishes *self, const char *summary) {
        N_("Stop when the command or process ends, even if its children run on")},
       {"no-switch-stacks", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->switch_stacks,
        N_("Leave out context switch callstacks")},
+      {"all-stacks", 0, 0, G_OPTION_ARG_NONE, &options->all_stacks,
+       N_("Take every callstack, even in a storm of short waits")},
       {"other-stacks", 0, 0, G_OPTION_ARG_NONE, &options->other_stacks,
        N_("Follow all other processes too, with their callstacks")},
       {"kernel-symbols", 0, 0, G_OPTION_ARG_NONE, &options->kernel_symbols,

@@ -27,6 +27,7 @@ static gsize struct_size(StsRecordType type) {
   case STS_RECORD_WAKING:
   case STS_RECORD_SAMPLE:
   case STS_RECORD_FOUND_STALLED:
+  case STS_RECORD_LATE_STACK:
     return sizeof(StsSchedRecord);
   case STS_RECORD_THROTTLE:
     return sizeof(StsThrottleRecord);
@@ -34,6 +35,8 @@ static gsize struct_size(StsRecordType type) {
     return sizeof(StsInterruptRecord);
   case STS_RECORD_LINE:
     return sizeof(StsLineRecord);
+  case STS_RECORD_PAGE:
+    return sizeof(StsPageRecord);
   case STS_RECORD_MAPPING:
     return sizeof(StsMappingRecord);
   case STS_RECORD_FILE_MAPPING:

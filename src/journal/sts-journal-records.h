@@ -12,6 +12,7 @@ typedef union {
   StsThreadRecord thread;
   StsSchedRecord sched;
   StsLineRecord line;
+  StsPageRecord page;
   StsThrottleRecord throttle;
   StsInterruptRecord interrupt;
   StsMappingRecord mapping;

@@ -36,6 +36,9 @@ enum {
    * the last one in the same slot. */
   STS_STACK_LINE_SIZE = 128,
   STS_STACK_SLOTS = 256,
+  /* What the lines leave of a deep stack is recorded in aligned pages, likewise. */
+  STS_STACK_PAGE_SIZE = 4096,
+  STS_STACK_MAX_PAGES = 2048,
 };
 
 #define STS_STACK_LINE(address) ((address) & -(__u64)STS_STACK_LINE_SIZE)
@@ -98,6 +101,10 @@ typedef enum {
   STS_RECORD_HEARTBEAT = 64, /* all that the kernel had recorded by this time has come */
   /* StsNumberRecord: the end, or 0, of what the head's thread was caught in; and the trigger's text */
   STS_RECORD_CAUGHT = 65,
+
+  STS_RECORD_PAGE = 90, /* StsPageRecord */
+  /* StsSchedRecord: the stack of the stall that the head's thread is in at the head's time */
+  STS_RECORD_LATE_STACK = 91,
   STS_N_RECORD_TYPES,
 } StsRecordType;
 
@@ -132,6 +139,19 @@ typedef struct {
   char name[16];
 } StsThreadRecord;
 
+/* In a storm of short waits, most switches and wake-ups borrow a stack from the last one of their thread and
+ * place that was drawn by lot. */
+enum {
+  STS_STACK_THINNED = 1 << 0, /* it has only the registers, and borrows */
+  STS_STACK_DRAWN = 1 << 1,
+  STS_STACK_FIRST = 1 << 2,     /* it is lent until one is drawn */
+  STS_STACK_DEEP = 1 << 3,      /* it goes on in the thread's pages */
+  STS_STACK_OLD_PAGES = 1 << 4, /* which are those of an earlier snapshot */
+};
+
+/* The variant of a thread that is preempted in its own code, all of which is one place. */
+enum { STS_VARIANT_ANYWHERE = 1 };
+
 /* Followed by the kernel's return addresses, innermost first. */
 typedef struct {
   StsRecord head;
@@ -148,14 +168,30 @@ typedef struct {
   __u64 di;
   __u32 n_lines; /* from the one that holds sp upward */
   char state;    /* as ftrace prints it */
-  char reserved[3];
+  __u8 stack_flags;
+  __u16 variant; /* tells apart the futexes or descriptors at one instruction; can be 0 */
 } StsSchedRecord;
+
+static inline __attribute__((always_inline)) __u64 sts_sched_record_get_place(const StsSchedRecord *self) {
+  __u64 code = self->variant == STS_VARIANT_ANYWHERE ? 0 : self->ip * 0x9e3779b97f4a7c15 + self->sp;
+  __u64 place =
+      code * 0xbf58476d1ce4e5b9 + ((__u64)self->head.tid << 32 | self->variant << 8 | (__u8)self->state);
+
+  return (place ^ place >> 32) * 0x94d049bb133111eb;
+}
 
 typedef struct {
   StsRecord head;
   __u64 address;
   __u64 words[STS_STACK_LINE_SIZE / 8];
 } StsLineRecord;
+
+/* A page that has held only zeroes, or has not been in memory, has no record. */
+typedef struct {
+  StsRecord head;
+  __u64 address;
+  __u64 words[STS_STACK_PAGE_SIZE / 8];
+} StsPageRecord;
 
 /* A CPU quota holds back the head's thread, which is in a stall. Followed by the cgroup's path. */
 typedef struct {

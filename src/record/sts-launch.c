@@ -93,6 +93,8 @@ GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 token, i
     g_ptr_array_add(words, g_strdup("--heartbeat"));
   if (options->switch_stacks)
     g_ptr_array_add(words, g_strdup("--switch-stacks"));
+  if (options->all_stacks)
+    g_ptr_array_add(words, g_strdup("--all-stacks"));
   if (options->other_stacks)
     g_ptr_array_add(words, g_strdup("--other-stacks"));
   if (options->kernel_symbols)

@@ -84,6 +84,21 @@ static void add_stall(StsPastStates *self, const StsSchedRecord *record) {
   ((StsSchedRecord *)thread->found)->other_tid = 0;
 }
 
+static void add_late_stack(StsPastStates *self, const StsSchedRecord *record) {
+  Thread *thread = find_thread(self, record->head.tid, STS_RECORD_FOUND_STALLED);
+
+  if (!thread)
+    return;
+  StsSchedRecord stall = *(StsSchedRecord *)thread->found;
+  replace(&thread->found, &record->head);
+  StsSchedRecord *found = (StsSchedRecord *)thread->found;
+  stall.head.size = found->head.size;
+  found->head = stall.head;
+  found->priority = stall.priority;
+  found->futex = stall.futex;
+  found->state = stall.state;
+}
+
 /* From then on it only waits for a core. */
 static void add_waking(StsPastStates *self, const StsSchedRecord *record) {
   Thread *thread = find_thread(self, record->other_tid, STS_RECORD_FOUND_STALLED);
@@ -118,6 +133,9 @@ void sts_past_states_add(StsPastStates *self, const StsAnyRecord *record) {
     break;
   case STS_RECORD_FOUND_STALLED:
     add_stall(self, &record->sched);
+    break;
+  case STS_RECORD_LATE_STACK:
+    add_late_stack(self, &record->sched);
     break;
   case STS_RECORD_FOUND_RUNNING:
     give_core(self, head->core, head->tid);

@@ -6,6 +6,7 @@
 typedef struct {
   StsThreadRecord name; /* of no size until there is one */
   StsLineRecord *lines[STS_STACK_SLOTS];
+  GHashTable *pages; /* address → StsPageRecord; NULL for most */
 } Thread;
 
 struct _StsPast {
@@ -21,6 +22,7 @@ struct _StsPast {
 static void thread_free(gpointer data) {
   for (gsize slot = 0; slot < STS_STACK_SLOTS; slot++)
     g_free(((Thread *)data)->lines[slot]);
+  g_clear_pointer(&((Thread *)data)->pages, g_hash_table_unref);
   g_free(data);
 }
 
@@ -65,6 +67,16 @@ static void add_line(StsPast *self, const StsLineRecord *line) {
     *slot = g_new(StsLineRecord, 1);
   **slot = *line;
   (*slot)->head.size = sizeof *line;
+}
+
+static void add_page(StsPast *self, const StsPageRecord *page) {
+  Thread *thread = get_thread(self, page->head.tid);
+  StsPageRecord *copy = g_memdup2(page, sizeof *page);
+
+  if (!thread->pages)
+    thread->pages = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+  copy->head.size = sizeof *copy;
+  g_hash_table_replace(thread->pages, &copy->address, copy);
 }
 
 /* A compiler at run time maps the same memory over and over. */
@@ -130,6 +142,9 @@ void sts_past_add(StsPast *self, const StsAnyRecord *record) {
   case STS_RECORD_LINE:
     add_line(self, &record->line);
     break;
+  case STS_RECORD_PAGE:
+    add_page(self, &record->page);
+    break;
   case STS_RECORD_MAPPING:
   case STS_RECORD_FILE_MAPPING:
     add_mapping(self, &record->mapping);
@@ -165,12 +180,18 @@ static void append_record(gpointer record, gpointer records) {
   bytes->data[bytes->len - size + offsetof(StsRecord, flags)] |= STS_RECORD_PAST;
 }
 
+static void append_page(gpointer address, gpointer page, gpointer records) {
+  append_record(page, records);
+}
+
 static void append_thread(gpointer tid, gpointer data, gpointer records) {
   Thread *thread = data;
 
   append_record(&thread->name, records);
   for (gsize slot = 0; slot < STS_STACK_SLOTS; slot++)
     append_record(thread->lines[slot], records);
+  if (thread->pages)
+    g_hash_table_foreach(thread->pages, append_page, records);
 }
 
 static void append_process(gpointer pid, gpointer mappings, gpointer records) {

@@ -17,6 +17,7 @@ typedef struct {
   const char *const *assignments;
 
   gboolean switch_stacks;  /* "Context switch callstacks" */
+  gboolean all_stacks;     /* even in a storm of short waits */
   gboolean other_stacks;   /* "Callstacks for other processes", which follows every thread of the machine */
   gboolean kernel_symbols; /* "Kernel symbols": stacks go on into the kernel */
   StsTime duration;        /* after which it stops; 0 for no limit */

@@ -35,7 +35,7 @@ static long try_slot(__u32 index, TreeSearch *search) {
   __u64 last = 0, entry = 0;
 
   if (search->pivot < search->pivots_end)
-    bpf_probe_read_kernel(&last, sizeof last, (void *)search->pivot);
+    last = read_pointer(search->pivot);
   if (last != 0 && last < search->address) {
     search->pivot += sizeof last;
     search->slot += sizeof entry;
@@ -43,7 +43,7 @@ static long try_slot(__u32 index, TreeSearch *search) {
   }
   if (last != 0)
     search->last = last;
-  bpf_probe_read_kernel(&entry, sizeof entry, (void *)search->slot);
+  entry = read_pointer(search->slot);
   if (search->is_leaf || entry == 0) {
     search->found = entry;
     return 1;

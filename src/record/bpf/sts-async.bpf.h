@@ -5,7 +5,7 @@
 
 #include "sts-paths.bpf.h"
 
-enum { NO_OPERATION = -1, MAX_AIO_BATCH = 1 << 16 };
+enum { NO_OPERATION = -1, MAX_AIO_BATCH = 1 << 16, URING_CORE_SHIFT = 48 };
 
 /* The key of each io_uring request whose completion is wanted, by its address. */
 struct {
@@ -14,8 +14,6 @@ struct {
   __type(key, __u64);
   __type(value, __u64);
 } uring_requests SEC(".maps");
-
-__u64 last_uring_key;
 
 static __always_inline bool output_submission(Scratch *scratch, __u64 key, StsAsyncKind kind,
                                               struct file *file) {
@@ -84,7 +82,10 @@ SEC("raw_tp") int on_uring_submit(__u64 *arguments) {
     if (!is_stored_file(file))
       return 0;
   }
-  __u64 key = __sync_fetch_and_add(&last_uring_key, 1);
+  StsCoreState *core = get_core();
+  if (!core)
+    return 0;
+  __u64 key = (__u64)bpf_get_smp_processor_id() << URING_CORE_SHIFT | core->n_uring_requests++;
   if (!output_submission(scratch, key, kind, file))
     return 0;
   if (flags & REQ_F_CQE_SKIP)

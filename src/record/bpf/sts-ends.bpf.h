@@ -4,7 +4,7 @@
 
 #include "sts-inquiry.bpf.h"
 
-enum { NO_FD = -1, LAST_STANDARD_FD = 2, MAX_SEARCHED_FDS = 1024 };
+enum { NO_FD = -1, LAST_STANDARD_FD = 2, MAX_SEARCHED_FDS = 1024, SETTLED_BITS = 14 };
 
 typedef enum { TRAFFIC_UNKNOWN, TRAFFIC_ANSWERED, TRAFFIC_SENT } Traffic;
 
@@ -14,6 +14,7 @@ typedef struct {
   __u64 file;
   int user, fd; /* the last thread to use it; one that was only seen to wake the other end has NO_FD */
   int waiter;   /* the last thread to wait at the other end */
+  __u16 slot;   /* in settled_uses, or 0 */
   __u8 traffic;
   bool is_full, was_accepted, was_sought;
 } End;
@@ -24,6 +25,45 @@ struct {
   __type(key, __u64);
   __type(value, End);
 } ends SEC(".maps");
+
+/* A thread that goes on reading and writing an end which sends no requests tells nothing new. That is nearly
+ * all that a server does. Each end's slot has a hash of that use, until anything else happens to the end. */
+__u64 settled_uses[1 << SETTLED_BITS];
+
+static __always_inline __u32 find_use_slot(struct inode *inode, bool writes) {
+  bool is_pipe = (BPF_CORE_READ(inode, i_mode) & S_IFMT) == S_IFIFO;
+
+  return ((__u64)inode + (is_pipe && writes)) * multiplier(0) >> (64 - SETTLED_BITS);
+}
+
+static __always_inline __u64 hash_use(struct inode *inode, __u64 file, __u32 tid, __u32 fd) {
+  return BPF_CORE_READ(inode, i_ino) * multiplier(1) + file * multiplier(2) + ((__u64)tid << 32 | fd);
+}
+
+/* By the running thread. */
+static __always_inline bool is_settled_use(int fd, bool writes) {
+  struct file *file = find_file(fd);
+  struct inode *inode = BPF_CORE_READ(file, f_inode);
+
+  return settled_uses[find_use_slot(inode, writes)] ==
+         hash_use(inode, (__u64)file, bpf_get_current_task_btf()->pid, fd);
+}
+
+static __always_inline void unsettle(const End *end) {
+  __u64 *use = &settled_uses[end->slot % (1 << SETTLED_BITS)];
+
+  if (end->slot != 0 && *use != 0)
+    *use = 0;
+}
+
+static __always_inline void settle(End *end, bool writes) {
+  struct inode *inode = READ_AS(struct file, end->file, f_inode);
+  __u32 slot = find_use_slot(inode, writes);
+
+  end->slot = slot;
+  if (slot != 0)
+    settled_uses[slot] = hash_use(inode, end->file, end->user, end->fd);
+}
 
 static __noinline End *get_end(__u64 key) {
   static const End unknown;
@@ -155,6 +195,7 @@ __noinline int tell_waiter(int waiter, __u64 key, int user) {
 static __always_inline void claim_end(End *end, const Stream *stream, int tid, int fd) {
   bool is_news = end->user != tid;
 
+  unsettle(end);
   end->user = tid;
   end->fd = fd;
   end->file = stream->file;
@@ -203,6 +244,7 @@ __noinline int await_other_end(Scratch *scratch) {
   __u64 user = find_task(0, end->user);
   if (user != 0 && (end->fd == NO_FD ? is_same_stream : find_file_of(user, end->fd) == end->file))
     return adopt_task(user);
+  unsettle(end);
   end->user = 0;
   return stream->object == STS_OBJECT_UNIX_SOCKET && !end->was_sought
              ? adopt_task(seek_unix_user(scratch, end))
@@ -215,6 +257,7 @@ static __always_inline void claim_end_by_waking(const WaitState *state) {
   End *end = wants_stacks_of(waker) ? NULL : bpf_map_lookup_elem(&ends, &(__u64){state->other_end});
 
   if (end && end->user != state->waker) {
+    unsettle(end);
     end->user = state->waker;
     end->fd = NO_FD;
   }
@@ -252,6 +295,9 @@ __noinline int note_use(Scratch *scratch, WaitState *state, int fd, int use) {
   end->traffic = sends ? TRAFFIC_SENT : TRAFFIC_ANSWERED;
   if (use >= USE_WRITE)
     end->is_full = use == USE_OVERFILL;
+  if ((!inquiry->stream.connected || end->was_accepted) && !end->is_full &&
+      (use == USE_READ || use == USE_WRITE))
+    settle(end, use == USE_WRITE);
   if ((sends && !was_out) || use == USE_CONNECT || use == USE_OVERFILL) {
     state->n_requests++;
     state->last_request_fd = fd;

@@ -109,6 +109,16 @@ static __always_inline bool enter_file_call(Scratch *scratch, long number, const
   return false;
 }
 
+static __always_inline bool is_on_stream(long number, const struct pt_regs *registers) {
+  if (number == __NR_sendfile || !(is_receiving(number) || is_sending(number)))
+    return false;
+  struct file *file = find_file(CALL_ARGUMENT(registers, 0));
+  unsigned int kind = BPF_CORE_READ(file, f_inode, i_mode) & S_IFMT;
+  return kind == S_IFSOCK || kind == S_IFIFO;
+}
+
+/* Every system call of the machine comes here and to on_return(), so each first turns away all that it can
+ * without calling a helper. */
 SEC("tp_btf/sys_enter") int on_call(__u64 *arguments) {
   const struct pt_regs *registers = (void *)arguments[0];
   long number = (long)arguments[1];
@@ -120,6 +130,8 @@ SEC("tp_btf/sys_enter") int on_call(__u64 *arguments) {
     awaited_pid = (int)bpf_get_current_pid_tgid();
     return 0;
   }
+  if (!is_target_process(bpf_get_current_task_btf()->tgid) || (!is_marker && is_on_stream(number, registers)))
+    return 0;
   Thread *thread = follow_target();
   if (!thread)
     return 0;
@@ -150,13 +162,18 @@ SEC("tp_btf/sys_exit") int on_return(__u64 *arguments) {
   const struct pt_regs *registers = (void *)arguments[0];
   long number = CALL_NUMBER(registers), result = (long)arguments[1];
 
+  if (!wants_calls_of(bpf_get_current_task_btf()))
+    return 0;
+  bool sends = is_sending(number) && number != __NR_sendfile && result > 0;
+  if ((sends || is_receiving(number)) && is_settled_use(CALL_ARGUMENT(registers, 0), sends))
+    return 0;
   note_return(registers, number, result);
   if (is_file_call(number)) {
     leave_file_call(result);
     return 0;
   }
   bool is_aio = number == __NR_io_submit || number == __NR_io_getevents || number == __NR_io_pgetevents;
-  if (!enabled || !(is_aio || (result >= 0 && may_map_code(number, registers))) || is_32_bit_call())
+  if (!(is_aio || (result >= 0 && may_map_code(number, registers))) || is_32_bit_call())
     return 0;
   Thread *thread = follow(bpf_get_current_task_btf(), false);
   if (!wants_stacks_of(thread))

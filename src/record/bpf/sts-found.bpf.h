@@ -20,12 +20,15 @@ static __always_inline void copy_user_stack(struct task_struct *task, StsSchedRe
                                             FoundStack *stack) {
   if (!take_user_registers(task, record))
     return;
-  __u64 address = STS_STACK_LINE(record->sp), end = find_stack_end(task, address);
+  __u64 address = STS_STACK_LINE(record->sp), top = find_stack_top(task, record->sp),
+        end = find_lines_end(record->sp, top);
   for (__u32 i = 0; i < STS_FOUND_MAX_LINES && address < end; i++, address += STS_STACK_LINE_SIZE) {
     if (bpf_copy_from_user_task(stack->lines[i], STS_STACK_LINE_SIZE, (void *)address, task, 0) != 0)
       break;
     record->n_lines = i + 1;
   }
+  if (address < top)
+    record->stack_flags = STS_STACK_DEEP;
 }
 
 static __always_inline void copy_kernel_stack(struct task_struct *task, Scratch *scratch) {
@@ -82,9 +85,38 @@ SEC("iter.s/task") int find_thread(struct bpf_iter__task *context) {
   Thread *thread = follow(task, false);
   if (!thread || is_running || is_on_core(task))
     return 0;
+  if (record->stack_flags & STS_STACK_DEEP)
+    owe_stack(&thread->stack, record); /* it does not fit in the iterator's buffer */
   if (state == 'R')
     begin_readiness(SCRATCH_FOUND, task, 0);
   else
     output_wait(scratch, thread, task, state, false);
+  return 0;
+}
+
+/* A stall that has grown long must have its stack even if it never ends. */
+SEC("iter.s/task") int find_owed_stack(struct bpf_iter__task *context) {
+  struct task_struct *task = context->task;
+
+  if (!task || !STS_ID_SET_HAS(&followed_ids, task->pid))
+    return 0;
+  Thread *thread = bpf_map_lookup_elem(&threads, &(int){task->pid});
+  if (!thread || thread->stack.owed_state == 0)
+    return 0;
+  StackState *state = &thread->stack;
+  Scratch *scratch = get_scratch(SCRATCH_FOUND);
+  __u64 left_at = state->left_at, now = bpf_ktime_get_ns();
+  if (now - left_at < LONG_WAIT) {
+    may_owe_stacks = true;
+    return 0;
+  }
+  if (!scratch || is_on_core(task) || !begin_late_stack(&scratch->sched, state, task, now))
+    return 0;
+  take_stack_of(scratch, state, task, false);
+  take_runtime_frames(scratch, task, false);
+  if (want_kernel_stacks)
+    copy_kernel_stack(task, scratch);
+  if (state->owed_state != 0 && state->left_at == left_at && output_scratch(scratch))
+    state->owed_state = 0;
   return 0;
 }

@@ -55,22 +55,6 @@ static __always_inline Inquiry *get_inquiry(Scratch *scratch) {
     BPF_CORE_READ(object_, __VA_ARGS__); \
   })
 
-static __always_inline __u64 read_pointer(__u64 address) {
-  __u64 value = 0;
-
-  bpf_probe_read_kernel(&value, sizeof value, (void *)address);
-  return value;
-}
-
-/* Another thread's memory can be read only by a program that may sleep. What cannot be read is zeroed. */
-static __always_inline void read_user(void *to, __u32 size, __u64 from, struct task_struct *task,
-                                      bool is_current) {
-  if (is_current)
-    bpf_probe_read_user(to, size, (void *)from);
-  else
-    bpf_copy_from_user_task(to, size, (void *)from, task, 0);
-}
-
 /* Keeps the thread and the time of the record that @scratch holds. */
 static __always_inline void begin_wait_record(Scratch *scratch, StsRecordType type, int tid) {
   StsRecord head = scratch->head;
@@ -134,12 +118,11 @@ static __always_inline __u64 find_task(__u64 viewer, __u32 tid) {
 
 /* Follows @task from now on, so that it has a name. Returns its id, which is 0 without a @task. */
 __noinline int adopt_task(__u64 task) {
-  static const Thread unknown;
   StsThreadRecord record = {.tid = READ_AS(struct task_struct, task, pid)};
 
-  if (record.tid == 0 || bpf_map_lookup_elem(&threads, &record.tid))
+  if (record.tid == 0 || STS_ID_SET_HAS(&followed_ids, record.tid))
     return record.tid;
-  bpf_map_update_elem(&threads, &record.tid, &unknown, BPF_NOEXIST);
+  add_thread(record.tid);
   begin_record(&record.head, STS_RECORD_THREAD, sizeof record);
   hide_thread(&record.head);
   record.pid = READ_AS(struct task_struct, task, tgid);

@@ -39,6 +39,10 @@ static __always_inline int enter_interrupt(StsInterruptKind kind, __u64 detail) 
   if (!core)
     return 0;
   core->in_interrupt[kind] = enabled;
+  if (kind == STS_INTERRUPT_SOFTWARE) {
+    core->vector = detail;
+    core->packet_sender = 0;
+  }
   if (!enabled || core->timed.kind != 0)
     return 0;
   if (kind == STS_INTERRUPT_SOFTWARE && detail == STS_SOFTIRQ_NET_RX) {

@@ -260,6 +260,7 @@ struct task_struct {
   struct completion *vfork_done;
   int *clear_child_tid;
   int exit_state;
+  __u64 start_time;
   unsigned int in_iowait : 1;
   __u8 on_cpu; /* the low byte, where it has four */
   bool throttled;

@@ -13,8 +13,6 @@ typedef struct {
 } Packet;
 
 typedef struct {
-  __u64 sender; /* of the packet that is being delivered, or 0 */
-  __u32 vector;
   Packet queued[1 << PACKET_SLOT_BITS];
 } Deliveries;
 
@@ -40,27 +38,15 @@ static __always_inline bool is_only_in_software_interrupt(const StsCoreState *co
 /* Its process and thread ids, or 0 unless this is the delivery of a packet that a thread has sent. */
 static __always_inline __u64 find_packet_sender(void) {
   const StsCoreState *core = get_core();
-  const Deliveries *all = get_deliveries();
 
-  return core && is_only_in_software_interrupt(core) && all ? all->sender : 0;
+  return core && is_only_in_software_interrupt(core) ? core->packet_sender : 0;
 }
 
 static __always_inline bool is_timer_expiring(void) {
   const StsCoreState *core = get_core();
-  const Deliveries *all = get_deliveries();
 
   return core && (core->in_interrupt[TIMER_INTERRUPT] ||
-                  (is_only_in_software_interrupt(core) && all && all->vector == TIMER_SOFTIRQ));
-}
-
-SEC("raw_tp/softirq_entry") int on_software_interrupt(__u64 *arguments) {
-  Deliveries *all = get_deliveries();
-
-  if (all) {
-    all->vector = arguments[0];
-    all->sender = 0;
-  }
-  return 0;
+                  (is_only_in_software_interrupt(core) && core->vector == TIMER_SOFTIRQ));
 }
 
 /* What the kernel sends in reply to a packet, such as an acknowledgement, counts as that sender's too. */
@@ -76,12 +62,13 @@ SEC("raw_tp/netif_rx") int on_packet_queued(__u64 *arguments) {
 }
 
 SEC("raw_tp/netif_receive_skb") int on_packet_delivered(__u64 *arguments) {
+  StsCoreState *core = get_core();
   Deliveries *all = get_deliveries();
 
-  if (!all)
+  if (!core || !all)
     return 0;
   Packet *packet = get_packet_slot(all, arguments[0]);
-  all->sender = packet->address == arguments[0] ? packet->sender : 0;
+  core->packet_sender = packet->address == arguments[0] ? packet->sender : 0;
   if (packet->address == arguments[0])
     packet->address = 0;
   return 0;

@@ -8,7 +8,7 @@
 #endif
 
 #include "sts-journal.h"
-#include "sts-kernel-types.h"
+#include "sts-kernel-reads.bpf.h"
 
 /* PAGE_SIZE is only the smallest that a machine can have. */
 const volatile __u64 page_size;
@@ -30,6 +30,9 @@ enum {
 };
 
 enum { TIF_SIGPENDING = 1 << 0, TIF_32BIT = 1 << 22, N_CONTEXT_REGISTERS = 34, CONTEXT_IP = 32 };
+
+/* The tracepoint of an interrupt that a core sends to itself. */
+#define OWN_INTERRUPT "ipi_entry"
 
 #define USER_IP(registers) ((registers)->pc)
 #define USER_SP(registers) ((registers)->sp)
@@ -60,6 +63,8 @@ static __always_inline void take_other_registers(const struct pt_regs *registers
 #else
 
 enum { TIF_SIGPENDING = 1 << 2, TS_COMPAT = 2, N_CONTEXT_REGISTERS = 21, CONTEXT_IP = 16 };
+
+#define OWN_INTERRUPT "irq_work_entry"
 
 #define USER_IP(registers) ((registers)->ip)
 #define USER_SP(registers) ((registers)->sp)

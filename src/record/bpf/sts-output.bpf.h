@@ -1,12 +1,14 @@
-/* The settings, the ring that carries records to the helper, and the threads that are followed. */
+/* The settings, the rings that carry records to the helper, and the threads that are followed. */
 #pragma once
 
 #include "sts-core-state.h"
+#include "sts-id-set.h"
 #include "sts-machine.bpf.h"
+#include "sts-stack-state.h"
 #include "sts-target.h"
 #include "sts-wait-state.h"
 
-const volatile bool want_switch_stacks, want_everything, want_kernel_stacks;
+const volatile bool want_switch_stacks, want_all_stacks, want_everything, want_kernel_stacks;
 const volatile int marker_fd;
 /* The command that is about to run passes this as a length, to say that it is the target. */
 const volatile __u64 token;
@@ -17,10 +19,23 @@ volatile bool has_uprobes; /* which a new process must get soon */
 int awaited_pid;
 volatile __u64 n_target_births;
 
-/* One ring for all cores keeps a stack's lines and mappings ahead of the events that need them. */
-struct {
+/* The keys of `targets` and of `threads`. */
+StsIdSet target_ids, followed_ids;
+
+struct Ring {
   __uint(type, BPF_MAP_TYPE_RINGBUF);
-} ring SEC(".maps");
+  __uint(max_entries, 1 << 16); /* the largest page; the helper makes those of the cores */
+};
+
+/* One for each core. The helper merges them by the records' times. */
+struct {
+  __uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+  __type(key, __u32);
+  __array(values, struct Ring);
+} rings SEC(".maps");
+
+/* The only one that the helper waits on. What it holds means nothing. */
+struct Ring bell SEC(".maps");
 
 struct {
   __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
@@ -79,6 +94,7 @@ typedef struct {
   __u64 fault_start;
   __u64 looked_up; /* the address of a function's name */
   WaitState wait;
+  StackState stack;
   bool is_target, is_named, in_file_call;
 } Thread;
 
@@ -107,9 +123,9 @@ static __always_inline Scratch *get_scratch(__u32 which) {
 }
 
 static __always_inline void begin_record(StsRecord *head, StsRecordType type, __u16 size) {
-  __u64 ids = bpf_get_current_pid_tgid();
+  const struct task_struct *task = bpf_get_current_task_btf();
 
-  *head = (StsRecord){size, type, 0, bpf_get_smp_processor_id(), (int)ids, ids >> 32, bpf_ktime_get_ns()};
+  *head = (StsRecord){size, type, 0, bpf_get_smp_processor_id(), task->pid, task->tgid, bpf_ktime_get_ns()};
 }
 
 static __always_inline void hide_thread(StsRecord *head) {
@@ -123,30 +139,49 @@ static __always_inline void count_loss(void) {
     __sync_fetch_and_add(&core->n_lost, 1);
 }
 
-static __always_inline bool output_with_flags(void *record, __u64 size, __u64 flags) {
-  StsCoreState *core = get_core();
+static __always_inline void *get_ring(void) {
+  return bpf_map_lookup_elem(&rings, &(__u32){bpf_get_smp_processor_id()});
+}
 
-  if (core && core->n_lost > 0) {
-    StsNumberRecord *loss = bpf_ringbuf_reserve(&ring, sizeof *loss, 0);
-    if (!loss) {
-      count_loss();
-      return false;
-    }
-    loss->head = *(StsRecord *)record;
-    loss->head.type = STS_RECORD_LOST;
-    loss->head.size = sizeof *loss;
-    loss->number = __sync_lock_test_and_set(&core->n_lost, 0);
-    bpf_ringbuf_submit(loss, BPF_RB_NO_WAKEUP);
-  }
-  if (bpf_ringbuf_output(&ring, record, size, flags) == 0)
+static __always_inline bool output_loss(void *ring, StsCoreState *core, const StsRecord *next) {
+  StsNumberRecord *loss = bpf_ringbuf_reserve(ring, sizeof *loss, 0);
+
+  if (!loss)
+    return false;
+  loss->head = *next;
+  loss->head.type = STS_RECORD_LOST;
+  loss->head.size = sizeof *loss;
+  loss->number = __sync_lock_test_and_set(&core->n_lost, 0);
+  bpf_ringbuf_submit(loss, BPF_RB_NO_WAKEUP);
+  return true;
+}
+
+/* Nobody waits on a core's ring, so all that a wake-up in @flags does is to interrupt that core. */
+static __always_inline bool output_to_ring(void *record, __u64 size, __u64 flags) {
+  StsCoreState *core = get_core();
+  void *ring = get_ring();
+
+  if (!core || !ring)
+    return false;
+  if ((core->n_lost == 0 || output_loss(ring, core, record)) &&
+      bpf_ringbuf_output(ring, record, size, flags) == 0)
     return true;
-  count_loss();
+  __sync_fetch_and_add(&core->n_lost, 1);
   return false;
 }
 
 /* The helper polls: waking it from inside the scheduler would disturb what is recorded. */
 static __always_inline bool output(void *record, __u64 size) {
-  return output_with_flags(record, size, BPF_RB_NO_WAKEUP);
+  return output_to_ring(record, size, BPF_RB_NO_WAKEUP);
+}
+
+/* BPF_RB_FORCE_WAKEUP is for what cannot wait for the helper's next turn. */
+static __always_inline bool output_with_flags(void *record, __u64 size, __u64 flags) {
+  bool has_room = output(record, size);
+
+  if (flags == BPF_RB_FORCE_WAKEUP)
+    bpf_ringbuf_output(&bell, record, sizeof(__u64), flags);
+  return has_room;
 }
 
 static __always_inline bool output_scratch(Scratch *scratch) {
@@ -165,11 +200,11 @@ static __noinline bool output_thread(StsRecordType type, struct task_struct *tas
 }
 
 static __always_inline StsTarget *find_target(int pid) {
-  return bpf_map_lookup_elem(&targets, &pid);
+  return STS_ID_SET_HAS(&target_ids, pid) ? bpf_map_lookup_elem(&targets, &pid) : NULL;
 }
 
 static __always_inline bool is_target_process(int pid) {
-  return find_target(pid) != NULL;
+  return STS_ID_SET_HAS(&target_ids, pid);
 }
 
 static __always_inline void add_target_process(struct task_struct *task) {
@@ -177,40 +212,60 @@ static __always_inline void add_target_process(struct task_struct *task) {
   int pid = task->tgid;
 
   bpf_probe_read_kernel_str(target.name, sizeof target.name, task->comm);
-  if (bpf_map_update_elem(&targets, &pid, &target, BPF_ANY) != 0)
+  if (bpf_map_update_elem(&targets, &pid, &target, BPF_ANY) == 0)
+    STS_ID_SET_ADD(&target_ids, pid);
+  else
     count_loss();
   __sync_fetch_and_add(&n_target_births, 1);
 }
 
-/* The state of @task if it is followed, which with @adopt it is from now on. NULL for an idle core. */
-static __noinline Thread *follow(struct task_struct *task, bool adopt) {
+static __always_inline void remove_target_process(int pid) {
+  STS_ID_SET_REMOVE(&target_ids, pid);
+  bpf_map_delete_elem(&targets, &pid);
+}
+
+static __always_inline void add_thread(int tid) {
+  static const Thread unknown;
+
+  if (bpf_map_update_elem(&threads, &tid, &unknown, BPF_NOEXIST) == 0)
+    STS_ID_SET_ADD(&followed_ids, tid);
+}
+
+static __noinline Thread *welcome_thread(struct task_struct *task) {
   int tid = task->pid;
 
-  if (tid == 0)
-    return NULL;
+  add_thread(tid);
   Thread *thread = bpf_map_lookup_elem(&threads, &tid);
-  bool is_target = (thread && thread->is_target) || is_target_process(task->tgid);
   if (!thread) {
-    if (!is_target && !adopt && !want_everything)
-      return NULL;
-    bpf_map_update_elem(&threads, &tid, &(Thread){0}, BPF_NOEXIST);
-    thread = bpf_map_lookup_elem(&threads, &tid);
-    if (!thread) {
-      count_loss();
-      return NULL;
-    }
+    count_loss();
+    return NULL;
   }
-  thread->is_target = is_target;
+  thread->is_target |= is_target_process(task->tgid);
   if (!thread->is_named)
     thread->is_named = output_thread(STS_RECORD_THREAD, task, task->comm);
   return thread;
 }
 
+/* The state of @task if it is followed, which with @adopt it is from now on. NULL for an idle core. */
+static __always_inline Thread *follow(struct task_struct *task, bool adopt) {
+  int tid = task->pid;
+  bool is_target = is_target_process(task->tgid);
+
+  if (tid == 0 || !(is_target || adopt || want_everything || STS_ID_SET_HAS(&followed_ids, tid)))
+    return NULL;
+  Thread *thread = bpf_map_lookup_elem(&threads, &tid);
+  return thread && thread->is_named && (thread->is_target || !is_target) ? thread : welcome_thread(task);
+}
+
 /* The running thread's state, if it is the target's. */
 static __always_inline Thread *follow_target(void) {
-  Thread *thread = enabled ? follow(bpf_get_current_task_btf(), false) : NULL;
+  struct task_struct *task = bpf_get_current_task_btf();
 
-  return thread && thread->is_target ? thread : NULL;
+  return enabled && is_target_process(task->tgid) ? follow(task, false) : NULL;
+}
+
+static __always_inline bool wants_calls_of(const struct task_struct *task) {
+  return enabled && (want_everything || is_target_process(task->tgid));
 }
 
 static __always_inline bool wants_stacks_of(const Thread *thread) {

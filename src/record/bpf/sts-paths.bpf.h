@@ -65,11 +65,8 @@ static __always_inline void append_path(Scratch *scratch, const struct path *pat
 
 static __always_inline struct file *find_file(unsigned int fd) {
   struct fdtable *table = bpf_get_current_task_btf()->files->fdt;
-  struct file *file = NULL;
 
-  if (fd < table->max_fds)
-    bpf_probe_read_kernel(&file, sizeof file, table->fd + fd);
-  return file;
+  return fd < table->max_fds ? (void *)read_pointer((__u64)(table->fd + fd)) : NULL;
 }
 
 /* Memory files and the like belong to no folder: each is its own parent. */

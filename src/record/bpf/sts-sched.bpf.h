@@ -4,7 +4,7 @@
 #include "sts-interrupts.bpf.h"
 #include "sts-quota.bpf.h"
 #include "sts-spins.bpf.h"
-#include "sts-stacks.bpf.h"
+#include "sts-thinning.bpf.h"
 #include "sts-waits.bpf.h"
 
 static __always_inline Scratch *begin_sched_record(StsRecordType type) {
@@ -46,6 +46,7 @@ static __always_inline __u64 find_futex(struct task_struct *task) {
 }
 
 static __always_inline void forget_thread(int tid) {
+  STS_ID_SET_REMOVE(&followed_ids, tid);
   bpf_map_delete_elem(&threads, &tid);
   bpf_map_delete_elem(&sent_lines, &tid);
 }
@@ -70,6 +71,7 @@ SEC("tp_btf/sched_switch") int on_switch(__u64 *arguments) {
   if (!enabled || !core)
     return 0;
   forget_interrupts(core);
+  core->owed_at = 0;
   welcome_if_awaited(to_task);
   char state = spell_state(arguments[0], from_task, arguments[3]);
   Thread *from = follow(from_task, is_target_process(to_task->tgid));
@@ -99,21 +101,29 @@ SEC("tp_btf/sched_switch") int on_switch(__u64 *arguments) {
   scratch->sched.priority = from_task->prio;
   scratch->sched.other_priority = to_task->prio;
   scratch->sched.state = state;
+  if (from) {
+    from->stack.left_at = scratch->head.time;
+    from->stack.owed_state = 0;
+  }
+  bool interrupts = to && call_in_stack(core, &to->stack, to_task->pid, scratch->head.time);
   if (state == 'S' && wants_stacks_of(from))
     scratch->sched.futex = find_futex(from_task);
   if (state == 'X') {
     int pid = from_task->tgid;
     forget_thread(from_task->pid);
     if (from_task->signal->live.counter == 0) {
-      bpf_map_delete_elem(&targets, &pid);
+      remove_target_process(pid);
       forget_runtime(pid);
       scratch->head.flags |= STS_RECORD_PROCESS_ENDS;
     }
   } else if (want_switch_stacks && wants_stacks_of(from)) {
-    take_user_stack(scratch);
+    if (wants_stall_stack(&scratch->sched, &from->stack, from_task))
+      take_user_stack(scratch, &from->stack);
     take_kernel_stack(arguments, scratch);
   }
-  if (output_scratch(scratch) && wants_stacks_of(from))
+  if (output_to_ring(scratch, scratch->head.size & (STS_RECORD_MAX_SIZE - 1),
+                     interrupts ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP) &&
+      wants_stacks_of(from))
     output_wait(scratch, from, from_task, state, true);
   if (from && state == 'R')
     begin_readiness(SCRATCH_SCHED, from_task, scratch->head.time);
@@ -139,8 +149,10 @@ SEC("tp_btf/sched_waking") int on_waking(__u64 *arguments) {
     credit_sender(&scratch->head, sender);
   scratch->sched.other_tid = task->pid;
   scratch->sched.other_priority = task->prio;
-  if (want_switch_stacks && !in_interrupt && wants_stacks_of(waker))
-    take_user_stack(scratch);
+  __u64 waited = is_on_core(task) ? 0 : scratch->head.time - woken->stack.left_at;
+  if (want_switch_stacks && !in_interrupt && wants_stacks_of(waker) &&
+      wants_waker_stack(&scratch->sched, &waker->stack, running, waited))
+    take_user_stack(scratch, &waker->stack);
   if (want_switch_stacks && (wants_stacks_of(woken) || wants_stacks_of(waker)))
     take_kernel_stack(arguments, scratch);
   output_scratch(scratch);
@@ -149,13 +161,17 @@ SEC("tp_btf/sched_waking") int on_waking(__u64 *arguments) {
 }
 
 SEC("perf_event") int on_sample(void *context) {
+  struct task_struct *task = bpf_get_current_task_btf();
+  Thread *thread = wants_calls_of(task) ? follow(task, false) : NULL;
+
   disown_interrupt();
-  if (!enabled || !wants_stacks_of(follow(bpf_get_current_task_btf(), false)))
+  if (!thread)
     return 0;
   Scratch *scratch = begin_sched_record(STS_RECORD_SAMPLE);
   if (!scratch)
     return 0;
-  take_user_stack(scratch);
+  if (take_user_registers(task, &scratch->sched))
+    take_user_stack(scratch, &thread->stack);
   take_state_hash(context, &scratch->sched);
   take_kernel_stack(context, scratch);
   output_scratch(scratch);

@@ -294,7 +294,7 @@ static __always_inline void leave_waiting_call(Scratch *scratch, WaitState *stat
 static __always_inline void note_return(const struct pt_regs *registers, long number, long result) {
   struct task_struct *task = bpf_get_current_task_btf();
 
-  if (!enabled || !tells_of_waits(registers, number, result) || is_32_bit(task))
+  if (!tells_of_waits(registers, number, result) || is_32_bit(task))
     return;
   Thread *thread = follow(task, false);
   if (!wants_stacks_of(thread))

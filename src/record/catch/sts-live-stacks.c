@@ -71,7 +71,7 @@ void sts_live_stacks_learn(StsLiveStacks *self, const StsAnyRecord *record) {
   gboolean is_change = type == STS_RECORD_THREAD || type == STS_RECORD_FORK || type == STS_RECORD_EXEC ||
                        type == STS_RECORD_MAPPING || type == STS_RECORD_FILE_MAPPING;
 
-  if (!is_change && type != STS_RECORD_LINE && type != STS_RECORD_RUNTIME &&
+  if (!is_change && type != STS_RECORD_LINE && type != STS_RECORD_PAGE && type != STS_RECORD_RUNTIME &&
       !(type == STS_RECORD_SWITCH && record->sched.state == 'X'))
     return;
   sts_past_add(self->alive, record);
@@ -134,10 +134,13 @@ static StsStackId unwind(StsLiveStacks *self, const StsSchedRecord *sched) {
 }
 
 StsLivePlace sts_live_stacks_find_place(StsLiveStacks *self, const StsSchedRecord *record) {
-  guint64 key = sts_hash_mix(sts_hash_mix(record->ip + record->head.tid) ^ record->sp);
+  guint64 key = sts_hash_mix(sts_hash_mix(record->ip + record->head.tid) ^ record->sp) + record->variant;
   StsStackId stack = sts_id_map_get(&self->known, key);
 
-  if (stack == STS_NO_ID || (StsTime)record->head.time - self->unwound_at > MIN_TIME_BETWEEN_UNWINDINGS) {
+  if (record->stack_flags & STS_STACK_THINNED)
+    return g_array_index(self->places, StsLivePlace, stack == STS_NO_ID ? STS_NO_STACK : stack);
+  if (stack == STS_NO_ID || record->head.type == STS_RECORD_LATE_STACK ||
+      (StsTime)record->head.time - self->unwound_at > MIN_TIME_BETWEEN_UNWINDINGS) {
     stack = unwind(self, record);
     sts_id_map_set(&self->known, key, stack);
   }

@@ -274,6 +274,17 @@ static void add_wait(StsLiveThreads *self, const StsAnyRecord *record) {
     sts_live_wait_learn(&thread->stall.wait, record, self->scratch);
 }
 
+/* It comes just after the stall's end, or while a long one lasts. */
+static void add_late_stack(StsLiveThreads *self, const StsSchedRecord *record) {
+  Thread *thread = find_thread(self, record->head.tid);
+
+  if (!thread || record->state != 'S')
+    return;
+  StsLivePlace place = sts_live_stacks_find_place(self->stacks, record);
+  if (thread->stall.state == 'S' && !thread->stall.is_judged)
+    thread->stall.place = place;
+}
+
 static void add_process(StsLiveThreads *self, gint32 pid) {
   g_hash_table_add(self->processes, GINT_TO_POINTER(pid));
 }
@@ -303,6 +314,9 @@ void sts_live_threads_add(StsLiveThreads *self, const StsAnyRecord *record) {
     break;
   case STS_RECORD_FOUND_STALLED:
     begin_stall(self, &record->sched);
+    break;
+  case STS_RECORD_LATE_STACK:
+    add_late_stack(self, &record->sched);
     break;
   case STS_RECORD_WAKING:
     thread = find_stalled(self, record->sched.other_tid);

@@ -29,6 +29,7 @@ static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
       {"pid", 0, 0, G_OPTION_ARG_INT, pid},
       {"command", 0, 0, G_OPTION_ARG_NONE, &awaits_command},
       {"switch-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->switch_stacks},
+      {"all-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->all_stacks},
       {"other-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->other_stacks},
       {"kernel-symbols", 0, 0, G_OPTION_ARG_NONE, &settings->kernel_symbols},
       {"heartbeat", 0, 0, G_OPTION_ARG_NONE, &wants_heartbeat},

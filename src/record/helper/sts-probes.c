@@ -5,13 +5,14 @@
 #include <glib/gi18n.h>
 #include <linux/perf_event.h>
 #include <stallscope-markers.h>
-#include <sys/epoll.h>
 #include <sys/resource.h>
 
 #include "sts-core-state.h"
 #include "sts-found-threads.h"
+#include "sts-id-set.h"
 #include "sts-record-limits.h"
 #include "sts-recorder.skel.h"
+#include "sts-rings.h"
 #include "sts-runtime-process.h"
 #include "sts-stream.h"
 #include "sts-target.h"
@@ -19,8 +20,9 @@
 
 struct _StsProbes {
   struct sts_recorder *bpf;
-  struct ring_buffer *ring;
-  int wake_ups; /* an epoll descriptor, or -1 */
+  StsRings *rings;
+  struct bpf_link *owed_stacks; /* an iterator's, among the links */
+  gint64 next_search;           /* for those, on GLib's clock */
   GPtrArray *links;
   StsUprobes *uprobes;
 };
@@ -73,13 +75,14 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   if (!bpf)
     return FALSE;
   bpf->rodata->want_switch_stacks = settings->switch_stacks;
+  bpf->rodata->want_all_stacks = settings->all_stacks || settings->kernel_symbols;
   bpf->rodata->want_everything = settings->other_stacks;
   bpf->rodata->want_kernel_stacks = settings->kernel_symbols;
   bpf->rodata->marker_fd = STALLSCOPE_MARKER_FD;
   bpf->rodata->page_size = sysconf(_SC_PAGESIZE);
   bpf->rodata->token = settings->token;
   bpf->rodata->fresh_since = sts_get_fresh_since();
-  bpf_map__set_max_entries(bpf->maps.ring, (guint32)settings->buffer_mebibytes << 20);
+  bpf_map__set_max_entries(bpf->maps.rings, libbpf_num_possible_cpus());
   bpf_program__set_autoload(bpf->progs.find_end, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.find_thread, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.on_gpu_queue, with_gpu);
@@ -154,10 +157,9 @@ static void attach_counter(StsProbes *self, struct bpf_program *program, const c
   }
 }
 
-static int take_record(void *self, void *record, size_t size) {
+static gboolean take_record(const StsRecord *record, gpointer self) {
   sts_uprobes_watch(((StsProbes *)self)->uprobes, record);
-  sts_stream_add(record, size, NULL);
-  return sts_stream_is_full() ? -ENOBUFS : 0;
+  return sts_stream_add_whole(record);
 }
 
 /* Each core takes four descriptors. */
@@ -172,18 +174,16 @@ StsProbes *sts_probes_new(const StsProbeSettings *settings, GError **error) {
   g_autoptr(StsProbes) self = g_new0(StsProbes, 1);
 
   self->links = g_ptr_array_new();
-  self->wake_ups = epoll_create1(EPOLL_CLOEXEC);
   libbpf_set_print(log_libbpf);
   allow_many_descriptors();
-  if (load_what_fits(self, settings) && attach_tracepoints(self))
-    self->ring = ring_buffer__new(bpf_map__fd(self->bpf->maps.ring), take_record, self, NULL);
-  if (!self->ring) {
+  if (load_what_fits(self, settings) && attach_tracepoints(self) &&
+      keep_link(self, self->owed_stacks = bpf_program__attach_iter(self->bpf->progs.find_owed_stack, NULL)))
+    self->rings = sts_rings_new(bpf_map__fd(self->bpf->maps.rings), bpf_map__fd(self->bpf->maps.bell),
+                                settings->buffer_mebibytes);
+  if (!self->rings) {
     fail(error, errno);
     return NULL;
   }
-  /* The ring is readable whenever it holds anything, so only its wake-ups are watched. */
-  epoll_ctl(self->wake_ups, EPOLL_CTL_ADD, bpf_map__fd(self->bpf->maps.ring),
-            &(struct epoll_event){EPOLLIN | EPOLLET});
   self->uprobes =
       sts_uprobes_new(bpf_program__fd(self->bpf->progs.on_hit), bpf_map__fd(self->bpf->maps.targets));
   attach_gpu(self);
@@ -203,8 +203,7 @@ void sts_probes_free(StsProbes *self) {
   for (guint i = 0; i < self->links->len; i++)
     bpf_link__destroy(g_ptr_array_index(self->links, i));
   g_ptr_array_unref(self->links);
-  close(self->wake_ups);
-  ring_buffer__free(self->ring);
+  g_clear_pointer(&self->rings, sts_rings_free);
   sts_recorder__destroy(self->bpf);
   g_free(self);
 }
@@ -213,10 +212,12 @@ void sts_probes_add_target(StsProbes *self, int pid, const char *name) {
   StsTarget target = {0};
 
   g_strlcpy(target.name, name, sizeof target.name);
-  bpf_map_update_elem(bpf_map__fd(self->bpf->maps.targets), &pid, &target, BPF_NOEXIST);
+  if (bpf_map_update_elem(bpf_map__fd(self->bpf->maps.targets), &pid, &target, BPF_NOEXIST) == 0)
+    STS_ID_SET_ADD(&self->bpf->bss->target_ids, pid);
 }
 
 void sts_probes_remove_target(StsProbes *self, int pid) {
+  STS_ID_SET_REMOVE(&self->bpf->bss->target_ids, pid);
   bpf_map_delete_elem(bpf_map__fd(self->bpf->maps.targets), &pid);
 }
 
@@ -300,17 +301,39 @@ StsUprobes *sts_probes_get_uprobes(StsProbes *self) {
 }
 
 int sts_probes_get_fd(StsProbes *self) {
-  return self->wake_ups;
+  return sts_rings_get_fd(self->rings);
+}
+
+/* The search visits every thread of the machine, so the more there are, the longer it rests. */
+static void take_owed_stacks(StsProbes *self) {
+  enum { REST_PER_WORK = 500, MAX_REST = G_TIME_SPAN_SECOND };
+  struct timespec start, end;
+
+  if (!self->bpf->bss->may_owe_stacks)
+    return;
+  self->bpf->bss->may_owe_stacks = FALSE;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+  int iterator = bpf_iter_create(bpf_link__fd(self->owed_stacks));
+  if (iterator >= 0) {
+    sts_found_threads_add(iterator);
+    close(iterator);
+  }
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
+  gint64 work = (end.tv_sec - start.tv_sec) * G_TIME_SPAN_SECOND + (end.tv_nsec - start.tv_nsec) / 1000;
+  self->next_search = g_get_monotonic_time() + MIN(work * REST_PER_WORK, MAX_REST);
 }
 
 void sts_probes_set_enabled(StsProbes *self, gboolean enabled) {
+  if (!enabled)
+    take_owed_stacks(self);
   self->bpf->bss->enabled = enabled;
 }
 
 gboolean sts_probes_drain(StsProbes *self) {
-  epoll_wait(self->wake_ups, &(struct epoll_event){0}, 1, 0);
+  if (self->bpf->bss->enabled && g_get_monotonic_time() >= self->next_search)
+    take_owed_stacks(self);
   sts_uprobes_report(self->uprobes);
-  return ring_buffer__consume(self->ring) == -ENOBUFS;
+  return sts_rings_drain(self->rings, take_record, self);
 }
 
 /* The kernel skips a program that is already running on the same core. */

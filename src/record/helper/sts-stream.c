@@ -47,8 +47,9 @@ void sts_stream_put_back(const GByteArray *records) {
   pending = g_byte_array_append(sts_stream_take(), records->data, records->len);
 }
 
-gboolean sts_stream_is_full(void) {
-  return pending && pending->len >= BATCH_SIZE;
+gboolean sts_stream_add_whole(const StsRecord *record) {
+  pending = g_byte_array_append(sts_stream_take(), (const guint8 *)record, record->size);
+  return pending->len < BATCH_SIZE;
 }
 
 gboolean sts_stream_flush(void) {

@@ -12,7 +12,8 @@ StsRecord sts_stream_make_head(StsRecordType type);
 void sts_stream_add(const void *record, gsize size, const char *text);
 void sts_stream_add_text(StsRecordType type, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-gboolean sts_stream_is_full(void);
+/* Returns whether the stream has room for more before it is flushed. */
+gboolean sts_stream_add_whole(const StsRecord *record);
 
 /* FALSE once the recorder has gone. */
 gboolean sts_stream_flush(void);

@@ -101,9 +101,15 @@ static gboolean read_sched(Reader *self, const StsAnyRecord *record, StsEvent *e
     read_standstill(self, sched, *event);
     return TRUE;
   }
+  if (event->type == STS_EVENT_WAIT_STACK) {
+    event->core = STS_NO_CORE;
+    return event->tid > 0;
+  }
+  gboolean borrows = (sched->stack_flags & STS_STACK_THINNED) != 0;
   introduce(self, other_tid, event->time);
   if (event->type == STS_EVENT_WAKING) {
-    event->task = (StsTaskEvent){other_tid, STS_NO_PID, .priority = sched->other_priority};
+    event->task =
+        (StsTaskEvent){other_tid, STS_NO_PID, .priority = sched->other_priority, .borrows_stack = borrows};
     return TRUE;
   }
   if (record->head.flags & STS_RECORD_PROCESS_ENDS)
@@ -112,7 +118,8 @@ static gboolean read_sched(Reader *self, const StsAnyRecord *record, StsEvent *e
                                            .to_tid = other_tid,
                                            .from_priority = sched->priority,
                                            .to_priority = sched->other_priority,
-                                           .futex = sched->futex};
+                                           .futex = sched->futex,
+                                           .borrows_stack = borrows};
   return sts_task_state_parse(&sched->state, 1, &event->context_switch.state);
 }
 
@@ -308,6 +315,7 @@ static const struct {
     [STS_RECORD_EXEC] = {STS_EVENT_EXEC, read_exec},
     [STS_RECORD_SWITCH] = {STS_EVENT_SWITCH, read_sched},
     [STS_RECORD_FOUND_STALLED] = {STS_EVENT_FOUND_STALLED, read_sched},
+    [STS_RECORD_LATE_STACK] = {STS_EVENT_WAIT_STACK, read_sched},
     [STS_RECORD_FOUND_RUNNING] = {STS_EVENT_FOUND_RUNNING, read_running},
     [STS_RECORD_THROTTLE] = {STS_EVENT_THROTTLED, read_throttle},
     [STS_RECORD_INTERRUPTED] = {STS_EVENT_INTERRUPTED, read_interrupted},

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "sts-journal-machine.h"
+#include "sts-stack-pages.h"
 
 struct _StsJournalStacks {
   StsImporter *importer;
@@ -16,6 +17,10 @@ struct _StsJournalStacks {
   StsIdMap places; /* a thread's slot → its place in lines */
   GArray *lines;   /* StsLineRecord */
   guint8 snapshot[STS_STACK_SLOTS][STS_STACK_LINE_SIZE];
+  StsStackPages pages;
+  guint64 n_old_stacks; /* whose outer frames are from an earlier snapshot */
+
+  StsIdMap first_stacks, drawn_stacks; /* by place: those that thinned records borrow */
 };
 
 StsJournalStacks *sts_journal_stacks_new(const StsSymbolOptions *options, StsJournalMachine machine,
@@ -41,6 +46,9 @@ void sts_journal_stacks_free(StsJournalStacks *self) {
   g_array_unref(self->frames);
   g_array_unref(self->lines);
   sts_id_map_clear(&self->places);
+  sts_stack_pages_clear(&self->pages);
+  sts_id_map_clear(&self->first_stacks);
+  sts_id_map_clear(&self->drawn_stacks);
   g_free(self);
 }
 
@@ -78,6 +86,9 @@ void sts_journal_stacks_learn(StsJournalStacks *self, const StsAnyRecord *record
   switch (record->head.type) {
   case STS_RECORD_LINE:
     add_line(self, &record->line);
+    break;
+  case STS_RECORD_PAGE:
+    sts_stack_pages_add(&self->pages, &record->page);
     break;
   case STS_RECORD_MAPPING:
   case STS_RECORD_FILE_MAPPING:
@@ -142,24 +153,77 @@ static gsize assemble_snapshot(StsJournalStacks *self, const StsSchedRecord *rec
   return n_lines * STS_STACK_LINE_SIZE;
 }
 
+typedef struct {
+  const StsStackPages *pages;
+  gint32 tid;
+  gboolean is_used;
+} OuterPart;
+
+static const guint8 *find_outer_word(gpointer data, guint64 address) {
+  OuterPart *outer = data;
+
+  outer->is_used = TRUE;
+  return sts_stack_pages_find(outer->pages, outer->tid, address);
+}
+
+/* Of a recursion that is too deep for a capture, the two ends tell most. */
+static void leave_out_middle(StsJournalStacks *self) {
+  StsCapture *capture = sts_importer_get_capture(self->importer);
+  StsStringId gap = sts_strings_add(capture->strings, "[frames left out]");
+
+  g_array_remove_range(self->frames, STS_MAX_STACK_DEPTH / 2, self->frames->len - STS_MAX_STACK_DEPTH);
+  g_array_index(self->frames, StsFrameId, STS_MAX_STACK_DEPTH / 2) = sts_stacks_add_frame(
+      &capture->stacks,
+      &(StsFrame){.function = gap, .module = gap, .origin = STS_FRAME_LIBRARY, .unnamed = TRUE});
+}
+
 static void add_user_frames(StsJournalStacks *self, const StsSchedRecord *record) {
   gsize size = assemble_snapshot(self, record), below = record->sp % STS_STACK_LINE_SIZE;
   StsSnapshot snapshot = {.stack = (const guint8 *)self->snapshot + below,
                           .stack_size = size > below ? size - below : 0};
 
+  OuterPart outer = {&self->pages, record->head.tid};
+  /* The pages of a stall that is found come later, with all its stack. */
+  gboolean is_deep = record->stack_flags & STS_STACK_DEEP,
+           awaits_pages = is_deep && record->head.type == STS_RECORD_FOUND_STALLED;
+
+  if (is_deep) {
+    snapshot.find_beyond = find_outer_word;
+    snapshot.beyond = &outer;
+  }
   sts_journal_machine_set_registers(self->machine, record, &snapshot);
   gboolean is_whole = sts_symbols_unwind(self->symbols, record->head.pid, &snapshot, self->frames);
   /* In the midst of an exec there is no stack to lose. */
   if (!sts_symbols_weave(self->symbols, self->facts, record->head.tid, is_whole, self->frames) &&
-      record->n_lines > 0)
+      record->n_lines > 0 && !awaits_pages)
     sts_importer_get_damage(self->importer)->counts[STS_DAMAGE_CUT_STACKS]++;
+  else if (outer.is_used && record->stack_flags & STS_STACK_OLD_PAGES)
+    self->n_old_stacks++;
+  if (self->frames->len > STS_MAX_STACK_DEPTH)
+    leave_out_middle(self);
+}
+
+static StsStackId borrow(const StsJournalStacks *self, guint64 place) {
+  StsStackId stack = sts_id_map_get(&self->drawn_stacks, place);
+
+  if (stack == STS_NO_ID)
+    stack = sts_id_map_get(&self->first_stacks, place);
+  return stack == STS_NO_ID ? STS_NO_STACK : stack;
 }
 
 StsStackId sts_journal_stacks_get(StsJournalStacks *self, const StsAnyRecord *record) {
+  guint8 flags = record->sched.stack_flags;
+  guint64 place = sts_sched_record_get_place(&record->sched);
+
+  if (flags & STS_STACK_THINNED)
+    return borrow(self, place);
   add_kernel_frames(self, record);
   if (record->sched.ip != 0 && record->head.pid > 0)
     add_user_frames(self, &record->sched);
-  return sts_importer_take_stack(self->importer, self->frames);
+  StsStackId stack = sts_importer_take_stack(self->importer, self->frames);
+  if (flags & (STS_STACK_DRAWN | STS_STACK_FIRST))
+    sts_id_map_set(flags & STS_STACK_DRAWN ? &self->drawn_stacks : &self->first_stacks, place, stack);
+  return stack;
 }
 
 void sts_journal_stacks_finish(StsJournalStacks *self) {
@@ -167,6 +231,13 @@ void sts_journal_stacks_finish(StsJournalStacks *self) {
   guint n_missing = sts_symbols_count_missing(self->symbols, &first);
 
   sts_symbols_finish(self->symbols);
+  if (self->n_old_stacks > 0)
+    sts_importer_warn(
+        self->importer,
+        ngettext("%lu deep stack has the outer frames of its thread’s last snapshot, as a guess.",
+                 "%lu deep stacks have the outer frames of their thread’s last snapshot, as a guess.",
+                 self->n_old_stacks),
+        (gulong)self->n_old_stacks);
   if (n_missing == 0)
     return;
   g_autofree char *name = g_filename_display_name(first);

@@ -24,7 +24,7 @@ static __always_inline bool kernel_has_quotas(void) {
   return bpf_core_field_exists(((struct cfs_rq *)0)->throttle_count);
 }
 
-/* The kernel's own hierarchical_quota is wrong for version 2 of cgroups in Linux 6.1. This and two more are
+/* The kernel's own hierarchical_quota is wrong for version 2 of cgroups in Linux 6.1. This and three more are
  * global, so that the verifier checks them once. */
 __noinline int is_under_quota(__u64 address) {
   struct task_group *group = (void *)address;
@@ -62,25 +62,28 @@ static __always_inline __u64 read_throttled_time(__u64 address) {
   return BPF_CORE_READ(queue, throttled_clock_pelt_time);
 }
 
-/* Of the groups around a thread, the one that has no time left; else the innermost that has ever had none. */
-__noinline __u64 search_groups(__u64 first_queue, __u64 first_parent) {
+__noinline int has_run_out(__u64 address, int is_now) {
+  struct cfs_rq *queue = (void *)address;
+
+  if (!kernel_has_quotas() || !BPF_CORE_READ(queue, runtime_enabled))
+    return false;
+  return is_now ? BPF_CORE_READ(queue, runtime_remaining) <= 0
+                : BPF_CORE_READ(queue, tg, cfs_bandwidth.nr_throttled) > 0;
+}
+
+/* The innermost of the groups around a thread that has no time left now, or has ever had none. A loop with
+ * branches of its own would be too much for the verifier of Linux 6.1. */
+__noinline __u64 search_groups(__u64 first_queue, __u64 first_parent, int is_now) {
   struct cfs_rq *queue = (void *)first_queue;
   struct sched_entity *parent = (void *)first_parent;
-  __u64 suspect = 0;
 
   for (int depth = 0; depth < MAX_GROUP_DEPTH && queue && kernel_has_quotas(); depth++) {
-    struct task_group *group = BPF_CORE_READ(queue, tg);
-
-    if (BPF_CORE_READ(queue, runtime_enabled)) {
-      if (BPF_CORE_READ(queue, runtime_remaining) <= 0)
-        return (__u64)group;
-      if (suspect == 0 && BPF_CORE_READ(group, cfs_bandwidth.nr_throttled) > 0)
-        suspect = (__u64)group;
-    }
+    if (has_run_out((__u64)queue, is_now))
+      return (__u64)BPF_CORE_READ(queue, tg);
     queue = BPF_CORE_READ(parent, cfs_rq);
     parent = BPF_CORE_READ(parent, parent);
   }
-  return suspect;
+  return 0;
 }
 
 __noinline int append_group_path(Scratch *scratch, __u64 address) {
@@ -106,7 +109,9 @@ __noinline int append_group_path(Scratch *scratch, __u64 address) {
 }
 
 static __always_inline __u64 find_limiting_group(struct task_struct *task) {
-  return search_groups((__u64)BPF_CORE_READ(task, se.cfs_rq), (__u64)BPF_CORE_READ(task, se.parent));
+  __u64 queue = (__u64)BPF_CORE_READ(task, se.cfs_rq), parent = (__u64)BPF_CORE_READ(task, se.parent);
+
+  return search_groups(queue, parent, true) ?: search_groups(queue, parent, false);
 }
 
 static __always_inline void output_throttle(__u32 which_scratch, struct task_struct *task, __u64 group,

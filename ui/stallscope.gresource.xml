@@ -25,6 +25,8 @@
     <file preprocess="xml-stripblanks">sts-spans-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-symbols-dialog.ui</file>
     <file preprocess="xml-stripblanks">sts-timeline.ui</file>
+    <file preprocess="xml-stripblanks">sts-wait-graph-view.ui</file>
+    <file preprocess="xml-stripblanks">sts-waits-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-why-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-window.ui</file>
     <file preprocess="xml-stripblanks">sts-workspace.ui</file>

@@ -4,6 +4,7 @@ analysis_includes = include_directories(
   'findings',
   'query',
   'tables',
+  'waits',
 )
 
 analysis_deps = [present_dep]
@@ -52,6 +53,12 @@ analysis_lib = static_library('sts-analysis',
   'tables/sts-summary.c',
   'tables/sts-task-stats.c',
   'tables/sts-thread-summary.c',
+  'waits/sts-lost-waits.c',
+  'waits/sts-wait-graph-labels.c',
+  'waits/sts-wait-graph.c',
+  'waits/sts-wait-likeness.c',
+  'waits/sts-wait-tally.c',
+  'waits/sts-waits-table.c',
   include_directories: analysis_includes,
   dependencies: analysis_deps,
 )

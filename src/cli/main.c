@@ -24,6 +24,8 @@ static const Command commands[] = {
      TAKES_TABLE | STS_TAKES_PROGRAM},
     {"why", N_("The causes of the selected time, followed through each readier"), sts_command_why,
      TAKES_TABLE | STS_TAKES_PROGRAM},
+    {"waits", N_("Locks, files, pipes and sockets by the time lost, with waiters and holders"),
+     sts_command_waits, TAKES_TABLE | STS_TAKES_PROGRAM | STS_TAKES_TYPE},
     {"outliers", N_("What is different about the slow instances of a span, or of tasks"),
      sts_command_outliers, TAKES_TABLE | STS_TAKES_PROGRAM},
     {"diff", N_("What changed between two captures: causes, spans, files or stacks"), sts_command_diff,

@@ -25,6 +25,7 @@ gboolean sts_command_states(const StsInvocation *invocation, GError **error);
 gboolean sts_command_summary(const StsInvocation *invocation, GError **error);
 gboolean sts_command_folded(const StsInvocation *invocation, GError **error);
 gboolean sts_command_why(const StsInvocation *invocation, GError **error);
+gboolean sts_command_waits(const StsInvocation *invocation, GError **error);
 gboolean sts_command_outliers(const StsInvocation *invocation, GError **error);
 gboolean sts_command_diff(const StsInvocation *invocation, GError **error);
 gboolean sts_command_findings(const StsInvocation *invocation, GError **error);

@@ -166,11 +166,11 @@ static StsCauseKind judge_wait(const StsChain *self, const StsRuns *runs, guint3
 }
 
 /* The kernel's workers only pass on what the disk has done, and a signal only cuts a sleep short. */
-static gboolean leads_to_readier(const StsChain *self, StsThreadId readier, StsWaitKind kind) {
+gboolean sts_wait_leads_to_readier(const StsCapture *capture, StsThreadId readier, StsWaitKind kind) {
   if (!sts_is_thread(readier) || kind == STS_WAIT_TIMER || kind == STS_WAIT_QUOTA)
     return FALSE;
   return (kind != STS_WAIT_DISK && kind != STS_WAIT_GPU) ||
-         sts_capture_thread(self->capture, readier)->kind != STS_KIND_KERNEL;
+         sts_capture_thread(capture, readier)->kind != STS_KIND_KERNEL;
 }
 
 static StsStringId find_waking_function(StsChain *self, StsTime run_end) {
@@ -252,7 +252,7 @@ static StsThreadId look_at_wait(const StsChain *self, Step *step, gboolean is_on
     link->wait = get_edge_wait(self, step, link->wait);
     link->is_inferred = edges->is_inferred[step->edge];
     next = edges->holder[step->edge];
-  } else if (leads_to_readier(self, runs->readier[row], link->wait.kind)) {
+  } else if (sts_wait_leads_to_readier(self->capture, runs->readier[row], link->wait.kind)) {
     next = runs->readier[row];
     link->is_inferred = sts_wait_kind_is_lock(link->wait.kind) || sts_runs_readier_is_inferred(runs, row);
   }

@@ -45,6 +45,9 @@ void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChain
 guint sts_chain_count_waits(const StsChain *self);
 const StsLink *sts_chain_get_wait(const StsChain *self, guint index);
 
+/* Whether a wait that no edge explains is for the thread that ends it. */
+gboolean sts_wait_leads_to_readier(const StsCapture *capture, StsThreadId readier, StsWaitKind kind);
+
 /* Never 0, and the same for names that differ only in numbers. */
 guint32 sts_hash_thread_name(const StsThread *thread);
 

@@ -13,6 +13,7 @@ typedef struct {
   guint32 *last_stretches; /* for each thread, its latest in that array plus one */
   StsThreadTime *critical, *covered;
   StsTime timed; /* of the root's life, by wrappers alone */
+  gboolean keeps_whole_path;
 } Search;
 
 static void add_stretch(Search *self, StsThreadId thread, StsRange range) {
@@ -46,6 +47,13 @@ static void on_critical_end(const StsChainEnd *end, gpointer data) {
   while (i < n_waits && sts_wait_passes_on(sts_chain_get_wait(chain, i)->wait.kind))
     i++;
   sts_step_budget_spend(&self->ledger->budget, i);
+  if (self->keeps_whole_path) {
+    for (guint j = 0; j < MIN(i + 1, n_waits); j++)
+      add_stretch(self, sts_chain_get_wait(chain, j)->element.owner, end->range);
+    if (i == n_waits && is_own_wait)
+      add_stretch(self, end->link.element.owner, end->range);
+    return;
+  }
   const StsLink *link = n_waits > 0   ? sts_chain_get_wait(chain, i < n_waits ? i : 0)
                         : is_own_wait ? &end->link
                                       : NULL;
@@ -81,7 +89,7 @@ static gboolean runs_to_end(Search *self) {
 }
 
 /* A wrapper changes no answer, so what it starts has a critical path of its own. */
-static void find_critical_waits(Search *self) {
+static StsThreadTime *find_critical_waits(Search *self) {
   const StsProgram *program = self->ledger->program;
   const StsCapture *capture = program->capture;
   g_autofree guint8 *is_outermost = g_new0(guint8, capture->threads->len + 1);
@@ -99,7 +107,14 @@ static void find_critical_waits(Search *self) {
                      sts_range_intersect(thread->lifetime, self->ledger->selection->range), on_critical_end,
                      self);
   }
-  self->critical = take_stretches(self);
+  return take_stretches(self);
+}
+
+StsThreadTime *sts_find_critical_waits(StsLedger *ledger) {
+  g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(StsClaim));
+  g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
+
+  return find_critical_waits(&(Search){ledger, NULL, stretches, last_stretches, .keeps_whole_path = TRUE});
 }
 
 static void on_covering_end(const StsChainEnd *end, gpointer data) {
@@ -203,7 +218,7 @@ void sts_examine_waits(StsLedger *ledger) {
   g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
   Search self = {ledger, judge, stretches, last_stretches};
 
-  find_critical_waits(&self);
+  self.critical = find_critical_waits(&self);
   visit_program(&self, 0.25);
   self.covered = take_stretches(&self);
   visit_program(&self, 0.4);

@@ -134,7 +134,10 @@ void sts_session_travel(StsSession *self, int direction) {
 }
 
 void sts_session_set_view(StsSession *self, StsRange view) {
-  view = sts_view_clamp(self->capture, view);
+  sts_session_follow_view(self, sts_view_clamp(self->capture, view));
+}
+
+void sts_session_follow_view(StsSession *self, StsRange view) {
   if (sts_range_equal(view, self->place.view))
     return;
   self->place.view = view;
@@ -211,6 +214,16 @@ void sts_session_zoom_to_row(StsSession *self, StsElement element) {
               sts_view_fit(self->capture, self->place.view, sts_element_range(self->capture, element)));
 }
 
+void sts_session_point_out(StsSession *self, StsElement element) {
+  StsPlace place = copy_place(self);
+  StsRange range = sts_element_range(self->capture, element);
+
+  place.element = element;
+  place.time = range.start + sts_range_length(range) / 2;
+  place.lane = sts_lane_for_element(self->capture, element);
+  visit(self, place, STS_CHANGE_REVEAL);
+}
+
 void sts_session_choose_range(StsSession *self, StsRange range) {
   StsPlace place = copy_place(self);
 
@@ -240,6 +253,14 @@ void sts_session_clear_facets(StsSession *self, StsFacetMask facets) {
   StsPlace place = copy_place(self);
 
   sts_filter_clear(place.filter, facets);
+  visit(self, place, 0);
+}
+
+void sts_session_choose_facets(StsSession *self, const StsFilter *filter) {
+  StsPlace place = self->place;
+
+  place.filter = sts_filter_copy(filter);
+  place.filter->range = self->place.filter->range;
   visit(self, place, 0);
 }
 

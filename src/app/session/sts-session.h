@@ -12,6 +12,9 @@ StsSession *sts_session_new(StsCapture *capture, StsLayout *layout);
 
 void sts_session_set_view(StsSession *self, StsRange view);
 
+/* The same for a view that keeps step with another capture's, and so may reach outside this one. */
+void sts_session_follow_view(StsSession *self, StsRange view);
+
 /* For a click or a key in @lane of the timeline. A marker span becomes the range. */
 void sts_session_pick(StsSession *self, StsElement element, StsTime time, StsLaneId lane);
 
@@ -24,6 +27,9 @@ void sts_session_show_row(StsSession *self, StsElement element);
 /* The same, and fills the view with it. */
 void sts_session_zoom_to_row(StsSession *self, StsElement element);
 
+/* Selects the element and scrolls to its lane; the view and the range stay. */
+void sts_session_point_out(StsSession *self, StsElement element);
+
 /* A new range replaces the selected element; STS_ALL_TIME only removes the old one. */
 void sts_session_choose_range(StsSession *self, StsRange range);
 
@@ -31,6 +37,9 @@ void sts_session_choose_range(StsSession *self, StsRange range);
 void sts_session_toggle_value(StsSession *self, StsFacet facet, guint32 value);
 void sts_session_choose_value(StsSession *self, StsFacet facet, guint32 value);
 void sts_session_clear_facets(StsSession *self, StsFacetMask facets);
+
+/* Takes over all of @filter's values, and keeps the range. */
+void sts_session_choose_facets(StsSession *self, const StsFilter *filter);
 
 /* Clears the element and the range; where there are none, the filters. */
 void sts_session_clear(StsSession *self);

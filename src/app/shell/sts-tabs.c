@@ -13,6 +13,7 @@
   TAB("spans", sts_spans_pane) \
   TAB("why", sts_why_pane) \
   TAB("findings", sts_findings_pane) \
+  TAB("waits", sts_waits_pane) \
   TAB("compare", sts_compare_pane) \
   TAB("outliers", sts_outliers_pane)
 

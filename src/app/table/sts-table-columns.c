@@ -145,6 +145,9 @@ static void add_column(StsTableView *self, guint index, const char *title, int w
     g_autofree char *last = sts_label_time(self->table->capture, self->table->capture->range.end);
     width = MAX(width, measure_text(GTK_WIDGET(self->view), last) + CELL_PADDING);
   }
+  /* A table's own labels put signs before durations. */
+  if (index != STS_EXTRA_COLUMN && get_field(self, index)->type == STS_VALUE_DURATION && self->table->label)
+    width = MAX(width, measure_text(GTK_WIDGET(self->view), "Σ +000.0 ms") + CELL_PADDING);
   g_object_set_data(G_OBJECT(factory), "column", GUINT_TO_POINTER(index));
   g_object_set_data(G_OBJECT(column), "column", GUINT_TO_POINTER(index));
   g_object_set_data(G_OBJECT(column), "view", self);

@@ -25,7 +25,7 @@
     </key>
     <key name="show-sidebar" type="b">
       <default>true</default>
-      <summary>Show Element Details and Filters</summary>
+      <summary>Show the Overview, Element Details and Filters</summary>
     </key>
     <key name="show-tables" type="b">
       <default>true</default>
@@ -33,14 +33,14 @@
     </key>
     <key name="sidebar-width" type="i">
       <default>0</default>
-      <summary>Width of Element Details and Filters; 0 for the least</summary>
+      <summary>Width of that side pane; 0 for the least</summary>
     </key>
     <key name="tables-height" type="i">
       <default>0</default>
       <summary>Height of the tables; 0 for a third of the window</summary>
     </key>
     <key name="table" type="s">
-      <default>'details'</default>
+      <default>'why'</default>
       <summary>The table that is shown</summary>
     </key>
     <key name="window-width" type="i">

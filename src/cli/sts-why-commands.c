@@ -9,7 +9,6 @@
 #include "sts-json.h"
 #include "sts-labels.h"
 #include "sts-outliers.h"
-#include "sts-wait-labels.h"
 #include "sts-why-tree.h"
 #include "sts-why.h"
 
@@ -40,16 +39,9 @@ static void note_missing_scheduling(const StsCapture *capture) {
 
 static void print_tree(const StsResultTable *causes) {
   g_autoptr(GArray) rows = sts_why_tree_new(causes);
+  g_autofree char *text = sts_why_tree_to_text(rows, sts_why_get_total(causes));
 
-  for (guint i = 0; i < rows->len; i++) {
-    const StsWhyRow *row = &g_array_index(rows, StsWhyRow, i);
-    g_autofree char *time = sts_format_duration(row->time);
-    g_autofree char *share = sts_label_percent(sts_percent(row->time, sts_why_get_total(causes)));
-
-    sts_console_print("%*s%s %6s  %*s%s%s\n", MAX(9 - (int)g_utf8_strlen(time, -1), 0), "", time, share,
-                      row->depth > 0 ? 2 * ((int)row->depth - 1) : 0, "", row->depth > 0 ? "└ " : "",
-                      row->label);
-  }
+  sts_console_print("%s", text);
 }
 
 static gboolean asks_for_list(const StsRequest *request) {
@@ -123,27 +115,6 @@ gboolean sts_command_diff(const StsInvocation *invocation, GError **error) {
   return print_wrapped(invocation, changes, sts_topics[topic].name, STS_NULL_VALUE, error);
 }
 
-static void print_finding(const StsResultTable *findings, guint32 row) {
-  const StsFinding *finding = sts_findings_get(findings, row);
-  g_autofree char *cost = sts_format_duration(finding->cost);
-  g_autofree char *time =
-      sts_label_time(findings->capture, sts_element_range(findings->capture, finding->worst).start);
-
-  g_autofree char *worst = sts_format_duration(finding->worst_cost);
-  g_autofree char *tree = sts_label_link_tree(findings->capture, finding->chain, "    ");
-  g_autofree char *gain = sts_finding_describe_gain(finding);
-
-  sts_console_print(ngettext("%s: %s, %lu time; at worst %s, at %s\n",
-                             "%s: %s, %lu times; at worst %s, at %s\n", finding->count),
-                    sts_term_label(&sts_finding_kinds[finding->kind].term), cost, (gulong)finding->count,
-                    worst, time);
-  sts_console_print("  %s.\n", sts_findings_get_evidence(findings, row));
-  if (finding->chain->n_links > 2)
-    sts_console_print("%s\n", tree);
-  sts_console_print("  %s%s%s\n", sts_finding_get_next_step(findings->capture, finding), gain ? " " : "",
-                    gain ? gain : "");
-}
-
 /* The process of the first thread that --process or --thread chose, else the capture's own target. */
 static guint32 choose_target(const StsSelection *selection) {
   const StsCapture *capture = selection->capture;
@@ -167,8 +138,8 @@ gboolean sts_command_findings(const StsInvocation *invocation, GError **error) {
   if (invocation->request->json || invocation->request->csv)
     return sts_invocation_print(invocation, findings, error);
   for (guint32 row = 0; row < findings->n_rows; row++) {
-    sts_console_print("%s", row > 0 ? "\n" : "");
-    print_finding(findings, sts_result_table_source_row(findings, row));
+    g_autofree char *text = sts_findings_row_to_text(findings, sts_result_table_source_row(findings, row));
+    sts_console_print("%s%s", row > 0 ? "\n" : "", text);
   }
   return TRUE;
 }

@@ -3,6 +3,7 @@ present_deps = [model_dep, gio_unix_dep, math_dep, yajl_dep]
 present_lib = static_library('sts-present',
   'sts-advice.c',
   'sts-bookmark-labels.c',
+  'sts-blind-spots.c',
   'sts-cards.c',
   'sts-csv.c',
   'sts-details-text.c',

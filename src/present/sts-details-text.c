@@ -50,3 +50,27 @@ char *sts_stack_to_text(const StsCapture *capture, StsStackId stack) {
   }
   return g_string_free(text, FALSE);
 }
+
+static void append_card(GString *text, const StsCard *card, const StsCapture *capture) {
+  g_autofree char *stack = sts_stack_to_text(capture, card->stack);
+  g_auto(GStrv) frames = g_strsplit(g_strchomp(stack), "\n", -1);
+
+  if (card->heading.label)
+    g_string_append_printf(text, "%s%s%s\n", card->heading.label, *card->heading.value ? ": " : "",
+                           card->heading.value);
+  for (guint i = 0; i < card->details->len; i++) {
+    const StsDetail *detail = &g_array_index(card->details, StsDetail, i);
+    g_autofree char *label = sts_label_text(detail->label);
+    g_string_append_printf(text, "  %s: %s\n", label, detail->value);
+  }
+  for (char **frame = frames; *frame; frame++)
+    g_string_append_printf(text, "    %s\n", *frame);
+}
+
+char *sts_details_to_text(const StsDetails *self, const StsCapture *capture) {
+  GString *text = g_string_append_c(g_string_new(self->title), '\n');
+
+  for (guint i = 0; i < self->cards->len; i++)
+    append_card(text, &g_array_index(self->cards, StsCard, i), capture);
+  return g_string_free(text, FALSE);
+}

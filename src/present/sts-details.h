@@ -16,6 +16,9 @@ void sts_details_free(StsDetails *self);
 /* A few lines, for a tooltip. */
 char *sts_details_summarize(const StsDetails *self, const StsCapture *capture);
 
+/* Every card with its stack, for the clipboard. */
+char *sts_details_to_text(const StsDetails *self, const StsCapture *capture);
+
 /* A frame a line, innermost first, with its module and source line. */
 char *sts_stack_to_text(const StsCapture *capture, StsStackId stack);
 

@@ -130,7 +130,7 @@ static void use_range_details(void) {
 }
 
 static void use_tables(void) {
-  static const char *const tabs[] = {"summary", "tree", "threads", "spans", "why", "findings"};
+  static const char *const tabs[] = {"summary", "tree", "threads", "spans"};
   enum { UNTIL_STOPPING_MS = 600 };
 
   open_capture();
@@ -141,6 +141,8 @@ static void use_tables(void) {
     g_autofree char *title = g_strdup(gtk_stack_page_get_title(gtk_stack_get_page(tables, pane)));
     MEASURE(title, gtk_stack_set_visible_child(tables, pane));
   }
+  gtk_stack_set_visible_child_name(tables, "why");
+  MEASURE("Why", gtk_widget_activate_action(gtk_stack_get_visible_child(tables), "table.retry", NULL));
   gtk_stack_set_visible_child_name(tables, "summary");
   gtk_widget_activate_action(gtk_stack_get_visible_child(tables), "table.retry", NULL);
   run_for(UNTIL_STOPPING_MS);

@@ -400,6 +400,7 @@ static void reset_settings(void) {
     g_settings_reset(sts_settings_get(), *key);
   g_settings_set_int(sts_settings_get(), "window-width", 1500);
   g_settings_set_int(sts_settings_get(), "window-height", 1180);
+  g_settings_set_string(sts_settings_get(), "table", "details");
   (void)g_remove(layout);
 }
 

@@ -32,6 +32,8 @@ static void test_failure(void) {
 }
 
 static void test_warnings(void) {
+  g_assert_false(driver_sees("2 unreadable lines were skipped*"));
+  driver_click_tooltip("Warnings");
   driver_expect("2 unreadable lines were skipped*");
   driver_click_tooltip("Hide Warnings");
   driver_expect_gone("2 unreadable lines were skipped*");

@@ -50,11 +50,16 @@ static void test_choices(void) {
   driver_expect("Thread#1 (1201) · *");
 }
 
-/* As after a newer version, with more tabs, has run. */
+/* As after an older or a newer version, with other tabs, has run. */
 static void test_unknown_table(void) {
-  g_settings_set_string(sts_settings_get(), "table", "unheard-of");
-  driver_reopen(sts_test_path(CHAIN));
-  g_assert_cmpstr(gtk_stack_get_visible_child_name(GTK_STACK(driver_find("tables_stack"))), ==, "details");
+  static const char *const names[][2] = {{"findings", "Cause"}, {"outliers", "Choose a span name*"}};
+
+  for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+    g_settings_set_string(sts_settings_get(), "table", names[i][0]);
+    driver_reopen(sts_test_path(CHAIN));
+    g_assert_cmpstr(gtk_stack_get_visible_child_name(GTK_STACK(driver_find("tables_stack"))), ==, "why");
+    driver_expect(names[i][1]);
+  }
 }
 
 int main(int argc, char **argv) {

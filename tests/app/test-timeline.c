@@ -118,7 +118,7 @@ static void test_arrow_keys(void) {
   driver_press("Down");
   driver_expect_row("Thread|Thread#2 (1202)");
   driver_press("Escape");
-  driver_expect("Nothing Selected");
+  driver_expect("Findings");
 }
 
 static void test_toggles(void) {

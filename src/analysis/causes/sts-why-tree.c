@@ -20,6 +20,8 @@ typedef struct {
 
 typedef struct {
   const StsCapture *capture;
+  const StsResultTable *causes;
+  gboolean folds_idle;
   GArray *nodes;  /* the first is the root */
   guint32 *order; /* the others, by parent and then from the largest */
   StsTime idle;
@@ -41,7 +43,7 @@ static gboolean is_idle(const StsCapture *capture, const StsLink *link) {
 static void add_chain(Tree *self, StsIdMap *numbers, StsTalliedChain chain) {
   guint32 parent = 0;
 
-  if (is_idle(self->capture, &chain.links[0])) {
+  if (self->folds_idle && is_idle(self->capture, &chain.links[0])) {
     self->idle = sts_add_saturating(self->idle, chain.time);
     return;
   }
@@ -80,9 +82,33 @@ static void add_row(Tree *self, guint depth, StsTime time, char *label) {
   g_array_append_vals(self->rows, &(StsWhyRow){depth, time, label}, 1);
 }
 
+/* Who had the core is known for each cause, so it holds for a row only if that is all of one cause. */
+static StsThreadId find_core_holder(const Tree *self, const Node *node) {
+  for (guint32 row = 0; node->link->wait.kind == STS_WAIT_CORE && row < self->causes->n_rows; row++) {
+    const StsCause *cause = sts_why_get_cause(self->causes, row);
+    if (cause->kind == STS_CAUSE_PREEMPTION && cause->thread == node->link->element.owner &&
+        cause->time == node->time && cause->held > cause->time / 2)
+      return cause->holder;
+  }
+  return node->link->core_holder;
+}
+
+static void add_node(Tree *self, guint depth, const Node *node) {
+  StsLink link = *node->link;
+
+  link.has_others = node->has_others;
+  link.core_holder = find_core_holder(self, node);
+  g_array_append_vals(self->rows,
+                      &(StsWhyRow){depth, node->time,
+                                   sts_label_guess(sts_label_link(self->capture, &link), node->is_inferred),
+                                   link},
+                      1);
+}
+
 static void add_children(Tree *self, guint32 parent, guint depth) {
   StsTime floor = get_node(self, 0)->time / 100 * MIN_PERCENT, rest = 0;
   guint n_shown = 0, n_rest = 0;
+  const Node *smallest = NULL;
 
   for (guint32 i = 0; i + 1 < self->nodes->len && get_node(self, self->order[i])->parent <= parent; i++) {
     const Node *node = get_node(self, self->order[i]);
@@ -91,17 +117,19 @@ static void add_children(Tree *self, guint32 parent, guint depth) {
     if (n_shown == (depth == 0 ? MAX_TOP_ROWS : MAX_ROWS_UNDER) || (node->time < floor && n_shown > 0)) {
       rest = sts_add_saturating(rest, node->time);
       n_rest++;
+      smallest = node;
       continue;
     }
-    StsLink link = *node->link;
-    link.has_others = node->has_others;
     n_shown++;
-    add_row(self, depth, node->time,
-            sts_label_guess(sts_label_link(self->capture, &link), node->is_inferred));
+    add_node(self, depth, node);
     if (depth < MAX_DEPTH && node->time >= floor)
       add_children(self, self->order[i], depth + 1);
   }
-  if (n_rest > 0 && (depth == 0 || rest >= floor))
+  if (!smallest || (depth > 0 && rest < floor))
+    return;
+  if (n_rest == 1)
+    add_node(self, depth, smallest);
+  else
     add_row(self, depth, rest,
             g_strdup_printf(ngettext("%u smaller cause", "%u smaller causes", n_rest), n_rest));
 }
@@ -110,11 +138,12 @@ static void clear_row(gpointer row) {
   g_free(((StsWhyRow *)row)->label);
 }
 
-GArray *sts_why_tree_new(const StsResultTable *causes) {
+static GArray *build(const StsResultTable *causes, gboolean folds_idle) {
   const StsChainTally *chains = sts_why_get_chains(causes);
   g_autoptr(GArray) nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Node)), 1);
   g_auto(StsIdMap) numbers = {0};
-  Tree self = {causes->capture, nodes, .rows = g_array_new(FALSE, FALSE, sizeof(StsWhyRow))};
+  Tree self = {causes->capture, causes, folds_idle, nodes,
+               .rows = g_array_new(FALSE, FALSE, sizeof(StsWhyRow))};
 
   for (guint32 i = 0; i < sts_chain_tally_count(chains); i++)
     add_chain(&self, &numbers, sts_chain_tally_get(chains, i));
@@ -127,4 +156,39 @@ GArray *sts_why_tree_new(const StsResultTable *causes) {
   if (self.idle > 0)
     add_row(&self, 0, self.idle, g_strdup(_("Idle: waiting for work, or for the next tick")));
   return self.rows;
+}
+
+GArray *sts_why_tree_new(const StsResultTable *causes) {
+  return build(causes, TRUE);
+}
+
+GArray *sts_why_tree_new_unfolded(const StsResultTable *causes) {
+  return build(causes, FALSE);
+}
+
+char *sts_why_tree_to_text(const GArray *rows, StsTime total) {
+  enum { TIME_WIDTH = 9 };
+  GString *text = g_string_new(NULL);
+
+  for (guint i = 0; i < rows->len; i++) {
+    const StsWhyRow *row = &g_array_index(rows, StsWhyRow, i);
+    g_autofree char *time = sts_format_duration(row->time);
+    g_autofree char *share = sts_label_percent(sts_percent(row->time, total));
+
+    g_string_append_printf(text, "%*s%s %6s  %*s%s%s\n", MAX(TIME_WIDTH - (int)g_utf8_strlen(time, -1), 0),
+                           "", time, share, row->depth > 0 ? 2 * ((int)row->depth - 1) : 0, "",
+                           row->depth > 0 ? "└ " : "", row->label);
+  }
+  return g_string_free(text, FALSE);
+}
+
+StsCategory sts_link_get_category(const StsCapture *capture, const StsLink *link) {
+  if (link->is_running)
+    return STS_CATEGORY_EXECUTION;
+  if (link->wait.kind == STS_WAIT_CORE || link->wait.kind == STS_WAIT_QUOTA)
+    return STS_CATEGORY_PREEMPTION;
+  if (link->element.kind == STS_ELEMENT_STALL)
+    return sts_capture_thread(capture, link->element.owner)->runs.category[link->element.row];
+  /* A thread can wait by spinning. */
+  return link->element.kind == STS_ELEMENT_RUN ? STS_CATEGORY_SYNCHRONIZATION : STS_CATEGORY_UNKNOWN;
 }

@@ -45,6 +45,13 @@ StsResultTable *sts_why_explain(StsSelection *selection, StsQueryContext *contex
 StsResultTable *sts_why_explain_range(StsCapture *capture, StsThreadId thread, StsRange range,
                                       StsQueryContext *context, GError **error);
 
+/* The time of a stall, a span or a file operation. */
+static inline StsResultTable *sts_why_explain_element(StsCapture *capture, StsElement element,
+                                                      StsQueryContext *context, GError **error) {
+  return sts_why_explain_range(capture, sts_element_thread(capture, element),
+                               sts_element_range(capture, element), context, error);
+}
+
 /* Lives as long as @table. */
 const StsCause *sts_why_get_cause(const StsResultTable *table, guint32 source_row);
 StsTime sts_why_get_total(const StsResultTable *table);

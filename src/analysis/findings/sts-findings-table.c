@@ -2,6 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-labels.h"
+#include "sts-wait-labels.h"
+
 const char *sts_findings_explain_empty(const StsCapture *capture) {
   if (!sts_capture_has_scheduling(capture))
     return _("No findings. This capture has no context switches, which most findings need.");
@@ -106,4 +109,27 @@ const char *sts_findings_get_evidence(const StsResultTable *table, guint32 sourc
   g_assert(table->cell == get_cell);
 
   return g_ptr_array_index(((const Source *)table->source)->evidence, source_row);
+}
+
+char *sts_findings_row_to_text(const StsResultTable *table, guint32 source_row) {
+  const StsFinding *finding = sts_findings_get(table, source_row);
+  g_autofree char *cost = sts_format_duration(finding->cost);
+  g_autofree char *worst = sts_format_duration(finding->worst_cost);
+  g_autofree char *time =
+      sts_label_time(table->capture, sts_element_range(table->capture, finding->worst).start);
+  g_autofree char *tree = sts_label_link_tree(table->capture, finding->chain, "    ");
+  g_autofree char *gain = sts_finding_describe_gain(finding);
+  GString *text = g_string_new(NULL);
+
+  g_string_printf(text,
+                  ngettext("%s: %s, %lu time; at worst %s, at %s\n",
+                           "%s: %s, %lu times; at worst %s, at %s\n", finding->count),
+                  sts_term_label(&sts_finding_kinds[finding->kind].term), cost, (gulong)finding->count, worst,
+                  time);
+  g_string_append_printf(text, "  %s.\n", sts_findings_get_evidence(table, source_row));
+  if (finding->chain->n_links > 2)
+    g_string_append_printf(text, "%s\n", tree);
+  g_string_append_printf(text, "  %s%s%s\n", sts_finding_get_next_step(table->capture, finding),
+                         gain ? " " : "", gain ? gain : "");
+  return g_string_free(text, FALSE);
 }

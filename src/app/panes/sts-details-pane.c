@@ -190,24 +190,31 @@ static void refresh(StsPane *pane, StsChange changes) {
     return;
   g_autoptr(StsDetails) details = sts_details_new(session->capture, session->lanes->main_process,
                                                   session->place.element, session->place.time);
-  GtkWidget *title = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 10),
+  GtkWidget *title = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8),
             *first = make_body(self, &g_array_index(details->cards, StsCard, 0));
 
   if (details->category >= 0)
     gtk_box_append(GTK_BOX(title), sts_swatch_new(details->category));
-  gtk_box_append(GTK_BOX(title), sts_label_new(details->title, "title-3"));
-  gtk_widget_add_css_class(title, "uncarded");
+  gtk_box_append(GTK_BOX(title), sts_paragraph_new(details->title, "title-3"));
+  gtk_box_prepend(GTK_BOX(title), sts_icon_button_new("go-previous-symbolic", _("Back to the Overview"),
+                                                      "view.show-overview"));
+  gtk_box_append(GTK_BOX(title), sts_icon_button_new("edit-copy-symbolic", _("Copy as Text"), "view.copy"));
+  gtk_widget_add_css_class(title, "element-title");
   gtk_widget_add_css_class(first, "uncarded");
   gtk_box_append(self->content, title);
   gtk_box_append(self->content, first);
   for (guint i = 1; i < details->cards->len; i++)
     gtk_box_append(self->content, make_card(self, &g_array_index(details->cards, StsCard, i)));
-  /* A span's other cards are long lists, which would bury it. */
   if (sts_why_card_applies(session->capture, session->place.element))
-    gtk_box_insert_child_after(self->content, sts_why_card_new(pane->session),
-                               sts_element_is_span(session->place.element)
-                                   ? first
-                                   : gtk_widget_get_last_child(GTK_WIDGET(self->content)));
+    gtk_box_insert_child_after(self->content, sts_why_card_new(pane->session), first);
+}
+
+/* A value that has the focus would take Ctrl+C even with none of its text selected. */
+static gboolean on_copy_key(GtkWidget *widget, GVariant *arguments, gpointer unused) {
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(widget));
+
+  return GTK_IS_LABEL(focus) && !gtk_label_get_selection_bounds(GTK_LABEL(focus), NULL, NULL) &&
+         gtk_widget_activate_action(widget, "view.copy", NULL);
 }
 
 static void sts_details_pane_finalize(GObject *object) {
@@ -226,6 +233,13 @@ static void sts_details_pane_class_init(StsDetailsPaneClass *klass) {
 }
 
 static void sts_details_pane_init(StsDetailsPane *self) {
+  GtkEventController *keys = gtk_shortcut_controller_new();
+
+  gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+  gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys),
+                                       gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_c, GDK_CONTROL_MASK),
+                                                        gtk_callback_action_new(on_copy_key, NULL, NULL)));
+  gtk_widget_add_controller(GTK_WIDGET(self), keys);
   self->expanded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -1,104 +1,109 @@
-/* The largest causes of the selected stall, span or file operation, each a link. */
+/* The tree of causes of the selected stall, span or file operation. Each row leads to its longest stretch. */
 #include <glib/gi18n.h>
 
+#include "sts-chain-view.h"
+#include "sts-copying.h"
 #include "sts-labels.h"
 #include "sts-why-panes.h"
+#include "sts-why-tree.h"
 #include "sts-widgets.h"
 
-enum { MAX_CAUSES = 5, BAR_HEIGHT = 5 };
+/* More would push the stacks out of sight. */
+enum { MAX_FIRST_ROWS = 6 };
 
 struct _StsWhyCard {
   StsPane pane;
   GtkBox *box;
   GtkLabel *path_label;
+
+  GArray *rows; /* NULL until they have been found */
+  StsTime total;
+  guint n_shown;
 };
 
 G_DEFINE_FINAL_TYPE(StsWhyCard, sts_why_card, STS_TYPE_PANE)
 
-typedef struct {
-  StsCategory category;
-  double percent;
-} Bar;
+static GtkWidget *make_row(StsWhyCard *self, const StsWhyRow *row) {
+  const StsCapture *capture = self->pane.session->capture;
+  StsElement element = row->link.element;
+  g_autofree char *time = sts_format_duration(row->time);
+  GtkBox *step = sts_chain_step_new(row->depth);
+  GtkWidget *column = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
 
-static void draw_bar(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data) {
-  const Bar *bar = data;
+  gtk_box_append(GTK_BOX(column), sts_chain_label_new(capture, &row->link, row->label));
+  gtk_box_append(step, column);
+  gtk_box_append(step, g_object_new(GTK_TYPE_LABEL, "label", time, "valign", GTK_ALIGN_START, NULL));
+  if (element.kind == STS_ELEMENT_NONE)
+    return GTK_WIDGET(step);
 
-  sts_color_use(sts_widgets_get_palette()->categories[bar->category], cr);
-  cairo_rectangle(cr, 0, (int)((height - BAR_HEIGHT) / 2.0), MAX(width * bar->percent / 100, 1), BAR_HEIGHT);
-  cairo_fill(cr);
-}
-
-void sts_cause_bar_show(GtkWidget *bar, const StsResultTable *causes, guint32 source_row) {
-  const StsCause *cause = sts_why_get_cause(causes, source_row);
-  Bar look = {sts_cause_get_category(cause->kind), sts_percent(cause->time, sts_why_get_total(causes))};
-
-  gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(bar), draw_bar, g_memdup2(&look, sizeof look), g_free);
-}
-
-static GtkWidget *make_line(GtkWidget *title, GtkWidget *value) {
-  GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
-
-  g_object_set(title, "hexpand", TRUE, NULL);
-  g_object_set(value, "valign", GTK_ALIGN_START, NULL);
-  gtk_box_append(GTK_BOX(line), title);
-  gtk_box_append(GTK_BOX(line), value);
-  return line;
-}
-
-static GtkWidget *make_cause(const StsResultTable *causes, guint32 row) {
-  const StsCause *cause = sts_why_get_cause(causes, row);
-  g_autofree char *text = sts_cause_label(causes->capture, cause);
-  g_autofree char *time = sts_format_duration(cause->time);
-  GtkWidget *link = sts_link_new(g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0F, "wrap", TRUE,
-                                              "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL));
-  GtkWidget *bar = g_object_new(GTK_TYPE_DRAWING_AREA, "content-height", BAR_HEIGHT, "margin-start", 2, NULL);
-  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
-
-  gtk_actionable_set_action_target(GTK_ACTIONABLE(link), "(uuu)", cause->longest.kind, cause->longest.owner,
-                                   cause->longest.row);
-  gtk_actionable_set_action_name(GTK_ACTIONABLE(link), "details.go-to");
+  GtkWidget *bar =
+      g_object_new(GTK_TYPE_DRAWING_AREA, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", step, "has-frame", FALSE, NULL);
   sts_widgets_follow_style(bar);
-  sts_cause_bar_show(bar, causes, row);
-  gtk_box_append(GTK_BOX(box), make_line(link, gtk_label_new(time)));
-  gtk_box_append(GTK_BOX(box), bar);
-  return box;
+  sts_share_bar_show(bar, sts_link_get_category(capture, &row->link), sts_percent(row->time, self->total));
+  gtk_box_append(GTK_BOX(column), bar);
+  gtk_widget_add_css_class(button, "step");
+  gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "(uuu)", element.kind, element.owner, element.row);
+  gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "details.go-to");
+  return button;
+}
+
+static void show_rows(StsWhyCard *self, guint end) {
+  for (; self->n_shown < end; self->n_shown++)
+    gtk_box_append(self->box, make_row(self, &g_array_index(self->rows, StsWhyRow, self->n_shown)));
+}
+
+static void on_more(StsWhyCard *self, GtkWidget *button) {
+  show_rows(self, self->rows->len);
+  gtk_widget_grab_focus(gtk_widget_get_next_sibling(button));
+  gtk_widget_set_visible(button, FALSE);
 }
 
 typedef struct {
   StsCapture *capture;
   StsElement element;
-  StsResultTable *causes;
+  GArray *rows;
+  StsTime total;
 } Job;
 
 static void run_job(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
+  g_autoptr(StsResultTable) causes = sts_why_explain_element(job->capture, job->element, context, error);
 
-  job->causes = sts_why_explain_range(job->capture, sts_element_thread(job->capture, job->element),
-                                      sts_element_range(job->capture, job->element), context, error);
+  if (causes) {
+    job->rows = sts_why_tree_new_unfolded(causes);
+    job->total = sts_why_get_total(causes);
+  }
 }
 
 static void finish_job(gpointer owner, gpointer data) {
   StsWhyCard *self = owner;
-  const StsResultTable *causes = ((Job *)data)->causes;
-  StsTime rest = sts_why_get_total(causes);
+  Job *job = data;
 
-  for (guint32 row = 0; row < MIN(causes->n_rows, MAX_CAUSES); row++) {
-    gtk_box_append(self->box, make_cause(causes, row));
-    rest -= sts_why_get_cause(causes, row)->time;
-  }
-  if (causes->n_rows <= MAX_CAUSES)
+  self->rows = g_steal_pointer(&job->rows);
+  self->total = job->total;
+  show_rows(self, self->rows->len > MAX_FIRST_ROWS + 1 ? MAX_FIRST_ROWS : self->rows->len);
+  if (self->n_shown == self->rows->len)
     return;
-  guint n_more = causes->n_rows - MAX_CAUSES;
-  g_autofree char *text = g_strdup_printf(ngettext("%u smaller cause", "%u smaller causes", n_more), n_more);
-  g_autofree char *time = sts_format_duration(rest);
-  gtk_box_append(self->box, make_line(sts_label_new(text, "dim-label"), gtk_label_new(time)));
+  GtkWidget *more = sts_link_new(gtk_label_new(_("Show More")));
+  g_signal_connect_swapped(more, "clicked", G_CALLBACK(on_more), self);
+  gtk_box_append(self->box, more);
 }
 
 static void clear_job(gpointer data) {
   Job *job = data;
 
   g_object_unref(job->capture);
-  g_clear_pointer(&job->causes, sts_result_table_unref);
+  g_clear_pointer(&job->rows, g_array_unref);
+}
+
+static void on_copy(GtkWidget *widget, const char *action, GVariant *parameter) {
+  StsWhyCard *self = STS_WHY_CARD(widget);
+  const StsSession *session = self->pane.session;
+  g_autofree char *tree = self->rows ? sts_why_tree_to_text(self->rows, self->total) : NULL;
+
+  if (tree)
+    sts_copy_text(&self->pane, sts_element_range(session->capture, session->place.element), tree);
 }
 
 static void refresh(StsPane *pane, StsChange changes) {
@@ -108,18 +113,31 @@ static void refresh(StsPane *pane, StsChange changes) {
   gtk_label_set_text(STS_WHY_CARD(pane)->path_label, is_shown ? _("Hide Path") : _("Show Path"));
 }
 
+static void sts_why_card_finalize(GObject *object) {
+  g_clear_pointer(&STS_WHY_CARD(object)->rows, g_array_unref);
+  G_OBJECT_CLASS(sts_why_card_parent_class)->finalize(object);
+}
+
 static void sts_why_card_class_init(StsWhyCardClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = sts_why_card_finalize;
   STS_PANE_CLASS(klass)->watches = STS_CHANGE_LANES;
   STS_PANE_CLASS(klass)->refresh = refresh;
+  gtk_widget_class_install_action(GTK_WIDGET_CLASS(klass), "why.copy", NULL, on_copy);
+  gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(klass), GDK_KEY_c, GDK_CONTROL_MASK, "why.copy", NULL);
 }
 
 static void sts_why_card_init(StsWhyCard *self) {
-  self->box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 6));
+  GtkBox *heading = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
+
+  self->box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 2));
   self->path_label = GTK_LABEL(gtk_label_new(NULL));
 
   GtkWidget *link = sts_link_new(GTK_WIDGET(self->path_label));
   gtk_actionable_set_action_name(GTK_ACTIONABLE(link), "view.toggle-path");
-  gtk_box_append(self->box, make_line(sts_label_new(_("Why"), "heading"), link));
+  gtk_box_append(heading, sts_paragraph_new(_("Why"), "heading"));
+  gtk_box_append(heading, link);
+  gtk_box_append(heading, sts_icon_button_new("edit-copy-symbolic", _("Copy the Causes"), "why.copy"));
+  gtk_box_append(self->box, GTK_WIDGET(heading));
   gtk_widget_add_css_class(GTK_WIDGET(self), "card");
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->box));
 }

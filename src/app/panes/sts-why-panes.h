@@ -1,4 +1,4 @@
-/* The panes that explain: the Why card, Findings and Compare. */
+/* The panes that explain: the Why card and tab, and Compare. */
 #pragma once
 
 #include "sts-table-pane.h"
@@ -14,14 +14,9 @@ gboolean sts_why_card_applies(const StsCapture *capture, StsElement element);
 /* For the session's selected element. */
 GtkWidget *sts_why_card_new(StsSession *session);
 
-/* Makes a drawing area show the share of a row of a Why table, in its cause's colour. */
-void sts_cause_bar_show(GtkWidget *bar, const StsResultTable *causes, guint32 source_row);
+G_DECLARE_FINAL_TYPE(StsWhyPane, sts_why_pane, STS, WHY_PANE, StsTablePane)
 
-/* It must be a page of a GtkStack, whose title it keeps. */
-G_DECLARE_FINAL_TYPE(StsFindingsPane, sts_findings_pane, STS, FINDINGS_PANE, StsTablePane)
-
-/* Searches unless it has for the present target; in a capture that is not huge, even out of sight. */
-void sts_findings_pane_update(StsFindingsPane *self);
+void sts_why_pane_show_outliers(StsWhyPane *self);
 
 #define STS_TYPE_COMPARE_PANE (sts_compare_pane_get_type())
 G_DECLARE_FINAL_TYPE(StsComparePane, sts_compare_pane, STS, COMPARE_PANE, StsTablePane)

@@ -190,6 +190,21 @@ void sts_session_go_to(StsSession *self, StsElement element) {
   reveal_element(self, place);
 }
 
+void sts_session_zoom_to(StsSession *self, StsElement element) {
+  StsPlace place = copy_place(self);
+
+  select_element(self, &place, element);
+  place.view = sts_view_fit(self->capture, place.view, sts_element_range(self->capture, element));
+  reveal_element(self, place);
+}
+
+void sts_session_reveal_lane(StsSession *self, StsLaneId lane) {
+  StsPlace place = copy_place(self);
+
+  place.lane = lane;
+  visit(self, place, STS_CHANGE_REVEAL);
+}
+
 /* If the range is only what is visible, moving the view first makes it the chosen one. */
 static void show_row_in(StsSession *self, StsElement element, StsRange view) {
   StsPlace place = copy_place(self);

@@ -21,7 +21,10 @@ void sts_session_pick(StsSession *self, StsElement element, StsTime time, StsLan
 /* For a link: selects the element, and brings it into sight. */
 void sts_session_go_to(StsSession *self, StsElement element);
 
-/* The same for a table's row. The table's range stays, though the view may move. */
+/* The same, and fills the view with it. */
+void sts_session_zoom_to(StsSession *self, StsElement element);
+
+/* As going to it, for a table's row. The table's range stays, though the view may move. */
 void sts_session_show_row(StsSession *self, StsElement element);
 
 /* The same, and fills the view with it. */
@@ -29,6 +32,9 @@ void sts_session_zoom_to_row(StsSession *self, StsElement element);
 
 /* Selects the element and scrolls to its lane; the view and the range stay. */
 void sts_session_point_out(StsSession *self, StsElement element);
+
+/* Brings a lane into sight, and the keys to it. */
+void sts_session_reveal_lane(StsSession *self, StsLaneId lane);
 
 /* A new range replaces the selected element; STS_ALL_TIME only removes the old one. */
 void sts_session_choose_range(StsSession *self, StsRange range);

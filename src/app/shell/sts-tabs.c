@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "sts-table-pane.h"
+#include "sts-why-panes.h"
 
 /* In their order: each one's name, which is stored in users' settings, and its StsTablePane's prefix. */
 #define EACH_TAB(TAB) \
@@ -12,10 +12,8 @@
   TAB("threads", sts_threads_pane) \
   TAB("spans", sts_spans_pane) \
   TAB("why", sts_why_pane) \
-  TAB("findings", sts_findings_pane) \
   TAB("waits", sts_waits_pane) \
-  TAB("compare", sts_compare_pane) \
-  TAB("outliers", sts_outliers_pane)
+  TAB("compare", sts_compare_pane)
 
 #define DECLARATION(name, prefix) GType prefix##_get_type(void);
 #define ROW(name, prefix) {name, prefix##_get_type},
@@ -33,6 +31,12 @@ void sts_tabs_fill(GtkStack *stack) {
 
     gtk_stack_add_titled(stack, pane, tabs[i].name, _(STS_TABLE_PANE_CLASS(G_OBJECT_GET_CLASS(pane))->name));
   }
+}
+
+void sts_tabs_show(GtkStack *stack, const char *name) {
+  gtk_stack_set_visible_child_name(stack, gtk_stack_get_child_by_name(stack, name) ? name : "why");
+  if (g_str_equal(name, "outliers"))
+    sts_why_pane_show_outliers(STS_WHY_PANE(gtk_stack_get_visible_child(stack)));
 }
 
 GtkEventController *sts_tabs_new_shortcuts(void) {

@@ -2,7 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-element-copy.h"
 #include "sts-settings.h"
+#include "sts-tabs.h"
 #include "sts-widgets.h"
 #include "sts-workspace-private.h"
 
@@ -96,17 +98,70 @@ static void clear_path(gpointer data) {
   g_clear_pointer(&job->path, sts_critical_path_unref);
 }
 
-static void on_toggle_path(GSimpleAction *action, GVariant *parameter, gpointer self) {
+static void find_path(StsPane *self) {
   static const StsQueryType path_query = {
       run_path, finish_path, clear_path, sizeof(PathJob), N_("Following the path"), sts_pane_explain_stop};
+
+  sts_query_start(&self->query, &path_query, self,
+                  &(PathJob){g_object_ref(self->session->capture), self->session->place.element});
+}
+
+static void hide_path(StsPane *self) {
+  sts_query_cancel(&self->query);
+  if (self->session->lane_options.path)
+    sts_session_show_path(self->session, NULL);
+}
+
+static void on_toggle_path(GSimpleAction *action, GVariant *parameter, gpointer self) {
   StsSession *session = get_session(self);
 
   if (session->lanes->path && sts_element_equal(session->lanes->path->subject, session->place.element))
-    sts_session_show_path(session, NULL);
+    hide_path(self);
   else
-    sts_query_start(&STS_PANE(self)->query, &path_query, self,
-                    &(PathJob){g_object_ref(session->capture), session->place.element});
+    find_path(self);
   gtk_widget_grab_focus(self);
+}
+
+static void on_explain(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  StsSession *session = get_session(self);
+  StsElement element;
+
+  g_variant_get(parameter, "(uuu)", &element.kind, &element.owner, &element.row);
+  gtk_widget_grab_focus(self);
+  sts_session_zoom_to(session, element);
+  gtk_stack_set_visible_child_name(get_workspace(self)->sidebar_stack, "details");
+  if (sts_why_card_applies(session->capture, element))
+    find_path(self);
+  else
+    hide_path(self);
+}
+
+/* As the window opened, but for the filters and a chosen range. */
+static void on_show_overview(GSimpleAction *action, GVariant *parameter, gpointer data) {
+  StsWorkspace *self = data;
+  StsSession *session = self->pane.session;
+
+  hide_path(&self->pane);
+  sts_session_pick(session, STS_NO_ELEMENT, session->place.time, session->place.lane);
+  sts_session_set_view(session,
+                       sts_filter_has_range(session->place.filter)
+                           ? sts_view_fit(session->capture, session->place.view, session->place.filter->range)
+                           : sts_view_all(session->capture));
+  g_settings_set_boolean(sts_settings_get(), "show-sidebar", TRUE);
+  gtk_stack_set_visible_child_name(self->sidebar_stack, "overview");
+  gtk_widget_grab_focus(GTK_WIDGET(self->overview));
+}
+
+static void on_copy(GSimpleAction *action, GVariant *parameter, gpointer data) {
+  StsWorkspace *self = data;
+  StsElement element = self->pane.session->place.element;
+
+  if (element.kind == STS_ELEMENT_NONE) {
+    sts_overview_pane_copy(self->overview);
+    return;
+  }
+  g_autofree char *finding = sts_overview_pane_describe_origin(self->overview, element);
+  sts_copy_element(&self->copying, &self->pane, finding);
 }
 
 static void on_compare(GSimpleAction *action, GVariant *parameter, gpointer self) {
@@ -120,6 +175,7 @@ static void on_compare(GSimpleAction *action, GVariant *parameter, gpointer self
 static void on_show_samples(GSimpleAction *action, GVariant *parameter, gpointer self) {
   GtkStack *tables = get_workspace(self)->tables_stack;
 
+  g_settings_set_boolean(sts_settings_get(), "show-tables", TRUE);
   gtk_stack_set_visible_child_name(tables, "tree");
   sts_call_tree_pane_show_samples(STS_CALL_TREE_PANE(gtk_stack_get_visible_child(tables)));
 }
@@ -183,7 +239,7 @@ static void on_next_pane(GSimpleAction *action, GVariant *direction, gpointer da
 
 static void on_show_table(GSimpleAction *action, GVariant *name, gpointer self) {
   g_settings_set_boolean(sts_settings_get(), "show-tables", TRUE);
-  gtk_stack_set_visible_child_name(get_workspace(self)->tables_stack, g_variant_get_string(name, NULL));
+  sts_tabs_show(get_workspace(self)->tables_stack, g_variant_get_string(name, NULL));
   focus_page(get_workspace(self)->tables_stack);
 }
 
@@ -234,6 +290,9 @@ void sts_workspace_init_actions(StsWorkspace *self) {
       {"forward", on_forward},
       {"go-to-readier", on_go_to_readier},
       {"toggle-path", on_toggle_path},
+      {"explain", on_explain, "(uuu)"},
+      {"show-overview", on_show_overview},
+      {"copy", on_copy},
       {"compare", on_compare},
       {"show-samples", on_show_samples},
       {"search", on_search},

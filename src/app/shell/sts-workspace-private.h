@@ -1,6 +1,7 @@
 /* The fields that the workspace's files share. */
 #pragma once
 
+#include "sts-overview-panes.h"
 #include "sts-panes.h"
 #include "sts-timeline.h"
 #include "sts-why-panes.h"
@@ -14,9 +15,12 @@ struct _StsWorkspace {
   GtkPaned *columns, *rows;
   GtkStack *sidebar_stack, *tables_stack;
   StsTimeline *timeline;
+  StsOverviewPane *overview;
   StsSearchPane *search;
   StsActivityList *activities;
 
+  StsQuery copying, revealing;
+  StsFilter *facets; /* the selection's filter as last seen, without a range; can be NULL */
   GSimpleActionGroup *actions;
   AdwToast *toast;                        /* weak */
   GtkWindow *facet_windows[STS_N_FACETS]; /* weak */

@@ -4,6 +4,7 @@
 
 #include "sts-divider.h"
 #include "sts-facet-window.h"
+#include "sts-filtered-lanes.h"
 #include "sts-labels.h"
 #include "sts-settings.h"
 #include "sts-tabs.h"
@@ -13,13 +14,14 @@
 
 G_DEFINE_FINAL_TYPE(StsWorkspace, sts_workspace, STS_TYPE_PANE)
 
+/* Above the older ones. */
 static void add_warning(StsWorkspace *self, const char *sentence) {
   g_autofree char *text = sts_label_text(sentence);
 
-  gtk_box_append(self->warnings,
-                 g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                              "xalign", 0.0F, "selectable", TRUE, NULL));
-  gtk_revealer_set_reveal_child(self->banner, TRUE);
+  gtk_box_insert_child_after(self->warnings,
+                             g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
+                                          PANGO_WRAP_WORD_CHAR, "xalign", 0.0F, "selectable", TRUE, NULL),
+                             NULL);
 }
 
 static void forget_toast(StsWorkspace *self) {
@@ -29,6 +31,7 @@ static void forget_toast(StsWorkspace *self) {
 static void on_notice(StsWorkspace *self, const char *sentence, gboolean is_warning) {
   if (is_warning) {
     add_warning(self, sentence);
+    gtk_revealer_set_reveal_child(self->banner, TRUE);
     sts_workspace_update_actions(self);
     return;
   }
@@ -61,14 +64,30 @@ static void on_list_facet(StsWorkspace *self, StsFacet facet) {
   gtk_window_present(self->facet_windows[facet]);
 }
 
+static void follow_element(StsWorkspace *self) {
+  if (self->pane.session->place.element.kind != STS_ELEMENT_NONE)
+    gtk_stack_set_visible_child_name(self->sidebar_stack, "details");
+  else if (g_str_equal(gtk_stack_get_visible_child_name(self->sidebar_stack), "details"))
+    gtk_stack_set_visible_child_name(self->sidebar_stack, "overview");
+}
+
+static void follow_facets(StsWorkspace *self) {
+  g_autoptr(StsFilter) before = self->facets;
+
+  self->facets = sts_filter_copy(self->pane.session->selection->filter);
+  self->facets->range = STS_ALL_TIME;
+  if (before && sts_filter_get_active(self->facets) && !sts_filter_equal(before, self->facets))
+    sts_reveal_filtered_lanes(&self->revealing, self->timeline);
+}
+
 static void refresh(StsPane *pane, StsChange changes) {
   StsWorkspace *self = STS_WORKSPACE(pane);
-  const StsPlace *place = &pane->session->place;
 
   sts_workspace_update_actions(self);
-  sts_findings_pane_update(STS_FINDINGS_PANE(gtk_stack_get_child_by_name(self->tables_stack, "findings")));
-  if (changes & STS_CHANGE_ELEMENT && place->element.kind != STS_ELEMENT_NONE)
-    gtk_stack_set_visible_child_name(self->sidebar_stack, "details");
+  if (changes & STS_CHANGE_ELEMENT)
+    follow_element(self);
+  if (changes & STS_CHANGE_SELECTION)
+    follow_facets(self);
 }
 
 GActionGroup *sts_workspace_get_actions(StsWorkspace *self) {
@@ -89,17 +108,22 @@ static void sts_workspace_dispose(GObject *object) {
       gtk_window_destroy(window);
   }
   g_clear_weak_pointer(&self->toast);
+  sts_query_cancel(&self->copying);
+  sts_query_cancel(&self->revealing);
+  g_clear_pointer(&self->facets, sts_filter_free);
   G_OBJECT_CLASS(sts_workspace_parent_class)->dispose(object);
   g_clear_object(&self->actions);
 }
 
 static void sts_workspace_class_init(StsWorkspaceClass *klass) {
   const GType children[] = {STS_TYPE_TIMELINE,     STS_TYPE_FILTER_BAR,   STS_TYPE_SEARCH_PANE,
-                            STS_TYPE_DETAILS_PANE, STS_TYPE_FILTERS_PANE, STS_TYPE_ACTIVITY_LIST};
+                            STS_TYPE_DETAILS_PANE, STS_TYPE_FILTERS_PANE, STS_TYPE_ACTIVITY_LIST,
+                            STS_TYPE_OVERVIEW_PANE};
 
   G_OBJECT_CLASS(klass)->dispose = sts_workspace_dispose;
   GTK_WIDGET_CLASS(klass)->grab_focus = sts_workspace_grab_focus;
-  STS_PANE_CLASS(klass)->watches = STS_CHANGE_ELEMENT | STS_CHANGE_FILTER | STS_CHANGE_LANES;
+  STS_PANE_CLASS(klass)->watches =
+      STS_CHANGE_ELEMENT | STS_CHANGE_FILTER | STS_CHANGE_LANES | STS_CHANGE_SELECTION;
   STS_PANE_CLASS(klass)->refresh = refresh;
   for (gsize i = 0; i < G_N_ELEMENTS(children); i++)
     g_type_ensure(children[i]);
@@ -114,6 +138,7 @@ static void sts_workspace_class_init(StsWorkspaceClass *klass) {
   STS_BIND(klass, StsWorkspace, tables);
   STS_BIND(klass, StsWorkspace, tables_stack);
   STS_BIND(klass, StsWorkspace, timeline);
+  STS_BIND(klass, StsWorkspace, overview);
   STS_BIND(klass, StsWorkspace, search);
   STS_BIND(klass, StsWorkspace, activities);
 }
@@ -128,15 +153,22 @@ static void sts_workspace_init(StsWorkspace *self) {
   sts_divider_remember(self->rows, "tables-height", 1 / 3.0);
 }
 
-/* The other tables would start by reading all of a huge capture. */
+static void save_table(GtkStack *tables) {
+  if (gtk_stack_get_visible_child_name(tables) && gtk_widget_get_mapped(GTK_WIDGET(tables)))
+    g_settings_set_string(sts_settings_get(), "table", gtk_stack_get_visible_child_name(tables));
+}
+
+/* Why asks before it reads all of a huge capture, but has nothing to tell of one without switches. */
 static void remember_table(StsWorkspace *self, const StsCapture *capture) {
-  g_autofree char *name = g_settings_get_string(sts_settings_get(), "table");
+  g_autofree char *saved = g_settings_get_string(sts_settings_get(), "table");
+  const char *name = saved;
 
   if (capture->counts.events > STS_MAX_UNASKED_EVENTS)
-    return;
-  if (gtk_stack_get_child_by_name(self->tables_stack, name))
-    gtk_stack_set_visible_child_name(self->tables_stack, name);
-  g_settings_bind(sts_settings_get(), "table", self->tables_stack, "visible-child-name", G_SETTINGS_BIND_SET);
+    name = "why";
+  else if (g_str_equal(saved, "why") && !sts_capture_has_scheduling(capture))
+    name = capture->counts.markers > 0 ? "spans" : capture->counts.samples > 0 ? "tree" : saved;
+  sts_tabs_show(self->tables_stack, name);
+  g_signal_connect(self->tables_stack, "notify::visible-child-name", G_CALLBACK(save_table), NULL);
 }
 
 StsWorkspace *sts_workspace_new(StsCapture *capture) {
@@ -144,8 +176,9 @@ StsWorkspace *sts_workspace_new(StsCapture *capture) {
   g_autofree char *warning = NULL;
   g_autoptr(StsSession) session = sts_session_new(capture, sts_settings_load_layout(&warning));
 
-  for (guint i = 0; i < capture->warnings->len; i++)
-    add_warning(self, g_ptr_array_index(capture->warnings, i));
+  /* These need no action, so they wait behind the indicator. */
+  for (guint i = capture->warnings->len; i > 0; i--)
+    add_warning(self, g_ptr_array_index(capture->warnings, i - 1));
   if (warning)
     add_warning(self, warning);
   remember_table(self, capture);

@@ -139,6 +139,12 @@ void sts_table_view_expand_first(StsTableView *self, guint n_levels) {
   sts_table_view_fill_slots(self);
 }
 
+void sts_table_view_expand_all(StsTableView *self) {
+  for (guint32 i = 0; self->rows && i < sts_table_rows_count(self->rows); i++)
+    sts_table_rows_set_open(self->rows, i, TRUE);
+  sts_table_view_fill_slots(self);
+}
+
 /* The widget. */
 
 static void on_sorter_changed(StsTableView *self, GtkSorterChange change, GtkSorter *sorter) {

@@ -13,7 +13,8 @@
 #define STS_TYPE_TABLE_VIEW (sts_table_view_get_type())
 G_DECLARE_FINAL_TYPE(StsTableView, sts_table_view, STS, TABLE_VIEW, AdwBin)
 
-/* Both are set before the first table. @id names a menu of menus.ui. */
+/* Both are set while there is no table. A new @column takes effect once the table's columns differ. @id names
+ * a menu of menus.ui. */
 void sts_table_view_set_extra_column(StsTableView *self, const StsExtraColumn *column, gpointer owner);
 void sts_table_view_set_menu(StsTableView *self, const char *id);
 
@@ -39,6 +40,9 @@ void sts_table_view_select_path(StsTableView *self, const guint32 *path, guint l
 
 /* In a tree: opens the first rows, as far as @n_levels deep. */
 void sts_table_view_expand_first(StsTableView *self, guint n_levels);
+
+/* In a small tree: opens every row. */
+void sts_table_view_expand_all(StsTableView *self);
 
 /* The first source rows from the top, as guint32, with those of open rows. */
 GArray *sts_table_view_list_rows(StsTableView *self, guint32 most);

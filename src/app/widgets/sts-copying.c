@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-labels.h"
+
 enum { MAX_COPIED_ROWS = 20000 };
 
 typedef struct {
@@ -73,4 +75,17 @@ void sts_copy_rows(StsQuery *slot, StsPane *pane, StsTableView *view, gboolean a
     sts_query_start(slot, &query, pane,
                     &(Job){sts_result_table_ref(sts_table_view_get_table(view)), g_steal_pointer(&rows), all,
                            g_string_new(NULL)});
+}
+
+void sts_copy_text(StsPane *pane, StsRange range, const char *text) {
+  const StsCapture *capture = pane->session->capture;
+  GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(pane)));
+
+  range = sts_range_intersect(range, capture->range);
+  g_autofree char *time =
+      sts_range_length(range) > 0 ? sts_label_range(capture, range) : sts_label_time(capture, range.start);
+  g_autofree char *whole = g_strdup_printf("%s, %s\n%s", gtk_window_get_title(window), time, text);
+
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(pane)), whole);
+  sts_session_notify(pane->session, _("Copied as text"));
 }

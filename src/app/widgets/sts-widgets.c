@@ -53,6 +53,24 @@ GtkWidget *sts_label_new(const char *text, const char *css_class) {
   return label;
 }
 
+GtkWidget *sts_paragraph_new(const char *text, const char *css_class) {
+  GtkWidget *label = sts_label_new(text, css_class);
+
+  g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_NONE, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+               "hexpand", TRUE, NULL);
+  return label;
+}
+
+GtkWidget *sts_icon_button_new(const char *icon, const char *tooltip, const char *action) {
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "has-frame", FALSE, "action-name",
+                                   action, "valign", GTK_ALIGN_CENTER, NULL);
+
+  gtk_widget_add_css_class(button, "small-icon");
+  sts_set_tooltip(button, tooltip);
+  sts_set_name(button, tooltip);
+  return button;
+}
+
 static void draw_swatch(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer category) {
   const StsPalette *palette = sts_widgets_get_palette();
 
@@ -90,11 +108,17 @@ GtkWidget *sts_expander_new(GtkWidget *label, GtkWidget *child, gboolean expande
 }
 
 GtkWidget *sts_chip_new(const char *text, const char *tooltip) {
+  enum { MAX_WHOLE = 44 };
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4), *label = sts_label_new(text, NULL);
   GtkWidget *chip =
       g_object_new(GTK_TYPE_BUTTON, "child", box, "tooltip-text", tooltip, "valign", GTK_ALIGN_CENTER, NULL);
 
-  g_object_set(label, "max-width-chars", 40, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+  /* What lies beside it gives way first. */
+  if (g_utf8_strlen(text, -1) <= MAX_WHOLE)
+    gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_NONE);
+  else
+    g_object_set(label, "width-chars", MAX_WHOLE / 2, "max-width-chars", MAX_WHOLE, "ellipsize",
+                 PANGO_ELLIPSIZE_MIDDLE, NULL);
   gtk_box_append(GTK_BOX(box), label);
   gtk_box_append(GTK_BOX(box), gtk_image_new_from_icon_name("window-close-symbolic"));
   gtk_widget_add_css_class(chip, "chip");

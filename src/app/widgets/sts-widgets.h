@@ -31,6 +31,12 @@ void sts_set_behind(GtkWidget *widget, gboolean is_behind);
 /* Plain text, from the left, shortened to fit. @css_class can be NULL. */
 GtkWidget *sts_label_new(const char *text, const char *css_class);
 
+/* The same, but it wraps, and takes the spare room. */
+GtkWidget *sts_paragraph_new(const char *text, const char *css_class);
+
+/* A small button without a frame, for @action. */
+GtkWidget *sts_icon_button_new(const char *icon, const char *tooltip, const char *action);
+
 /* A square in the look that the timeline gives a category. */
 GtkWidget *sts_swatch_new(StsCategory category);
 

@@ -99,7 +99,8 @@ static void classify_thread(const StsCapture *capture, const StsRules *rules, St
   gboolean in_kernel = frame->origin == STS_FRAME_KERNEL;
   gboolean is_kernel_thread = in_kernel && runs_under_kthread(capture, start.node);
 
-  if (!is_unnamed(capture, frame) && in_kernel == is_kernel_thread)
+  /* A stripped program's goes by its module and offset. */
+  if (!g_str_equal(function, STS_UNKNOWN_FUNCTION) && in_kernel == is_kernel_thread)
     thread->start_function = frame->function;
 
   guint8 rule = sts_patterns_match(rules->kind_names, thread->channel.name);

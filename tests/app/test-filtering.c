@@ -3,6 +3,7 @@
 
 /* Two threads over 50 ms: file1.txt is written for 15 ms, and file2.txt is read for 30. */
 #define WRITES_AND_READS "tests/data/writes-and-reads.txt"
+#define FRAMES "data/demo/frames.ftrace.txt.xz"
 
 static StsTime selected_ms(void) {
   return sts_selection_measure(driver_session()->selection) / STS_MILLISECOND;
@@ -131,6 +132,33 @@ static void test_all_threads(void) {
   g_assert_cmpint(driver_session()->selected_time, ==, of_all);
 }
 
+/* Its only thread starts out of sight. */
+static void test_filter_reveals_lane(void) {
+  gtk_window_set_default_size(GTK_WINDOW(window), 1100, 560);
+  driver_settle();
+  StsLaneId logger = {STS_LANE_THREAD, sts_test_thread(driver_session()->capture, "Logger")->channel.index};
+  StsScene before = driver_scene();
+  const StsLane *lane = sts_lanes_find(before.lanes, logger);
+  g_assert_true(!lane || sts_scene_scroll_to(&before, lane) != before.scroll);
+
+  driver_press("ctrl+i");
+  driver_focus("File I/O");
+  driver_click("/saves/game.log");
+  StsScene after = driver_scene();
+  g_assert_cmpint(sts_scene_scroll_to(&after, sts_lanes_find(after.lanes, logger)), ==, after.scroll);
+}
+
+static void test_range_chip_is_whole(void) {
+  StsRange all = driver_session()->capture->range;
+
+  gtk_window_set_default_size(GTK_WINDOW(window), 900, 600);
+  sts_session_choose_range(driver_session(),
+                           (StsRange){all.start + STS_MILLISECOND, all.end - STS_MILLISECOND});
+  GtkLabel *chip = GTK_LABEL(driver_find_in(driver_find("StsFilterBar"), GTK_TYPE_LABEL));
+  g_assert_true(g_str_has_prefix(gtk_label_get_text(chip), "Range "));
+  g_assert_false(pango_layout_is_ellipsized(gtk_label_get_layout(chip)));
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/filtering/file-operations", WRITES_AND_READS, test_file_operations);
@@ -139,5 +167,7 @@ int main(int argc, char **argv) {
   driver_add("/filtering/typed-range", "tests/data/cases/chain.txt", test_typed_range);
   driver_add("/filtering/all-threads", "tests/analysis/data/contended-lock.faulty.stallscope",
              test_all_threads);
+  driver_add("/filtering/reveals-lane", FRAMES, test_filter_reveals_lane);
+  driver_add("/filtering/range-chip", FRAMES, test_range_chip_is_whole);
   return driver_run();
 }

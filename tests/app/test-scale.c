@@ -103,6 +103,21 @@ static void test_stopping_a_search(void) {
   driver_expect("1 of 10");
 }
 
+static void test_stopping_findings(void) {
+  StsRange all = driver_session()->capture->range;
+
+  gate_set_closed(TRUE);
+  sts_session_set_target(driver_session(), STS_NO_PROCESS);
+  driver_expect("Looking for what holds the program up…");
+  /* The timeline does not wait for them. */
+  driver_press("w");
+  g_assert_cmpint(sts_range_length(driver_scene().view), <, sts_range_length(all));
+  stop("Looking for findings");
+  gate_set_closed(FALSE);
+  driver_point_in(driver_find("retry"), 10, 5, "click 1");
+  driver_expect("* times, at worst *");
+}
+
 /* The driver checks that the capture is freed, so the queries must have ended with the window. */
 static void test_closing(void) {
   gate_set_closed(TRUE);
@@ -118,6 +133,7 @@ int main(int argc, char **argv) {
   driver_add("/scale/stopping-a-sort", FRAMES, test_stopping_a_sort);
   driver_add("/scale/stopping-filters", FRAMES, test_stopping_filters);
   driver_add("/scale/stopping-a-search", FRAMES, test_stopping_a_search);
+  driver_add("/scale/stopping-findings", FRAMES, test_stopping_findings);
   driver_add("/scale/closing", FRAMES, test_closing);
   return driver_run();
 }

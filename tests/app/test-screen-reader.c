@@ -46,6 +46,8 @@ static void check_names(const char *expected) {
 
 static void test_names(void) {
   driver_open(sts_test_path("data/demo/" STS_DEFAULT_DEMO));
+  /* A finding is read whole, down to its advice. */
+  check_names(" times; at worst ");
   driver_press("n ctrl+f Escape alt+2 alt+3 alt+4 alt+5 alt+6 Down alt+7 alt+8 ctrl+shift+f");
   driver_press("ctrl+i");
   driver_focus("File I/O");

@@ -52,6 +52,7 @@ static void use_keys(void) {
                                      "Page_Down",
                                      "Return",
                                      "Tab space",
+                                     "alt+Home Return ctrl+c",
                                      "Tab Tab Down",
                                      "shift+Tab Right",
                                      "F6 Down",

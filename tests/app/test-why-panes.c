@@ -104,6 +104,7 @@ static void test_one_click(void) {
   expect_copy("contended-lock.faulty.stallscope, 0 ms – *\nContended lock: *sooner.\n");
   driver_press("Return");
   g_assert_true(sts_element_equal(session->place.element, worst));
+  driver_expect_gone("Copied as text"); /* it would take the first Escape */
   driver_press("Escape Escape");
   driver_expect("Contended lock");
 }

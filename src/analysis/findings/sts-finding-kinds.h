@@ -38,6 +38,7 @@ typedef struct {
   StsLinks *chain;  /* the costliest of those that it sums up */
   StsTime executed; /* the part of the cost in which file operations ran */
   StsTime whole;    /* the selected time of that chain's victim */
+  gboolean is_sum;  /* the cost is that of several threads */
 
   StsTime gain;              /* STS_NO_TIME where nothing can be said */
   gboolean gain_is_for_task; /* the median slow task's, and not the whole program's */

@@ -145,6 +145,8 @@ void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *en
   StsFinding *finding = &account->finding;
   StsTime *instance_cost = find_cost_so_far(self, account, loss->instance);
 
+  finding->is_sum |= finding->count > 0 && sts_element_thread(self->capture, loss->instance) !=
+                                               sts_element_thread(self->capture, finding->worst);
   finding->count += *instance_cost == 0;
   *instance_cost = sts_add_saturating(*instance_cost, cost);
   if (self->watched)

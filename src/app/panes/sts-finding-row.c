@@ -24,8 +24,12 @@ static GtkWidget *make_count(const StsFinding *finding) {
   g_autofree char *text =
       g_strdup_printf(ngettext("%'lu time, at worst %s", "%'lu times, at worst %s", finding->count),
                       (gulong)finding->count, worst);
+  g_autofree char *of_several = g_strdup_printf(_("%s; summed over several threads"), text);
 
-  return sts_paragraph_new(finding->count == 1 ? _("Once") : text, "dim-label");
+  return sts_paragraph_new(finding->is_sum       ? of_several
+                           : finding->count == 1 ? _("Once")
+                                                 : text,
+                           "dim-label");
 }
 
 static GtkWidget *make_step(const StsCapture *capture, const StsLink *link, guint depth,

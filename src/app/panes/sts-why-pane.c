@@ -292,8 +292,6 @@ static void sts_why_pane_class_init(StsWhyPaneClass *klass) {
       STS_CHANGE_SELECTION | STS_CHANGE_ELEMENT | STS_CHANGE_FILTER | STS_CHANGE_LANES;
   STS_PANE_CLASS(klass)->refresh = refresh;
   gtk_widget_class_install_action(GTK_WIDGET_CLASS(klass), "why.copy", "b", on_copy);
-  gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(klass), GDK_KEY_c, GDK_CONTROL_MASK, "why.copy", "b",
-                                      FALSE);
   sts_table_pane_class_set_template(klass, STS_UI("sts-why-pane.ui"));
   STS_BIND(klass, StsWhyPane, scope);
   STS_BIND(klass, StsWhyPane, causes);

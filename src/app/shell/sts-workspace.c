@@ -179,10 +179,10 @@ StsWorkspace *sts_workspace_new(StsCapture *capture) {
   /* These need no action, so they wait behind the indicator. */
   for (guint i = capture->warnings->len; i > 0; i--)
     add_warning(self, g_ptr_array_index(capture->warnings, i - 1));
-  if (warning)
-    add_warning(self, warning);
   remember_table(self, capture);
   sts_pane_bind_all(GTK_WIDGET(self), session);
+  if (warning)
+    on_notice(self, warning, TRUE);
   g_signal_connect_object(session, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "instances", G_CALLBACK(on_instances), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "list-facet", G_CALLBACK(on_list_facet), self, G_CONNECT_SWAPPED);

@@ -21,7 +21,8 @@ static const char *mark(PangoAttrList *attributes, PangoAttribute *attribute, co
   return sentence + attribute->end_index;
 }
 
-static PangoAttrList *emphasize(const StsCapture *capture, const StsLink *link, const char *sentence) {
+static void emphasize(PangoAttrList *attributes, const StsCapture *capture, const StsLink *link,
+                      const char *sentence) {
   enum { FAINT = G_MAXUINT16 / 100 * 65, MAX_UNBROKEN = 24 };
   const StsThread *thread = sts_capture_thread(capture, link->element.owner);
   g_autofree char *name = sts_label_text(thread->channel.name);
@@ -29,7 +30,6 @@ static PangoAttrList *emphasize(const StsCapture *capture, const StsLink *link, 
   g_autofree char *awaited = sts_name_awaited(capture, link);
   g_autofree char *object =
       sts_label_text(link->is_running ? sts_capture_string(capture, link->function) : awaited);
-  PangoAttrList *attributes = pango_attr_list_new();
   const char *at = mark(attributes, pango_attr_weight_new(PANGO_WEIGHT_BOLD), sentence, sentence, name);
 
   at = mark(attributes, pango_attr_foreground_alpha_new(FAINT), sentence, at, id);
@@ -38,16 +38,14 @@ static PangoAttrList *emphasize(const StsCapture *capture, const StsLink *link, 
   mark(attributes, pango_attr_weight_new(PANGO_WEIGHT_BOLD), sentence, last ? last : at, object);
   if (g_utf8_strlen(object, -1) <= MAX_UNBROKEN)
     mark(attributes, pango_attr_allow_breaks_new(FALSE), sentence, last ? last : at, object);
-  return attributes;
 }
 
 GtkWidget *sts_chain_label_new(const StsCapture *capture, const StsLink *link, const char *sentence) {
   GtkWidget *label = sts_paragraph_new(sentence, link->element.kind == STS_ELEMENT_NONE ? "dim-label" : NULL);
-  g_autoptr(PangoAttrList) attributes =
-      link->element.kind == STS_ELEMENT_NONE ? pango_attr_list_new() : emphasize(capture, link, sentence);
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_copy(gtk_label_get_attributes(GTK_LABEL(label)));
 
-  /* A hyphen would seem to be part of a name. */
-  pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+  if (link->element.kind != STS_ELEMENT_NONE)
+    emphasize(attributes, capture, link, sentence);
   g_object_set(label, "attributes", attributes, "lines", MAX_LINES, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
   return label;
 }

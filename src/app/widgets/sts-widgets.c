@@ -53,11 +53,33 @@ GtkWidget *sts_label_new(const char *text, const char *css_class) {
   return label;
 }
 
+/* No line ends between a time and its unit, or with a hyphen that would seem to be part of a name. */
+static PangoAttrList *keep_words_whole(const char *text) {
+  static GRegex *times;
+  PangoAttrList *attributes = pango_attr_list_new();
+  g_autoptr(GMatchInfo) match = NULL;
+  int start, end;
+
+  if (!times)
+    times = g_regex_new("[0-9] [nµm]?s\\b", 0, 0, NULL);
+  for (g_regex_match(times, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
+
+    g_match_info_fetch_pos(match, 0, &start, &end);
+    whole->start_index = start;
+    whole->end_index = end;
+    pango_attr_list_insert(attributes, whole);
+  }
+  pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+  return attributes;
+}
+
 GtkWidget *sts_paragraph_new(const char *text, const char *css_class) {
   GtkWidget *label = sts_label_new(text, css_class);
+  g_autoptr(PangoAttrList) attributes = keep_words_whole(text);
 
   g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_NONE, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-               "hexpand", TRUE, NULL);
+               "hexpand", TRUE, "attributes", attributes, NULL);
   return label;
 }
 

@@ -120,7 +120,7 @@ static void test_findings_of_range(void) {
   sts_session_choose_range(driver_session(), (StsRange){start, start + STS_MILLISECOND});
   driver_expect("Findings in 0*");
   driver_expect("No findings*");
-  driver_press("Escape");
+  driver_click("Range 0*");
   driver_expect("Contended lock");
 }
 

@@ -70,6 +70,9 @@ static void put_group(StsJson *json, const StsResultTable *groups, guint32 index
   for (guint column = STS_SUMMARY_COUNT; column <= STS_SUMMARY_MAX; column++)
     sts_json_put(json, sts_result_table_column(groups, column)->name,
                  groups->cell(groups->source, index, column));
+  if (sts_summary_get_estimated(groups->source, index) > 0)
+    sts_json_put(json, "estimated_ns",
+                 sts_value(STS_VALUE_DURATION, sts_summary_get_estimated(groups->source, index)));
   if (group->n_readied == 0) {
     sts_json_put(json, "readied_by", STS_NULL_VALUE);
     return;

@@ -431,6 +431,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
   else if (self->target_pid == STS_NO_PID)
     capture->target = sts_processes_find_command(capture, capture->target);
   sts_classify_goroutines(capture);
+  sts_classify_borrowed_stacks(capture);
 
   self->damage.counts[STS_DAMAGE_LATE_EVENTS] = self->sorter.n_late;
   sts_damage_describe(&self->damage, sts_capture_get_tracer(capture), capture->warnings);

@@ -90,11 +90,18 @@ static char *label_switch(const Writer *self, StsElement context_switch, StsTime
   return g_strdup_printf(_("%s · Core %u"), when, context_switch.owner);
 }
 
+static void add_stack_doubt(Writer *self, const StsRuns *runs, guint32 row, StsInferences borrows) {
+  if (STS_SPARSE_GET(runs, inferred, row) & borrows)
+    add(self, _("Doubt"),
+        g_strdup(_("The stack is that of a like wait, as there were too many to take each")));
+}
+
 /* Why the run before @element ended, and where. */
 static void add_wait(Writer *self, StsElement element) {
   const StsRuns *runs = runs_of(self, element);
 
   add_term(self, _("Wait reason"), &sts_wait_reasons[runs->reason[element.row]]);
+  add_stack_doubt(self, runs, element.row, STS_INFERRED_STACK);
   set_stack(self, STS_SPARSE_GET(runs, stack, element.row));
 }
 
@@ -136,6 +143,7 @@ static void describe_readier(Writer *self, StsElement stall) {
     add(self, _("Ready for"),
         sts_format_duration(range.end - sts_thread_ready_from(thread, stall.row, range)));
     add(self, _("Adjust Info"), sts_label_adjustment(runs, stall.row));
+    add_stack_doubt(self, runs, stall.row, STS_INFERRED_READIER_STACK);
     self->card->stack_is_borrowed = readier == STS_INTERRUPT;
     set_stack(self, STS_SPARSE_GET(runs, readier_stack, stall.row));
   }

@@ -280,11 +280,33 @@ const StsFindingInfo sts_finding_kinds[STS_N_FINDING_KINDS] = {
          describe_tasks},
 };
 
+/* Of the time that the victim's thread is stalled in the chain's stack. */
+static double find_estimated_percent(const StsCapture *capture, const StsLinks *chain) {
+  if (!chain || chain->n_links == 0 || chain->links[0].element.kind != STS_ELEMENT_STALL)
+    return 0;
+  const StsThread *thread = sts_capture_thread(capture, chain->links[0].element.owner);
+  const StsRuns *runs = &thread->runs;
+  StsTime whole = 0, borrowed = 0;
+
+  for (guint32 row = 0; runs->stack && runs->inferred && row < runs->table.n_rows; row++) {
+    StsTime length =
+        runs->stack[row] == chain->links[0].stack ? sts_range_length(sts_thread_stall(thread, row)) : 0;
+    whole += length;
+    borrowed += runs->inferred[row] & STS_INFERRED_STACK ? length : 0;
+  }
+  return sts_percent(borrowed, whole);
+}
+
 char *sts_finding_describe(const StsCapture *capture, const StsFinding *finding) {
   const StsFindingInfo *kind = &sts_finding_kinds[finding->kind];
   g_autofree char *text = (kind->describe ? kind->describe : tell_chain)(capture, finding);
+  double estimated = find_estimated_percent(capture, finding->chain);
 
-  return sts_label_text(text);
+  if (estimated < 1)
+    return sts_label_text(text);
+  g_autofree char *share = sts_label_percent(estimated);
+  g_autofree char *whole = g_strdup_printf(_("%s (stacks estimated for %s of that time)"), text, share);
+  return sts_label_text(whole);
 }
 
 const char *sts_finding_get_next_step(const StsCapture *capture, const StsFinding *finding) {

@@ -207,6 +207,19 @@ static StsValue get_readier(const StsSelection *selection, StsElement element) {
                                sts_runs_readier_is_inferred(runs_of(selection, element), element.row));
 }
 
+static StsValue has_inference(const StsSelection *selection, StsElement element, StsInferences inference) {
+  return sts_value_if(element.kind == STS_ELEMENT_STALL, STS_VALUE_BOOLEAN,
+                      (STS_SPARSE_GET(runs_of(selection, element), inferred, element.row) & inference) != 0);
+}
+
+static StsValue get_stack_borrowed(const StsSelection *selection, StsElement element) {
+  return has_inference(selection, element, STS_INFERRED_STACK);
+}
+
+static StsValue get_readier_stack_borrowed(const StsSelection *selection, StsElement element) {
+  return has_inference(selection, element, STS_INFERRED_READIER_STACK);
+}
+
 static StsValue get_readier_inferred(const StsSelection *selection, StsElement element) {
   StsValue readier = get_readier(selection, element);
 
@@ -403,6 +416,8 @@ const StsField sts_stall_fields[] = {
     {{"holder.time_ns", NULL, STS_VALUE_DURATION}, sts_get_holder_time},
     {{"idle", NULL, STS_VALUE_BOOLEAN}, sts_get_idle},
     {{"retry", NULL, STS_VALUE_BOOLEAN}, sts_get_retry},
+    {{"stack_borrowed", NULL, STS_VALUE_BOOLEAN}, get_stack_borrowed},
+    {{"readier_stack_borrowed", NULL, STS_VALUE_BOOLEAN}, get_readier_stack_borrowed},
     {{0}},
 };
 

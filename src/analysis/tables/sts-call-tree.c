@@ -13,13 +13,14 @@ const StsTerm sts_tree_sources[] = {
 };
 
 typedef struct {
-  gint64 weight, count;
+  gint64 weight, count, estimated;
 } Load;
 
 static void weigh_stalls(const StsSelection *selection, StsThreadId id, StsTreeSource source, Load *loads) {
   const StsThread *thread = sts_capture_thread(selection->capture, id);
   const StsStackId *stacks = source == STS_TREE_STALLS ? thread->runs.stack : thread->runs.readier_stack;
   StsIntervalCursor cursor = sts_interval_cursor(selection->time, id);
+  StsInferences borrows = source == STS_TREE_STALLS ? STS_INFERRED_STACK : STS_INFERRED_READIER_STACK;
   guint32 row, end;
 
   for (sts_selection_find_runs(selection, id, &row, &end); row < end; row++) {
@@ -30,6 +31,7 @@ static void weigh_stalls(const StsSelection *selection, StsThreadId id, StsTreeS
                                      : STS_NO_STACK];
     load->weight += time;
     load->count += time > 0;
+    load->estimated += STS_SPARSE_GET(&thread->runs, inferred, row) & borrows ? time : 0;
   }
 }
 
@@ -74,6 +76,7 @@ static void add_stack(GArray *nodes, StsIdMap *children, const GPtrArray *frames
   for (guint i = 0;; i++) {
     g_array_index(nodes, StsCallNode, index).total += load.weight;
     g_array_index(nodes, StsCallNode, index).count += load.count;
+    g_array_index(nodes, StsCallNode, index).estimated += load.estimated;
     if (i == frames->len)
       break;
     const StsFrame *frame = g_ptr_array_index(frames, bottom_up ? i : frames->len - 1 - i);
@@ -200,7 +203,7 @@ void sts_call_tree_append_folded(const StsCallTree *self, guint32 index, GString
   g_string_append_printf(text, "%" G_GINT64_FORMAT "\n", sts_call_tree_node(self, index)->self);
 }
 
-enum { COLUMN_FUNCTION, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_SELF, COLUMN_COUNT };
+enum { COLUMN_FUNCTION, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_SELF, COLUMN_COUNT, COLUMN_ESTIMATED };
 
 static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
   const StsCallTree *self = data;
@@ -211,6 +214,7 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
       [COLUMN_SHARE] = sts_value_percent(sts_percent(node->total, sts_call_tree_node(self, 0)->total)),
       [COLUMN_SELF] = node->self > 0 ? sts_call_tree_weigh(self, node->self) : STS_NULL_VALUE,
       [COLUMN_COUNT] = sts_value(STS_VALUE_COUNT, node->count),
+      [COLUMN_ESTIMATED] = sts_value_percent(sts_percent(node->estimated, node->total)),
   };
 
   return cells[column];
@@ -234,6 +238,9 @@ StsResultTable *sts_call_tree_list(StsCallTree *self) {
       /* Bottom up, a path ends at the outermost frame, which is nobody's own time. */
       [COLUMN_SELF] = {"self", self->options.bottom_up ? NULL : N_("Own"), weight},
       [COLUMN_COUNT] = {"count", weight == STS_VALUE_COUNT ? NULL : N_("Stalls"), STS_VALUE_COUNT},
+      [COLUMN_ESTIMATED] = {"estimated_percent",
+                            sts_call_tree_node(self, 0)->estimated > 0 ? N_("Estimated") : NULL,
+                            STS_VALUE_PERCENT},
   };
   g_autoptr(StsResultTable) all =
       sts_result_table_new(self->capture, columns, G_N_ELEMENTS(columns), self->nodes->len, get_cell,

@@ -25,6 +25,7 @@ typedef struct {
   guint32 parent, first_child, n_children;
   gint64 total, self; /* nanoseconds, or samples */
   gint64 count;       /* of stalls or samples, here and below */
+  gint64 estimated;   /* the part of the total whose stacks are borrowed from like stalls */
 } StsCallNode;
 
 /* Immutable and reference counted. */

@@ -49,12 +49,21 @@ static char *label_readier(const StsCapture *capture, const StsGroup *group) {
   return g_strdup_printf(_("%s in %s, %u of %u"), thread, function, group->n_readied, group->count);
 }
 
+static char *label_estimate(StsTime total, StsTime estimated) {
+  g_autofree char *time = sts_format_duration(total),
+                  *share = sts_label_percent(sts_percent(estimated, total));
+
+  return g_strdup_printf(_("%s (%s estimated)"), time, share);
+}
+
 static char *label_cell(gconstpointer data, guint32 row, guint column) {
   const StsSummary *summary = data;
   const StsGroup *group = sts_summary_group(summary, row);
 
   if (column == STS_SUMMARY_READIER && group->n_readied > 0)
     return label_readier(summary->selection->capture, group);
+  if (column == STS_SUMMARY_TOTAL && sts_summary_get_estimated(summary, row) > 0)
+    return label_estimate(group->total, sts_summary_get_estimated(summary, row));
   if (column == STS_SUMMARY_KEY && group->key.type == STS_VALUE_NULL)
     return g_strdup(_("None recorded"));
   /* A core is the only dimension that is a bare number. */

@@ -26,8 +26,9 @@ typedef struct {
   Dimension *dimensions;
 
   /* For each element. */
-  StsTime *time; /* STS_NO_TIME if it has none */
-  guint32 *wake; /* index into wakes, or STS_NO_ID */
+  StsTime *time;    /* STS_NO_TIME if it has none */
+  guint32 *wake;    /* index into wakes, or STS_NO_ID */
+  guint8 *inferred; /* StsInferences */
 
   GArray *wakes;
   StsIdMap wake_ids;
@@ -106,6 +107,7 @@ static void read_elements(Builder *self, StsQueryContext *context) {
               ? sts_interval_cursor_overlap(&cursors[subject.owner], sts_thread_stall(thread, subject.row))
               : 0;
       self->wake[i] = number_wake(self, &thread->runs, subject.row);
+      self->inferred[i] = STS_SPARSE_GET(&thread->runs, inferred, subject.row);
     } else if (self->side == STS_SIDE_NONE && sts_element_items(capture, element)) {
       StsThreadId thread = sts_element_thread(capture, element);
       StsRange range = sts_element_range(capture, element);
@@ -138,6 +140,10 @@ static void compute_figures(Builder *self, StsGroup *group) {
       self->spare_times[group->n_timed++] = time;
       group->total = sts_add_saturating(group->total, time);
       group->max = MAX(group->max, time);
+      if (self->inferred[members[i]] & STS_INFERRED_STACK)
+        group->borrowed = sts_add_saturating(group->borrowed, time);
+      if (self->inferred[members[i]] & STS_INFERRED_READIER_STACK)
+        group->borrowed_by_readier = sts_add_saturating(group->borrowed_by_readier, time);
     }
     if (wake != STS_NO_ID && ++wakes[wake].count > group->n_readied) {
       group->n_readied++;
@@ -225,10 +231,11 @@ static void build(StsSummary *summary, StsQueryContext *context) {
   g_autofree Dimension *dimensions = g_new0(Dimension, n_dimensions + 1);
   g_autofree StsTime *time = g_new0(StsTime, n_elements);
   g_autofree guint32 *wake = g_new0(guint32, n_elements);
+  g_autofree guint8 *inferred = g_new0(guint8, n_elements);
   g_autofree guint32 *spare_order = g_new(guint32, n_elements);
   g_autofree StsTime *spare_times = g_new(StsTime, n_elements);
   g_autoptr(GArray) wakes = g_array_new(FALSE, FALSE, sizeof(Wake));
-  Builder builder = {summary, choose_side(summary), dimensions, time, wake, wakes,
+  Builder builder = {summary, choose_side(summary), dimensions, time, wake, inferred, wakes,
                      {0},     spare_order,          spare_times};
 
   for (guint depth = 0; depth < n_dimensions; depth++)
@@ -273,6 +280,17 @@ StsSummary *sts_summary_new(StsSelection *selection, StsItemType type, const Sts
   if (self->elements->len > 0)
     build(self, context);
   return sts_query_context_finish(context, self, sts_summary_unref, error);
+}
+
+StsTime sts_summary_get_estimated(const StsSummary *self, guint32 index) {
+  const StsGroup *group = sts_summary_group(self, index);
+  const StsField *field = g_ptr_array_index(self->dimensions, group->depth);
+
+  if (g_str_equal(field->dimension.name, "readier-stack"))
+    return group->borrowed_by_readier;
+  return field->column.type == STS_VALUE_STACK || g_str_equal(field->dimension.name, "function")
+             ? group->borrowed
+             : 0;
 }
 
 StsSummary *sts_summary_ref(StsSummary *self) {

@@ -12,6 +12,7 @@ typedef struct {
   guint32 first_item, count;
   guint32 n_timed; /* the items that have a time; mean and percentile are of these */
   StsTime total, p95, max;
+  StsTime borrowed, borrowed_by_readier; /* the parts of the total whose stacks are those of like stalls */
 
   /* Who most often readied the stalls, and from where, unless n_readied is 0. */
   StsThreadId readier;
@@ -39,6 +40,9 @@ void sts_summary_unref(StsSummary *self);
 static inline const StsGroup *sts_summary_group(const StsSummary *self, guint32 index) {
   return &g_array_index(self->groups, StsGroup, index);
 }
+
+/* The part of a group's total that is in it only by a borrowed stack; 0 unless it is a group by stack. */
+StsTime sts_summary_get_estimated(const StsSummary *self, guint32 index);
 
 /* The outermost groups, as a tree whose source rows index the groups. */
 StsResultTable *sts_summary_list_groups(StsSummary *self);

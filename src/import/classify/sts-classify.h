@@ -24,3 +24,6 @@ void sts_classify_tasks(StsCapture *capture);
 
 /* Notes it, with a warning, if the stacks of the target's program show Go's runtime. */
 void sts_classify_goroutines(StsCapture *capture);
+
+/* Warns if stalls have the stacks of others. */
+void sts_classify_borrowed_stacks(StsCapture *capture);

@@ -49,9 +49,11 @@ static __always_inline void output_marker(Scratch *scratch, StsRecordType type,
                                           const struct pt_regs *registers) {
   __u64 length = CALL_ARGUMENT(registers, 2);
 
+  begin_record(&scratch->head, type, sizeof scratch->head);
+  barrier_var(length); /* Linux 6.1 loses the bounds of what waits on the stack for a call */
   if (length > MAX_MARKER)
     length = MAX_MARKER;
-  begin_record(&scratch->head, type, sizeof scratch->head + length);
+  scratch->head.size += length;
   if (bpf_probe_read_user(&scratch->head + 1, length, (void *)CALL_ARGUMENT(registers, 1)) == 0)
     output_scratch(scratch);
   else

@@ -2,6 +2,8 @@
 
 #include "sts-commands.h"
 #include "sts-console.h"
+#include "sts-first-view.h"
+#include "sts-flame-chart.h"
 #include "sts-paint.h"
 #include "sts-program.h"
 
@@ -20,6 +22,41 @@ static gboolean selects_others(const StsSelection *selection) {
   return FALSE;
 }
 
+/* What the filters name is unfolded, or pinned. */
+static guint choose_folded(const StsInvocation *invocation, guint by_default) {
+  const StsFilter *filter = invocation->selection->filter;
+
+  if (invocation->request->unfold || selects_others(invocation->selection))
+    return 0;
+  return by_default & ~(filter->values[STS_FACET_THREAD] ? 1U << STS_GROUP_IDLE : 0) &
+         ~(filter->values[STS_FACET_CORE] ? 1U << STS_GROUP_CORES : 0);
+}
+
+static void pin_chosen_resources(const StsSelection *selection, StsLayout *layout) {
+  enum { MAX_PINNED = 8 };
+  const GArray *resources = selection->filter->values[STS_FACET_RESOURCE];
+
+  for (guint i = 0; resources && i < MIN(resources->len, MAX_PINNED); i++) {
+    g_autofree char *key =
+        sts_resource_get_lane_key(selection->capture, g_array_index(resources, guint32, i));
+    sts_layout_set(layout, key, (StsLaneSettings){.pinned = TRUE});
+  }
+}
+
+/* The program's threads, unless the filters choose others. */
+static GArray *list_charted_threads(const StsSelection *selection) {
+  const StsCapture *capture = selection->capture;
+  g_autofree guint8 *in_program = sts_program_mark_threads(capture, capture->target);
+  GArray *threads = g_array_new(FALSE, FALSE, sizeof(StsThreadId));
+
+  for (StsThreadId id = 0; id < capture->threads->len; id++)
+    if (sts_thread_has_stacks(capture, sts_capture_thread(capture, id)) &&
+        (sts_filter_chooses_threads(selection->filter) ? sts_selection_measure_thread(selection, id) > 0
+                                                       : in_program[id]))
+      g_array_append_val(threads, id);
+  return threads;
+}
+
 gboolean sts_command_render(const StsInvocation *invocation, GError **error) {
   const StsRequest *request = invocation->request;
   StsCapture *capture = invocation->selection->capture;
@@ -29,23 +66,39 @@ gboolean sts_command_render(const StsInvocation *invocation, GError **error) {
     return FALSE;
   }
   g_autoptr(StsLayout) layout = sts_layout_new();
-  StsLaneOptions options = {capture->target, selects_others(invocation->selection) ? 0 : STS_DEFAULT_FOLDED,
-                            .revealed = STS_NO_LANE_ID};
+  g_autoptr(StsSeries) series = sts_series_new(capture, capture->target, invocation->context, error);
+  if (!series)
+    return FALSE;
+  StsFirstView first = sts_find_first_view(capture, capture->target);
+  g_autoptr(GArray) charted =
+      request->flame_charts
+          ? list_charted_threads(invocation->selection)
+          : g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(StsThreadId)), &first.charted, 1);
+  StsLaneOptions options = {capture->target, choose_folded(invocation, first.folded),
+                            .revealed = STS_NO_LANE_ID, .flame_charts = charted};
+
+  pin_chosen_resources(invocation->selection, layout);
   g_autoptr(StsLanes) lanes = sts_lanes_new(capture, layout, &options);
   g_autofree StsOverview *overview = sts_overview_new(capture, capture->target);
   StsScene scene = {
       .lanes = lanes,
       .overview = overview,
       .width = request->width,
-      .height =
-          request->height ? request->height : STS_LANES_TOP + CLAMP(lanes->height, 1, MAX_NATURAL_HEIGHT),
-      .view = sts_view_clamp(capture, invocation->selection->range),
+      .height = request->height,
+      .view = sts_filter_has_range(invocation->selection->filter) ||
+                      sts_filter_get_active(invocation->selection->filter) || request->unfold
+                  ? sts_view_clamp(capture, invocation->selection->range)
+                  : first.range,
       .toggles = STS_DEFAULT_TOGGLES,
       .range = STS_ALL_TIME,
       .dimming = sts_filter_get_active(invocation->selection->filter) ? invocation->selection : NULL,
       .focused = STS_NO_LANE_ID,
+      .series = series,
   };
 
+  if (!request->height)
+    scene.height =
+        STS_LANES_TOP + CLAMP(lanes->height, 1, MAX_NATURAL_HEIGHT) + sts_paint_measure_margins(&scene);
   if (!request->height && lanes->height > MAX_NATURAL_HEIGHT)
     sts_console_tell(_("The lanes need %d pixels, and the picture has the first %d."), lanes->height,
                      MAX_NATURAL_HEIGHT);

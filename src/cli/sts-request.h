@@ -43,7 +43,7 @@ typedef struct {
 
   char *output;
   int width, height;
-  gboolean dark;
+  gboolean dark, unfold, flame_charts;
 } StsRequest;
 
 /* @arguments starts with the command's name. Errors of usage are in the G_OPTION_ERROR domain. For --help

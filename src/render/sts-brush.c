@@ -13,6 +13,19 @@ gboolean sts_brush_find_label_box(const StsBrush *self, StsBox box, StsBox *labe
          box.bottom - box.top >= MIN_HEIGHT * self->scale;
 }
 
+void sts_brush_label_hatch(const StsBrush *self, StsBox label, const char *text, guint pattern) {
+  const StsPalette *palette = self->palette;
+  int padding = 3 * self->scale, inset = MAX(label.bottom - label.top - 14 * self->scale, 0) / 2;
+  int width = sts_canvas_measure(self->canvas, text, STS_LABEL_SMALL) + 2 * padding;
+
+  label.right = MIN(label.right, label.left + width);
+  sts_canvas_fill(self->canvas, (StsBox){label.left, label.top + inset, label.right, label.bottom - inset},
+                  sts_palette_get_pattern_ground(palette, pattern));
+  sts_canvas_label(self->canvas,
+                   (StsBox){label.left + padding, label.top, label.right - padding, label.bottom}, text,
+                   pattern >= STS_PATTERN_IDLE ? palette->dim_text : palette->text, STS_LABEL_SMALL);
+}
+
 void sts_brush_dim(const StsBrush *self, StsThreadId thread, StsBox box) {
   const StsSelection *dimming = self->scene->dimming;
   int x = MAX(box.left, self->left), end = MIN(box.right, self->right);

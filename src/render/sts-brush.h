@@ -75,6 +75,9 @@ static inline StsBox sts_brush_bar(const StsBrush *self, StsBox lane) {
 /* Where a label goes in the visible part of @box. Returns whether that is worth making one for. */
 gboolean sts_brush_find_label_box(const StsBrush *self, StsBox box, StsBox *label);
 
+/* A label on a patch of @pattern's plain ground, since text on the hatch is hard to read. */
+void sts_brush_label_hatch(const StsBrush *self, StsBox label, const char *text, guint pattern);
+
 /* Dims the parts of @box that the filters leave out of @thread's time. */
 void sts_brush_dim(const StsBrush *self, StsThreadId thread, StsBox box);
 
@@ -94,6 +97,16 @@ void sts_paint_thread(const StsBrush *brush, const StsLane *lane, StsBox box);
 void sts_paint_core(const StsBrush *brush, const StsLane *lane, StsBox box);
 void sts_paint_items(const StsBrush *brush, const StsLane *lane, StsBox box);
 void sts_paint_counter(const StsBrush *brush, const StsLane *lane, StsBox box);
+void sts_paint_flame_chart(const StsBrush *brush, const StsLane *lane, StsBox box);
+void sts_paint_resource(const StsBrush *brush, const StsLane *lane, StsBox lane_box);
+
+/* When a core or a device is busy, in a band too thin for labels. */
+void sts_paint_core_band(const StsBrush *brush, guint number, StsBox band);
+void sts_paint_items_band(const StsBrush *brush, StsLaneId id, StsBox band);
+
+void sts_paint_heading(const StsBrush *brush, const StsLane *lane, StsBox box);
+void sts_paint_lane_header(const StsBrush *brush, const StsLane *lane, StsBox box);
+void sts_paint_dock(const StsBrush *brush);
 
 void sts_paint_overview(const StsBrush *brush);
 void sts_paint_ruler(const StsBrush *brush);

@@ -23,6 +23,7 @@ struct _StsCanvas {
   guint32 *pixels; /* NULL unless the surface is an image */
   gsize stride;    /* in pixels */
   StsBox clip;
+  int top; /* of the origin */
 };
 
 StsCanvas *sts_canvas_new(const char *font_family) {
@@ -88,6 +89,7 @@ void sts_canvas_begin(StsCanvas *self, cairo_surface_t *surface, const StsPalett
   self->cr = cairo_create(surface);
   cairo_scale(self->cr, self->stretch, self->stretch);
   self->pixels = NULL;
+  self->top = 0;
   if (cairo_surface_get_type(surface) == CAIRO_SURFACE_TYPE_IMAGE) {
     cairo_surface_flush(surface);
     self->pixels = (guint32 *)cairo_image_surface_get_data(surface);
@@ -99,6 +101,13 @@ void sts_canvas_end(StsCanvas *self) {
   if (self->pixels)
     cairo_surface_mark_dirty(cairo_get_target(self->cr));
   g_clear_pointer(&self->cr, cairo_destroy);
+}
+
+void sts_canvas_move_down(StsCanvas *self, int distance) {
+  self->top += distance;
+  cairo_translate(self->cr, 0, distance);
+  if (self->pixels)
+    self->pixels += distance * self->stride;
 }
 
 const StsPalette *sts_canvas_get_palette(const StsCanvas *self) {
@@ -135,6 +144,7 @@ void sts_canvas_set_clip(StsCanvas *self, StsBox clip) {
   cairo_reset_clip(self->cr);
   cairo_save(self->cr);
   cairo_identity_matrix(self->cr);
+  cairo_translate(self->cr, 0, self->top);
   trace_box(self->cr, (StsBox){clip.left, clip.top, MAX(clip.right, clip.left), MAX(clip.bottom, clip.top)});
   cairo_restore(self->cr);
   cairo_clip(self->cr);

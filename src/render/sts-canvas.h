@@ -34,6 +34,9 @@ void sts_canvas_set_stretch(StsCanvas *self, double stretch);
 void sts_canvas_begin(StsCanvas *self, cairo_surface_t *surface, const StsPalette *palette, int scale);
 void sts_canvas_end(StsCanvas *self);
 
+/* Moves the origin down, for the next part of a picture that is not stretched. The clip must be set again. */
+void sts_canvas_move_down(StsCanvas *self, int distance);
+
 const StsPalette *sts_canvas_get_palette(const StsCanvas *self);
 int sts_canvas_get_scale(const StsCanvas *self);
 

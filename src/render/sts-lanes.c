@@ -2,10 +2,13 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-flame-chart.h"
 #include "sts-labels.h"
 #include "sts-palette.h"
 #include "sts-program.h"
+#include "sts-resource-history.h"
 #include "sts-search.h"
+#include "sts-standing.h"
 
 enum {
   HEADING_HEIGHT = 24,
@@ -13,10 +16,12 @@ enum {
   BARE_THREAD_HEIGHT = 22,
   COUNTER_HEIGHT = 36,
   LEVEL_HEIGHT = 19,
+  FRAME_HEIGHT = 17,
   MIN_LEVEL_HEIGHT = 3,
   MAX_MARKER_LEVELS = 48,
   MAX_QUEUE_HEIGHT = 96,
   LANE_PADDING = 2,
+  MAX_SUMMED = 16,
 };
 
 /* A lane that is ordered among its siblings; a thread brings the lanes under it along. */
@@ -25,6 +30,7 @@ typedef struct {
   StsLaneSettings settings;
   guint32 heading; /* among the other processes; on the path, its place there */
   double share;
+  guint8 tier;
   gint64 natural_place;
 } Member;
 
@@ -47,6 +53,10 @@ static StsLaneSettings get_settings(const Builder *self, StsLaneId id) {
 static StsLaneGroup find_home_group(const StsLanes *self, StsLaneId id) {
   StsThreadId thread = sts_lane_get_thread(self->capture, id);
 
+  if (id.kind == STS_LANE_RESOURCE)
+    return STS_GROUP_PINNED;
+  if (sts_is_thread(thread) && self->tiers[thread] == STS_TIER_IDLE)
+    return STS_GROUP_IDLE;
   if (sts_is_thread(thread))
     return self->target == STS_NO_PROCESS || self->in_program[thread] ? STS_GROUP_TARGET : STS_GROUP_OTHERS;
   if (id.kind == STS_LANE_CORE)
@@ -78,12 +88,6 @@ static void place_on_path(Builder *self, StsLaneKind kind, const GArray *indexes
     sts_id_map_number(&self->path_places, sts_id_pair(kind, g_array_index(indexes, guint32, i)));
 }
 
-/* Windows lists every thread, also in a capture that has nothing to draw for most. */
-static gboolean is_blank(const StsCapture *capture, const StsThread *thread) {
-  return !sts_capture_has_scheduling(capture) && thread->samples.table.n_rows == 0 &&
-         thread->marker_tracks.table.n_rows == 0 && thread->file_operations.table.n_rows == 0;
-}
-
 /* The program's main process comes first, and its wrappers last. */
 static gint64 place_process(const StsLanes *self, guint32 process) {
   enum { LAST = (1 << 24) - 1 };
@@ -99,11 +103,12 @@ static void add_thread(Builder *self, StsThreadId id, const guint32 *n_threads) 
   const StsCapture *capture = self->lanes->capture;
   const StsThread *thread = sts_capture_thread(capture, id);
   gboolean is_kernel = thread->kind == STS_KIND_KERNEL;
-  Member member = {{STS_LANE_THREAD, id}, .heading = thread->process};
+  Member member = {{STS_LANE_THREAD, id}, .heading = thread->process, .tier = self->lanes->tiers[id]};
 
-  member.natural_place = thread->kind == STS_KIND_MAIN
-                             ? -1
-                             : thread->tid + ((gint64)(2 * is_kernel + is_blank(capture, thread)) << 32);
+  member.natural_place =
+      thread->kind == STS_KIND_MAIN
+          ? -1
+          : thread->tid + ((gint64)(2 * is_kernel + sts_thread_is_blank(capture, thread)) << 32);
   if (is_kernel)
     member.heading = STS_KERNEL_THREADS;
   else if (thread->process != STS_NO_PROCESS && n_threads[thread->process] == 1)
@@ -153,6 +158,18 @@ static void add_channels(Builder *self) {
   }
 }
 
+static gboolean is_resource_key(gpointer key, gpointer settings, gpointer data) {
+  return g_str_has_prefix(key, STS_RESOURCE_KEY_PREFIX);
+}
+
+static void add_pinned_resources(Builder *self) {
+  if (!g_hash_table_find(self->layout->lanes, is_resource_key, NULL))
+    return;
+  for (StsResourceId id = STS_NO_RESOURCE + 1; id < self->lanes->capture->resources->len; id++)
+    if (get_settings(self, (StsLaneId){STS_LANE_RESOURCE, id}).pinned)
+      add_member(self, (Member){{STS_LANE_RESOURCE, id}, .natural_place = id});
+}
+
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int compare_members(gconstpointer left, gconstpointer right, gpointer data) {
@@ -164,6 +181,7 @@ static int compare_members(gconstpointer left, gconstpointer right, gpointer dat
   /* Rank 0 wraps around, to come last. */
   order = order ? order : COMPARE(a->settings.rank - 1, b->settings.rank - 1);
   order = order ? order : COMPARE(a->id.kind, b->id.kind);
+  order = order ? order : COMPARE(a->tier, b->tier);
   if (order != 0 || a->id.kind != STS_LANE_TRACK)
     return order ? order : COMPARE(a->natural_place, b->natural_place);
 
@@ -181,6 +199,12 @@ static void measure_lane(const StsCapture *capture, StsLane *lane) {
     lane->height = HEADING_HEIGHT;
   } else if (lane->id.kind == STS_LANE_THREAD && !sts_capture_has_scheduling(capture)) {
     lane->height = BARE_THREAD_HEIGHT;
+  } else if (sts_lane_has_cells(lane->id)) {
+    gboolean is_flames = lane->id.kind == STS_LANE_FLAMES;
+    lane->n_rows = is_flames ? (int)MAX(((const StsFlameChart *)lane->digest)->depth, 1)
+                             : sts_resource_history_count_rows(lane->digest);
+    lane->row_height = is_flames ? FRAME_HEIGHT : LEVEL_HEIGHT + 1;
+    lane->height = lane->n_rows * lane->row_height + (is_flames ? 2 : 4) * LANE_PADDING;
   } else if (!items) {
     lane->height = pattern.kind == STS_ELEMENT_COUNTER_VALUE ? COUNTER_HEIGHT : LANE_HEIGHT;
   } else if (sts_element_is_span(pattern)) {
@@ -195,10 +219,26 @@ static void measure_lane(const StsCapture *capture, StsLane *lane) {
   }
 }
 
+static gconstpointer find_digest(const Builder *self, StsLaneId id) {
+  const StsLaneOptions *options = self->options;
+  StsLanes *lanes = self->lanes;
+
+  if (!sts_lane_needs_digest(lanes->capture, id))
+    return NULL;
+  gconstpointer digest =
+      sts_digests_inherit(lanes->digests, options->earlier ? options->earlier->digests : NULL, id);
+  if (!digest && !options->is_hasty && sts_query_context_check(options->context, NULL))
+    digest = sts_digests_make(lanes->digests, lanes->capture, id, options->context);
+  lanes->lacks_digests |= !digest;
+  return digest;
+}
+
 static void add_lane(Builder *self, StsLaneId id, StsLaneGroup group, StsLaneSettings settings) {
   StsLanes *lanes = self->lanes;
-  StsLane lane = {id, group, settings, lanes->height};
+  StsLane lane = {id, group, settings, lanes->height, .digest = find_digest(self, id)};
 
+  if (sts_lane_has_cells(id) && !lane.digest)
+    return;
   measure_lane(lanes->capture, &lane);
   /* Heights are ints, which scaling multiplies. */
   if (lanes->height > G_MAXINT / 8) {
@@ -219,68 +259,81 @@ static void add_lane_under_thread(Builder *self, StsLaneId id, StsLaneGroup grou
     self->lanes->n_hidden[group]++;
 }
 
+static gboolean has_flame_chart(const Builder *self, StsThreadId thread) {
+  const GArray *threads = self->options->flame_charts;
+
+  for (guint i = 0; threads && i < threads->len; i++)
+    if (g_array_index(threads, StsThreadId, i) == thread)
+      return TRUE;
+  return FALSE;
+}
+
+/* In the order of their lanes. */
+typedef enum { MARKERS_PLAIN, MARKERS_OF_SERIES, MARKERS_COUNTED } MarkerSort;
+
+static void add_marker_lanes(Builder *self, const StsThread *thread, StsLaneGroup group, MarkerSort wanted) {
+  for (guint32 i = 0; i < thread->marker_tracks.table.n_rows; i++) {
+    const StsTrack *track = sts_capture_track(self->lanes->capture, thread->marker_tracks.row[i]);
+    MarkerSort sort = track->counter.table.n_rows > 0  ? MARKERS_COUNTED
+                      : track->series != STS_NO_STRING ? MARKERS_OF_SERIES
+                                                       : MARKERS_PLAIN;
+
+    if (sort == wanted)
+      add_lane_under_thread(self, (StsLaneId){STS_LANE_TRACK, track->channel.index}, group);
+  }
+}
+
 static void add_lanes_of_member(Builder *self, const Member *member, StsLaneGroup group) {
   add_lane(self, member->id, group, member->settings);
   if (member->id.kind != STS_LANE_THREAD)
     return;
   const StsThread *thread = sts_capture_thread(self->lanes->capture, member->id.index);
+  if (has_flame_chart(self, member->id.index))
+    add_lane(self, (StsLaneId){STS_LANE_FLAMES, member->id.index}, group, (StsLaneSettings){0});
   if (thread->tasks.table.n_rows > 0)
     add_lane_under_thread(self, (StsLaneId){STS_LANE_TASKS, member->id.index}, group);
-  for (guint32 i = 0; i < thread->marker_tracks.table.n_rows; i++)
-    add_lane_under_thread(self, (StsLaneId){STS_LANE_TRACK, thread->marker_tracks.row[i]}, group);
+  add_marker_lanes(self, thread, group, MARKERS_PLAIN);
+  add_marker_lanes(self, thread, group, MARKERS_OF_SERIES);
   if (thread->file_operations.table.n_rows > 0)
     add_lane_under_thread(self, (StsLaneId){STS_LANE_FILES, member->id.index}, group);
+  add_marker_lanes(self, thread, group, MARKERS_COUNTED);
+}
+
+char *sts_lanes_name_group(const StsLanes *self, StsLaneGroup group) {
+  static const char *const names[] = {[STS_GROUP_PINNED] = N_("Pinned"),
+                                      [STS_GROUP_PATH] = N_("Path"),
+                                      [STS_GROUP_GPU] = N_("GPU"),
+                                      [STS_GROUP_TARGET] = N_("Threads"),
+                                      [STS_GROUP_DISKS] = N_("Disks"),
+                                      [STS_GROUP_CORES] = N_("Cores"),
+                                      [STS_GROUP_OTHERS] = N_("Other processes")};
+  guint n_members = self->n_members[group];
+
+  if (group == STS_GROUP_IDLE)
+    return g_strdup_printf(sts_capture_has_scheduling(self->capture)
+                               ? ngettext("%u idle thread", "%u idle threads", n_members)
+                               : ngettext("%u empty lane", "%u empty lanes", n_members),
+                           n_members);
+  return group == STS_GROUP_TARGET && self->target != STS_NO_PROCESS
+             ? sts_label_process(self->capture, self->main_process)
+             : g_strdup(_(names[group]));
 }
 
 static char *label_group(const StsLanes *self, StsLaneGroup group) {
-  static const char *const names[] = {N_("Pinned"),  N_("Path · Esc hides it"), N_("Disks"), N_("Cores"),
-                                      N_("Threads"), N_("Other processes"),     N_("GPU")};
-  g_autofree char *name = group == STS_GROUP_TARGET && self->target != STS_NO_PROCESS
-                              ? sts_label_process(self->capture, self->main_process)
-                              : g_strdup(_(names[group]));
-  guint n_members = self->n_members[group], n_hidden = self->n_hidden[group];
+  g_autofree char *name = sts_lanes_name_group(self, group);
+  guint n_threads =
+      self->n_members[group] + (group == STS_GROUP_TARGET ? self->n_members[STS_GROUP_IDLE] : 0);
+  guint n_hidden = self->n_hidden[group];
 
-  if (self->folded & 1U << group && (group == STS_GROUP_TARGET || group == STS_GROUP_OTHERS))
-    return g_strdup_printf(ngettext("%s · %u thread", "%s · %u threads", n_members), name, n_members);
+  if (sts_lanes_is_folded(self, group) && (group == STS_GROUP_TARGET || group == STS_GROUP_OTHERS))
+    return g_strdup_printf(ngettext("%s · %u thread", "%s · %u threads", n_threads), name, n_threads);
   if (n_hidden > 0)
     return g_strdup_printf(ngettext("%s · %u lane hidden", "%s · %u lanes hidden", n_hidden), name, n_hidden);
   return g_steal_pointer(&name);
 }
 
-static char *label_track(const StsTrack *track) {
-  g_autofree char *name = sts_label_text(track->channel.name);
-
-  if (track->channel.kind == STS_CHANNEL_DISK_READ)
-    return g_strdup_printf(_("%s Read"), name);
-  if (track->channel.kind == STS_CHANNEL_DISK_WRITE)
-    return g_strdup_printf(_("%s Write"), name);
-  return g_steal_pointer(&name);
-}
-
 char *sts_lanes_label(const StsLanes *self, StsLaneId id) {
-  switch (id.kind) {
-  case STS_LANE_GROUP:
-    return label_group(self, id.index);
-  case STS_LANE_PROCESS:
-    if (id.index < STS_LONE_THREADS)
-      return sts_label_process(self->capture, id.index);
-    return g_strdup(id.index == STS_LONE_THREADS     ? _("Processes of one thread")
-                    : id.index == STS_KERNEL_THREADS ? _("Kernel")
-                                                     : _("Process not recorded"));
-  case STS_LANE_CORE:
-    return g_strdup(sts_capture_core(self->capture, id.index)->channel.name);
-  case STS_LANE_THREAD: {
-    const char *name = sts_capture_thread(self->capture, id.index)->channel.name;
-    return sts_label_text(*name ? name : _("Unnamed"));
-  }
-  case STS_LANE_FILES:
-    return g_strdup(_("Files"));
-  case STS_LANE_TASKS:
-    return g_strdup(_("Tasks"));
-  case STS_LANE_TRACK:
-    return label_track(sts_capture_track(self->capture, id.index));
-  }
-  g_assert_not_reached();
+  return id.kind == STS_LANE_GROUP ? label_group(self, id.index) : sts_lane_label(self->capture, id);
 }
 
 static gboolean is_found(const Builder *self, StsLaneId id) {
@@ -302,18 +355,34 @@ static gboolean is_shown(const Builder *self, const Member *member, StsLaneGroup
   if (member->settings.hidden)
     return FALSE;
   return self->find ? group == STS_GROUP_PINNED || is_found(self, member->id)
-                    : !(self->lanes->folded & 1U << group);
+                    : !sts_lanes_is_folded(self->lanes, group);
+}
+
+static GArray *list_summed(const Builder *self, StsLaneGroup group) {
+  const GArray *members = self->members[group];
+
+  if ((group != STS_GROUP_DISKS && group != STS_GROUP_GPU && group != STS_GROUP_CORES) ||
+      !sts_lanes_is_folded(self->lanes, group) || members->len > MAX_SUMMED)
+    return NULL;
+  GArray *ids = g_array_new(FALSE, FALSE, sizeof(StsLaneId));
+  for (guint i = 0; i < members->len; i++)
+    if (!g_array_index(members, Member, i).settings.hidden)
+      g_array_append_val(ids, g_array_index(members, Member, i).id);
+  return ids;
 }
 
 static void add_group(Builder *self, StsLaneGroup group) {
   GArray *members = self->members[group];
   const Member *last_shown = NULL;
 
-  if (members->len == 0)
+  /* The idle threads lie within the program. */
+  if (members->len == 0 && (group != STS_GROUP_TARGET || self->members[STS_GROUP_IDLE]->len == 0))
     return;
   g_array_sort_with_data(members, compare_members, self->lanes->capture);
   self->lanes->n_members[group] = members->len;
-  add_lane(self, (StsLaneId){STS_LANE_GROUP, group}, group, (StsLaneSettings){0});
+  self->lanes->summed[group] = list_summed(self, group);
+  if (group != STS_GROUP_IDLE || !sts_lanes_is_folded(self->lanes, STS_GROUP_TARGET))
+    add_lane(self, (StsLaneId){STS_LANE_GROUP, group}, group, (StsLaneSettings){0});
   for (guint i = 0; i < members->len; i++) {
     const Member *member = &g_array_index(members, Member, i);
 
@@ -338,6 +407,10 @@ StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsL
   self->main_process = sts_program_find_main(capture, self->target);
   self->in_program = sts_program_mark_threads(capture, self->target);
   self->folded = find ? 0 : options->folded;
+  self->folded |= sts_lanes_is_folded(self, STS_GROUP_TARGET) ? 1U << STS_GROUP_IDLE : 0;
+  self->tiers =
+      sts_rank_threads(capture, self->target == STS_NO_PROCESS ? NULL : self->in_program, self->main_process);
+  self->digests = sts_digests_new(options->earlier ? options->earlier->digests : NULL);
   self->lanes = g_array_new(FALSE, FALSE, sizeof(StsLane));
   self->hues = g_new(guint8, capture->threads->len);
   for (StsLaneGroup group = 0; group < STS_N_GROUPS; group++)
@@ -348,6 +421,7 @@ StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsL
     place_on_path(&builder, STS_LANE_TRACK, self->path->tracks);
   }
   add_channels(&builder);
+  add_pinned_resources(&builder);
   sts_id_map_clear(&builder.path_places);
   for (StsLaneGroup group = 0; group < STS_N_GROUPS; group++) {
     add_group(&builder, group);
@@ -364,6 +438,10 @@ static void clear(gpointer data) {
   sts_id_map_clear(&self->places);
   g_clear_pointer(&self->path, sts_critical_path_unref);
   g_array_unref(self->lanes);
+  for (StsLaneGroup group = 0; group < STS_N_GROUPS; group++)
+    g_clear_pointer(&self->summed[group], g_array_unref);
+  sts_digests_free(self->digests);
+  g_free(self->tiers);
   g_free(self->hues);
   g_free(self->in_program);
   g_object_unref(self->capture);
@@ -384,7 +462,10 @@ const StsLane *sts_lanes_find_nearest(const StsLanes *self, StsLaneId id) {
 
   if (lane || sts_lane_is_heading(id))
     return lane;
-  lane = sts_lanes_find(self, (StsLaneId){STS_LANE_GROUP, find_home_group(self, id)});
+  StsLaneGroup home = find_home_group(self, id);
+  if (home == STS_GROUP_IDLE && sts_lanes_is_folded(self, STS_GROUP_TARGET))
+    home = STS_GROUP_TARGET;
+  lane = sts_lanes_find(self, (StsLaneId){STS_LANE_GROUP, home});
   return lane ? lane : sts_lanes_find(self, (StsLaneId){STS_LANE_GROUP, STS_GROUP_PINNED});
 }
 
@@ -399,51 +480,4 @@ guint sts_lanes_search(const StsLanes *self, int y) {
       high = middle;
   }
   return low;
-}
-
-/* The distinct keys of the lanes that are ordered together with @lane, from the top. */
-static GPtrArray *list_sibling_keys(const StsLanes *self, const StsLane *lane) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-  GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
-  const StsLane *end = sts_lanes_get(self, 0) + self->lanes->len;
-
-  while (!sts_lane_is_heading(lane[-1].id))
-    lane--;
-  for (; lane < end && !sts_lane_is_heading(lane->id); lane++) {
-    if (lane->id.kind != STS_LANE_THREAD && sts_is_thread(sts_lane_get_thread(self->capture, lane->id)))
-      continue;
-    g_autofree char *key = sts_lane_get_key(self->capture, lane->id);
-    if (!g_hash_table_contains(seen, key)) {
-      g_hash_table_add(seen, key);
-      g_ptr_array_add(keys, g_steal_pointer(&key));
-    }
-  }
-  return keys;
-}
-
-gboolean sts_lanes_move(const StsLanes *self, StsLayout *layout, StsLaneId id, int steps) {
-  const StsLane *lane = sts_lanes_find(self, id);
-
-  if (!lane || sts_lane_is_heading(id))
-    return FALSE;
-  g_autoptr(GPtrArray) keys = list_sibling_keys(self, lane);
-  g_autofree char *key = sts_lane_get_key(self->capture, id);
-  guint from;
-  if (!g_ptr_array_find_with_equal_func(keys, key, g_str_equal, &from))
-    return FALSE;
-  guint to = CLAMP((gint64)from + steps, 0, keys->len - 1);
-  if (to == from)
-    return FALSE;
-  g_ptr_array_insert(keys, (int)to, g_ptr_array_steal_index(keys, from));
-
-  /* Lanes further down keep their order without a rank, unless they have one or were sorted. */
-  for (guint place = 0; place < keys->len; place++) {
-    StsLaneSettings settings = sts_layout_get(layout, g_ptr_array_index(keys, place));
-
-    if (place <= MAX(from, to) || settings.rank > 0 || layout->sort_by >= 0)
-      settings.rank = place + 1;
-    sts_layout_set(layout, g_ptr_array_index(keys, place), settings);
-  }
-  layout->sort_by = -1;
-  return TRUE;
 }

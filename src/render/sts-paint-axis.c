@@ -55,7 +55,7 @@ static StsTime choose_step(const StsBrush *brush) {
 
 /* The first tick that is not before the view, since the capture's start. */
 static StsTime first_tick(const StsBrush *brush, StsTime step) {
-  return (brush->scene->view.start - brush->capture->range.start + step - 1) / step * step;
+  return (MAX(brush->scene->view.start - brush->capture->range.start, 0) + step - 1) / step * step;
 }
 
 void sts_paint_grid(const StsBrush *brush, StsBox box) {

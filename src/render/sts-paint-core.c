@@ -21,7 +21,7 @@ static void paint_slice(const Painter *self, StsThreadId thread, StsBox box) {
   const StsBrush *brush = self->brush;
   StsBox label;
 
-  if (thread == STS_NO_THREAD)
+  if (thread == STS_NO_THREAD && box.bottom - box.top >= STS_TILE_SIZE * brush->scale)
     sts_canvas_fill_pattern(brush->canvas, box, STS_PATTERN_UNKNOWN_TIME);
   if (!sts_is_thread(thread))
     return;
@@ -78,17 +78,17 @@ static void paint_mixed_column(Painter *self, int x, guint32 first, guint32 end)
     StsTime edge = core->slices.time[first + 1];
     paint_slice(self, core->slices.thread[first + (edge - column.start < column.end - edge)], box);
   } else if (busy > 0) {
-    int least = 2 * brush->scale;
+    int least = MIN(2 * brush->scale, (box.bottom - box.top + 1) / 2);
     box.top = box.bottom - least -
               (int)((double)busy / (double)sts_range_length(column) * (box.bottom - box.top - least) + 0.5);
     paint_slice(self, sts_core_find_longest(core, first, end), box);
   }
 }
 
-void sts_paint_core(const StsBrush *brush, const StsLane *lane, StsBox box) {
-  const StsCore *core = sts_capture_core(brush->capture, lane->id.index);
+void sts_paint_core_band(const StsBrush *brush, guint number, StsBox band) {
+  const StsCore *core = sts_capture_core(brush->capture, number);
   const StsCpuSlices *slices = &core->slices;
-  Painter painter = {brush, core, sts_brush_bar(brush, box), {core}, .right.x = -1};
+  Painter painter = {brush, core, band, {core}, .right.x = -1};
   guint32 n_started = 0;
 
   sts_brush_snap(brush, core->block_ends, slices->table.n_rows / STS_BLOCK_ROWS);
@@ -114,5 +114,9 @@ void sts_paint_core(const StsBrush *brush, const StsLane *lane, StsBox box) {
                 (StsBox){x, painter.bar.top, right, painter.bar.bottom});
     x = right;
   }
+}
+
+void sts_paint_core(const StsBrush *brush, const StsLane *lane, StsBox box) {
+  sts_paint_core_band(brush, lane->id.index, sts_brush_bar(brush, box));
   sts_brush_paint_switches(brush, box, sts_scene_lane_toggles(brush->scene, lane));
 }

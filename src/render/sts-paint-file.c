@@ -55,7 +55,7 @@ gboolean sts_paint_to_file(const StsScene *scene, const StsPalette *palette, con
 
   if (status == CAIRO_STATUS_SUCCESS) {
     sts_canvas_begin(canvas, surface, palette, 1);
-    sts_paint(scene, canvas);
+    sts_paint_picture(scene, canvas);
     /* After a failure cairo draws nothing more, and its surface does not tell. */
     status = cairo_status(sts_canvas_get_cairo(canvas));
     sts_canvas_end(canvas);

@@ -188,6 +188,16 @@ void sts_paint_items(const StsBrush *brush, const StsLane *lane, StsBox box) {
     sts_brush_dim(brush, sts_lane_get_thread(brush->capture, lane->id), box);
 }
 
+void sts_paint_items_band(const StsBrush *brush, StsLaneId id, StsBox band) {
+  enum { MAX_LEVELS = 32 }; /* as many as its own lane shows */
+  StsElement pattern;
+  const StsItems *items = sts_lane_get_items(brush->capture, id, &pattern);
+  Painter painter = {brush, items, pattern.kind};
+
+  for (guint32 level = items ? MIN(items->n_levels, MAX_LEVELS) : 0; level-- > 0;)
+    paint_level(&painter, level, band.top, band.bottom);
+}
+
 /* Each column reaches from the lowest to the highest value that it holds, above a pale area down to 0. */
 void sts_paint_counter(const StsBrush *brush, const StsLane *lane, StsBox box) {
   const StsTrack *track = sts_capture_track(brush->capture, lane->id.index);

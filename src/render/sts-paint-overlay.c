@@ -53,19 +53,35 @@ static void clip_to_lane(const StsBrush *brush, const StsLane *lane) {
                                               brush->scene->height * brush->scale});
 }
 
-static void outline_in_lane(const StsBrush *brush, StsLaneId id, StsElement element) {
-  const StsLane *lane = sts_lanes_find(brush->scene->lanes, id);
-  int scale = brush->scale, top, bottom;
+static void outline(const StsBrush *brush, const StsLane *lane, StsRange range, int top, int bottom) {
+  int scale = brush->scale;
+  StsBox box = sts_brush_box(brush, range, top * scale, bottom * scale);
 
-  if (!lane)
-    return;
-  sts_scene_locate(brush->scene, lane, element, &top, &bottom);
-  StsBox box = sts_brush_box(brush, sts_element_range(brush->capture, element), top * scale, bottom * scale);
   clip_to_lane(brush, lane);
   sts_canvas_outline(
       brush->canvas,
       (StsBox){box.left - 2 * scale, box.top - 2 * scale, box.right + 2 * scale, box.bottom + 2 * scale},
       brush->palette->accent, 2 * scale);
+}
+
+static void outline_in_lane(const StsBrush *brush, StsLaneId id, StsElement element) {
+  const StsLane *lane = sts_lanes_find(brush->scene->lanes, id);
+  int top, bottom;
+
+  if (!lane)
+    return;
+  sts_scene_locate(brush->scene, lane, element, &top, &bottom);
+  outline(brush, lane, sts_element_range(brush->capture, element), top, bottom);
+}
+
+static void outline_selected_cell(const StsBrush *brush) {
+  StsLaneCell cell = sts_scene_find_selected_cell(brush->scene);
+
+  if (cell.element.kind == STS_ELEMENT_NONE)
+    return;
+  const StsLane *lane = sts_lanes_find(brush->scene->lanes, brush->scene->focused);
+  int top = sts_scene_lane_top(brush->scene, lane) + sts_lane_row_top(lane, cell.row);
+  outline(brush, lane, cell.range, top, top + lane->row_height - 1);
 }
 
 /* Runs and switches show on both a core's lane and their threads'. */
@@ -96,7 +112,7 @@ static End find_end(const StsBrush *brush, StsElement element, StsTime time) {
     sts_scene_locate(scene, lane, element, &top, &bottom);
   double x = sts_brush_x(brush, time), y = (top + bottom) / 2.0;
   double highest = STS_LANES_TOP + (lane && lane->top >= fixed ? fixed : 0) + 10,
-         lowest = MAX(scene->height - 10, highest);
+         lowest = MAX(sts_scene_lanes_bottom(scene) - 10, highest);
   End end = {CLAMP(x, brush->left + brush->scale, brush->right - brush->scale),
              CLAMP(y, highest, lowest) * brush->scale};
 
@@ -245,6 +261,7 @@ void sts_paint_overlay(const StsBrush *brush) {
   plot.top = STS_LANES_TOP * brush->scale;
   if (scene->lanes->path)
     paint_path(brush, scene->lanes->path, plot);
+  outline_selected_cell(brush);
   if (selected.kind == STS_ELEMENT_NONE || selected.kind == STS_ELEMENT_THREAD)
     return;
   outline_selected(brush, selected);

@@ -1,8 +1,7 @@
 /* A thread's lane: runs, stalls, switches and samples. */
-#include <glib/gi18n.h>
-
 #include "sts-brush.h"
-#include "sts-labels.h"
+#include "sts-idling.h"
+#include "sts-stall-label.h"
 
 #define NO_PATTERN STS_N_PATTERNS
 
@@ -20,6 +19,8 @@ typedef struct {
   StsTime time;
   const StsTimeSums *before; /* a block's, or else its own */
   StsTimeSums own;
+  const StsIdleSums *idle_before; /* likewise */
+  StsIdleSums own_idle;
 } Edge;
 
 typedef struct {
@@ -30,7 +31,9 @@ typedef struct {
   guint32 n_started; /* the runs that start at or before the time last asked about */
 
   StsThreadCursor cursor;
-  Edge edges[2]; /* by the parity of their x */
+  StsIdleCursor idle_cursor;
+  gboolean knows_idling; /* in columns that hold several stretches */
+  Edge edges[2];         /* by the parity of their x */
 } Painter;
 
 static Stretch find_stretch(Painter *self, StsTime time) {
@@ -53,7 +56,10 @@ static Stretch find_stretch(Painter *self, StsTime time) {
   if (time < stall.start)
     return (Stretch){sts_thread_run(thread, row), STS_CATEGORY_EXECUTION, STS_NO_ROW};
   if (time < ready)
-    return (Stretch){{stall.start, ready}, runs->category[row], row};
+    return (Stretch){{stall.start, ready},
+                     runs->category[row] +
+                         (sts_runs_are_idle(self->brush->capture, runs, row) ? STS_PATTERN_IDLE : 0),
+                     row};
   if (time < stall.end)
     return (Stretch){{ready, stall.end}, STS_CATEGORY_PREEMPTION, ready == stall.start ? row : STS_NO_ROW};
   return (Stretch){{stall.end, next}, STS_PATTERN_UNKNOWN_TIME, STS_NO_ROW};
@@ -64,35 +70,28 @@ static void fill(const Painter *self, StsBox box, guint pattern) {
     sts_canvas_fill_pattern(self->brush->canvas, box, pattern);
 }
 
-/* On a patch of plain ground, since text on the hatch is hard to read. */
+/* As much of "what · where" as fits. Only what holds the thread up is worth a shortened label. */
 static void label_stall(const Painter *self, const Stretch *stretch, StsBox box) {
-  enum { MIN_WIDTH = 70 };
+  enum { MIN_WIDTH = 50, PADDING = 6 };
   const StsBrush *brush = self->brush;
   const StsRuns *runs = &self->thread->runs;
+  gboolean is_idle = stretch->pattern >= STS_PATTERN_IDLE;
   StsBox label;
 
   if (!sts_brush_find_label_box(brush, box, &label) || label.right - label.left < MIN_WIDTH * brush->scale)
     return;
-  const char *kind = sts_label_wait(runs, stretch->stall);
-  const char *function = sts_stack_get_function(brush->capture, STS_SPARSE_GET(runs, stack, stretch->stall));
-  g_autofree char *name = sts_label_text(function);
-  g_autofree char *both = g_strdup_printf("%s · %s", kind, name);
-  int padding = 3 * brush->scale, room = label.right - label.left - 4 * padding;
-  const char *text = *name && !g_str_equal(name, STS_UNKNOWN_FUNCTION) &&
-                             sts_canvas_measure(brush->canvas, both, STS_LABEL_SMALL) <= room
-                         ? both
-                         : kind;
-  int width = sts_canvas_measure(brush->canvas, text, STS_LABEL_SMALL);
+  g_autofree char *what = sts_label_awaited_briefly(brush->capture, runs, stretch->stall);
+  g_autofree char *where = sts_label_waiting_place(brush->capture, runs, stretch->stall);
+  g_autofree char *both = g_strjoin(" · ", what, where, NULL);
+  int room = label.right - label.left - PADDING * brush->scale;
+  int width = sts_canvas_measure(brush->canvas, what, STS_LABEL_SMALL);
 
-  if (width > room)
+  if (is_idle && (width > room || (!where && runs->category[stretch->stall] == STS_CATEGORY_UNKNOWN &&
+                                   runs->reason[stretch->stall] == STS_REASON_NONE)))
     return;
-  sts_canvas_fill(
-      brush->canvas,
-      (StsBox){label.left, box.top + padding, label.left + width + 2 * padding, box.bottom - padding},
-      sts_palette_get_pattern_ground(brush->palette, stretch->pattern));
-  label.left += padding;
-  sts_canvas_label(brush->canvas, label, text,
-                   sts_color_mix(brush->palette->text, brush->palette->dim_text, 128), STS_LABEL_SMALL);
+  gboolean has_both = sts_canvas_measure(brush->canvas, both, STS_LABEL_SMALL) <= room ||
+                      (!is_idle && room - width >= MIN_WIDTH * brush->scale);
+  sts_brush_label_hatch(brush, label, has_both ? both : what, stretch->pattern);
 }
 
 static void paint_stretch(const Painter *self, const Stretch *stretch, int left, int right) {
@@ -117,6 +116,13 @@ static const Edge *find_edge(Painter *self, int x) {
   edge->before = n_blocks > 0 ? &thread->blocks[n_blocks - 1] : &edge->own;
   if (n_blocks == 0)
     sts_thread_cursor_sum_before(&self->cursor, edge->time, &edge->own);
+
+  const StsIdleSums *idle_blocks = self->idle_cursor.blocks;
+  if (later > 0 && idle_blocks)
+    __builtin_prefetch(&idle_blocks[later - 1]);
+  edge->idle_before = n_blocks > 0 && idle_blocks ? &idle_blocks[n_blocks - 1] : &edge->own_idle;
+  if (n_blocks == 0 && self->knows_idling)
+    sts_idle_cursor_sum_before(&self->idle_cursor, edge->time, &edge->own_idle);
   return edge;
 }
 
@@ -130,31 +136,47 @@ static void sum_column(Painter *self, int x, StsTime *amounts) {
   self->brush->switches[x] = MIN(after->n_switches - before->n_switches, G_MAXINT32);
   known = amounts[STS_CATEGORY_EXECUTION] = after->execution - before->execution;
   for (StsCategory category = 0; category < STS_N_CATEGORIES; category++) {
-    known += amounts[category] = after->waiting[category] - before->waiting[category];
+    StsTime waiting = after->waiting[category] - before->waiting[category];
+
+    known += waiting;
+    amounts[STS_PATTERN_IDLE + category] =
+        right->idle_before->waiting[category] - left->idle_before->waiting[category];
+    amounts[category] = waiting - amounts[STS_PATTERN_IDLE + category];
     ready += after->ready[category] - before->ready[category];
   }
   amounts[STS_CATEGORY_PREEMPTION] += ready;
   amounts[STS_PATTERN_UNKNOWN_TIME] = sts_range_overlap(column, self->thread->lifetime) - known - ready;
 }
 
-/* Stacks each pattern's exact share, execution at the bottom. Anything at all gets a pixel or two. */
+/* Stacks each pattern's exact share, execution at the bottom. Anything at all gets a pixel or two. All idle
+ * waits are one band at the top, in the pattern of the longest. */
 static void paint_mixed_column(const Painter *self, int x, const StsTime *amounts) {
-  static const guint upward[STS_N_PATTERNS] = {
+  static const guint upward[] = {
       STS_CATEGORY_EXECUTION,  STS_CATEGORY_PREEMPTION, STS_CATEGORY_SYNCHRONIZATION,
       STS_CATEGORY_IO,         STS_CATEGORY_MEMORY,     STS_CATEGORY_UI,
       STS_CATEGORY_GPU,        STS_CATEGORY_SLEEP,      STS_CATEGORY_UNKNOWN,
       STS_PATTERN_UNKNOWN_TIME};
-  int least = 2 * self->brush->scale, spare = self->bar.bottom - self->bar.top;
-  StsBand bands[STS_N_PATTERNS + 1];
-  StsTime below[STS_N_PATTERNS + 1], total = 0;
+  int spare = self->bar.bottom - self->bar.top;
+  StsBand bands[G_N_ELEMENTS(upward) + 1];
+  StsTime below[G_N_ELEMENTS(upward) + 1], total = 0, idle = 0;
+  guint idle_pattern = STS_PATTERN_IDLE;
   int n_bands = 0;
 
   /* A pattern with no time is overwritten by the next, which takes no branch. */
-  for (guint i = 0; i < STS_N_PATTERNS; i++) {
+  for (guint i = 0; i < G_N_ELEMENTS(upward); i++) {
     bands[n_bands].pattern = upward[i];
     below[n_bands] = total += amounts[upward[i]];
     n_bands += amounts[upward[i]] > 0;
   }
+  for (guint pattern = STS_PATTERN_IDLE; pattern < STS_N_PATTERNS; pattern++) {
+    idle += amounts[pattern];
+    idle_pattern = amounts[pattern] > amounts[idle_pattern] ? pattern : idle_pattern;
+  }
+  bands[n_bands].pattern = idle_pattern;
+  below[n_bands] = total += idle;
+  n_bands += idle > 0;
+
+  int least = (2 * self->brush->scale * n_bands <= spare ? 2 : 1) * self->brush->scale;
   double pixels_per_ns = (spare - n_bands * least) / (double)MAX(total, 1);
   for (int i = 0; i < n_bands; i++)
     bands[i].top = self->bar.bottom - (i + 1) * least - (int)((double)below[i] * pixels_per_ns + 0.5);
@@ -228,6 +250,8 @@ void sts_paint_thread(const StsBrush *brush, const StsLane *lane, StsBox box) {
                      .bar = sts_brush_bar(brush, box),
                      .shade = (toggles & STS_TOGGLE_SHADE) != 0,
                      .cursor = {thread},
+                     .idle_cursor = {brush->capture, thread, lane->digest},
+                     .knows_idling = lane->digest || !sts_lane_needs_digest(brush->capture, lane->id),
                      .edges = {{-1}, {-1}}};
   StsBox samples = painter.bar;
 

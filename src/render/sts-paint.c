@@ -1,91 +1,10 @@
 #include "sts-paint.h"
 
-#include <glib/gi18n.h>
-
 #include "sts-brush.h"
+#include "sts-legend.h"
 #include "sts-paint-bookmarks.h"
+#include "sts-strip.h"
 #include "sts-workers.h"
-
-static void paint_fold_mark(const StsBrush *brush, StsBox box, gboolean folded) {
-  cairo_t *cr = sts_canvas_get_cairo(brush->canvas);
-
-  cairo_save(cr);
-  cairo_translate(cr, 13 * brush->scale, (box.top + box.bottom) / 2.0);
-  cairo_scale(cr, brush->scale, brush->scale);
-  cairo_rotate(cr, folded ? -G_PI / 2 : 0);
-  cairo_move_to(cr, -3.5, -1.75);
-  cairo_line_to(cr, 0, 1.75);
-  cairo_line_to(cr, 3.5, -1.75);
-  cairo_set_line_width(cr, 1.5);
-  cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
-  sts_color_use(brush->palette->text, cr);
-  cairo_stroke(cr);
-  cairo_restore(cr);
-}
-
-static void paint_heading(const StsBrush *brush, const StsLane *lane, StsBox box) {
-  const StsPalette *palette = brush->palette;
-  g_autofree char *label = sts_lanes_label(brush->scene->lanes, lane->id);
-  gboolean is_group = lane->id.kind == STS_LANE_GROUP;
-
-  sts_canvas_fill(brush->canvas, box,
-                  sts_color_mix(palette->background, palette->group_background, is_group ? 256 : 128));
-  if (sts_lane_id_equal(lane->id, brush->scene->focused))
-    sts_canvas_veil(brush->canvas, box, palette->accent, 36);
-  if (is_group)
-    paint_fold_mark(brush, box, (brush->scene->lanes->folded & 1U << lane->group) != 0);
-  box.left += 24 * brush->scale;
-  sts_canvas_label(brush->canvas, box, label, is_group ? palette->text : palette->dim_text,
-                   STS_LABEL_BOLD | (is_group ? 0 : STS_LABEL_SMALL));
-}
-
-/* Providers' names begin alike, as "Microsoft-Windows-" does, and a series comes last. So the first parts of
- * a long one give way. */
-static void fit_marker_label(const StsBrush *brush, char **label, int room) {
-  enum { MAX_DROPPED_PARTS = 8 };
-
-  for (guint i = 0;
-       i < MAX_DROPPED_PARTS && sts_canvas_measure(brush->canvas, *label, STS_LABEL_SMALL) > room; i++) {
-    const char *series = strstr(*label, " · "), *rest = strpbrk(*label, "-.");
-
-    if (series && (!rest || rest > series))
-      rest = series + strlen(" ·");
-    else if (!rest || !g_ascii_isupper(rest[1]))
-      return;
-    char *shorter = g_strconcat("…", rest + 1, NULL);
-    g_free(*label);
-    *label = shorter;
-  }
-}
-
-static void paint_lane_header(const StsBrush *brush, const StsLane *lane, StsBox box) {
-  const StsScene *scene = brush->scene;
-  const StsPalette *palette = brush->palette;
-  StsThreadId thread = sts_lane_get_thread(brush->capture, lane->id);
-  gboolean is_under_thread = sts_is_thread(thread) && lane->id.kind != STS_LANE_THREAD;
-  g_autofree char *label = sts_lanes_label(scene->lanes, lane->id);
-  int scale = brush->scale;
-  StsBox text = {(is_under_thread ? 34 : 24) * scale, box.top, box.right - 9 * scale,
-                 MIN(box.bottom, box.top + (is_under_thread ? 23 : 30) * scale)};
-
-  if (sts_lane_id_equal(lane->id, scene->focused))
-    sts_canvas_veil(brush->canvas, box, palette->accent, 36);
-  if (lane->id.kind == STS_LANE_THREAD && sts_capture_has_scheduling(brush->capture)) {
-    int middle = (box.top + box.bottom) / 2;
-    sts_canvas_fill(brush->canvas, (StsBox){11 * scale, middle - 6 * scale, 15 * scale, middle + 6 * scale},
-                    sts_brush_thread_color(brush, thread));
-  }
-  if (sts_is_thread(thread) && sts_capture_thread(brush->capture, thread)->tid >= 0) {
-    g_autofree char *tid = g_strdup_printf("%d", sts_capture_thread(brush->capture, thread)->tid);
-    text.right -=
-        sts_canvas_label(brush->canvas, text, tid, palette->dim_text, STS_LABEL_SMALL | STS_LABEL_RIGHT) +
-        6 * scale;
-  }
-  if (is_under_thread)
-    fit_marker_label(brush, &label, text.right - text.left);
-  sts_canvas_label(brush->canvas, text, label, is_under_thread ? palette->dim_text : palette->text,
-                   is_under_thread ? STS_LABEL_SMALL : STS_LABEL_PLAIN);
-}
 
 /* What lies beside a lane's header. Each has pixels of its own, so several can be painted at once. */
 typedef struct {
@@ -95,6 +14,24 @@ typedef struct {
   StsBox box;
 } Content;
 
+/* A band for each lane that a folded group stands for. */
+static void paint_summed(const StsBrush *brush, const GArray *ids, StsBox box) {
+  enum { MARGIN = 4, MAX_BAND = 8 };
+  int room = (box.bottom - box.top) / brush->scale - 2 * MARGIN, n_bands = (int)ids->len;
+  int pitch = CLAMP(room / MAX(n_bands, 1), 1, MAX_BAND) * brush->scale;
+  int top = (box.top + box.bottom - n_bands * pitch + brush->scale) / 2;
+
+  for (int i = 0; i < n_bands; i++, top += pitch) {
+    StsLaneId id = g_array_index(ids, StsLaneId, i);
+    StsBox band = {box.left, top, box.right, top + pitch - (pitch > 2 * brush->scale ? brush->scale : 0)};
+
+    if (id.kind == STS_LANE_CORE)
+      sts_paint_core_band(brush, id.index, band);
+    else
+      sts_paint_items_band(brush, id, band);
+  }
+}
+
 static void paint_content(StsJob *job) {
   const Content *self = (Content *)job;
   const StsLane *lane = self->lane;
@@ -102,7 +39,13 @@ static void paint_content(StsJob *job) {
   g_autofree guint32 *switches = brush.switches = g_new0(guint32, brush.right + 1);
   g_autofree guint32 *snaps = brush.snaps = g_new0(guint32, brush.right + 1 + STS_LOOK_AHEAD);
 
-  if (lane->id.kind == STS_LANE_THREAD)
+  if (lane->id.kind == STS_LANE_GROUP)
+    paint_summed(&brush, sts_lanes_list_summed(brush.scene->lanes, lane), self->box);
+  else if (lane->id.kind == STS_LANE_FLAMES)
+    sts_paint_flame_chart(&brush, lane, self->box);
+  else if (lane->id.kind == STS_LANE_RESOURCE)
+    sts_paint_resource(&brush, lane, self->box);
+  else if (lane->id.kind == STS_LANE_THREAD)
     sts_paint_thread(&brush, lane, self->box);
   else if (lane->id.kind == STS_LANE_CORE)
     sts_paint_core(&brush, lane, self->box);
@@ -145,16 +88,17 @@ static void paint_lanes(const StsBrush *brush, StsBox area, int first_y) {
     if (top >= area.bottom)
       break;
     if (sts_lane_is_heading(lane->id)) {
-      paint_heading(brush, lane, (StsBox){0, top, area.right, bottom});
-      continue;
+      sts_paint_heading(brush, lane, (StsBox){0, top, area.right, bottom});
+    } else {
+      if (!sts_lane_is_under_thread(brush->capture, lane->id))
+        sts_canvas_fill(brush->canvas, (StsBox){0, top, area.right, top + scale}, brush->palette->grid);
+      sts_paint_lane_header(brush, lane, (StsBox){0, top, brush->left, bottom});
+      sts_canvas_fill(brush->canvas, (StsBox){brush->left - scale, top, brush->left, bottom},
+                      brush->palette->border);
     }
-    if (lane->id.kind == STS_LANE_THREAD || !sts_is_thread(sts_lane_get_thread(brush->capture, lane->id)))
-      sts_canvas_fill(brush->canvas, (StsBox){0, top, area.right, top + scale}, brush->palette->grid);
-    paint_lane_header(brush, lane, (StsBox){0, top, brush->left, bottom});
-    sts_canvas_fill(brush->canvas, (StsBox){brush->left - scale, top, brush->left, bottom},
-                    brush->palette->border);
-    g_array_append_vals(
-        contents, &(Content){{paint_content}, brush, lane, {brush->left, top, brush->right, bottom}}, 1);
+    if (!sts_lane_is_heading(lane->id) || sts_lanes_list_summed(lanes, lane))
+      g_array_append_vals(
+          contents, &(Content){{paint_content}, brush, lane, {brush->left, top, brush->right, bottom}}, 1);
   }
   sts_canvas_set_clip(brush->canvas, plot);
   paint_contents(brush, (Content *)contents->data, contents->len);
@@ -197,4 +141,33 @@ void sts_paint(const StsScene *scene, StsCanvas *canvas) {
   }
   sts_paint_overlay(&brush);
   sts_paint_bookmarks(&brush);
+  sts_paint_dock(&brush);
+}
+
+static int measure_strip(const StsScene *scene) {
+  return sts_strip_can_show(scene->series) ? STS_STRIP_HEIGHT : 0;
+}
+
+int sts_paint_measure_margins(const StsScene *scene) {
+  return measure_strip(scene) + sts_legend_measure(scene);
+}
+
+void sts_paint_picture(const StsScene *scene, StsCanvas *canvas) {
+  StsScene middle = *scene;
+  int scale = sts_canvas_get_scale(canvas), margins = sts_paint_measure_margins(scene);
+
+  middle.is_picture = TRUE;
+  if (scene->height - margins <= STS_LANES_TOP) {
+    sts_paint(&middle, canvas);
+    return;
+  }
+  middle.height -= margins;
+  if (sts_strip_can_show(scene->series))
+    sts_strip_paint(&(StsStrip){scene->series, scene->width, scene->view,
+                                sts_series_find(scene->series, scene->selected)},
+                    canvas);
+  sts_canvas_move_down(canvas, measure_strip(scene) * scale);
+  sts_paint(&middle, canvas);
+  sts_canvas_move_down(canvas, middle.height * scale);
+  sts_legend_paint(scene, canvas);
 }

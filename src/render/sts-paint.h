@@ -7,7 +7,13 @@
 /* The canvas must have begun on a surface of the scene's size, times its scale. */
 void sts_paint(const StsScene *scene, StsCanvas *canvas);
 
-/* Saves the scene as PNG, SVG or PDF, as @path ends. An existing file is replaced only by a finished one. */
+/* The same with the strip above and a legend beneath, and with no hints. These margins lie within the scene's
+ * height, and are left out where they would take all of it. */
+void sts_paint_picture(const StsScene *scene, StsCanvas *canvas);
+int sts_paint_measure_margins(const StsScene *scene);
+
+/* Saves that picture as PNG, SVG or PDF, as @path ends. An existing file is replaced only by a finished one.
+ */
 gboolean sts_paint_to_file(const StsScene *scene, const StsPalette *palette, const char *font_family,
                            const char *path, GError **error);
 

@@ -28,6 +28,7 @@ static const StsPalette light = {
              0x757b1e},
     .tint = 64,
     .hatch = 208,
+    .quiet_hatch = 68,
 };
 
 static const StsPalette dark = {
@@ -56,6 +57,7 @@ static const StsPalette dark = {
              0x747b1f},
     .tint = 128,
     .hatch = 208,
+    .quiet_hatch = 68,
 };
 
 static const StsPalette light_high_contrast = {
@@ -84,6 +86,7 @@ static const StsPalette light_high_contrast = {
              0x575c16},
     .tint = 88,
     .hatch = 256,
+    .quiet_hatch = 104,
 };
 
 static const StsPalette dark_high_contrast = {
@@ -112,6 +115,7 @@ static const StsPalette dark_high_contrast = {
              0x959b52},
     .tint = 100,
     .hatch = 256,
+    .quiet_hatch = 104,
 };
 
 const StsPalette *sts_palette_get(gboolean is_dark) {
@@ -131,7 +135,7 @@ void sts_color_use(StsColor color, cairo_t *cr) {
 }
 
 StsColor sts_palette_get_pattern_ground(const StsPalette *self, guint pattern) {
-  if (pattern == STS_PATTERN_UNKNOWN_TIME)
+  if (pattern >= STS_PATTERN_UNKNOWN_TIME)
     return self->background;
   return sts_color_mix(self->background, self->categories[pattern],
                        pattern == STS_CATEGORY_EXECUTION ? 256 : 40);
@@ -174,6 +178,10 @@ void sts_palette_paint_pattern(const StsPalette *self, guint pattern, cairo_t *c
   if (pattern == STS_PATTERN_UNKNOWN_TIME) {
     sts_color_use(sts_color_mix(self->background, self->dim_text, 150), cr);
     trace_dots(cr, left, top, width, height);
+  } else if (pattern >= STS_PATTERN_IDLE) {
+    StsColor greyed = sts_color_mix(self->categories[pattern - STS_PATTERN_IDLE], self->dim_text, 96);
+    sts_color_use(sts_color_mix(self->background, greyed, self->quiet_hatch), cr);
+    trace_hatch(cr, left, top, width, height);
   } else if (pattern != STS_CATEGORY_EXECUTION) {
     sts_color_use(sts_color_mix(self->background, self->categories[pattern], self->hatch), cr);
     trace_hatch(cr, left, top, width, height);

@@ -20,6 +20,7 @@ typedef struct {
   StsColor hues[STS_N_HUES]; /* for threads, and thinned for markers */
   guint tint;                /* of 256: how much of a colour a pale fill has */
   guint hatch;               /* the same for a hatch's lines */
+  guint quiet_hatch;         /* and for those of an idle wait's */
 } StsPalette;
 
 const StsPalette *sts_palette_get(gboolean dark);
@@ -38,13 +39,24 @@ static inline StsColor sts_palette_pale(const StsPalette *self, StsColor color) 
   return sts_color_mix(self->background, color, self->tint);
 }
 
+/* A bar in the strip of frame times. */
+static inline StsColor sts_palette_get_bar(const StsPalette *self, gboolean is_slow) {
+  return is_slow ? self->context_switch
+                 : sts_color_mix(self->background, self->dim_text, self->hatch * 2 / 3);
+}
+
 /* The same for one name in every capture. */
 StsColor sts_palette_pick(const StsPalette *self, const char *name);
 
 void sts_color_use(StsColor color, cairo_t *cr);
 
-/* Patterns are numbered by StsCategory, execution being solid; this one follows. */
-enum { STS_PATTERN_UNKNOWN_TIME = STS_N_CATEGORIES + 1, STS_N_PATTERNS };
+/* Patterns are numbered by StsCategory, execution being solid. Unknown time follows, and then each
+ * category again for its idle waits. */
+enum {
+  STS_PATTERN_UNKNOWN_TIME = STS_N_CATEGORIES + 1,
+  STS_PATTERN_IDLE,
+  STS_N_PATTERNS = STS_PATTERN_IDLE + STS_N_CATEGORIES
+};
 
 enum { STS_TILE_SIZE = 8 };
 

@@ -1,5 +1,7 @@
 #include "sts-pick.h"
 
+#include "sts-flame-chart.h"
+
 /* How far from the pointer a narrow element is picked, in pixels. */
 enum { REACH = 3 };
 
@@ -199,6 +201,45 @@ static StsElement pick_in_lane(const StsScene *scene, const StsLane *lane, int y
   return element.kind != STS_ELEMENT_NONE ? element : under;
 }
 
+static void pick_cell(const StsScene *scene, int y, StsPick *pick) {
+  const StsLane *lane = pick->lane;
+  int row = CLAMP((y - sts_lane_row_top(lane, 0)) / lane->row_height, 0, lane->n_rows - 1);
+  StsLaneCell cell = sts_lane_find_cell(scene->lanes->capture, lane, row, pick->time);
+
+  if (cell.element.kind == STS_ELEMENT_NONE ||
+      (double)ABS(cell.time - pick->time) * sts_scene_plot_width(scene) >
+          (double)sts_range_length(scene->view) * REACH)
+    return;
+  pick->cell = cell;
+  pick->element = cell.element;
+  pick->time = cell.time;
+}
+
+static StsPick pick_in_dock(const StsScene *scene, double x) {
+  StsDock dock = sts_scene_get_dock(scene);
+  int slot = (int)MAX(x, 0) / dock.slot_width;
+
+  return (StsPick){STS_AREA_DOCK,
+                   slot < dock.n_groups
+                       ? sts_lanes_find(scene->lanes, (StsLaneId){STS_LANE_GROUP, dock.groups[slot]})
+                       : NULL};
+}
+
+StsLaneCell sts_scene_find_selected_cell(const StsScene *self) {
+  const StsLane *lane = sts_lane_has_cells(self->focused) ? sts_lanes_find(self->lanes, self->focused) : NULL;
+  StsLaneCell none = {.element = STS_NO_ELEMENT};
+  StsLaneCell cell =
+      lane ? sts_lane_find_cell(self->lanes->capture, lane, self->focused_row, self->focused_time) : none;
+
+  return sts_element_equal(cell.element, self->selected) ? cell : none;
+}
+
+int sts_scene_find_selected_row(const StsScene *self, const StsLane *lane) {
+  if (!sts_lane_has_cells(lane->id))
+    return sts_lane_find_row(self->lanes->capture, lane, self->selected);
+  return sts_lane_id_equal(lane->id, self->focused) ? sts_scene_find_selected_cell(self).row : 0;
+}
+
 StsPick sts_scene_pick(const StsScene *self, double x, double y) {
   StsPick pick = {.time = sts_scene_x_to_time(self, x)};
 
@@ -207,6 +248,8 @@ StsPick sts_scene_pick(const StsScene *self, double x, double y) {
       pick.area = y < STS_OVERVIEW_HEIGHT ? STS_AREA_OVERVIEW : STS_AREA_RULER;
     return pick;
   }
+  if (y >= sts_scene_lanes_bottom(self) && y < self->height)
+    return pick_in_dock(self, x);
   int among_lanes = (int)y - STS_LANES_TOP;
   among_lanes += among_lanes < sts_scene_fixed_height(self) ? 0 : self->scroll;
   guint index = sts_lanes_search(self->lanes, among_lanes);
@@ -217,8 +260,14 @@ StsPick sts_scene_pick(const StsScene *self, double x, double y) {
   pick.lane = sts_lanes_get(self->lanes, index);
   if (pick.area == STS_AREA_HEADER)
     pick.element = sts_element_for_thread(sts_lane_get_thread(self->lanes->capture, pick.lane->id));
+  else if (sts_lane_has_cells(pick.lane->id))
+    pick_cell(self, among_lanes - pick.lane->top, &pick);
   else if (!sts_lane_is_heading(pick.lane->id))
     pick.element = pick_in_lane(self, pick.lane, among_lanes - pick.lane->top, pick.time);
+  if (x < STS_FOLD_MARK_WIDTH && pick.lane->id.kind == STS_LANE_THREAD &&
+      sts_thread_has_stacks(self->lanes->capture,
+                            sts_capture_thread(self->lanes->capture, pick.lane->id.index)))
+    pick.area = STS_AREA_FOLD_MARK;
   return pick;
 }
 

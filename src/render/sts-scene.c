@@ -38,13 +38,32 @@ int sts_scene_lane_top(const StsScene *self, const StsLane *lane) {
   return STS_LANES_TOP + lane->top - (lane->top < sts_scene_fixed_height(self) ? 0 : self->scroll);
 }
 
+StsDock sts_scene_get_dock(const StsScene *self) {
+  enum { MIN_ROOM = 5 * STS_DOCK_HEIGHT, SLOT_WIDTH = 150 };
+  StsDock dock = {0};
+  int lowest = 0;
+
+  if (self->is_picture || self->hides_dock || self->height - STS_LANES_TOP < MIN_ROOM)
+    return dock;
+  for (StsLaneGroup group = STS_GROUP_TARGET; group < STS_N_GROUPS; group++) {
+    const StsLane *heading = sts_lanes_find(self->lanes, (StsLaneId){STS_LANE_GROUP, group});
+
+    lowest = heading ? sts_scene_lane_top(self, heading) + heading->height : lowest;
+    if (heading && lowest > self->height - STS_DOCK_HEIGHT)
+      dock.groups[dock.n_groups++] = group;
+  }
+  dock.slot_width = MIN(SLOT_WIDTH, self->width / MAX(dock.n_groups, 1));
+  return lowest > self->height ? dock : (StsDock){0};
+}
+
 int sts_scene_scroll_to(const StsScene *self, const StsLane *lane) {
-  int fixed = sts_scene_fixed_height(self);
+  int fixed = sts_scene_fixed_height(self), bottom = STS_LANES_TOP + lane->top + lane->height;
+  StsScene scrolled = *self;
 
   if (lane->top < fixed)
     return self->scroll;
-  int scroll = MAX(self->scroll, lane->top + lane->height - (self->height - STS_LANES_TOP));
-  return MIN(scroll, lane->top - fixed);
+  scrolled.scroll = MAX(self->scroll, bottom - self->height);
+  return MIN(MAX(self->scroll, bottom - sts_scene_lanes_bottom(&scrolled)), lane->top - fixed);
 }
 
 StsRange sts_view_all(const StsCapture *capture) {

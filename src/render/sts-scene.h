@@ -5,15 +5,18 @@
 #include "sts-lanes.h"
 #include "sts-overview.h"
 #include "sts-selection.h"
+#include "sts-series.h"
 
 enum {
   STS_HEADER_WIDTH = 190,
   STS_OVERVIEW_HEIGHT = 40,
   STS_RULER_HEIGHT = 24,
   STS_LANES_TOP = STS_OVERVIEW_HEIGHT + STS_RULER_HEIGHT,
-  STS_BAR_INSET = 5,     /* between a thread or core lane's edges and its bar */
-  STS_SWITCH_HEIGHT = 9, /* of a short red line, from the lane's top */
-  STS_SHORTEST_VIEW = 20 /* nanoseconds */
+  STS_DOCK_HEIGHT = 24,
+  STS_FOLD_MARK_WIDTH = 19, /* at the left of a thread's name */
+  STS_BAR_INSET = 5,        /* between a thread or core lane's edges and its bar */
+  STS_SWITCH_HEIGHT = 9,    /* of a short red line, from the lane's top */
+  STS_SHORTEST_VIEW = 20    /* nanoseconds */
 };
 
 typedef struct {
@@ -28,9 +31,15 @@ typedef struct {
   StsRange range;              /* the chosen one, or STS_ALL_TIME */
   const StsSelection *dimming; /* what the filters select over the whole capture; NULL if there are none */
   StsElement selected;
-  StsLaneId focused; /* the lane that keys act in */
+  StsLaneId focused;    /* the lane that keys act in */
+  StsTime focused_time; /* with the row, which cell is selected if that lane has cells */
+  int focused_row;
 
   const GArray *bookmarks; /* StsBookmark; can be NULL */
+
+  gboolean is_picture; /* nothing can be clicked or typed, so it shows no hints and no dock */
+  gboolean hides_dock;
+  const StsSeries *series; /* for the strip of a whole picture; can be NULL */
 } StsScene;
 
 static inline int sts_scene_plot_width(const StsScene *self) {
@@ -47,6 +56,19 @@ StsTime sts_scene_overview_x_to_time(const StsScene *self, double x);
 /* Pinned lanes stay put while the others scroll, unless they would take most of the room. */
 int sts_scene_fixed_height(const StsScene *self);
 int sts_scene_lane_top(const StsScene *self, const StsLane *lane);
+
+/* A row at the bottom, with a link to each group whose heading lies further down. */
+typedef struct {
+  int n_groups, slot_width;
+  StsLaneGroup groups[STS_N_GROUPS];
+} StsDock;
+
+StsDock sts_scene_get_dock(const StsScene *self);
+
+/* Where the lanes end, at the dock or the scene's edge. */
+static inline int sts_scene_lanes_bottom(const StsScene *self) {
+  return self->height - (sts_scene_get_dock(self).n_groups > 0 ? STS_DOCK_HEIGHT : 0);
+}
 
 /* The scroll position nearest to the present one at which @lane is in sight. */
 int sts_scene_scroll_to(const StsScene *self, const StsLane *lane);

@@ -303,6 +303,8 @@ void driver_point_at_lane(const char *key, int row, double milliseconds, const c
 
     if (!g_pattern_match_simple(key, lane_key))
       continue;
+    sts_timeline_scroll_to_lane(get_timeline(), lane->id);
+    scene = driver_scene();
     double x =
         milliseconds < 0
             ? 80

@@ -39,8 +39,8 @@ static void test_timeline(void) {
                   ==, sts_palette_get_high_contrast(FALSE)->categories[STS_CATEGORY_EXECUTION]);
   driver_point_at_lane("thread:Thread#2", 0, 6, "click 1");
   driver_expect_row("Start|5.400 ms");
-  driver_point_at_lane("core:1", 0, 2.05, "mousedown 1");
-  driver_point_at_lane("core:1", 0, 4.05, "mouseup 1");
+  driver_point_at_lane("thread:Thread#1", 0, 2.05, "mousedown 1");
+  driver_point_at_lane("thread:Thread#1", 0, 4.05, "mouseup 1");
   driver_expect("Range 2.0* ms – 4.0* ms");
 }
 

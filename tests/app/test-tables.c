@@ -43,7 +43,7 @@ static void test_from_span_to_export(void) {
   g_assert_cmpstr(strchr(driver_read_clipboard(), '\n'), ==,
                   "\n7.000 ms\t0\tThread#3 (1203)\tThread#1 (1201)\tPreempted\t6.800 ms\tThread#2 (1202)\n"
                   "0.200 ms\t0\tThread#1 (1201)\tThread#3 (1203)\t\t\t\n");
-  driver_point_at_lane("core:0", 0, 1, "key --repeat 5 w");
+  driver_point_at_lane("thread:Thread#1", 0, 1, "key --repeat 5 w");
   driver_click_in_row("7.000 ms|0|*", "Thread#3*");
   driver_expect_row("To|Thread#1 (1201)");
   g_assert_true(sts_range_meets(driver_scene().view,

@@ -4,6 +4,8 @@
 #include "sts-driver.h"
 #include "sts-editor.h"
 #include "sts-settings.h"
+#include "sts-strip.h"
+#include "sts-waits.h"
 
 #define CHAIN "tests/data/cases/chain.txt"
 
@@ -16,7 +18,7 @@ static double view_length(void) {
 }
 
 static void test_zoom_and_pan(void) {
-  driver_point_at_lane("core:0", 0, 6, "keydown ctrl click --repeat 4 --delay 5 4 keyup ctrl");
+  driver_point_at_lane("thread:Thread#1", 0, 6, "keydown ctrl click --repeat 4 --delay 5 4 keyup ctrl");
   g_assert_cmpfloat_with_epsilon(view_length(), 7.5 / pow(1.3, 4), 0.01);
   /* What was under the pointer, four fifths of the way across, still is. */
   g_assert_cmpfloat_with_epsilon(view_start() + 0.8 * view_length(), 6, 0.02);
@@ -26,15 +28,15 @@ static void test_zoom_and_pan(void) {
   g_assert_cmpfloat(view_start(), <, start - 0.1);
   driver_press("d");
   g_assert_cmpfloat_with_epsilon(view_start(), start, 0.001);
-  driver_point_at_lane("core:0", 0, 6, "keydown shift click 4 keyup shift");
+  driver_point_at_lane("thread:Thread#1", 0, 6, "keydown shift click 4 keyup shift");
   g_assert_cmpfloat(view_start(), <, start - 0.1);
 
   start = view_start();
-  driver_point_at_lane("core:0", 0, 5, "mousedown 2");
-  driver_point_at_lane("core:0", 0, 5.5, "mouseup 2");
+  driver_point_at_lane("thread:Thread#1", 0, 5, "mousedown 2");
+  driver_point_at_lane("thread:Thread#1", 0, 5.5, "mouseup 2");
   g_assert_cmpfloat_with_epsilon(view_start(), start - 0.5, 0.02);
 
-  driver_point_at_lane("core:0", 0, 5, "key --repeat 40 --delay 1 w");
+  driver_point_at_lane("thread:Thread#1", 0, 5, "key --repeat 40 --delay 1 w");
   g_assert_cmpint(sts_range_length(driver_scene().view), ==, STS_SHORTEST_VIEW);
   driver_press("minus");
   g_assert_cmpint(sts_range_length(driver_scene().view), >, STS_SHORTEST_VIEW);
@@ -57,8 +59,8 @@ static void test_overview_and_range(void) {
   g_assert_cmpfloat_with_epsilon(view_start(), 4.5, 0.02);
   g_assert_cmpfloat_with_epsilon(view_length(), 1.5, 0.02);
 
-  driver_point_at_lane("core:1", 0, 5.005, "mousedown 1");
-  driver_point_at_lane("core:1", 0, 5.505, "mouseup 1");
+  driver_point_at_lane("thread:Thread#1", 0, 5.005, "mousedown 1");
+  driver_point_at_lane("thread:Thread#1", 0, 5.505, "mouseup 1");
   driver_expect("Range 5.00? ms – 5.50? ms");
   driver_press("f");
   g_assert_cmpfloat_with_epsilon(view_length(), 0.5 * 1.25, 0.01);
@@ -97,6 +99,8 @@ static void test_stall_and_readier(void) {
 }
 
 static void test_other_elements(void) {
+  driver_point_at_lane("Disks", 0, -1, "click 1");
+  driver_point_at_lane("Cores", 0, -1, "click 1");
   driver_point_at_lane("disk-read:*", 0, 3, "click 1");
   driver_expect_row("Bytes|4.0?KiB");
   driver_expect_row("Issued by|Thread#2 (1202)");
@@ -175,7 +179,8 @@ static void test_lanes(void) {
   guint n_lanes = driver_scene().lanes->lanes->len;
 
   driver_point_at_lane("Cores", 0, -1, "click 1");
-  g_assert_cmpuint(driver_scene().lanes->lanes->len, ==, n_lanes - 2);
+  g_assert_cmpuint(driver_scene().lanes->lanes->len, ==, n_lanes + 2);
+  driver_point_at_lane("Cores", 0, -1, "click 1");
   driver_point_at_lane("thread:Thread#2", 0, -1, "mousedown 1");
   driver_point_at_lane("thread:Thread#1", 0, -1, "mouseup 1");
   g_assert_cmpstr(find_top_thread(), ==, "Thread#2");
@@ -213,6 +218,129 @@ static void test_other_processes(void) {
   driver_expect("hog [x]: 1-2 (143) · 2.071 s*");
 }
 
+#define SAMPLED "data/demo/frames-dwarf.script.txt.xz"
+
+static double to_milliseconds(StsTime time) {
+  return (double)(time - driver_session()->capture->range.start) / STS_MILLISECOND;
+}
+
+static guint32 get_selected_bar(void) {
+  return sts_series_find(driver_session()->series, driver_session()->place.element);
+}
+
+static void test_strip(void) {
+  const StsSeries *series = driver_session()->series;
+  GtkWidget *area = driver_find("strip");
+  StsStrip strip = {series, gtk_widget_get_width(area)};
+  guint32 worst = sts_series_find_longest(series, 0, series->n_instances);
+
+  driver_point_in(area, sts_strip_locate(&strip, worst), 30, "");
+  driver_expect("Frame · * ms\nSlow: the median is *");
+  driver_point_in(area, sts_strip_locate(&strip, worst), 30, "click 1");
+  g_assert_cmpuint(get_selected_bar(), ==, worst);
+  g_assert_true(sts_range_equal(driver_scene().view, sts_view_all(driver_session()->capture)));
+  driver_press("Return");
+  g_assert_cmpint(sts_range_length(driver_scene().view), <,
+                  2 * sts_range_length(sts_series_range(series, worst)));
+
+  /* One that is out of view is zoomed to. */
+  driver_press("Home");
+  StsRange first = sts_series_range(series, 0);
+  g_assert_cmpint(sts_range_overlap(driver_scene().view, first), ==, sts_range_length(first));
+  g_assert_cmpint(sts_range_length(driver_scene().view), <, 2 * sts_range_length(first));
+  driver_press("Right");
+  g_assert_cmpuint(get_selected_bar(), ==, 1);
+  driver_press("Next");
+  g_assert_true(get_selected_bar() > 1 && sts_series_is_slow(series, get_selected_bar()));
+}
+
+static const StsLane *get_focused_lane(void) {
+  return sts_lanes_find(driver_scene().lanes, driver_scene().focused);
+}
+
+static StsLaneCell get_selected_cell(void) {
+  StsScene scene = driver_scene();
+
+  return sts_scene_find_selected_cell(&scene);
+}
+
+static void test_flame_chart(void) {
+  guint n_lanes = driver_scene().lanes->lanes->len;
+
+  driver_press("n f Return Down");
+  StsElement stall = driver_session()->place.element;
+  g_assert_cmpint(get_focused_lane()->id.kind, ==, STS_LANE_FLAMES);
+  g_assert_cmpint(stall.kind, ==, STS_ELEMENT_STALL);
+  StsLaneCell outer = get_selected_cell();
+  driver_press("Down");
+  StsLaneCell inner = get_selected_cell();
+  g_assert_cmpint(inner.row, ==, 1);
+  g_assert_cmpint(sts_range_overlap(inner.range, outer.range), ==, sts_range_length(inner.range));
+
+  driver_point_at_lane("flames:*", 1, to_milliseconds(inner.time), "");
+  driver_expect("*\nAbout *, by its samples and stalls\nCalled by *\nStalled here: *");
+  driver_point_at_lane("flames:*", 0, to_milliseconds(inner.time), "click 1");
+  g_assert_cmpint(get_selected_cell().row, ==, 0);
+  driver_press("Menu");
+  driver_click("Hide Flame Chart");
+  g_assert_cmpuint(driver_scene().lanes->lanes->len, ==, n_lanes);
+  g_assert_cmpint(get_focused_lane()->id.kind, ==, STS_LANE_THREAD);
+}
+
+static StsElement find_longest_lock_wait(const StsCapture *capture) {
+  StsThread *thread = sts_test_thread(capture, "AppMain");
+  StsElement longest = STS_NO_ELEMENT;
+
+  for (guint32 row = 0; row < thread->runs.table.n_rows; row++)
+    if (sts_runs_get_wait(capture, &thread->runs, row).kind == STS_WAIT_LOCK &&
+        STS_SPARSE_GET(&thread->runs, resource, row) &&
+        sts_range_length(sts_thread_waiting(thread, row)) >
+            (longest.kind == STS_ELEMENT_NONE ? 0
+                                              : sts_range_length(sts_thread_waiting(thread, longest.row))))
+      longest = (StsElement){STS_ELEMENT_STALL, thread->channel.index, row};
+  return longest;
+}
+
+static void test_resource_lane(void) {
+  StsCapture *capture = driver_session()->capture;
+  StsElement stall = find_longest_lock_wait(capture);
+  StsRange waiting = sts_thread_waiting(sts_capture_thread(capture, stall.owner), stall.row);
+  double middle = to_milliseconds(waiting.start + sts_range_length(waiting) / 2);
+
+  driver_point_at_lane("thread:AppMain", 0, middle, "");
+  driver_expect("Thread Stall\n*");
+  /* The pointer stays where the tooltip was. */
+  driver_point_at_lane("thread:AppMain", 0, middle, "click 3");
+  driver_expect("Pin “*” as a Lane");
+  driver_expect_gone("Thread Stall\n*");
+  g_assert_false(gtk_widget_get_has_tooltip(driver_find("area")));
+  driver_click("Pin “*” as a Lane");
+
+  driver_point_at_lane("resource:lock:*", 0, middle, "");
+  driver_expect("*held by Worker * ms\nWorker *");
+  driver_point_at_lane("resource:lock:*", 0, middle, "click 1");
+  g_assert_true(g_str_has_prefix(
+      sts_capture_thread(capture, driver_session()->place.element.owner)->channel.name, "Worker"));
+  driver_press("Down");
+  g_assert_true(sts_element_equal(driver_session()->place.element, stall));
+  driver_press("Menu");
+  driver_click("Unpin");
+  g_assert_cmpint(driver_scene().lanes->pinned_height, ==, 0);
+}
+
+static void test_dock(void) {
+  StsScene scene = driver_scene();
+  StsDock dock = sts_scene_get_dock(&scene);
+
+  g_assert_cmpint(dock.groups[dock.n_groups - 1], ==, STS_GROUP_OTHERS);
+  driver_point_in(driver_find("area"), (dock.n_groups - 0.5) * dock.slot_width, scene.height - 10, "click 1");
+  scene = driver_scene();
+  g_assert_false(sts_lanes_is_folded(scene.lanes, STS_GROUP_OTHERS));
+  g_assert_cmpint(sts_scene_lane_top(&scene, get_focused_lane()), ==, STS_LANES_TOP);
+  driver_press("ctrl+Up Return");
+  g_assert_false(sts_lanes_is_folded(driver_scene().lanes, STS_GROUP_CORES));
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/timeline/zoom-and-pan", CHAIN, test_zoom_and_pan);
@@ -221,9 +349,13 @@ int main(int argc, char **argv) {
   driver_add("/timeline/other-elements", CHAIN, test_other_elements);
   driver_add("/timeline/arrow-keys", CHAIN, test_arrow_keys);
   driver_add("/timeline/toggles", CHAIN, test_toggles);
-  driver_add("/timeline/stacks", "data/demo/frames-dwarf.script.txt.xz", test_stacks);
+  driver_add("/timeline/stacks", SAMPLED, test_stacks);
   driver_add("/timeline/editor", "data/demo/" STS_DEFAULT_DEMO, test_editor);
   driver_add("/timeline/lanes", CHAIN, test_lanes);
   driver_add("/timeline/other-processes", "data/demo/frames.ftrace.txt.xz", test_other_processes);
+  driver_add("/timeline/strip", "data/demo/frames.ftrace.txt.xz", test_strip);
+  driver_add("/timeline/flame-chart", SAMPLED, test_flame_chart);
+  driver_add("/timeline/resource-lane", "data/demo/" STS_DEFAULT_DEMO, test_resource_lane);
+  driver_add("/timeline/dock", "data/demo/" STS_DEFAULT_DEMO, test_dock);
   return driver_run();
 }

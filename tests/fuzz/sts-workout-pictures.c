@@ -1,10 +1,11 @@
+#include "sts-first-view.h"
 #include "sts-flame-graph.h"
 #include "sts-paint.h"
 #include "sts-pick.h"
 #include "sts-span-charts.h"
 #include "sts-workout.h"
 
-enum { WIDTH = STS_HEADER_WIDTH + 130, HEIGHT = 260, N_CLICKS = 6 };
+enum { WIDTH = STS_HEADER_WIDTH + 130, HEIGHT = 260, N_CLICKS = 6, N_CHARTED = 3 };
 
 /* Kept, as the window keeps its own: loading fonts takes far longer than painting. */
 static StsCanvas *begin_picture(void) {
@@ -33,6 +34,12 @@ static void click(StsScene *scene, GRand *random) {
   if (!pick.lane || pick.element.kind == STS_ELEMENT_NONE)
     return;
   sts_workout_describe(capture, pick.element, pick.time);
+  if (pick.cell.element.kind != STS_ELEMENT_NONE) {
+    g_free(sts_lane_describe_cell(capture, pick.lane, pick.cell));
+    sts_lane_step_cell(capture, pick.lane, pick.cell, g_rand_boolean(random) ? 1 : -1);
+  }
+  scene->focused_time = pick.time;
+  scene->focused_row = pick.cell.row;
   StsElement next = sts_lane_step(capture, pick.lane, pick.element, g_rand_boolean(random) ? 1 : -1);
   scene->selected = next.kind != STS_ELEMENT_NONE ? next : pick.element;
   scene->focused = pick.lane->id;
@@ -45,8 +52,23 @@ void sts_workout_paint_timeline(StsCapture *capture, StsLayout *layout, GRand *r
           ? sts_critical_path_new(capture, sts_element_for_thread(g_rand_int(random) % capture->threads->len),
                                   NULL, NULL)
           : NULL;
-  StsLaneOptions options = {capture->target, .sort_range = STS_ALL_TIME, .revealed = STS_NO_LANE_ID,
-                            .path = path};
+  g_autoptr(GArray) charted = g_array_new(FALSE, FALSE, sizeof(StsThreadId));
+  g_autoptr(StsSeries) series = sts_series_new(capture, capture->target, NULL, NULL);
+  StsFirstView first = sts_find_first_view(capture, capture->target);
+  StsLaneOptions options = {capture->target,
+                            g_rand_boolean(random) ? first.folded : 0,
+                            .sort_range = STS_ALL_TIME,
+                            .revealed = STS_NO_LANE_ID,
+                            .path = path,
+                            .flame_charts = charted};
+
+  for (StsThreadId id = 0; id < MIN(capture->threads->len, N_CHARTED); id++)
+    g_array_append_vals(charted, &(StsThreadId){g_rand_int(random) % capture->threads->len}, 1);
+  if (capture->resources->len > 1) {
+    g_autofree char *key =
+        sts_resource_get_lane_key(capture, 1 + g_rand_int(random) % (capture->resources->len - 1));
+    sts_layout_set(layout, key, (StsLaneSettings){.pinned = TRUE});
+  }
   g_autoptr(StsLanes) lanes = sts_lanes_new(capture, layout, &options);
   g_autofree StsOverview *overview = sts_overview_new(capture, capture->target);
   StsScene scene = {
@@ -59,6 +81,7 @@ void sts_workout_paint_timeline(StsCapture *capture, StsLayout *layout, GRand *r
       .range = selection->filter->range,
       .dimming = sts_filter_get_active(selection->filter) ? selection : NULL,
       .focused = STS_NO_LANE_ID,
+      .series = series,
   };
 
   if (lanes->lanes->len > 0) {
@@ -72,7 +95,7 @@ void sts_workout_paint_timeline(StsCapture *capture, StsLayout *layout, GRand *r
     scene.view = sts_view_reveal(capture, scene.view, sts_element_range(capture, scene.selected));
 
   StsCanvas *canvas = begin_picture();
-  sts_paint(&scene, canvas);
+  (g_rand_boolean(random) ? sts_paint : sts_paint_picture)(&scene, canvas);
   end_picture(canvas);
 }
 

@@ -1,7 +1,10 @@
 /* What the timeline paints, in pixels, and what a click there picks. */
+#include "sts-legend.h"
 #include "sts-paint.h"
 #include "sts-pick.h"
 #include "sts-schedule.h"
+#include "sts-strip.h"
+#include "sts-waits.h"
 
 /* The chain's 7.5 ms, at 100 pixels a millisecond. */
 enum { PLOT_WIDTH = 750, HEIGHT = 480 };
@@ -165,6 +168,7 @@ static void test_arrow(Picture *self, gconstpointer data) {
 
   /* With the readier off screen, the arrow starts at the edge. */
   self->scene.height = waiter + 60;
+  self->scene.hides_dock = TRUE;
   paint(self);
   g_assert_cmpint(count(self, (StsBox){598, waiter + 48, 602, waiter + 52}, self->palette->arrow), >, 12);
 
@@ -320,6 +324,160 @@ static void test_crowd(Picture *self, gconstpointer data) {
   }
 }
 
+static GBytes *paint_bar(Picture *self, StsBox box) {
+  GByteArray *pixels = g_byte_array_new();
+
+  paint(self);
+  for (int y = box.top; y < box.bottom; y++)
+    for (int x = box.left; x < box.right; x++)
+      g_byte_array_append(pixels, (const guint8 *)&(StsColor){get_pixel(self, STS_HEADER_WIDTH + x, y)},
+                          sizeof(StsColor));
+  return g_byte_array_free_to_bytes(pixels);
+}
+
+/* Idle waits are hatched on the plain background and the others on a tint, whether a column has one of them,
+ * a few, or whole blocks. */
+static void test_quiet_idling(Picture *self, gconstpointer data) {
+  g_autoptr(StsCapture) capture = load_crowd('S');
+  StsRuns *runs = &sts_test_thread(capture, "t")->runs;
+  StsColor tint = sts_palette_get_pattern_ground(self->palette, runs->category[0]);
+  StsTime middle = STS_SECOND + (StsTime)PERIOD * ODD_PERIOD;
+
+  for (guint32 row = ODD_PERIOD; row < N_PERIODS; row++)
+    sts_runs_add_wait_flags(runs, row, STS_WAIT_IN_TASK);
+  show(self, capture);
+  self->scene.toggles &= ~STS_TOGGLE_SWITCHES;
+  for (StsTime n_periods = 16000; n_periods >= 4; n_periods /= 8) {
+    self->scene.view = (StsRange){middle - n_periods * PERIOD, middle + n_periods * PERIOD};
+    int top = lane_top(self, STS_LANE_THREAD, 0) + STS_BAR_INSET;
+    StsBox idle = {0, top, PLOT_WIDTH / 2 - 2, top + 3},
+           held_up = {PLOT_WIDTH / 2 + 2, top, PLOT_WIDTH, top + 3};
+
+    paint(self);
+    g_assert_cmpint(count(self, idle, tint), ==, 0);
+    g_assert_cmpint(count(self, idle, self->palette->background), >, 200);
+    g_assert_cmpint(count(self, held_up, tint), >, 200);
+    g_assert_cmpint(count(self, held_up, self->palette->background), ==, 0);
+  }
+
+  /* Hasty lanes have the summary only by taking it over. */
+  StsLaneOptions hasty = {capture->target, .revealed = STS_NO_LANE_ID, .is_hasty = TRUE};
+  g_autoptr(StsLanes) lacking = sts_lanes_new(capture, self->layout, &hasty);
+  hasty.earlier = self->lanes;
+  g_autoptr(StsLanes) inheriting = sts_lanes_new(capture, self->layout, &hasty);
+  g_assert_true(lacking->lacks_digests && !inheriting->lacks_digests);
+  self->scene.view = sts_view_all(capture);
+  g_autoptr(GBytes) thorough = paint_bar(self, bar(self, "t", 0, PLOT_WIDTH));
+  self->scene.lanes = lacking;
+  g_autoptr(GBytes) loud = paint_bar(self, bar(self, "t", 0, PLOT_WIDTH));
+  self->scene.lanes = inheriting;
+  g_autoptr(GBytes) inherited = paint_bar(self, bar(self, "t", 0, PLOT_WIDTH));
+  g_assert_true(g_bytes_equal(thorough, inherited) && !g_bytes_equal(thorough, loud));
+}
+
+static void test_folded_devices(Picture *self, gconstpointer data) {
+  lay_out(self, STS_DEFAULT_FOLDED);
+  paint(self);
+  int disks = lane_top(self, STS_LANE_GROUP, STS_GROUP_DISKS),
+      cores = lane_top(self, STS_LANE_GROUP, STS_GROUP_CORES);
+  StsColor read = self->palette->directions[STS_DIRECTION_READ];
+  StsColor hue = self->palette->hues[self->lanes->hues[find_thread(self, "Thread#3")]];
+
+  g_assert_cmpint(cores - disks, ==, 24);
+  g_assert_cmpint(count(self, (StsBox){40, disks, 520, cores}, read), ==,
+                  480 * 7 * self->scale * self->scale);
+  g_assert_cmpint(count(self, (StsBox){535, disks, PLOT_WIDTH, cores}, read), ==, 0);
+  g_assert_cmpint(count(self, (StsBox){30, cores, 690, cores + 24}, hue), ==,
+                  660 * 7 * self->scale * self->scale);
+
+  /* Where they do not fit, the dock leads to them, and hides no lane that is scrolled to. */
+  self->scene.height = disks - 10;
+  StsPick pick = sts_scene_pick(&self->scene, 200, self->scene.height - 5);
+  g_assert_true(pick.area == STS_AREA_DOCK && pick.lane->group == STS_GROUP_CORES);
+  const StsLane *last =
+      sts_lanes_find(self->lanes, (StsLaneId){STS_LANE_THREAD, find_thread(self, "Thread#3")});
+  self->scene.scroll = sts_scene_scroll_to(&self->scene, last);
+  g_assert_cmpint(sts_scene_lane_top(&self->scene, last) + last->height, ==,
+                  self->scene.height - STS_DOCK_HEIGHT);
+}
+
+/* Frames of 10 ms at 60 Hz, but for one of 30 ms and one of a minute. */
+static StsSeries *load_frames(Picture *self, int n_frames) {
+  g_autoptr(GString) text = g_string_new("[");
+
+  for (gint64 i = 0, time = 0; i < n_frames; i++) {
+    int duration = i == n_frames / 4 ? 30000 : i == n_frames / 2 ? 60000000 : 10000;
+    g_string_append_printf(text,
+                           "%s{\"ph\":\"X\",\"name\":\"Frame\",\"pid\":1,\"tid\":1,\"ts\":%ld,\"dur\":%d}",
+                           i > 0 ? "," : "", (long)time, duration);
+    time += (gint64)(duration / 16667 + 1) * 16667;
+  }
+  g_string_append(text, "]");
+  g_autoptr(StsCapture) capture = sts_test_load_text(text->str);
+  show(self, capture);
+  return sts_series_new(capture, capture->target, NULL, NULL);
+}
+
+static void paint_picture(Picture *self) {
+  g_autoptr(StsCanvas) canvas = sts_canvas_new("Sans");
+
+  sts_canvas_begin(canvas, self->image, self->palette, self->scale);
+  sts_paint_picture(&self->scene, canvas);
+  sts_canvas_end(canvas);
+  cairo_surface_flush(self->image);
+}
+
+static int measure_bar(const Picture *self, const StsStrip *strip, guint32 index) {
+  int x = (int)sts_strip_locate(strip, index) - STS_HEADER_WIDTH, tallest = 0;
+  StsColor color = sts_palette_get_bar(self->palette, sts_series_is_slow(strip->series, index));
+
+  for (int at = x - 1; at <= x + 1; at++)
+    tallest = MAX(tallest, count(self, (StsBox){at, 0, at + 1, STS_STRIP_HEIGHT}, color));
+  return tallest / self->scale / self->scale;
+}
+
+static void test_strip(Picture *self, gconstpointer data) {
+  for (int n_frames = 40; n_frames <= 4000; n_frames *= 100) {
+    g_autoptr(StsSeries) series = load_frames(self, n_frames);
+    StsStrip strip = {series, self->scene.width};
+    guint32 slow = n_frames / 4, huge = n_frames / 2, longest[3];
+
+    g_assert_cmpint(series->budget, ==, STS_SECOND / 60);
+    g_autofree char *sentence = sts_series_describe(series);
+    g_assert_true(g_pattern_match_simple("2 of 40* frames are slow", sentence));
+    g_assert_true(sts_series_list_longest(series, longest, 3) == 3 && longest[0] == huge &&
+                  longest[1] == slow);
+    g_assert_true(sts_series_find_slow(series, slow + 1, 1) == huge &&
+                  sts_series_find_slow(series, huge - 1, -1) == slow);
+    g_assert_cmpuint(sts_series_find_slow(series, huge + 1, 1), ==, STS_NO_ROW);
+
+    self->scene.series = series;
+    paint_picture(self);
+    g_assert_cmpint(measure_bar(self, &strip, n_frames / 8), >=, 12);
+    g_assert_cmpint(measure_bar(self, &strip, slow), >, 20);
+    g_assert_cmpint(measure_bar(self, &strip, huge), >=, 40);
+    g_assert_cmpuint(sts_strip_pick(&strip, sts_strip_locate(&strip, slow) + 2), ==, slow);
+    g_assert_cmpuint(sts_strip_pick(&strip, 50), ==, STS_NO_ROW);
+  }
+}
+
+static void test_legend(Picture *self, gconstpointer data) {
+  StsBox legend = {-STS_HEADER_WIDTH, HEIGHT - sts_legend_measure(&self->scene), PLOT_WIDTH, HEIGHT};
+  const StsColor *colors = self->palette->categories;
+  guint percents[4];
+
+  paint_picture(self);
+  g_assert_cmpint(count(self, legend, colors[STS_CATEGORY_EXECUTION]), ==,
+                  14 * 14 * self->scale * self->scale);
+  g_assert_cmpint(count(self, legend, colors[STS_CATEGORY_IO]), >, 0);
+  g_assert_cmpint(count(self, legend, colors[STS_CATEGORY_GPU]), ==, 0);
+
+  sts_legend_share_out((StsTime[]){333, 334, 333, 0}, 4, percents);
+  g_assert_cmpmem(percents, sizeof percents, ((guint[]){33, 34, 33, 0}), sizeof percents);
+  sts_legend_share_out((StsTime[]){126, 126, 127, 621}, 4, percents);
+  g_assert_cmpmem(percents, sizeof percents, ((guint[]){13, 12, 13, 62}), sizeof percents);
+}
+
 static void test_picking(Picture *self, gconstpointer data) {
   StsThreadId waiter = find_thread(self, "Thread#1"), reader = find_thread(self, "Thread#2");
   const StsLane *lane = sts_lanes_find(self->lanes, (StsLaneId){STS_LANE_THREAD, waiter});
@@ -400,6 +558,9 @@ int main(int argc, char **argv) {
                {"dimming", test_dimming},
                {"lone-spike", test_lone_spike},
                {"picking", test_picking},
+               {"folded-devices", test_folded_devices},
+               {"strip", test_strip},
+               {"legend", test_legend},
                {"random-views", test_random_views},
                {"threads", test_threads}};
 
@@ -411,5 +572,6 @@ int main(int argc, char **argv) {
   }
   g_test_add("/paint/last-sliver", Picture, GINT_TO_POINTER(1), set_up, test_last_sliver, tear_down);
   g_test_add("/paint/crowd", Picture, GINT_TO_POINTER(1), set_up, test_crowd, tear_down);
+  g_test_add("/paint/quiet-idling", Picture, GINT_TO_POINTER(1), set_up, test_quiet_idling, tear_down);
   return g_test_run();
 }

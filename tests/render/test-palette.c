@@ -85,6 +85,7 @@ static void test_color_blindness(gconstpointer data) {
       check_apart(get_hatch(palette, a), get_hatch(palette, b));
   for (guint pattern = 0; pattern < STS_N_PATTERNS; pattern++)
     check_apart(palette->context_switch, sts_palette_get_pattern_ground(palette, pattern));
+  check_apart(sts_palette_get_bar(palette, TRUE), sts_palette_get_bar(palette, FALSE));
   /* A comparison's flame graph shows more time in one of these, and less in the other. */
   check_apart(palette->context_switch, palette->accent);
 }
@@ -95,8 +96,9 @@ static void check_text(const StsPalette *palette, double least) {
   check_contrast(palette->dim_text, palette->background, least);
   check_contrast(palette->dim_text, palette->group_background, least);
   for (StsCategory category = 0; category < STS_N_CATEGORIES; category++)
-    check_contrast(sts_color_mix(palette->text, palette->dim_text, 128),
-                   sts_palette_get_pattern_ground(palette, category), least);
+    check_contrast(palette->text, sts_palette_get_pattern_ground(palette, category), least);
+  check_contrast(palette->text, sts_palette_pale(palette, palette->foreign), least);
+  check_contrast(sts_palette_get_bar(palette, TRUE), palette->background, 3);
   for (gsize i = 0; i < G_N_ELEMENTS(solids); i++)
     check_contrast(palette->text_on_solid, solids[i], least);
   for (guint i = 0; i < STS_N_HUES; i++) {
@@ -111,6 +113,7 @@ static void test_contrast(void) {
 
     check_text(sts_palette_get(is_dark), 4.5);
     check_text(high, 7);
+    check_contrast(sts_palette_get_bar(high, FALSE), high->background, 3);
     check_contrast(high->border, high->background, 3);
     for (StsCategory category = 0; category <= STS_N_CATEGORIES; category++)
       check_contrast(get_hatch(high, category), high->background, 3);

@@ -1,5 +1,6 @@
 #include "sts-search.h"
 
+#include "sts-idling.h"
 #include "sts-list.h"
 #include "sts-order.h"
 
@@ -86,11 +87,26 @@ GArray *sts_search_find(const StsCapture *capture, const char *text, StsQueryCon
                                   error);
 }
 
+/* Where all are idle, they stay. */
+static void drop_idle_waits(const StsCapture *capture, GArray *stalls, StsQueryContext *context) {
+  StsPass pass = sts_pass_begin(context, stalls->len, 0.1);
+  guint n_kept = 0;
+
+  for (guint i = 0; i < stalls->len && sts_pass_tick(&pass, i); i++) {
+    StsElement stall = g_array_index(stalls, StsElement, i);
+    if (!sts_runs_are_idle(capture, &sts_capture_thread(capture, stall.owner)->runs, stall.row))
+      g_array_index(stalls, StsElement, n_kept++) = stall;
+  }
+  if (n_kept > 0)
+    g_array_set_size(stalls, n_kept);
+}
+
 GArray *sts_search_longest_stalls(StsSelection *selection, StsQueryContext *context, GError **error) {
   g_autoptr(GArray) stalls = sts_list_collect(selection, STS_ITEMS_STALLS, context, error);
 
   if (!stalls)
     return NULL;
+  drop_idle_waits(selection->capture, stalls, context);
   g_autofree StsTime *lengths = g_new0(StsTime, stalls->len);
   StsPass pass = sts_pass_begin(context, stalls->len, 0.15);
   GArray *longest = g_array_sized_new(FALSE, FALSE, sizeof(StsElement), stalls->len);

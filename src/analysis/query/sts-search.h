@@ -12,5 +12,6 @@ gboolean sts_search_matches(const char *name, const char *folded_text);
 GArray *sts_search_find(const StsCapture *capture, const char *text, StsQueryContext *context,
                         GError **error);
 
-/* The selection's stalls, longest first. Open ones come last, since their length is not known. */
+/* The selection's stalls, longest first, without the idle waits unless it has no others. Open ones come last,
+ * since their length is not known. */
 GArray *sts_search_longest_stalls(StsSelection *selection, StsQueryContext *context, GError **error);

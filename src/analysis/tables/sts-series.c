@@ -55,13 +55,16 @@ static void choose(StsSeries *self, StsResultTable *loops, StsResultTable *spans
 
 static StsTime find_refresh(const StsSeries *self) {
   static const int rates[] = {60, 120, 90, 144, 75, 165, 240, 50, 30}; /* in Hz */
-  enum { TOLERANCE_PERCENT = 3 };
+  enum { TOLERANCE_PERCENT = 3, SPREAD_PERCENT = 10 };
   g_autofree StsTime *intervals = g_new(StsTime, self->n_instances - 1);
 
   for (guint32 i = 1; i < self->n_instances; i++)
     intervals[i - 1] = sts_series_get(self, i)->start - sts_series_get(self, i - 1)->start;
   StsTime usual = sts_percentile(intervals, self->n_instances - 1, 50);
-  for (guint i = 0; i < G_N_ELEMENTS(rates); i++) {
+  /* Frames that are not paced can have any median. */
+  StsTime spread = sts_percentile(intervals, self->n_instances - 1, 60) -
+                   sts_percentile(intervals, self->n_instances - 1, 30);
+  for (guint i = 0; i < G_N_ELEMENTS(rates) && spread <= usual / 100 * SPREAD_PERCENT; i++) {
     StsTime refresh = STS_SECOND / rates[i];
 
     if (ABS(usual - refresh) <= refresh / 100 * TOLERANCE_PERCENT)
@@ -140,6 +143,27 @@ guint32 sts_series_find(const StsSeries *self, StsElement element) {
     if (sts_element_equal(sts_series_get(self, i)->element, element))
       return i;
   return STS_NO_ROW;
+}
+
+static gboolean has_slow(const StsSeries *self, guint32 first, guint32 end) {
+  return first < end && sts_series_is_slow(self, sts_series_find_longest(self, first, end));
+}
+
+guint32 sts_series_find_slow(const StsSeries *self, gint64 from, int direction) {
+  guint32 low = direction > 0 ? MAX(from, 0) : 0;
+  guint32 high = direction > 0 ? self->n_instances : MIN(from + 1, self->n_instances);
+
+  if (!has_slow(self, low, high))
+    return STS_NO_ROW;
+  while (high - low > 1) {
+    guint32 middle = low + (high - low) / 2;
+
+    if (direction > 0 ? has_slow(self, low, middle) : !has_slow(self, middle, high))
+      high = middle;
+    else
+      low = middle;
+  }
+  return low;
 }
 
 typedef struct {

@@ -52,6 +52,9 @@ static inline guint32 sts_series_find_longest(const StsSeries *self, guint32 fir
   return sts_peaks_find(&self->longest, first, end);
 }
 
+/* The nearest slow instance from @from on, in @direction; else STS_NO_ROW. */
+guint32 sts_series_find_slow(const StsSeries *self, gint64 from, int direction);
+
 /* Fills @indexes with up to @n_wanted instances, the longest first, and returns their number. */
 guint sts_series_list_longest(const StsSeries *self, guint32 *indexes, guint n_wanted);
 

@@ -1,8 +1,12 @@
 #include <glib/gi18n.h>
 
 #include "sts-labels.h"
+#include "sts-legend.h"
 #include "sts-panes.h"
 #include "sts-widgets.h"
+
+/* The categories, and unknown time, which is no filter and so no button. */
+enum { N_ENTRIES = STS_PATTERN_UNKNOWN_TIME + 1 };
 
 typedef struct {
   GtkWidget *button, *percent;
@@ -11,7 +15,7 @@ typedef struct {
 struct _StsFilterBar {
   StsPane pane;
   GtkBox *chips;
-  LegendEntry legend[STS_N_CATEGORIES + 1];
+  LegendEntry legend[N_ENTRIES];
 };
 
 G_DEFINE_FINAL_TYPE(StsFilterBar, sts_filter_bar, STS_TYPE_PANE)
@@ -54,23 +58,45 @@ static void show_chips(StsFilterBar *self) {
   }
 }
 
+/* Fills in each category's time, and after them what is left of the whole. Returns whether that is known. */
+static gboolean get_times(const StsSession *session, StsTime *times) {
+  const StsFacetTotals *totals = sts_session_get_facet_totals(session, STS_FACET_CATEGORY);
+  StsTime known = 0;
+
+  for (StsCategory category = 0; category <= STS_N_CATEGORIES; category++)
+    known += times[category] = totals ? sts_facet_totals_find(totals, STS_FACET_CATEGORY, category).time : 0;
+  times[STS_PATTERN_UNKNOWN_TIME] = known > 0 ? MAX(totals->whole[STS_FACET_CATEGORY] - known, 0) : 0;
+  return totals != NULL;
+}
+
 static void show_legend(StsFilterBar *self) {
-  const StsFacetTotals *totals = sts_session_get_facet_totals(self->pane.session, STS_FACET_CATEGORY);
+  StsTime times[N_ENTRIES];
+  guint percents[N_ENTRIES];
+  gboolean is_known = get_times(self->pane.session, times);
 
-  for (StsCategory category = 0; category <= STS_N_CATEGORIES; category++) {
-    const LegendEntry *entry = &self->legend[category];
-    StsTime time = totals ? sts_facet_totals_find(totals, STS_FACET_CATEGORY, category).time : 0;
-    gboolean chosen = sts_filter_has(self->pane.session->place.filter, STS_FACET_CATEGORY, category);
-    double percent = totals ? sts_percent(time, totals->whole[STS_FACET_CATEGORY]) : 0;
-    g_autofree char *share = percent < 1 && time > 0 ? g_strdup("<1%") : g_strdup_printf("%.0f%%", percent);
-    g_autofree char *duration = sts_format_duration(time);
-    g_autofree char *tooltip = g_strdup_printf(_("%s: %s of the selected thread time\nClick to filter"),
-                                               sts_term_label(&sts_categories[category]), duration);
+  sts_legend_share_out(times, N_ENTRIES, percents);
+  for (guint pattern = 0; pattern < N_ENTRIES; pattern++) {
+    const LegendEntry *entry = &self->legend[pattern];
+    g_autofree char *share = percents[pattern] == 0 && times[pattern] > 0
+                                 ? g_strdup("<1%")
+                                 : g_strdup_printf("%u%%", percents[pattern]);
+    g_autofree char *duration = sts_format_duration(times[pattern]);
+    gboolean is_category = pattern != STS_PATTERN_UNKNOWN_TIME;
+    gboolean chosen =
+        is_category && sts_filter_has(self->pane.session->place.filter, STS_FACET_CATEGORY, pattern);
+    g_autofree char *tooltip =
+        is_category
+            ? g_strdup_printf(_("%s: %s of the selected thread time\nClick to filter"),
+                              sts_term_label(&sts_categories[pattern]), duration)
+            : g_strdup_printf(
+                  _("For %s of the selected thread time, the capture does not tell what the thread did"),
+                  duration);
 
-    gtk_label_set_text(GTK_LABEL(entry->percent), totals ? share : "");
+    gtk_label_set_text(GTK_LABEL(entry->percent), is_known ? share : "");
     sts_set_tooltip(entry->button, tooltip);
-    gtk_widget_set_visible(entry->button, time > 0 || chosen);
-    gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(entry->button), chosen);
+    gtk_widget_set_visible(entry->button, (is_category ? times[pattern] : percents[pattern]) > 0 || chosen);
+    if (is_category)
+      gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(entry->button), chosen);
   }
 }
 
@@ -81,8 +107,8 @@ static void refresh(StsPane *pane, StsChange changes) {
 }
 
 static void show_if_behind(StsFilterBar *self) {
-  for (StsCategory category = 0; self->pane.session && category <= STS_N_CATEGORIES; category++)
-    sts_set_behind(self->legend[category].percent,
+  for (guint pattern = 0; self->pane.session && pattern < N_ENTRIES; pattern++)
+    sts_set_behind(self->legend[pattern].percent,
                    sts_session_is_behind(self->pane.session, self->pane.facets));
 }
 
@@ -106,6 +132,18 @@ static GtkWidget *make_legend_entry(StsFilterBar *self, StsCategory category) {
   return entry->button;
 }
 
+static GtkWidget *make_unknown_entry(StsFilterBar *self) {
+  LegendEntry *entry = &self->legend[STS_PATTERN_UNKNOWN_TIME];
+
+  *entry =
+      (LegendEntry){g_object_new(GTK_TYPE_BOX, "spacing", 5, "visible", FALSE, NULL), gtk_label_new(NULL)};
+  gtk_widget_add_css_class(entry->button, "legend-rest");
+  gtk_box_append(GTK_BOX(entry->button), sts_swatch_new(STS_PATTERN_UNKNOWN_TIME));
+  gtk_box_append(GTK_BOX(entry->button), sts_label_new(_("No data"), NULL));
+  gtk_box_append(GTK_BOX(entry->button), entry->percent);
+  return entry->button;
+}
+
 static void sts_filter_bar_class_init(StsFilterBarClass *klass) {
   STS_PANE_CLASS(klass)->watches = STS_CHANGE_FILTER | STS_CHANGE_FACET_TOTALS;
   STS_PANE_CLASS(klass)->refresh = refresh;
@@ -123,6 +161,7 @@ static void sts_filter_bar_init(StsFilterBar *self) {
   gtk_box_append(GTK_BOX(row), make_legend_entry(self, STS_CATEGORY_EXECUTION));
   for (StsCategory category = 0; category < STS_N_CATEGORIES; category++)
     gtk_box_append(GTK_BOX(row), make_legend_entry(self, category));
+  gtk_box_append(GTK_BOX(row), make_unknown_entry(self));
   /* However many chips there are, they never make the window wider. */
   adw_bin_set_child(ADW_BIN(self),
                     g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", row, "hscrollbar-policy",

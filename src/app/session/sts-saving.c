@@ -23,7 +23,7 @@ typedef struct {
   StsResultTable *table;
   StsResultExportFunc prepare;
 
-  StsScene scene; /* holds its lanes, overview and dimming */
+  StsScene scene; /* holds its lanes, overview, dimming and series */
   const StsPalette *palette;
   char *font;
 
@@ -45,6 +45,8 @@ static void clear_job(gpointer data) {
     sts_lanes_unref((StsLanes *)job->scene.lanes);
   if (job->scene.dimming)
     sts_selection_unref((StsSelection *)job->scene.dimming);
+  if (job->scene.series)
+    sts_series_unref((StsSeries *)job->scene.series);
   g_free((StsOverview *)job->scene.overview);
   g_free(job->font);
   g_clear_pointer(&job->layout, sts_layout_free);
@@ -192,6 +194,7 @@ void sts_save_picture(StsSession *session, const StsScene *scene, const StsPalet
   job.scene.lanes = g_atomic_rc_box_acquire(session->lanes);
   job.scene.dimming = session->dimming ? sts_selection_ref(session->dimming) : NULL;
   job.scene.bookmarks = job.bookmarks = hold_bookmarks(session);
+  job.scene.series = session->series ? sts_series_ref(session->series) : NULL;
   job.scene.overview = g_memdup2(session->overview, sizeof *session->overview);
   sts_query_start_lasting(&query, session, &job);
 }

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-first-view.h"
 #include "sts-mapping.h"
 #include "sts-settings.h"
 
@@ -11,7 +12,8 @@ typedef struct {
   StsFacetMask facets;
   StsTotalsSpeed speed;
   StsLayout *layout;
-  StsLaneOptions options; /* owns its text and path */
+  StsLaneOptions options; /* owns what it points to, but for the context */
+  StsFirstView first_view;
 
   StsSelection *selection;
   StsTime selected_time;
@@ -29,6 +31,8 @@ static void clear_job(gpointer data) {
   g_clear_pointer(&job->layout, sts_layout_free);
   g_free((char *)job->options.find);
   g_clear_pointer(&job->options.path, sts_critical_path_unref);
+  g_clear_pointer(&job->options.flame_charts, g_array_unref);
+  g_clear_pointer(&job->options.earlier, sts_lanes_unref);
   g_clear_pointer(&job->selection, sts_selection_unref);
   g_clear_pointer(&job->totals, sts_facet_totals_unref);
   g_free(job->overview);
@@ -264,16 +268,40 @@ void sts_session_query_series(StsSession *self) {
 static void run_lanes(gpointer data, StsQueryContext *context, GError **error) {
   Job *job = data;
 
+  if (!job->options.earlier) {
+    job->first_view = sts_find_first_view(job->capture, job->options.target);
+    job->options.folded &= job->first_view.folded;
+    if (sts_is_thread(job->first_view.charted) && !job->options.flame_charts)
+      job->options.flame_charts =
+          g_array_append_val(g_array_new(FALSE, FALSE, sizeof(StsThreadId)), job->first_view.charted);
+  }
+  job->options.context = context;
   job->lanes = sts_lanes_new(job->capture, job->layout, &job->options);
 }
 
+static void take_first_view(StsSession *self, Job *job) {
+  self->lane_options.folded = job->options.folded;
+  EXCHANGE(self->lane_options.flame_charts, job->options.flame_charts);
+  if (sts_range_equal(self->place.view, sts_view_all(self->capture))) {
+    self->place.view = job->first_view.range;
+    self->after_lanes |= STS_CHANGE_VIEW;
+    sts_session_query_selection(self, 0);
+  }
+}
+
+static void start_lanes(StsSession *self, gboolean is_hasty);
+
 static void finish_lanes(gpointer owner, gpointer data) {
   StsSession *self = owner;
-  StsChange changes = self->after_lanes | STS_CHANGE_LANES;
   gboolean was_cut = self->lanes && self->lanes->n_cut > 0;
 
+  if (!self->lanes)
+    take_first_view(self, data);
+  StsChange changes = self->after_lanes | STS_CHANGE_LANES;
   EXCHANGE(self->lanes, ((Job *)data)->lanes);
   self->after_lanes = 0;
+  if (self->lanes->lacks_digests)
+    start_lanes(self, FALSE);
   sts_session_announce(self, changes);
   if (self->lanes->n_cut > 0 && !was_cut)
     sts_session_warn(self,
@@ -283,16 +311,30 @@ static void finish_lanes(gpointer owner, gpointer data) {
                      self->lanes->n_cut);
 }
 
-void sts_session_query_lanes(StsSession *self, StsChange changes) {
+static void start_lanes(StsSession *self, gboolean is_hasty) {
   static const StsQueryType lanes_query = {run_lanes, finish_lanes, clear_job, sizeof(Job)};
+  static const StsQueryType thorough_query = {run_lanes, finish_lanes, clear_job, sizeof(Job),
+                                              N_("Preparing the lanes")};
   Job job = {g_object_ref(self->capture), .layout = sts_settings_copy_layout(self->layout),
              .options = self->lane_options};
 
   job.options.sort_range = self->place.filter->range;
   job.options.find = g_strdup(job.options.find);
   job.options.path = job.options.path ? sts_critical_path_ref(job.options.path) : NULL;
+  job.options.flame_charts = job.options.flame_charts ? g_array_ref(job.options.flame_charts) : NULL;
+  job.options.earlier = self->lanes ? g_atomic_rc_box_acquire(self->lanes) : NULL;
+  job.options.is_hasty = is_hasty;
+  sts_query_start(&self->lanes_query,
+                  self->lanes && self->lanes->lacks_digests && !is_hasty ? &thorough_query : &lanes_query,
+                  self, &job);
+}
+
+/* A large capture's lanes come at once, and again when what takes a pass over its events is ready. */
+void sts_session_query_lanes(StsSession *self, StsChange changes) {
+  enum { EVENTS_WORTH_HASTE = 1000000 };
+
   self->after_lanes |= changes;
-  sts_query_start(&self->lanes_query, &lanes_query, self, &job);
+  start_lanes(self, self->capture->counts.events > EVENTS_WORTH_HASTE);
 }
 
 /* The capture's file. */

@@ -43,7 +43,7 @@ struct _StsSession {
   gboolean covers_all_threads;
 
   StsLayout *layout;
-  StsLaneOptions lane_options; /* owns its text and path */
+  StsLaneOptions lane_options; /* owns its text, path and flame charts */
 
   /* Each is NULL until its query has first finished. Panes are shown once there are lanes. */
   StsLanes *lanes;

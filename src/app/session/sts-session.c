@@ -2,7 +2,7 @@
 
 #include "sts-saving.h"
 
-enum { MAX_HISTORY = 200, MAX_UNFOLDED_CORES = 12, SETTLE_MS = 120 };
+enum { MAX_HISTORY = 200, SETTLE_MS = 120 };
 
 G_DEFINE_FINAL_TYPE(StsSession, sts_session, G_TYPE_OBJECT)
 
@@ -37,6 +37,19 @@ void sts_session_find_lanes(StsSession *self, const char *text) {
   g_free((char *)self->lane_options.find);
   self->lane_options.find = g_strdup(text);
   rearrange_lanes(self, 0);
+}
+
+/* A query may hold the old array. The thread stays in sight, also if it was only revealed. */
+void sts_session_show_flame_chart(StsSession *self, StsThreadId thread, gboolean is_shown) {
+  g_autoptr(GArray) old = self->lane_options.flame_charts;
+
+  self->lane_options.flame_charts = g_array_new(FALSE, FALSE, sizeof(StsThreadId));
+  for (guint i = 0; old && i < old->len; i++)
+    if (g_array_index(old, StsThreadId, i) != thread)
+      g_array_append_val(self->lane_options.flame_charts, g_array_index(old, StsThreadId, i));
+  if (is_shown)
+    g_array_append_val(self->lane_options.flame_charts, thread);
+  sts_session_query_lanes(self, 0);
 }
 
 void sts_session_show_path(StsSession *self, StsCriticalPath *path) {
@@ -308,6 +321,7 @@ static void sts_session_finalize(GObject *object) {
   g_free(self->overview);
   g_clear_pointer(&self->bookmarks, g_array_unref);
   g_free((char *)self->lane_options.find);
+  g_clear_pointer(&self->lane_options.flame_charts, g_array_unref);
   sts_layout_free(self->layout);
   sts_clear_later(&self->selection, sts_selection_unref);
   for (StsTotalsSpeed speed = 0; speed < STS_N_TOTALS_SPEEDS; speed++)
@@ -349,9 +363,6 @@ StsSession *sts_session_new(StsCapture *capture, StsLayout *layout) {
   self->place = (StsPlace){sts_filter_new(), .lane = STS_NO_LANE_ID, .view = sts_view_all(capture)};
   self->layout = layout;
   self->lane_options = (StsLaneOptions){capture->target, STS_DEFAULT_FOLDED, .revealed = STS_NO_LANE_ID};
-  /* The target's threads should be in sight from the start. */
-  if (capture->cores->len > MAX_UNFOLDED_CORES)
-    self->lane_options.folded |= 1U << STS_GROUP_CORES;
   sts_session_query_lanes(self, 0);
   sts_session_query_overview(self);
   sts_session_query_selection(self, 0);

@@ -59,6 +59,8 @@ void sts_session_cover_all_threads(StsSession *self, gboolean covers_all);
 void sts_session_toggle_fold(StsSession *self, StsLaneGroup group);
 void sts_session_find_lanes(StsSession *self, const char *text);
 
+void sts_session_show_flame_chart(StsSession *self, StsThreadId thread, gboolean is_shown);
+
 /* Draws @path and brings its lanes together; NULL ends that. */
 void sts_session_show_path(StsSession *self, StsCriticalPath *path);
 

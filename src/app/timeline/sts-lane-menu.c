@@ -2,9 +2,11 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-flame-chart.h"
 #include "sts-labels.h"
 #include "sts-menus.h"
 #include "sts-timeline-private.h"
+#include "sts-waits.h"
 
 /* Lanes under a thread are pinned and moved with it. */
 static StsLaneId find_owner(const StsSession *session, StsLaneId id) {
@@ -57,6 +59,14 @@ static void on_hide(GSimpleAction *action, GVariant *parameter, gpointer data) {
 
   settings.hidden = TRUE;
   set_settings(self->pane.session, self->menu_lane, settings);
+}
+
+static void on_flame_chart(GSimpleAction *action, GVariant *thread, gpointer data) {
+  sts_timeline_toggle_fold(data, (StsLaneId){STS_LANE_THREAD, g_variant_get_uint32(thread)});
+}
+
+static void on_pin_resource(GSimpleAction *action, GVariant *resource, gpointer data) {
+  sts_session_pin_resource(STS_PANE(data)->session, g_variant_get_uint32(resource), TRUE);
 }
 
 /* A lane keeps only where it differs from the timeline's toggles. */
@@ -131,6 +141,9 @@ static void add_filter_items(const StsSession *session, StsLaneId id, GMenu *sec
     process = id.index;
   else if (sts_lane_id_equal(id, (StsLaneId){STS_LANE_GROUP, STS_GROUP_TARGET}))
     process = session->lanes->main_process;
+  if (id.kind == STS_LANE_RESOURCE)
+    sts_menu_append_plain(section, _("Filter by This Resource"), "lane.filter",
+                          g_variant_new("(uu)", STS_FACET_RESOURCE, id.index));
   if (id.kind == STS_LANE_CORE)
     sts_menu_append_plain(section, _("Filter by This Core"), "lane.filter",
                           g_variant_new("(uu)", STS_FACET_CORE, id.index));
@@ -146,7 +159,28 @@ static void add_filter_items(const StsSession *session, StsLaneId id, GMenu *sec
                           g_variant_new_uint32(process));
 }
 
-void sts_timeline_show_lane_menu(StsTimeline *self, StsLaneId id, double x, double y) {
+static void add_unfolding_items(StsSession *session, StsLaneId id, StsElement element, GMenu *section) {
+  const StsCapture *capture = session->capture;
+  StsThreadId thread = sts_lane_get_thread(capture, id);
+  StsResourceId resource =
+      element.kind == STS_ELEMENT_STALL
+          ? STS_SPARSE_GET(&sts_capture_thread(capture, element.owner)->runs, resource, element.row)
+          : STS_NO_RESOURCE;
+
+  if (resource != STS_NO_RESOURCE && !sts_session_is_resource_pinned(session, resource)) {
+    g_autofree char *name = sts_lane_label(capture, (StsLaneId){STS_LANE_RESOURCE, resource});
+    g_autofree char *label = g_strdup_printf(_("Pin “%s” as a Lane"), name);
+    sts_menu_append_plain(section, label, "lane.pin-resource", g_variant_new_uint32(resource));
+  }
+  if (sts_is_thread(thread) && sts_thread_has_stacks(capture, sts_capture_thread(capture, thread)))
+    sts_menu_append_plain(section,
+                          sts_lanes_find(session->lanes, (StsLaneId){STS_LANE_FLAMES, thread})
+                              ? _("Hide Flame Chart")
+                              : _("Show Flame Chart"),
+                          "lane.flame-chart", g_variant_new_uint32(thread));
+}
+
+void sts_timeline_show_lane_menu(StsTimeline *self, StsLaneId id, StsElement element, double x, double y) {
   StsSession *session = self->pane.session;
   StsScene scene = sts_timeline_get_scene(self);
   GMenu *section = sts_menu_get_emptied("lane-filters");
@@ -155,12 +189,14 @@ void sts_timeline_show_lane_menu(StsTimeline *self, StsLaneId id, double x, doub
   add_filter_items(session, id, section);
   if (sts_lane_is_heading(id) && g_menu_model_get_n_items(G_MENU_MODEL(section)) == 0)
     return;
+  add_unfolding_items(session, id, element, sts_menu_get_emptied("lane-unfolding"));
   section = sts_menu_get_emptied("lane-placing");
   if (!sts_lane_is_heading(id)) {
     g_menu_append(section,
                   get_settings(session, find_owner(session, id)).pinned ? _("Unpin") : _("Pin to Top"),
                   "lane.pin");
-    g_menu_append(section, _("Hide"), "lane.hide");
+    if (!sts_lane_has_cells(id))
+      g_menu_append(section, _("Hide"), "lane.hide");
     g_menu_append(section, _("Move Up"), "lane.move(-1)");
     g_menu_append(section, _("Move Down"), "lane.move(1)");
   }
@@ -215,10 +251,16 @@ static void build_corner_menu(GtkMenuButton *button, gpointer data) {
 
 void sts_timeline_init_lane_menu(StsTimeline *self) {
   static const GActionEntry entries[] = {
-      {"move", on_move, "i"},     {"pin", on_pin},
-      {"hide", on_hide},          {"filter", on_filter, "(uu)"},
-      {"target", on_target, "u"}, {"sort", on_sort, "i", "-1"},
-      {"unhide", on_unhide, "s"}, {"reset", on_reset},
+      {"move", on_move, "i"},
+      {"pin", on_pin},
+      {"hide", on_hide},
+      {"filter", on_filter, "(uu)"},
+      {"target", on_target, "u"},
+      {"sort", on_sort, "i", "-1"},
+      {"unhide", on_unhide, "s"},
+      {"reset", on_reset},
+      {"flame-chart", on_flame_chart, "u"},
+      {"pin-resource", on_pin_resource, "u"},
   };
 
   self->lane_actions = g_simple_action_group_new();

@@ -68,7 +68,7 @@ static void on_pressed(StsTimeline *self, int n_presses, double x, double y, Gtk
 
   gtk_widget_grab_focus(GTK_WIDGET(self->area));
   if (button == GDK_BUTTON_SECONDARY && pick.lane)
-    sts_timeline_show_lane_menu(self, pick.lane->id, x, y);
+    sts_timeline_show_lane_menu(self, pick.lane->id, pick.element, x, y);
   else if (button == BUTTON_BACK || button == BUTTON_FORWARD)
     sts_session_travel(self->pane.session, button == BUTTON_BACK ? -1 : 1);
 }
@@ -82,17 +82,23 @@ static void on_released(StsTimeline *self, int n_presses, double x, double y, Gt
   if (gtk_gesture_single_get_current_button(gesture) != GDK_BUTTON_PRIMARY || self->drag.moved)
     return;
   const StsBookmark *bookmark = sts_scene_pick_bookmark(&scene, x, y);
-  if (bookmark)
+  if (bookmark) {
     sts_session_go_to_bookmark(session, bookmark);
-  else if (pick.area == STS_AREA_OVERVIEW)
+  } else if (pick.area == STS_AREA_OVERVIEW) {
     centre_view(self, sts_scene_overview_x_to_time(&scene, x));
-  else if (pick.lane && pick.lane->id.kind == STS_LANE_GROUP)
-    sts_session_toggle_fold(session, pick.lane->group);
-  else if (pick.area != STS_AREA_RULER)
-    sts_session_pick(session, pick.element, pick.time, pick.lane ? pick.lane->id : STS_NO_LANE_ID);
-  if (n_presses == 2 && pick.area != STS_AREA_OVERVIEW &&
-      !(pick.area == STS_AREA_HEADER && pick.element.kind == STS_ELEMENT_NONE))
-    sts_timeline_zoom_to_selection(self);
+  } else if (pick.area == STS_AREA_DOCK) {
+    if (pick.lane)
+      sts_timeline_go_to_group(self, pick.lane->group);
+  } else if (pick.lane && (pick.lane->id.kind == STS_LANE_GROUP || pick.area == STS_AREA_FOLD_MARK)) {
+    sts_timeline_toggle_fold(self, pick.lane->id);
+  } else {
+    if (pick.area != STS_AREA_RULER) {
+      self->focused_row = pick.cell.row;
+      sts_session_pick(session, pick.element, pick.time, pick.lane ? pick.lane->id : STS_NO_LANE_ID);
+    }
+    if (n_presses == 2 && !(pick.area == STS_AREA_HEADER && pick.element.kind == STS_ELEMENT_NONE))
+      sts_timeline_zoom_to_selection(self);
+  }
 }
 
 static void on_drag_begin(StsTimeline *self, double x, double y, GtkGestureSingle *gesture) {
@@ -106,7 +112,7 @@ static void on_drag_begin(StsTimeline *self, double x, double y, GtkGestureSingl
   self->drag.lane = pick.lane ? pick.lane->id : STS_NO_LANE_ID;
   if (button != GDK_BUTTON_PRIMARY)
     self->drag.kind = button == GDK_BUTTON_MIDDLE ? STS_DRAG_PAN : STS_DRAG_NONE;
-  else if (pick.area == STS_AREA_HEADER)
+  else if (pick.area == STS_AREA_HEADER || pick.area == STS_AREA_FOLD_MARK || pick.area == STS_AREA_DOCK)
     self->drag.kind = sts_lane_is_heading(self->drag.lane) ? STS_DRAG_NONE : STS_DRAG_LANE;
   else
     self->drag.kind = pick.area == STS_AREA_OVERVIEW ? STS_DRAG_VIEWPORT
@@ -155,15 +161,15 @@ static void on_drag_update(StsTimeline *self, double dx, double dy, GtkGestureDr
 static void drop_lane(StsTimeline *self, double y) {
   StsScene scene = sts_timeline_get_scene(self);
   const StsLane *from = sts_lanes_find(scene.lanes, self->drag.lane);
-  const StsLane *to = sts_scene_pick(&scene, 0, MAX(y, STS_LANES_TOP)).lane;
+  const StsLane *to =
+      sts_scene_pick(&scene, 0, CLAMP(y, STS_LANES_TOP, sts_scene_lanes_bottom(&scene) - 1)).lane;
   int steps = 0;
 
   if (!from)
     return;
   to = to ? to : sts_lanes_get(scene.lanes, scene.lanes->lanes->len - 1);
   for (const StsLane *lane = MIN(from, to) + 1; lane <= MAX(from, to); lane++)
-    steps += lane->id.kind == STS_LANE_THREAD ||
-             !sts_is_thread(sts_lane_get_thread(scene.lanes->capture, lane->id));
+    steps += !sts_lane_is_under_thread(scene.lanes->capture, lane->id);
   sts_timeline_move_lane(self, self->drag.lane, to < from ? -steps : steps);
 }
 
@@ -197,32 +203,79 @@ static StsTime get_cursor_time(const StsPlace *place) {
   return is_in_view ? place->time : place->view.start + sts_range_length(place->view) / 2;
 }
 
-static StsElement find_in_view(const StsSession *session, const StsLane *lane, int row, StsTime time) {
-  StsElement element = sts_lane_find_nearest(session->capture, lane, row, time);
+static void step_to_cell(StsTimeline *self, const StsLane *lane, StsLaneCell cell) {
+  if (!sts_range_meets(self->pane.session->place.view, cell.range))
+    centre_view(self, cell.time);
+  self->focused_row = cell.row;
+  sts_session_pick(self->pane.session, cell.element, cell.time, lane->id);
+  sts_timeline_scroll_to_lane(self, lane->id);
+}
 
-  return sts_range_meets(session->place.view, sts_element_range(session->capture, element)) ? element
-                                                                                            : STS_NO_ELEMENT;
+/* To what is nearest to @time in that row, if it meets @reach. Returns whether it does. */
+static gboolean step_into_row(StsTimeline *self, const StsLane *lane, int row, StsTime time, StsRange reach) {
+  const StsCapture *capture = self->pane.session->capture;
+
+  if (sts_lane_has_cells(lane->id)) {
+    StsLaneCell cell = sts_lane_find_cell(capture, lane, row, time);
+    if (cell.element.kind == STS_ELEMENT_NONE || !sts_range_meets(reach, cell.range))
+      return FALSE;
+    step_to_cell(self, lane, cell);
+    return TRUE;
+  }
+  StsElement element = sts_lane_find_nearest(capture, lane, row, time);
+  if (element.kind == STS_ELEMENT_NONE || !sts_range_meets(reach, sts_element_range(capture, element)))
+    return FALSE;
+  step_to(self, element, time, lane->id);
+  return TRUE;
 }
 
 /* Goes to the next row or lane. Rows with nothing in view are passed over, so the view never moves. */
 static void step_vertically(StsTimeline *self, int direction) {
   const StsSession *session = self->pane.session;
-  const StsLanes *lanes = session->lanes;
-  const StsLane *lane = sts_lanes_find(lanes, session->place.lane);
+  StsScene scene = sts_timeline_get_scene(self);
+  const StsLane *lane = sts_lanes_find(scene.lanes, scene.focused);
   StsTime time = get_cursor_time(&session->place);
-  gint64 index = lane ? lane - sts_lanes_get(lanes, 0) + direction : 0;
+  gint64 index = lane ? lane - sts_lanes_get(scene.lanes, 0) + direction : 0;
+  StsRange reach = scene.view;
 
-  for (int row = lane ? sts_lane_find_row(session->capture, lane, session->place.element) + direction : -1;
-       row >= 0 && row < lane->n_rows; row += direction) {
-    StsElement element = find_in_view(session, lane, row, time);
-    if (element.kind != STS_ELEMENT_NONE) {
-      step_to(self, element, time, lane->id);
+  /* From a frame, the way down leads only to what it calls. */
+  if (lane && lane->id.kind == STS_LANE_FLAMES)
+    reach = sts_range_intersect(reach, sts_scene_find_selected_cell(&scene).range);
+  for (int row = lane ? sts_scene_find_selected_row(&scene, lane) + direction : -1;
+       row >= 0 && row < lane->n_rows; row += direction)
+    if (step_into_row(self, lane, row, time, reach))
+      return;
+  if (index < 0 || index >= scene.lanes->lanes->len)
+    return;
+  lane = sts_lanes_get(scene.lanes, index);
+  if (!step_into_row(self, lane, 0, time, scene.view))
+    step_to(self, STS_NO_ELEMENT, time, lane->id);
+}
+
+static void step_to_heading(StsTimeline *self, int direction) {
+  const StsSession *session = self->pane.session;
+  const StsLane *lane = sts_lanes_find(session->lanes, session->place.lane);
+
+  for (gint64 index = lane ? lane - sts_lanes_get(session->lanes, 0) + direction : 0;
+       index >= 0 && index < session->lanes->lanes->len; index += direction) {
+    if (sts_lanes_get(session->lanes, index)->id.kind == STS_LANE_GROUP) {
+      step_to(self, STS_NO_ELEMENT, get_cursor_time(&session->place),
+              sts_lanes_get(session->lanes, index)->id);
       return;
     }
   }
-  if (index >= 0 && index < lanes->lanes->len)
-    step_to(self, find_in_view(session, sts_lanes_get(lanes, index), 0, time), time,
-            sts_lanes_get(lanes, index)->id);
+}
+
+static void step_among_cells(StsTimeline *self, const StsLane *lane, int direction) {
+  const StsSession *session = self->pane.session;
+  StsScene scene = sts_timeline_get_scene(self);
+  StsLaneCell cell = sts_scene_find_selected_cell(&scene);
+
+  cell = cell.element.kind == STS_ELEMENT_NONE
+             ? sts_lane_find_cell(session->capture, lane, 0, get_cursor_time(&session->place))
+             : sts_lane_step_cell(session->capture, lane, cell, direction);
+  if (cell.element.kind != STS_ELEMENT_NONE)
+    step_to_cell(self, lane, cell);
 }
 
 static void step_horizontally(StsTimeline *self, int direction) {
@@ -233,8 +286,10 @@ static void step_horizontally(StsTimeline *self, int direction) {
   if (!lane) {
     step_vertically(self, 1);
   } else if (lane->id.kind == STS_LANE_GROUP) {
-    if ((direction > 0) == ((session->lanes->folded & 1U << lane->group) != 0))
-      sts_session_toggle_fold(session, lane->group);
+    if ((direction > 0) == sts_lanes_is_folded(session->lanes, lane->group))
+      sts_timeline_toggle_fold(self, lane->id);
+  } else if (sts_lane_has_cells(lane->id)) {
+    step_among_cells(self, lane, direction);
   } else {
     element = element.kind == STS_ELEMENT_NONE || element.kind == STS_ELEMENT_THREAD
                   ? sts_lane_find_nearest(session->capture, lane, 0, get_cursor_time(&session->place))
@@ -251,8 +306,8 @@ static void show_menu_by_key(StsTimeline *self) {
   double stretch = sts_canvas_area_get_stretch(self->area);
 
   if (lane)
-    sts_timeline_show_lane_menu(self, lane->id, stretch * STS_HEADER_WIDTH / 2,
-                                stretch * (sts_scene_lane_top(&scene, lane) + lane->height / 2.0));
+    sts_timeline_show_lane_menu(self, lane->id, scene.selected, stretch * STS_HEADER_WIDTH / 2,
+                                stretch * (sts_scene_lane_top(&scene, lane) + STS_BAR_INSET * 3));
 }
 
 static gboolean on_key(StsTimeline *self, guint key, guint code, GdkModifierType modifiers) {
@@ -264,6 +319,8 @@ static gboolean on_key(StsTimeline *self, guint key, guint code, GdkModifierType
     show_menu_by_key(self);
   else if ((key == GDK_KEY_Up || key == GDK_KEY_Down) && modifiers == GDK_ALT_MASK)
     sts_timeline_move_lane(self, session->place.lane, direction);
+  else if ((key == GDK_KEY_Up || key == GDK_KEY_Down) && modifiers == GDK_CONTROL_MASK)
+    step_to_heading(self, direction);
   else if ((key == GDK_KEY_Up || key == GDK_KEY_Down) && !modifiers)
     step_vertically(self, direction);
   else if ((key == GDK_KEY_Left || key == GDK_KEY_Right) && !modifiers)
@@ -272,9 +329,8 @@ static gboolean on_key(StsTimeline *self, guint key, guint code, GdkModifierType
     gtk_adjustment_set_value(self->vertical,
                              gtk_adjustment_get_value(self->vertical) +
                                  direction * gtk_adjustment_get_page_increment(self->vertical));
-  else if ((key == GDK_KEY_Return || key == GDK_KEY_space) && session->place.lane.kind == STS_LANE_GROUP &&
-           session->place.lane.index < STS_N_GROUPS)
-    sts_session_toggle_fold(session, session->place.lane.index);
+  else if (key == GDK_KEY_Return || key == GDK_KEY_space)
+    return sts_timeline_toggle_fold(self, session->place.lane);
   else
     return GDK_EVENT_PROPAGATE;
   return GDK_EVENT_STOP;

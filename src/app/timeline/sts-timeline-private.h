@@ -8,10 +8,11 @@ typedef enum { STS_DRAG_NONE, STS_DRAG_RANGE, STS_DRAG_PAN, STS_DRAG_VIEWPORT, S
 
 struct _StsTimeline {
   StsPane pane;
-  StsCanvasArea *area;
+  StsCanvasArea *area, *strip;
   GtkWidget *tools, *find_entry, *lanes_button, *horizontal_bar, *vertical_bar;
   GtkAdjustment *horizontal, *vertical;
-  gboolean adjusting;
+  gboolean adjusting, is_compact;
+  int focused_row; /* in a lane that has cells */
 
   double pointer_x, pointer_y; /* in the scene; negative while it is outside */
   double pinch_scale;
@@ -25,5 +26,6 @@ struct _StsTimeline {
 
   GSimpleActionGroup *lane_actions;
   StsLaneId menu_lane;
-  StsLaneId moved_lane; /* to be kept in sight once the lanes are laid out again */
+  StsLaneId moved_lane;  /* to be kept in sight once the lanes are laid out again */
+  StsLaneId opened_lane; /* likewise, a group with its lanes, or a flame chart */
 };

@@ -3,16 +3,16 @@
 #include <glib/gi18n.h>
 
 #include "sts-bookmark-labels.h"
-#include "sts-details.h"
-#include "sts-labels.h"
 #include "sts-lane-menu.h"
-#include "sts-paint-bookmarks.h"
 #include "sts-paint.h"
 #include "sts-saving.h"
 #include "sts-session-bookmarks.h"
 #include "sts-settings.h"
+#include "sts-strip.h"
 #include "sts-timeline-input.h"
 #include "sts-timeline-private.h"
+#include "sts-timeline-strip.h"
+#include "sts-timeline-tips.h"
 #include "sts-widgets.h"
 
 G_DEFINE_FINAL_TYPE(StsTimeline, sts_timeline, STS_TYPE_PANE)
@@ -33,6 +33,7 @@ void sts_timeline_export(StsTimeline *self, GFile *file) {
   StsScene scene = sts_timeline_get_scene(self);
 
   scene.focused = STS_NO_LANE_ID;
+  scene.height += sts_paint_measure_margins(&scene);
   sts_save_picture(self->pane.session, &scene, sts_widgets_get_palette(),
                    sts_canvas_area_get_font(self->area), file);
 }
@@ -61,26 +62,14 @@ static void on_horizontal_scroll(StsTimeline *self) {
   sts_session_set_view(session, (StsRange){start, start + sts_range_length(session->place.view)});
 }
 
-/* The focused lane, and the element that is selected. */
 static void report(StsTimeline *self) {
-  const StsSession *session = self->pane.session;
-  const StsPlace *place = &session->place;
-  const StsLane *lane = sts_lanes_find(session->lanes, place->lane);
-  g_autofree char *text = lane ? sts_lanes_label(session->lanes, lane->id) : NULL;
-  g_autofree char *more = NULL;
-
-  if (place->element.kind != STS_ELEMENT_NONE) {
-    g_autoptr(StsDetails) details =
-        sts_details_new(session->capture, session->lanes->main_process, place->element, place->time);
-    more = sts_details_summarize(details, session->capture);
-  } else if (lane && lane->id.kind == STS_LANE_GROUP) {
-    more = g_strdup(session->lanes->folded & 1U << lane->group ? _("Folded") : _("Unfolded"));
-  }
-  g_autofree char *both = text && more ? g_strjoin("\n", text, more, NULL) : g_strdup(text ? text : more);
+  StsScene scene = sts_timeline_get_scene(self);
+  g_autofree char *text = sts_describe_focus(&scene);
   const StsBookmark *bookmark = sts_session_find_bookmark(self->pane.session);
-  g_autofree char *note = bookmark ? sts_bookmark_describe(bookmark, session->capture) : NULL;
-  g_autofree char *all = note ? g_strjoin("\n", note, both, NULL) : NULL;
-  sts_canvas_area_report(self->area, _("Timeline"), all ? all : both);
+  g_autofree char *note = bookmark ? sts_bookmark_describe(bookmark, scene.lanes->capture) : NULL;
+  g_autofree char *all = note ? g_strjoin("\n", note, text, NULL) : NULL;
+
+  sts_canvas_area_report(self->area, _("Timeline"), all ? all : text);
 }
 
 static void refresh(StsPane *pane, StsChange changes) {
@@ -100,80 +89,21 @@ static void refresh(StsPane *pane, StsChange changes) {
   if (changes & STS_CHANGE_LANES) {
     sts_timeline_scroll_to_lane(self, self->moved_lane);
     self->moved_lane = STS_NO_LANE_ID;
+    sts_timeline_show_opened(self);
   }
+  sts_timeline_refresh_strip(self);
   gtk_widget_queue_draw(GTK_WIDGET(self->area));
-}
-
-static char *describe_header(const StsScene *scene, const StsLane *lane) {
-  const StsCapture *capture = scene->lanes->capture;
-  g_autofree char *label = sts_lanes_label(scene->lanes, lane->id);
-
-  if (lane->id.kind == STS_LANE_GROUP)
-    return g_strdup_printf(_("%s\nClick to fold or unfold"), label);
-  StsElement pattern;
-  const StsItems *items = sts_lane_get_items(capture, lane->id, &pattern);
-  if (items && items->n_levels > (guint32)lane->n_rows)
-    return g_strdup_printf(_("%s\nShowing %d of its %u levels; Range Details lists them all"), label,
-                           lane->n_rows, items->n_levels);
-  return g_steal_pointer(&label);
-}
-
-/* For a place in the plot where there is no element. */
-static char *describe_gap(const StsScene *scene, const StsPick *pick) {
-  const StsCapture *capture = scene->lanes->capture;
-  StsLaneId id = pick->lane->id;
-  gboolean is_unknown =
-      id.kind == STS_LANE_THREAD && sts_capture_has_scheduling(capture) &&
-      sts_range_meets(sts_capture_thread(capture, id.index)->lifetime, (StsRange){pick->time, pick->time});
-
-  if (id.kind == STS_LANE_CORE) {
-    const StsCpuSlices *slices = &sts_capture_core(capture, id.index)->slices;
-    guint32 n_started = sts_times_search(slices->time, 0, slices->table.n_rows, pick->time + 1);
-    if (n_started > 0 && slices->thread[n_started - 1] == STS_IDLE)
-      return sts_label_thread(capture, STS_IDLE);
-    is_unknown = TRUE;
-  }
-  return is_unknown
-             ? g_strdup(_("Unknown time\nNo context switch was recorded before it, or events were lost"))
-             : NULL;
-}
-
-static char *describe(const StsScene *scene, const StsPick *pick) {
-  const StsCapture *capture = scene->lanes->capture;
-
-  if (pick->area == STS_AREA_OVERVIEW)
-    return g_strdup(
-        _("The whole capture, with the target’s share in green\nDrag to move the view, or to choose one"));
-  if (pick->area == STS_AREA_RULER) {
-    const StsBookmark *bookmark = sts_scene_pick_bookmark(scene, sts_scene_time_to_x(scene, pick->time),
-                                                          STS_OVERVIEW_HEIGHT + STS_RULER_HEIGHT / 2.0);
-    return bookmark ? sts_bookmark_describe(bookmark, capture) : sts_label_time(capture, pick->time);
-  }
-  if (!pick->lane)
-    return NULL;
-  if (sts_lane_is_heading(pick->lane->id) ||
-      (pick->area == STS_AREA_HEADER && pick->lane->id.kind != STS_LANE_THREAD))
-    return describe_header(scene, pick->lane);
-  if (pick->element.kind == STS_ELEMENT_NONE)
-    return describe_gap(scene, pick);
-  g_autoptr(StsDetails) details =
-      sts_details_new(capture, scene->lanes->main_process, pick->element, pick->time);
-  return sts_details_summarize(details, capture);
 }
 
 static gboolean on_query_tooltip(StsTimeline *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip) {
   StsScene scene = sts_timeline_get_scene(self);
   StsPick pick = sts_timeline_pick(self, x, y);
-  g_autofree char *text = by_keyboard || self->drag.kind != STS_DRAG_NONE ? NULL : describe(&scene, &pick);
+  g_autofree char *text =
+      by_keyboard || self->drag.kind != STS_DRAG_NONE ? NULL : sts_describe_pick(&scene, &pick);
 
   if (!text)
     return FALSE;
-  char *rest = text + strcspn(text, "\n");
-  g_autofree char *title = g_strndup(text, rest - text);
-  g_autofree char *markup = g_markup_printf_escaped(*rest ? "<b>%s</b>%s" : "%s%s", title, rest);
-  gtk_tooltip_set_markup(tooltip, markup);
-  /* So that it follows the pointer from element to element. */
-  gtk_tooltip_set_tip_area(tooltip, &(GdkRectangle){x - 6, y - 6, 12, 12});
+  sts_tooltip_show_titled(tooltip, text, x, y);
   return TRUE;
 }
 
@@ -213,8 +143,18 @@ static void place_tools(StsTimeline *self) {
   gtk_widget_set_margin_top(self->tools, (int)(STS_OVERVIEW_HEIGHT * stretch));
   gtk_widget_set_size_request(self->tools, (int)((STS_HEADER_WIDTH - 1) * stretch),
                               (int)((STS_RULER_HEIGHT - 1) * stretch));
-  gtk_widget_set_margin_top(self->vertical_bar, (int)(STS_LANES_TOP * stretch));
+  gtk_widget_set_margin_top(self->vertical_bar,
+                            (int)(STS_LANES_TOP * stretch) - (self->is_compact ? STS_OVERVIEW_HEIGHT : 0));
+  gtk_drawing_area_set_content_height(GTK_DRAWING_AREA(self->strip), (int)(STS_STRIP_HEIGHT * stretch));
   gtk_widget_set_margin_start(self->horizontal_bar, (int)(STS_HEADER_WIDTH * stretch));
+}
+
+void sts_timeline_set_compact(StsTimeline *self, gboolean is_compact) {
+  self->is_compact = is_compact;
+  (is_compact ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self), "compact-timeline");
+  gtk_widget_set_overflow(GTK_WIDGET(self), is_compact ? GTK_OVERFLOW_HIDDEN : GTK_OVERFLOW_VISIBLE);
+  place_tools(self);
+  sts_timeline_refresh_strip(self);
 }
 
 static void sts_timeline_system_setting_changed(GtkWidget *widget, GtkSystemSetting setting) {
@@ -237,6 +177,7 @@ static void sts_timeline_class_init(StsTimelineClass *klass) {
   g_type_ensure(STS_TYPE_CANVAS_AREA);
   gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass), STS_UI("sts-timeline.ui"));
   STS_BIND(klass, StsTimeline, area);
+  STS_BIND(klass, StsTimeline, strip);
   STS_BIND(klass, StsTimeline, find_entry);
   STS_BIND(klass, StsTimeline, lanes_button);
   STS_BIND(klass, StsTimeline, tools);
@@ -256,12 +197,13 @@ static void sts_timeline_class_init(StsTimelineClass *klass) {
 static void sts_timeline_init(StsTimeline *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->pointer_x = self->pointer_y = -1;
-  self->moved_lane = STS_NO_LANE_ID;
+  self->moved_lane = self->opened_lane = STS_NO_LANE_ID;
   place_tools(self);
   g_signal_connect_object(self->vertical, "value-changed", G_CALLBACK(gtk_widget_queue_draw), self->area,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(sts_settings_get(), "changed", G_CALLBACK(gtk_widget_queue_draw), self->area,
                           G_CONNECT_SWAPPED);
   sts_timeline_init_input(self);
+  sts_timeline_init_strip(self);
   sts_timeline_init_lane_menu(self);
 }

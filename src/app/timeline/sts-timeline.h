@@ -1,4 +1,4 @@
-/* The timeline: overview, ruler and lanes, with their scroll bars. */
+/* The timeline: strip, overview, ruler and lanes, with their scroll bars. */
 #pragma once
 
 #include "sts-pane.h"
@@ -9,6 +9,9 @@ G_DECLARE_FINAL_TYPE(StsTimeline, sts_timeline, STS, TIMELINE, StsPane)
 
 /* The StsCanvasArea that the scene is painted in. */
 GtkWidget *sts_timeline_get_area(StsTimeline *self);
+
+/* For little room: without the strip, the overview and the dock. */
+void sts_timeline_set_compact(StsTimeline *self, gboolean is_compact);
 
 /* Gives the focus to the field that finds lanes. */
 void sts_timeline_focus_find(StsTimeline *self);

@@ -30,9 +30,27 @@ static void on_popover_closed(GtkWidget *popover) {
   g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, drop_popover, g_object_ref(popover), g_object_unref);
 }
 
+static void restore_tooltip(GtkWidget *widget) {
+  gtk_widget_set_has_tooltip(widget, TRUE);
+}
+
+/* GTK goes on showing the tooltip of what the pointer was last over, on top of the menu. */
+static void suspend_tooltips(GtkWidget *widget, GtkWidget *popover) {
+  if (gtk_widget_get_has_tooltip(widget)) {
+    gtk_widget_set_has_tooltip(widget, FALSE);
+    g_signal_connect_object(popover, "closed", G_CALLBACK(restore_tooltip), widget, G_CONNECT_SWAPPED);
+  }
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child))
+    if (gtk_widget_get_mapped(child))
+      suspend_tooltips(child, popover);
+}
+
 void sts_menu_pop_up(GMenuModel *menu, GtkWidget *parent, double x, double y) {
   GtkWidget *popover = gtk_popover_menu_new_from_model(menu);
 
+  suspend_tooltips(parent, popover);
+  gtk_widget_trigger_tooltip_query(parent);
   gtk_widget_set_parent(popover, parent);
   gtk_widget_set_halign(popover, GTK_ALIGN_START);
   gtk_popover_set_has_arrow(GTK_POPOVER(popover), FALSE);

@@ -93,21 +93,23 @@ GtkWidget *sts_icon_button_new(const char *icon, const char *tooltip, const char
   return button;
 }
 
-static void draw_swatch(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer category) {
+static void draw_swatch(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer pattern) {
   const StsPalette *palette = sts_widgets_get_palette();
 
-  sts_palette_paint_pattern(palette, GPOINTER_TO_UINT(category), cr, 0, 0, width, height);
-  sts_color_use(palette->categories[GPOINTER_TO_UINT(category)], cr);
+  sts_palette_paint_pattern(palette, GPOINTER_TO_UINT(pattern), cr, 0, 0, width, height);
+  sts_color_use(GPOINTER_TO_UINT(pattern) <= STS_N_CATEGORIES ? palette->categories[GPOINTER_TO_UINT(pattern)]
+                                                              : palette->dim_text,
+                cr);
   cairo_rectangle(cr, 0, 0, width, height);
   cairo_stroke(cr);
 }
 
-GtkWidget *sts_swatch_new(StsCategory category) {
+GtkWidget *sts_swatch_new(guint pattern) {
   GtkWidget *swatch =
       g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", 14, "content-height", 14, "valign",
                    GTK_ALIGN_CENTER, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
 
-  gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(swatch), draw_swatch, GUINT_TO_POINTER(category), NULL);
+  gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(swatch), draw_swatch, GUINT_TO_POINTER(pattern), NULL);
   sts_widgets_follow_style(swatch);
   return swatch;
 }

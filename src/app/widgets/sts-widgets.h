@@ -37,8 +37,8 @@ GtkWidget *sts_paragraph_new(const char *text, const char *css_class);
 /* A small button without a frame, for @action. */
 GtkWidget *sts_icon_button_new(const char *icon, const char *tooltip, const char *action);
 
-/* A square in the look that the timeline gives a category. */
-GtkWidget *sts_swatch_new(StsCategory category);
+/* A square in the look that the timeline gives a category, or unknown time. */
+GtkWidget *sts_swatch_new(guint pattern);
 
 /* A button that looks like a link, around @label. */
 GtkWidget *sts_link_new(GtkWidget *label);

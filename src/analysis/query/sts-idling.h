@@ -1,0 +1,28 @@
+/* A thread's idle waits, and a zoom summary of them that goes with the thread's own. */
+#pragma once
+
+#include "sts-waits.h"
+
+/* Whether the waiting part of the stall after run @row is idling. */
+static inline gboolean sts_runs_are_idle(const StsCapture *capture, const StsRuns *runs, guint32 row) {
+  return !sts_runs_are_held_up(runs, row, sts_runs_get_wait(capture, runs, row).kind);
+}
+
+typedef struct {
+  StsTime waiting[STS_N_CATEGORIES];
+} StsIdleSums;
+
+/* Running totals at the end of each of @thread's whole blocks of rows. */
+StsIdleSums *sts_idle_blocks_new(const StsCapture *capture, const StsThread *thread);
+
+/* Start with {capture, thread, blocks}. */
+typedef struct {
+  const StsCapture *capture;
+  const StsThread *thread;
+  const StsIdleSums *blocks;
+  guint32 row;
+  StsIdleSums before_row;
+} StsIdleCursor;
+
+/* The idling before @time, which must not be earlier than in the call before. */
+void sts_idle_cursor_sum_before(StsIdleCursor *self, StsTime time, StsIdleSums *sums);

@@ -1,0 +1,171 @@
+/* A thread's flame chart, and the lane of a resource. */
+#include "sts-brush.h"
+#include "sts-flame-chart.h"
+#include "sts-idling.h"
+#include "sts-labels.h"
+#include "sts-resource-history.h"
+#include "sts-waits.h"
+
+/* Narrower boxes keep their last pixel, and have no label. */
+enum { MIN_SPACED_WIDTH = 4 };
+
+static StsBox get_row_box(const StsBrush *brush, const StsLane *lane, StsBox lane_box, int row) {
+  int top = lane_box.top + sts_lane_row_top(lane, row) * brush->scale;
+
+  return (StsBox){lane_box.left, top, lane_box.right, top + (lane->row_height - 1) * brush->scale};
+}
+
+static void leave_gap(const StsBrush *brush, StsBox *box) {
+  if (box->right - box->left >= MIN_SPACED_WIDTH * brush->scale)
+    box->right -= brush->scale;
+}
+
+/* Flame charts. */
+
+/* A frame whose left edge is known, and whose right one is not yet. */
+typedef struct {
+  const StsFlameNode *node;
+  int left;
+  guint32 stretch; /* the first that it was seen in */
+} OpenFrame;
+
+typedef struct {
+  const StsBrush *brush;
+  const StsLane *lane;
+  const StsFlameChart *chart;
+  StsBox box;
+  OpenFrame open[STS_FLAME_CHART_MAX_DEPTH];
+  guint n_open;
+  guint32 last; /* the stretch that the column before shows */
+} FlamePainter;
+
+/* A frame that is nothing but an idle wait is as quiet as that wait, and the call in which any other stall
+ * waits has its category's colour. */
+static StsColor pick_frame_color(const FlamePainter *self, const OpenFrame *frame) {
+  const StsPalette *palette = self->brush->palette;
+  const StsCapture *capture = self->brush->capture;
+  const StsFlameChart *chart = self->chart;
+
+  if (frame->stretch == self->last && chart->kind[self->last] == STS_ELEMENT_STALL) {
+    const StsRuns *runs = &sts_capture_thread(capture, chart->thread)->runs;
+
+    if (sts_runs_are_idle(capture, runs, chart->row[self->last]))
+      return palette->group_background;
+    if (frame->node == sts_flame_chart_node(chart, chart->node[self->last]))
+      return sts_palette_get_pattern_ground(palette, runs->category[chart->row[self->last]]);
+  }
+  return sts_palette_pale(palette,
+                          frame->node->origin == STS_FRAME_PROGRAM
+                              ? sts_palette_pick(palette, sts_capture_string(capture, frame->node->function))
+                              : palette->foreign);
+}
+
+static void close_frames(FlamePainter *self, guint n_kept, int right) {
+  const StsBrush *brush = self->brush;
+
+  for (; self->n_open > n_kept; self->n_open--) {
+    const OpenFrame *frame = &self->open[self->n_open - 1];
+    StsBox box = get_row_box(brush, self->lane, self->box, (int)self->n_open - 1), label;
+
+    if (box.bottom < STS_LANES_TOP * brush->scale || box.top > brush->scene->height * brush->scale)
+      continue;
+    box.left = frame->left;
+    box.right = right;
+    leave_gap(brush, &box);
+    sts_canvas_fill(brush->canvas, box, pick_frame_color(self, frame));
+    if (sts_brush_find_label_box(brush, box, &label)) {
+      g_autofree char *name = sts_label_text(sts_capture_string(brush->capture, frame->node->function));
+      sts_canvas_label(brush->canvas, label, name, brush->palette->text, STS_LABEL_SMALL);
+    }
+  }
+}
+
+static void show_stretch(FlamePainter *self, guint32 stretch, int x) {
+  const StsFlameChart *chart = self->chart;
+  const StsFlameNode *node = sts_flame_chart_node(chart, chart->node[stretch]);
+  guint depth = node->depth;
+
+  if (self->n_open > 0)
+    close_frames(self, sts_flame_chart_count_shared(chart, self->last, stretch), x);
+  for (; node->depth > self->n_open; node = sts_flame_chart_node(chart, node->parent))
+    self->open[node->depth - 1] = (OpenFrame){node, x, stretch};
+  self->n_open = depth;
+  self->last = stretch;
+}
+
+/* A column shows the longest of its stretches, and a frame goes on only where it never breaks off. */
+void sts_paint_flame_chart(const StsBrush *brush, const StsLane *lane, StsBox box) {
+  const StsFlameChart *chart = lane->digest;
+  FlamePainter painter = {brush, lane, chart, box};
+  guint32 first = 0, n_stretches = chart->table.n_rows;
+
+  for (int x = brush->left; x < brush->right;) {
+    first = sts_times_gallop(chart->end, first, n_stretches, brush->times[x] + 1);
+    guint32 end = sts_times_gallop(chart->start, first, n_stretches, sts_brush_column_end(brush, x));
+    StsTime until = first < n_stretches ? chart->start[first] : STS_TIME_LIMIT;
+
+    if (first == end) {
+      close_frames(&painter, 0, x);
+    } else {
+      guint32 longest = end == first + 1 ? first : sts_peaks_find(&chart->longest, first, end);
+      show_stretch(&painter, longest, x);
+      until = chart->end[longest];
+    }
+    x = MAX(sts_brush_column(brush, until), x + 1);
+  }
+  close_frames(&painter, 0, brush->right + brush->scale);
+  sts_brush_dim(brush, chart->thread, box);
+}
+
+/* Resources. */
+
+static void paint_occupancy(const StsBrush *brush, const StsLane *lane, int row, guint32 stretch,
+                            StsBox box) {
+  const StsResourceHistory *history = lane->digest;
+  const StsOccupancy *stretches = sts_resource_history_row(history, row);
+  const StsPalette *palette = brush->palette;
+  StsThreadId thread = stretches->thread[stretch];
+  gboolean is_holder = stretches == &history->holders, is_unsure = stretches->is_unsure[stretch];
+  StsColor color = sts_brush_thread_color(brush, thread);
+  StsCategory category = sts_capture_thread(brush->capture, thread)->runs.category[stretches->row[stretch]];
+  guint pattern = is_unsure ? STS_PATTERN_IDLE + category : category;
+  StsBox label;
+
+  leave_gap(brush, &box);
+  if (is_holder)
+    sts_canvas_fill(brush->canvas, box, is_unsure ? sts_palette_pale(palette, color) : color);
+  else if (box.right - box.left < MIN_SPACED_WIDTH * brush->scale && !is_unsure)
+    sts_canvas_fill(brush->canvas, box,
+                    sts_color_mix(palette->background, palette->categories[category], 170));
+  else
+    sts_canvas_fill_pattern(brush->canvas, box, pattern);
+  if (sts_brush_find_label_box(brush, box, &label)) {
+    g_autofree char *text = sts_resource_history_label(
+        history, brush->capture, sts_capture_resource(brush->capture, lane->id.index)->kind, row, stretch);
+
+    if (is_holder)
+      sts_canvas_label(brush->canvas, label, text, is_unsure ? palette->text : palette->text_on_solid,
+                       STS_LABEL_SMALL);
+    else
+      sts_brush_label_hatch(brush, label, text, pattern);
+  }
+  sts_brush_dim(brush, thread, box);
+}
+
+void sts_paint_resource(const StsBrush *brush, const StsLane *lane, StsBox lane_box) {
+  for (int row = 0; row < lane->n_rows; row++) {
+    const StsOccupancy *stretches = sts_resource_history_row(lane->digest, row);
+    StsBox row_box = get_row_box(brush, lane, lane_box, row);
+    guint32 n_rows = stretches->table.n_rows;
+
+    for (guint32 at = sts_times_search(stretches->end, 0, n_rows, brush->times[brush->left] + 1);
+         at < n_rows && stretches->start[at] < brush->times[brush->right];) {
+      StsBox box = sts_brush_box(brush, (StsRange){stretches->start[at], stretches->end[at]}, row_box.top,
+                                 row_box.bottom);
+
+      paint_occupancy(brush, lane, row, at, box);
+      /* It stands for all that end within its pixels. */
+      at = sts_times_gallop(stretches->end, at + 1, n_rows, sts_brush_near(brush, box.right).start);
+    }
+  }
+}

@@ -50,6 +50,16 @@ static void test_choices(void) {
   driver_expect("Thread#1 (1201) · *");
 }
 
+/* With no window manager to grant it, only the wish can be seen. */
+static void test_maximized(void) {
+  g_settings_set_boolean(sts_settings_get(), "window-maximized", TRUE);
+
+  GtkWindow *next = GTK_WINDOW(sts_window_new(gtk_window_get_application(GTK_WINDOW(window)), NULL));
+  g_assert_true(gtk_window_is_maximized(next));
+  g_assert_true(g_settings_get_boolean(sts_settings_get(), "window-maximized"));
+  gtk_window_destroy(next);
+}
+
 /* As after an older or a newer version, with other tabs, has run. */
 static void test_unknown_table(void) {
   static const char *const names[][2] = {{"findings", "Cause"}, {"outliers", "Choose a span name*"}};
@@ -66,6 +76,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/remembering/sizes", CHAIN, test_sizes);
   driver_add("/remembering/choices", CHAIN, test_choices);
+  driver_add("/remembering/maximized", NULL, test_maximized);
   driver_add("/remembering/unknown-table", NULL, test_unknown_table);
   return driver_run();
 }

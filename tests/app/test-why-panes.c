@@ -129,6 +129,8 @@ static void test_slowest_and_program(void) {
   const StsSeries *series = session->series;
 
   driver_expect("* of 40 frames * slow");
+  driver_expect("In the span WaitForTexture, AppMain (144) waits");
+  driver_point_at("Findings", "click --repeat 12 --delay 1 5");
   driver_expect("Where in the code threads wait");
   driver_click("For * ms, AppMain*");
   g_assert_cmpuint(sts_series_find(series, session->place.element), ==,
@@ -139,9 +141,10 @@ static void test_slowest_and_program(void) {
   driver_click("What Sets Them Apart");
   driver_expect("*Frame*slow*usual*");
 
+  driver_point_at("Slowest Frames", "click --repeat 12 --delay 1 4");
   driver_point_in(driver_find("StsProgramPicker"), 20, 10, "click 1");
-  driver_click("indexer (*");
-  g_assert_cmpstr(sts_capture_process(session->capture, session->lanes->target)->name, ==, "indexer");
+  driver_click("hog *");
+  g_assert_cmpstr(sts_capture_process(session->capture, session->lanes->target)->name, ==, "hog [x]: 1-2");
   driver_expect_gone("* of 40 frames * slow");
 }
 

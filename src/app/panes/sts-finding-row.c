@@ -5,13 +5,14 @@
 #include "sts-chain-view.h"
 #include "sts-findings-table.h"
 #include "sts-labels.h"
+#include "sts-sum-label.h"
 #include "sts-wait-labels.h"
 #include "sts-why-tree.h"
 #include "sts-widgets.h"
 
 static GtkWidget *make_heading(const StsFinding *finding) {
   GtkBox *line = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12));
-  g_autofree char *cost = sts_format_duration(finding->cost);
+  g_autofree char *cost = sts_label_sum(finding->cost, 1 + finding->is_sum);
 
   gtk_box_append(line, sts_paragraph_new(sts_term_label(&sts_finding_kinds[finding->kind].term), "heading"));
   gtk_box_append(line, g_object_new(GTK_TYPE_LABEL, "label", cost, "valign", GTK_ALIGN_START, "css-classes",
@@ -44,16 +45,29 @@ static GtkWidget *make_step(const StsCapture *capture, const StsLink *link, guin
   return GTK_WIDGET(step);
 }
 
-/* With a single link, the evidence tells all of that and more. */
+static char *tell_link(const StsResultTable *findings, guint32 row, guint index) {
+  const StsFinding *finding = sts_findings_get(findings, row);
+  const StsLink *link = &finding->chain->links[index];
+  gboolean names_span =
+      finding->kind == STS_FINDING_BLOCKED_SPAN || finding->kind == STS_FINDING_DELAYED_SPANS;
+
+  /* The evidence tells all of a single link, and more. */
+  if (finding->chain->n_links == 1)
+    return g_strdup(sts_findings_get_evidence(findings, row));
+  g_autofree char *text =
+      sts_label_guess(sts_label_link(findings->capture, link), index > 0 && link[-1].is_inferred);
+  g_autofree char *span = sts_label_text(sts_capture_string(findings->capture, finding->name));
+  return index == 0 && names_span && *span && finding->name != link->function
+             ? g_strdup_printf(_("In the span %s, %s"), span, text)
+             : g_steal_pointer(&text);
+}
+
 static GtkWidget *make_chain(const StsResultTable *findings, guint32 row) {
   const StsLinks *chain = sts_findings_get(findings, row)->chain;
   GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 3));
 
   for (guint i = 0; i < chain->n_links; i++) {
-    g_autofree char *sentence = chain->n_links == 1
-                                    ? g_strdup(sts_findings_get_evidence(findings, row))
-                                    : sts_label_guess(sts_label_link(findings->capture, &chain->links[i]),
-                                                      i > 0 && chain->links[i - 1].is_inferred);
+    g_autofree char *sentence = tell_link(findings, row, i);
     gtk_box_append(box, make_step(findings->capture, &chain->links[i], i, sentence));
   }
   gtk_widget_add_css_class(GTK_WIDGET(box), "chain");

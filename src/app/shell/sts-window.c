@@ -379,9 +379,22 @@ static void sts_window_finalize(GObject *object) {
   G_OBJECT_CLASS(sts_window_parent_class)->finalize(object);
 }
 
+/* Not in init: "maximized" is a construct property, and so is set to its default after that. */
+static void sts_window_constructed(GObject *self) {
+  static const char *const remembered[][2] = {{"window-width", "default-width"},
+                                              {"window-height", "default-height"},
+                                              {"window-maximized", "maximized"}};
+
+  G_OBJECT_CLASS(sts_window_parent_class)->constructed(self);
+  for (gsize i = 0; i < G_N_ELEMENTS(remembered); i++)
+    g_settings_bind(sts_settings_get(), remembered[i][0], self, remembered[i][1],
+                    G_SETTINGS_BIND_GET_NO_CHANGES | G_SETTINGS_BIND_SET | G_SETTINGS_BIND_GET);
+}
+
 static void sts_window_class_init(StsWindowClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
+  G_OBJECT_CLASS(klass)->constructed = sts_window_constructed;
   G_OBJECT_CLASS(klass)->dispose = sts_window_dispose;
   G_OBJECT_CLASS(klass)->finalize = sts_window_finalize;
   gtk_widget_class_install_action(widget_class, "win.open", NULL, on_open);
@@ -411,16 +424,10 @@ static void sts_window_class_init(StsWindowClass *klass) {
 }
 
 static void sts_window_init(StsWindow *self) {
-  static const char *const remembered[][2] = {{"window-width", "default-width"},
-                                              {"window-height", "default-height"},
-                                              {"window-maximized", "maximized"}};
   GtkDropTarget *drop = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
   GtkEventController *events = gtk_event_controller_legacy_new();
 
   gtk_widget_init_template(GTK_WIDGET(self));
-  for (gsize i = 0; i < G_N_ELEMENTS(remembered); i++)
-    g_settings_bind(sts_settings_get(), remembered[i][0], self, remembered[i][1],
-                    G_SETTINGS_BIND_GET_NO_CHANGES | G_SETTINGS_BIND_SET | G_SETTINGS_BIND_GET);
   g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));
   gtk_event_controller_set_propagation_phase(events, GTK_PHASE_CAPTURE);

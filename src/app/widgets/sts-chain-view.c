@@ -30,8 +30,10 @@ static void emphasize(PangoAttrList *attributes, const StsCapture *capture, cons
   g_autofree char *awaited = sts_name_awaited(capture, link);
   g_autofree char *object =
       sts_label_text(link->is_running ? sts_capture_string(capture, link->function) : awaited);
-  const char *at = mark(attributes, pango_attr_weight_new(PANGO_WEIGHT_BOLD), sentence, sentence, name);
+  g_autofree char *whole_name = sts_label_thread(capture, link->element.owner);
+  const char *at = strstr(sentence, whole_name);
 
+  at = mark(attributes, pango_attr_weight_new(PANGO_WEIGHT_BOLD), sentence, at ? at : sentence, name);
   at = mark(attributes, pango_attr_foreground_alpha_new(FAINT), sentence, at, id);
   /* The waiting function's name can hold the lock's. */
   const char *last = g_strrstr(at, object);

@@ -39,9 +39,9 @@ static const StsFrame *get_frame(const Builder *self, guint index) {
   return g_ptr_array_index(self->frames, index);
 }
 
-/* Leaves out the start-up code, the kernel, and of a stall all that lies beneath the call that it waits in,
- * unless the stack has nothing else. */
-static void find_telling_frames(const Builder *self, gboolean is_stall, guint *inner, guint *end) {
+/* Leaves out the start-up code, the kernel, and all that lies beneath a call into the C library, unless the
+ * stack has nothing else. */
+static void find_telling_frames(const Builder *self, guint *inner, guint *end) {
   guint n_frames = self->frames->len, user = 0, own, outer = n_frames;
 
   while (user < n_frames && get_frame(self, user)->origin == STS_FRAME_KERNEL)
@@ -50,13 +50,13 @@ static void find_telling_frames(const Builder *self, gboolean is_stall, guint *i
     own++;
   while (outer > own && get_frame(self, outer - 1)->own_name == STS_NO_STRING)
     outer--;
-  *inner = user == n_frames ? 0 : is_stall && own < n_frames && own > user ? own - 1 : user;
+  *inner = user == n_frames ? 0 : own < n_frames && own > user ? own - 1 : user;
   *end = own < n_frames ? outer : n_frames;
 }
 
-static guint32 find_node(Builder *self, StsStackId stack, gboolean is_stall) {
+static guint32 find_node(Builder *self, StsStackId stack) {
   const StsStacks *stacks = &self->capture->stacks;
-  guint32 node = sts_id_map_get(&self->nodes_of_stacks, sts_id_pair(is_stall, stack));
+  guint32 node = sts_id_map_get(&self->nodes_of_stacks, stack);
   guint inner, end;
 
   if (stack == STS_NO_STACK)
@@ -66,12 +66,12 @@ static guint32 find_node(Builder *self, StsStackId stack, gboolean is_stall) {
   g_ptr_array_set_size(self->frames, 0);
   for (StsStackId at = stack; at != STS_NO_STACK; at = stacks->parent[at])
     g_ptr_array_add(self->frames, (gpointer)sts_stacks_top(stacks, at));
-  find_telling_frames(self, is_stall, &inner, &end);
+  find_telling_frames(self, &inner, &end);
   self->chart->is_cut |= end - inner > STS_FLAME_CHART_MAX_DEPTH;
   node = 0;
   for (guint depth = 0; depth < MIN(end - inner, STS_FLAME_CHART_MAX_DEPTH); depth++)
     node = find_child(self, node, get_frame(self, end - 1 - depth));
-  sts_id_map_set(&self->nodes_of_stacks, sts_id_pair(is_stall, stack), node);
+  sts_id_map_set(&self->nodes_of_stacks, stack, node);
   return node;
 }
 
@@ -87,7 +87,7 @@ static void add_stretch(Builder *self, StsRange range, StsElementKind kind, guin
   chart->end[stretch] = range.end;
   chart->kind[stretch] = kind;
   chart->row[stretch] = row;
-  chart->node[stretch] = find_node(self, stack, kind == STS_ELEMENT_STALL);
+  chart->node[stretch] = find_node(self, stack);
 }
 
 static StsTime get_sample_time(const Builder *self, guint32 place) {

@@ -4,6 +4,7 @@
 #include "sts-idling.h"
 #include "sts-labels.h"
 #include "sts-resource-history.h"
+#include "sts-stall-label.h"
 #include "sts-waits.h"
 
 /* Narrower boxes keep their last pixel, and have no label. */
@@ -26,7 +27,6 @@ static void leave_gap(const StsBrush *brush, StsBox *box) {
 typedef struct {
   const StsFlameNode *node;
   int left;
-  guint32 stretch; /* the first that it was seen in */
 } OpenFrame;
 
 typedef struct {
@@ -39,6 +39,18 @@ typedef struct {
   guint32 last; /* the stretch that the column before shows */
 } FlamePainter;
 
+static gboolean is_one_stall(const FlamePainter *self, const OpenFrame *frame) {
+  const StsFlameChart *chart = self->chart;
+  guint32 next = self->last + 1;
+
+  return chart->kind[self->last] == STS_ELEMENT_STALL && chart->shared[self->last] < frame->node->depth &&
+         (next == chart->table.n_rows || chart->shared[next] < frame->node->depth);
+}
+
+static gboolean is_innermost(const FlamePainter *self, const OpenFrame *frame) {
+  return frame->node == sts_flame_chart_node(self->chart, self->chart->node[self->last]);
+}
+
 /* A frame that is nothing but an idle wait is as quiet as that wait, and the call in which any other stall
  * waits has its category's colour. */
 static StsColor pick_frame_color(const FlamePainter *self, const OpenFrame *frame) {
@@ -46,18 +58,29 @@ static StsColor pick_frame_color(const FlamePainter *self, const OpenFrame *fram
   const StsCapture *capture = self->brush->capture;
   const StsFlameChart *chart = self->chart;
 
-  if (frame->stretch == self->last && chart->kind[self->last] == STS_ELEMENT_STALL) {
+  if (is_one_stall(self, frame)) {
     const StsRuns *runs = &sts_capture_thread(capture, chart->thread)->runs;
 
     if (sts_runs_are_idle(capture, runs, chart->row[self->last]))
       return palette->group_background;
-    if (frame->node == sts_flame_chart_node(chart, chart->node[self->last]))
+    if (is_innermost(self, frame))
       return sts_palette_get_pattern_ground(palette, runs->category[chart->row[self->last]]);
   }
   return sts_palette_pale(palette,
                           frame->node->origin == STS_FRAME_PROGRAM
                               ? sts_palette_pick(palette, sts_capture_string(capture, frame->node->function))
                               : palette->foreign);
+}
+
+/* What a stall waits on says more than the library's name for waiting. */
+static char *label_frame(const FlamePainter *self, const OpenFrame *frame) {
+  const StsCapture *capture = self->brush->capture;
+  const StsFlameChart *chart = self->chart;
+  const StsRuns *runs = &sts_capture_thread(capture, chart->thread)->runs;
+
+  if (is_one_stall(self, frame) && is_innermost(self, frame) && frame->node->origin != STS_FRAME_PROGRAM)
+    return sts_label_awaited_briefly(capture, runs, chart->row[self->last]);
+  return sts_label_text(sts_capture_string(capture, frame->node->function));
 }
 
 static void close_frames(FlamePainter *self, guint n_kept, int right) {
@@ -74,7 +97,7 @@ static void close_frames(FlamePainter *self, guint n_kept, int right) {
     leave_gap(brush, &box);
     sts_canvas_fill(brush->canvas, box, pick_frame_color(self, frame));
     if (sts_brush_find_label_box(brush, box, &label)) {
-      g_autofree char *name = sts_label_text(sts_capture_string(brush->capture, frame->node->function));
+      g_autofree char *name = label_frame(self, frame);
       sts_canvas_label(brush->canvas, label, name, brush->palette->text, STS_LABEL_SMALL);
     }
   }
@@ -88,7 +111,7 @@ static void show_stretch(FlamePainter *self, guint32 stretch, int x) {
   if (self->n_open > 0)
     close_frames(self, sts_flame_chart_count_shared(chart, self->last, stretch), x);
   for (; node->depth > self->n_open; node = sts_flame_chart_node(chart, node->parent))
-    self->open[node->depth - 1] = (OpenFrame){node, x, stretch};
+    self->open[node->depth - 1] = (OpenFrame){node, x};
   self->n_open = depth;
   self->last = stretch;
 }

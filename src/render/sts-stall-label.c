@@ -20,11 +20,28 @@ char *sts_label_awaited_briefly(const StsCapture *capture, const StsRuns *runs, 
   return tells ? g_steal_pointer(&label) : g_strjoin(" ", reason, label, NULL);
 }
 
-char *sts_label_waiting_place(const StsCapture *capture, const StsRuns *runs, guint32 row) {
-  StsStringId function = sts_stacks_find_own_function(&capture->stacks, STS_SPARSE_GET(runs, stack, row));
-  const char *name = sts_capture_string(capture, function);
+/* In the dynamic loader, and in a C library that is linked in, its module does not give such a function away.
+ */
+static gboolean is_internal(const char *name) {
+  return (g_str_has_prefix(name, "__") && !g_str_has_suffix(name, "__")) ||
+         g_str_has_prefix(name, "futex_") || g_str_has_prefix(name, "lll_");
+}
 
-  return *name && runs->state[row] != STS_STATE_RUNNABLE && !g_str_equal(name, STS_UNKNOWN_FUNCTION)
-             ? sts_label_text(name)
-             : NULL;
+char *sts_label_waiting_place(const StsCapture *capture, const StsRuns *runs, guint32 row) {
+  enum { MAX_INTERNAL = 16 };
+  const StsStacks *stacks = &capture->stacks;
+  StsStackId stack = STS_SPARSE_GET(runs, stack, row);
+
+  for (guint i = 0; i < MAX_INTERNAL && runs->state[row] != STS_STATE_RUNNABLE; i++) {
+    StsStringId function = sts_stacks_find_own_function(stacks, stack);
+
+    if (function == STS_NO_STRING)
+      break;
+    if (!is_internal(sts_capture_string(capture, function)))
+      return sts_label_text(sts_capture_string(capture, function));
+    while (sts_stacks_top(stacks, stack)->own_name != function)
+      stack = stacks->parent[stack];
+    stack = stacks->parent[stack];
+  }
+  return NULL;
 }

@@ -329,6 +329,8 @@ static void test_resource_lane(void) {
 }
 
 static void test_dock(void) {
+  gtk_window_set_default_size(GTK_WINDOW(window), 1366, 768);
+  driver_point_at_lane("thread:AppMain", 0, -1, "click 1");
   StsScene scene = driver_scene();
   StsDock dock = sts_scene_get_dock(&scene);
 
@@ -356,6 +358,6 @@ int main(int argc, char **argv) {
   driver_add("/timeline/strip", "data/demo/frames.ftrace.txt.xz", test_strip);
   driver_add("/timeline/flame-chart", SAMPLED, test_flame_chart);
   driver_add("/timeline/resource-lane", "data/demo/" STS_DEFAULT_DEMO, test_resource_lane);
-  driver_add("/timeline/dock", "data/demo/" STS_DEFAULT_DEMO, test_dock);
+  driver_add("/timeline/dock", "data/demo/frames.ftrace.txt.xz", test_dock);
   return driver_run();
 }

@@ -177,7 +177,7 @@ static void test_arrow(Picture *self, gconstpointer data) {
   lay_out(self, 1U << STS_GROUP_TARGET);
   paint(self);
   int heading = lane_top(self, STS_LANE_GROUP, STS_GROUP_TARGET);
-  g_assert_cmpint(count(self, (StsBox){697, heading + 3, 703, heading + 12}, self->palette->arrow), >, 12);
+  g_assert_cmpint(count(self, (StsBox){697, heading + 12, 703, heading + 21}, self->palette->arrow), >, 12);
 }
 
 static void test_dimming(Picture *self, gconstpointer data) {

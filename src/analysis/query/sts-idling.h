@@ -3,9 +3,12 @@
 
 #include "sts-waits.h"
 
-/* Whether the waiting part of the stall after run @row is idling. */
+/* Whether the waiting part of the stall after run @row is idling. An uninterruptible wait, which is mostly
+ * for a disk, has to be known as the place where its thread waits for work. */
 static inline gboolean sts_runs_are_idle(const StsCapture *capture, const StsRuns *runs, guint32 row) {
-  return !sts_runs_are_held_up(runs, row, sts_runs_get_wait(capture, runs, row).kind);
+  return !sts_runs_are_held_up(runs, row, sts_runs_get_wait(capture, runs, row).kind) &&
+         (runs->state[row] != STS_STATE_UNINTERRUPTIBLE ||
+          sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES | STS_WAIT_BETWEEN_TASKS));
 }
 
 typedef struct {

@@ -9,6 +9,7 @@
 #include "sts-json.h"
 #include "sts-labels.h"
 #include "sts-outliers.h"
+#include "sts-program.h"
 #include "sts-why-tree.h"
 #include "sts-why.h"
 
@@ -24,6 +25,8 @@ static gboolean print_wrapped(const StsInvocation *invocation, StsResultTable *t
   sts_json_open_object(&json, NULL);
   if (total.type != STS_VALUE_NULL)
     sts_json_put(&json, "total_ns", total);
+  if (table->capture->has_goroutines)
+    sts_json_put(&json, "caution", sts_value_text(sts_program_get_goroutine_caution()));
   sts_json_put_table(&json, key, arranged);
   sts_json_close_object(&json);
   return TRUE;
@@ -35,6 +38,12 @@ static void note_missing_scheduling(const StsCapture *capture) {
                      _("A capture without context switches tells no causes: all of its time is unknown."));
   else if (capture->counts.wakeups == 0)
     sts_console_tell("%s", sts_advise(capture, STS_LACK_WAKEUPS));
+}
+
+/* Without this, the answer would read as if it covered them. */
+static void print_goroutine_caution(const StsCapture *capture) {
+  if (capture->has_goroutines)
+    sts_console_print("%s\n", _("This covers threads only. Waits between goroutines cannot be seen."));
 }
 
 static void print_tree(const StsResultTable *causes) {
@@ -59,6 +68,7 @@ gboolean sts_command_why(const StsInvocation *invocation, GError **error) {
     note_missing_scheduling(causes->capture);
   if (!asks_for_list(invocation->request)) {
     print_tree(causes);
+    print_goroutine_caution(causes->capture);
     return TRUE;
   }
   return print_wrapped(invocation, causes, "causes", sts_value(STS_VALUE_DURATION, sts_why_get_total(causes)),
@@ -141,5 +151,6 @@ gboolean sts_command_findings(const StsInvocation *invocation, GError **error) {
     g_autofree char *text = sts_findings_row_to_text(findings, sts_result_table_source_row(findings, row));
     sts_console_print("%s%s", row > 0 ? "\n" : "", text);
   }
+  print_goroutine_caution(all->capture);
   return TRUE;
 }

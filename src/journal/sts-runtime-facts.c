@@ -95,9 +95,14 @@ void sts_runtime_facts_foreach(const StsRuntimeFacts *self, GFunc visit, gpointe
 }
 
 char *sts_runtime_record_get_text(const StsRuntimeRecord *record, guint width) {
-  enum { REPLACEMENT_CHARACTER = 0xfffd };
   gsize size;
   const guint8 *bytes = sts_runtime_record_get_bytes(record, &size);
+
+  return sts_runtime_decode_text(bytes, size, width);
+}
+
+char *sts_runtime_decode_text(const guint8 *bytes, gsize size, guint width) {
+  enum { REPLACEMENT_CHARACTER = 0xfffd };
 
   if (width == 0 || width > sizeof(gunichar))
     return g_utf8_make_valid((const char *)bytes, (gssize)strnlen((const char *)bytes, size));

@@ -27,5 +27,6 @@ static inline const guint8 *sts_runtime_record_get_bytes(const StsRuntimeRecord 
 
 /* The same as valid UTF-8, where its characters have @width bytes, as for STS_TOPIC_THREAD_NAME. */
 char *sts_runtime_record_get_text(const StsRuntimeRecord *record, guint width);
+char *sts_runtime_decode_text(const guint8 *bytes, gsize size, guint width);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StsRuntimeFacts, sts_runtime_facts_free)

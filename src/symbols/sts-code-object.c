@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-go.h"
+
 struct _StsCodeObject {
   StsCodeContext *context;
   StsCodeKind kind;
@@ -85,7 +87,7 @@ static void open_file(StsCodeObject *self) {
     add_problem(self,
                 _("It is stripped, so only exported functions have names. Install its debug package, or "
                   "set DEBUGINFOD_URLS."));
-  else if (!self->image->lines)
+  else if (!self->image->lines && !self->image->go)
     add_problem(self, _("It has no debug information, so lines and inlined calls are unknown. Build it with "
                         "-g, or install its debug package."));
 }
@@ -211,7 +213,8 @@ static gboolean is_in_kernel(const StsCodeObject *self) {
   return self->kind == STS_CODE_KERNEL || self->kind == STS_CODE_KERNEL_MODULE;
 }
 
-static StsFrameId add_frame(const StsCodeObject *self, const StsSourcePlace *place, guint64 offset) {
+static StsFrameId add_frame(const StsCodeObject *self, const StsSourcePlace *place, guint64 offset,
+                            gboolean is_go) {
   StsCapture *capture = self->context->capture;
   g_autofree char *function = place->function ? sts_demangle(place->function) : name_by_offset(self, offset);
   g_autofree char *file = place->file && place->line > 0 ? join_source_path(place) : NULL;
@@ -224,6 +227,8 @@ static StsFrameId add_frame(const StsCodeObject *self, const StsSourcePlace *pla
       .unnamed = !place->function,
   };
 
+  if (is_go && sts_go_is_standard(function))
+    frame.origin = STS_FRAME_LIBRARY;
   return sts_stacks_add_frame(&capture->stacks, &frame);
 }
 
@@ -237,7 +242,11 @@ static StsSite *make_site(const StsCodeObject *self, guint64 offset, guint64 add
   const char *symbol = find_symbol(self, offset, address);
   guint64 own_address;
 
-  if (find_image_address(self, offset, &own_address) && self->image->lines)
+  gboolean is_in_image = find_image_address(self, offset, &own_address);
+  if (is_in_image && self->image->go)
+    sts_go_table_find_places(self->image->go, own_address, places);
+  gboolean is_go = places->len > 0;
+  if (is_in_image && !is_go && self->image->lines)
     sts_source_lines_find(self->image->lines, own_address, places);
   g_array_set_size(places, MAX(places->len, 1));
   if (symbol)
@@ -246,7 +255,7 @@ static StsSite *make_site(const StsCodeObject *self, guint64 offset, guint64 add
   StsSite *site = g_malloc0(sizeof *site + places->len * sizeof(StsFrameId));
   for (; site->n_frames < places->len; site->n_frames++)
     site->frames[site->n_frames] =
-        add_frame(self, &g_array_index(places, StsSourcePlace, site->n_frames), offset);
+        add_frame(self, &g_array_index(places, StsSourcePlace, site->n_frames), offset, is_go);
   return site;
 }
 

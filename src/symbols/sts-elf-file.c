@@ -180,12 +180,19 @@ static Elf_Scn *find_go_table(const StsElfFile *self) {
   return section;
 }
 
-static gboolean read_go_names(const StsElfFile *self, StsNameTable *names) {
-  const Elf_Data *table = elf_rawdata(find_go_table(self), NULL);
+gboolean sts_elf_file_find_go_module(const StsElfFile *self, StsGoModule *module) {
+  Elf_Scn *table = find_go_table(self);
   GElf_Shdr text;
 
-  return table && table->d_buf && gelf_getshdr(sts_elf_file_find_section(self, ".text"), &text) &&
-         sts_go_names_read(table->d_buf, table->d_size, text.sh_addr, names);
+  return table && gelf_getshdr(sts_elf_file_find_section(self, ".text"), &text) &&
+         sts_go_module_find(self->elf, table, text.sh_addr, module);
+}
+
+static gboolean read_go_names(const StsElfFile *self, StsNameTable *names) {
+  StsGoModule module;
+
+  return sts_elf_file_find_go_module(self, &module) &&
+         sts_go_names_read(module.table, module.size, module.text, names);
 }
 
 gboolean sts_elf_file_read_names(const StsElfFile *self, StsNameTable *names) {

@@ -4,6 +4,7 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
+#include "sts-go-module.h"
 #include "sts-name-table.h"
 
 typedef struct {
@@ -28,6 +29,8 @@ Elf_Scn *sts_elf_file_find_section(const StsElfFile *self, const char *name);
 
 /* Adds its functions, from all of its symbol tables. Returns whether it has more than the exported ones. */
 gboolean sts_elf_file_read_names(const StsElfFile *self, StsNameTable *names);
+
+gboolean sts_elf_file_find_go_module(const StsElfFile *self, StsGoModule *module);
 
 /* Adds its variables. Returns whether it has more than the exported ones. */
 gboolean sts_elf_file_read_variables(const StsElfFile *self, StsNameTable *names);

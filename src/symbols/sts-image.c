@@ -35,12 +35,15 @@ static gboolean open_shared_dwarf(StsImage *self, const StsFileSearch *search, c
 
 StsImage *sts_image_new(const StsFileSearch *search, StsElfFile *binary, const char *path) {
   StsImage *self = g_new0(StsImage, 1);
+  StsGoModule go;
 
   self->binary = binary;
   self->debug = has_dwarf(binary) ? NULL : sts_file_search_find_debug(search, binary, path);
   self->names = sts_name_table_new();
   self->names_everything = (self->debug && sts_elf_file_read_names(self->debug, self->names)) ||
                            sts_elf_file_read_names(binary, self->names);
+  if (sts_elf_file_find_go_module(binary, &go))
+    self->go = sts_go_table_new(&go);
   /* In a debug file the section is there, but empty. */
   if (sts_elf_file_find_section(binary, ".eh_frame") || !has_dwarf(binary))
     self->exception_frames = dwarf_getcfi_elf(binary->elf);
@@ -53,6 +56,7 @@ StsImage *sts_image_new(const StsFileSearch *search, StsElfFile *binary, const c
 }
 
 void sts_image_free(StsImage *self) {
+  g_clear_pointer(&self->go, sts_go_table_free);
   g_clear_pointer(&self->lines, sts_source_lines_free);
   g_clear_pointer(&self->exception_frames, dwarf_cfi_end);
   g_clear_pointer(&self->dwarf, dwarf_end);
@@ -99,8 +103,11 @@ StsNameTable *sts_image_get_variables(StsImage *self) {
 }
 
 StsUnwindRule *sts_image_read_unwind_rule(const StsImage *self, guint64 address) {
-  StsUnwindRule *rule = sts_unwind_rule_new(self->exception_frames, address);
+  /* Only Go's own table tells where a stack ends. */
+  StsUnwindRule *rule = self->go ? sts_go_table_read_rule(self->go, address) : NULL;
 
+  if (!rule)
+    rule = sts_unwind_rule_new(self->exception_frames, address);
   if (!rule && self->dwarf)
     rule = sts_unwind_rule_new(dwarf_getcfi(self->dwarf), address);
   return rule ? rule : sts_arm_tables_read_rule(self->binary->elf, address);

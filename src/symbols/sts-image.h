@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sts-file-search.h"
+#include "sts-go-table.h"
 #include "sts-source-lines.h"
 #include "sts-unwind.h"
 
@@ -12,6 +13,7 @@ typedef struct {
   gboolean names_everything; /* not only what it exports */
   StsNameTable *variables;   /* NULL until it is needed */
   StsSourceLines *lines;     /* NULL without DWARF */
+  StsGoTable *go;            /* NULL unless it has Go code */
 
   Dwarf *dwarf, *shared_dwarf;
   Dwarf_CFI *exception_frames;

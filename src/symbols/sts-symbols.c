@@ -10,7 +10,8 @@ struct _StsSymbols {
   GPtrArray *binaries;
   GHashTable *by_identity; /* the binaries, by all that tells one from another */
   StsCodeObject *kernel;
-  GArray *natives; /* StsNativeFrame, of the last unwinding */
+  GArray *natives;    /* StsNativeFrame, of the last unwinding */
+  StsMachine machine; /* likewise */
   StsIdMap runtime_notes[STS_N_RUNTIMES];
 };
 
@@ -202,6 +203,7 @@ gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *sna
   const StsSite *site = find_site(self, pid, unwinder.registers.pc, TRUE);
 
   g_array_set_size(self->natives, 0);
+  self->machine = snapshot->machine;
   note_step(self, &unwinder, frames);
   append_frames(self, site, frames);
   while (frames->len <= G_MAXUINT16 && sts_unwinder_step(&unwinder, site ? site->rule : NULL)) {
@@ -224,13 +226,10 @@ typedef struct {
   GArray *frames;
 } Naming;
 
-static gboolean name_caller(gpointer data, guint64 address) {
+static gboolean unwind_other_stack(gpointer data, const StsSnapshot *snapshot) {
   const Naming *naming = data;
-  const StsSite *site = find_site(naming->symbols, naming->pid, address - 1, FALSE);
 
-  if (site)
-    append_frames(naming->symbols, site, naming->frames);
-  return site != NULL;
+  return sts_symbols_unwind(naming->symbols, naming->pid, snapshot, naming->frames);
 }
 
 gboolean sts_symbols_weave(StsSymbols *self, const StsRuntimeFacts *facts, gint32 tid, gboolean is_whole,
@@ -245,9 +244,10 @@ gboolean sts_symbols_weave(StsSymbols *self, const StsRuntimeFacts *facts, gint3
                         record,
                         self->natives,
                         frames,
+                        self->machine,
                         is_whole,
                         &self->runtime_notes[runtime->kind],
-                        name_caller,
+                        unwind_other_stack,
                         &(Naming){self, record->head.pid, frames}};
   runtime->weave(&weaving);
   return weaving.is_whole;

@@ -67,6 +67,8 @@ StsUnwindRule *sts_unwind_rule_new_from_plan(const StsFramePlan *plan) {
 
   self->frame_address = express_slot(0, plan->top);
   self->return_register = plan->return_register;
+  self->is_outermost = plan->is_outermost;
+  self->is_signal_frame = plan->was_not_called;
   for (guint number = 0; number < STS_N_REGISTERS; number++)
     if (plan->saved & 1U << number)
       self->saved[self->n_saved++] = express_slot(number, plan->slots[number]);

@@ -24,6 +24,8 @@ typedef struct {
   guint32 saved;    /* a bit for each register that has a slot */
   StsFrameSlot slots[STS_N_REGISTERS];
   guint return_register;
+  gboolean is_outermost;
+  gboolean was_not_called; /* as with a signal, its caller goes on at the very address */
 } StsFramePlan;
 
 StsUnwindRule *sts_unwind_rule_new_from_plan(const StsFramePlan *plan);

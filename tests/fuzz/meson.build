@@ -5,7 +5,8 @@ workout_dep = declare_dependency(link_with: workout_lib, include_directories: '.
 
 fuzz_deps = [test_dep, workout_dep, record_dep, dependency('libdw'), dependency('zlib')]
 fuzz_dep = declare_dependency(
-  link_whole: static_library('sts-fuzz', 'sts-fuzz.c', 'sts-fuzz-captures.c', 'sts-fuzz-probes.c', 'sts-fuzz-symbols.c',
+  link_whole: static_library('sts-fuzz', 'sts-fuzz.c', 'sts-fuzz-captures.c', 'sts-fuzz-probes.c', 'sts-fuzz-runtimes.c',
+    'sts-fuzz-symbols.c',
     dependencies: fuzz_deps,
   ),
   link_args: ['-Wl,--wrap=sts_source_read_whole', '-Wl,--wrap=sts_source_release'],

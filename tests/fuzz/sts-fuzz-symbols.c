@@ -4,6 +4,7 @@
 #include "sts-fuzz.h"
 #include "sts-go-names.h"
 #include "sts-image.h"
+#include "sts-runtime-table.h"
 #include "sts-symbols.h"
 
 enum { N_PROBES = 24, N_STACK_WORDS = 64, STACK_TOP = 0x10000 };
@@ -117,6 +118,9 @@ void sts_fuzz_elf(const StsFuzzTarget *self, GBytes *input) {
 
   if (!file)
     return;
+  StsRuntimeMatch match;
+  sts_runtime_table_recognise(file, &match);
+  g_free(match.problem);
   StsImage *image = sts_image_new(&(StsFileSearch){(const char *const[]){NULL}}, file, "/no/such/binary");
   guint64 start = sts_name_table_is_empty(image->names) ? 0 : sts_name_table_get_start(image->names), found;
 

@@ -37,4 +37,7 @@ void sts_fuzz_arm_tables(const StsFuzzTarget *self, GBytes *input);
 void sts_fuzz_elf(const StsFuzzTarget *self, GBytes *input);
 void sts_fuzz_go_names(const StsFuzzTarget *self, GBytes *input);
 
+void sts_fuzz_go_table(const StsFuzzTarget *self, GBytes *input);
+void sts_fuzz_runtime_records(const StsFuzzTarget *self, GBytes *input);
+
 void sts_fuzz_probed_elf(const StsFuzzTarget *self, GBytes *input);

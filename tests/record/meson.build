@@ -33,7 +33,7 @@ test_groups += {'folder': 'record', 'names': ['hit-pairing', 'plan-orders'], 'de
 test_groups += {
   'folder': 'record',
   'runner': find_program('try-again'),
-  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-spans', 'recorded-waits'],
+  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-runtimes', 'recorded-spans', 'recorded-waits'],
   'dependencies': machine_dep,
   'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, stuck_subject, wait_subject] + nappers + span_subjects + (has_recorder ? [record_helper] : []),
 }

@@ -2,6 +2,7 @@
 
 #include "sts-core-slices.h"
 #include "sts-order.h"
+#include "sts-scripts.h"
 
 typedef struct {
   StsTime time;
@@ -120,6 +121,24 @@ static StsStringId get_name(const StsStacks *stacks, StsStackId node) {
                                                                                 : frame->function;
 }
 
+/* A native library can be where the time is. A runtime is not: neither an interpreter with its scripts'
+ * libraries, nor one that is linked into the program. */
+static StsStackId skip_runtime(const StsStacks *stacks, StsStackId stack) {
+  StsStackId script = STS_NO_STACK;
+  StsStringId inner_module = STS_NO_STRING;
+
+  for (StsStackId node = stack; node != STS_NO_STACK; node = stacks->parent[node]) {
+    const StsFrame *frame = sts_stacks_top(stacks, node);
+    if (frame->origin == STS_FRAME_PROGRAM && frame->own_name != STS_NO_STRING)
+      return sts_frame_is_of_script(frame) || frame->module == inner_module ? node : stack;
+    if (script == STS_NO_STACK && sts_frame_is_of_script(frame) && frame->own_name != STS_NO_STRING)
+      script = node;
+    if (frame->origin == STS_FRAME_LIBRARY)
+      inner_module = frame->module;
+  }
+  return script != STS_NO_STACK ? script : stack;
+}
+
 typedef struct {
   StsTime time;
   const Activity *last; /* so that a function that calls itself counts once */
@@ -145,7 +164,8 @@ static gboolean find_hot_frame(const StsChainTally *self, const Entry *entry, St
        each = get_activity(self, each->next)) {
     gboolean has_passed_own = FALSE;
 
-    for (StsStackId node = each->stack; node != STS_NO_STACK; node = stacks->parent[node]) {
+    for (StsStackId node = skip_runtime(stacks, each->stack); node != STS_NO_STACK;
+         node = stacks->parent[node]) {
       StsStringId name = get_name(stacks, node);
       StsTime time = g_array_index(shares, Share, sts_id_map_get(&numbers, name)).time;
 

@@ -1,6 +1,7 @@
 #include "sts-places.h"
 
 #include "sts-rules.h"
+#include "sts-scripts.h"
 
 enum { OF_TOOLKIT = 1 << 0, OF_INTERPRETER = 1 << 1 };
 
@@ -21,7 +22,8 @@ static guint8 *mark_frames(const StsCapture *capture) {
     if (sts_id_map_get(&modules, frame->module) != STS_NO_RULE ||
         sts_patterns_match_function(rules->interactive_functions, name) != STS_NO_RULE)
       marks[id] |= OF_TOOLKIT;
-    if (sts_patterns_match_function(rules->interpreter_functions, name) != STS_NO_RULE)
+    if (sts_frame_is_of_script(frame) ||
+        sts_patterns_match_function(rules->interpreter_functions, name) != STS_NO_RULE)
       marks[id] |= OF_INTERPRETER;
   }
   return marks;

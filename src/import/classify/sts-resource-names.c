@@ -136,7 +136,8 @@ static gboolean is_last_wait(const StsThread *thread, guint32 row) {
   return thread->kind != STS_KIND_MAIN && sts_thread_exits_after(thread, row);
 }
 
-/* However a runtime makes its joins, a thread that ends as soon as it has signalled was joined. */
+/* However a runtime makes its joins, a thread that ends as soon as it has signalled was joined. The main
+ * thread's end wakes all the others. */
 static gboolean is_join(const StsCapture *capture, const StsThread *thread, guint32 row) {
   const StsRuns *runs = &thread->runs;
 
@@ -144,7 +145,7 @@ static gboolean is_join(const StsCapture *capture, const StsThread *thread, guin
     return FALSE;
   const StsThread *readier = sts_capture_thread(capture, runs->readier[row]);
   guint32 n_runs = readier->runs.table.n_rows;
-  return readier->process == thread->process && n_runs > 0 &&
+  return readier->process == thread->process && readier->kind != STS_KIND_MAIN && n_runs > 0 &&
          readier->runs.state[n_runs - 1] == STS_STATE_DEAD &&
          readier->lifetime.end - runs->readied[row] <
              MIN(2 * STS_MILLISECOND, (runs->readied[row] - runs->end[row]) / 20);

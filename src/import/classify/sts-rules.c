@@ -196,6 +196,9 @@ static void read_thread_rules(StsRules *self) {
   self->system_modules = add_patterns(patterns_new(), table, "system_modules", 0);
   self->wrapper_programs = add_patterns(patterns_new(), table, "wrapper_programs", 0);
   self->goroutine_functions = add_patterns(patterns_new(), table, "goroutine_functions", 0);
+  self->script_libraries = add_patterns(patterns_new(), table, "script_libraries", 0);
+  self->script_wrappers = add_patterns(patterns_new(), table, "script_wrappers", 0);
+  self->interpreter_modules = add_patterns(patterns_new(), table, "interpreter_modules", 0);
   self->task_threads = add_patterns(patterns_new(), table, "task_threads", 0);
   self->system_apps = add_patterns(patterns_new(), table, "system_apps", 0);
   self->interactive_modules = add_patterns(patterns_new(), table, "interactive_modules", 0);

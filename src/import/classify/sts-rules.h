@@ -45,8 +45,8 @@ typedef struct {
   GArray *kinds; /* StsThreadKind; the first that matches wins */
   StsPatterns *kind_names, *kind_functions, *kind_modules;
   StsPatterns *startup_functions, *c_libraries, *thread_wrappers, *system_modules, *tracers,
-      *system_providers, *goroutine_functions, *interactive_modules, *interactive_functions,
-      *housekeeping_functions, *interpreter_functions;
+      *system_providers, *goroutine_functions, *script_libraries, *script_wrappers, *interpreter_modules,
+      *interactive_modules, *interactive_functions, *housekeeping_functions, *interpreter_functions;
 } StsRules;
 
 #define STS_NO_RULE G_MAXUINT8

@@ -1,6 +1,7 @@
 #include "sts-verdicts.h"
 
 #include "sts-function-name.h"
+#include "sts-scripts.h"
 
 typedef struct {
   guint8 wait, resource;  /* rules' numbers */
@@ -12,6 +13,7 @@ struct _StsVerdicts {
   const StsRules *rules;
   Verdict *of_frame, *of_stack;
   guint32 n_frames, n_stacks;
+  gboolean has_scripts;
 };
 
 /* A capture has far fewer modules than frames, so @known keeps each one's rule. */
@@ -34,6 +36,37 @@ static StsStringId name_own_frame(StsCapture *capture, const StsRules *rules, co
   return sts_strings_add_len(capture->strings, function, sts_function_name_trim_clones(function));
 }
 
+/* The rules for native functions do not hold for a script's, which can have the same names. */
+static Verdict judge_script_frame(const StsCapture *capture, const StsRules *rules, StsFrame *frame) {
+  const char *file = sts_capture_string(capture, frame->file);
+  g_autofree char *place = g_strconcat(file, ":", sts_capture_string(capture, frame->function), NULL);
+  gboolean is_in_library = sts_patterns_match(rules->script_libraries, file) != STS_NO_RULE;
+
+  if (is_in_library)
+    frame->origin = STS_FRAME_LIBRARY;
+  if (!is_in_library || sts_patterns_match(rules->script_wrappers, place) == STS_NO_RULE)
+    frame->own_name = frame->function;
+  return (Verdict){STS_NO_RULE, STS_NO_RULE, STS_NO_RULE, STS_NO_RULE};
+}
+
+/* Once the scripts' own frames are known, their interpreter's name no place. */
+static void hide_interpreters(StsVerdicts *self, StsCapture *capture) {
+  GArray *frames = capture->stacks.frames;
+  g_auto(StsIdMap) modules = {0};
+  guint first = self->has_scripts ? self->n_frames : 0;
+
+  for (guint i = self->n_frames; i < frames->len && !self->has_scripts; i++)
+    self->has_scripts = sts_frame_is_of_script(&g_array_index(frames, StsFrame, i));
+  for (guint i = first; self->has_scripts && i < frames->len; i++) {
+    StsFrame *frame = &g_array_index(frames, StsFrame, i);
+    if (!sts_frame_is_of_script(frame) &&
+        match_module(capture, self->rules->interpreter_modules, &modules, frame->module) != STS_NO_RULE) {
+      frame->origin = STS_FRAME_LIBRARY;
+      frame->own_name = STS_NO_STRING;
+    }
+  }
+}
+
 static void judge_frames(StsCapture *capture, const StsRules *rules, Verdict *verdicts, guint first) {
   GArray *frames = capture->stacks.frames;
   g_auto(StsIdMap) wait_modules = {0};
@@ -48,6 +81,10 @@ static void judge_frames(StsCapture *capture, const StsRules *rules, Verdict *ve
     gboolean in_kernel = frame->origin == STS_FRAME_KERNEL;
     Verdict *verdict = &verdicts[i];
 
+    if (sts_frame_is_of_script(frame)) {
+      *verdict = judge_script_frame(capture, rules, frame);
+      continue;
+    }
     *verdict = (Verdict){match_module(capture, rules->wait_modules, &wait_modules, frame->module)};
     if (!in_kernel &&
         match_module(capture, rules->system_modules, &system_modules, frame->module) != STS_NO_RULE)
@@ -82,6 +119,7 @@ void sts_verdicts_update(StsVerdicts *self, StsCapture *capture) {
 
   self->of_frame = g_renew(Verdict, self->of_frame, stacks->frames->len);
   judge_frames(capture, self->rules, self->of_frame, self->n_frames);
+  hide_interpreters(self, capture);
   self->of_stack = g_renew(Verdict, self->of_stack, stacks->table.n_rows);
   self->of_stack[STS_NO_STACK] = (Verdict){STS_NO_RULE, STS_NO_RULE, STS_NO_RULE, STS_NO_RULE};
   for (StsStackId stack = self->n_stacks; stack < stacks->table.n_rows; stack++) {

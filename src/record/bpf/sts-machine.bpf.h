@@ -47,6 +47,9 @@ enum { TIF_SIGPENDING = 1 << 0, TIF_32BIT = 1 << 22, N_CONTEXT_REGISTERS = 34, C
 #define FUNCTION_RESULT(registers) ((registers)->regs[0])
 #define GOROUTINE(registers) ((registers)->regs[28])
 
+/* From the frame pointers of a Go function and of its caller. */
+#define GO_CALLER_SP(frame, outer_frame) ((outer_frame) + 8)
+
 /* A thread can set it without the kernel, which then learns of it only after the next switch. */
 static __always_inline __u64 get_thread_pointer(__u64 task) {
   return BPF_CORE_READ((struct task_struct *)task, thread.uw.tp_value);
@@ -82,6 +85,7 @@ enum { TIF_SIGPENDING = 1 << 2, TS_COMPAT = 2, N_CONTEXT_REGISTERS = 21, CONTEXT
 #define FUNCTION_ARGUMENT(registers, n) CALL_ARGUMENT(registers, n)
 #define FUNCTION_RESULT(registers) ((registers)->ax)
 #define GOROUTINE(registers) ((registers)->r14)
+#define GO_CALLER_SP(frame, outer_frame) ((frame) + 16)
 
 static __always_inline __u64 get_thread_pointer(__u64 task) {
   return BPF_CORE_READ((struct task_struct *)task, thread.fsbase);

@@ -83,6 +83,8 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf->rodata->token = settings->token;
   bpf->rodata->fresh_since = sts_get_fresh_since();
   bpf_map__set_max_entries(bpf->maps.rings, libbpf_num_possible_cpus());
+  if (settings->token != 0)
+    bpf_map__set_max_entries(bpf->maps.found_runtimes, getpagesize());
   bpf_program__set_autoload(bpf->progs.find_end, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.find_thread, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.on_gpu_queue, with_gpu);
@@ -275,12 +277,32 @@ static gboolean iterate(StsProbes *self, struct bpf_program *program) {
   return is_whole;
 }
 
+static int add_record(void *unused, void *record, size_t size) {
+  sts_stream_add(record, size, NULL);
+  return 0;
+}
+
+/* What the runtimes have told of the threads that are found goes ahead of them. */
+static void put_runtimes_first(StsProbes *self) {
+  g_autoptr(GByteArray) found = sts_stream_take();
+  struct ring_buffer *ring =
+      ring_buffer__new(bpf_map__fd(self->bpf->maps.found_runtimes), add_record, NULL, NULL);
+
+  if (ring)
+    ring_buffer__consume(ring);
+  ring_buffer__free(ring);
+  sts_stream_put_back(found);
+}
+
 /* The ends come first, so that a thread that waits at one knows who has the other. */
 void sts_probes_find_threads(StsProbes *self) {
+  self->bpf->bss->is_attaching = TRUE;
   if (!iterate(self, self->bpf->progs.find_end) || !iterate(self, self->bpf->progs.find_thread))
     sts_stream_add_text(STS_RECORD_WARNING,
                         _("What the threads were waiting for at the start could not be read (%s)."),
                         g_strerror(errno));
+  self->bpf->bss->is_attaching = FALSE;
+  put_runtimes_first(self);
 }
 
 void sts_probes_add_plan(StsProbes *self, const StsProbeOrder *order, int file, GArray *sites) {

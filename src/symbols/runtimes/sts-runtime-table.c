@@ -1,7 +1,11 @@
 #include "sts-runtime-table.h"
 
+#include "sts-cpython.h"
+#include "sts-go.h"
+
 static const StsRuntime *const runtimes[STS_N_RUNTIMES] = {
-    [STS_RUNTIME_NONE] = NULL,
+    [STS_RUNTIME_CPYTHON] = &sts_cpython_runtime,
+    [STS_RUNTIME_GO] = &sts_go_runtime,
 };
 
 const StsRuntime *sts_runtime_table_find(guint kind) {

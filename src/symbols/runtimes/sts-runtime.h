@@ -27,11 +27,12 @@ typedef struct {
   const StsRuntimeRecord *record; /* of STS_TOPIC_FRAMES */
   const GArray *natives;          /* StsNativeFrame, innermost first */
   GArray *frames;                 /* StsFrameId, likewise; it can begin with the kernel's */
+  StsMachine machine;
   gboolean is_whole;
   StsIdMap *known; /* the runtime's own notes, which last as long as the capture is read */
 
-  /* Appends the frames at a return address in the process to @frames. Returns FALSE if no code is there. */
-  gboolean (*name_caller)(gpointer data, guint64 address);
+  /* Appends to @frames those of another stack of the process. Returns whether that is whole. */
+  gboolean (*unwind)(gpointer data, const StsSnapshot *snapshot);
   gpointer data;
 } StsWeaving;
 
@@ -49,6 +50,9 @@ typedef struct {
  * that the entry lacks is -1. Returns FALSE if there is no such entry. */
 gboolean sts_runtime_read_layout(const char *runtime, const char *version, const char *const *fields,
                                  gint32 *layout);
+
+/* The strings in the array @list under @runtime. */
+GStrv sts_runtime_read_list(const char *runtime, const char *list);
 
 /* @file can be NULL. A frame @is_library unless the program's authors wrote it. */
 StsFrameId sts_runtime_add_frame(StsCapture *capture, const char *module, const char *function,

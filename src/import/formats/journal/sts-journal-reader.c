@@ -16,7 +16,8 @@
 /* A thread joins the capture with its first event, which can be long after the record that names it. */
 typedef struct {
   gint32 pid;
-  StsStringId name;
+  StsStringId name, runtime_name; /* the second goes first */
+  StsTime named_at;
   gboolean is_news;
   const StsCall *call; /* the one that it is in */
   StsRecentSamples samples;
@@ -61,7 +62,9 @@ static void note_thread(Reader *self, const StsThreadRecord *record) {
   Thread *thread = get_thread(self, record->tid);
   StsTaskEvent task = task_of(self, record);
 
-  *thread = (Thread){task.pid, task.name, TRUE, thread->call};
+  thread->pid = task.pid;
+  thread->name = task.name;
+  thread->is_news = TRUE;
 }
 
 /* The kernel keeps 15 bytes of a name, if the runtime tells it at all. */
@@ -69,8 +72,9 @@ static void note_runtime_name(Reader *self, const StsRuntimeRecord *record) {
   Thread *thread = get_thread(self, record->head.tid);
   g_autofree char *name = sts_runtime_record_get_text(record, record->part);
 
-  if (*name)
-    *thread = (Thread){record->head.pid, sts_strings_add(self->strings, name), TRUE, thread->call};
+  thread->pid = record->head.pid;
+  thread->runtime_name = sts_strings_add(self->strings, name);
+  thread->is_news = TRUE;
 }
 
 static void introduce(Reader *self, gint32 tid, StsTime time) {
@@ -80,9 +84,11 @@ static void introduce(Reader *self, gint32 tid, StsTime time) {
   if (!thread || !thread->is_news)
     return;
   thread->is_news = FALSE;
-  event.time = time;
+  /* A thread that is attached to is found a moment before the kernel's name for it is read. */
+  event.time = thread->named_at = MAX(time, thread->named_at);
   event.type = STS_EVENT_RENAME;
-  event.task = (StsTaskEvent){tid, thread->pid, thread->name};
+  event.task = (StsTaskEvent){tid, thread->pid,
+                              thread->runtime_name != STS_NO_STRING ? thread->runtime_name : thread->name};
   sts_importer_push(self->importer, &event);
 }
 
@@ -289,12 +295,14 @@ static gboolean read_span(Reader *self, const StsAnyRecord *record, StsEvent *ev
 
 static gboolean read_fork(Reader *self, const StsAnyRecord *record, StsEvent *event) {
   event->task = task_of(self, &record->thread);
+  get_thread(self, event->task.tid)->runtime_name = STS_NO_STRING;
   return TRUE;
 }
 
 static gboolean read_exec(Reader *self, const StsAnyRecord *record, StsEvent *event) {
   const char *path = sts_record_get_rest(record, NULL), *slash = strrchr(path, '/');
 
+  get_thread(self, event->tid)->runtime_name = STS_NO_STRING;
   event->task =
       (StsTaskEvent){event->tid, event->pid, sts_strings_add(self->strings, slash ? slash + 1 : path)};
   return TRUE;

@@ -10,8 +10,8 @@ void sts_name_futex(GString *name, StsSymbols *symbols, gint32 pid, const StsWai
   g_autofree char *variable = sts_symbols_name_variable(symbols, pid, record->address, &offset, &size);
 
   g_string_assign(name, variable ? variable : "");
-  /* The threads at a read-write lock wait on several words, so it cannot go by the futex's address. */
-  if (!variable && record->object == STS_OBJECT_RWLOCK)
+  /* The threads at these locks wait on several words, so they cannot go by the futex's address. */
+  if (!variable && (record->object == STS_OBJECT_RWLOCK || record->object == STS_OBJECT_RUNTIME_LOCK))
     g_string_printf(name, "0x%" G_GINT64_MODIFIER "x", (guint64)record->address);
   if (!variable)
     return;

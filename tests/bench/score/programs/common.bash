@@ -24,3 +24,5 @@ await() {
     echo "timed out: $*" >&2
     return 1
 }
+# need PROGRAM: a case for a version that the system does not package is skipped without it.
+need() { "$1" --version >/dev/null 2>&1 || { echo "needs $1 in PATH" >&2; exit 77; }; }

@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-/* By the release that brought the layout. */
-#define GO_1_2 0xfffffffbU
-#define GO_1_16 0xfffffffaU
-#define GO_1_18 0xfffffff0U
-#define GO_1_20 0xfffffff1U
-
 enum { POINTER_SIZE_AT = 7, WORDS_AT = 8, MAX_NAME = 1024 };
 
 typedef struct {
@@ -32,8 +26,8 @@ static guint64 read_number(const Table *self, guint64 at, guint width) {
 static gboolean is_header(const guint8 *bytes) {
   guint32 magic = read_number(&(Table){bytes, WORDS_AT}, 0, 4);
 
-  return (magic == GO_1_2 || magic == GO_1_16 || magic == GO_1_18 || magic == GO_1_20) && bytes[4] == 0 &&
-         bytes[5] == 0 && bytes[6] >= 1 && bytes[6] <= 4 &&
+  return (magic == STS_GO_1_2 || magic == STS_GO_1_16 || magic == STS_GO_1_18 || magic == STS_GO_1_20) &&
+         bytes[4] == 0 && bytes[5] == 0 && bytes[6] >= 1 && bytes[6] <= 4 &&
          (bytes[POINTER_SIZE_AT] == 4 || bytes[POINTER_SIZE_AT] == 8);
 }
 
@@ -45,19 +39,29 @@ static gboolean read_header(Table *self, guint64 *n_functions) {
   for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
     words[i] = read_number(self, WORDS_AT + i * pointer, pointer);
   *n_functions = words[0];
-  if (magic == GO_1_18 || magic == GO_1_20)
+  if (magic == STS_GO_1_18 || magic == STS_GO_1_20)
     *self =
         (Table){self->bytes, self->size, 4, words[2] ? words[2] : self->text, words[7], words[7], words[3]};
-  else if (magic == GO_1_16)
+  else if (magic == STS_GO_1_16)
     *self = (Table){self->bytes, self->size, pointer, 0, words[6], words[6], words[2]};
   else
     *self = (Table){self->bytes, self->size, pointer, 0, WORDS_AT + pointer};
   return self->index < self->size && *n_functions <= (self->size - self->index) / self->width / 2;
 }
 
+gsize sts_go_names_find_table(const guint8 *bytes, gsize size) {
+  gsize at = 0;
+
+  while (size - at >= WORDS_AT && !is_header(bytes + at))
+    at += 4;
+  return at;
+}
+
 gboolean sts_go_names_read(const guint8 *table, gsize size, guint64 text, StsNameTable *names) {
-  for (; size >= WORDS_AT && !is_header(table); table += 4)
-    size -= 4;
+  gsize skipped = sts_go_names_find_table(table, size);
+
+  table += skipped;
+  size -= skipped;
   Table self = {table, size, .text = text};
   guint64 n_functions;
   gsize room = size; /* each name is in the table once, unless that is damaged */

@@ -11,7 +11,7 @@
 typedef struct {
   StsRecordOptions options;
   char *output, *duration, *keep_last, *journal;
-  char *frame;
+  char *frame, *cgroup;
   GStrv command, spans, when;
   gboolean has_caught;
   gboolean help, lists_spans;
@@ -24,6 +24,7 @@ static void wishes_clear(Wishes *self) {
   g_strfreev(self->when);
   g_free(self->journal);
   g_free(self->frame);
+  g_free(self->cgroup);
   g_strfreev(self->spans);
   g_strfreev(self->command);
 }
@@ -32,10 +33,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wishes, wishes_clear)
 
 static GOptionContext *make_context(Wishes *self, const char *summary) {
   StsRecordOptions *options = &self->options;
-  GOptionContext *context = g_option_context_new(_("record -o FILE {-- COMMAND… | --pid PID}"));
+  GOptionContext *context =
+      g_option_context_new(_("record -o FILE {-- COMMAND… | --pid PID | --cgroup PATH}"));
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, N_("Write this .stallscope file"), N_("FILE")},
       {"pid", 'p', 0, G_OPTION_ARG_INT, &options->pid, N_("Record this process and its children"), "PID"},
+      {"cgroup", 0, 0, G_OPTION_ARG_FILENAME, &self->cgroup,
+       N_("Record all processes in this cgroup, such as a container’s or a service’s"), N_("PATH")},
       {"duration", 0, 0, G_OPTION_ARG_FILENAME, &self->duration,
        N_("Stop after this time, such as 10 or 500ms"), N_("SECONDS")},
       {"keep-last", 0, 0, G_OPTION_ARG_FILENAME, &self->keep_last,
@@ -95,6 +99,7 @@ static const char *settle(Wishes *self) {
   options->when = (const char *const *)self->when;
   options->spans = (const char *const *)self->spans;
   options->frame = self->frame;
+  options->cgroup = self->cgroup;
   options->leave_sudo = TRUE;
   if (self->lists_spans)
     return self->command || options->pid > 0 ? NULL
@@ -102,9 +107,12 @@ static const char *settle(Wishes *self) {
   if (!self->output || !*self->output || g_str_equal(self->output, "-"))
     return _("Name the file to write with -o FILE");
   if (self->journal)
-    return self->command || options->pid != 0 ? _("--finish takes no command and no process") : NULL;
-  if (self->command ? options->pid != 0 : options->pid <= 0)
-    return _("Name either a command, after --, or a process with --pid");
+    return self->command || options->pid != 0 || self->cgroup ? _("--finish takes no command and no process")
+                                                              : NULL;
+  if ((self->command != NULL) + (options->pid != 0) + (self->cgroup != NULL) != 1 || options->pid < 0)
+    return _("Name either a command, after --, a process with --pid, or a cgroup with --cgroup");
+  if (self->cgroup && options->stop_with_command)
+    return _("--stop-with-command takes a command or a process");
   if (!parse_duration(self->duration, &options->duration) ||
       !parse_duration(self->keep_last, &options->keep_last))
     return _("--duration and --keep-last take a time above 0, such as 10 or 500ms");

@@ -17,6 +17,7 @@ static gsize struct_size(StsRecordType type) {
   case STS_RECORD_CALL_EXIT:
   case STS_RECORD_FAULT:
   case STS_RECORD_PARENT:
+  case STS_RECORD_SOURCE:
   case STS_RECORD_CAUGHT:
     return sizeof(StsNumberRecord);
   case STS_RECORD_THREAD:
@@ -29,6 +30,8 @@ static gsize struct_size(StsRecordType type) {
   case STS_RECORD_FOUND_STALLED:
   case STS_RECORD_LATE_STACK:
     return sizeof(StsSchedRecord);
+  case STS_RECORD_PLACE:
+    return sizeof(StsPlaceRecord);
   case STS_RECORD_THROTTLE:
     return sizeof(StsThrottleRecord);
   case STS_RECORD_INTERRUPTED:

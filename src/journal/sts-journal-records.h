@@ -10,6 +10,7 @@ typedef union {
   StsRecord head;
   StsNumberRecord number;
   StsThreadRecord thread;
+  StsPlaceRecord place;
   StsSchedRecord sched;
   StsLineRecord line;
   StsPageRecord page;

@@ -47,6 +47,9 @@ enum {
 /* A thread that the recording does not follow. */
 #define STS_RECORD_STRANGER (-1)
 
+/* The parent of a process that is recorded for being in the cgroup. */
+#define STS_RECORD_CGROUP_AS_PARENT (-2)
+
 /* The numbers are stored. Where no struct is named, the record is a head alone. */
 typedef enum {
   STS_RECORD_READY = 1,
@@ -85,6 +88,10 @@ typedef enum {
   STS_RECORD_WAIT = 33,         /* StsWaitRecord: of the stall that the thread is in */
   STS_RECORD_WAIT_OUTCOME = 34, /* StsWaitRecord: of the stall that the thread has come back from */
   STS_RECORD_REFUSAL = 35,      /* StsWaitRecord: what the thread has tried for without waiting, in vain */
+  STS_RECORD_PLACE = 36,        /* StsPlaceRecord */
+  STS_RECORD_SOURCE = 37, /* StsNumberRecord, for the recorder alone: the device of the file that the thread
+                             maps next; and its path there */
+  STS_RECORD_CGROUP = 38, /* text: the path of the cgroup that was asked for */
 
   /* How the head's thread has been since the recording, or the flight recorder's window, began. They count
    * only for a thread that has not switched by then. */
@@ -138,6 +145,13 @@ typedef struct {
   __s32 tid, pid;
   char name[16];
 } StsThreadRecord;
+
+/* Where the head's thread runs from now on. Followed by its cgroup's path. */
+typedef struct {
+  StsRecord head;
+  __u64 root;                 /* for the recorder: an STS_ROOT_ID(), or 0 */
+  __s32 inner_tid, inner_pid; /* in its container; 0 without one */
+} StsPlaceRecord;
 
 /* In a storm of short waits, most switches and wake-ups borrow a stack from the last one of their thread and
  * place that was drawn by lot. */

@@ -12,11 +12,13 @@ record_includes = include_directories('.', 'bpf', 'catch', 'spans')
 
 # Without the helper this is still built, and says what is missing.
 record_lib = static_library('sts-record',
+  'sts-cgroup.c',
   'sts-finish.c',
   'sts-held-binaries.c',
   'sts-intake.c',
   'sts-journal-file.c',
   'sts-launch.c',
+  'sts-mapped-files.c',
   'sts-past-states.c',
   'sts-past.c',
   'sts-process-roots.c',
@@ -85,6 +87,8 @@ bpf_skeleton = custom_target('sts-recorder.skel.h',
 
 record_helper = executable('stallscope-record-helper',
   'helper/main.c',
+  'helper/sts-attach.c',
+  'helper/sts-caller.c',
   'helper/sts-found-threads.c',
   'helper/sts-orders.c',
   'helper/sts-probes.c',

@@ -3,24 +3,28 @@
 #pragma once
 
 #include "sts-file-stamp.h"
-#include "sts-journal-records.h"
+#include "sts-process-roots.h"
 
 typedef struct _StsHeldBinaries StsHeldBinaries;
 
-StsHeldBinaries *sts_held_binaries_new(void);
+StsHeldBinaries *sts_held_binaries_new(StsProcessRoots *roots);
 void sts_held_binaries_free(StsHeldBinaries *self);
 
+/* Takes the STS_RECORD_SOURCE that comes before a mapping. */
+void sts_held_binaries_take_source(StsHeldBinaries *self, const StsAnyRecord *record);
+
 /* Takes a record of either kind of mapping. If the very file is still to be had, the record gets its build
- * id. */
-void sts_held_binaries_identify(StsHeldBinaries *self, StsAnyRecord *record);
+ * id, and a container's debug file is held with it. Returns FALSE if not. */
+gboolean sts_held_binaries_identify(StsHeldBinaries *self, StsAnyRecord *record);
 
 /* Of an STS_RECORD_FILE_MAPPING. */
 static inline StsFileStamp sts_get_mapped_stamp(const StsAnyRecord *record) {
   return (StsFileStamp){record->mapping.inode, record->mapping.file_size, record->file_mapping.modified_at};
 }
 
-/* A handle that reads nothing, for the very file of an STS_RECORD_FILE_MAPPING; or -1. */
-int sts_held_binaries_open_mapped(const StsAnyRecord *record);
+/* A handle that reads nothing, for the very file of the STS_RECORD_FILE_MAPPING that has just been
+ * identified; or -1. */
+int sts_held_binaries_open_mapped(StsHeldBinaries *self, const StsAnyRecord *record);
 
 /* A symbol folder with those that are no longer at their paths, which lasts as long as @self. NULL if there
  * are none. */

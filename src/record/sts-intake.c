@@ -1,14 +1,17 @@
 #include "sts-intake.h"
 
 #include <errno.h>
+#include <glib/gi18n.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 1 << 20 };
 
 void sts_intake_init(StsIntake *self) {
+  StsProcessRoots *roots = sts_process_roots_new();
+
   *self = (StsIntake){.records = g_byte_array_new(),
-                      .roots = sts_process_roots_new(),
-                      .binaries = sts_held_binaries_new(),
+                      .roots = roots,
+                      .binaries = sts_held_binaries_new(roots),
                       .runtimes = sts_runtime_watch_new(),
                       .unread = g_byte_array_new()};
 }
@@ -24,6 +27,27 @@ void sts_intake_clear(StsIntake *self) {
   g_free(self->survivors);
 }
 
+void sts_intake_add_text(StsIntake *self, StsRecordType type, const char *text) {
+  gsize length = strnlen(text, STS_RECORD_MAX_TEXT);
+  StsRecord head = {sizeof head + length, type, .tid = STS_RECORD_STRANGER, .pid = STS_RECORD_STRANGER,
+                    .time = self->time};
+
+  g_byte_array_append(self->records, (const guint8 *)&head, sizeof head);
+  g_byte_array_append(self->records, (const guint8 *)text, length);
+}
+
+static void take_mapping(StsIntake *self, StsAnyRecord *record) {
+  if (sts_held_binaries_identify(self->binaries, record) || self->has_told_denial ||
+      !sts_process_roots_get(self->roots, record->head.pid).is_denied)
+    return;
+  g_autofree char *text = g_strdup_printf(
+      _("You may not trace process %d, so the files in its container cannot be read. To get their "
+        "names, record as root, with “sudo env -u SUDO_UID stallscope-cli record”."),
+      record->head.pid);
+  sts_intake_add_text(self, STS_RECORD_WARNING, text);
+  self->has_told_denial = TRUE;
+}
+
 static void take_record(StsIntake *self, StsAnyRecord *record) {
   if (record->head.type == STS_RECORD_SURVIVORS) {
     g_free(self->survivors);
@@ -31,12 +55,16 @@ static void take_record(StsIntake *self, StsAnyRecord *record) {
     return;
   }
   sts_process_roots_watch(self->roots, record);
+  if (record->head.type == STS_RECORD_SOURCE) {
+    sts_held_binaries_take_source(self->binaries, record);
+    return;
+  }
   if (record->head.type == STS_RECORD_MAPPING || record->head.type == STS_RECORD_FILE_MAPPING)
-    sts_held_binaries_identify(self->binaries, record);
+    take_mapping(self, record);
   else if (record->head.type == STS_RECORD_FAILURE && !self->failure)
     self->failure = g_utf8_make_valid(sts_record_get_rest(record, NULL), -1);
-  sts_span_probes_watch(self->spans, record, self->records);
-  sts_runtime_watch_learn(self->runtimes, record, self->records);
+  sts_span_probes_watch(self->spans, self->binaries, record, self->records);
+  sts_runtime_watch_learn(self->runtimes, self->binaries, record, self->records);
   if (record->head.type == STS_RECORD_HIT || record->head.type == STS_RECORD_PAUSE)
     return;
   self->is_ready |= record->head.type == STS_RECORD_READY;

@@ -18,10 +18,14 @@ typedef struct {
   StsSpanProbes *spans; /* the caller sets it before the first read */
 
   GByteArray *unread;
+  gboolean has_told_denial;
 } StsIntake;
 
 void sts_intake_init(StsIntake *self);
 void sts_intake_clear(StsIntake *self);
+
+/* A record of the recorder's own. */
+void sts_intake_add_text(StsIntake *self, StsRecordType type, const char *text);
 
 /* Reads once from @fd, which must be readable. */
 void sts_intake_read(StsIntake *self, int fd);

@@ -68,11 +68,15 @@ static GSubprocess *spawn_helper(const char *const *words, int *orders, GError *
     return NULL;
   }
   *orders = ends[0];
+  /* The helper takes these for its caller, which is this process whoever has started it. */
+  g_subprocess_launcher_unsetenv(launcher, "SUDO_UID");
+  g_subprocess_launcher_unsetenv(launcher, "PKEXEC_UID");
   g_subprocess_launcher_take_stdin_fd(launcher, ends[1]);
   return g_subprocess_launcher_spawnv(launcher, words, error);
 }
 
-GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 token, int *orders, GError **error) {
+GSubprocess *sts_launch_helper(const StsRecordOptions *options, const StsCgroup *cgroup, guint64 token,
+                               int *orders, GError **error) {
   g_autofree char *helper = find_helper(options);
   g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, g_free, TRUE);
   const char *asker = find_asker(options);
@@ -85,8 +89,13 @@ GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 token, i
   if (asker && options->rights == STS_RIGHTS_POLKIT)
     g_ptr_array_add(words, g_strdup("--disable-internal-agent"));
   g_ptr_array_add(words, g_steal_pointer(&helper));
-  g_ptr_array_add(words,
-                  options->command ? g_strdup("--command") : g_strdup_printf("--pid=%d", options->pid));
+  if (cgroup) {
+    g_ptr_array_add(words, g_strdup_printf("--cgroup-inode=%llu", cgroup->id.inode));
+    g_ptr_array_add(words, g_strdup_printf("--cgroup-device=%llu", cgroup->id.device));
+  } else {
+    g_ptr_array_add(words,
+                    options->command ? g_strdup("--command") : g_strdup_printf("--pid=%d", options->pid));
+  }
   g_ptr_array_add(words, g_strdup_printf("--sample-rate=%d", options->sample_rate));
   g_ptr_array_add(words, g_strdup_printf("--buffer=%d", options->buffer_mebibytes));
   if (options->when || options->keep_last > 0)

@@ -3,12 +3,14 @@
 
 #include <gio/gio.h>
 
+#include "sts-cgroup.h"
 #include "sts-record-limits.h"
 #include "sts-record-options.h"
 
 /* Its standard output is a pipe. Its input is a socket, whose other end the caller gets in @orders and
  * closes. A command gives @token to become its target. */
-GSubprocess *sts_launch_helper(const StsRecordOptions *options, guint64 token, int *orders, GError **error);
+GSubprocess *sts_launch_helper(const StsRecordOptions *options, const StsCgroup *cgroup, guint64 token,
+                               int *orders, GError **error);
 
 /* Says why @helper ended before it said anything. */
 void sts_launch_explain_silence(const StsRecordOptions *options, GSubprocess *helper, GError **error);

@@ -5,6 +5,7 @@
 
 typedef struct {
   StsThreadRecord name; /* of no size until there is one */
+  StsRecord *place;     /* or NULL */
   StsLineRecord *lines[STS_STACK_SLOTS];
   GHashTable *pages; /* address → StsPageRecord; NULL for most */
 } Thread;
@@ -23,6 +24,7 @@ static void thread_free(gpointer data) {
   for (gsize slot = 0; slot < STS_STACK_SLOTS; slot++)
     g_free(((Thread *)data)->lines[slot]);
   g_clear_pointer(&((Thread *)data)->pages, g_hash_table_unref);
+  g_free(((Thread *)data)->place);
   g_free(data);
 }
 
@@ -128,6 +130,7 @@ void sts_past_add(StsPast *self, const StsAnyRecord *record) {
     self->target = head->pid;
   switch (head->type) {
   case STS_RECORD_TARGET:
+  case STS_RECORD_CGROUP:
   case STS_RECORD_WARNING:
   case STS_RECORD_KALLSYMS:
     g_byte_array_append(self->lasting, (const guint8 *)record, head->size);
@@ -137,6 +140,12 @@ void sts_past_add(StsPast *self, const StsAnyRecord *record) {
     StsThreadRecord *name = &get_thread(self, record->thread.tid)->name;
     *name = record->thread;
     name->head.size = sizeof *name;
+    break;
+  }
+  case STS_RECORD_PLACE: {
+    Thread *thread = get_thread(self, head->tid);
+    g_free(thread->place);
+    thread->place = g_memdup2(record, head->size);
     break;
   }
   case STS_RECORD_LINE:
@@ -188,6 +197,7 @@ static void append_thread(gpointer tid, gpointer data, gpointer records) {
   Thread *thread = data;
 
   append_record(&thread->name, records);
+  append_record(thread->place, records);
   for (gsize slot = 0; slot < STS_STACK_SLOTS; slot++)
     append_record(thread->lines[slot], records);
   if (thread->pages)

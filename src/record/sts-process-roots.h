@@ -12,6 +12,14 @@ void sts_process_roots_free(StsProcessRoots *self);
 /* Takes every record, before anything else does. */
 void sts_process_roots_watch(StsProcessRoots *self, const StsAnyRecord *record);
 
+typedef struct {
+  int fd;                     /* borrowed until the next record; -1 if it is not to be had */
+  guint number;               /* differs from root to root */
+  gboolean is_own, is_denied; /* it is the recorder's too; the user may not trace the process */
+} StsProcessRoot;
+
+StsProcessRoot sts_process_roots_get(StsProcessRoots *self, int pid);
+
 /* The regular file that @pid sees at @path, open for reading; or -1. It can be asked until the record of the
  * process's end has been dealt with. */
 int sts_process_roots_open(StsProcessRoots *self, int pid, const char *path);

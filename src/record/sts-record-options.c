@@ -23,6 +23,7 @@ void sts_record_options_copy(StsRecordOptions *self, const StsRecordOptions *ori
   self->output = g_strdup(original->output);
   self->when = copy_words(original->when);
   self->folder = g_strdup(original->folder);
+  self->cgroup = g_strdup(original->cgroup);
   self->helper = g_strdup(original->helper);
   self->frame = g_strdup(original->frame);
   self->spans = copy_words(original->spans);
@@ -33,6 +34,7 @@ void sts_record_options_copy(StsRecordOptions *self, const StsRecordOptions *ori
 void sts_record_options_clear(StsRecordOptions *self) {
   g_free((char *)self->output);
   g_free((char *)self->folder);
+  g_free((char *)self->cgroup);
   g_free((char *)self->helper);
   g_free((char *)self->frame);
   g_strfreev((GStrv)self->command);

@@ -13,6 +13,7 @@ typedef struct {
   const char *const *command; /* ends with NULL; or is NULL, to record pid */
   const char *folder;         /* in which the command runs; NULL for this process's */
   int pid;
+  const char *cgroup; /* or else this, by its folder or its path; NULL for none */
   /* The NAME=VALUE words that a command began with, for its environment. Only a copy has them apart. */
   const char *const *assignments;
 

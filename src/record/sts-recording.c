@@ -44,6 +44,7 @@ typedef struct {
   GCancellable *cancellable;
   guint64 token;
   GSubprocess *helper, *finisher;
+  StsCgroup *cgroup; /* if that is the target */
   StsIntake intake;
   StsJournalFile *journal;
   StsCatcher *catcher;  /* NULL without triggers */
@@ -79,8 +80,9 @@ static void sts_recording_init(StsRecording *self) {
 }
 
 StsRecording *sts_recording_new(const StsRecordOptions *options) {
-  g_return_val_if_fail(options->output && (options->command ? *options->command != NULL : options->pid > 0),
-                       NULL);
+  g_return_val_if_fail(
+      options->output && (options->command ? *options->command != NULL : options->pid > 0 || options->cgroup),
+      NULL);
 
   StsRecording *self = g_object_new(STS_TYPE_RECORDING, NULL);
 
@@ -243,8 +245,11 @@ static gboolean check_wishes(Run *run, GError **error) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, _("Name a command after the variables"));
     return FALSE;
   }
-  run->target_fd = options->command ? -1 : watch_process(options->pid);
-  if (!options->command && run->target_fd < 0) {
+  run->cgroup = options->cgroup ? sts_cgroup_find(options->cgroup, error) : NULL;
+  if (options->cgroup && !run->cgroup)
+    return FALSE;
+  run->target_fd = options->command || run->cgroup ? -1 : watch_process(options->pid);
+  if (!options->command && !run->cgroup && run->target_fd < 0) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no process %d"), options->pid);
     return FALSE;
   }
@@ -256,7 +261,7 @@ static gboolean check_wishes(Run *run, GError **error) {
 static gboolean start_helper(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
 
-  run->helper = sts_launch_helper(options, run->token, &run->orders_fd, error);
+  run->helper = sts_launch_helper(options, run->cgroup, run->token, &run->orders_fd, error);
   if (!run->helper || (options->leave_sudo && !sts_launch_leave_sudo(error)) || !plan_spans(run, error))
     return FALSE;
   fcntl(get_helper_fd(run), F_SETPIPE_SZ, PIPE_SIZE);
@@ -309,6 +314,8 @@ static gboolean record(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
 
   run->invitation_fd = sts_launch_invite_markers();
+  if (run->cgroup)
+    sts_intake_add_text(&run->intake, STS_RECORD_CGROUP, run->cgroup->path);
   /* Packing the kernel's symbols takes a moment, which should not be the command's first. */
   store_records(run);
   gboolean has_probes = sts_span_probes_start(run->intake.spans, run->orders_fd);
@@ -319,10 +326,10 @@ static gboolean record(Run *run, GError **error) {
   set_stage(run, STS_RECORDING_RUNNING);
   gint64 deadline =
       options->duration > 0 ? g_get_monotonic_time() + options->duration / STS_MICROSECOND : G_MAXINT64;
-  /* A command that cannot be watched has ended already. */
-  while (run->target_fd >= 0 && wait_for_records(run, run->target_fd, deadline))
+  /* A command that cannot be watched has ended already. A cgroup's end is the helper's to tell. */
+  while ((run->target_fd >= 0 || run->cgroup) && wait_for_records(run, run->target_fd, deadline))
     continue;
-  if (!options->stop_with_command && wait_for_target_end(run, 0))
+  if (!options->stop_with_command && !run->cgroup && wait_for_target_end(run, 0))
     record_survivors(run, deadline);
 
   sts_span_probes_stop(run->intake.spans);
@@ -417,6 +424,7 @@ static void run_in_thread(GTask *task, gpointer recording, gpointer data, GCance
   if (run.recording->command)
     collect_command(&run);
   close_fd(&run.target_fd);
+  g_clear_pointer(&run.cgroup, sts_cgroup_free);
   sts_intake_clear(&run.intake);
   g_clear_pointer(&run.journal, sts_journal_file_free);
   g_clear_error(&run.journal_failure);

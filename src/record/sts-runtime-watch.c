@@ -4,7 +4,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "sts-held-binaries.h"
 #include "sts-helper-order.h"
 #include "sts-runtime-table.h"
 
@@ -58,8 +57,8 @@ static void warn_once(StsRuntimeWatch *self, const StsRecord *cause, char *probl
   g_byte_array_append(records, (const guint8 *)problem, length);
 }
 
-static StsElfFile *open_mapped(const StsAnyRecord *record) {
-  int fd = sts_held_binaries_open_mapped(record);
+static StsElfFile *open_mapped(StsHeldBinaries *held, const StsAnyRecord *record) {
+  int fd = sts_held_binaries_open_mapped(held, record);
 
   if (fd < 0)
     return NULL;
@@ -69,11 +68,12 @@ static StsElfFile *open_mapped(const StsAnyRecord *record) {
   return file;
 }
 
-static const Binary *find_binary(StsRuntimeWatch *self, const StsAnyRecord *record, GByteArray *records) {
+static const Binary *find_binary(StsRuntimeWatch *self, StsHeldBinaries *held, const StsAnyRecord *record,
+                                 GByteArray *records) {
   StsFileStamp stamp = sts_get_mapped_stamp(record);
   g_autofree char *key = sts_file_stamp_to_name(&stamp);
   Binary *binary = g_hash_table_lookup(self->binaries, key);
-  g_autoptr(StsElfFile) file = binary ? NULL : open_mapped(record);
+  g_autoptr(StsElfFile) file = binary ? NULL : open_mapped(held, record);
   StsRuntimeMatch match;
 
   if (!file)
@@ -100,9 +100,10 @@ static void add_process(StsRuntimeWatch *self, gint32 pid, Process process) {
 }
 
 /* A process is read as the first runtime that it maps. */
-static void learn_mapping(StsRuntimeWatch *self, const StsAnyRecord *record, GByteArray *records) {
+static void learn_mapping(StsRuntimeWatch *self, StsHeldBinaries *held, const StsAnyRecord *record,
+                          GByteArray *records) {
   const StsMappingRecord *mapping = &record->mapping;
-  const Binary *binary = find_binary(self, record, records);
+  const Binary *binary = find_binary(self, held, record, records);
 
   if (!binary || !binary->runtime ||
       g_hash_table_contains(self->processes, GINT_TO_POINTER(mapping->head.pid)) ||
@@ -116,12 +117,13 @@ static void learn_mapping(StsRuntimeWatch *self, const StsAnyRecord *record, GBy
   add_process(self, mapping->head.pid, process);
 }
 
-void sts_runtime_watch_learn(StsRuntimeWatch *self, const StsAnyRecord *record, GByteArray *records) {
+void sts_runtime_watch_learn(StsRuntimeWatch *self, StsHeldBinaries *held, const StsAnyRecord *record,
+                             GByteArray *records) {
   const StsRecord *head = &record->head;
   gpointer pid = GINT_TO_POINTER(head->pid);
 
   if (head->type == STS_RECORD_FILE_MAPPING) {
-    learn_mapping(self, record, records);
+    learn_mapping(self, held, record, records);
   } else if (head->type == STS_RECORD_FORK && record->thread.pid != head->pid) {
     /* The kernel's part copies a plan to a child, but it may not have had the parent's yet. */
     const Process *parent = g_hash_table_lookup(self->processes, pid);

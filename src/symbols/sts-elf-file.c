@@ -99,6 +99,10 @@ Elf_Scn *sts_elf_file_find_section(const StsElfFile *self, const char *name) {
   return NULL;
 }
 
+gboolean sts_elf_file_has_dwarf(const StsElfFile *self) {
+  return sts_elf_file_find_section(self, ".debug_info") || sts_elf_file_find_section(self, ".zdebug_info");
+}
+
 typedef void (*SymbolFunc)(Elf *elf, const GElf_Sym *symbol, const char *name, gpointer data);
 
 /* Returns whether there is a table of that type. */

@@ -27,6 +27,8 @@ void sts_elf_file_free(StsElfFile *self);
 /* NULL if the section is absent or holds no bytes. */
 Elf_Scn *sts_elf_file_find_section(const StsElfFile *self, const char *name);
 
+gboolean sts_elf_file_has_dwarf(const StsElfFile *self);
+
 /* Adds its functions, from all of its symbol tables. Returns whether it has more than the exported ones. */
 gboolean sts_elf_file_read_names(const StsElfFile *self, StsNameTable *names);
 

@@ -1,11 +1,9 @@
 #include "sts-file-search.h"
 
-#include <elfutils/libdwelf.h>
 #include <glib/gi18n.h>
 #include <sys/utsname.h>
-#include <zlib.h>
 
-#define SYSTEM_DEBUG_DIR "/usr/lib/debug"
+#include "sts-debug-link.h"
 
 gboolean sts_build_ids_match(const char *recorded, const char *actual) {
   return actual && strncmp(recorded, actual, 40) == 0;
@@ -56,15 +54,17 @@ static StsElfFile *download(const StsFileSearch *self, StsDebuginfodKind kind, c
 StsElfFile *sts_file_search_find_by_id(const StsFileSearch *self, const char *build_id,
                                        const char *const *paths) {
   g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
+  g_autofree char *held = sts_debug_link_to_held_name(&(StsDebugLink){(char *)build_id});
 
   for (const char *const *dir = self->dirs; *dir; dir++) {
-    g_autofree char *debug_dir = g_build_filename(*dir, SYSTEM_DEBUG_DIR, NULL);
+    g_ptr_array_add(places, g_build_filename(*dir, held, NULL));
+    g_autofree char *debug_dir = g_build_filename(*dir, STS_SYSTEM_DEBUG_DIR, NULL);
     g_ptr_array_add(places, id_path(*dir, build_id, ".debug"));
     g_ptr_array_add(places, id_path(debug_dir, build_id, ".debug"));
   }
   for (; paths && *paths; paths++)
     g_ptr_array_add(places, g_strdup(*paths));
-  g_ptr_array_add(places, id_path(SYSTEM_DEBUG_DIR, build_id, ".debug"));
+  g_ptr_array_add(places, id_path(STS_SYSTEM_DEBUG_DIR, build_id, ".debug"));
   g_ptr_array_add(places, sts_perf_cache_path(build_id, "debug"));
 
   StsElfFile *file = open_first_with_id(places, build_id, NULL);
@@ -213,22 +213,34 @@ StsElfFile *sts_file_search_find_binary(const StsFileSearch *self, const StsMapp
   return file;
 }
 
-static gboolean has_checksum(const StsElfFile *file, GElf_Word checksum) {
-  size_t size = 0;
-  const char *bytes = elf_rawfile(file->elf, &size);
+/* One that the recorder held on to. Its folder does not last, so it goes by its binary's path. */
+static StsElfFile *find_held_debug(const StsFileSearch *self, const StsDebugLink *link, const char *path) {
+  g_autofree char *name = sts_debug_link_to_held_name(link);
 
-  return bytes && crc32_z(0, (const Bytef *)bytes, size) == checksum;
+  for (const char *const *dir = self->dirs; *dir; dir++) {
+    g_autofree char *held = g_build_filename(*dir, name, NULL);
+    g_autoptr(StsElfFile) file = sts_elf_file_open(held);
+    if (file && sts_debug_link_matches(link, file)) {
+      g_free(file->path);
+      file->path = g_strdup(path);
+      return g_steal_pointer(&file);
+    }
+  }
+  return NULL;
 }
 
 StsElfFile *sts_file_search_find_debug(const StsFileSearch *self, const StsElfFile *binary,
                                        const char *path) {
-  GElf_Word checksum = 0;
-  const char *link = dwelf_elf_gnu_debuglink(binary->elf, &checksum);
+  g_autoptr(StsDebugLink) debug_link = sts_debug_link_new(binary);
+  StsElfFile *held = debug_link ? find_held_debug(self, debug_link, path) : NULL;
 
+  if (!debug_link || held)
+    return held;
+  const char *link = debug_link->name;
   if (!link)
-    return binary->build_id ? sts_file_search_find_by_id(self, binary->build_id, NULL) : NULL;
+    return sts_file_search_find_by_id(self, binary->build_id, NULL);
   g_autofree char *recorded_dir = g_path_get_dirname(path), *found_dir = g_path_get_dirname(binary->path);
-  g_autofree char *system_path = g_build_filename(SYSTEM_DEBUG_DIR, recorded_dir, link, NULL);
+  g_autofree char *system_path = g_build_filename(STS_SYSTEM_DEBUG_DIR, recorded_dir, link, NULL);
   g_autoptr(GPtrArray) places = list_user_places(self, system_path);
 
   g_ptr_array_add(places, g_build_filename(found_dir, link, NULL));
@@ -239,7 +251,7 @@ StsElfFile *sts_file_search_find_debug(const StsFileSearch *self, const StsElfFi
     return sts_file_search_find_by_id(self, binary->build_id, (const char *const *)places->pdata);
   for (guint i = 0; i < places->len; i++) {
     g_autoptr(StsElfFile) file = sts_elf_file_open(places->pdata[i]);
-    if (file && has_checksum(file, checksum))
+    if (file && sts_debug_link_matches(debug_link, file))
       return g_steal_pointer(&file);
   }
   return NULL;

@@ -5,10 +5,6 @@
 #include "sts-arm-tables.h"
 #include "sts-mapping.h"
 
-static gboolean has_dwarf(const StsElfFile *file) {
-  return sts_elf_file_find_section(file, ".debug_info") || sts_elf_file_find_section(file, ".zdebug_info");
-}
-
 /* dwz moves what a package's debug files have in common to one more. Returns FALSE if that is missing. */
 static gboolean open_shared_dwarf(StsImage *self, const StsFileSearch *search, const StsElfFile *file) {
   const char *link;
@@ -38,19 +34,19 @@ StsImage *sts_image_new(const StsFileSearch *search, StsElfFile *binary, const c
   StsGoModule go;
 
   self->binary = binary;
-  self->debug = has_dwarf(binary) ? NULL : sts_file_search_find_debug(search, binary, path);
+  self->debug = sts_elf_file_has_dwarf(binary) ? NULL : sts_file_search_find_debug(search, binary, path);
   self->names = sts_name_table_new();
   self->names_everything = (self->debug && sts_elf_file_read_names(self->debug, self->names)) ||
                            sts_elf_file_read_names(binary, self->names);
   if (sts_elf_file_find_go_module(binary, &go))
     self->go = sts_go_table_new(&go);
   /* In a debug file the section is there, but empty. */
-  if (sts_elf_file_find_section(binary, ".eh_frame") || !has_dwarf(binary))
+  if (sts_elf_file_find_section(binary, ".eh_frame") || !sts_elf_file_has_dwarf(binary))
     self->exception_frames = dwarf_getcfi_elf(binary->elf);
 
   const StsElfFile *described = self->debug ? self->debug : binary;
   self->dwarf = dwarf_begin_elf(described->elf, DWARF_C_READ, NULL);
-  if (self->dwarf && has_dwarf(described) && open_shared_dwarf(self, search, described))
+  if (self->dwarf && sts_elf_file_has_dwarf(described) && open_shared_dwarf(self, search, described))
     self->lines = sts_source_lines_new(self->dwarf);
   return self;
 }

@@ -14,7 +14,7 @@ struct _StsRecordDialog {
   AdwWindow parent_instance;
   GtkStack *pages;
   GtkLabel *problem;
-  GtkEditable *command, *folder, *pid, *output;
+  GtkEditable *command, *folder, *pid, *cgroup, *output;
   GtkSwitch *switch_stacks, *other_stacks, *kernel_symbols, *frames;
   GtkEditable *frame, *spans;
   GtkSpinButton *duration, *keep_last;
@@ -152,8 +152,13 @@ static gboolean read_target(StsRecordDialog *self, StsRecordOptions *options, GS
   const char *process = gtk_editable_get_text(self->pid), *command = gtk_editable_get_text(self->command);
   /* The picker puts the name after it. */
   g_autofree char *pid = g_strstrip(g_strndup(process, strcspn(process, "(")));
+  const char *cgroup = gtk_editable_get_text(self->cgroup);
   guint64 number = 0;
 
+  if (*cgroup) {
+    options->cgroup = cgroup;
+    return TRUE;
+  }
   if (!*pid && !*command) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                 _("Give a command to run, or the id of a running process"));
@@ -262,10 +267,13 @@ static void set_command(gpointer data, const char *command, const char *folder) 
   gtk_editable_set_text(self->folder, folder);
 }
 
-/* Only one of a command and a process is recorded, so giving either takes the other away. */
+/* Only one of a command, a process and a cgroup is recorded, so giving one takes the others away. */
 static void on_target_changed(StsRecordDialog *self, GtkEditable *changed) {
-  if (*gtk_editable_get_text(changed))
-    gtk_editable_set_text(changed == self->pid ? self->command : self->pid, "");
+  GtkEditable *const targets[] = {self->command, self->pid, self->cgroup};
+
+  for (gsize i = 0; i < G_N_ELEMENTS(targets) && *gtk_editable_get_text(changed); i++)
+    if (targets[i] != changed)
+      gtk_editable_set_text(targets[i], "");
 }
 
 static void on_discard(GtkWidget *widget, const char *action, GVariant *parameter) {
@@ -327,6 +335,7 @@ static void sts_record_dialog_class_init(StsRecordDialogClass *klass) {
   STS_BIND(klass, StsRecordDialog, command);
   STS_BIND(klass, StsRecordDialog, folder);
   STS_BIND(klass, StsRecordDialog, pid);
+  STS_BIND(klass, StsRecordDialog, cgroup);
   STS_BIND(klass, StsRecordDialog, output);
   STS_BIND(klass, StsRecordDialog, switch_stacks);
   STS_BIND(klass, StsRecordDialog, other_stacks);

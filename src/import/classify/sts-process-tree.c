@@ -1,5 +1,7 @@
 #include "sts-process-tree.h"
 
+#include <glib/gi18n.h>
+
 #include "sts-rules.h"
 
 enum { MAX_UNSEEN_ANCESTORS = 64 };
@@ -146,10 +148,17 @@ guint32 sts_processes_add_cgroup(StsCapture *capture, const StsIdMap *parent_pid
                        STS_NO_THREAD,      STS_NO_PROCESS,
                        .is_wrapper = TRUE, .is_cgroup = TRUE};
   guint32 index = capture->processes->len;
+  gboolean is_empty = TRUE;
 
-  for (guint32 i = 0; i < index; i++)
-    if (is_member(sts_capture_process(capture, i), parent_pids))
+  for (guint32 i = 0; i < index; i++) {
+    if (is_member(sts_capture_process(capture, i), parent_pids)) {
       sts_capture_process(capture, i)->parent = index;
+      is_empty = FALSE;
+    }
+  }
+  if (is_empty)
+    g_ptr_array_add(capture->warnings,
+                    g_strdup(_("No process that you may trace was in the cgroup during this time.")));
   g_array_append_val(capture->processes, cgroup);
   return index;
 }

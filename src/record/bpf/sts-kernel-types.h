@@ -70,6 +70,7 @@ struct dentry {
   struct dentry *d_parent;
   struct qstr d_name;
   struct super_block *d_sb;
+  struct inode *d_inode;
 };
 
 struct vfsmount {
@@ -81,6 +82,7 @@ struct mount {
   struct mount *mnt_parent;
   struct dentry *mnt_mountpoint;
   struct vfsmount mnt;
+  int mnt_id;
 };
 
 struct path {
@@ -199,14 +201,66 @@ struct thread_info {
 
 struct kernfs_node {
   const char *name;
+  __u64 id;
 };
 
-struct cgroup {
-  struct kernfs_node *kn;
+struct kernfs_root {
+  struct list_head supers;
+};
+
+struct kernfs_super_info {
+  struct super_block *sb;
+  struct list_head node;
+};
+
+struct cgroup_root {
+  struct kernfs_root *kf_root;
 };
 
 struct cgroup_subsys_state {
   struct cgroup *cgroup;
+  struct cgroup_subsys_state *parent;
+};
+
+struct cgroup {
+  struct cgroup_subsys_state self;
+  struct kernfs_node *kn;
+  struct cgroup_root *root;
+};
+
+struct css_set {
+  struct cgroup *dfl_cgrp;
+  struct list_head cgrp_links;
+};
+
+struct cgrp_cset_link {
+  struct cgroup *cgrp;
+  struct list_head cgrp_link;
+};
+
+typedef struct {
+  __u32 val;
+} kuid_t;
+
+typedef struct {
+  __u32 val;
+} kgid_t;
+
+typedef struct {
+  __u64 val;
+} kernel_cap_t;
+
+struct user_namespace {
+  struct user_namespace *parent;
+  int level;
+  kuid_t owner;
+};
+
+struct cred {
+  kuid_t uid, euid, suid;
+  kgid_t gid, egid, sgid;
+  kernel_cap_t cap_permitted;
+  struct user_namespace *user_ns;
 };
 
 struct hrtimer {
@@ -254,6 +308,9 @@ struct task_struct {
   struct files_struct *files;
   struct signal_struct *signal;
   struct thread_struct thread;
+  struct task_struct *group_leader;
+  const struct cred *real_cred;
+  struct css_set *cgroups;
   struct pid *thread_pid;
   struct hlist_node pid_links[4];
   struct list_head children, sibling;

@@ -31,15 +31,15 @@ static __always_inline __s64 find_modified_time(struct inode *inode) {
 }
 
 /* The recorder must get hold of a temporary binary before it goes, so the helper is woken for each, once. */
-static __always_inline void output_file_mapping(Scratch *scratch, struct file *file) {
+static __always_inline void output_file_mapping(Scratch *scratch, __u64 task, struct file *file) {
   StsFileMappingRecord *record = &scratch->file_mapping;
   struct inode *inode = BPF_CORE_READ(file, f_inode);
 
   record->mapping.file_size = BPF_CORE_READ(inode, i_size);
   record->mapping.inode = BPF_CORE_READ(inode, i_ino);
   record->modified_at = find_modified_time(inode);
-  begin_record(&scratch->head, STS_RECORD_FILE_MAPPING, sizeof *record);
-  append_path(scratch, find_mapped_path(file));
+  begin_record_of(task, &scratch->head, STS_RECORD_FILE_MAPPING, sizeof *record);
+  append_path_from(scratch, (__u64)find_mapped_path(file), task);
   __u64 key = record->mapping.inode * multiplier(0) + record->modified_at;
   bool is_urgent = record->modified_at >= fresh_since &&
                    bpf_map_update_elem(&fresh_binaries, &key, &(bool){true}, BPF_NOEXIST) == 0;
@@ -48,15 +48,17 @@ static __always_inline void output_file_mapping(Scratch *scratch, struct file *f
                     is_urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
 
-static __noinline int output_mapping(Scratch *scratch, const Area *area) {
+static __noinline int output_mapping(Scratch *scratch, __u64 task, const Area *area) {
+  if (area->file)
+    output_source(scratch, task, (__u64)area->file);
   scratch->mapping =
       (StsMappingRecord){.start = area->start, .length = area->end - area->start, .offset = area->offset};
   if (area->file) {
-    output_file_mapping(scratch, area->file);
+    output_file_mapping(scratch, task, area->file);
     return 0;
   }
-  begin_record(&scratch->head, STS_RECORD_MAPPING, sizeof scratch->mapping);
-  if (area->start == (__u64)BPF_CORE_READ(bpf_get_current_task_btf(), mm, context.vdso)) {
+  begin_record_of(task, &scratch->head, STS_RECORD_MAPPING, sizeof scratch->mapping);
+  if (area->start == (__u64)READ_AS(struct task_struct, task, mm, context.vdso)) {
     __builtin_memcpy(&scratch->mapping + 1, "[vdso]", sizeof "[vdso]" - 1);
     scratch->head.size += sizeof "[vdso]" - 1;
   }
@@ -66,20 +68,25 @@ static __noinline int output_mapping(Scratch *scratch, const Area *area) {
 
 typedef struct {
   Scratch *scratch;
-  __u64 address, end;
+  __u64 task, address, end;
 } AreaWalk;
 
 static long output_next_area(__u32 index, AreaWalk *walk) {
   Area area = {0};
 
-  if (find_area(walk->address, &area) && area.flags & VM_EXEC)
-    output_mapping(walk->scratch, &area);
+  if (find_area_of(walk->task, walk->address, &area) && area.flags & VM_EXEC)
+    output_mapping(walk->scratch, walk->task, &area);
   walk->address = area.end;
   return area.end == 0 || area.end >= walk->end;
 }
 
-static __always_inline void output_mappings_in(Scratch *scratch, __u64 start, __u64 end) {
-  bpf_loop(MAX_AREAS, output_next_area, &(AreaWalk){scratch, start, end}, 0);
+static __always_inline void output_mappings_in(Scratch *scratch, struct task_struct *task, __u64 start,
+                                               __u64 end) {
+  Thread *thread = follow(task, false);
+
+  if (thread)
+    check_place(scratch, thread, task);
+  bpf_loop(MAX_AREAS, output_next_area, &(AreaWalk){scratch, to_address(task), start, end}, 0);
 }
 
 static __always_inline bool may_map_code(long number, const struct pt_regs *registers) {
@@ -94,7 +101,8 @@ static __always_inline void leave_mapping_call(Scratch *scratch, const struct pt
   __u64 start = number == __NR_mmap || number == __NR_mremap ? result : CALL_ARGUMENT(registers, 0);
   __u64 length = CALL_ARGUMENT(registers, 1), new_length = CALL_ARGUMENT(registers, 2);
 
-  output_mappings_in(scratch, start, start + (number == __NR_mremap ? new_length : length));
+  output_mappings_in(scratch, bpf_get_current_task_btf(), start,
+                     start + (number == __NR_mremap ? new_length : length));
 }
 
 SEC("tp_btf/sched_process_exec") int on_exec(__u64 *arguments) {
@@ -122,7 +130,7 @@ SEC("tp_btf/sched_process_exec") int on_exec(__u64 *arguments) {
   output_scratch(scratch);
 
   /* The kernel itself maps the program, its interpreter and the vDSO. */
-  output_mappings_in(scratch, 0, ~(__u64)0);
+  output_mappings_in(scratch, task, 0, ~(__u64)0);
   return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "sts-core-state.h"
 #include "sts-id-set.h"
 #include "sts-machine.bpf.h"
+#include "sts-place.h"
 #include "sts-stack-state.h"
 #include "sts-target.h"
 #include "sts-wait-state.h"
@@ -95,6 +96,7 @@ typedef struct {
   __u64 looked_up; /* the address of a function's name */
   WaitState wait;
   StackState stack;
+  StsToldPlace place;
   bool is_target, is_named, in_file_call;
 } Thread;
 

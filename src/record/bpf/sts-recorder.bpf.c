@@ -4,6 +4,7 @@
 #include "sts-found-ends.bpf.h"
 #include "sts-found.bpf.h"
 #include "sts-hits.bpf.h"
+#include "sts-members.bpf.h"
 
 /* The kernel lends its tracing helpers only to programs that may be used under the GPL. */
 char program_license[] SEC("license") = "Dual MIT/GPL";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sts-interrupts.bpf.h"
+#include "sts-places.bpf.h"
 #include "sts-quota.bpf.h"
 #include "sts-spins.bpf.h"
 #include "sts-thinning.bpf.h"
@@ -90,6 +91,7 @@ SEC("tp_btf/sched_switch") int on_switch(__u64 *arguments) {
   else if (!core->claimed || (from_task->pid != 0 && to_task->pid != 0))
     return 0;
 
+  check_place_quickly(from, from_task);
   if (to)
     end_readiness(to_task);
   Scratch *scratch = begin_sched_record(STS_RECORD_SWITCH);
@@ -167,6 +169,7 @@ SEC("perf_event") int on_sample(void *context) {
   disown_interrupt();
   if (!thread)
     return 0;
+  check_place_quickly(thread, task);
   Scratch *scratch = begin_sched_record(STS_RECORD_SAMPLE);
   if (!scratch)
     return 0;

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "sts-attach.h"
 #include "sts-orders.h"
 #include "sts-probes.h"
 #include "sts-record-limits.h"
@@ -21,12 +22,14 @@ enum { POLL_MILLISECONDS = 20, EXIT_USAGE = 2 };
 /* Whether the recorder must know that time passes while nothing happens. */
 static gboolean wants_heartbeat;
 
-static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
+static gboolean parse(char **arguments, StsProbeSettings *settings) {
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_auto(GStrv) rest = g_strdupv(arguments);
   gboolean awaits_command = FALSE;
   const GOptionEntry entries[] = {
-      {"pid", 0, 0, G_OPTION_ARG_INT, pid},
+      {"pid", 0, 0, G_OPTION_ARG_INT, &settings->pid},
+      {"cgroup-inode", 0, 0, G_OPTION_ARG_INT64, &settings->cgroup.inode},
+      {"cgroup-device", 0, 0, G_OPTION_ARG_INT64, &settings->cgroup.device},
       {"command", 0, 0, G_OPTION_ARG_NONE, &awaits_command},
       {"switch-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->switch_stacks},
       {"all-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->all_stacks},
@@ -40,9 +43,9 @@ static gboolean parse(char **arguments, StsProbeSettings *settings, int *pid) {
 
   g_option_context_add_main_entries(context, entries, NULL);
   g_option_context_set_help_enabled(context, FALSE);
-  return g_option_context_parse_strv(context, &rest, NULL) && g_strv_length(rest) == 1 && *pid >= 0 &&
-         (*pid > 0) != awaits_command && sts_is_sample_rate(settings->sample_rate) &&
-         sts_is_buffer_size(settings->buffer_mebibytes) &&
+  return g_option_context_parse_strv(context, &rest, NULL) && g_strv_length(rest) == 1 &&
+         settings->pid >= 0 && (settings->pid > 0) + (settings->cgroup.inode != 0) + awaits_command == 1 &&
+         sts_is_sample_rate(settings->sample_rate) && sts_is_buffer_size(settings->buffer_mebibytes) &&
          (!awaits_command || sts_orders_read_token(&settings->token));
 }
 
@@ -70,45 +73,11 @@ static void visit_every_core(void) {
   sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
-/* The kernel tells of an exit only once the process is a target. */
-static void add_target(StsProbes *probes, int pid) {
-  g_autofree char *name = sts_survey_read_name(pid);
-
-  sts_probes_add_target(probes, pid, name);
-  if (sts_survey_has_ended(pid))
-    sts_probes_remove_target(probes, pid);
-}
-
-static GArray *add_family(StsProbes *probes, int pid) {
-  add_target(probes, pid);
-  GArray *family = sts_survey_list_processes(pid);
-  for (guint i = 0; i < family->len; i++)
-    add_target(probes, g_array_index(family, int, i));
-  return family;
-}
-
-/* The threads are looked at first, before many can switch, but their stacks need the mappings. */
-static void survey_target(StsProbes *probes, int pid) {
-  StsRecord target = sts_stream_make_head(STS_RECORD_TARGET);
-  g_autoptr(GArray) family = add_family(probes, pid);
-
-  sts_probes_find_threads(probes);
-  g_autoptr(GByteArray) found = sts_stream_take();
-  target.pid = pid;
-  sts_stream_add(&target, sizeof target, NULL);
-  for (guint i = 0; i < family->len; i++) {
-    sts_survey_add_threads(g_array_index(family, int, i));
-    sts_survey_add_parent(g_array_index(family, int, i));
-    sts_survey_add_mappings(g_array_index(family, int, i));
-  }
-  sts_stream_put_back(found);
-}
-
 /* The probes are on, so whatever changes after it is read here is also recorded. */
-static void survey(StsProbes *probes, int pid, gboolean everything) {
-  if (pid > 0)
-    survey_target(probes, pid);
-  if (!everything)
+static void survey(StsProbes *probes, const StsProbeSettings *settings) {
+  if (settings->token == 0)
+    sts_attach_survey(probes, settings);
+  if (!settings->other_stacks)
     return;
   g_autoptr(GArray) all = sts_survey_list_processes(0);
   for (guint i = 0; i < all->len; i++)
@@ -127,7 +96,8 @@ static void relay_until_told(StsProbes *probes) {
   StsSurvivors survivors = {0};
   gboolean awaits_survivors = FALSE;
 
-  while (!awaits_survivors || sts_survivors_check(&survivors, probes)) {
+  while (!sts_probes_is_cgroup_removed(probes) &&
+         (!awaits_survivors || sts_survivors_check(&survivors, probes))) {
     struct pollfd fds[] = {{STDIN_FILENO, POLLIN}, {sts_probes_get_fd(probes), POLLIN}};
     StsRecord heartbeat = sts_stream_make_head(STS_RECORD_HEARTBEAT);
     gboolean has_more = sts_probes_drain(probes);
@@ -152,8 +122,8 @@ static void relay(StsProbes *probes) {
 }
 
 /* A thread that hangs is looked at only once, so its runtime must be known by then. */
-static void ask_for_runtimes(StsProbes *probes, int pid) {
-  g_autoptr(GArray) family = sts_survey_list_processes(pid);
+static void ask_for_runtimes(StsProbes *probes, const StsProbeSettings *settings) {
+  g_autoptr(GArray) family = sts_attach_add_targets(probes, settings);
 
   for (guint i = 0; i < family->len; i++)
     sts_survey_add_mappings(g_array_index(family, int, i));
@@ -162,26 +132,26 @@ static void ask_for_runtimes(StsProbes *probes, int pid) {
     sts_orders_read_runtimes(probes);
 }
 
-static gboolean record(const StsProbeSettings *settings, int pid, GError **error) {
-  gboolean needs_survey = pid > 0 || settings->other_stacks;
+static gboolean record(const StsProbeSettings *settings, GError **error) {
+  gboolean attaches = settings->token == 0, needs_survey = attaches || settings->other_stacks;
 
   if (needs_survey && !check_process_ids(error))
     return FALSE;
   g_autoptr(StsProbes) probes = sts_probes_new(settings, error);
-  if (!probes)
+  if (!probes || (attaches && !sts_attach_check(probes, settings, error)))
     return FALSE;
   if (settings->kernel_symbols)
     sts_survey_add_kernel_symbols();
   sts_stream_flush();
-  if (pid > 0)
-    ask_for_runtimes(probes, pid);
+  if (attaches)
+    ask_for_runtimes(probes, settings);
   /* Followed from the first moment, a thread that has not switched when it is found has not since the start.
    */
-  if (pid > 0)
-    g_array_unref(add_family(probes, pid));
+  if (attaches)
+    g_array_unref(sts_attach_add_targets(probes, settings));
   sts_probes_set_enabled(probes, TRUE);
   if (needs_survey)
-    survey(probes, pid, settings->other_stacks);
+    survey(probes, settings);
   add_moment(STS_RECORD_READY);
   relay(probes);
   sts_stream_flush();
@@ -190,15 +160,14 @@ static gboolean record(const StsProbeSettings *settings, int pid, GError **error
 
 int main(int argc, char **argv) {
   g_autoptr(GError) error = NULL;
-  StsProbeSettings settings = {0};
-  int pid = 0;
+  StsProbeSettings settings = {.caller = sts_caller_find()};
 
   (void)setlocale(LC_ALL, "");
   bindtextdomain(GETTEXT_PACKAGE, STS_LOCALE_DIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
   g_log_writer_default_set_use_stderr(TRUE);
-  if (!parse(argv, &settings, &pid)) {
+  if (!parse(argv, &settings)) {
     g_printerr("%s\n", _("This program is started by Stallscope; use “stallscope-cli record”."));
     return EXIT_USAGE;
   }
@@ -208,7 +177,7 @@ int main(int argc, char **argv) {
     (void)signal(ignored[i], SIG_IGN);
   (void)setvbuf(stdout, NULL, _IONBF, 0);
 
-  if (record(&settings, pid, &error))
+  if (record(&settings, &error))
     return EXIT_SUCCESS;
   sts_stream_add_text(STS_RECORD_FAILURE, "%s", error->message);
   sts_stream_flush();

@@ -7,7 +7,7 @@
 #include "sts-stream.h"
 
 /* The kernel stops with EAGAIN now and then, where there are very many threads. */
-static gboolean read_exactly(int iterator, void *bytes, gsize size) {
+gboolean sts_iterator_read(int iterator, void *bytes, gsize size) {
   for (gssize length; size > 0; size -= length, bytes = (char *)bytes + length) {
     errno = 0;
     length = read(iterator, bytes, size);
@@ -24,7 +24,7 @@ static gboolean add_lines(int iterator, const StsSchedRecord *record) {
 
   line.head.type = STS_RECORD_LINE;
   for (guint i = 0; i < record->n_lines; i++, line.address += STS_STACK_LINE_SIZE) {
-    if (!read_exactly(iterator, line.words, sizeof line.words))
+    if (!sts_iterator_read(iterator, line.words, sizeof line.words))
       return FALSE;
     sts_stream_add(&line, sizeof line, NULL);
   }
@@ -38,8 +38,8 @@ gboolean sts_found_threads_add(int iterator) {
   } record;
   StsRecord *head = &record.sched.head;
 
-  while (read_exactly(iterator, head, sizeof *head) &&
-         read_exactly(iterator, record.bytes + sizeof *head, head->size - sizeof *head) &&
+  while (sts_iterator_read(iterator, head, sizeof *head) &&
+         sts_iterator_read(iterator, record.bytes + sizeof *head, head->size - sizeof *head) &&
          (head->type != STS_RECORD_FOUND_STALLED || add_lines(iterator, &record.sched)))
     sts_stream_add(&record, head->size, NULL);
   return errno == 0;

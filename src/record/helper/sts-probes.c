@@ -13,6 +13,7 @@
 #include "sts-record-limits.h"
 #include "sts-recorder.skel.h"
 #include "sts-rings.h"
+#include "sts-root-id.h"
 #include "sts-runtime-process.h"
 #include "sts-stream.h"
 #include "sts-target.h"
@@ -80,6 +81,10 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf->rodata->want_kernel_stacks = settings->kernel_symbols;
   bpf->rodata->marker_fd = STALLSCOPE_MARKER_FD;
   bpf->rodata->page_size = sysconf(_SC_PAGESIZE);
+  bpf->rodata->own_root = sts_find_root_id(AT_FDCWD, "/");
+  bpf->rodata->target_cgroup = settings->cgroup;
+  bpf->rodata->caller_uid = settings->caller.uid;
+  bpf->rodata->caller_gid = settings->caller.gid;
   bpf->rodata->token = settings->token;
   bpf->rodata->fresh_since = sts_get_fresh_since();
   bpf_map__set_max_entries(bpf->maps.rings, libbpf_num_possible_cpus());
@@ -87,6 +92,10 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
     bpf_map__set_max_entries(bpf->maps.found_runtimes, getpagesize());
   bpf_program__set_autoload(bpf->progs.find_end, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.find_thread, settings->token == 0);
+  bpf_program__set_autoload(bpf->progs.list_members, settings->cgroup.inode != 0);
+  bpf_program__set_autoload(bpf->progs.on_fork_in_cgroup, settings->cgroup.inode != 0);
+  bpf_program__set_autoload(bpf->progs.on_exec_in_cgroup, settings->cgroup.inode != 0);
+  bpf_program__set_autoload(bpf->progs.on_cgroup_removal, settings->cgroup.inode != 0);
   bpf_program__set_autoload(bpf->progs.on_gpu_queue, with_gpu);
   bpf_program__set_autoload(bpf->progs.on_gpu_run, with_gpu);
   bpf_program__set_autoload(bpf->progs.on_gpu_done, with_gpu);
@@ -109,7 +118,8 @@ static gboolean attach_tracepoints(StsProbes *self) {
 
   bpf_object__for_each_program(program, self->bpf->obj) {
     const char *section = bpf_program__section_name(program), *slash = strchr(section, '/');
-    if (!slash || g_str_has_prefix(section, "iter") || keep_link(self, bpf_program__attach(program)))
+    if (!slash || !bpf_program__autoload(program) || g_str_has_prefix(section, "iter") ||
+        keep_link(self, bpf_program__attach(program)))
       continue;
     if (g_str_has_prefix(section, "tp_btf/"))
       return FALSE;
@@ -265,10 +275,31 @@ guint sts_probes_list_targets(StsProbes *self, StsLivingTarget *living, guint ro
   return count;
 }
 
+static int open_iterator(StsProbes *self, struct bpf_program *program) {
+  struct bpf_link *link = bpf_program__attach_iter(program, NULL);
+
+  return keep_link(self, link) ? bpf_iter_create(bpf_link__fd(link)) : -1;
+}
+
+GArray *sts_probes_list_members(StsProbes *self) {
+  GArray *pids = g_array_new(FALSE, FALSE, sizeof(int));
+  int iterator = open_iterator(self, self->bpf->progs.list_members), pid;
+
+  if (iterator < 0)
+    return pids;
+  while (sts_iterator_read(iterator, &pid, sizeof pid))
+    g_array_append_val(pids, pid);
+  close(iterator);
+  return pids;
+}
+
+gboolean sts_probes_is_cgroup_removed(StsProbes *self) {
+  return self->bpf->bss->is_cgroup_removed;
+}
+
 /* Returns FALSE with errno set. */
 static gboolean iterate(StsProbes *self, struct bpf_program *program) {
-  struct bpf_link *link = bpf_program__attach_iter(program, NULL);
-  int iterator = keep_link(self, link) ? bpf_iter_create(bpf_link__fd(link)) : -1;
+  int iterator = open_iterator(self, program);
 
   if (iterator < 0)
     return FALSE;

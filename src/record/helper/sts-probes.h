@@ -2,6 +2,8 @@
  * it all away however the process ends. */
 #pragma once
 
+#include "sts-caller.h"
+#include "sts-place.h"
 #include "sts-uprobes.h"
 
 typedef struct {
@@ -9,6 +11,9 @@ typedef struct {
   int sample_rate;      /* Hz; 0 for none */
   int buffer_mebibytes; /* a power of two */
   gint64 token;         /* with which a command announces itself, or 0 */
+  int pid;              /* or else the process to attach to, or 0 */
+  StsCgroupId cgroup;   /* or else this */
+  StsCaller caller;
 } StsProbeSettings;
 
 typedef struct _StsProbes StsProbes;
@@ -27,6 +32,10 @@ typedef struct {
 void sts_probes_add_target(StsProbes *self, int pid, const char *name);
 void sts_probes_remove_target(StsProbes *self, int pid);
 gboolean sts_probes_has_target(StsProbes *self, int pid);
+
+/* The process id of each thread that is in the cgroup or below it. */
+GArray *sts_probes_list_members(StsProbes *self);
+gboolean sts_probes_is_cgroup_removed(StsProbes *self);
 
 /* The command that has given the handshake token and has not slept since, or 0. */
 int sts_probes_get_awaited(StsProbes *self);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "sts-root-id.h"
 #include "sts-stream.h"
 
 /* "" for a process that has gone meanwhile. */
@@ -27,7 +28,7 @@ static GArray *list_numbers(const char *path) {
   return numbers;
 }
 
-static int find_parent(int pid) {
+int sts_survey_find_parent(int pid) {
   g_autofree char *status = read_file(pid, "status");
   const char *field = strstr(status, "\nPPid:");
 
@@ -43,7 +44,7 @@ GArray *sts_survey_list_processes(int root) {
   GArray *family = g_array_new(FALSE, FALSE, sizeof(int));
   for (guint i = 0; i < all->len; i++) {
     int pid = g_array_index(all, int, i);
-    parents[i] = pid == root ? 0 : find_parent(pid);
+    parents[i] = pid == root ? 0 : sts_survey_find_parent(pid);
     if (pid == root)
       g_array_append_val(family, pid);
   }
@@ -84,13 +85,6 @@ void sts_survey_add_threads(int pid) {
   }
 }
 
-void sts_survey_add_parent(int pid) {
-  StsNumberRecord record = {sts_stream_make_head(STS_RECORD_PARENT), find_parent(pid)};
-
-  record.head.pid = pid;
-  sts_stream_add(&record, sizeof record, NULL);
-}
-
 /* This opens nothing, and asks no file server. Without root, the inode is all that is known. */
 static void add_file_mapping(const StsMappingRecord *mapping, const char *inode, char *path) {
   StsFileMappingRecord record = {*mapping};
@@ -107,7 +101,7 @@ static void add_file_mapping(const StsMappingRecord *mapping, const char *inode,
   }
   if (g_str_has_suffix(path, " (deleted)"))
     path[strlen(path) - strlen(" (deleted)")] = '\0';
-  sts_stream_add(&record, sizeof record, path);
+  sts_stream_add(&record, sizeof record, sts_skip_root_of(mapping->head.pid, path));
 }
 
 /* "start-end permissions offset device inode   path" */

@@ -235,6 +235,8 @@ void sts_uprobes_watch(StsUprobes *self, const StsRecord *record) {
     return;
   if (record->type == STS_RECORD_FORK && ((const StsThreadRecord *)record)->pid != record->pid) {
     queue(self, (Job){inherit, ((const StsThreadRecord *)record)->pid, record->pid});
+  } else if (record->type == STS_RECORD_PARENT) {
+    queue(self, (Job){inherit, record->pid});
   } else if (record->type == STS_RECORD_SWITCH && record->flags & STS_RECORD_PROCESS_ENDS) {
     queue(self, (Job){end_process, record->pid});
   } else if (record->type == STS_RECORD_HIT) {

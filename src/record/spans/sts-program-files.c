@@ -1,8 +1,14 @@
 #include "sts-program-files.h"
 
+#include <fcntl.h>
 #include <gio/gio.h>
 #include <glob.h>
 #include <stdio.h>
+#include <unistd.h>
+
+#include "sts-cgroup.h"
+#include "sts-root-id.h"
+#include "sts-root.h"
 
 #define LOADER "/lib64/ld-linux-x86-64.so.2"
 #define SYSTEM_LIBRARIES "/usr/local/lib:/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib"
@@ -141,14 +147,26 @@ static char *read_maps(int pid) {
   return text;
 }
 
+static StsProbedBinary *open_in_root(int pid, const char *path) {
+  g_autofree char *root_path = g_strdup_printf("/proc/%d/root", pid);
+  int root = open(root_path, O_PATH | O_CLOEXEC), fd = sts_root_find(root, sts_skip_root_of(pid, path));
+  g_autofree char *name = sts_name_fd(fd);
+  StsProbedBinary *binary = fd >= 0 ? sts_probed_binary_open(name) : NULL;
+
+  if (fd >= 0)
+    close(fd);
+  if (root >= 0)
+    close(root);
+  return binary;
+}
+
 /* A file that has been replaced has " (deleted)" after its path, so its successor is never taken for it. */
 static StsProbedBinary *open_area(int pid, const Area *area) {
   g_autofree char *mapped = g_strdup_printf(
       "/proc/%d/map_files/%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x", pid, area->start, area->end);
-  g_autofree char *in_root = g_strdup_printf("/proc/%d/root%s", pid, area->path);
   StsProbedBinary *binary = sts_probed_binary_open(mapped);
 
-  return binary ? binary : sts_probed_binary_open(in_root);
+  return binary ? binary : open_in_root(pid, area->path);
 }
 
 GPtrArray *sts_program_files_find_mapped(int pid, const char *prefix) {
@@ -170,6 +188,19 @@ GPtrArray *sts_program_files_of_process(int pid) {
   add_binary(files, sts_probed_binary_open(program));
   for (guint i = 0; i < mapped->len; i++)
     add_binary(files, sts_probed_binary_ref(g_ptr_array_index(mapped, i)));
+  return files;
+}
+
+GPtrArray *sts_program_files_of_cgroup(const char *name) {
+  g_autoptr(StsCgroup) cgroup = sts_cgroup_find(name, NULL);
+  g_autoptr(GArray) pids = cgroup ? sts_cgroup_list_processes(cgroup) : NULL;
+  GPtrArray *files = new_list();
+
+  for (guint i = 0; pids && i < pids->len; i++) {
+    g_autoptr(GPtrArray) own = sts_program_files_of_process(g_array_index(pids, int, i));
+    for (guint k = 0; k < own->len; k++)
+      add_binary(files, sts_probed_binary_ref(g_ptr_array_index(own, k)));
+  }
   return files;
 }
 

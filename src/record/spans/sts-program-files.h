@@ -9,6 +9,9 @@ GPtrArray *sts_program_files_of_command(const char *const *command, const char *
 
 GPtrArray *sts_program_files_of_process(int pid);
 
+/* Of the processes that are in it now. */
+GPtrArray *sts_program_files_of_cgroup(const char *name);
+
 /* Those of the process whose file name starts with @prefix. */
 GPtrArray *sts_program_files_find_mapped(int pid, const char *prefix);
 

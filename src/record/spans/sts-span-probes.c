@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "sts-frames.h"
-#include "sts-held-binaries.h"
 #include "sts-plan-orders.h"
 #include "sts-planning.h"
 #include "sts-probed-calls.h"
@@ -121,8 +120,9 @@ static gboolean plan(StsSpanProbes *self, const StsRecordOptions *options, GErro
   const char *first_word[] = {options->command ? options->command[0] : NULL, NULL};
   /* The other words are looked into only for a name, since frames are also found later. */
   const char *const *words = options->spans || options->frame ? options->command : first_word;
-  g_autoptr(GPtrArray) files = options->command ? sts_program_files_of_command(words, options->folder)
-                                                : sts_program_files_of_process(options->pid);
+  g_autoptr(GPtrArray) files = options->command  ? sts_program_files_of_command(words, options->folder)
+                               : options->cgroup ? sts_program_files_of_cgroup(options->cgroup)
+                                                 : sts_program_files_of_process(options->pid);
 
   for (const char *const *wish = options->spans; wish && *wish; wish++)
     if (!sts_plan_wish(self->unsent, files, *wish, FALSE, options->folder, error))
@@ -192,10 +192,11 @@ void sts_span_probes_stop(StsSpanProbes *self) {
   self->orders.fd = -1;
 }
 
-static void look_for_present_calls(StsSpanProbes *self, const StsAnyRecord *record) {
+static void look_for_present_calls(StsSpanProbes *self, StsHeldBinaries *held, const StsAnyRecord *record) {
   StsFileStamp stamp = sts_get_mapped_stamp(record);
   g_autofree char *key = sts_file_stamp_to_name(&stamp);
-  int handle = g_hash_table_contains(self->plain_files, key) ? -1 : sts_held_binaries_open_mapped(record);
+  int handle =
+      g_hash_table_contains(self->plain_files, key) ? -1 : sts_held_binaries_open_mapped(held, record);
 
   if (handle < 0)
     return;
@@ -323,7 +324,8 @@ static void finish(StsSpanProbes *self, const StsRecord *end) {
   }
 }
 
-void sts_span_probes_watch(StsSpanProbes *self, const StsAnyRecord *record, GByteArray *records) {
+void sts_span_probes_watch(StsSpanProbes *self, StsHeldBinaries *held, const StsAnyRecord *record,
+                           GByteArray *records) {
   const StsRecord *head = &record->head;
   gboolean is_switch = head->type == STS_RECORD_SWITCH && head->tid > 0;
 
@@ -340,7 +342,7 @@ void sts_span_probes_watch(StsSpanProbes *self, const StsAnyRecord *record, GByt
     take_hit(self, &record->hit);
   else if (head->type == STS_RECORD_FILE_MAPPING && self->finds_frames &&
            (self->orders.fd >= 0 || head->pid == self->surveyed_pid))
-    look_for_present_calls(self, record);
+    look_for_present_calls(self, held, record);
   else if (is_switch && record->sched.state == 'X')
     sts_probed_calls_end(self->calls, head->flags & STS_RECORD_PROCESS_ENDS ? 0 : head->tid, head->pid, head,
                          STS_CALL_OPEN);

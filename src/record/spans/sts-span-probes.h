@@ -2,7 +2,7 @@
  * binaries, gives the helper descriptors and offsets, and turns the hits that come back into span records. */
 #pragma once
 
-#include "sts-journal-records.h"
+#include "sts-held-binaries.h"
 #include "sts-record-options.h"
 
 typedef struct _StsSpanProbes StsSpanProbes;
@@ -20,7 +20,8 @@ void sts_span_probes_stop(StsSpanProbes *self);
 void sts_span_probes_catch_up(StsSpanProbes *self);
 
 /* Takes every record of the helper's, and appends to @records the spans and warnings that it brings about. */
-void sts_span_probes_watch(StsSpanProbes *self, const StsAnyRecord *record, GByteArray *records);
+void sts_span_probes_watch(StsSpanProbes *self, StsHeldBinaries *held, const StsAnyRecord *record,
+                           GByteArray *records);
 
 /* The oldest span of that name that is under way. A frame that may yet prove to be a rest is left out. */
 gboolean sts_span_probes_find_open(StsSpanProbes *self, const char *name, gint32 *tid, StsTime *start);

@@ -20,6 +20,8 @@ typedef struct {
   StsTime named_at;
   gboolean is_news;
   const StsCall *call; /* the one that it is in */
+  gboolean is_shown;   /* it is in the capture, and has not ended */
+  StsPlaceEvent place; /* its tid is 0 unless this is news */
   StsRecentSamples samples;
 } Thread;
 
@@ -77,6 +79,18 @@ static void note_runtime_name(Reader *self, const StsRuntimeRecord *record) {
   thread->is_news = TRUE;
 }
 
+static void tell_place(Reader *self, Thread *thread, StsTime time) {
+  StsEvent event = STS_EVENT_INIT;
+
+  if (thread->place.tid == 0)
+    return;
+  event.time = time;
+  event.type = STS_EVENT_PLACE;
+  event.place = thread->place;
+  thread->place.tid = 0;
+  sts_importer_push(self->importer, &event);
+}
+
 static void introduce(Reader *self, gint32 tid, StsTime time) {
   Thread *thread = tid > 0 ? get_thread(self, tid) : NULL;
   StsEvent event = STS_EVENT_INIT;
@@ -90,6 +104,8 @@ static void introduce(Reader *self, gint32 tid, StsTime time) {
   event.task = (StsTaskEvent){tid, thread->pid,
                               thread->runtime_name != STS_NO_STRING ? thread->runtime_name : thread->name};
   sts_importer_push(self->importer, &event);
+  thread->is_shown = TRUE;
+  tell_place(self, thread, time);
 }
 
 static void read_standstill(Reader *self, const StsSchedRecord *sample, StsEvent event) {
@@ -118,6 +134,8 @@ static gboolean read_sched(Reader *self, const StsAnyRecord *record, StsEvent *e
         (StsTaskEvent){other_tid, STS_NO_PID, .priority = sched->other_priority, .borrows_stack = borrows};
     return TRUE;
   }
+  if (sched->state == 'X')
+    get_thread(self, event->tid)->is_shown = FALSE;
   if (record->head.flags & STS_RECORD_PROCESS_ENDS)
     sts_journal_async_end_process(self->async, event->pid);
   event->context_switch = (StsSwitchEvent){.from_tid = event->tid,
@@ -131,6 +149,34 @@ static gboolean read_sched(Reader *self, const StsAnyRecord *record, StsEvent *e
 
 static StsStringId add_path(Reader *self, const StsAnyRecord *record) {
   return sts_strings_add(self->strings, sts_record_get_path(record, self->path));
+}
+
+static void note_place(Reader *self, const StsAnyRecord *record) {
+  const StsPlaceRecord *place = &record->place;
+  Thread *thread = get_thread(self, place->head.tid);
+
+  thread->place = (StsPlaceEvent){MAX(place->head.tid, 0), MAX(place->inner_tid, 0), MAX(place->inner_pid, 0),
+                                  add_path(self, record)};
+  if (thread->is_shown)
+    tell_place(self, thread, (StsTime)place->head.time);
+}
+
+static void read_parent(Reader *self, const StsNumberRecord *record) {
+  const StsRecord *head = &record->head;
+  StsEvent birth = STS_EVENT_INIT;
+
+  if (record->number != STS_RECORD_CGROUP_AS_PARENT) {
+    sts_importer_describe_parent(self->importer, head->pid, (gint32)record->number);
+    return;
+  }
+  sts_importer_describe_member(self->importer, head->pid);
+  /* A thread that enters the cgroup has no earlier life that the capture could lack. */
+  if (head->tid <= 0 || head->flags & STS_RECORD_PAST || get_thread(self, head->tid)->is_shown)
+    return;
+  birth.time = (StsTime)head->time;
+  birth.type = STS_EVENT_FORK;
+  birth.task = (StsTaskEvent){head->tid, head->pid};
+  sts_importer_push(self->importer, &birth);
 }
 
 static gboolean read_running(Reader *self, const StsAnyRecord *record, StsEvent *event) {
@@ -409,7 +455,11 @@ static void read_record(Reader *self, const StsAnyRecord *record) {
   else if (head->type == STS_RECORD_TARGET)
     sts_importer_set_target(self->importer, head->pid);
   else if (head->type == STS_RECORD_PARENT)
-    sts_importer_describe_parent(self->importer, head->pid, (gint32)record->number.number);
+    read_parent(self, &record->number);
+  else if (head->type == STS_RECORD_PLACE)
+    note_place(self, record);
+  else if (head->type == STS_RECORD_CGROUP)
+    sts_importer_set_target_cgroup(self->importer, add_path(self, record));
   else if (head->type == STS_RECORD_WARNING)
     read_warning(self, record);
   else if (head->type == STS_RECORD_END)

@@ -1,11 +1,12 @@
-recorder = get_option('recorder').require(host_machine.cpu_family() == 'x86_64',
-  error_message: 'The recorder knows only the registers and system calls of x86-64',
+is_x86 = host_machine.cpu_family() == 'x86_64'
+recorder = get_option('recorder').require(is_x86 or host_machine.cpu_family() == 'aarch64',
+  error_message: 'The recorder knows only the registers and system calls of x86-64 and arm64',
 )
 libbpf_dep = dependency('libbpf', version: '>= 1.1', required: recorder)
 clang = find_program('clang', native: true, required: recorder)
 bpftool = find_program('bpftool', dirs: ['/usr/sbin', '/sbin'], native: true, required: recorder)
-zydis_dep = cc.find_library('Zydis', has_headers: 'Zydis/Disassembler.h', required: recorder)
-has_recorder = libbpf_dep.found() and zydis_dep.found() and clang.found() and bpftool.found()
+zydis_dep = cc.find_library('Zydis', has_headers: 'Zydis/Disassembler.h', required: is_x86 ? recorder : false)
+has_recorder = libbpf_dep.found() and (zydis_dep.found() or not is_x86) and clang.found() and bpftool.found()
 libexec_dir = get_option('prefix') / get_option('libexecdir')
 
 record_includes = include_directories('.', 'bpf', 'catch', 'spans')
@@ -37,7 +38,8 @@ record_lib = static_library('sts-record',
   'spans/sts-frames.c',
   'spans/sts-function-names.c',
   'spans/sts-function-sites.c',
-  'spans/sts-instruction.c',
+  'spans/sts-instruction-arm64.c',
+  'spans/sts-instruction-x86.c',
   'spans/sts-plan-orders.c',
   'spans/sts-plan.c',
   'spans/sts-planning.c',
@@ -50,6 +52,7 @@ record_lib = static_library('sts-record',
   include_directories: record_includes,
   c_args: [
     '-DSTS_HAS_RECORDER=@0@'.format(has_recorder.to_int()),
+    '-DSTS_HAS_ZYDIS=@0@'.format(zydis_dep.found().to_int()),
     '-DSTS_LIBEXEC_DIR="@0@"'.format(libexec_dir),
     '-DSTS_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
   ],
@@ -71,8 +74,8 @@ bpf_object = custom_target('sts-recorder.bpf.o',
   depfile: 'sts-recorder.bpf.d',
   command: [
     clang, '--target=bpf', '-mcpu=v3', '-g', '-O2', '-Wall', get_option('werror') ? ['-Werror'] : [],
-    '-D__TARGET_ARCH_' + (host_machine.cpu_family() == 'aarch64' ? 'arm64' : 'x86'),
-    '-idirafter', libbpf_dep.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch,
+    '-D__TARGET_ARCH_' + (is_x86 ? 'x86' : 'arm64'),
+    '-idirafter', libbpf_dep.get_variable('includedir'), '-idirafter', meson.get_external_property('sys_root', '') + '/usr/include' / multiarch,
     '-I', meson.project_source_root() / 'src/journal',
     '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
   ],

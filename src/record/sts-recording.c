@@ -94,13 +94,13 @@ gboolean sts_recording_check_support(GError **error) {
   if (!STS_HAS_RECORDER)
     g_set_error_literal(
         error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-        _("This Stallscope was built without its recorder, which needs x86-64, clang, bpftool, "
-          "libbpf and Zydis; build it with “meson configure -Drecorder=enabled”"));
+        _("This Stallscope was built without its recorder, which needs x86-64 or arm64, clang, "
+          "bpftool, libbpf and on x86-64 Zydis; build it with “meson configure -Drecorder=enabled”"));
   else if (!g_file_test("/sys/kernel/btf/vmlinux", G_FILE_TEST_EXISTS))
     g_set_error_literal(
         error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
         _("The kernel has no BTF (/sys/kernel/btf/vmlinux); boot one with CONFIG_DEBUG_INFO_BTF, "
-          "such as “apt install linux-image-amd64” gives"));
+          "such as Debian’s own"));
   else
     return TRUE;
   return FALSE;

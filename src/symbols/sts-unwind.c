@@ -200,12 +200,27 @@ static gboolean restore(StsUnwinder *self, const Expression *saved, guint64 fram
   return read_word(self, address, value);
 }
 
+/* On arm64 the frame pointer can point anywhere in its frame, so following it loses the stack pointer. But it
+ * points to where its own function has saved the last one. */
+static void find_frame_by_pointer(StsUnwinder *self, const StsUnwindRule *rule, guint64 *frame_address) {
+  guint number = machines[self->snapshot->machine].frame_pointer;
+  guint64 frame, offset;
+
+  for (const Expression *saved = rule->saved; saved < rule->saved + rule->n_saved; saved++)
+    if (saved->target == number && saved->operations[0].atom == DW_OP_call_frame_cfa &&
+        get_register(&self->registers, number, &frame) &&
+        evaluate(self, saved->operations, saved->n_operations, 0, &offset))
+      *frame_address = frame - offset;
+}
+
 static gboolean apply_rule(StsUnwinder *self, const StsUnwindRule *rule, StsRegisters *caller) {
   const Expression *base = &rule->frame_address;
   guint64 frame_address, value;
 
   if (rule->is_outermost || !evaluate(self, base->operations, base->n_operations, 0, &frame_address))
     return FALSE;
+  if (self->doubts_stack_pointer)
+    find_frame_by_pointer(self, rule, &frame_address);
   sts_registers_set(caller, machines[self->snapshot->machine].stack_pointer, frame_address);
   for (const Expression *saved = rule->saved; saved < rule->saved + rule->n_saved; saved++) {
     if (restore(self, saved, frame_address, &value))
@@ -254,6 +269,7 @@ gboolean sts_unwinder_step(StsUnwinder *self, const StsUnwindRule *rule) {
   if (caller.pc == 0 || outer < inner || (outer == inner && self->at_return_address))
     return FALSE;
   self->registers = caller;
+  self->doubts_stack_pointer = !rule && machine == STS_MACHINE_ARM64;
   self->at_return_address = outer == inner || !rule || !rule->is_signal_frame;
   return TRUE;
 }

@@ -36,8 +36,9 @@ gboolean sts_unwind_rule_is_signal_frame(const StsUnwindRule *self);
 typedef struct {
   const StsSnapshot *snapshot;
   StsRegisters registers;
-  gboolean at_return_address; /* the pc follows a call, which can be its function's last instruction */
-  gboolean ran_out;           /* a step failed for lack of the stack beyond the snapshot */
+  gboolean at_return_address;    /* the pc follows a call, which can be its function's last instruction */
+  gboolean ran_out;              /* a step failed for lack of the stack beyond the snapshot */
+  gboolean doubts_stack_pointer; /* it is only a lower bound */
 } StsUnwinder;
 
 /* Without a rule, it follows the frame pointer. Returns FALSE where there is no caller to be found. */

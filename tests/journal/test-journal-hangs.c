@@ -2,6 +2,7 @@
 #include "records.h"
 #include "sts-journal-file.h"
 #include "sts-program.h"
+#include "sts-save.h"
 #include "sts-test.h"
 #include "sts-waits.h"
 
@@ -123,6 +124,58 @@ static void test_nothing_switches(void) {
                   "Game 0 1000|Worker 1000 0");
   g_assert_cmpint(sts_core_cursor_sum_before(&(StsCoreCursor){sts_capture_core(capture, 0)}, 1000).busy, ==,
                   1000);
+}
+
+static void add_place(GByteArray *records, gint32 tid, gint32 inner_tid, const char *cgroup) {
+  StsPlaceRecord place = {head(STS_RECORD_PLACE, 70, tid), .inner_tid = inner_tid,
+                          .inner_pid = inner_tid > 0};
+
+  add_with(records, &place, sizeof place, cgroup, strlen(cgroup));
+}
+
+/* The game is found in the cgroup, the child enters it, and the grandchild only takes a core. */
+static GByteArray *tell_of_cgroup(void) {
+  GByteArray *records = tell_of_hang();
+  StsRecord cgroup = head(STS_RECORD_CGROUP, 0, STRANGER);
+
+  add_with(records, &cgroup, sizeof cgroup, "/pod", strlen("/pod"));
+  ADD(records, StsNumberRecord, {.type = STS_RECORD_PARENT, .tid = STRANGER, .pid = GAME},
+      STS_RECORD_CGROUP_AS_PARENT);
+  add_place(records, GAME, 1, "/pod/game");
+  add_place(records, WORKER, 2, "/pod/game");
+  ADD(records, StsNumberRecord, head(STS_RECORD_PARENT, 70, CHILD), STS_RECORD_CGROUP_AS_PARENT);
+  add_place(records, CHILD, 0, "/pod");
+  add_place(records, GRANDCHILD, 0, "/other");
+  add_switch(records, 100, WORKER, 'S', CHILD);
+  add_switch(records, 200, CHILD, 'S', GRANDCHILD);
+  add_switch(records, 300, GRANDCHILD, 'S', 0);
+  return records;
+}
+
+static void check_cgroup(StsCapture *capture) {
+  g_autofree guint8 *is_recorded = sts_program_mark_threads(capture, capture->target);
+  const StsThread *worker = sts_test_thread(capture, "Worker"), *child = sts_test_thread(capture, "Child");
+
+  g_assert_true(sts_capture_process(capture, capture->target)->is_cgroup);
+  g_assert_cmpstr(sts_capture_process(capture, capture->target)->name, ==, "/pod");
+  g_assert_cmpint(worker->inner_tid, ==, 2);
+  g_assert_cmpint(worker->inner_pid, ==, 1);
+  g_assert_cmpstr(sts_capture_string(capture, worker->cgroup), ==, "/pod/game");
+  g_assert_cmpstr(sts_capture_string(capture, child->cgroup), ==, "/pod");
+  g_assert_true(is_recorded[worker->channel.index] && is_recorded[child->channel.index]);
+  g_assert_false(is_recorded[sts_test_thread(capture, "Grandchild")->channel.index]);
+}
+
+static void test_cgroup(void) {
+  g_autoptr(StsCapture) capture = load_records(tell_of_cgroup()), flight = load_flight(tell_of_cgroup());
+  const char *path = sts_test_write("part.stallscope", "", 0);
+
+  check_cgroup(capture);
+  check_cgroup(flight);
+  g_assert_cmpint(sts_test_thread(capture, "Child")->lifetime.start, ==, 70);
+  g_assert_true(sts_save(capture, (StsRange){150, 500}, path, NULL, NULL));
+  g_autoptr(StsCapture) part = sts_load(&(StsLoadOptions){path}, NULL, NULL);
+  check_cgroup(part);
 }
 
 static void test_hang_ends(void) {
@@ -312,6 +365,7 @@ static void test_mangled(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/journal-hangs/nothing-switches", test_nothing_switches);
+  g_test_add_func("/journal-hangs/cgroup", test_cgroup);
   g_test_add_func("/journal-hangs/hang-ends", test_hang_ends);
   g_test_add_func("/journal-hangs/found-too-late", test_found_too_late);
   g_test_add_func("/journal-hangs/flight-keeps-waits", test_flight_keeps_waits);

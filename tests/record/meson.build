@@ -7,7 +7,7 @@ hitch_subject = executable('hitch-subject', 'hitch-subject.c', kwargs: shipped)
 io_subject = executable('io-subject', 'io-subject.c', kwargs: shipped)
 wait_subject = executable('wait-subject', 'wait-subject.c', kwargs: shipped)
 stuck_subject = executable('stuck-subject', 'stuck-subject.c', kwargs: shipped)
-# Parts of the first are written in x86-64 assembly.
+# Parts of the first are written in assembly.
 span_subjects = not has_recorder ? [] : [
   executable('span-subject', 'span-subject.c', kwargs: shipped),
   shared_module('span-library', 'span-library.c', kwargs: shipped),
@@ -33,7 +33,7 @@ test_groups += {'folder': 'record', 'names': ['hit-pairing', 'plan-orders'], 'de
 test_groups += {
   'folder': 'record',
   'runner': find_program('try-again'),
-  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-hangs', 'recorded-io', 'recorded-runtimes', 'recorded-spans', 'recorded-waits'],
+  'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-containers', 'recorded-hangs', 'recorded-io', 'recorded-runtimes', 'recorded-spans', 'recorded-waits'],
   'dependencies': machine_dep,
   'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, stuck_subject, wait_subject] + nappers + span_subjects + (has_recorder ? [record_helper] : []),
 }

@@ -32,6 +32,28 @@ __attribute__((section(".probes"), used)) volatile unsigned short job_semaphore;
 static jmp_buf way_out;
 static volatile int counter;
 
+int count_down(int from);
+int hand_over(unsigned microseconds);
+
+#ifdef __aarch64__
+
+/* As below, but its exit is one that the kernel cannot probe. */
+__asm__(".text\n"
+        ".type tangled, @function\n"
+        "tangled: .inst 0xd65f0bff\n"
+        ".size tangled, . - tangled\n"
+        ".type count_down, @function\n"
+        "count_down: subs w0, w0, 1\n"
+        "b.gt count_down\n"
+        "ret\n"
+        ".size count_down, . - count_down\n"
+        ".type hand_over, @function\n"
+        "hand_over: add w0, w0, 0\n"
+        "b usleep\n"
+        ".size hand_over, . - hand_over\n");
+
+#else
+
 /* Its jump lands on the second byte of an instruction. */
 __asm__(".text\n"
         ".type tangled, @function\n"
@@ -41,7 +63,6 @@ __asm__(".text\n"
         ".size tangled, . - tangled\n");
 
 /* It starts with the head of its loop. */
-int count_down(int from);
 __asm__(".text\n"
         ".type count_down, @function\n"
         "count_down: sub $1, %edi\n"
@@ -51,12 +72,13 @@ __asm__(".text\n"
         ".size count_down, . - count_down\n");
 
 /* It ends by a jump into the C library. */
-int hand_over(unsigned microseconds);
 __asm__(".text\n"
         ".type hand_over, @function\n"
         "hand_over: add $0, %edi\n"
         "jmp usleep@PLT\n"
         ".size hand_over, . - hand_over\n");
+
+#endif
 
 static WHOLE void descend(int depth) { /* NOLINT(misc-no-recursion) */
   usleep(2000);
@@ -107,9 +129,15 @@ static void make_calls(void) {
 
 /* Until a debugger's breakpoint, which is what a probe is, stands at or just after the start of @code. */
 static int is_probed(const void *code) {
+#ifdef __aarch64__
+  const volatile unsigned *words = code, breakpoint = 0xd42000a0;
+
+  return words[0] == breakpoint || words[1] == breakpoint;
+#else
   const volatile unsigned char *bytes = code;
 
   return bytes[0] == 0xcc || bytes[4] == 0xcc;
+#endif
 }
 
 static void await_probe(const void *code, int wanted) {

@@ -27,6 +27,8 @@ static void test_usage(void) {
   static const char *const wrong[] = {"true",
                                       "-o x",
                                       "-o x --pid 1 true",
+                                      "-o x --cgroup / true",
+                                      "-o x --cgroup / --stop-with-command",
                                       "-o x --duration 0 true",
                                       "-o x --buffer 3 true",
                                       "-o x --sample-rate -1 true",

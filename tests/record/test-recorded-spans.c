@@ -185,7 +185,11 @@ static void test_refusals(void) {
   check_refusal("decsend", "The nearest names are: descend");
   check_refusal("subject:long-jab", "The nearest names are: subject:long-job");
   check_refusal("libnowhere:descend", "There is no function");
+#ifdef __aarch64__
+  check_refusal("tangled", "one of its exits is an instruction that the kernel cannot probe");
+#else
   check_refusal("tangled", "it jumps into the middle of an instruction");
+#endif
   check_refusal("libc:strlen", "its code is chosen for the processor");
 }
 

@@ -82,7 +82,7 @@ static __always_inline bool describe_stdio_lock(Scratch *scratch) {
   Inquiry *inquiry = get_inquiry(scratch);
   __u64 owner = find_owner(inquiry, inquiry->count);
 
-  if (owner == 0 || get_thread_pointer(owner) != get_stdio_owner(inquiry))
+  if (owner == 0 || get_thread_self(owner) != get_stdio_owner(inquiry))
     return false;
   scratch->wait.other_tid = adopt_task(owner);
   return true;
@@ -178,7 +178,7 @@ static __always_inline void inquire_futex(Scratch *scratch, struct task_struct *
   if (get_stdio_owner(inquiry) != 0 && (__u32)inquiry->arguments[1] == FUTEX_WAIT_PRIVATE)
     read_user(&inquiry->count, sizeof inquiry->count,
               get_stdio_owner(inquiry) + (__u64)READ_AS(struct task_struct, inquiry->task, clear_child_tid) -
-                  get_thread_pointer(inquiry->task),
+                  get_thread_self(inquiry->task),
               task, is_current);
   scratch->wait.address = address;
   describe_futex(scratch);

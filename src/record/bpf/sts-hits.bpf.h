@@ -5,10 +5,7 @@
 #include "sts-site.h"
 
 enum {
-  GO_STACK_TOP = 8,   /* in a goroutine */
-  JMP_BUF_SP = 48,    /* glibc stores it mixed with the pointer guard, and rotated */
-  POINTER_GUARD = 48, /* in a thread's control block */
-  GUARD_ROTATION = 17,
+  GO_STACK_TOP = 8, /* in a goroutine */
   HIT_PERIOD = 1000000000,
 };
 
@@ -23,13 +20,6 @@ struct {
   __type(key, __u32);
   __type(value, HitRate);
 } hit_rates SEC(".maps");
-
-static __always_inline __u64 read_word(__u64 address) {
-  __u64 word = 0;
-
-  bpf_probe_read_user(&word, sizeof word, (void *)address);
-  return word;
-}
 
 static __always_inline bool names_present_call(__u64 address) {
   static const char vulkan[] = "vkQueuePresentKHR", egl[] = "eglSwapBuffersWithDamage";
@@ -50,13 +40,6 @@ static __always_inline bool gives_present_call(Thread *thread, __u32 roles, cons
     return false;
   thread->looked_up = 0;
   return names_present_call(name);
-}
-
-static __always_inline __u64 find_long_jump_sp(__u64 buffer) {
-  __u64 mixed = read_word(buffer + JMP_BUF_SP);
-
-  return (mixed >> GUARD_ROTATION | mixed << (64 - GUARD_ROTATION)) ^
-         read_word(get_thread_pointer(bpf_get_current_task()) + POINTER_GUARD);
 }
 
 static __always_inline bool is_too_often(HitRate *rate, __u64 now) {
@@ -87,12 +70,12 @@ static __always_inline int output_hit(void *context) {
   hit.ip = USER_IP(registers);
   hit.sp = USER_SP(registers);
   hit.value = FUNCTION_RESULT(registers);
-  hit.caller = read_word(hit.sp);
+  take_caller(registers, &hit, roles & STS_SITE_AFTER_CALL);
   if (roles & STS_SITE_LONG_JUMPS)
-    hit.sp = find_long_jump_sp(FUNCTION_ARGUMENT(registers, 0));
+    hit.sp = find_long_jump_sp(registers);
   if (roles & STS_SITE_IN_GO) {
     hit.value = GOROUTINE(registers);
-    hit.sp -= read_word(hit.value + GO_STACK_TOP);
+    hit.sp -= read_user_word(hit.value + GO_STACK_TOP);
   }
   output(&hit, sizeof hit);
   return 0;

@@ -15,11 +15,11 @@ static __always_inline void forget_interrupts(StsCoreState *core) {
   core->timed.burst.length = 0;
 }
 
-/* What the recorder's own sampling takes is no trouble of the program's. */
+/* What the recorder's own sampling takes is no trouble of the program's. On arm64 its timer is a device. */
 static __always_inline void disown_interrupt(void) {
   StsCoreState *core = get_core();
 
-  if (core && core->timed.kind == STS_INTERRUPT_TIMER + 1)
+  if (core && (core->timed.kind == STS_INTERRUPT_TIMER + 1 || core->timed.kind == STS_INTERRUPT_DEVICE + 1))
     core->timed.since = 0;
 }
 
@@ -105,6 +105,8 @@ static __always_inline int leave_interrupt(StsInterruptKind kind) {
 INTERRUPT_KIND(STS_INTERRUPT_DEVICE, irq_handler, arguments[1])
 INTERRUPT_KIND(STS_INTERRUPT_SOFTWARE, softirq, arguments[0])
 INTERRUPT_KIND(STS_INTERRUPT_TIMER, hrtimer_expire, 0)
+#if HAS_INTERRUPT_VECTORS
 INTERRUPT_KIND(STS_INTERRUPT_WORK, irq_work, 0)
 INTERRUPT_KIND(STS_INTERRUPT_CALL, call_function, 0)
 INTERRUPT_KIND(STS_INTERRUPT_SINGLE_CALL, call_function_single, 0)
+#endif

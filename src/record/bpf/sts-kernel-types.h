@@ -182,7 +182,7 @@ typedef struct {
 
 struct mm_struct {
   struct maple_tree mm_mt;
-  unsigned long start_stack;
+  unsigned long start_stack, saved_auxv[2];
   mm_context_t context;
 };
 
@@ -190,7 +190,16 @@ typedef struct {
   int counter;
 } atomic_t;
 
+typedef struct {
+  unsigned long sig[1];
+} sigset_t;
+
+struct sigpending {
+  sigset_t signal;
+};
+
 struct signal_struct {
+  struct sigpending shared_pending;
   atomic_t live;
 };
 
@@ -307,6 +316,8 @@ struct task_struct {
   struct fs_struct *fs;
   struct files_struct *files;
   struct signal_struct *signal;
+  struct sigpending pending;
+  sigset_t blocked;
   struct thread_struct thread;
   struct task_struct *group_leader;
   const struct cred *real_cred;

@@ -135,7 +135,7 @@ SEC("tp_btf/sched_process_exec") int on_exec(__u64 *arguments) {
 }
 
 /* Only at its end does a fault prove to be a major one. */
-SEC("raw_tp/page_fault_user") int on_fault(__u64 *arguments) {
+SEC(FAULT_SECTION) int on_fault(void *context) {
   Thread *thread = follow_target();
 
   if (thread)

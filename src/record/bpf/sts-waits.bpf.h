@@ -187,6 +187,12 @@ static __always_inline void output_wait(Scratch *scratch, Thread *thread, struct
     output_wait_record(scratch);
 }
 
+/* The flag that says so has moved between releases. */
+static __always_inline bool has_signal(struct task_struct *task) {
+  return ((task->pending.signal.sig[0] | task->signal->shared_pending.signal.sig[0]) &
+          ~task->blocked.sig[0]) != 0;
+}
+
 /* @scratch holds the record of @task's being woken. A process that has ended is past closing its files, and
  * wakes only those who wait for its end. */
 static __always_inline void output_wait_end(Scratch *scratch, WaitState *state, struct task_struct *task) {
@@ -207,7 +213,7 @@ static __always_inline void output_wait_end(Scratch *scratch, WaitState *state, 
     scratch->wait.object = STS_OBJECT_CHILD;
     scratch->wait.other_tid = state->waker;
     output_scratch(scratch);
-  } else if (task->thread_info.flags & TIF_SIGPENDING || (is_by_thread && running->exit_state != 0)) {
+  } else if (has_signal(task) || (is_by_thread && running->exit_state != 0)) {
     scratch->wait.flags = STS_RECORD_WAIT_UNANSWERED;
     if (state->file != 0)
       output_scratch(scratch);

@@ -200,6 +200,10 @@ StsProbes *sts_probes_new(const StsProbeSettings *settings, GError **error) {
       sts_uprobes_new(bpf_program__fd(self->bpf->progs.on_hit), bpf_map__fd(self->bpf->maps.targets));
   attach_gpu(self);
   attach_io_uring(self);
+  if (bpf_program__type(self->bpf->progs.on_fault) == BPF_PROG_TYPE_PERF_EVENT)
+    attach_counter(self, self->bpf->progs.on_fault, "page-faults",
+                   (struct perf_event_attr){
+                       .config = PERF_COUNT_SW_PAGE_FAULTS, .sample_period = 1, .exclude_kernel = 1});
   attach_counter(self, self->bpf->progs.on_major_fault, "major-faults",
                  (struct perf_event_attr){
                      .config = PERF_COUNT_SW_PAGE_FAULTS_MAJ, .sample_period = 1, .exclude_kernel = 1});

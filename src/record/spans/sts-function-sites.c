@@ -8,8 +8,6 @@ enum {
   MAX_PARTS = 64,
   MAX_CALLERS = 128,
   SWITCH_REACH = 6, /* instructions from the load out of its table to the jump */
-  CALL_OPCODE = 0xe8,
-  CALL_LENGTH = 5,
 };
 
 typedef struct {
@@ -156,16 +154,16 @@ static void add_callers(Walk *self) {
                            ? sts_probed_binary_get_code(self->binary, text.sh_addr, &size)
                            : NULL;
   guint n_callers = 0;
+  StsInstruction call;
 
-  gint32 distance;
-
-  for (gsize i = 0; code && i + CALL_LENGTH < MIN(size, text.sh_size) && n_callers < MAX_CALLERS; i++) {
-    guint64 after = text.sh_addr + i + CALL_LENGTH;
-    memcpy(&distance, code + i + 1, sizeof distance);
-    if (code[i] != CALL_OPCODE || after + distance != self->start)
+  for (gsize i = 0; code && i + STS_CALL_LENGTH < MIN(size, text.sh_size) && n_callers < MAX_CALLERS; i++) {
+    guint64 after = text.sh_addr + i + STS_CALL_LENGTH;
+    if (!STS_MAY_BE_CALL(code + i) ||
+        !sts_instruction_decode(code + i, STS_CALL_LENGTH, text.sh_addr + i, &call) ||
+        call.target != self->start)
       continue;
     n_callers++;
-    if (self->sites->len < STS_MAX_SITES && starts_instruction(self->binary, after - CALL_LENGTH))
+    if (self->sites->len < STS_MAX_SITES && starts_instruction(self->binary, after - STS_CALL_LENGTH))
       sts_sites_add_return(self->sites, self->binary, after);
   }
 }

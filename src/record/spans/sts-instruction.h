@@ -1,6 +1,7 @@
-/* As much of an x86-64 instruction as it takes to follow a function's flow. */
+/* As much of an instruction as it takes to follow a function's flow. */
 #pragma once
 
+#include <elf.h>
 #include <glib.h>
 
 typedef enum {
@@ -19,8 +20,23 @@ typedef struct {
   guint64 target;       /* also of a direct call; else 0 */
   gboolean takes_probe; /* the kernel can step over it, rightly */
   gboolean is_passable; /* it leaves the stack and the integer registers alone, so a probe may sit after it */
-  gboolean loads_offset; /* from a table of 32-bit numbers, as a switch does */
+  gboolean loads_offset; /* from a table, as a switch does */
+  gboolean is_nop;
 } StsInstruction;
 
 /* FALSE if @code starts with nothing that a program could run. */
-gboolean sts_instruction_decode(const guint8 *code, gsize size, guint64 address, StsInstruction *instruction);
+gboolean sts_instruction_decode_x86(const guint8 *code, gsize size, guint64 address,
+                                    StsInstruction *instruction);
+gboolean sts_instruction_decode_arm64(const guint8 *code, gsize size, guint64 address,
+                                      StsInstruction *instruction);
+
+/* Only this machine's code can be probed. A direct call is told by one byte of it. */
+#ifdef __aarch64__
+#define sts_instruction_decode sts_instruction_decode_arm64
+enum { STS_PROBED_MACHINE = EM_AARCH64, STS_CALL_LENGTH = 4 };
+#define STS_MAY_BE_CALL(code) ((code)[3] >> 2 == 0x25)
+#else
+#define sts_instruction_decode sts_instruction_decode_x86
+enum { STS_PROBED_MACHINE = EM_X86_64, STS_CALL_LENGTH = 5 };
+#define STS_MAY_BE_CALL(code) ((code)[0] == 0xe8)
+#endif

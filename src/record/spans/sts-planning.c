@@ -2,6 +2,7 @@
 
 #include <gio/gio.h>
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 #include "sts-function-names.h"
 #include "sts-function-sites.h"
@@ -232,7 +233,7 @@ gboolean sts_plan_wish(GPtrArray *plans, GPtrArray *files, const char *wish, gbo
 /* The kernel raises a semaphore in the first writable mapping of its page. lld and mold put that page into
  * two, of which the wrong one is writable until the file is relocated. */
 static gboolean has_semaphore_twice(const StsPlan *plan) {
-  enum { PAGE = 4096 };
+  guint64 page = sysconf(_SC_PAGESIZE);
   GElf_Phdr segment;
 
   for (guint k = 0; k < plan->sites->len; k++) {
@@ -240,7 +241,7 @@ static gboolean has_semaphore_twice(const StsPlan *plan) {
     for (int i = 0; gelf_getphdr(plan->binary->file->elf, i, &segment); i++) {
       guint64 end = segment.p_offset + segment.p_filesz;
       if (segment.p_type == PT_LOAD && segment.p_flags & PF_W && end <= offset &&
-          (end - 1) / PAGE == offset / PAGE)
+          (end - 1) / page == offset / page)
         return TRUE;
     }
   }

@@ -4,13 +4,14 @@
 #include <unistd.h>
 
 #include "sts-file-search.h"
+#include "sts-instruction.h"
 
 StsProbedBinary *sts_probed_binary_open(const char *path) {
   int handle = open(path, O_PATH | O_CLOEXEC);
   g_autofree char *name = g_strdup_printf("/proc/self/fd/%d", handle);
   g_autoptr(StsElfFile) file = sts_elf_file_open(name);
   GElf_Ehdr header;
-  gboolean fits = file && gelf_getehdr(file->elf, &header) && header.e_machine == EM_X86_64 &&
+  gboolean fits = file && gelf_getehdr(file->elf, &header) && header.e_machine == STS_PROBED_MACHINE &&
                   header.e_ident[EI_CLASS] == ELFCLASS64;
   int fd = fits ? open(name, O_RDONLY | O_CLOEXEC) : -1;
   StsProbedBinary *self = fd >= 0 ? g_rc_box_new(StsProbedBinary) : NULL;

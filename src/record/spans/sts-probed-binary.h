@@ -1,4 +1,4 @@
-/* An x86-64 program or library that may get probes. Addresses are those of its symbols. */
+/* A program or library for this machine, which may get probes. Addresses are those of its symbols. */
 #pragma once
 
 #include "sts-elf-file.h"

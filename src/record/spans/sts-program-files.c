@@ -10,8 +10,14 @@
 #include "sts-root-id.h"
 #include "sts-root.h"
 
+#ifdef __aarch64__
+#define LOADER "/lib/ld-linux-aarch64.so.1"
+#define TRIPLET "aarch64-linux-gnu"
+#else
 #define LOADER "/lib64/ld-linux-x86-64.so.2"
-#define SYSTEM_LIBRARIES "/usr/local/lib:/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib"
+#define TRIPLET "x86_64-linux-gnu"
+#endif
+#define SYSTEM_LIBRARIES "/usr/local/lib:/usr/lib/" TRIPLET ":/usr/lib64:/usr/lib"
 
 enum { MAX_PROGRAMS = 8, MAX_FIRST_LINE = 256 };
 

@@ -45,7 +45,7 @@ GStrv sts_span_offers_list(const char *command, int pid, GError **error) {
     g_autofree char *name =
         command ? g_filename_display_name(command) : g_strdup_printf(_("Process %d"), pid);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                _("%s is no x86-64 program or library that you can read"), name);
+                _("%s is no program or library for this machine that you can read"), name);
     return NULL;
   }
   for (guint i = 0; i < files->len; i++)

@@ -1,5 +1,6 @@
 #include "sts-usdt.h"
 
+#include "sts-instruction.h"
 #include "sts-site.h"
 
 enum { NOTE_TYPE = 3, BOTH_ENDS = STS_SITE_ENTERS | STS_SITE_RETURNS };
@@ -25,8 +26,9 @@ char *sts_usdt_spell(const char *name) {
 static gboolean is_nop(const StsProbedBinary *binary, guint64 address) {
   gsize size;
   const guint8 *code = sts_probed_binary_get_code(binary, address, &size);
+  StsInstruction instruction;
 
-  return code && (code[0] == 0x90 || (size > 2 && code[0] == 0x0f && code[1] == 0x1f));
+  return code && sts_instruction_decode(code, size, address, &instruction) && instruction.is_nop;
 }
 
 static void add_probe(GHashTable *pairs, const StsProbedBinary *binary, const char *bytes, gsize size) {

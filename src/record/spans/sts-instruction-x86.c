@@ -1,6 +1,6 @@
 #include "sts-instruction.h"
 
-#if STS_HAS_RECORDER
+#if STS_HAS_ZYDIS
 
 #include <Zydis/Zydis.h>
 
@@ -32,8 +32,8 @@ static gboolean takes_probe(const ZydisDecodedInstruction *decoded) {
          decoded->meta.category != ZYDIS_CATEGORY_INTERRUPT && decoded->mnemonic != ZYDIS_MNEMONIC_HLT;
 }
 
-gboolean sts_instruction_decode(const guint8 *code, gsize size, guint64 address,
-                                StsInstruction *instruction) {
+gboolean sts_instruction_decode_x86(const guint8 *code, gsize size, guint64 address,
+                                    StsInstruction *instruction) {
   ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
   ZydisDecodedInstruction decoded;
   ZydisDecoder decoder;
@@ -50,6 +50,7 @@ gboolean sts_instruction_decode(const guint8 *code, gsize size, guint64 address,
   instruction->is_passable = decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
                              (instruction->flow == STS_FLOW_ON && !instruction->takes_probe &&
                               decoded.meta.category != ZYDIS_CATEGORY_INTERRUPT);
+  instruction->is_nop = code[0] == 0x90 || (code[0] == 0x0f && code[1] == 0x1f);
   instruction->loads_offset = decoded.mnemonic == ZYDIS_MNEMONIC_MOVSXD &&
                               operands[1].type == ZYDIS_OPERAND_TYPE_MEMORY && operands[1].mem.scale == 4;
   return TRUE;
@@ -57,8 +58,8 @@ gboolean sts_instruction_decode(const guint8 *code, gsize size, guint64 address,
 
 #else
 
-gboolean sts_instruction_decode(const guint8 *code, gsize size, guint64 address,
-                                StsInstruction *instruction) {
+gboolean sts_instruction_decode_x86(const guint8 *code, gsize size, guint64 address,
+                                    StsInstruction *instruction) {
   return FALSE;
 }
 

@@ -115,7 +115,7 @@ static GSubprocess *start_in(const char *cgroup, const char *program) {
 }
 
 static void end(GSubprocess *process) {
-  g_assert_true(g_subprocess_communicate(process, NULL, NULL, NULL, NULL, NULL));
+  g_assert_true(g_subprocess_communicate_utf8(process, "", NULL, NULL, NULL, NULL));
 }
 
 static gboolean has_first(const StsCapture *capture) {
@@ -134,7 +134,7 @@ static void test_cgroup(void) {
     return;
   }
   g_autoptr(GSubprocess) old = start_in(below, FIRST);
-  g_autofree char *arguments = g_strconcat("-o cgroup.stallscope --cgroup ", path, NULL);
+  g_autofree char *arguments = g_strconcat("-o cgroup.stallscope --duration 120 --cgroup ", path, NULL);
   g_autoptr(GSubprocess) recorder = recorder_start(arguments, 0);
   wait_for_journal("cgroup.stallscope", has_first);
   g_autoptr(GSubprocess) young = start_in(folder, OTHER);

@@ -59,6 +59,9 @@ SEC("iter.s/task") int find_thread(struct bpf_iter__task *context) {
   bool is_running = is_on_core(task);
   if (state == 'X')
     return 0;
+  Thread *thread = follow(task, false);
+  if (thread)
+    check_place(scratch, thread, task);
   StsSchedRecord *record = &scratch->sched;
   *record = (StsSchedRecord){
       {sizeof *record, STS_RECORD_FOUND_STALLED, 0, task->thread_info.cpu, task->pid, task->tgid},
@@ -82,13 +85,7 @@ SEC("iter.s/task") int find_thread(struct bpf_iter__task *context) {
       bpf_seq_write(context->meta->seq, scratch, record->head.size & (STS_RECORD_MAX_SIZE - 1)) != 0 ||
       bpf_seq_write(context->meta->seq, stack, n_lines * STS_STACK_LINE_SIZE) != 0)
     return 0; /* the kernel visits it again once there is room */
-  Thread *thread = follow(task, false);
-  if (!thread)
-    return 0;
-  StsRecord head = record->head;
-  check_place(scratch, thread, task);
-  record->head = head;
-  if (is_running || is_on_core(task))
+  if (!thread || is_running || is_on_core(task))
     return 0;
   if (record->stack_flags & STS_STACK_DEEP)
     owe_stack(&thread->stack, record); /* it does not fit in the iterator's buffer */

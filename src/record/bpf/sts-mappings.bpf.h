@@ -86,7 +86,7 @@ static __always_inline void output_mappings_in(Scratch *scratch, struct task_str
 
   if (thread)
     check_place(scratch, thread, task);
-  bpf_loop(MAX_AREAS, output_next_area, &(AreaWalk){scratch, to_address(task), start, end}, 0);
+  bpf_loop(MAX_AREAS, output_next_area, &(AreaWalk){scratch, get_address_of(task), start, end}, 0);
 }
 
 static __always_inline bool may_map_code(long number, const struct pt_regs *registers) {

@@ -38,7 +38,7 @@ __noinline int is_callers(__u64 task) {
 }
 
 static __always_inline bool is_member(struct task_struct *task) {
-  return !(task->flags & PF_KTHREAD) && is_within_target(find_cgroup(to_address(task)));
+  return !(task->flags & PF_KTHREAD) && is_within_target(find_cgroup(get_address_of(task)));
 }
 
 /* The helper reads the ids, and asks the kernel itself whether the caller may trace each. */
@@ -54,7 +54,7 @@ static __always_inline int admit(struct task_struct *task) {
   Scratch *scratch = get_scratch(SCRATCH_EXEC);
 
   if (!enabled || !scratch || target_cgroup.inode == 0 || is_target_process(task->tgid) ||
-      task->flags & PF_EXITING || !is_member(task) || !is_callers(to_address(task)))
+      task->flags & PF_EXITING || !is_member(task) || !is_callers(get_address_of(task)))
     return 0;
   add_target_process(task);
   begin_record_of((__u64)task, &scratch->head, STS_RECORD_PARENT, sizeof scratch->number);

@@ -12,11 +12,6 @@ const volatile StsCgroupId target_cgroup;
 __u32 n_moves = 1;
 __u64 last_urgent_root, last_urgent_time;
 
-/* A global function takes no pointer that the verifier knows for one. */
-static __always_inline __u64 to_address(const void *pointer) {
-  return read_pointer((__u64)&pointer);
-}
-
 /* The id that the thread with this struct pid knows itself by; 0 if that is the machine's own. */
 static __always_inline int find_inner_id(struct pid *pid) {
   __u64 level = BPF_CORE_READ(pid, level);
@@ -125,7 +120,7 @@ static __always_inline void check_place(Scratch *scratch, Thread *thread, struct
   __u32 moves = n_moves;
 
   if ((root != thread->place.root || moves != thread->place.n_moves) &&
-      output_place(scratch, to_address(task), root))
+      output_place(scratch, get_address_of(task), root))
     thread->place = (StsToldPlace){root, moves};
 }
 

@@ -6,6 +6,7 @@
     <file alias="icons/scalable/apps/org.stallscope.Stallscope.svg">org.stallscope.Stallscope.svg</file>
     <file alias="gtk/help-overlay.ui" preprocess="xml-stripblanks">help-overlay.ui</file>
     <file alias="gtk/menus.ui" preprocess="xml-stripblanks">menus.ui</file>
+    <file preprocess="xml-stripblanks">sts-anchor-bar.ui</file>
     <file preprocess="xml-stripblanks">sts-bookmark-editor.ui</file>
     <file preprocess="xml-stripblanks">sts-bookmarks-button.ui</file>
     <file preprocess="xml-stripblanks">sts-call-tree-pane.ui</file>

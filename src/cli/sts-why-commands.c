@@ -10,6 +10,7 @@
 #include "sts-labels.h"
 #include "sts-outliers.h"
 #include "sts-program.h"
+#include "sts-sum-label.h"
 #include "sts-why-tree.h"
 #include "sts-why.h"
 
@@ -122,7 +123,11 @@ gboolean sts_command_diff(const StsInvocation *invocation, GError **error) {
     note_missing_scheduling(invocation->selection->capture);
     note_missing_scheduling(invocation->other->capture);
   }
-  return print_wrapped(invocation, changes, sts_topics[topic].name, STS_NULL_VALUE, error);
+  if (!print_wrapped(invocation, changes, sts_topics[topic].name, STS_NULL_VALUE, error))
+    return FALSE;
+  if (!invocation->request->json && !invocation->request->csv && sts_comparison_has_sums(changes))
+    sts_console_print("\n%s.\n", sts_explain_sum());
+  return TRUE;
 }
 
 /* The process of the first thread that --process or --thread chose, else the capture's own target. */

@@ -1,5 +1,6 @@
 /* What a screen reader is told, as another process hears it over AT-SPI. */
 #include "sts-driver.h"
+#include "sts-timeline-pair.h"
 
 #define CHAIN "tests/data/cases/chain.txt"
 
@@ -54,6 +55,16 @@ static void test_names(void) {
   check_names(" button|Main Menu\n");
 }
 
+static void test_comparing_names(void) {
+  sts_timeline_pair_open(STS_TIMELINE_PAIR(driver_find_in(GTK_WIDGET(window), STS_TYPE_TIMELINE_PAIR)),
+                         sts_test_path(CHAIN));
+  driver_press("alt+8 alt+7");
+  driver_click("Graph");
+  driver_press("alt+7 Home");
+  check_names("|Wait-for graph: Thread#");
+  check_names("|After: Instance\n");
+}
+
 static void test_dialog_names(void) {
   driver_press("ctrl+shift+r");
   driver_focus("Record");
@@ -97,6 +108,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/screen-reader/timeline", CHAIN, test_timeline);
   driver_add("/screen-reader/names", NULL, test_names);
+  driver_add("/screen-reader/comparing-names", CHAIN, test_comparing_names);
   driver_add("/screen-reader/dialog-names", NULL, test_dialog_names);
   return driver_run();
 }

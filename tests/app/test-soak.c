@@ -6,7 +6,7 @@
 #include "sts-driver.h"
 #include "sts-gate.h"
 #include "sts-settings.h"
-#include "sts-why-panes.h"
+#include "sts-timeline-pair.h"
 
 enum { WIDTH = 1100, HEIGHT = 720, HEADER_HEIGHT = 56 };
 
@@ -123,8 +123,8 @@ static void open_capture(void) {
 static void compare(void) {
   if (!get_session())
     return;
-  sts_compare_pane_open(STS_COMPARE_PANE(driver_find_in(GTK_WIDGET(window), STS_TYPE_COMPARE_PANE)),
-                        pick_capture());
+  sts_timeline_pair_open(STS_TIMELINE_PAIR(driver_find_in(GTK_WIDGET(window), STS_TYPE_TIMELINE_PAIR)),
+                         pick_capture());
   gtk_widget_activate_action(GTK_WIDGET(window), "view.show-table", "s", "compare");
   if (roll(2) == 0)
     driver_settle();

@@ -1,10 +1,14 @@
-/* The Overview, the Why card and tab, Show Path, copying as text, and Compare. */
+/* The Overview, the Why card and tab, Show Path, copying as text, Waits and Compare. */
 #include "sts-driver.h"
 #include "sts-settings.h"
+#include "sts-timeline-pair.h"
+#include "sts-wait-graph-view.h"
 #include "sts-why-panes.h"
 
 #define CHAIN "tests/data/cases/chain.txt"
 #define LOCK "tests/analysis/data/contended-lock.faulty.stallscope"
+#define DEADLOCK "tests/analysis/data/deadlock-attach.6.1.stallscope.xz"
+#define SLOW_LOCK "tests/analysis/data/frames-slow-lock.ftrace.txt.xz"
 #define DEMO "data/demo/frames.ftrace.txt.xz"
 
 static void test_card_and_path(void) {
@@ -167,21 +171,72 @@ static void test_outliers(void) {
   driver_expect(scope);
 }
 
-static void test_compare(void) {
-  driver_click("Compare");
+static void test_waits_table(void) {
+  const StsSession *session = driver_session();
+
+  driver_press("alt+7");
+  driver_expect("Σ 315.9 ms lost, summed over 2 threads");
+  driver_click_in_row("*|Lock|138.7 ms|35|8.688 ms|planted (133)|Probably: planted (134)", "Lock");
+  StsElement worst = session->place.element;
+  const StsThread *waiter = sts_capture_thread(session->capture, worst.owner);
+  StsResourceId lock = sts_runs_get_wait(session->capture, &waiter->runs, worst.row).resource;
+  g_assert_cmpint(sts_range_length(sts_thread_waiting(waiter, worst.row)) / 10000, ==, 868);
+
+  driver_click("Pin as Lane");
+  g_assert_true(sts_session_is_resource_pinned(driver_session(), lock));
+  driver_click("Unpin Lane");
+  g_assert_false(sts_session_is_resource_pinned(driver_session(), lock));
+  driver_press("alt+7 Return");
+  g_assert_true(sts_filter_has(session->place.filter, STS_FACET_RESOURCE, lock));
+  driver_expect_gone("Condition");
+}
+
+static void test_wait_graph(void) {
+  const StsSession *session = driver_session();
+
+  driver_press("alt+7");
+  driver_click("Graph");
+  StsWaitGraphView *view = STS_WAIT_GRAPH_VIEW(driver_find_in(GTK_WIDGET(window), STS_TYPE_WAIT_GRAPH_VIEW));
+  StsBox first = sts_wait_graph_view_get_picture(view)->boxes[0];
+  driver_point_in(driver_find("diagram"), first.left + 20, first.top + 10, "click 1");
+  g_assert_cmpuint(session->place.element.owner, ==,
+                   sts_test_thread(session->capture, "debit")->channel.index);
+
+  driver_press("Right ctrl+c");
+  g_assert_true(g_str_has_prefix(driver_read_clipboard(), "b (Lock) is held by credit (146)\nLost: 3.497 s"));
+  driver_press("Right Return");
+  g_assert_true(sts_filter_has(session->place.filter, STS_FACET_THREAD,
+                               sts_test_thread(session->capture, "credit")->channel.index));
+  g_assert_cmpuint(sts_wait_graph_view_get_picture(view)->graph->n_nodes, ==, 3);
+}
+
+static StsTimelinePair *get_pair(void) {
+  return STS_TIMELINE_PAIR(driver_find_in(GTK_WIDGET(window), STS_TYPE_TIMELINE_PAIR));
+}
+
+static StsPairing *compare_with(const char *path) {
+  driver_press("alt+8");
   driver_expect("Open a second capture*");
+  sts_timeline_pair_open(get_pair(), path);
+  driver_settle();
+  return sts_timeline_pair_get_pairing(get_pair());
+}
 
-  GtkWidget *pane = driver_find("StsComparePane");
-  sts_compare_pane_open(STS_COMPARE_PANE(pane),
-                        sts_test_path("tests/analysis/data/frames-slow-lock.ftrace.txt.xz"));
-  StsWindow *other = STS_WINDOW(driver_focus("frames-slow-lock.ftrace.txt.xz"));
-  const StsSession *after = STS_PANE(sts_window_get_workspace(other))->session;
-  driver_click("Compare");
-  driver_expect("Before: frames.ftrace.txt.xz · After: frames-slow-lock.ftrace.txt.xz");
-  gtk_widget_set_visible(GTK_WIDGET(other), FALSE); /* with no window manager, it covers the first */
-  driver_focus(NULL);
+/* The two views are as long, and have their anchors at the same place. */
+static void check_aligned(const StsPairing *pairing) {
+  StsRange own = pairing->sessions[STS_OWN]->place.view, other = pairing->sessions[STS_OTHER]->place.view;
 
-  driver_expect("Before: frames.ftrace.txt.xz · After: frames-slow-lock.ftrace.txt.xz");
+  g_assert_cmpint(sts_range_length(own), ==, sts_range_length(other));
+  g_assert_cmpint(sts_pairing_get_anchor_time(pairing, STS_OWN) - own.start, ==,
+                  sts_pairing_get_anchor_time(pairing, STS_OTHER) - other.start);
+}
+
+static void test_compare(void) {
+  const StsPairing *pairing = compare_with(sts_test_path(SLOW_LOCK));
+  const StsSession *own = driver_session(), *other = pairing->sessions[STS_OTHER];
+
+  driver_expect_row("Before|frames.ftrace.txt.xz|Frame*");
+  driver_expect("*Σ adds up the time of several threads");
   driver_click("Causes");
   driver_press("Down Return");
   driver_click("UpdatePlayerArmor");
@@ -190,14 +245,49 @@ static void test_compare(void) {
   driver_click("Swap");
   driver_expect_row("Worker 1 runs RebuildInventory|331.2 ms|56.78 ms|−274.5 ms*");
   driver_click("Worker 1 runs RebuildInventory");
-  g_assert_cmpuint(after->place.element.owner, ==,
-                   sts_test_thread(after->capture, "Worker 1")->channel.index);
-  g_assert_cmpuint(driver_session()->place.element.owner, ==,
-                   sts_test_thread(driver_session()->capture, "Worker 1")->channel.index);
+  StsThreadId own_worker = sts_test_thread(own->capture, "Worker 1")->channel.index;
+  StsThreadId other_worker = sts_test_thread(other->capture, "Worker 1")->channel.index;
+  g_assert_cmpuint(own->place.element.owner, ==, own_worker);
+  g_assert_cmpuint(other->place.element.owner, ==, other_worker);
+  g_assert_cmpuint(own->lanes->hues[own_worker], ==, other->lanes->hues[other_worker]);
+  check_aligned(pairing);
 
-  gtk_window_destroy(GTK_WINDOW(other));
-  driver_settle();
+  driver_click_tooltip("Stop Comparing");
   driver_expect("Open a second capture*");
+}
+
+static void test_aligning(void) {
+  const StsPairing *pairing = compare_with(sts_test_path(SLOW_LOCK));
+  StsSession *own = driver_session(), *other = pairing->sessions[STS_OTHER];
+  const StsSharedSeries *frames = sts_pairing_get_series(pairing);
+
+  driver_click_in_row("After|frames-slow-lock*", "Typical");
+  g_assert_cmpuint(sts_pairing_get_instance(pairing, STS_OTHER), ==, frames->typical[STS_OTHER]);
+  driver_click("Only the Aligned");
+  driver_expect("Ranges of *");
+
+  /* The first frame against a late one leaves the lower view partly outside its capture. */
+  sts_session_go_to(other, sts_shared_series_get(frames, STS_OTHER, 0)->element);
+  driver_settle();
+  g_assert_cmpuint(sts_pairing_get_instance(pairing, STS_OTHER), ==, 0);
+  g_assert_true(sts_pairing_covers_anchors(pairing));
+  gtk_widget_grab_focus(GTK_WIDGET(sts_timeline_pair_get_other(get_pair())));
+  driver_press("w d");
+  check_aligned(pairing);
+  driver_press("ctrl+0");
+  g_assert_true(sts_range_equal(other->place.view, sts_view_all(other->capture)));
+  check_aligned(pairing);
+
+  StsTime anchor = sts_pairing_get_anchor_time(pairing, STS_OWN);
+  sts_session_choose_range(own, (StsRange){anchor + STS_MILLISECOND, anchor + 3 * STS_MILLISECOND});
+  driver_expect("Ranges of 2.000 ms and 2.000 ms*");
+  g_assert_cmpint(other->place.filter->range.start, ==,
+                  sts_pairing_get_anchor_time(pairing, STS_OTHER) + STS_MILLISECOND);
+}
+
+static void test_compare_with_junk(void) {
+  g_assert_null(compare_with(sts_test_path("LICENSE")));
+  driver_expect("Could not open “LICENSE” to compare with: *");
 }
 
 int main(int argc, char **argv) {
@@ -211,6 +301,10 @@ int main(int argc, char **argv) {
   driver_add("/overview/slowest-and-program", DEMO, test_slowest_and_program);
   driver_add("/overview/samples", "tests/analysis/data/slow-execution.faulty.stallscope", test_samples);
   driver_add("/why/outliers", "tests/analysis/data/slow-execution.faulty.stallscope", test_outliers);
-  driver_add("/why/compare", DEMO, test_compare);
+  driver_add("/waits/table", LOCK, test_waits_table);
+  driver_add("/waits/graph", DEADLOCK, test_wait_graph);
+  driver_add("/compare/tables", DEMO, test_compare);
+  driver_add("/compare/aligning", DEMO, test_aligning);
+  driver_add("/compare/junk", CHAIN, test_compare_with_junk);
   return driver_run();
 }

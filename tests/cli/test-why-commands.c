@@ -4,6 +4,7 @@
 #include "sts-test.h"
 
 #define CHAIN "tests/data/cases/chain.txt "
+#define DEADLOCK "tests/analysis/data/deadlock-attach.6.1.stallscope.xz "
 #define HUNG "tests/data/cases/hung-frame.json "
 #define UNKNOWN "tests/data/cases/budget-unknown.txt "
 #define FRAMES "data/demo/frames.ftrace.txt.xz "
@@ -41,6 +42,15 @@ static const Case cases[] = {
     {"stalls " CHAIN "--resource /data/file1.txt --json", 0,
      "*\"wait\":{\"kind\":\"disk\",\"name\":\"/data/file1.txt*\"holder\":null,\"idle\":false*"},
     {"stalls " CHAIN "--wait mutex", 2, "*--wait takes one of *file-lock*"},
+    {"waits " CHAIN "--json --resource /data/file1.txt --top 1", 0,
+     "[{\"kind\":\"disk\",\"lost_ns\":*,\"count\":1,*\"name\":\"/data/file1.txt*\"waiter\":{\"tid\":1202,*\"holder\":null}]*"},
+    {"waits " DEADLOCK, 0,
+     "Σ 6.994 s lost, summed over 2 threads\n*\nb *Deadlock: Lock*debit (145) *credit (146)\n*"},
+    {"waits " DEADLOCK "--type edges --csv --thread debit", 0,
+     "kind,lost_ns,*\nlock,*,b,,true,0,145,debit,146,credit*"},
+    {"waits " HUNG, 0, "*without context switches*"},
+    {"waits " CHAIN "--type locks", 2, "*resources, edges*"},
+    {"diff " FRAMES SLOW_LOCK, 0, "*Σ +*\nΣ adds up the time of several threads.\n*"},
     {"diff " FRAMES, 2, "*Name two captures*"},
     {"diff - -", 2, "*Only one*"},
     {"diff " CHAIN "absent.txt", 1, "*absent.txt: *"},

@@ -7,6 +7,7 @@
 #include "sts-order.h"
 #include "sts-span-stats.h"
 #include "sts-spans.h"
+#include "sts-sum-label.h"
 #include "sts-why.h"
 
 const StsTerm sts_topics[] = {
@@ -21,6 +22,8 @@ typedef struct {
   StsTime total, longest_time, p95;
   StsElement longest;
   guint32 n_instances;
+  StsThreadId thread; /* whose time was last added */
+  gboolean is_sum;    /* of several threads' time */
 
   /* For the spread: the squares of the instances before the latest, and the latest so far. */
   double squares;
@@ -44,6 +47,7 @@ typedef struct {
   StsStrings *names;
   GArray *rows;
   StsIdMap key_halves, row_numbers;
+  gboolean has_sums;
   GArray *fields; /* for each column, its place in fields[] */
 } Comparison;
 
@@ -55,6 +59,7 @@ typedef struct {
   StsWhy *why;
   StsIdMap rows; /* from the side's own number for a cause, path or stack */
   guint32 n_instances;
+  StsThreadId thread; /* whose time is being counted */
 } Counter;
 
 static StsStringId adopt(const Counter *self, StsStringId id) {
@@ -83,6 +88,9 @@ static Tally *add_time(Counter *self, guint32 row, StsTime time, StsElement elem
     tally->latest = self->n_instances;
     tally->latest_time = 0;
   }
+  tally->is_sum |= tally->total > 0 && tally->thread != self->thread;
+  tally->thread = self->thread;
+  self->comparison->has_sums |= tally->is_sum;
   tally->total = sts_add_saturating(tally->total, time);
   tally->latest_time = sts_add_saturating(tally->latest_time, time);
   if (time > tally->longest_time) {
@@ -204,6 +212,7 @@ static void count_threads(Counter *self, CountFunc count, StsQueryContext *conte
   StsPass pass = sts_pass_begin(context, selection->time->n_threads, 0.6);
 
   for (StsThreadId id = 0; id < selection->time->n_threads && sts_pass_reach(&pass, id); id++) {
+    self->thread = id;
     if (selection->filter->values[STS_FACET_MARKER])
       count_instances(self, count, id);
     else if (selection->filter->values[STS_FACET_TASK])
@@ -223,6 +232,7 @@ static void count_spans(Counter *self, StsQueryContext *context) {
 
     for (self->n_instances = 1; self->n_instances <= stats->instances->len; self->n_instances++) {
       const StsSpanInstance *span = &g_array_index(stats->instances, StsSpanInstance, self->n_instances - 1);
+      self->thread = sts_element_thread(table->capture, span->element);
       Tally *tally = add_time(self, row, span->measures[STS_MEASURE_DURATION], span->element);
       tally->n_instances = self->n_instances;
       tally->p95 = stats->p95[STS_MEASURE_DURATION];
@@ -330,16 +340,20 @@ static StsValue get_cell(gconstpointer data, guint32 index, guint column) {
   return cells[g_array_index(self->fields, guint, column)];
 }
 
-/* A rise gets its sign too. */
+/* A rise gets its sign too, and a total of several threads says so. */
 static char *label_cell(gconstpointer data, guint32 row, guint column) {
   const Comparison *self = data;
   const char *name = fields[g_array_index(self->fields, guint, column)].column.name;
+  const Tally *sides = g_array_index(self->rows, Row, row).sides;
   StsValue value = get_cell(self, row, column);
 
+  if (g_strcmp0(name, "before_ns") == 0 || g_strcmp0(name, "after_ns") == 0)
+    return sts_label_sum(value.number, sides[*name == 'b' ? STS_BEFORE : STS_AFTER].is_sum ? 2 : 1);
   if (!name || !g_str_has_suffix(name, "delta_ns") || value.number == 0)
     return NULL;
   g_autofree char *size = sts_format_duration(ABS(value.number));
-  return g_strconcat(value.number > 0 ? "+" : "−", size, NULL);
+  gboolean is_sum = g_str_equal(name, "delta_ns") && (sides[STS_BEFORE].is_sum || sides[STS_AFTER].is_sum);
+  return g_strconcat(is_sum ? "Σ " : "", value.number > 0 ? "+" : "−", size, NULL);
 }
 
 static int compare_changes(gconstpointer left, gconstpointer right) {
@@ -399,4 +413,18 @@ StsElement sts_comparison_get_longest(const StsResultTable *table, guint32 sourc
   g_assert(table->cell == get_cell);
 
   return g_array_index(((const Comparison *)table->source)->rows, Row, source_row).sides[side].longest;
+}
+
+StsChangeOfRow sts_comparison_get_change(const StsResultTable *table, guint32 source_row) {
+  g_assert(table->cell == get_cell);
+
+  const Tally *sides = g_array_index(((const Comparison *)table->source)->rows, Row, source_row).sides;
+  return (StsChangeOfRow){sides[STS_AFTER].total - sides[STS_BEFORE].total,
+                          judge_spread(&sides[STS_BEFORE], &sides[STS_AFTER]).number != 0};
+}
+
+gboolean sts_comparison_has_sums(const StsResultTable *table) {
+  g_assert(table->cell == get_cell);
+
+  return ((const Comparison *)table->source)->has_sums;
 }

@@ -19,3 +19,13 @@ StsResultTable *sts_compare(StsSelection *before, StsSelection *after, StsTopic 
 
 /* Where a row had its longest stretch on that side, or STS_NO_ELEMENT. */
 StsElement sts_comparison_get_longest(const StsResultTable *table, guint32 source_row, StsComparedSide side);
+
+typedef struct {
+  StsTime time; /* after, less before */
+  gboolean is_within_spread;
+} StsChangeOfRow;
+
+StsChangeOfRow sts_comparison_get_change(const StsResultTable *table, guint32 source_row);
+
+/* Whether any row adds up the time of several threads. */
+gboolean sts_comparison_has_sums(const StsResultTable *table);

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "sts-capture-window.h"
 #include "sts-process-picker.h"
 #include "sts-recent-commands.h"
 #include "sts-recording.h"
@@ -111,8 +110,7 @@ static void on_copied(StsRecordDialog *self, StsCapture *capture, const char *pa
 static void on_copy_activated(StsRecordDialog *self, GObject *row) {
   GtkWindow *parent = gtk_window_get_transient_for(GTK_WINDOW(self));
 
-  gtk_window_present(GTK_WINDOW(
-      sts_capture_window_open_another(STS_CAPTURE_WINDOW(parent), g_object_get_data(row, "path"))));
+  gtk_widget_activate_action(GTK_WIDGET(parent), "win.open-beside", "^ay", g_object_get_data(row, "path"));
 }
 
 static void on_caught(StsRecordDialog *self, StsCapture *capture, const char *path, const char *sentence) {

@@ -199,6 +199,15 @@ static void on_pin(GtkWidget *widget, const char *action, GVariant *parameter) {
     sts_session_pin_resource(session, resource, !sts_session_is_resource_pinned(session, resource));
 }
 
+/* For Alt and its digit, and F6. */
+static gboolean sts_waits_pane_focus(GtkWidget *widget, GtkDirectionType direction) {
+  StsWaitsPane *self = STS_WAITS_PANE(widget);
+
+  if (shows_graph(self) && !gtk_root_get_focus(gtk_widget_get_root(widget)))
+    return gtk_widget_grab_focus(GTK_WIDGET(self->graph));
+  return GTK_WIDGET_CLASS(sts_waits_pane_parent_class)->focus(widget, direction);
+}
+
 /* Out of sight it would only slow down the pane that has taken its place. */
 static void sts_waits_pane_unmap(GtkWidget *widget) {
   StsPane *pane = STS_PANE(widget);
@@ -227,6 +236,7 @@ static void sts_waits_pane_class_init(StsWaitsPaneClass *klass) {
 
   G_OBJECT_CLASS(klass)->constructed = sts_waits_pane_constructed;
   G_OBJECT_CLASS(klass)->finalize = sts_waits_pane_finalize;
+  widget_class->focus = sts_waits_pane_focus;
   widget_class->unmap = sts_waits_pane_unmap;
   STS_TABLE_PANE_CLASS(klass)->name = N_("Waits");
   STS_TABLE_PANE_CLASS(klass)->retry = retry;

@@ -17,12 +17,3 @@ GtkWidget *sts_why_card_new(StsSession *session);
 G_DECLARE_FINAL_TYPE(StsWhyPane, sts_why_pane, STS, WHY_PANE, StsTablePane)
 
 void sts_why_pane_show_outliers(StsWhyPane *self);
-
-#define STS_TYPE_COMPARE_PANE (sts_compare_pane_get_type())
-G_DECLARE_FINAL_TYPE(StsComparePane, sts_compare_pane, STS, COMPARE_PANE, StsTablePane)
-
-/* Opens the capture to compare with, in a window of its own. */
-void sts_compare_pane_open(StsComparePane *self, const char *path);
-
-/* The same, for one that the user chooses. */
-void sts_compare_pane_choose(StsComparePane *self);

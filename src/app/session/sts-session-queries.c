@@ -4,6 +4,7 @@
 
 #include "sts-first-view.h"
 #include "sts-mapping.h"
+#include "sts-paint-comparison.h"
 #include "sts-settings.h"
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
   StsTime selected_time;
   StsFacetTotals *totals;
   StsOverview *overview;
-  StsLanes *lanes;
+  StsLanes *lanes, *hue_model;
   StsSeries *series;
 } Job;
 
@@ -38,6 +39,7 @@ static void clear_job(gpointer data) {
   g_free(job->overview);
   g_clear_pointer(&job->series, sts_series_unref);
   g_clear_pointer(&job->lanes, sts_lanes_unref);
+  g_clear_pointer(&job->hue_model, sts_lanes_unref);
 }
 
 /* The job takes the old result along, to be freed off the UI thread. */
@@ -277,6 +279,8 @@ static void run_lanes(gpointer data, StsQueryContext *context, GError **error) {
   }
   job->options.context = context;
   job->lanes = sts_lanes_new(job->capture, job->layout, &job->options);
+  if (job->hue_model)
+    sts_lanes_copy_hues(job->lanes, job->hue_model);
 }
 
 static void take_first_view(StsSession *self, Job *job) {
@@ -324,6 +328,7 @@ static void start_lanes(StsSession *self, gboolean is_hasty) {
   job.options.flame_charts = job.options.flame_charts ? g_array_ref(job.options.flame_charts) : NULL;
   job.options.earlier = self->lanes ? g_atomic_rc_box_acquire(self->lanes) : NULL;
   job.options.is_hasty = is_hasty;
+  job.hue_model = self->hue_model ? g_atomic_rc_box_acquire(self->hue_model) : NULL;
   sts_query_start(&self->lanes_query,
                   self->lanes && self->lanes->lacks_digests && !is_hasty ? &thorough_query : &lanes_query,
                   self, &job);

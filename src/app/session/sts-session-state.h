@@ -42,6 +42,10 @@ struct _StsSession {
 
   gboolean covers_all_threads;
 
+  /* Only of a capture that another is compared with: its name, and the lanes whose hues it takes over. */
+  char *name;
+  StsLanes *hue_model;
+
   StsLayout *layout;
   StsLaneOptions lane_options; /* owns its text, path and flame charts */
 

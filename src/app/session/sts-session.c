@@ -59,6 +59,12 @@ void sts_session_show_path(StsSession *self, StsCriticalPath *path) {
   rearrange_lanes(self, STS_CHANGE_REVEAL);
 }
 
+void sts_session_copy_hues(StsSession *self, StsLanes *model) {
+  sts_clear_later(&self->hue_model, sts_lanes_unref);
+  self->hue_model = g_atomic_rc_box_acquire(model);
+  sts_session_query_lanes(self, 0);
+}
+
 void sts_session_apply_layout(StsSession *self) {
   rearrange_lanes(self, 0);
   sts_save_layout(self);
@@ -319,6 +325,8 @@ static void sts_session_finalize(GObject *object) {
   g_array_unref(self->forward);
   g_clear_pointer(&self->queried, sts_filter_free);
   g_free(self->overview);
+  g_free(self->name);
+  sts_clear_later(&self->hue_model, sts_lanes_unref);
   g_clear_pointer(&self->bookmarks, g_array_unref);
   g_free((char *)self->lane_options.find);
   g_clear_pointer(&self->lane_options.flame_charts, g_array_unref);

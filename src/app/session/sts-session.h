@@ -68,5 +68,8 @@ void sts_session_show_path(StsSession *self, StsCriticalPath *path);
 void sts_session_pin_resource(StsSession *self, StsResourceId resource, gboolean is_pinned);
 gboolean sts_session_is_resource_pinned(StsSession *self, StsResourceId resource);
 
+/* From now on, each thread has the hue of its counterpart in another capture's lanes. */
+void sts_session_copy_hues(StsSession *self, StsLanes *model);
+
 /* To be called after changing the layout: rebuilds the lanes, and saves it. */
 void sts_session_apply_layout(StsSession *self);

@@ -92,3 +92,13 @@ void sts_settings_save_layout(const StsLayout *layout, char **warning) {
     *warning = g_strdup_printf(_("The lane layout could not be saved: %s"), error->message);
   }
 }
+
+GStrv sts_settings_list_symbol_dirs(const char *const *first) {
+  g_auto(GStrv) saved = g_settings_get_strv(sts_settings_get(), "symbol-folders");
+  g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+
+  if (first)
+    g_strv_builder_addv(all, (const char **)first);
+  g_strv_builder_addv(all, (const char **)saved);
+  return g_strv_builder_end(all);
+}

@@ -11,6 +11,9 @@ GSettings *sts_settings_get(void);
 /* The path of a file that ships with the program, which works before it is installed too. */
 char *sts_settings_find_data(const char *name);
 
+/* @first, which can be NULL, and then the folders that are saved. */
+GStrv sts_settings_list_symbol_dirs(const char *const *first);
+
 /* The saved layout, or an empty one. A damaged file is renamed, and @warning says so. */
 StsLayout *sts_settings_load_layout(char **warning);
 

@@ -3,7 +3,6 @@
 #include <glib/gi18n.h>
 
 #include "sts-bookmarks-button.h"
-#include "sts-capture-window.h"
 #include "sts-file-watch.h"
 #include "sts-labels.h"
 #include "sts-loader.h"
@@ -36,10 +35,7 @@ struct _StsWindow {
   StsWorkspace *next; /* of a capture that has loaded, until its lanes are laid out */
 };
 
-static void capture_window_init(StsCaptureWindowInterface *iface);
-
-G_DEFINE_FINAL_TYPE_WITH_CODE(StsWindow, sts_window, ADW_TYPE_APPLICATION_WINDOW,
-                              G_IMPLEMENT_INTERFACE(STS_TYPE_CAPTURE_WINDOW, capture_window_init))
+G_DEFINE_FINAL_TYPE(StsWindow, sts_window, ADW_TYPE_APPLICATION_WINDOW)
 
 StsWorkspace *sts_window_get_workspace(StsWindow *self) {
   return (StsWorkspace *)adw_bin_get_child(self->holder);
@@ -194,6 +190,7 @@ static void on_session_changed(StsWindow *self, StsChange changes, StsSession *s
 
 static void prepare_capture(StsWindow *self, StsCapture *capture) {
   self->next = g_object_ref_sink(sts_workspace_new(capture));
+  sts_workspace_set_symbol_dirs(self->next, (const char *const *)self->symbol_dirs);
 
   StsSession *session = STS_PANE(self->next)->session;
   g_signal_connect_object(session, "changed", G_CALLBACK(on_session_changed), self, G_CONNECT_SWAPPED);
@@ -229,13 +226,7 @@ void sts_window_open(StsWindow *self, const char *path) {
   g_autofree char *previous = self->loading_path;
   g_autofree char *name = name_capture(path);
   g_autofree char *title = g_strdup_printf(_("Opening “%s”"), name);
-  g_auto(GStrv) saved_dirs = g_settings_get_strv(sts_settings_get(), "symbol-folders");
-  g_autoptr(GStrvBuilder) all_dirs = g_strv_builder_new();
-
-  if (self->symbol_dirs)
-    g_strv_builder_addv(all_dirs, (const char **)self->symbol_dirs);
-  g_strv_builder_addv(all_dirs, (const char **)saved_dirs);
-  g_auto(GStrv) dirs = g_strv_builder_end(all_dirs);
+  g_auto(GStrv) dirs = sts_settings_list_symbol_dirs((const char *const *)self->symbol_dirs);
 
   stop_loading(self);
   self->loading = g_cancellable_new();
@@ -281,6 +272,14 @@ static void on_open_demo(GtkWidget *widget, const char *action, GVariant *name) 
   g_autofree char *path = sts_settings_find_data(g_variant_get_string(name, NULL));
 
   sts_window_open(STS_WINDOW(widget), path);
+}
+
+static void on_open_beside(GtkWidget *widget, const char *action, GVariant *path) {
+  StsWindow *other = sts_window_new(gtk_window_get_application(GTK_WINDOW(widget)),
+                                    (const char *const *)STS_WINDOW(widget)->symbol_dirs);
+
+  sts_window_open(other, g_variant_get_bytestring(path));
+  gtk_window_present(GTK_WINDOW(other));
 }
 
 static void on_reload(GtkWidget *widget, const char *action, GVariant *parameter) {
@@ -339,28 +338,6 @@ static void on_save(GtkWidget *widget, const char *action, GVariant *parameter) 
                   g_str_equal(action, "win.save") ? save_all : save_range);
 }
 
-static StsSession *get_open_session(StsCaptureWindow *window) {
-  return sts_window_get_workspace(STS_WINDOW(window)) ? get_session(STS_WINDOW(window)) : NULL;
-}
-
-static gboolean is_loading(StsCaptureWindow *window) {
-  return sts_window_is_loading(STS_WINDOW(window));
-}
-
-static StsCaptureWindow *open_another(StsCaptureWindow *window, const char *path) {
-  StsWindow *other = sts_window_new(gtk_window_get_application(GTK_WINDOW(window)),
-                                    (const char *const *)STS_WINDOW(window)->symbol_dirs);
-
-  sts_window_open(other, path);
-  return STS_CAPTURE_WINDOW(other);
-}
-
-static void capture_window_init(StsCaptureWindowInterface *iface) {
-  iface->get_session = get_open_session;
-  iface->is_loading = is_loading;
-  iface->open_another = open_another;
-}
-
 static void sts_window_dispose(GObject *object) {
   StsWindow *self = STS_WINDOW(object);
 
@@ -400,6 +377,7 @@ static void sts_window_class_init(StsWindowClass *klass) {
   gtk_widget_class_install_action(widget_class, "win.open", NULL, on_open);
   gtk_widget_class_install_action(widget_class, "win.open-uri", "s", on_open_uri);
   gtk_widget_class_install_action(widget_class, "win.open-demo", "s", on_open_demo);
+  gtk_widget_class_install_action(widget_class, "win.open-beside", "ay", on_open_beside);
   gtk_widget_class_install_action(widget_class, "win.reload", NULL, on_reload);
   gtk_widget_class_install_action(widget_class, "win.retry", NULL, on_retry);
   gtk_widget_class_install_action(widget_class, "win.cancel", NULL, on_cancel);

@@ -6,6 +6,7 @@
 #include "sts-settings.h"
 #include "sts-tabs.h"
 #include "sts-widgets.h"
+#include "sts-workspace-comparing.h"
 #include "sts-workspace-private.h"
 
 #define ZOOM_PER_KEY 1.5
@@ -19,31 +20,43 @@ static StsSession *get_session(gpointer self) {
   return STS_PANE(self)->session;
 }
 
+/* While two captures are compared, the timeline's keys act on the one that has the focus. */
+static StsTimeline *get_timeline(gpointer self) {
+  return sts_workspace_get_focused_timeline(self);
+}
+
+static StsPane *get_focused_pane(gpointer self) {
+  return get_timeline(self) == get_workspace(self)->timeline ? self : STS_PANE(get_timeline(self));
+}
+
+static StsSession *get_focused_session(gpointer self) {
+  return get_focused_pane(self)->session;
+}
+
 static void on_zoom(GSimpleAction *action, GVariant *direction, gpointer self) {
-  sts_timeline_zoom(get_workspace(self)->timeline,
-                    g_variant_get_int32(direction) > 0 ? ZOOM_PER_KEY : 1 / ZOOM_PER_KEY);
+  sts_timeline_zoom(get_timeline(self), g_variant_get_int32(direction) > 0 ? ZOOM_PER_KEY : 1 / ZOOM_PER_KEY);
 }
 
 static void on_pan(GSimpleAction *action, GVariant *direction, gpointer self) {
-  StsSession *session = get_session(self);
+  StsSession *session = get_focused_session(self);
 
   sts_session_set_view(session, sts_view_pan(session->capture, session->place.view,
                                              g_variant_get_int32(direction) * PAN_PER_KEY));
 }
 
 static void on_zoom_to_selection(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_timeline_zoom_to_selection(get_workspace(self)->timeline);
+  sts_timeline_zoom_to_selection(get_timeline(self));
 }
 
 static void on_show_all(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_session_set_view(get_session(self), sts_view_all(get_session(self)->capture));
+  sts_session_set_view(get_focused_session(self), sts_view_all(get_focused_session(self)->capture));
 }
 
 static void on_clear(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  if (get_session(self)->lanes->path)
-    sts_session_show_path(get_session(self), NULL);
+  if (get_focused_session(self)->lanes->path)
+    sts_session_show_path(get_focused_session(self), NULL);
   else
-    sts_session_clear(get_session(self));
+    sts_session_clear(get_focused_session(self));
 }
 
 static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer self) {
@@ -51,15 +64,15 @@ static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer self) {
 }
 
 static void on_back(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_session_travel(get_session(self), -1);
+  sts_session_travel(get_focused_session(self), -1);
 }
 
 static void on_forward(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_session_travel(get_session(self), 1);
+  sts_session_travel(get_focused_session(self), 1);
 }
 
 static void on_go_to_readier(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  StsSession *session = get_session(self);
+  StsSession *session = get_focused_session(self);
   StsElement stall = sts_element_readied_stall(session->capture, session->place.element);
   StsElement readier = sts_element_readier(session->capture, stall);
 
@@ -113,13 +126,13 @@ static void hide_path(StsPane *self) {
 }
 
 static void on_toggle_path(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  StsSession *session = get_session(self);
+  StsSession *session = get_focused_session(self);
 
   if (session->lanes->path && sts_element_equal(session->lanes->path->subject, session->place.element))
-    hide_path(self);
+    hide_path(get_focused_pane(self));
   else
-    find_path(self);
-  gtk_widget_grab_focus(self);
+    find_path(get_focused_pane(self));
+  gtk_widget_grab_focus(GTK_WIDGET(get_timeline(self)));
 }
 
 static void on_explain(GSimpleAction *action, GVariant *parameter, gpointer self) {
@@ -154,14 +167,16 @@ static void on_show_overview(GSimpleAction *action, GVariant *parameter, gpointe
 
 static void on_copy(GSimpleAction *action, GVariant *parameter, gpointer data) {
   StsWorkspace *self = data;
-  StsElement element = self->pane.session->place.element;
+  StsElement element = get_focused_session(self)->place.element;
 
   if (element.kind == STS_ELEMENT_NONE) {
     sts_overview_pane_copy(self->overview);
     return;
   }
-  g_autofree char *finding = sts_overview_pane_describe_origin(self->overview, element);
-  sts_copy_element(&self->copying, &self->pane, finding);
+  StsPane *pane = get_focused_pane(self);
+  g_autofree char *finding =
+      pane == &self->pane ? sts_overview_pane_describe_origin(self->overview, element) : NULL;
+  sts_copy_element(pane == &self->pane ? &self->copying : &pane->query, pane, finding);
 }
 
 static void on_compare(GSimpleAction *action, GVariant *parameter, gpointer self) {
@@ -169,7 +184,7 @@ static void on_compare(GSimpleAction *action, GVariant *parameter, gpointer self
 
   g_settings_set_boolean(sts_settings_get(), "show-tables", TRUE);
   gtk_stack_set_visible_child_name(tables, "compare");
-  sts_compare_pane_choose(STS_COMPARE_PANE(gtk_stack_get_visible_child(tables)));
+  sts_timeline_pair_choose(get_workspace(self)->pair);
 }
 
 static void on_show_samples(GSimpleAction *action, GVariant *parameter, gpointer self) {
@@ -202,11 +217,11 @@ static void on_show_warnings(GSimpleAction *action, GVariant *parameter, gpointe
 }
 
 static void on_focus_timeline(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  gtk_widget_grab_focus(GTK_WIDGET(get_workspace(self)->timeline));
+  gtk_widget_grab_focus(GTK_WIDGET(get_timeline(self)));
 }
 
 static void on_find_lanes(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  sts_timeline_focus_find(get_workspace(self)->timeline);
+  sts_timeline_focus_find(get_timeline(self));
 }
 
 /* A table's rows, if it has any yet, and otherwise the page's first control, or else its tab. */
@@ -265,7 +280,7 @@ static void enable(StsWorkspace *self, const char *action, gboolean enabled) {
 }
 
 void sts_workspace_update_actions(StsWorkspace *self) {
-  StsSession *session = self->pane.session;
+  StsSession *session = get_focused_session(self);
   const StsPlace *place = &session->place;
 
   enable(self, "back", sts_session_can_travel(session, -1));

@@ -3,7 +3,7 @@
 
 #include "sts-overview-panes.h"
 #include "sts-panes.h"
-#include "sts-timeline.h"
+#include "sts-timeline-pair.h"
 #include "sts-why-panes.h"
 
 struct _StsWorkspace {
@@ -14,6 +14,7 @@ struct _StsWorkspace {
   GtkWidget *sidebar, *tables;
   GtkPaned *columns, *rows;
   GtkStack *sidebar_stack, *tables_stack;
+  StsTimelinePair *pair;
   StsTimeline *timeline;
   StsOverviewPane *overview;
   StsSearchPane *search;

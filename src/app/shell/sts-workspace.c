@@ -10,6 +10,7 @@
 #include "sts-tabs.h"
 #include "sts-widgets.h"
 #include "sts-workspace-actions.h"
+#include "sts-workspace-comparing.h"
 #include "sts-workspace-private.h"
 
 G_DEFINE_FINAL_TYPE(StsWorkspace, sts_workspace, STS_TYPE_PANE)
@@ -127,6 +128,7 @@ static void sts_workspace_class_init(StsWorkspaceClass *klass) {
   STS_PANE_CLASS(klass)->refresh = refresh;
   for (gsize i = 0; i < G_N_ELEMENTS(children); i++)
     g_type_ensure(children[i]);
+  g_type_ensure(STS_TYPE_TIMELINE_PAIR);
   gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass), STS_UI("sts-workspace.ui"));
   STS_BIND(klass, StsWorkspace, toasts);
   STS_BIND(klass, StsWorkspace, banner);
@@ -137,6 +139,7 @@ static void sts_workspace_class_init(StsWorkspaceClass *klass) {
   STS_BIND(klass, StsWorkspace, rows);
   STS_BIND(klass, StsWorkspace, tables);
   STS_BIND(klass, StsWorkspace, tables_stack);
+  STS_BIND(klass, StsWorkspace, pair);
   STS_BIND(klass, StsWorkspace, timeline);
   STS_BIND(klass, StsWorkspace, overview);
   STS_BIND(klass, StsWorkspace, search);
@@ -147,6 +150,7 @@ static void sts_workspace_init(StsWorkspace *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   sts_tabs_fill(self->tables_stack);
   sts_workspace_init_actions(self);
+  sts_workspace_init_comparing(self);
   g_settings_bind(sts_settings_get(), "show-sidebar", self->sidebar, "visible", G_SETTINGS_BIND_GET);
   g_settings_bind(sts_settings_get(), "show-tables", self->tables, "visible", G_SETTINGS_BIND_GET);
   sts_divider_remember(self->columns, "sidebar-width", 0);

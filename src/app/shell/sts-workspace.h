@@ -11,3 +11,6 @@ StsWorkspace *sts_workspace_new(StsCapture *capture);
 
 /* The actions named "view.…". The window offers them, since its menus lie outside the workspace. */
 GActionGroup *sts_workspace_get_actions(StsWorkspace *self);
+
+/* Where to look for the symbols of a capture to compare with, before the folders in the settings. */
+void sts_workspace_set_symbol_dirs(StsWorkspace *self, const char *const *symbol_dirs);

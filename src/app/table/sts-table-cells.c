@@ -36,6 +36,19 @@ static void name_row(StsTableView *self, GtkWidget *widget, StsTableRow row) {
     gtk_accessible_reset_state(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_STATE_EXPANDED);
 }
 
+/* A change has its sign, and a colour besides. */
+static void mark_change(const StsResultTable *table, GtkWidget *cell, guint32 row, guint column) {
+  const char *name = sts_result_table_column(table, column)->name;
+
+  if (!name || !g_str_has_suffix(name, "delta_ns"))
+    return;
+  gint64 change = table->cell(table->source, row, column).number;
+  gtk_widget_set_css_classes(cell, (const char *[]){change > 0   ? "error"
+                                                    : change < 0 ? "accent"
+                                                                 : NULL,
+                                                    NULL});
+}
+
 void sts_table_view_update_cell(StsTableView *self, GtkListItem *item, guint column) {
   if (!self->rows)
     return;
@@ -59,6 +72,7 @@ void sts_table_view_update_cell(StsTableView *self, GtkListItem *item, guint col
     gtk_widget_set_margin_start(arrow, (int)MIN(row.depth, MAX_INDENTED_DEPTH) * INDENT);
     cell = gtk_widget_get_last_child(cell);
   }
+  mark_change(self->table, cell, row.source_row, column);
   g_autofree char *label = sts_result_table_label(self->table, row.source_row, column);
   gtk_inscription_set_text(GTK_INSCRIPTION(cell), label);
 }

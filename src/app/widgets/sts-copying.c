@@ -84,7 +84,8 @@ void sts_copy_text(StsPane *pane, StsRange range, const char *text) {
   range = sts_range_intersect(range, capture->range);
   g_autofree char *time =
       sts_range_length(range) > 0 ? sts_label_range(capture, range) : sts_label_time(capture, range.start);
-  g_autofree char *whole = g_strdup_printf("%s, %s\n%s", gtk_window_get_title(window), time, text);
+  g_autofree char *whole = g_strdup_printf(
+      "%s, %s\n%s", pane->session->name ? pane->session->name : gtk_window_get_title(window), time, text);
 
   gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(pane)), whole);
   sts_session_notify(pane->session, _("Copied as text"));

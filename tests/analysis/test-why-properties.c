@@ -4,7 +4,7 @@
 #include "sts-compare.h"
 #include "sts-critical-path.h"
 #include "sts-test.h"
-#include "sts-why-tree.h"
+#include "sts-why-tree-table.h"
 #include "sts-why.h"
 
 enum { LENGTH = 400, MAX_THREADS = 6, N_NAMES = 3, N_ROUNDS = 300 };
@@ -235,6 +235,20 @@ static StsSelection *draw_selection(StsCapture *capture, GRand *rand) {
   return sts_selection_new(capture, filter, NULL, NULL);
 }
 
+/* Unfolded, the table has the tree's rows from @next on, in order. Returns the one that follows them. */
+static guint check_tree_rows(const StsResultTable *table, guint32 first, guint32 n_rows, guint depth,
+                             guint next) {
+  for (guint32 row = first; row < first + n_rows; row++) {
+    const StsWhyRow *expected = &g_array_index(sts_why_tree_table_get_rows(table), StsWhyRow, next);
+    guint32 first_child, n_children = table->children(table->source, row, &first_child);
+
+    g_assert_true(sts_why_tree_table_get(table, row) == expected);
+    g_assert_cmpuint(expected->depth, ==, depth);
+    next = check_tree_rows(table, first_child, n_children, depth + 1, next + 1);
+  }
+  return next;
+}
+
 static void check_causes(StsSelection *selection, guint *kinds_seen) {
   const StsCapture *capture = selection->capture;
   g_autoptr(StsResultTable) table = sts_why_explain(selection, NULL, NULL);
@@ -264,6 +278,9 @@ static void check_causes(StsSelection *selection, guint *kinds_seen) {
   for (guint i = 0; i < tree->len; i++)
     sum -= g_array_index(tree, StsWhyRow, i).depth == 0 ? g_array_index(tree, StsWhyRow, i).time : 0;
   g_assert_cmpint(sum, ==, 0);
+
+  g_autoptr(StsResultTable) unfolding = sts_why_tree_table_new(table, g_array_ref(tree));
+  g_assert_cmpuint(check_tree_rows(unfolding, 0, unfolding->n_rows, 0, 0), ==, tree->len);
 }
 
 static void test_causes(void) {

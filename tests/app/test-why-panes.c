@@ -51,7 +51,7 @@ static void expect_copy(const char *pattern) {
 
 static void test_tab(void) {
   driver_click("Why");
-  driver_expect("The program’s threads, summed, *");
+  driver_expect("Thread#1 (1201), *");
   driver_point_at_lane("thread:Thread#1", 0, 3, "click 1");
   driver_press("F9");
   driver_expect("Thread Stall · Thread#1 (1201), *");
@@ -66,6 +66,10 @@ static void test_tab(void) {
   driver_expect("Thread#2 (1202) waits for the disk: /data/file1.txt, on 259:0");
   driver_point_at_lane("thread:Thread#3", 0, 3, "click 1");
   driver_expect("Thread#3 (1203) runs");
+
+  /* Filters that are chosen later take over. */
+  driver_click("Synchronization");
+  driver_expect("The program’s threads, summed, *");
 }
 
 static void test_frame_from_statistics(void) {
@@ -85,7 +89,7 @@ static void open_on_small_screen(const char *capture) {
 static void test_one_click(void) {
   open_on_small_screen(LOCK);
   const StsSession *session = driver_session();
-  driver_expect("The program’s threads, summed, *");
+  driver_expect("planted (133), 0 ms – *");
   driver_expect("Without it, *");
 
   driver_click("Contended lock");

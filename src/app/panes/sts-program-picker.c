@@ -126,11 +126,16 @@ static void refresh(StsPane *pane, StsChange changes) {
 }
 
 static void on_selected(StsProgramPicker *self) {
+  StsSession *session = self->pane.session;
   guint position = gtk_drop_down_get_selected(self->drop_down);
 
-  if (!self->is_updating && self->processes && position < self->processes->len &&
-      position != find_target(self))
-    sts_session_set_target(self->pane.session, g_array_index(self->processes, guint32, position));
+  if (self->is_updating || !self->processes || position >= self->processes->len ||
+      position == find_target(self))
+    return;
+  /* These are of the last program, and would take the Overview's place. */
+  sts_session_pick(session, STS_NO_ELEMENT, session->place.time, STS_NO_LANE_ID);
+  sts_session_show_path(session, NULL);
+  sts_session_set_target(session, g_array_index(self->processes, guint32, position));
 }
 
 static void sts_program_picker_dispose(GObject *object) {

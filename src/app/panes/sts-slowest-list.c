@@ -53,7 +53,9 @@ static GtkWidget *make_row(const Job *job, guint place) {
   g_autofree char *when = g_strdup_printf(_("At %s"), start);
   g_autofree char *part = largest ? sts_format_duration(largest->time) : NULL;
   /* Translators: a time, and what a thread does for that part of a frame. */
-  g_autofree char *cause = largest ? g_strdup_printf(_("For %s, %s"), part, largest->label) : NULL;
+  g_autofree char *cause =
+      largest ? g_strdup_printf(_("For %s, %s"), part, largest->label)
+              : sts_label_thread(job->capture, sts_element_thread(job->capture, instance->element));
   g_autofree char *name = g_strjoin(", ", duration, when, cause, NULL);
   GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 2));
   GtkBox *line = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12));
@@ -62,8 +64,8 @@ static GtkWidget *make_row(const Job *job, guint place) {
   gtk_box_append(line, sts_paragraph_new(when, "dim-label"));
   gtk_box_append(line, sts_label_new(duration, "heading"));
   gtk_box_append(box, GTK_WIDGET(line));
-  if (largest)
-    gtk_box_append(box, sts_chain_label_new(job->capture, &largest->link, cause));
+  gtk_box_append(box, largest ? sts_chain_label_new(job->capture, &largest->link, cause)
+                              : sts_label_new(cause, NULL));
   gtk_actionable_set_action_target(GTK_ACTIONABLE(row), "(uuu)", instance->element.kind,
                                    instance->element.owner, instance->element.row);
   gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "view.explain");

@@ -1,5 +1,5 @@
-/* Why: the causes of the selected element, or else of what the filters select, as chains or by where they
- * end; and what is different about the slow instances. */
+/* Why: the causes of the selected element, or else of what the filters select or of one thread, as chains or
+ * by where they end; and what is different about the slow instances. */
 #include <glib/gi18n.h>
 
 #include "sts-advice.h"
@@ -63,12 +63,33 @@ static StsResultTable *make_table(StsSelection *selection, gconstpointer options
                                            : sts_why_tree_new(table));
 }
 
+/* With no filter but a range, the other threads' idling would drown the one that matters. */
+static StsThreadId choose_thread(const StsWhyPane *self) {
+  const StsSession *session = self->table_pane.pane.session;
+  const StsSeries *series = session->series;
+  StsThreadId thread = sts_element_thread(session->capture, self->followed);
+
+  if (sts_filter_get_active(session->selection->filter))
+    return STS_NO_THREAD;
+  if (sts_is_thread(thread))
+    return thread;
+  if (session->covers_all_threads)
+    return STS_NO_THREAD;
+  if (series && series->n_instances > 0)
+    return sts_element_thread(
+        session->capture,
+        sts_series_get(series, sts_series_find_longest(series, 0, series->n_instances))->element);
+  return session->lanes->main_process == STS_NO_PROCESS
+             ? STS_NO_THREAD
+             : sts_capture_process(session->capture, session->lanes->main_process)->main_thread;
+}
+
 /* Outliers follow neither the view nor a selected span, since going to an instance would then leave nothing
  * to set it against. */
 static Question make_question(StsWhyPane *self) {
   const StsSession *session = self->table_pane.pane.session;
   const StsFilter *filter = session->selection->filter;
-  StsThreadId thread = sts_element_thread(session->capture, self->followed);
+  StsThreadId thread = choose_thread(self);
   Question question = {gtk_toggle_button_get_active(self->causes) ? CAUSES : CHAINS, STS_NO_ELEMENT,
                        sts_session_get_program(session), filter->range};
 
@@ -78,7 +99,7 @@ static Question make_question(StsWhyPane *self) {
   } else if (sts_why_card_applies(session->capture, self->followed)) {
     question.subject = self->followed;
     question.range = sts_element_range(session->capture, self->followed);
-  } else if (sts_is_thread(thread) && !sts_filter_get_active(filter)) {
+  } else if (sts_is_thread(thread)) {
     question.subject = sts_element_for_thread(thread);
     question.range = session->selection->range;
   } else if (sts_filter_chooses_threads(filter)) {
@@ -100,7 +121,7 @@ static char *describe(const StsSession *session, const Question *question) {
                            range);
   g_autofree char *thread = sts_label_thread(capture, sts_element_thread(capture, subject));
   if (subject.kind == STS_ELEMENT_THREAD)
-    return g_strdup_printf("%s, %s", thread, range);
+    return g_strdup_printf(_("%s, %s. Click anything, or choose filters."), thread, range);
   const StsItems *items = sts_element_items(capture, subject);
   g_autofree char *name = sts_label_text(items ? sts_capture_string(capture, items->name[subject.row]) : "");
   return g_strdup_printf("%s · %s, %s", *name ? name : _(sts_element_kinds[subject.kind].title), thread,
@@ -146,7 +167,7 @@ static void refresh(StsPane *pane, StsChange changes) {
   if (self->is_asked && questions_equal(&question, &self->asked))
     return;
   g_autofree char *scope = question.mode == OUTLIERS ? NULL : describe(session, &question);
-  gboolean is_huge = question.subject.kind == STS_ELEMENT_NONE && question.mode != OUTLIERS &&
+  gboolean is_huge = !sts_why_card_applies(session->capture, question.subject) && question.mode != OUTLIERS &&
                      sts_selection_estimate_events(session->selection) > STS_MAX_UNASKED_EVENTS;
 
   self->asked = question;
@@ -289,7 +310,7 @@ static void sts_why_pane_class_init(StsWhyPaneClass *klass) {
   STS_TABLE_PANE_CLASS(klass)->retry = retry;
   STS_TABLE_PANE_CLASS(klass)->prepare_export = prepare_export;
   STS_PANE_CLASS(klass)->watches =
-      STS_CHANGE_SELECTION | STS_CHANGE_ELEMENT | STS_CHANGE_FILTER | STS_CHANGE_LANES;
+      STS_CHANGE_SELECTION | STS_CHANGE_ELEMENT | STS_CHANGE_FILTER | STS_CHANGE_LANES | STS_CHANGE_SERIES;
   STS_PANE_CLASS(klass)->refresh = refresh;
   gtk_widget_class_install_action(GTK_WIDGET_CLASS(klass), "why.copy", "b", on_copy);
   sts_table_pane_class_set_template(klass, STS_UI("sts-why-pane.ui"));

@@ -54,7 +54,7 @@ static void show_headline(StsOverviewPane *self) {
   g_autofree char *headline = tells_series ? sts_series_describe(series)
                               : is_blind   ? g_strdup(_("No waits were recorded"))
                               : findings   ? count_findings(findings)
-                                           : g_strdup("…");
+                                           : g_strdup("");
   g_autofree char *figures = series ? describe_times(session->capture, series) : NULL;
 
   gtk_label_set_text(self->headline, headline);

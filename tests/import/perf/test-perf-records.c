@@ -274,6 +274,17 @@ static void test_simpleperf(void) {
   sts_test_mangle(sample, 5, 400);
 }
 
+static void test_stripped_start(void) {
+  g_autoptr(Writer) writer = writer_new(FALSE);
+
+  writer_map(writer, (Place){100, 0, 10, 10}, 0x1000, "/none/game");
+  writer_map(writer, (Place){100, 0, 10, 10}, 0x5000, "/none/libc.so.6");
+  writer_sample(writer, WRITER_CLOCK, (Place){200, 0, 10, 10}, CHAIN(USER, 0x1010, 0x1021, 0x5041));
+  g_autoptr(StsCapture) capture = load_bytes(writer_to_file(writer), NULL);
+
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_THREADS, "start_function"), ==, "game+0x20");
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/perf-records/shapes", test_shapes);
@@ -288,5 +299,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/perf-records/unused-switch-stacks", test_unused_switch_stacks);
   g_test_add_func("/perf-records/snapshot", test_snapshot);
   g_test_add_func("/perf-records/simpleperf", test_simpleperf);
+  g_test_add_func("/perf-records/stripped-start", test_stripped_start);
   return g_test_run();
 }

@@ -20,9 +20,11 @@ G_DEFINE_FINAL_TYPE(StsOverviewPane, sts_overview_pane, STS_TYPE_PANE)
 
 static char *describe_times(const StsCapture *capture, const StsSeries *series) {
   g_autofree char *name = sts_label_text(sts_capture_string(capture, series->stats->name));
-  g_autofree char *median = sts_format_duration(series->stats->median[STS_MEASURE_DURATION]);
+  g_autofree char *time = sts_format_duration(series->stats->median[STS_MEASURE_DURATION]);
+  g_autoptr(GString) median = g_string_new(time);
 
-  return g_strdup_printf(_("%s: median %s"), name, median);
+  g_string_replace(median, " ", "\u00a0", 0);
+  return g_strdup_printf(_("%s: median %s"), name, median->str);
 }
 
 static void link_slowest(StsOverviewPane *self, const StsSeries *series) {

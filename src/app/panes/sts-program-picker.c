@@ -152,8 +152,6 @@ static void sts_program_picker_class_init(StsProgramPickerClass *klass) {
 static void sts_program_picker_init(StsProgramPicker *self) {
   self->drop_down = GTK_DROP_DOWN(
       gtk_drop_down_new(NULL, gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string")));
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->drop_down),
-                              _("The program that the lanes and all answers are about"));
   sts_set_name(GTK_WIDGET(self->drop_down), _("Program"));
   g_signal_connect_swapped(self->drop_down, "notify::selected", G_CALLBACK(on_selected), self);
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->drop_down));

@@ -297,6 +297,80 @@ static void check_stacks(const StsCapture *capture) {
   g_assert_true(sts_test_has_warning(capture, "/gone/game, was changed, deleted"));
 }
 
+/* A stall of 50 ns at one place, with the stack of @caller unless that is 0. It can come late. */
+static void add_storm_stall(GByteArray *journal, StsTime time, guint64 caller, guint8 flags,
+                            gboolean is_late) {
+  StsSchedRecord stack = {head(STS_RECORD_SWITCH, time, GAME),
+                          .ip = CODE + 0x10,
+                          .sp = STACK + 8,
+                          .bp = STACK + 16,
+                          .n_lines = 2,
+                          .state = 'S',
+                          .stack_flags = flags};
+  StsSchedRecord thinned = stack;
+
+  thinned.stack_flags = STS_STACK_THINNED;
+  if (caller == 0 || is_late)
+    add_with(journal, &thinned, sizeof thinned, "", 0);
+  if (is_late) {
+    add_switch(journal, time + 50, 0, 'R', GAME);
+    stack.head = head(STS_RECORD_LATE_STACK, time + 49, GAME);
+  }
+  if (caller != 0) {
+    add_inner_line(journal, time, GAME, caller);
+    add_with(journal, &stack, sizeof stack, "", 0);
+  }
+  if (!is_late)
+    add_switch(journal, time + 50, 0, 'R', GAME);
+}
+
+/* One that is taken for its length says nothing of the short ones, and is not lent. */
+static void test_thinned_stacks_are_borrowed(void) {
+  g_autoptr(GByteArray) journal = begin_journal();
+  const char *callers[] = {"game+0x20", "game+0x20", "game+0x30", "game+0x30",
+                           "game+0x40", "game+0x50", "game+0x30"};
+
+  add_code(journal, 0, GAME);
+  add_outer_line(journal, 0, GAME);
+  add_switch(journal, 10, 0, 'R', GAME);
+  add_storm_stall(journal, 100, 0x20, STS_STACK_FIRST, FALSE);
+  add_storm_stall(journal, 200, 0, 0, FALSE);
+  add_storm_stall(journal, 300, 0x30, STS_STACK_DRAWN, TRUE);
+  add_storm_stall(journal, 400, 0, 0, FALSE);
+  add_storm_stall(journal, 500, 0x40, 0, TRUE);
+  add_storm_stall(journal, 600, 0x50, STS_STACK_FIRST, FALSE);
+  add_storm_stall(journal, 700, 0, 0, FALSE);
+  g_autoptr(StsCapture) capture = load(journal);
+  const StsRuns *runs = &sts_test_thread(capture, "Game")->runs;
+
+  for (guint row = 0; row < G_N_ELEMENTS(callers); row++) {
+    const StsFrame *caller = sts_stacks_top(&capture->stacks, capture->stacks.parent[runs->stack[row]]);
+    g_assert_cmpstr(sts_capture_string(capture, caller->function), ==, callers[row]);
+  }
+  g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_STALLS, "stack_borrowed"), ==,
+                  "false|true|false|true|false|false|true");
+  g_assert_true(sts_test_has_warning(capture, "3 stalls (43% of the stalled time)"));
+}
+
+static void test_deep_stacks_go_on_in_pages(void) {
+  enum { FAR = STACK + (1 << 20) };
+  g_autoptr(GByteArray) journal = begin_journal();
+
+  add_code(journal, 0, GAME);
+  ADD(journal, StsLineRecord, head(STS_RECORD_LINE, 100, GAME), STACK, {[2] = FAR, CODE + 0x21});
+  ADD(journal, StsPageRecord, head(STS_RECORD_PAGE, 100, GAME), FAR, {0, CODE + 0x91});
+  const guint8 flags[] = {STS_STACK_DEEP, STS_STACK_DEEP | STS_STACK_OLD_PAGES, 0};
+  for (guint i = 0; i < G_N_ELEMENTS(flags); i++)
+    ADD(journal, StsSchedRecord, head(STS_RECORD_SAMPLE, 100 + i, GAME), .ip = CODE + 0x10, .sp = STACK + 8,
+        .bp = STACK + 16, .n_lines = 1, .stack_flags = flags[i]);
+  g_autoptr(StsCapture) capture = load(journal);
+  g_autofree char *samples = describe_samples(capture);
+
+  g_assert_cmpstr(samples, ==,
+                  " game+0x10 game+0x20 game+0x90| game+0x10 game+0x20 game+0x90| game+0x10 game+0x20");
+  g_assert_true(sts_test_has_warning(capture, "1 deep stack has"));
+}
+
 static void test_unchanged_lines_are_remembered(void) {
   g_autoptr(GByteArray) journal = tell_of_stacks();
   g_autoptr(StsCapture) capture = load(journal);
@@ -420,6 +494,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/journal/cut-anywhere", test_cut_anywhere);
   g_test_add_func("/journal/newer-version", test_newer_version);
   g_test_add_func("/journal/unchanged-lines-are-remembered", test_unchanged_lines_are_remembered);
+  g_test_add_func("/journal/thinned-stacks-are-borrowed", test_thinned_stacks_are_borrowed);
+  g_test_add_func("/journal/deep-stacks-go-on-in-pages", test_deep_stacks_go_on_in_pages);
   g_test_add_func("/journal/start-is-not-the-way-out", test_start_is_not_the_way_out);
   g_test_add_func("/journal/mangled", test_mangled);
   g_test_add_func("/journal/flight-recorder-remembers", test_flight_recorder_remembers);

@@ -57,6 +57,94 @@ static int dive(void) {
   return pthread_create(&thread, NULL, descend_on_thread, NULL) != 0 || pthread_join(thread, NULL) != 0;
 }
 
+KEEP static void nap_below_untouched_pages(void) {
+  volatile char room[1 << 20];
+
+  room[0] = 1;
+  take_nap();
+  room[1] = room[0];
+}
+
+KEEP static void recurse(int levels) {
+  volatile char room[64] = {1};
+
+  if (levels > 0)
+    recurse(levels - 1);
+  else
+    take_nap();
+  room[1] = room[0];
+}
+
+KEEP static void *recurse_on_thread(void *unused) {
+  pthread_setname_np(pthread_self(), "Diver");
+  recurse(5000);
+  return NULL;
+}
+
+KEEP static int wait_below_huge_frame(void) {
+  volatile char room[1 << 17] = {1};
+
+  return puts("ready") < 0 || fflush(stdout) != 0 || getchar() == room[0];
+}
+
+/* Then it waits for its input to close. */
+static int plunge(void) {
+  pthread_t thread;
+
+  nap_below_untouched_pages();
+  return pthread_create(&thread, NULL, recurse_on_thread, NULL) != 0 || pthread_join(thread, NULL) != 0 ||
+         wait_below_huge_frame() != 0;
+}
+
+enum { QUICK, SLOW, NEVER };
+static int questions[2], answers[2];
+
+/* All three wait at the same instruction, with the same stack pointer. */
+KEEP static void ask(char kind) {
+  if (write(questions[1], &kind, 1) != 1 || read(answers[0], &kind, 1) != 1)
+    _exit(1);
+}
+
+#define DEFINE_QUESTION(name, kind) \
+  KEEP static void name(void) { \
+    ask(kind); \
+    __asm__ volatile(""); \
+  }
+
+DEFINE_QUESTION(ask_quickly, QUICK)
+DEFINE_QUESTION(ask_slowly, SLOW)
+DEFINE_QUESTION(ask_in_vain, NEVER)
+
+KEEP static void answer_late(void) {
+  take_nap();
+  if (write(answers[1], "", 1) != 1)
+    _exit(1);
+}
+
+/* Its last act ends the recording, but not the process, which waits for its input to close. */
+static void *answer(void *unused) {
+  for (char kind; read(questions[0], &kind, 1) == 1 && kind != NEVER;)
+    if (kind == SLOW)
+      answer_late();
+    else if (write(answers[1], &kind, 1) != 1)
+      _exit(1);
+  usleep(20000);
+  kill(getppid(), SIGUSR1);
+  _exit(getchar() != EOF);
+}
+
+static int storm(void) {
+  pthread_t thread;
+
+  if (pipe(questions) != 0 || pipe(answers) != 0 || pthread_create(&thread, NULL, answer, NULL) != 0)
+    return 1;
+  pthread_setname_np(pthread_self(), "Asker");
+  for (int i = 1; i < 10000; i++)
+    (i % 500 == 0 ? ask_slowly : ask_quickly)();
+  ask_in_vain();
+  return 1;
+}
+
 /* Exits with 77 where the file system cannot drop a file from memory. */
 static int fault(const char *path) {
   static char page[4096];
@@ -137,6 +225,10 @@ int main(int argc, char **argv) {
     return emit_markers();
   if (strcmp(job, "dive") == 0)
     return dive();
+  if (strcmp(job, "plunge") == 0)
+    return plunge();
+  if (strcmp(job, "storm") == 0)
+    return storm();
   if (strcmp(job, "fault") == 0 && argc > 2)
     return fault(argv[2]);
   if (strcmp(job, "tick") == 0 && argc > 2)

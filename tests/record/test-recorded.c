@@ -117,6 +117,73 @@ static void test_deep_stack_in_a_child(void) {
       g_assert_true(stack_has(capture, diver->runs.stack[row], "descend_on_thread"));
 }
 
+static gboolean has_stall_in_both(const StsCapture *capture, const StsThread *thread, const char *inner,
+                                  const char *outer) {
+  for (guint32 row = 0; row < thread->runs.table.n_rows; row++)
+    if (stack_has(capture, thread->runs.stack[row], inner) &&
+        stack_has(capture, thread->runs.stack[row], outer))
+      return TRUE;
+  return FALSE;
+}
+
+static void test_stacks_beyond_the_lines(void) {
+  if (!machine_can_record())
+    return;
+  g_autoptr(StsCapture) capture = record("--sample-rate 0 '" SUBJECT "' plunge", NULL);
+  const StsThread *diver = own_thread(capture, "Diver");
+
+  g_assert_true(has_stall_in_both(capture, own_thread(capture, "subject"), "take_nap", "main"));
+  g_assert_true(has_stall_in_both(capture, diver, "take_nap", "recurse_on_thread"));
+  g_assert_true(has_stall_in_both(capture, diver, "take_nap", "[frames left out]"));
+
+  g_autoptr(GSubprocess) hung = g_subprocess_new(
+      G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, SUBJECT, "plunge", NULL);
+  wait_for_line(hung);
+  g_autoptr(StsCapture) found = record_running(hung);
+  if (found)
+    g_assert_true(has_stall_in_both(found, own_thread(found, "subject"), "wait_below_huge_frame", "main"));
+}
+
+/* The subject stops the recording while its last wait is open. */
+static StsCapture *record_storm(const char *options) {
+  g_autofree char *arguments = g_strconcat("-o out.stallscope ", options, " '" SUBJECT "' storm", NULL);
+  g_autoptr(GSubprocess) recorder = recorder_start(arguments, 0);
+
+  g_assert_true(g_subprocess_wait_check(recorder, NULL, NULL));
+  recorder_finish(recorder, 0, NULL);
+  return open_at_home("out.stallscope");
+}
+
+static void test_storm(void) {
+  if (!machine_can_record())
+    return;
+  g_autoptr(StsCapture) capture = record_storm("");
+  const StsThread *asker = own_thread(capture, "Asker");
+  const StsRuns *runs = &asker->runs;
+  guint n_borrowed = 0, n_slow = 0;
+
+  g_assert_true(sts_test_has_warning(capture, "storm of short waits"));
+  for (guint32 row = 0; row < runs->table.n_rows; row++) {
+    StsRange stall = sts_thread_stall(asker, row);
+    if (runs->inferred[row] & STS_INFERRED_STACK) {
+      g_assert_cmpint(sts_range_length(stall), <, STS_MILLISECOND);
+      g_assert_cmpuint(runs->stack[row], !=, STS_NO_STACK);
+      n_borrowed++;
+    } else if (!(runs->inferred[row] & STS_INFERRED_READIER_STACK) &&
+               stack_has(capture, runs->readier_stack[row], "answer_late")) {
+      n_slow += stack_has(capture, runs->stack[row], "ask_slowly");
+    }
+    if (sts_thread_ready_from(asker, row, stall) - stall.start >= STS_MILLISECOND)
+      g_assert_false(runs->inferred[row] & STS_INFERRED_READIER_STACK);
+  }
+  g_assert_cmpuint(n_borrowed, >, 1000);
+  g_assert_cmpuint(n_slow, >, 0);
+  g_assert_true(stack_has(capture, runs->stack[runs->table.n_rows - 1], "ask_in_vain"));
+
+  g_autoptr(StsCapture) whole = record_storm("--all-stacks");
+  g_assert_null(own_thread(whole, "Asker")->runs.inferred);
+}
+
 static gboolean has_frames_from(const StsCapture *capture, StsFrameOrigin origin) {
   for (StsStackId id = 1; id < capture->stacks.table.n_rows; id++)
     if (sts_stacks_top(&capture->stacks, id)->origin == origin)
@@ -131,6 +198,7 @@ static void test_stack_options(void) {
   g_autoptr(StsCapture) bare = record("--no-switch-stacks --sample-rate 0 '" SUBJECT "' dive", NULL);
 
   g_assert_false(has_frames_from(plain, STS_FRAME_KERNEL));
+  g_assert_null(own_thread(plain, "Diver")->runs.inferred);
   g_assert_cmpuint(bare->stacks.table.n_rows, ==, 1);
   g_assert_cmpuint(bare->counts.context_switches, >, 0);
 }
@@ -209,6 +277,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/recorded/markers", test_markers);
   g_test_add_func("/recorded/markers-without-recorder", test_markers_without_recorder);
   g_test_add_func("/recorded/deep-stack-in-a-child", test_deep_stack_in_a_child);
+  g_test_add_func("/recorded/stacks-beyond-the-lines", test_stacks_beyond_the_lines);
+  g_test_add_func("/recorded/storm", test_storm);
   g_test_add_func("/recorded/stack-options", test_stack_options);
   g_test_add_func("/recorded/kernel-stacks", test_kernel_stacks);
   g_test_add_func("/recorded/major-fault", test_major_fault);

@@ -164,11 +164,12 @@ static __always_inline void end_readiness(struct task_struct *task) {
   output_throttle(SCRATCH_SCHED, task, (__u64)group, start, end);
 }
 
-/* Only by now is the woken thread in the queue where it will wait. */
+/* Only by now is the woken thread in the queue where it will wait. The helper leaves this out where each
+ * thread stops itself. */
 SEC("tp_btf/sched_wakeup") int on_woken(__u64 *arguments) {
   struct task_struct *task = (void *)arguments[0];
 
-  if (enabled && !throttles_each_thread() && has_quota(task) && !is_on_core(task) && follow(task, false))
+  if (enabled && has_quota(task) && !is_on_core(task) && follow(task, false))
     begin_readiness(SCRATCH_SCHED, task, bpf_ktime_get_ns());
   return 0;
 }

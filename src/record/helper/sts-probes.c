@@ -1,6 +1,7 @@
 #include "sts-probes.h"
 
 #include <bpf/bpf.h>
+#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <glib/gi18n.h>
 #include <linux/perf_event.h>
@@ -69,6 +70,19 @@ static gboolean has_gpu_scheduler(void) {
   return g_file_test("/sys/module/gpu_sched", G_FILE_TEST_EXISTS);
 }
 
+/* Such a kernel needs no look at each wake-up's end, which would cost all programs. */
+static gboolean throttles_each_thread(void) {
+  struct btf *types = btf__load_vmlinux_btf();
+  int id = types ? btf__find_by_name_kind(types, "task_struct", BTF_KIND_STRUCT) : -1;
+  const struct btf_type *task = id > 0 ? btf__type_by_id(types, id) : NULL;
+  gboolean has_field = FALSE;
+
+  for (guint i = 0; task && i < btf_vlen(task); i++)
+    has_field |= g_str_equal(btf__name_by_offset(types, btf_members(task)[i].name_off), "throttled");
+  btf__free(types);
+  return has_field;
+}
+
 static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean with_gpu) {
   g_clear_pointer(&self->bpf, sts_recorder__destroy);
   struct sts_recorder *bpf = self->bpf = sts_recorder__open();
@@ -96,6 +110,7 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf_program__set_autoload(bpf->progs.on_fork_in_cgroup, settings->cgroup.inode != 0);
   bpf_program__set_autoload(bpf->progs.on_exec_in_cgroup, settings->cgroup.inode != 0);
   bpf_program__set_autoload(bpf->progs.on_cgroup_removal, settings->cgroup.inode != 0);
+  bpf_program__set_autoload(bpf->progs.on_woken, !throttles_each_thread());
   bpf_program__set_autoload(bpf->progs.on_gpu_queue, with_gpu);
   bpf_program__set_autoload(bpf->progs.on_gpu_run, with_gpu);
   bpf_program__set_autoload(bpf->progs.on_gpu_done, with_gpu);

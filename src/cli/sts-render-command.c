@@ -57,6 +57,17 @@ static GArray *list_charted_threads(const StsSelection *selection) {
   return threads;
 }
 
+/* The lanes are worth painting without it, so it has a context of its own to be refused in. */
+static StsSeries *find_series(StsCapture *capture) {
+  g_autoptr(StsQueryContext) context = sts_query_context_new(NULL);
+  g_autoptr(GError) error = NULL;
+  StsSeries *series = sts_series_new(capture, capture->target, context, &error);
+
+  if (!series)
+    sts_console_tell(_("The strip of frame or task times is left out: %s"), error->message);
+  return series;
+}
+
 gboolean sts_command_render(const StsInvocation *invocation, GError **error) {
   const StsRequest *request = invocation->request;
   StsCapture *capture = invocation->selection->capture;
@@ -66,9 +77,7 @@ gboolean sts_command_render(const StsInvocation *invocation, GError **error) {
     return FALSE;
   }
   g_autoptr(StsLayout) layout = sts_layout_new();
-  g_autoptr(StsSeries) series = sts_series_new(capture, capture->target, invocation->context, error);
-  if (!series)
-    return FALSE;
+  g_autoptr(StsSeries) series = find_series(capture);
   StsFirstView first = sts_find_first_view(capture, capture->target);
   g_autoptr(GArray) charted =
       request->flame_charts

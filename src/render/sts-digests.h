@@ -10,7 +10,7 @@ typedef struct _StsDigests StsDigests;
 StsDigests *sts_digests_new(const StsDigests *earlier);
 void sts_digests_free(StsDigests *self);
 
-/* A thread's StsIdleSums, a flame chart's StsFlameChart and a resource's StsResourceHistory. */
+/* A thread's StsIdleBlocks, a flame chart's StsFlameChart and a resource's StsResourceHistory. */
 gboolean sts_lane_needs_digest(const StsCapture *capture, StsLaneId id);
 
 /* Takes it over from @earlier, if that has it; else NULL. It lives as long as @self. */

@@ -31,9 +31,8 @@ typedef struct {
   guint32 n_started; /* the runs that start at or before the time last asked about */
 
   StsThreadCursor cursor;
-  StsIdleCursor idle_cursor;
-  gboolean knows_idling; /* in columns that hold several stretches */
-  Edge edges[2];         /* by the parity of their x */
+  StsIdleCursor idle_cursor; /* without blocks, columns that hold several stretches show no idling */
+  Edge edges[2];             /* by the parity of their x */
 } Painter;
 
 static Stretch find_stretch(Painter *self, StsTime time) {
@@ -117,11 +116,11 @@ static const Edge *find_edge(Painter *self, int x) {
   if (n_blocks == 0)
     sts_thread_cursor_sum_before(&self->cursor, edge->time, &edge->own);
 
-  const StsIdleSums *idle_blocks = self->idle_cursor.blocks;
+  const StsIdleBlock *idle_blocks = self->idle_cursor.blocks;
   if (later > 0 && idle_blocks)
     __builtin_prefetch(&idle_blocks[later - 1]);
-  edge->idle_before = n_blocks > 0 && idle_blocks ? &idle_blocks[n_blocks - 1] : &edge->own_idle;
-  if (n_blocks == 0 && self->knows_idling)
+  edge->idle_before = n_blocks > 0 && idle_blocks ? &idle_blocks[n_blocks - 1].up_to_end : &edge->own_idle;
+  if (n_blocks == 0 && idle_blocks)
     sts_idle_cursor_sum_before(&self->idle_cursor, edge->time, &edge->own_idle);
   return edge;
 }
@@ -245,13 +244,14 @@ static void paint_samples(const StsBrush *brush, const StsThread *thread, StsBox
 void sts_paint_thread(const StsBrush *brush, const StsLane *lane, StsBox box) {
   const StsThread *thread = sts_capture_thread(brush->capture, lane->id.index);
   StsToggles toggles = sts_scene_lane_toggles(brush->scene, lane);
+  g_autofree StsIdleBlock *few =
+      sts_lane_needs_digest(brush->capture, lane->id) ? NULL : sts_idle_blocks_new(brush->capture, thread);
   Painter painter = {.brush = brush,
                      .thread = thread,
                      .bar = sts_brush_bar(brush, box),
                      .shade = (toggles & STS_TOGGLE_SHADE) != 0,
                      .cursor = {thread},
-                     .idle_cursor = {brush->capture, thread, lane->digest},
-                     .knows_idling = lane->digest || !sts_lane_needs_digest(brush->capture, lane->id),
+                     .idle_cursor = {thread, lane->digest ? lane->digest : few},
                      .edges = {{-1}, {-1}}};
   StsBox samples = painter.bar;
 

@@ -159,7 +159,7 @@ char *sts_resource_history_label(const StsResourceHistory *self, const StsCaptur
   if (stretches == &self->holders && sts_wait_kind_is_lock(kind))
     return g_strdup_printf(is_unsure ? _("probably held by %s") : _("held by %s"), name);
   if (stretches == &self->holders)
-    return g_strdup_printf(is_unsure ? _("probably up to %s") : _("up to %s"), name);
+    return g_strdup_printf(is_unsure ? _("probably waiting for %s") : _("waiting for %s"), name);
   guint n_others = stretches->n_waiters[stretch] - 1;
   return n_others == 0 ? g_strdup_printf(_("%s waits"), name)
                        : g_strdup_printf(ngettext("%s and %u other wait", "%s and %u others wait", n_others),

@@ -119,7 +119,7 @@ static int label_level(StsCanvas *canvas, double y, StsTime duration) {
 }
 
 static char *name_series(const StsSeries *series) {
-  return sts_label_text(sts_capture_string(series->table->capture, series->stats->name));
+  return sts_label_text(sts_capture_string(series->capture, series->stats->name));
 }
 
 static void paint_header(const StsStrip *self, StsCanvas *canvas) {
@@ -175,7 +175,7 @@ const char *sts_strip_get_title(const StsSeries *series) {
 }
 
 char *sts_strip_describe_instance(const StsSeries *series, guint32 index) {
-  const StsCapture *capture = series->table->capture;
+  const StsCapture *capture = series->capture;
   StsElement element = sts_series_get(series, index)->element;
   StsRange range = sts_series_range(series, index);
   g_autofree char *name =

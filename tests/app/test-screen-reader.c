@@ -94,9 +94,9 @@ static void test_timeline(void) {
 
   expect_speech(speech, "ready");
   driver_press("Down");
-  expect_speech(speech, "Timeline: Disks, Unfolded");
+  expect_speech(speech, "Timeline: Thread#1 (1201), Unfolded");
   driver_press("Left");
-  expect_speech(speech, "Timeline: Disks, Folded");
+  expect_speech(speech, "Timeline: Thread#1 (1201) · 3 threads, Folded");
   driver_press("n");
   expect_speech(speech, "Timeline: Thread#1, Thread Stall, *Duration: 6.800 ms, Category: Synchronization*");
   driver_press("bracketleft");
@@ -104,9 +104,24 @@ static void test_timeline(void) {
   g_subprocess_force_exit(reader);
 }
 
+static void test_strip_and_flames(void) {
+  g_autoptr(GSubprocess) reader = start_reader("listen");
+  g_autoptr(GDataInputStream) speech = g_data_input_stream_new(g_subprocess_get_stdout_pipe(reader));
+
+  expect_speech(speech, "ready");
+  driver_press("n Return Down");
+  expect_speech(speech, "Timeline: Flame chart, *, About *, by its samples and stalls*");
+  for (int i = 0; i < 5 && !gtk_widget_is_focus(driver_find("strip")); i++)
+    driver_press("shift+Tab");
+  driver_press("Home");
+  expect_speech(speech, "Frames: Frame · * ms, *median is *, 1 of *, on AppMain *");
+  g_subprocess_force_exit(reader);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/screen-reader/timeline", CHAIN, test_timeline);
+  driver_add("/screen-reader/strip-and-flames", "data/demo/" STS_DEFAULT_DEMO, test_strip_and_flames);
   driver_add("/screen-reader/names", NULL, test_names);
   driver_add("/screen-reader/comparing-names", CHAIN, test_comparing_names);
   driver_add("/screen-reader/dialog-names", NULL, test_dialog_names);

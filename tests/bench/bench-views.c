@@ -26,14 +26,16 @@ static void paint(View *self) {
   sts_canvas_end(self->canvas);
 }
 
-/* With every group unfolded. */
-static View open_view(const char *path) {
+/* With every group unfolded. The window's first picture of a large capture is hasty. */
+static View open_view(const char *path, gboolean is_hasty) {
   g_autoptr(StsLayout) layout = sts_layout_new();
   StsCapture *capture = sts_load_or_exit(path);
-  View self = {capture,
-               sts_lanes_new(capture, layout, &(StsLaneOptions){capture->target, .revealed = STS_NO_LANE_ID}),
-               sts_overview_new(capture, capture->target), sts_canvas_new("Cantarell"),
-               cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT)};
+  View self = {
+      capture,
+      sts_lanes_new(capture, layout,
+                    &(StsLaneOptions){capture->target, .revealed = STS_NO_LANE_ID, .is_hasty = is_hasty}),
+      sts_overview_new(capture, capture->target), sts_canvas_new("Cantarell"),
+      cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT)};
 
   self.scene = (StsScene){self.lanes,
                           self.overview,
@@ -60,7 +62,7 @@ static void bench_opening(const char *path) {
 
   for (guint run = 0; run < N_RUNS; run++) {
     StsTime began = sts_now();
-    View view = open_view(path);
+    View view = open_view(path, TRUE);
     times[run] = sts_now() - began;
     close_view(&view);
   }
@@ -115,19 +117,38 @@ static void bench_views(View *self, const char *work, void (*run_once)(View *)) 
          slowest_page + 1);
 }
 
+static void bench_flame_charts(View *self) {
+  enum { N_CHARTS = 32 };
+  g_autoptr(StsLayout) layout = sts_layout_new();
+  g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(StsThreadId));
+  g_autoptr(StsLanes) earlier = self->lanes;
+
+  for (guint i = 0; i < earlier->lanes->len && threads->len < N_CHARTS; i++)
+    if (sts_lanes_get(earlier, i)->id.kind == STS_LANE_THREAD)
+      g_array_append_val(threads, sts_lanes_get(earlier, i)->id.index);
+  StsTime began = sts_now();
+  self->scene.lanes = self->lanes =
+      sts_lanes_new(self->capture, layout,
+                    &(StsLaneOptions){self->capture->target, .revealed = STS_NO_LANE_ID,
+                                      .flame_charts = threads, .earlier = earlier});
+  printf("  unfold %u threads into flame charts: %.1f ms\n", threads->len, sts_in_ms(sts_now() - began));
+  bench_views(self, "paint with them", paint);
+}
+
 int main(int argc, char **argv) {
   if (argc < 2) {
     g_printerr("Usage: bench-views CAPTURE…\n");
     return 2;
   }
   for (int i = 1; i < argc; i++) {
-    View view = open_view(argv[i]);
+    View view = open_view(argv[i], FALSE);
 
     printf("%s: %" G_GUINT64_FORMAT " events, %u threads\n", argv[i], view.capture->counts.events,
            view.capture->threads->len);
     bench_views(&view, "paint 1920×1080", paint);
     bench_views(&view, "pick an element and describe it", hover);
     bench_views(&view, "the view’s totals by category, thread and process", add_up_range);
+    bench_flame_charts(&view);
     close_view(&view);
     bench_opening(argv[i]);
   }

@@ -15,14 +15,18 @@ typedef struct {
   StsTime waiting[STS_N_CATEGORIES];
 } StsIdleSums;
 
-/* Running totals at the end of each of @thread's whole blocks of rows. */
-StsIdleSums *sts_idle_blocks_new(const StsCapture *capture, const StsThread *thread);
-
-/* Start with {capture, thread, blocks}. */
 typedef struct {
-  const StsCapture *capture;
+  StsIdleSums up_to_end;
+  guint32 idle_rows; /* a bit for each */
+} StsIdleBlock;
+
+/* One for each of @thread's blocks of rows, and one for the rows after the last whole block. */
+StsIdleBlock *sts_idle_blocks_new(const StsCapture *capture, const StsThread *thread);
+
+/* Start with {thread, blocks}. */
+typedef struct {
   const StsThread *thread;
-  const StsIdleSums *blocks;
+  const StsIdleBlock *blocks;
   guint32 row;
   StsIdleSums before_row;
 } StsIdleCursor;

@@ -39,18 +39,12 @@ static const StsSpanStats *find_repeated(const StsResultTable *table) {
   return NULL;
 }
 
-static void choose(StsSeries *self, StsResultTable *loops, StsResultTable *spans) {
+static const StsSpanStats *find_main_work(StsResultTable *loops, StsResultTable *spans) {
   g_autoptr(StsResultTable) uneven = sts_outliers_choose_among(loops, spans);
-  StsResultTable *const others[] = {uneven, loops, spans};
-  StsResultTable *table = spans;
+  const StsSpanStats *stats = find_repeated(uneven);
 
-  self->stats = find_frames(spans);
-  for (guint i = 0; i < G_N_ELEMENTS(others) && !self->stats; i++) {
-    table = others[i];
-    self->stats = find_repeated(table);
-  }
-  if (self->stats)
-    self->table = sts_result_table_ref(table);
+  stats = stats ? stats : find_repeated(loops);
+  return stats ? stats : find_repeated(spans);
 }
 
 static StsTime find_refresh(const StsSeries *self) {
@@ -96,13 +90,22 @@ StsSeries *sts_series_new(StsCapture *capture, guint32 program, StsQueryContext 
   filter->program = program;
   g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, context, error);
   g_autoptr(StsResultTable) spans = selection ? sts_span_stats_new(selection, context, error) : NULL;
-  g_autoptr(StsResultTable) loops = spans ? sts_loop_stats_new(selection, context, error) : NULL;
-  if (!loops)
+  if (!spans)
     return NULL;
+  const StsSpanStats *stats = find_frames(spans);
+  g_autoptr(StsResultTable) loops = stats ? NULL : sts_loop_stats_new(selection, context, error);
+  if (!stats && !loops)
+    return NULL;
+  stats = stats ? stats : find_main_work(loops, spans);
+
   StsSeries *self = g_atomic_rc_box_new0(StsSeries);
-  choose(self, loops, spans);
-  if (self->stats)
+  self->capture = g_object_ref(capture);
+  if (stats) {
+    self->kept = *stats;
+    self->stats = &self->kept;
+    g_array_ref(self->kept.instances);
     measure(self);
+  }
   return sts_query_context_finish(context, self, sts_series_unref, error);
 }
 
@@ -114,7 +117,8 @@ static void clear(gpointer data) {
   StsSeries *self = data;
 
   sts_peaks_clear(&self->longest);
-  g_clear_pointer(&self->table, sts_result_table_unref);
+  g_clear_pointer(&self->kept.instances, g_array_unref);
+  g_object_unref(self->capture);
 }
 
 void sts_series_unref(StsSeries *self) {
@@ -137,7 +141,7 @@ guint32 sts_series_search(const StsSeries *self, StsTime time) {
 guint32 sts_series_find(const StsSeries *self, StsElement element) {
   if (self->n_instances == 0 || !sts_element_is_span(element))
     return STS_NO_ROW;
-  StsTime start = sts_element_range(self->table->capture, element).start;
+  StsTime start = sts_element_range(self->capture, element).start;
   for (guint32 i = sts_series_search(self, start);
        i < self->n_instances && sts_series_get(self, i)->start == start; i++)
     if (sts_element_equal(sts_series_get(self, i)->element, element))

@@ -8,6 +8,7 @@ typedef enum { STS_SERIES_FRAMES, STS_SERIES_TASKS, STS_SERIES_SPANS } StsSeries
 
 /* Immutable and reference counted. */
 typedef struct {
+  StsCapture *capture;
   StsSeriesKind kind;
   guint32 n_instances;       /* 0 if the program has no series; nothing below is set then */
   const StsSpanStats *stats; /* has the span's or the loop's name, and the median */
@@ -17,7 +18,7 @@ typedef struct {
   StsTime budget;
 
   /* Private. */
-  StsResultTable *table;
+  StsSpanStats kept;
   StsPeaks longest;
 } StsSeries;
 

@@ -257,8 +257,14 @@ static void finish_series(gpointer owner, gpointer data) {
   sts_session_announce(owner, STS_CHANGE_SERIES);
 }
 
+static void on_series_stopped(gpointer owner, const char *refusal) {
+  sts_session_explain_stop(owner, refusal);
+}
+
 void sts_session_query_series(StsSession *self) {
-  static const StsQueryType series_query = {run_series, finish_series, clear_job, sizeof(Job)};
+  static const StsQueryType series_query = {
+      run_series,       finish_series, clear_job, sizeof(Job), N_("Timing the frames and tasks"),
+      on_series_stopped};
 
   sts_clear_later(&self->series, sts_series_unref);
   sts_query_start(&self->series_query, &series_query, self,

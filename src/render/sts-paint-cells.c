@@ -61,7 +61,7 @@ static StsColor pick_frame_color(const FlamePainter *self, const OpenFrame *fram
   if (is_one_stall(self, frame)) {
     const StsRuns *runs = &sts_capture_thread(capture, chart->thread)->runs;
 
-    if (sts_runs_are_idle(capture, runs, chart->row[self->last]))
+    if (sts_thread_is_idle(capture, sts_capture_thread(capture, chart->thread), chart->row[self->last]))
       return palette->group_background;
     if (is_innermost(self, frame))
       return sts_palette_get_pattern_ground(palette, runs->category[chart->row[self->last]]);

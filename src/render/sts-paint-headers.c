@@ -106,7 +106,10 @@ void sts_paint_lane_header(const StsBrush *brush, const StsLane *lane, StsBox bo
     sts_canvas_veil(brush->canvas, box, palette->accent, 36);
   if (lane->id.kind == STS_LANE_THREAD)
     paint_thread_marks(brush, lane->id.index, box);
-  if (aside)
+  if (aside && (lane->id.kind == STS_LANE_THREAD ||
+                sts_canvas_measure(brush->canvas, label, STS_LABEL_PLAIN) +
+                        sts_canvas_measure(brush->canvas, aside, STS_LABEL_SMALL) + 6 * scale <=
+                    text.right - text.left))
     text.right -=
         sts_canvas_label(brush->canvas, text, aside, palette->dim_text, STS_LABEL_SMALL | STS_LABEL_RIGHT) +
         6 * scale;

@@ -57,7 +57,7 @@ static Stretch find_stretch(Painter *self, StsTime time) {
   if (time < ready)
     return (Stretch){{stall.start, ready},
                      runs->category[row] +
-                         (sts_runs_are_idle(self->brush->capture, runs, row) ? STS_PATTERN_IDLE : 0),
+                         (sts_thread_is_idle(self->brush->capture, thread, row) ? STS_PATTERN_IDLE : 0),
                      row};
   if (time < stall.end)
     return (Stretch){{ready, stall.end}, STS_CATEGORY_PREEMPTION, ready == stall.start ? row : STS_NO_ROW};

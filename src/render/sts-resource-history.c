@@ -50,7 +50,7 @@ static void blame_readier(Collector *self, const StsThread *thread, guint32 row,
 static void collect_stall(Collector *self, const StsThread *thread, guint32 row) {
   const StsEdges *edges = &thread->edges;
   StsRange waiting = sts_thread_waiting(thread, row), rest = waiting;
-  gboolean is_idle = sts_runs_are_idle(self->capture, &thread->runs, row);
+  gboolean is_idle = sts_thread_is_idle(self->capture, thread, row);
 
   add(&self->waits, waiting, thread->channel.index, row, 1, is_idle);
   for (guint32 edge = sts_edges_search(edges, waiting.start);

@@ -46,7 +46,7 @@ static void weigh_time(const StsCapture *capture, const StsThread *thread, guint
     standings[id].weight += (double)sums.ready[category];
   standings[id].is_unread = thread->runs.table.n_rows > max_rows;
   for (guint32 row = 0; row < MIN(thread->runs.table.n_rows, max_rows); row++) {
-    if (sts_runs_are_idle(capture, &thread->runs, row))
+    if (sts_thread_is_idle(capture, thread, row))
       continue;
     blame(standings, id, sts_thread_waiting(thread, row));
     if (!sts_runs_have_wait_flag(&thread->runs, row, STS_WAIT_HAS_EDGES)) {

@@ -211,7 +211,7 @@ static guint count_idle_among_longest(StsCapture *capture, const StsFilter *filt
 
   for (guint i = 0; i < stalls->len; i++) {
     StsElement stall = g_array_index(stalls, StsElement, i);
-    n_idle += sts_runs_are_idle(capture, &sts_capture_thread(capture, stall.owner)->runs, stall.row);
+    n_idle += sts_thread_is_idle(capture, sts_capture_thread(capture, stall.owner), stall.row);
   }
   *n_all = stalls->len;
   return n_idle;

@@ -3,13 +3,9 @@
 
 #include "sts-waits.h"
 
-/* Whether the waiting part of the stall after run @row is idling. An uninterruptible wait, which is mostly
- * for a disk, has to be known as the place where its thread waits for work. */
-static inline gboolean sts_runs_are_idle(const StsCapture *capture, const StsRuns *runs, guint32 row) {
-  return !sts_runs_are_held_up(runs, row, sts_runs_get_wait(capture, runs, row).kind) &&
-         (runs->state[row] != STS_STATE_UNINTERRUPTIBLE ||
-          sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES | STS_WAIT_BETWEEN_TASKS));
-}
+/* Whether the waiting part of the stall after run @row is idling. Where nothing marks a wait either way, it
+ * is taken for that unless it looks like one that holds its thread up. */
+gboolean sts_thread_is_idle(const StsCapture *capture, const StsThread *thread, guint32 row);
 
 typedef struct {
   StsTime waiting[STS_N_CATEGORIES];

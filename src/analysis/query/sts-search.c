@@ -94,7 +94,7 @@ static void drop_idle_waits(const StsCapture *capture, GArray *stalls, StsQueryC
 
   for (guint i = 0; i < stalls->len && sts_pass_tick(&pass, i); i++) {
     StsElement stall = g_array_index(stalls, StsElement, i);
-    if (!sts_runs_are_idle(capture, &sts_capture_thread(capture, stall.owner)->runs, stall.row))
+    if (!sts_thread_is_idle(capture, sts_capture_thread(capture, stall.owner), stall.row))
       g_array_index(stalls, StsElement, n_kept++) = stall;
   }
   if (n_kept > 0)

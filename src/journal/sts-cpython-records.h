@@ -58,7 +58,7 @@ static inline __attribute__((always_inline)) __s32 sts_python_hash_name(const __
   return (__s32)(hash >> 32);
 }
 
-/* STS_TOPIC_FRAMES has these, innermost first. The record's part is 1 if there were too many. */
+/* STS_TOPIC_FRAMES has these, innermost first. The record's part is 1 if outer ones are missing. */
 typedef struct {
   __u64 code;
   __u32 check;

@@ -85,7 +85,7 @@ def block():
                         ("constructor", construct), ("loop", asyncio.run, block_loop()), ("deep", recurse, 100),
                         ("module", run_long_module)]:
         threading.Thread(name=name, target=call[0], args=call[1:], daemon=True).start()
-    pool = concurrent.futures.ThreadPoolExecutor(1, "pool")
+    pool = concurrent.futures.ThreadPoolExecutor(1)
     pool.submit(int).result()
     threads = [t for t in threading.enumerate() if t is not threading.current_thread()]
     await_sleep(threads)
@@ -112,6 +112,12 @@ def fork():
     os.waitpid(child, 0)
 
 
+def descend(depth=900):
+    if depth:
+        return descend(depth - 1)
+    time.sleep(0.15)
+
+
 def hog():
     def crunch():
         while True:
@@ -122,4 +128,4 @@ def hog():
 
 
 time.sleep(0.1)  # on a busy machine, for the recorder to know this for Python
-{"block": block, "fork": fork, "hog": hog}[sys.argv[1]]()
+{"block": block, "fork": fork, "deep": descend, "hog": hog}[sys.argv[1]]()

@@ -88,7 +88,10 @@ static void check_blocked(StsCapture *capture) {
   check_block(capture, "generator", STS_WAIT_CONDITION, "größen.<locals>.<lambda>");
   check_block(capture, "constructor", STS_WAIT_CONDITION, "Waiter.__init__");
   check_block(capture, "loop", STS_WAIT_TIMER, "block_loop");
-  check_block(capture, "pool_0", STS_WAIT_CONDITION, "_worker");
+  check_block(capture, "ThreadPoolExecutor-0_0", STS_WAIT_CONDITION, "_worker");
+  const StsThread *pool = program_thread(capture, "ThreadPoolExecutor-0_0");
+  g_assert_cmpint(pool->kind, ==, STS_KIND_THREAD_POOL);
+  g_assert_true(sts_runs_have_wait_flag(&pool->runs, find_block(pool), STS_WAIT_SERVES));
 
   const StsEdges *edges = &program_thread(capture, "日本語")->edges;
   g_assert_cmpuint(edges->table.n_rows, >, 0);
@@ -160,6 +163,21 @@ static void test_reused_code(gconstpointer python) {
   g_assert_cmpuint(n_functions, ==, 2 * 40);
 }
 
+/* The innermost frames are kept, and nothing from beyond the gap. */
+static void test_deep(gconstpointer python) {
+  g_autoptr(StsCapture) capture = can_try(python) ? record_subject(python, "deep") : NULL;
+  guint n_deep = 0;
+
+  for (StsThreadId id = 0; capture && id < capture->threads->len; id++) {
+    const StsRuns *runs = &sts_capture_thread(capture, id)->runs;
+    for (guint32 row = 0; runs->stack && row < runs->table.n_rows; row++)
+      n_deep += sts_runs_get_wait(capture, runs, row).kind == STS_WAIT_TIMER &&
+                stack_has(capture, runs->stack[row], "descend") &&
+                !stack_has(capture, runs->stack[row], "Py_RunMain");
+  }
+  g_assert_true(!capture || (n_deep == 1 && sts_test_has_warning(capture, "too deep")));
+}
+
 static void test_gil(gconstpointer python) {
   g_autoptr(StsCapture) capture = can_try(python) ? record_subject(python, "hog") : NULL;
   guint n_read = 0;
@@ -225,6 +243,7 @@ int main(int argc, char **argv) {
   } tests[] = {{"launched", test_launched},
                {"attached", test_attached},
                {"reused-code", test_reused_code},
+               {"deep", test_deep},
                {"gil", test_gil}};
   const char *others = g_getenv("STS_TEST_PYTHONS");
   g_auto(GStrv) pythons = g_strsplit(others ? others : "/usr/bin/python3", ":", -1);

@@ -139,6 +139,14 @@ static StsStackId skip_runtime(const StsStacks *stacks, StsStackId stack) {
   return script != STS_NO_STACK ? script : stack;
 }
 
+static StsStackId step_outward(const StsStacks *stacks, StsStackId node) {
+  const StsFrame *frame = sts_stacks_top(stacks, node);
+
+  return frame->origin == STS_FRAME_PROGRAM && frame->own_name != STS_NO_STRING
+             ? skip_runtime(stacks, stacks->parent[node])
+             : stacks->parent[node];
+}
+
 typedef struct {
   StsTime time;
   const Activity *last; /* so that a function that calls itself counts once */
@@ -165,7 +173,7 @@ static gboolean find_hot_frame(const StsChainTally *self, const Entry *entry, St
     gboolean has_passed_own = FALSE;
 
     for (StsStackId node = skip_runtime(stacks, each->stack); node != STS_NO_STACK;
-         node = stacks->parent[node]) {
+         node = step_outward(stacks, node)) {
       StsStringId name = get_name(stacks, node);
       StsTime time = g_array_index(shares, Share, sts_id_map_get(&numbers, name)).time;
 

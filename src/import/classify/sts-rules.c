@@ -146,6 +146,7 @@ static void read_resource_rules(StsRules *self) {
   self->resource_functions = patterns_new();
   self->resource_markers = patterns_new();
   self->innermost_modules = patterns_new();
+  self->innermost_scripts = patterns_new();
   self->spin_functions = patterns_new();
   self->spin_modules = patterns_new();
   for (guint i = 0; i < json_array_get_length(list); i++) {
@@ -163,6 +164,7 @@ static void read_resource_rules(StsRules *self) {
     add_patterns(self->resource_functions, object, "functions", i);
     add_patterns(self->resource_markers, object, "markers", i);
     add_patterns(self->innermost_modules, object, "innermost_modules", i);
+    add_patterns(self->innermost_scripts, object, "innermost_scripts", i);
     add_patterns(self->spin_functions, object, "spin_functions", i);
     add_patterns(self->spin_modules, object, "spin_modules", i);
   }

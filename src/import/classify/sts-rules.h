@@ -37,7 +37,7 @@ typedef struct {
   GArray *resources; /* StsResourceRule; the first that matches any frame of a stack wins */
   StsPatterns *resource_functions, *resource_markers;
   StsPatterns *task_markers, *task_threads, *system_apps;
-  StsPatterns
+  StsPatterns *innermost_scripts,
       *innermost_modules; /* give an index into resources, for the innermost frame outside the kernel */
   StsPatterns *spin_functions, *spin_modules; /* likewise */
   StsPatterns *event_streams, *lock_callers, *wrapper_functions, *wrapper_files, *wrapper_programs;

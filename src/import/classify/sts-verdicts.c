@@ -6,6 +6,7 @@
 typedef struct {
   guint8 wait, resource;  /* rules' numbers */
   guint8 innermost, spin; /* the same, of the innermost frame outside the kernel */
+  guint8 script;          /* the same, of the innermost script's function that names a place */
   guint8 is_interrupt : 1, is_disk_completion : 1;
 } Verdict;
 
@@ -46,7 +47,8 @@ static Verdict judge_script_frame(const StsCapture *capture, const StsRules *rul
     frame->origin = STS_FRAME_LIBRARY;
   if (!is_in_library || sts_patterns_match(rules->script_wrappers, place) == STS_NO_RULE)
     frame->own_name = frame->function;
-  return (Verdict){STS_NO_RULE, STS_NO_RULE, STS_NO_RULE, STS_NO_RULE};
+  return (Verdict){STS_NO_RULE, STS_NO_RULE, STS_NO_RULE, STS_NO_RULE,
+                   sts_patterns_match(rules->innermost_scripts, place)};
 }
 
 /* Once the scripts' own frames are known, their interpreter's name no place. */
@@ -121,14 +123,17 @@ void sts_verdicts_update(StsVerdicts *self, StsCapture *capture) {
   judge_frames(capture, self->rules, self->of_frame, self->n_frames);
   hide_interpreters(self, capture);
   self->of_stack = g_renew(Verdict, self->of_stack, stacks->table.n_rows);
-  self->of_stack[STS_NO_STACK] = (Verdict){STS_NO_RULE, STS_NO_RULE, STS_NO_RULE, STS_NO_RULE};
+  self->of_stack[STS_NO_STACK] = (Verdict){STS_NO_RULE, STS_NO_RULE, STS_NO_RULE, STS_NO_RULE, STS_NO_RULE};
   for (StsStackId stack = self->n_stacks; stack < stacks->table.n_rows; stack++) {
     Verdict outer = self->of_stack[stacks->parent[stack]], own = self->of_frame[stacks->frame[stack]];
-    Verdict in_user = sts_stacks_top(stacks, stack)->origin == STS_FRAME_KERNEL ? outer : own;
+    const StsFrame *frame = sts_stacks_top(stacks, stack);
+    Verdict in_script = sts_frame_is_of_script(frame) && frame->own_name != STS_NO_STRING ? own : outer;
+    Verdict in_user = frame->origin == STS_FRAME_KERNEL ? outer : own;
     self->of_stack[stack] = (Verdict){MIN(outer.wait, own.wait),
                                       MIN(outer.resource, own.resource),
                                       in_user.innermost,
                                       in_user.spin,
+                                      in_script.script,
                                       outer.is_interrupt | own.is_interrupt,
                                       outer.is_disk_completion | own.is_disk_completion};
   }
@@ -161,7 +166,9 @@ static const StsResourceRule *get_resource_rule(const StsVerdicts *self, guint8 
 }
 
 const StsResourceRule *sts_verdicts_get_resource(const StsVerdicts *self, StsStackId stack) {
-  return get_resource_rule(self, MIN(self->of_stack[stack].resource, self->of_stack[stack].innermost));
+  Verdict verdict = self->of_stack[stack];
+
+  return get_resource_rule(self, MIN(verdict.resource, MIN(verdict.innermost, verdict.script)));
 }
 
 const StsResourceRule *sts_verdicts_get_spin(const StsVerdicts *self, StsStackId stack) {

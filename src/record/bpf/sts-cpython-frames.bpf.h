@@ -6,6 +6,7 @@
 #include "sts-cpython-objects.bpf.h"
 
 enum { PY_OWNED_BY_GENERATOR = 1, PY_OWNED_BY_C_STACK = 3 };
+enum { MAX_WALKED_FRAMES = 2048 };
 
 typedef struct {
   __u64 address;
@@ -154,6 +155,7 @@ static __always_inline bool take_python_function(const Reading *self) {
   return true;
 }
 
+/* Where there are too many, it goes on only to the native frame that the last of them run in. */
 DEFINE_STEP(take_python_frame) {
   PythonRoom *room = self->room;
 
@@ -162,6 +164,8 @@ DEFINE_STEP(take_python_frame) {
     return 1;
   if (COPIED(__u8, room->frame, PYTHON(self, FRAME_OWNER)) == PY_OWNED_BY_C_STACK)
     add_python_frame(room, room->walk.frame, 0, STS_PYTHON_ENTRY);
+  else if (room->walk.n_frames == MAX_PYTHON_FRAMES - 1)
+    room->walk.has_skipped = true;
   else if (!take_python_function(self))
     return 1;
   if (PYTHON(self, FRAME_IS_ENTRY) >= 0 && COPIED(__u8, room->frame, PYTHON(self, FRAME_IS_ENTRY))) {
@@ -199,15 +203,15 @@ static __always_inline void send_python_thread_name(const Reading *self) {
 static __always_inline void take_python_frames(const Reading *self, Scratch *scratch) {
   PythonRoom *room = self->room;
 
-  room->walk.n_frames = room->walk.outermost = 0;
+  room->walk.n_frames = room->walk.outermost = room->walk.has_skipped = 0;
   if (find_thread_state(self) == 0)
     room->walk.frame = 0;
-  REPEAT(self, take_python_frame, MAX_PYTHON_FRAMES);
-  if (room->walk.outermost != 0 && room->walk.frame == 0)
+  REPEAT(self, take_python_frame, MAX_WALKED_FRAMES);
+  room->stack.record.part = room->walk.frame != 0 || room->walk.has_skipped;
+  if (room->walk.outermost != 0 && !room->stack.record.part)
     send_python_thread_name(self);
   __u64 n_frames = room->walk.n_frames;
   barrier_var(n_frames);
-  room->stack.record.part = room->walk.frame != 0;
   if (n_frames <= MAX_PYTHON_FRAMES)
     send_frames(self, scratch, &room->stack.record, n_frames * sizeof(StsPythonFrame));
 }

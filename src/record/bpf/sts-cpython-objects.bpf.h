@@ -51,7 +51,7 @@ typedef struct PythonRoom {
     __u64 interpreter, state, ident, id, n_steps, found;
   } search;
   struct {
-    __u64 frame, cframe, outermost, outermost_name, n_frames;
+    __u64 frame, cframe, outermost, outermost_name, n_frames, has_skipped;
   } walk;
   struct {
     __u64 cursor, end, step, found, futex;

@@ -360,11 +360,18 @@ void sts_probes_add_plan(StsProbes *self, const StsProbeOrder *order, int file, 
   sts_uprobes_add_plan(self->uprobes, order, file, sites);
 }
 
+/* An order can be late: for a process that has ended, or for the program that it ran before. */
 void sts_probes_add_runtime(StsProbes *self, const StsRuntimeOrder *order) {
-  StsRuntimeProcess process = {order->plan, g_get_monotonic_time()};
+  int fd = bpf_map__fd(self->bpf->maps.runtime_processes);
+  StsRuntimeProcess process;
 
   self->bpf->bss->has_runtimes = TRUE;
-  bpf_map_update_elem(bpf_map__fd(self->bpf->maps.runtime_processes), &order->pid, &process, BPF_NOEXIST);
+  if (bpf_map_lookup_elem(fd, &order->pid, &process) != 0 ||
+      memcmp(&process.plan, &order->plan, sizeof process.plan) != 0)
+    bpf_map_update_elem(fd, &order->pid, &(StsRuntimeProcess){order->plan, g_get_monotonic_time()}, BPF_ANY);
+  if (self->bpf->bss->enabled && !self->bpf->rodata->want_everything &&
+      !sts_probes_has_target(self, order->pid))
+    bpf_map_delete_elem(fd, &order->pid);
   bpf_map_update_elem(bpf_map__fd(self->bpf->maps.seen_binaries), &order->inode, &(bool){true}, BPF_ANY);
 }
 

@@ -175,11 +175,10 @@ static void weave(StsWeaving *self) {
     g_array_set_size(called, 0);
   }
   /* Where the walk was cut, the native frames further out would hide the gap. */
-  if (self->record->part != 0 && called->len > 0) {
-    guint n_woven = self->frames->len - end;
-    if (n_woven > 0 && native + 1 < self->natives->len)
-      g_array_set_size(self->frames,
-                       g_array_index(self->natives, StsNativeFrame, native + 1).first + n_woven);
+  if (self->record->part != 0 && size >= sizeof *frames) {
+    if (native + 1 < self->natives->len)
+      g_array_set_size(self->frames, g_array_index(self->natives, StsNativeFrame, native + 1).first +
+                                         self->frames->len - end);
     self->is_whole = FALSE;
   }
   g_array_append_vals(self->frames, called->data, called->len);

@@ -59,6 +59,8 @@ static GOptionContext *make_context(Wishes *self, const char *summary) {
        N_("Follow all other processes too, with their callstacks")},
       {"kernel-symbols", 0, 0, G_OPTION_ARG_NONE, &options->kernel_symbols,
        N_("Add the kernel’s functions to callstacks")},
+      {"no-runtime-switches", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->runtime_switches,
+       N_("Do not set the variables that make .NET list its methods")},
       {"span", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->spans,
        N_("Show each call of this [LIBRARY:]FUNCTION, or this pair of USDT probes, as a span"), N_("NAME")},
       {"frame", 0, 0, G_OPTION_ARG_FILENAME, &self->frame,

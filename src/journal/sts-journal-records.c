@@ -59,6 +59,8 @@ static gsize struct_size(StsRecordType type) {
   case STS_RECORD_GPU_RUN:
   case STS_RECORD_GPU_DONE:
     return sizeof(StsGpuRecord);
+  case STS_RECORD_CODE:
+    return sizeof(StsCodeRecord);
   case STS_RECORD_HIT:
     return sizeof(StsHitRecord);
   case STS_RECORD_RUNTIME:

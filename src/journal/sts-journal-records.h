@@ -22,6 +22,7 @@ typedef union {
   StsWaitRecord wait;
   StsDiskRecord disk;
   StsGpuRecord gpu;
+  StsCodeRecord code;
   StsHitRecord hit;
   StsSpanRecord span;
   StsRuntimeRecord runtime;
@@ -42,6 +43,20 @@ const char *sts_record_get_rest(const StsAnyRecord *record, gsize *length);
 
 /* The same as a path, in @path, whose text is returned. */
 const char *sts_record_get_path(const StsAnyRecord *record, GString *path);
+
+static inline gboolean sts_record_has_user_stack(const StsAnyRecord *record) {
+  StsRecordType type = record->head.type;
+
+  return (type == STS_RECORD_SWITCH || type == STS_RECORD_WAKING || type == STS_RECORD_SAMPLE ||
+          type == STS_RECORD_FOUND_STALLED || type == STS_RECORD_LATE_STACK) && !(record->sched.stack_flags & STS_STACK_THINNED) &&
+         record->sched.ip != 0;
+}
+
+/* Whether the memory of the head's process is gone with it. */
+static inline gboolean sts_record_ends_program(const StsAnyRecord *record) {
+  return record->head.type == STS_RECORD_EXEC ||
+         (record->head.type == STS_RECORD_SWITCH && record->head.flags & STS_RECORD_PROCESS_ENDS);
+}
 
 /* The warning for whoever opens a journal that holds stacks. */
 const char *sts_journal_get_caution(void);

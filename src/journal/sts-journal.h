@@ -108,6 +108,7 @@ typedef enum {
   STS_RECORD_HEARTBEAT = 64, /* all that the kernel had recorded by this time has come */
   /* StsNumberRecord: the end, or 0, of what the head's thread was caught in; and the trigger's text */
   STS_RECORD_CAUGHT = 65,
+  STS_RECORD_CODE = 72, /* StsCodeRecord */
 
   STS_RECORD_PAGE = 90, /* StsPageRecord */
   /* StsSchedRecord: the stack of the stall that the head's thread is in at the head's time */
@@ -375,3 +376,12 @@ typedef struct {
   __u8 topic;   /* StsRuntimeTopic */
   __u16 part;
 } StsRuntimeRecord;
+
+/* Generated code of the head's process: an StsCodeFact, followed by its frames. */
+typedef struct {
+  StsRecord head;
+  __u64 start, length, since;
+  __u32 frame_size;
+  __u8 form, is_glue;
+  char reserved[2];
+} StsCodeRecord;

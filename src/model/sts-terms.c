@@ -164,6 +164,8 @@ const StsTerm sts_thread_kinds[] = {
     [STS_KIND_WINSOCK] = {"winsock", N_("Winsock thread")},
     [STS_KIND_GRAPHICS] = {"graphics", N_("Graphics thread")},
     [STS_KIND_KERNEL] = {"kernel", N_("Kernel thread")},
+    [STS_KIND_COLLECTOR] = {"collector", N_("Garbage collector")},
+    [STS_KIND_COMPILER] = {"compiler", N_("JIT compiler")},
     {0},
 };
 

@@ -9,7 +9,7 @@ zydis_dep = cc.find_library('Zydis', has_headers: 'Zydis/Disassembler.h', requir
 has_recorder = libbpf_dep.found() and (zydis_dep.found() or not is_x86) and clang.found() and bpftool.found()
 libexec_dir = get_option('prefix') / get_option('libexecdir')
 
-record_includes = include_directories('.', 'bpf', 'catch', 'spans')
+record_includes = include_directories('.', 'bpf', 'catch', 'live', 'spans')
 
 # Without the helper this is still built, and says what is missing.
 record_lib = static_library('sts-record',
@@ -20,6 +20,7 @@ record_lib = static_library('sts-record',
   'sts-journal-file.c',
   'sts-launch.c',
   'sts-mapped-files.c',
+  'sts-past-code.c',
   'sts-past-states.c',
   'sts-past.c',
   'sts-process-roots.c',
@@ -35,6 +36,10 @@ record_lib = static_library('sts-record',
   'catch/sts-live-wait.c',
   'catch/sts-triggers.c',
   'catch/sts-watch.c',
+  'live/sts-list-watch.c',
+  'live/sts-live-output.c',
+  'live/sts-runtime-switches.c',
+  'live/sts-table-watch.c',
   'spans/sts-frames.c',
   'spans/sts-function-names.c',
   'spans/sts-function-sites.c',

@@ -12,7 +12,7 @@ void sts_intake_init(StsIntake *self) {
   *self = (StsIntake){.records = g_byte_array_new(),
                       .roots = roots,
                       .binaries = sts_held_binaries_new(roots),
-                      .runtimes = sts_runtime_watch_new(),
+                      .runtimes = sts_runtime_watch_new(roots),
                       .unread = g_byte_array_new()};
 }
 
@@ -86,6 +86,8 @@ void sts_intake_read(StsIntake *self, int fd) {
          STS_TAKEN_WHOLE)
     take_record(self, &record);
   sts_span_probes_catch_up(self->spans);
+  if (!self->is_over)
+    sts_runtime_watch_catch_up(self->runtimes);
   self->is_over |= taken == STS_TAKEN_NONSENSE;
   g_byte_array_remove_range(self->unread, 0, offset);
 }

@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 
 #include "sts-plan-orders.h"
+#include "sts-runtime-switches.h"
 
 #define HELPER_NAME "stallscope-record-helper"
 
@@ -173,7 +174,8 @@ static void give_token(gpointer data) {
   nanosleep(&(struct timespec){0, 200 * STS_MICROSECOND}, NULL);
 }
 
-GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, int orders, GError **error) {
+GSubprocess *sts_launch_command(const StsRecordOptions *options, const char *code_folder, guint64 token,
+                                int orders, GError **error) {
   Handshake handshake = {token, orders};
   g_autoptr(GSubprocessLauncher) launcher =
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS |
@@ -181,6 +183,8 @@ GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, 
 
   if (options->leave_sudo)
     restore_user_variables(launcher);
+  if (code_folder)
+    sts_runtime_switches_set(code_folder, launcher);
   for (const char *const *word = options->assignments; word && *word; word++) {
     g_auto(GStrv) sides = g_strsplit(*word, "=", 2);
     g_subprocess_launcher_setenv(launcher, sides[0], sides[1], TRUE);
@@ -198,16 +202,16 @@ static void leave_session(gpointer unused) {
 
 /* Until its input closes it is only a shell, which costs the recording nothing. The pause lets the kernel
  * close the recorder's other files. */
-GSubprocess *sts_launch_finisher(const char *journal, const char *output) {
+GSubprocess *sts_launch_finisher(const char *journal, const char *output, const char *code_folder) {
   g_autoptr(GSubprocessLauncher) launcher =
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
   g_autofree char *program = find_program("src/cli/stallscope-cli", STS_BIN_DIR "/stallscope-cli");
 
   g_subprocess_launcher_set_child_setup(launcher, leave_session, NULL, NULL);
-  return g_subprocess_launcher_spawn(
-      launcher, NULL, "/bin/sh", "-c",
-      "read -r _; sleep 0.1; test -e \"$1\" && exec \"$0\" record --finish=\"$1\" --output=\"$2\"", program,
-      journal, output, NULL);
+  return g_subprocess_launcher_spawn(launcher, NULL, "/bin/sh", "-c",
+                                     "read -r _; sleep 0.1; test -z \"$3\" || rm -rf -- \"$3\"; "
+                                     "test -e \"$1\" && exec \"$0\" record --finish=\"$1\" --output=\"$2\"",
+                                     program, journal, output, code_folder, NULL);
 }
 
 void sts_launch_dismiss_finisher(GSubprocess *finisher) {

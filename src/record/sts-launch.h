@@ -19,10 +19,11 @@ void sts_launch_explain_silence(const StsRecordOptions *options, GSubprocess *he
 gboolean sts_launch_leave_sudo(GError **error);
 
 /* Unless @orders is -1, the command has its probes placed through that before it starts. */
-GSubprocess *sts_launch_command(const StsRecordOptions *options, guint64 token, int orders, GError **error);
+GSubprocess *sts_launch_command(const StsRecordOptions *options, const char *code_folder, guint64 token,
+                                int orders, GError **error);
 
 /* A process that finishes @journal if this one ends without having killed it. NULL if there can be none. */
-GSubprocess *sts_launch_finisher(const char *journal, const char *output);
+GSubprocess *sts_launch_finisher(const char *journal, const char *output, const char *code_folder);
 void sts_launch_dismiss_finisher(GSubprocess *finisher);
 
 /* Tells programs with markers that they are wanted, until the result is closed. It is -1 if that fails. */

@@ -1,5 +1,6 @@
 #include "sts-past.h"
 
+#include "sts-past-code.h"
 #include "sts-past-states.h"
 #include "sts-runtime-facts.h"
 
@@ -17,6 +18,7 @@ struct _StsPast {
   GHashTable *parents;   /* pid → the nearest of its ancestors that lives, or that is the target */
   gint32 target;
   StsPastStates *states;
+  StsPastCode *code;
   StsRuntimeFacts *facts;
 };
 
@@ -36,6 +38,7 @@ StsPast *sts_past_new(void) {
                     g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
                     g_hash_table_new(NULL, NULL),
                     .states = sts_past_states_new(),
+                    .code = sts_past_code_new(),
                     .facts = sts_runtime_facts_new()};
   return self;
 }
@@ -46,6 +49,7 @@ void sts_past_free(StsPast *self) {
   g_hash_table_unref(self->processes);
   g_hash_table_unref(self->parents);
   sts_past_states_free(self->states);
+  sts_past_code_free(self->code);
   sts_runtime_facts_free(self->facts);
   g_free(self);
 }
@@ -125,6 +129,7 @@ void sts_past_add(StsPast *self, const StsAnyRecord *record) {
   const StsRecord *head = &record->head;
 
   sts_past_states_add(self->states, record);
+  sts_past_code_add(self->code, record);
   sts_runtime_facts_learn(self->facts, record);
   if (head->type == STS_RECORD_TARGET)
     self->target = head->pid;
@@ -223,6 +228,7 @@ GByteArray *sts_past_get_records(const StsPast *self, guint64 start) {
   g_hash_table_foreach(self->processes, append_process, records);
   g_hash_table_foreach(self->parents, append_parent, records);
   sts_runtime_facts_foreach(self->facts, append_record, records);
+  sts_past_code_foreach(self->code, append_record, records);
   sts_past_states_append(self->states, start, records);
   return records;
 }

@@ -29,6 +29,8 @@ typedef struct {
   int sample_rate;            /* Hz; 0 for no samples */
   int buffer_mebibytes;
 
+  gboolean runtime_switches; /* the command gets the variables that make runtimes list their code */
+
   gboolean frames;          /* from the present calls of GLX, EGL and Vulkan */
   const char *frame;        /* the [LIBRARY:]FUNCTION that starts a frame instead, or NULL */
   const char *const *spans; /* each a [LIBRARY:]FUNCTION or a PROVIDER:NAME; ends with NULL, or is NULL */
@@ -39,8 +41,12 @@ typedef struct {
 } StsRecordOptions;
 
 #define STS_RECORD_OPTIONS_INIT \
-  ((StsRecordOptions){ \
-      .switch_stacks = TRUE, .count = 1, .sample_rate = 997, .buffer_mebibytes = 32, .frames = TRUE})
+  ((StsRecordOptions){.switch_stacks = TRUE, \
+                      .count = 1, \
+                      .sample_rate = 997, \
+                      .buffer_mebibytes = 32, \
+                      .frames = TRUE, \
+                      .runtime_switches = TRUE})
 
 /* How many of the first @words set a variable, as in a shell's "A=1 ./game". */
 guint sts_command_count_assignments(const char *const *words);

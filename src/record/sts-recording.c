@@ -17,6 +17,7 @@
 #include "sts-launch.h"
 #include "sts-plan-orders.h"
 #include "sts-replace.h"
+#include "sts-runtime-switches.h"
 
 enum { PIPE_SIZE = 1 << 20, COMMAND_GRACE_MILLISECONDS = 1000 };
 
@@ -53,6 +54,7 @@ typedef struct {
   int target_fd; /* readable once the target has ended */
   int orders_fd; /* the helper's input */
   int invitation_fd;
+  char *code_folder; /* where the command's runtimes list their code, or NULL */
 } Run;
 
 static void sts_recording_finalize(GObject *object) {
@@ -288,7 +290,7 @@ static gboolean start_helper(Run *run, GError **error) {
 static gboolean start_command(Run *run, int orders_fd, GError **error) {
   StsRecording *self = run->recording;
 
-  self->command = sts_launch_command(&self->options, run->token, orders_fd, error);
+  self->command = sts_launch_command(&self->options, run->code_folder, run->token, orders_fd, error);
   if (!self->command)
     return FALSE;
   const char *identifier = g_subprocess_get_identifier(self->command);
@@ -370,7 +372,9 @@ static StsCapture *record_and_save(Run *run, GError **error) {
   if (!run->journal)
     return NULL;
   const char *journal = sts_journal_file_get_path(run->journal);
-  run->finisher = sts_launch_finisher(journal, options->output);
+  if (options->command && options->runtime_switches)
+    run->code_folder = sts_runtime_switches_prepare();
+  run->finisher = sts_launch_finisher(journal, options->output, run->code_folder);
   if (!record(run, error)) {
     g_unlink(journal);
     return NULL;
@@ -416,6 +420,7 @@ static void run_in_thread(GTask *task, gpointer recording, gpointer data, GCance
   StsCapture *capture = record_and_save(&run, &error);
   g_clear_pointer(&run.catcher, sts_catcher_free);
   g_clear_pointer(&run.copier, sts_copy_saver_free);
+  g_clear_pointer(&run.code_folder, sts_runtime_switches_clean_up);
   g_clear_pointer(&run.finisher, sts_launch_dismiss_finisher);
   close_fd(&run.invitation_fd);
   close_fd(&run.orders_fd);

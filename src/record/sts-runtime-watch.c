@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include "sts-helper-order.h"
+#include "sts-list-watch.h"
 #include "sts-runtime-table.h"
+#include "sts-table-watch.h"
 
 enum { MAX_BINARIES = 1 << 16 };
 
@@ -13,6 +15,7 @@ typedef struct {
   const StsRuntime *runtime; /* NULL for most */
   StsRuntimePlan plan;
   GElf_Phdr code;
+  GHashTable *variables; /* those that its live reader needs, or NULL */
 } Binary;
 
 typedef struct {
@@ -24,16 +27,25 @@ struct _StsRuntimeWatch {
   GHashTable *binaries;  /* by their stamps, as names */
   GHashTable *processes; /* by pid; only those with a runtime */
   GHashTable *unsent;    /* the pids whose plans the helper lacks */
-  GHashTable *problems;  /* that have been told */
   gboolean is_awaited;   /* the helper pauses */
+  StsLiveOutput output;
+  StsTableWatch *tables;
+  StsListWatch *lists;
 };
 
-StsRuntimeWatch *sts_runtime_watch_new(void) {
+static void binary_free(gpointer binary) {
+  g_clear_pointer(&((Binary *)binary)->variables, g_hash_table_unref);
+  g_free(binary);
+}
+
+StsRuntimeWatch *sts_runtime_watch_new(StsProcessRoots *roots) {
   StsRuntimeWatch *self = g_new(StsRuntimeWatch, 1);
 
-  *self = (StsRuntimeWatch){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                            g_hash_table_new_full(NULL, NULL, NULL, g_free), g_hash_table_new(NULL, NULL),
-                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  *self = (StsRuntimeWatch){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, binary_free),
+                            g_hash_table_new_full(NULL, NULL, NULL, g_free), g_hash_table_new(NULL, NULL)};
+  sts_live_output_init(&self->output);
+  self->tables = sts_table_watch_new(&self->output);
+  self->lists = sts_list_watch_new(roots, &self->output);
   return self;
 }
 
@@ -41,20 +53,27 @@ void sts_runtime_watch_free(StsRuntimeWatch *self) {
   g_hash_table_unref(self->binaries);
   g_hash_table_unref(self->processes);
   g_hash_table_unref(self->unsent);
-  g_hash_table_unref(self->problems);
+  sts_table_watch_free(self->tables);
+  sts_list_watch_free(self->lists);
+  sts_live_output_clear(&self->output);
   g_free(self);
 }
 
-/* Takes @problem. */
-static void warn_once(StsRuntimeWatch *self, const StsRecord *cause, char *problem, GByteArray *records) {
-  gsize length = MIN(strlen(problem), STS_RECORD_MAX_TEXT);
-  StsRecord head = {sizeof head + length, STS_RECORD_WARNING, .tid = STS_RECORD_STRANGER,
-                    .pid = STS_RECORD_STRANGER, .time = cause->time};
+static void keep_variable(const char *name, guint64 start, guint64 size, gpointer data) {
+  Binary *binary = data;
 
-  if (!g_hash_table_add(self->problems, problem))
-    return;
-  g_byte_array_append(records, (const guint8 *)&head, sizeof head);
-  g_byte_array_append(records, (const guint8 *)problem, length);
+  for (const char *const *prefix = binary->runtime->live->variables; *prefix; prefix++)
+    if (g_str_has_prefix(name, *prefix))
+      g_hash_table_insert(binary->variables, g_strdup(name),
+                          g_memdup2(&(StsVariable){start, size}, sizeof(StsVariable)));
+}
+
+static void read_variables(Binary *binary, const StsElfFile *file) {
+  g_autoptr(StsNameTable) names = sts_name_table_new();
+
+  binary->variables = g_hash_table_new_full(sts_hash_string, g_str_equal, g_free, g_free);
+  sts_elf_file_read_variables(file, names);
+  sts_name_table_foreach(names, keep_variable, binary);
 }
 
 static StsElfFile *open_mapped(StsHeldBinaries *held, const StsAnyRecord *record) {
@@ -68,8 +87,7 @@ static StsElfFile *open_mapped(StsHeldBinaries *held, const StsAnyRecord *record
   return file;
 }
 
-static const Binary *find_binary(StsRuntimeWatch *self, StsHeldBinaries *held, const StsAnyRecord *record,
-                                 GByteArray *records) {
+static const Binary *find_binary(StsRuntimeWatch *self, StsHeldBinaries *held, const StsAnyRecord *record) {
   StsFileStamp stamp = sts_get_mapped_stamp(record);
   g_autofree char *key = sts_file_stamp_to_name(&stamp);
   Binary *binary = g_hash_table_lookup(self->binaries, key);
@@ -82,7 +100,10 @@ static const Binary *find_binary(StsRuntimeWatch *self, StsHeldBinaries *held, c
   binary->runtime = sts_runtime_table_recognise(file, &match);
   binary->plan = match.plan;
   if (match.problem)
-    warn_once(self, &record->head, match.problem, records);
+    sts_live_output_warn(&self->output, match.problem);
+  g_free(match.problem);
+  if (binary->runtime && binary->runtime->live)
+    read_variables(binary, file);
   for (int i = 0; gelf_getphdr(file->elf, i, &binary->code); i++)
     if (binary->code.p_type == PT_LOAD && binary->code.p_flags & PF_X)
       break;
@@ -100,10 +121,9 @@ static void add_process(StsRuntimeWatch *self, gint32 pid, Process process) {
 }
 
 /* A process is read as the first runtime that it maps. */
-static void learn_mapping(StsRuntimeWatch *self, StsHeldBinaries *held, const StsAnyRecord *record,
-                          GByteArray *records) {
+static void learn_mapping(StsRuntimeWatch *self, StsHeldBinaries *held, const StsAnyRecord *record) {
   const StsMappingRecord *mapping = &record->mapping;
-  const Binary *binary = find_binary(self, held, record, records);
+  const Binary *binary = find_binary(self, held, record);
 
   if (!binary || !binary->runtime ||
       g_hash_table_contains(self->processes, GINT_TO_POINTER(mapping->head.pid)) ||
@@ -115,6 +135,11 @@ static void learn_mapping(StsRuntimeWatch *self, StsHeldBinaries *held, const St
     if (binary->plan.addresses[i] != 0)
       process.order.plan.addresses[i] += bias;
   add_process(self, mapping->head.pid, process);
+  if (binary->runtime->live)
+    sts_table_watch_start(self->tables, mapping->head.pid, binary->runtime->live,
+                          (StsExports){binary->variables, bias});
+  if (binary->runtime->list_switch)
+    sts_list_watch_expect(self->lists, mapping->head.pid, binary->runtime->list_switch);
 }
 
 void sts_runtime_watch_learn(StsRuntimeWatch *self, StsHeldBinaries *held, const StsAnyRecord *record,
@@ -122,19 +147,26 @@ void sts_runtime_watch_learn(StsRuntimeWatch *self, StsHeldBinaries *held, const
   const StsRecord *head = &record->head;
   gpointer pid = GINT_TO_POINTER(head->pid);
 
+  self->output.records = records;
+  self->output.time = MAX(self->output.time, head->time);
   if (head->type == STS_RECORD_FILE_MAPPING) {
-    learn_mapping(self, held, record, records);
+    learn_mapping(self, held, record);
   } else if (head->type == STS_RECORD_FORK && record->thread.pid != head->pid) {
     /* The kernel's part copies a plan to a child, but it may not have had the parent's yet. */
     const Process *parent = g_hash_table_lookup(self->processes, pid);
     if (parent)
       add_process(self, record->thread.pid, *parent);
-  } else if (head->type == STS_RECORD_EXEC ||
-             (head->type == STS_RECORD_SWITCH && head->flags & STS_RECORD_PROCESS_ENDS)) {
+  } else if (sts_record_ends_program(record)) {
     g_hash_table_remove(self->processes, pid);
     g_hash_table_remove(self->unsent, pid);
   }
   self->is_awaited |= head->type == STS_RECORD_PAUSE;
+  sts_list_watch_learn(self->lists, record, sts_table_watch_learn(self->tables, record));
+}
+
+void sts_runtime_watch_catch_up(StsRuntimeWatch *self) {
+  sts_table_watch_end_round(self->tables);
+  sts_list_watch_end_round(self->lists);
 }
 
 /* A helper that pauses does nothing but read. */

@@ -7,3 +7,13 @@ char *sts_build_id_to_text(const guint8 *bytes, gsize length) {
     g_string_append_printf(text, "%02x", bytes[i]);
   return g_string_free(text, FALSE);
 }
+
+gboolean sts_is_anonymous_path(const char *path) {
+  static const char *const prefixes[] = {
+      "//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[anon", "[heap]", "[stack"};
+
+  for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
+    if (g_str_has_prefix(path, prefixes[i]))
+      return TRUE;
+  return !*path;
+}

@@ -19,3 +19,6 @@ typedef struct {
 
 /* Lower-case hex. Free it with g_free(). */
 char *sts_build_id_to_text(const guint8 *bytes, gsize length);
+
+/* Whether the memory at a mapping's @path comes from no binary. */
+gboolean sts_is_anonymous_path(const char *path);

@@ -31,3 +31,25 @@ static inline void sts_registers_set(StsRegisters *self, guint number, guint64 v
   self->values[number] = value;
   self->known |= 1U << number;
 }
+
+enum { STS_X86_64_RBP = 6, STS_X86_64_RSP = 7 };
+
+/* Of an x86-64 stack. Returns FALSE if the snapshot lacks it. */
+static inline gboolean sts_snapshot_read_word(const StsSnapshot *self, guint64 address, guint64 *word) {
+  guint64 offset = address - self->registers.values[STS_X86_64_RSP];
+  const guint8 *bytes = self->stack_size >= 8 && offset <= self->stack_size - 8 ? self->stack + offset
+                        : self->find_beyond && offset <= G_MAXINT64 ? self->find_beyond(self->beyond, address)
+                                                                    : NULL;
+
+  if (bytes)
+    memcpy(word, bytes, sizeof *word);
+  return bytes != NULL;
+}
+
+/* The same, or 0. */
+static inline guint64 sts_snapshot_get_word(const StsSnapshot *self, guint64 address) {
+  guint64 word = 0;
+
+  sts_snapshot_read_word(self, address, &word);
+  return word;
+}

@@ -1,8 +1,13 @@
 #include "sts-symbols.h"
 
 #include "sts-address-space.h"
+#include "sts-code-list.h"
 #include "sts-code-object.h"
+#include "sts-jitdump-search.h"
 #include "sts-runtime-table.h"
+
+/* Generated code is known from the capture, or else from a jitdump that is found beside it. */
+enum { TOLD, DUMPED, N_CODE_SOURCES };
 
 struct _StsSymbols {
   StsCodeContext context;
@@ -10,6 +15,9 @@ struct _StsSymbols {
   GPtrArray *binaries;
   GHashTable *by_identity; /* the binaries, by all that tells one from another */
   StsCodeObject *kernel;
+  StsGeneratedCode *code[N_CODE_SOURCES];
+  GHashTable *jitdumps; /* that have been read */
+  guint64 time;
   GArray *natives;    /* StsNativeFrame, of the last unwinding */
   StsMachine machine; /* likewise */
   StsIdMap runtime_notes[STS_N_RUNTIMES];
@@ -35,6 +43,10 @@ StsSymbols *sts_symbols_new(StsCapture *capture, const StsSymbolOptions *options
       .carried = g_hash_table_new_full(sts_hash_string, g_str_equal, g_free, free_carried),
   };
   self->spaces = sts_address_spaces_new();
+  for (guint source = 0; source < N_CODE_SOURCES; source++)
+    self->code[source] = sts_generated_code_new(capture);
+  self->jitdumps = g_hash_table_new_full(sts_hash_string, g_str_equal, g_free, NULL);
+  self->time = G_MAXUINT64;
   self->natives = g_array_new(FALSE, FALSE, sizeof(StsNativeFrame));
   self->binaries = g_ptr_array_new_with_free_func((GDestroyNotify)sts_code_object_free);
   self->by_identity = g_hash_table_new_full(sts_hash_string, g_str_equal, g_free, NULL);
@@ -49,6 +61,9 @@ void sts_symbols_free(StsSymbols *self) {
 
   for (guint kind = 0; kind < STS_N_RUNTIMES; kind++)
     sts_id_map_clear(&self->runtime_notes[kind]);
+  for (guint source = 0; source < N_CODE_SOURCES; source++)
+    sts_generated_code_free(self->code[source]);
+  g_hash_table_unref(self->jitdumps);
   g_array_unref(self->natives);
   g_hash_table_unref(self->by_identity);
   g_ptr_array_unref(self->binaries);
@@ -99,16 +114,6 @@ void sts_symbols_add_name(StsSymbols *self, const char *path, gboolean is_addres
   sts_name_table_add(carried->names, start, size, name, -1, 0);
 }
 
-static gboolean is_anonymous(const char *path) {
-  static const char *const prefixes[] = {
-      "//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[anon", "[heap]", "[stack"};
-
-  for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
-    if (g_str_has_prefix(path, prefixes[i]))
-      return TRUE;
-  return !*path;
-}
-
 static StsCodeObject *find_binary(StsSymbols *self, StsCodeKind kind, gint32 pid, const StsMapping *mapping) {
   /* A kernel module that is loaded again lies elsewhere. */
   guint64 instance = kind == STS_CODE_KERNEL_MODULE ? mapping->start : mapping->inode;
@@ -133,7 +138,10 @@ void sts_symbols_map(StsSymbols *self, gint32 pid, const StsMapping *mapping) {
   if (pid == STS_KERNEL_PID) {
     region.binary = find_binary(self, STS_CODE_KERNEL_MODULE, pid, mapping);
     region.offset = 0;
-  } else if (is_anonymous(mapping->path)) {
+  } else if (sts_is_jitdump_path(mapping->path)) {
+    sts_jitdump_search(&self->context.search, pid, mapping, self->jitdumps, self->code[DUMPED]);
+    return;
+  } else if (sts_is_anonymous_path(mapping->path)) {
     g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", pid);
     region.binary = find_binary(self, STS_CODE_GENERATED, pid, &(StsMapping){.path = path});
     region.offset = region.start;
@@ -154,12 +162,24 @@ void sts_symbols_add_kernel_function(StsSymbols *self, const char *module, guint
   sts_address_spaces_map(self->spaces, STS_KERNEL_PID, &region);
 }
 
+void sts_symbols_add_code(StsSymbols *self, gint32 pid, const StsCodeFact *fact) {
+  sts_generated_code_add(self->code[TOLD], pid, fact);
+}
+
+void sts_symbols_set_time(StsSymbols *self, guint64 time) {
+  self->time = time;
+}
+
 void sts_symbols_fork(StsSymbols *self, gint32 parent_pid, gint32 child_pid) {
+  for (guint source = 0; source < N_CODE_SOURCES; source++)
+    sts_generated_code_fork(self->code[source], parent_pid, child_pid);
   if (parent_pid != STS_KERNEL_PID && child_pid != STS_KERNEL_PID)
     sts_address_spaces_fork(self->spaces, parent_pid, child_pid);
 }
 
 void sts_symbols_exec(StsSymbols *self, gint32 pid) {
+  for (guint source = 0; source < N_CODE_SOURCES; source++)
+    sts_generated_code_clear(self->code[source], pid);
   if (pid != STS_KERNEL_PID)
     sts_address_spaces_clear(self->spaces, pid);
 }
@@ -189,7 +209,13 @@ static void append_frames(StsSymbols *self, const StsSite *site, GArray *frames)
 
 void sts_symbols_name(StsSymbols *self, gint32 pid, guint64 address, gboolean is_return_address,
                       GArray *frames) {
-  append_frames(self, find_site(self, pid, address - (is_return_address ? 1 : 0), FALSE), frames);
+  address -= is_return_address ? 1 : 0;
+  for (guint source = 0; source < N_CODE_SOURCES; source++) {
+    StsProcessCode *code = sts_generated_code_find(self->code[source], pid, self->time);
+    if (code && sts_process_code_name(code, address, frames))
+      return;
+  }
+  append_frames(self, find_site(self, pid, address, FALSE), frames);
 }
 
 static void note_step(StsSymbols *self, const StsUnwinder *unwinder, const GArray *frames) {
@@ -198,25 +224,47 @@ static void note_step(StsSymbols *self, const StsUnwinder *unwinder, const GArra
   g_array_append_val(self->natives, step);
 }
 
+static StsFrameOutcome step_in_binary(StsSymbols *self, gint32 pid, StsProcessCode *code,
+                                      StsUnwinder *unwinder, GArray *frames) {
+  gboolean is_innermost = self->natives->len == 1;
+  const StsSite *site =
+      find_site(self, pid, unwinder->registers.pc - (unwinder->at_return_address ? 1 : 0), TRUE);
+  const StsUnwindRule *rule = site ? site->rule : NULL;
+
+  /* What points at no code was no return address. */
+  if (!site && !is_innermost) {
+    g_array_set_size(self->natives, self->natives->len - 1);
+    return STS_FRAME_IS_LAST;
+  }
+  if (is_innermost)
+    append_frames(self, site, frames);
+  StsFrameOutcome outcome =
+      code && !rule ? sts_process_code_step_in_helper(code, unwinder, frames) : STS_FRAME_IS_OTHERS;
+  if (outcome != STS_FRAME_IS_OTHERS)
+    return outcome;
+  if (!is_innermost && rule && sts_unwind_rule_is_signal_frame(rule))
+    sts_symbols_name(self, pid, unwinder->registers.pc, FALSE, frames);
+  else if (!is_innermost)
+    append_frames(self, site, frames);
+  return sts_unwinder_step(unwinder, rule) ? STS_FRAME_IS_LEFT : STS_FRAME_IS_LAST;
+}
+
 gboolean sts_symbols_unwind(StsSymbols *self, gint32 pid, const StsSnapshot *snapshot, GArray *frames) {
   StsUnwinder unwinder = {snapshot, snapshot->registers};
-  const StsSite *site = find_site(self, pid, unwinder.registers.pc, TRUE);
+  StsProcessCode *told = sts_generated_code_find(self->code[TOLD], pid, self->time);
+  StsProcessCode *dumped = sts_generated_code_find(self->code[DUMPED], pid, self->time);
+  StsFrameOutcome outcome;
 
   g_array_set_size(self->natives, 0);
   self->machine = snapshot->machine;
-  note_step(self, &unwinder, frames);
-  append_frames(self, site, frames);
-  while (frames->len <= G_MAXUINT16 && sts_unwinder_step(&unwinder, site ? site->rule : NULL)) {
-    site = find_site(self, pid, unwinder.registers.pc - (unwinder.at_return_address ? 1 : 0), TRUE);
-    /* What points at no code was no return address. */
-    if (!site)
-      break;
+  do {
     note_step(self, &unwinder, frames);
-    if (site->rule && sts_unwind_rule_is_signal_frame(site->rule))
-      sts_symbols_name(self, pid, unwinder.registers.pc, FALSE, frames);
-    else
-      append_frames(self, site, frames);
-  }
+    outcome = told ? sts_process_code_step(told, &unwinder, frames) : STS_FRAME_IS_OTHERS;
+    if (outcome == STS_FRAME_IS_OTHERS && dumped)
+      outcome = sts_process_code_step(dumped, &unwinder, frames);
+    if (outcome == STS_FRAME_IS_OTHERS)
+      outcome = step_in_binary(self, pid, told, &unwinder, frames);
+  } while (outcome == STS_FRAME_IS_LEFT && MAX(frames->len, self->natives->len) <= G_MAXUINT16);
   return !unwinder.ran_out;
 }
 

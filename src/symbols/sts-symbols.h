@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sts-capture.h"
+#include "sts-code-fact.h"
 #include "sts-code-mapping.h"
 #include "sts-runtime-facts.h"
 #include "sts-snapshot.h"
@@ -39,6 +40,12 @@ void sts_symbols_add_name(StsSymbols *self, const char *path, gboolean is_addres
 /* Code that the kernel generated, such as a BPF program. */
 void sts_symbols_add_kernel_function(StsSymbols *self, const char *module, guint64 start, guint64 size,
                                      const char *name);
+
+/* Code that a process generated. */
+void sts_symbols_add_code(StsSymbols *self, gint32 pid, const StsCodeFact *fact);
+
+/* Of the stacks that follow, on CLOCK_MONOTONIC. Without it, generated code is named as it was in the end. */
+void sts_symbols_set_time(StsSymbols *self, guint64 time);
 
 /* Replaces whatever @mapping overlaps. With STS_KERNEL_PID it is a kernel module. */
 void sts_symbols_map(StsSymbols *self, gint32 pid, const StsMapping *mapping);

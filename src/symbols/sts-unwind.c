@@ -93,7 +93,7 @@ static gboolean get_register(const StsRegisters *registers, guint64 number, guin
   return TRUE;
 }
 
-static gboolean read_word(StsUnwinder *self, guint64 address, guint64 *value) {
+gboolean sts_unwinder_read(StsUnwinder *self, guint64 address, guint64 *value) {
   const StsSnapshot *snapshot = self->snapshot;
   guint size = machines[snapshot->machine].word_size;
   guint64 top = snapshot->registers.values[machines[snapshot->machine].stack_pointer], word = 0;
@@ -170,7 +170,7 @@ static gboolean evaluate(StsUnwinder *self, const Dwarf_Op *operations, guint co
     if (depth > 0 && operation->atom == DW_OP_plus_uconst) {
       stack[depth - 1] += operation->number;
     } else if (depth > 0 && operation->atom == DW_OP_deref) {
-      if (!read_word(self, stack[depth - 1], &stack[depth - 1]))
+      if (!sts_unwinder_read(self, stack[depth - 1], &stack[depth - 1]))
         return FALSE;
     } else if (depth < G_N_ELEMENTS(stack) && get_operand(self, operation, frame_address, &stack[depth])) {
       depth++;
@@ -197,7 +197,7 @@ static gboolean restore(StsUnwinder *self, const Expression *saved, guint64 fram
   /* In an epilogue, GCC still places a register in the slot that it has been popped from. */
   if (address < self->registers.values[machines[self->snapshot->machine].stack_pointer])
     return get_register(&self->registers, saved->target, value);
-  return read_word(self, address, value);
+  return sts_unwinder_read(self, address, value);
 }
 
 /* On arm64 the frame pointer can point anywhere in its frame, so following it loses the stack pointer. But it
@@ -237,10 +237,10 @@ static gboolean follow_frame_pointer(StsUnwinder *self, StsRegisters *caller) {
   guint64 frame, outer_frame;
 
   /* Compilers for 32-bit Arm do not agree on a frame's layout. */
-  gboolean found = machine != STS_MACHINE_ARM &&
-                   get_register(&self->registers, machines[machine].frame_pointer, &frame) &&
-                   frame >= self->registers.values[machines[machine].stack_pointer] && frame % size == 0 &&
-                   read_word(self, frame, &outer_frame) && read_word(self, frame + size, &caller->pc);
+  gboolean found =
+      machine != STS_MACHINE_ARM && get_register(&self->registers, machines[machine].frame_pointer, &frame) &&
+      frame >= self->registers.values[machines[machine].stack_pointer] && frame % size == 0 &&
+      sts_unwinder_read(self, frame, &outer_frame) && sts_unwinder_read(self, frame + size, &caller->pc);
   /* The register may hold anything, so a miss says nothing of the snapshot's size. */
   self->ran_out = FALSE;
   if (!found)

@@ -45,3 +45,6 @@ typedef struct {
 gboolean sts_unwinder_step(StsUnwinder *self, const StsUnwindRule *rule);
 
 guint64 sts_unwinder_get_stack_pointer(const StsUnwinder *self);
+
+/* A word of the stack. A miss beyond the snapshot is noted as that. */
+gboolean sts_unwinder_read(StsUnwinder *self, guint64 address, guint64 *value);

@@ -5,6 +5,7 @@
 
 #include "sts-capture.h"
 #include "sts-elf-file.h"
+#include "sts-live-reader.h"
 #include "sts-runtime-facts.h"
 #include "sts-snapshot.h"
 
@@ -36,6 +37,14 @@ typedef struct {
   gpointer data;
 } StsWeaving;
 
+/* The environment in which a runtime writes a perf map or jitdump. */
+typedef struct {
+  const char *variable, *value;
+  const char *folder_variable;
+  const char *const *own_settings; /* with any of these variables, which end with NULL, nothing is set */
+  const char *notice, *remedy;     /* untranslated: that it was switched on, and that it was not */
+} StsListSwitch;
+
 typedef struct {
   StsRuntimeKind kind;
 
@@ -44,6 +53,10 @@ typedef struct {
 
   /* While reading: puts the runtime's frames among the native ones. The record is untrusted. Can be NULL. */
   void (*weave)(StsWeaving *weaving);
+
+  /* For a runtime that generates code, one of these. */
+  const StsLiveReader *live;
+  const StsListSwitch *list_switch;
 } StsRuntime;
 
 /* Fills in @layout from the entry for @version under @runtime in runtimes.json. @fields ends with NULL; one

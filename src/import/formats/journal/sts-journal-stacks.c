@@ -2,22 +2,16 @@
 
 #include <glib/gi18n.h>
 
-#include "sts-journal-machine.h"
-#include "sts-stack-pages.h"
+#include "sts-journal-snapshots.h"
 
 struct _StsJournalStacks {
   StsImporter *importer;
-  StsJournalMachine machine;
+  StsJournalSnapshots *snapshots;
   StsSymbols *symbols;
   StsRuntimeFacts *facts;
   GString *kallsyms; /* what the symbols have not been given yet */
   GString *path;
   GArray *frames;
-
-  StsIdMap places; /* a thread's slot → its place in lines */
-  GArray *lines;   /* StsLineRecord */
-  guint8 snapshot[STS_STACK_SLOTS][STS_STACK_LINE_SIZE];
-  StsStackPages pages;
   guint64 n_old_stacks; /* whose outer frames are from an earlier snapshot */
 
   StsIdMap first_stacks, drawn_stacks; /* by place: those that thinned records borrow */
@@ -28,13 +22,12 @@ StsJournalStacks *sts_journal_stacks_new(const StsSymbolOptions *options, StsJou
   StsJournalStacks *self = g_new0(StsJournalStacks, 1);
 
   self->importer = importer;
-  self->machine = machine;
+  self->snapshots = sts_journal_snapshots_new(machine);
   self->symbols = sts_symbols_new(sts_importer_get_capture(importer), options);
   self->facts = sts_runtime_facts_new();
   self->kallsyms = g_string_new(NULL);
   self->path = g_string_new(NULL);
   self->frames = g_array_new(FALSE, FALSE, sizeof(StsFrameId));
-  self->lines = g_array_new(FALSE, FALSE, sizeof(StsLineRecord));
   return self;
 }
 
@@ -44,9 +37,7 @@ void sts_journal_stacks_free(StsJournalStacks *self) {
   g_string_free(self->kallsyms, TRUE);
   g_string_free(self->path, TRUE);
   g_array_unref(self->frames);
-  g_array_unref(self->lines);
-  sts_id_map_clear(&self->places);
-  sts_stack_pages_clear(&self->pages);
+  sts_journal_snapshots_free(self->snapshots);
   sts_id_map_clear(&self->first_stacks);
   sts_id_map_clear(&self->drawn_stacks);
   g_free(self);
@@ -56,12 +47,12 @@ StsSymbols *sts_journal_stacks_get_symbols(StsJournalStacks *self) {
   return self->symbols;
 }
 
-static void add_line(StsJournalStacks *self, const StsLineRecord *line) {
-  guint32 place =
-      sts_id_map_number(&self->places, sts_id_pair(line->head.tid, STS_STACK_SLOT(line->address)));
+static void add_code(StsJournalStacks *self, const StsAnyRecord *record) {
+  const StsCodeRecord *code = &record->code;
+  StsCodeFact fact = {code->start, code->length, code->since, code->form, code->frame_size, code->is_glue};
 
-  g_array_set_size(self->lines, self->places.n_used);
-  g_array_index(self->lines, StsLineRecord, place) = *line;
+  fact.frames = sts_record_get_rest(record, &fact.frames_size);
+  sts_symbols_add_code(self->symbols, record->head.pid, &fact);
 }
 
 static void add_mapping(StsJournalStacks *self, const StsAnyRecord *record) {
@@ -83,12 +74,10 @@ static void add_mapping(StsJournalStacks *self, const StsAnyRecord *record) {
 
 void sts_journal_stacks_learn(StsJournalStacks *self, const StsAnyRecord *record) {
   sts_runtime_facts_learn(self->facts, record);
+  sts_journal_snapshots_learn(self->snapshots, record);
   switch (record->head.type) {
-  case STS_RECORD_LINE:
-    add_line(self, &record->line);
-    break;
-  case STS_RECORD_PAGE:
-    sts_stack_pages_add(&self->pages, &record->page);
+  case STS_RECORD_CODE:
+    add_code(self, record);
     break;
   case STS_RECORD_MAPPING:
   case STS_RECORD_FILE_MAPPING:
@@ -138,34 +127,6 @@ static void add_kernel_frames(StsJournalStacks *self, const StsAnyRecord *record
   }
 }
 
-/* Returns the number of bytes that the journal has. */
-static gsize assemble_snapshot(StsJournalStacks *self, const StsSchedRecord *record) {
-  guint64 address = STS_STACK_LINE(record->sp);
-  gsize n_lines = 0;
-
-  for (; n_lines < MIN(record->n_lines, STS_STACK_SLOTS); n_lines++, address += STS_STACK_LINE_SIZE) {
-    guint32 place = sts_id_map_get(&self->places, sts_id_pair(record->head.tid, STS_STACK_SLOT(address)));
-    if (place == STS_NO_ID || g_array_index(self->lines, StsLineRecord, place).address != address)
-      break;
-    memcpy(self->snapshot[n_lines], g_array_index(self->lines, StsLineRecord, place).words,
-           STS_STACK_LINE_SIZE);
-  }
-  return n_lines * STS_STACK_LINE_SIZE;
-}
-
-typedef struct {
-  const StsStackPages *pages;
-  gint32 tid;
-  gboolean is_used;
-} OuterPart;
-
-static const guint8 *find_outer_word(gpointer data, guint64 address) {
-  OuterPart *outer = data;
-
-  outer->is_used = TRUE;
-  return sts_stack_pages_find(outer->pages, outer->tid, address);
-}
-
 /* Of a recursion that is too deep for a capture, the two ends tell most. */
 static void leave_out_middle(StsJournalStacks *self) {
   StsCapture *capture = sts_importer_get_capture(self->importer);
@@ -178,26 +139,18 @@ static void leave_out_middle(StsJournalStacks *self) {
 }
 
 static void add_user_frames(StsJournalStacks *self, const StsSchedRecord *record) {
-  gsize size = assemble_snapshot(self, record), below = record->sp % STS_STACK_LINE_SIZE;
-  StsSnapshot snapshot = {.stack = (const guint8 *)self->snapshot + below,
-                          .stack_size = size > below ? size - below : 0};
-
-  OuterPart outer = {&self->pages, record->head.tid};
   /* The pages of a stall that is found come later, with all its stack. */
-  gboolean is_deep = record->stack_flags & STS_STACK_DEEP,
-           awaits_pages = is_deep && record->head.type == STS_RECORD_FOUND_STALLED;
+  gboolean awaits_pages = record->stack_flags & STS_STACK_DEEP && record->head.type == STS_RECORD_FOUND_STALLED;
+  StsSnapshot snapshot;
 
-  if (is_deep) {
-    snapshot.find_beyond = find_outer_word;
-    snapshot.beyond = &outer;
-  }
-  sts_journal_machine_set_registers(self->machine, record, &snapshot);
+  sts_journal_snapshots_get(self->snapshots, record, &snapshot);
+  sts_symbols_set_time(self->symbols, record->head.time);
   gboolean is_whole = sts_symbols_unwind(self->symbols, record->head.pid, &snapshot, self->frames);
   /* In the midst of an exec there is no stack to lose. */
   if (!sts_symbols_weave(self->symbols, self->facts, record->head.tid, is_whole, self->frames) &&
       record->n_lines > 0 && !awaits_pages)
     sts_importer_get_damage(self->importer)->counts[STS_DAMAGE_CUT_STACKS]++;
-  else if (outer.is_used && record->stack_flags & STS_STACK_OLD_PAGES)
+  else if (sts_journal_snapshots_has_read_pages(self->snapshots) && record->stack_flags & STS_STACK_OLD_PAGES)
     self->n_old_stacks++;
   if (self->frames->len > STS_MAX_STACK_DEPTH)
     leave_out_middle(self);

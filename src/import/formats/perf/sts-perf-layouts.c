@@ -4,6 +4,7 @@
 
 enum {
   SAMPLE_ID_ALL_BIT = 18,
+  USE_CLOCK_ID_BIT = 25,
   /* Newer than some systems' headers. */
   FORMAT_LOST = 1 << 4,
   BRANCH_COUNTERS = 1 << 19,
@@ -73,6 +74,8 @@ gboolean sts_perf_layouts_add(StsPerfLayouts *self, StsBinary attr, StsBinary id
       .read_format = ATTR_FIELD(attr, read_format),
       .branch_sample_type = ATTR_FIELD(attr, branch_sample_type),
       .register_mask = ATTR_FIELD(attr, sample_regs_user),
+      .is_monotonic = (flags >> (attr.big_endian ? 63 - USE_CLOCK_ID_BIT : USE_CLOCK_ID_BIT) & 1) != 0 &&
+                      ATTR_FIELD(attr, clockid) == CLOCK_MONOTONIC,
       .has_trailer = (flags >> (attr.big_endian ? 63 - SAMPLE_ID_ALL_BIT : SAMPLE_ID_ALL_BIT) & 1) != 0,
   };
 

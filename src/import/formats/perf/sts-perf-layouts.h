@@ -15,7 +15,8 @@ typedef struct {
   StsPerfRole role;
   guint32 type;
   guint64 config, sample_type, read_format, branch_sample_type, register_mask;
-  gboolean has_trailer; /* records other than samples end with their thread, time and core */
+  gboolean is_monotonic; /* its times are CLOCK_MONOTONIC's, as a jitdump's are */
+  gboolean has_trailer;  /* records other than samples end with their thread, time and core */
 } StsPerfLayout;
 
 /* What perf calls an event that is no clock, as far as the attribute tells. */

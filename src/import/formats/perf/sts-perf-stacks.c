@@ -102,6 +102,8 @@ void sts_perf_stacks_read(StsPerfStacks *self, const StsPerfFields *sample, guin
                           sample->layout->sample_type & PERF_SAMPLE_STACK_USER &&
                           read_snapshot(self, sample, &snapshot);
 
+  if (sample->layout->is_monotonic)
+    sts_symbols_set_time(self->symbols, sample->time);
   read_call_chain(self, sample, owner, has_snapshot);
   if (self->frames->len == 0 && sample->layout->role == STS_PERF_ROLE_CLOCK && sample->address != 0 &&
       (owner == STS_KERNEL_PID || !has_snapshot))

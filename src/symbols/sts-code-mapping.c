@@ -10,7 +10,8 @@ char *sts_build_id_to_text(const guint8 *bytes, gsize length) {
 
 gboolean sts_is_anonymous_path(const char *path) {
   static const char *const prefixes[] = {
-      "//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[anon", "[heap]", "[stack"};
+      "//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "…/memfd:doublemapper",
+      "/SYSV",  "[anon",     "[heap]",         "[stack"};
 
   for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
     if (g_str_has_prefix(path, prefixes[i]))

@@ -294,7 +294,10 @@ const char *sts_code_object_find_variable(StsCodeObject *self, guint64 offset, g
 const char *sts_code_object_get_missing_path(const StsCodeObject *self) {
   gboolean is_missing = self->kind == STS_CODE_FILE && self->sites->len > 0 && !self->names;
 
-  return is_missing && g_path_is_absolute(self->mapping.path) ? self->mapping.path : NULL;
+  /* Only its runtime can name the code in an assembly of .NET. */
+  return is_missing && !g_str_has_suffix(self->mapping.path, ".dll") && g_path_is_absolute(self->mapping.path)
+             ? self->mapping.path
+             : NULL;
 }
 
 gboolean sts_code_object_describe(const StsCodeObject *self, StsModule *module) {

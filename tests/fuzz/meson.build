@@ -3,10 +3,10 @@ workout_lib = static_library('sts-workout', 'sts-workout-pictures.c', 'sts-worko
 )
 workout_dep = declare_dependency(link_with: workout_lib, include_directories: '.', dependencies: render_dep)
 
-fuzz_deps = [test_dep, workout_dep, record_dep, dependency('libdw'), dependency('zlib')]
+fuzz_deps = [test_dep, workout_dep, record_dep, fake_process_dep, dependency('libdw'), dependency('zlib')]
 fuzz_dep = declare_dependency(
   link_whole: static_library('sts-fuzz', 'sts-fuzz.c', 'sts-fuzz-captures.c', 'sts-fuzz-probes.c', 'sts-fuzz-runtimes.c',
-    'sts-fuzz-symbols.c',
+    'sts-fuzz-generated-code.c', 'sts-fuzz-symbols.c',
     dependencies: fuzz_deps,
   ),
   link_args: ['-Wl,--wrap=sts_source_read_whole', '-Wl,--wrap=sts_source_release'],

@@ -39,5 +39,8 @@ void sts_fuzz_go_names(const StsFuzzTarget *self, GBytes *input);
 
 void sts_fuzz_go_table(const StsFuzzTarget *self, GBytes *input);
 void sts_fuzz_runtime_records(const StsFuzzTarget *self, GBytes *input);
+void sts_fuzz_hotspot(const StsFuzzTarget *self, GBytes *input);
+void sts_fuzz_v8(const StsFuzzTarget *self, GBytes *input);
+void sts_fuzz_code_list(const StsFuzzTarget *self, GBytes *input);
 
 void sts_fuzz_probed_elf(const StsFuzzTarget *self, GBytes *input);

@@ -4,6 +4,7 @@ framelab = executable('framelab',
 )
 subject = executable('subject', 'subject.c', kwargs: shipped)
 hitch_subject = executable('hitch-subject', 'hitch-subject.c', kwargs: shipped)
+jit_subject = executable('jit-subject', 'jit-subject.c', kwargs: shipped)
 io_subject = executable('io-subject', 'io-subject.c', kwargs: shipped)
 wait_subject = executable('wait-subject', 'wait-subject.c', kwargs: shipped)
 stuck_subject = executable('stuck-subject', 'stuck-subject.c', kwargs: shipped)
@@ -35,5 +36,5 @@ test_groups += {
   'runner': find_program('try-again'),
   'names': ['recording', 'record-command', 'recorded', 'recorded-binaries', 'recorded-catches', 'recorded-containers', 'recorded-hangs', 'recorded-io', 'recorded-runtimes', 'recorded-spans', 'recorded-waits'],
   'dependencies': machine_dep,
-  'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, stuck_subject, wait_subject] + nappers + span_subjects + (has_recorder ? [record_helper] : []),
+  'runs': [stallscope_cli, framelab, subject, hitch_subject, io_subject, jit_subject, stuck_subject, wait_subject] + nappers + span_subjects + (has_recorder ? [record_helper] : []),
 }

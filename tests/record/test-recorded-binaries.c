@@ -89,6 +89,36 @@ static void test_running_and_replaced(void) {
     assert_named(capture);
 }
 
+static gboolean has_first(const StsCapture *capture) {
+  return has_function(capture, "first");
+}
+
+/* Through a jitdump in the recorder's folder; or without its variables, through a perf map. */
+static void test_generated(gconstpointer option) {
+  g_autofree char *arguments = g_strdup_printf(
+      "-o jit.stallscope %s -- " STS_BUILD_DIR "/tests/record/jit-subject", (const char *)option);
+  const char *output;
+
+  if (!machine_can_record())
+    return;
+  g_autoptr(GSubprocess) recorder = recorder_start(arguments, 0);
+  wait_for_journal("jit.stallscope", has_first);
+  recorder_finish(recorder, 0, &output);
+  g_autofree char *list = g_strchomp(g_strdup(output));
+  assert_contains(list, *(const char *)option ? "/tmp/perf-" : "/jit-");
+  g_assert_false(g_file_test(list, G_FILE_TEST_EXISTS));
+
+  g_autoptr(StsCapture) capture = open_at_home("jit.stallscope");
+  guint n_seconds = 0;
+  for (StsStackId id = 1; id < capture->stacks.table.n_rows; id++) {
+    g_assert_false(stack_has(capture, id, "first") && stack_has(capture, id, "second_naps"));
+    g_assert_false(stack_has(capture, id, "second") && stack_has(capture, id, "first_naps"));
+    n_seconds += stack_has(capture, id, "second") && stack_has(capture, id, "main");
+  }
+  g_assert_true(has_first(capture));
+  g_assert_cmpuint(n_seconds, >, 0);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(fates); i++) {
@@ -96,5 +126,7 @@ int main(int argc, char **argv) {
     g_test_add_data_func(name, &fates[i], test_fate);
   }
   g_test_add_func("/recorded-binaries/running-and-replaced", test_running_and_replaced);
+  g_test_add_data_func("/recorded-binaries/jitdump", "", test_generated);
+  g_test_add_data_func("/recorded-binaries/perf-map", "--no-runtime-switches", test_generated);
   return g_test_run();
 }

@@ -29,3 +29,10 @@ test_groups += {
   'dependencies': scene_dep,
   'runs': scenes,
 }
+
+fake_process_dep = declare_dependency(
+  link_with: static_library('sts-fake-process', 'sts-fake-jvm.c', 'sts-fake-process.c', 'sts-fake-v8.c',
+    dependencies: [test_dep, dependency('libelf')]),
+  include_directories: '.',
+)
+test_groups += {'folder': 'symbols', 'names': ['generated-code'], 'dependencies': fake_process_dep}

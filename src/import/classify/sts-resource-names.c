@@ -205,6 +205,9 @@ static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsTo
     kind = STS_WAIT_LOCK;
   if (kind == STS_WAIT_CONDITION && !is_last_wait(thread, row) && is_join(self->capture, thread, row))
     kind = STS_WAIT_THREAD;
+  /* The program does not wait for its compiler, so nothing holds that up. */
+  if (kind == STS_WAIT_CONDITION && thread->kind == STS_KIND_COMPILER)
+    flags = STS_WAIT_SERVES;
   if (kind == STS_WAIT_CHILD)
     flags &= ~STS_WAIT_SERVES;
   /* A barrier that opens was part of the work. */

@@ -157,7 +157,8 @@ static gboolean keeps_house(const StsCapture *capture, const StsThread *thread) 
                                     sts_capture_string(capture, sts_stacks_top(stacks, node)->function)) !=
         STS_NO_RULE)
       return TRUE;
-  return thread->kind == STS_KIND_GRAPHICS || thread->kind == STS_KIND_DEBUGGER_HELPER;
+  return thread->kind == STS_KIND_GRAPHICS || thread->kind == STS_KIND_DEBUGGER_HELPER ||
+         thread->kind == STS_KIND_COLLECTOR || thread->kind == STS_KIND_COMPILER;
 }
 
 void sts_classify_tasks(StsCapture *capture) {

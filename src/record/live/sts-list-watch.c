@@ -156,7 +156,7 @@ static void catch_up(StsListWatch *self, Process *process) {
 static void learn_mapping(StsListWatch *self, const StsAnyRecord *record) {
   const char *path = sts_record_get_path(record, self->path);
 
-  if (sts_is_anonymous_path(path))
+  if (sts_is_anonymous_path(path) || strstr(path, "/memfd:"))
     ensure_process(self, record->head.pid);
   if (!sts_is_jitdump_path(path))
     return;

@@ -33,7 +33,6 @@ typedef struct {
 } Process;
 
 typedef struct {
-  gint32 pid, tid;
   char name[KERNEL_NAME_LENGTH + 1]; /* the kernel's */
   guint n_namings;                   /* that are left to try */
   guint64 named_in;                  /* the round of the last try */
@@ -170,22 +169,20 @@ static gint32 get_inner_tid(const StsTableWatch *self, gint32 tid) {
 }
 
 static void learn_thread(StsTableWatch *self, const StsThreadRecord *record) {
-  const Process *process = g_hash_table_lookup(self->processes, GINT_TO_POINTER(record->pid));
-  Thread thread = {record->pid, record->tid, .n_namings = MAX_NAMINGS};
+  Thread thread = {.n_namings = MAX_NAMINGS};
 
-  if (!process || !process->kind->name_thread || record->tid == record->pid)
-    return;
   memcpy(thread.name, record->name, KERNEL_NAME_LENGTH);
-  g_hash_table_insert(self->threads, GINT_TO_POINTER(record->tid), g_memdup2(&thread, sizeof thread));
+  if (record->tid != record->pid)
+    g_hash_table_insert(self->threads, GINT_TO_POINTER(record->tid), g_memdup2(&thread, sizeof thread));
 }
 
 /* A runtime gives the kernel the start of each name, except its main thread's. */
 static void name_thread(StsTableWatch *self, Process *process, const StsRecord *cause) {
   Thread *thread = g_hash_table_lookup(self->threads, GINT_TO_POINTER(cause->tid));
 
-  if (!thread || thread->named_in == self->round)
+  if (!thread || !process->kind->name_thread || thread->named_in == self->round)
     return;
-  g_autofree char *name = process->kind->name_thread(process->reader, get_inner_tid(self, thread->tid));
+  g_autofree char *name = process->kind->name_thread(process->reader, get_inner_tid(self, cause->tid));
   gboolean fits = name && (strncmp(name, thread->name, KERNEL_NAME_LENGTH) == 0 || g_str_equal(name, "main"));
   StsRuntimeRecord record = {*cause, .topic = STS_TOPIC_THREAD_NAME};
 
@@ -248,29 +245,34 @@ static void learn_own_record(StsTableWatch *self, Process *process, const StsAny
     process->kind->explain(process->reader, &snapshot, record->head.time);
     name_thread(self, process, &record->head);
   }
-  if (type != STS_RECORD_SWITCH && type != STS_RECORD_FOUND_STALLED)
-    return;
-  if (record->sched.state == 'X')
-    g_hash_table_remove(self->threads, GINT_TO_POINTER(record->head.tid));
-  else if (record->sched.state != 'R' && record->sched.futex != 0 && process->kind->find_owner)
+  if ((type == STS_RECORD_SWITCH || type == STS_RECORD_FOUND_STALLED) && record->sched.state != 'R' &&
+      record->sched.futex != 0 && process->kind->find_owner)
     begin_wait(self, &record->sched);
+}
+
+/* These can come before a process has mapped its runtime. */
+static void learn_of_any_thread(StsTableWatch *self, const StsAnyRecord *record) {
+  const StsRecord *head = &record->head;
+
+  sts_journal_snapshots_learn(self->snapshots, record);
+  if (head->type == STS_RECORD_THREAD || head->type == STS_RECORD_RENAME) {
+    learn_thread(self, &record->thread);
+  } else if (head->type == STS_RECORD_PLACE && record->place.inner_tid > 0) {
+    g_hash_table_insert(self->places, GINT_TO_POINTER(head->tid), g_memdup2(record, sizeof record->place));
+  } else if (head->type == STS_RECORD_SWITCH && record->sched.state == 'X') {
+    g_hash_table_remove(self->threads, GINT_TO_POINTER(head->tid));
+    g_hash_table_remove(self->places, GINT_TO_POINTER(head->tid));
+  }
 }
 
 gboolean sts_table_watch_learn(StsTableWatch *self, const StsAnyRecord *record) {
   const StsRecord *head = &record->head;
 
-  /* These can come before a process has mapped its runtime. */
-  sts_journal_snapshots_learn(self->snapshots, record);
-  if (head->type == STS_RECORD_PLACE && record->place.inner_tid > 0)
-    g_hash_table_insert(self->places, GINT_TO_POINTER(head->tid), g_memdup2(record, sizeof record->place));
-  else if (head->type == STS_RECORD_SWITCH && record->sched.state == 'X')
-    g_hash_table_remove(self->places, GINT_TO_POINTER(head->tid));
+  learn_of_any_thread(self, record);
   if (g_hash_table_size(self->processes) == 0)
     return FALSE;
   if (head->type == STS_RECORD_SWITCH || head->type == STS_RECORD_WAKING)
     end_wait(self, record->sched.other_tid, head->time);
-  else if (head->type == STS_RECORD_THREAD || head->type == STS_RECORD_RENAME)
-    learn_thread(self, &record->thread);
   else if (head->type == STS_RECORD_LOST)
     g_hash_table_remove_all(self->waits);
   else if (head->type == STS_RECORD_END)

@@ -63,11 +63,9 @@ StsOccupant *sts_code_book_enter(StsCodeBook *self, const StsOccupant *found, gu
     return NULL;
   }
   if (known && known->start == found->start && known->end == found->end &&
-      known->identity == found->identity) {
+      known->identity == found->identity && known->kind == found->kind) {
     occupant->details = known->details;
-    occupant->free_details = known->free_details;
     known->details = found->details;
-    known->free_details = found->free_details;
     known->checked_at = found->checked_at;
     occupant_free(occupant);
     return known;

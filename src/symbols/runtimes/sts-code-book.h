@@ -10,10 +10,12 @@ typedef struct {
   guint64 identity;   /* differs from that of whatever else has lain there */
   guint64 checked_at; /* the round in which it was last found unchanged */
   gpointer details;
+  GDestroyNotify free_details;
+  guint kind; /* the reader's own number for the type of those */
 
+  /* The book sets these. */
   guint64 since;
   guint32 serial;
-  GDestroyNotify free_details;
 } StsOccupant;
 
 typedef struct _StsCodeBook StsCodeBook;

@@ -4,7 +4,9 @@
 #include "sts-jit-runtimes.h"
 
 static gboolean recognise(const StsElfFile *binary, StsRuntimeMatch *match) {
-  return sts_elf_file_find_export(binary, "DotNetRuntimeInfo") != 0;
+  /* The second is a program that has the runtime inside. */
+  return sts_elf_file_find_export(binary, "coreclr_initialize") != 0 ||
+         sts_elf_file_find_export(binary, "DotNetRuntimeInfo") != 0;
 }
 
 static const char *const own_settings[] = {"DOTNET_PerfMapEnabled", "COMPlus_PerfMapEnabled",

@@ -17,6 +17,8 @@ enum {
   MAX_ARGUMENTS_SIZE = 1 << 20,
 };
 
+enum { BLOB, METHOD }; /* kinds of occupant */
+
 /* Classes are unloaded by collections, but a concurrent one does so long after it was counted. */
 #define MAX_TRUST_IN_METHODS (250 * STS_MILLISECOND)
 
@@ -110,7 +112,7 @@ static const StsOccupant *find_method(StsHotspotCode *self, guint64 address) {
 
   if (address >= self->low && address < self->high)
     return NULL;
-  if (known && known->checked_at == self->method_round && known->start == address)
+  if (known && known->kind == METHOD && known->checked_at == self->method_round)
     return known;
   StsHotspotMethod *method = is_vacant(self, address) ? NULL : sts_hotspot_method_read(self->tables, address);
   if (!method) {
@@ -120,7 +122,7 @@ static const StsOccupant *find_method(StsHotspotCode *self, guint64 address) {
   return sts_code_book_enter(self->book,
                              &(StsOccupant){address, address + 1, sts_hotspot_method_hash(method),
                                             self->method_round, method,
-                                            .free_details = (GDestroyNotify)sts_hotspot_method_free},
+                                            (GDestroyNotify)sts_hotspot_method_free, METHOD},
                              self->now);
 }
 
@@ -186,7 +188,7 @@ static const StsOccupant *read_blob(StsHotspotCode *self, guint64 start, guint64
   guint64 identity =
       sts_id_pair(g_str_hash(name), blob->is_method ? get_field(blob, tables->nmethod_id, 4) : 0);
   return sts_code_book_enter(
-      self->book, &(StsOccupant){start, start + size, identity, self->round, blob, .free_details = blob_free},
+      self->book, &(StsOccupant){start, start + size, identity, self->round, blob, blob_free, BLOB},
       self->now);
 }
 
@@ -205,8 +207,7 @@ static gboolean is_unchanged(const StsHotspotCode *self, const StsOccupant *know
 static const StsOccupant *find_blob(StsHotspotCode *self, guint64 address) {
   StsOccupant *known = sts_code_book_find(self->book, address);
 
-  if (known && known->free_details == blob_free &&
-      (known->checked_at == self->round || is_unchanged(self, known))) {
+  if (known && known->kind == BLOB && (known->checked_at == self->round || is_unchanged(self, known))) {
     known->checked_at = self->round;
     return known;
   }

@@ -20,10 +20,9 @@ typedef struct {
   guint64 code_low_at, code_high_at, code_heaps_at, list_length, list_items;
   guint64 code_heap_memory, code_heap_map, code_heap_shift, space_low, space_high, block_size, block_used;
   guint64 interpreter_at, queue_buffer, queue_limit;
-  guint64 blob_name, blob_size, blob_code, blob_code_end, blob_frame_complete, blob_frame_size;
-  guint64 nmethod_size, nmethod_method, nmethod_id, nmethod_entry, nmethod_osr_entry, nmethod_scopes,
-      nmethod_pcs, nmethod_pcs_end, nmethod_metadata, nmethod_deopt, nmethod_handle_deopt,
-      nmethod_original_pc;
+  guint64 blob_name, blob_size, blob_code, blob_frame_size;
+  guint64 nmethod_size, nmethod_method, nmethod_id, nmethod_entry, nmethod_scopes, nmethod_pcs,
+      nmethod_pcs_end, nmethod_metadata, nmethod_deopt, nmethod_handle_deopt, nmethod_original_pc;
   guint64 pc_size, pc_offset, pc_scope;
 
   guint64 method_constant, constant_size, constant_words, constant_pool, constant_flags, constant_code_size,

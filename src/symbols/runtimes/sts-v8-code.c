@@ -16,6 +16,7 @@ enum {
   CODE_START = 40,
   CODE_HEAD = 64
 };
+enum { COMPILED, BYTECODES }; /* kinds of occupant */
 enum { INLINING_SIZE = 16, INLINING_FUNCTION = 8 };
 enum { CODE_PAGE_SIZE = 256 << 10, SEARCH_STEP = 4096, MAX_CODE_SIZE = 16 << 20, MAX_INLINED = 64 };
 enum { MAX_ARGUMENTS = 1 << 16, MAX_FRAME_SIZE = 1 << 20 };
@@ -38,6 +39,7 @@ struct _StsV8Code {
   StsCodeBook *book;
   StsV8Scripts *scripts;
   StsRangeMap generated;
+  guint64 low, high; /* round all of that */
   GString *frames;
   guint64 now, round;
   StsIdMap vacant; /* what this round has tried in vain */
@@ -63,10 +65,13 @@ void sts_v8_code_free(StsV8Code *self) {
 void sts_v8_code_map(StsV8Code *self, guint64 start, guint64 size, gboolean is_anonymous) {
   if (start + size <= start)
     return;
-  if (is_anonymous)
-    sts_range_map_set(&self->generated, &(StsRangeEntry){start, start + size});
-  else
+  if (!is_anonymous) {
     sts_range_map_remove(&self->generated, start, start + size);
+    return;
+  }
+  sts_range_map_set(&self->generated, &(StsRangeEntry){start, start + size});
+  self->low = self->high > 0 ? MIN(self->low, start) : start;
+  self->high = MAX(self->high, start + size);
 }
 
 void sts_v8_code_begin_round(StsV8Code *self, guint64 now) {
@@ -82,14 +87,6 @@ static gboolean try_once(StsV8Code *self, guint64 key) {
 
   sts_id_map_number(&self->vacant, key);
   return self->vacant.n_used > n_before;
-}
-
-static void compiled_free(gpointer compiled) {
-  g_free(compiled);
-}
-
-static void bytecodes_free(gpointer bytecodes) {
-  g_slice_free(Bytecodes, bytecodes);
 }
 
 static gboolean has_bytecodes(const StsV8Layout *layout, guint64 shared, guint64 bytecodes) {
@@ -114,14 +111,14 @@ static const StsOccupant *read_bytecodes(StsV8Code *self, guint64 bytecodes, gui
   return sts_code_book_enter(self->book,
                              &(StsOccupant){bytecodes, bytecodes + 1,
                                             sts_id_pair(g_string_hash(entry), start.position), self->round,
-                                            g_slice_dup(Bytecodes, &details), .free_details = bytecodes_free},
+                                            g_memdup2(&details, sizeof details), g_free, BYTECODES},
                              self->now);
 }
 
 static const StsOccupant *find_bytecodes(StsV8Code *self, guint64 bytecodes, guint64 function) {
   const StsV8Layout *layout = self->layout;
   StsOccupant *known = sts_code_book_find(self->book, bytecodes);
-  const Bytecodes *details = known && known->free_details == bytecodes_free ? known->details : NULL;
+  const Bytecodes *details = known && known->kind == BYTECODES ? known->details : NULL;
 
   if (details && known->checked_at == self->round)
     return known;
@@ -159,11 +156,11 @@ static const StsOccupant *read_compiled(StsV8Code *self, guint64 stream, guint64
       size > MAX_CODE_SIZE || sts_v8_get_type(layout, code) != layout->code_type)
     return NULL;
   compiled.is_baseline = sts_v8_get_type(layout, compiled.data) == layout->bytecodes_type;
-  return sts_code_book_enter(
-      self->book,
-      &(StsOccupant){stream, compiled.start + size, sts_hash_mix(code) ^ compiled.positions, self->round,
-                     g_memdup2(&compiled, sizeof compiled), .free_details = compiled_free},
-      self->now);
+  return sts_code_book_enter(self->book,
+                             &(StsOccupant){stream, compiled.start + size,
+                                            sts_hash_mix(code) ^ compiled.positions, self->round,
+                                            g_memdup2(&compiled, sizeof compiled), g_free, COMPILED},
+                             self->now);
 }
 
 /* Nothing leads from an address to its code but the header before it. */
@@ -188,7 +185,7 @@ static const StsOccupant *search_compiled(StsV8Code *self, guint64 address) {
 static const StsOccupant *find_compiled(StsV8Code *self, guint64 address) {
   const StsOccupant *known = sts_code_book_find(self->book, address);
 
-  if (known && known->free_details != compiled_free)
+  if (known && known->kind != COMPILED)
     return NULL;
   if (known && known->checked_at == self->round)
     return known;
@@ -283,15 +280,18 @@ static void explain_frame(StsV8Code *self, const StsSnapshot *snapshot, guint64 
     explain_interpreted(self, snapshot, frame, time);
 }
 
-/* The native frames are not unwound here: any word that points up the stack may be a saved frame pointer. */
+/* The native frames are not unwound here: any word that points up the stack may be a saved frame pointer, and
+ * any that points into generated code a return address. */
 void sts_v8_code_explain(StsV8Code *self, const StsSnapshot *snapshot, guint64 time) {
   guint64 top = snapshot->registers.values[STS_X86_64_RSP],
           frame = snapshot->registers.values[STS_X86_64_RBP];
 
   if (!explain_compiled(self, snapshot->registers.pc, get_function(snapshot, frame), time))
     explain_frame(self, snapshot, frame, sts_snapshot_get_word(snapshot, top) - 1, time);
-  for (guint64 slot = top; sts_snapshot_read_word(snapshot, slot, &frame); slot += 8) {
-    if (frame - slot - 1 < MAX_FRAME_SIZE && frame % 8 == 0)
-      explain_frame(self, snapshot, frame, sts_snapshot_get_word(snapshot, slot + 8) - 1, time);
+  for (guint64 slot = top, word; sts_snapshot_read_word(snapshot, slot, &word); slot += 8) {
+    if (word - slot - 1 < MAX_FRAME_SIZE && word % 8 == 0)
+      explain_frame(self, snapshot, word, sts_snapshot_get_word(snapshot, slot + 8) - 1, time);
+    else if (word - self->low < self->high - self->low)
+      explain_compiled(self, word - 1, slot < frame ? get_function(snapshot, frame) : 0, time);
   }
 }

@@ -48,8 +48,8 @@ static inline gboolean sts_record_has_user_stack(const StsAnyRecord *record) {
   StsRecordType type = record->head.type;
 
   return (type == STS_RECORD_SWITCH || type == STS_RECORD_WAKING || type == STS_RECORD_SAMPLE ||
-          type == STS_RECORD_FOUND_STALLED || type == STS_RECORD_LATE_STACK) && !(record->sched.stack_flags & STS_STACK_THINNED) &&
-         record->sched.ip != 0;
+          type == STS_RECORD_FOUND_STALLED || type == STS_RECORD_LATE_STACK) &&
+         !(record->sched.stack_flags & STS_STACK_THINNED) && record->sched.ip != 0;
 }
 
 /* Whether the memory of the head's process is gone with it. */

@@ -6,3 +6,6 @@ make_capture = executable('make-capture', 'make-capture.c', dependencies: gio_de
 
 # For score-findings.
 executable('planted', 'planted.c', kwargs: shipped)
+
+# For compare-stacks.
+executable('print-stalls', 'print-stalls.c', dependencies: import_dep)

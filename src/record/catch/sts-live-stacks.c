@@ -71,8 +71,8 @@ void sts_live_stacks_learn(StsLiveStacks *self, const StsAnyRecord *record) {
   gboolean is_change = type == STS_RECORD_THREAD || type == STS_RECORD_FORK || type == STS_RECORD_EXEC ||
                        type == STS_RECORD_MAPPING || type == STS_RECORD_FILE_MAPPING;
 
-  if (!is_change && type != STS_RECORD_LINE && type != STS_RECORD_PAGE && type != STS_RECORD_RUNTIME && type != STS_RECORD_CODE &&
-      !(type == STS_RECORD_SWITCH && record->sched.state == 'X'))
+  if (!is_change && type != STS_RECORD_LINE && type != STS_RECORD_PAGE && type != STS_RECORD_RUNTIME &&
+      type != STS_RECORD_CODE && !(type == STS_RECORD_SWITCH && record->sched.state == 'X'))
     return;
   sts_past_add(self->alive, record);
   sts_journal_stacks_learn(self->stacks, record);

@@ -95,13 +95,16 @@ static const guint8 *find_outer_word(gpointer data, guint64 address) {
   return thread ? sts_stack_pages_find(&thread->pages, self->tid, address) : NULL;
 }
 
-void sts_journal_snapshots_get(StsJournalSnapshots *self, const StsSchedRecord *record, StsSnapshot *snapshot) {
+void sts_journal_snapshots_get(StsJournalSnapshots *self, const StsSchedRecord *record,
+                               StsSnapshot *snapshot) {
   gsize size = assemble(self, record), below = record->sp % STS_STACK_LINE_SIZE;
 
   self->tid = record->head.tid;
   self->has_read_pages = FALSE;
-  *snapshot = (StsSnapshot){.stack = (const guint8 *)self->stack + below, .stack_size = size > below ? size - below : 0,
-                            .find_beyond = record->stack_flags & STS_STACK_DEEP ? find_outer_word : NULL, .beyond = self};
+  *snapshot = (StsSnapshot){.stack = (const guint8 *)self->stack + below,
+                            .stack_size = size > below ? size - below : 0,
+                            .find_beyond = record->stack_flags & STS_STACK_DEEP ? find_outer_word : NULL,
+                            .beyond = self};
   sts_journal_machine_set_registers(self->machine, record, snapshot);
 }
 

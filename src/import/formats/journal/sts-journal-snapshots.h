@@ -13,7 +13,8 @@ void sts_journal_snapshots_free(StsJournalSnapshots *self);
 void sts_journal_snapshots_learn(StsJournalSnapshots *self, const StsAnyRecord *record);
 
 /* Of a record that has a user stack. It lasts until the next call. */
-void sts_journal_snapshots_get(StsJournalSnapshots *self, const StsSchedRecord *record, StsSnapshot *snapshot);
+void sts_journal_snapshots_get(StsJournalSnapshots *self, const StsSchedRecord *record,
+                               StsSnapshot *snapshot);
 
 /* Whether the last snapshot has been read beyond its lines. */
 gboolean sts_journal_snapshots_has_read_pages(const StsJournalSnapshots *self);

@@ -140,7 +140,8 @@ static void leave_out_middle(StsJournalStacks *self) {
 
 static void add_user_frames(StsJournalStacks *self, const StsSchedRecord *record) {
   /* The pages of a stall that is found come later, with all its stack. */
-  gboolean awaits_pages = record->stack_flags & STS_STACK_DEEP && record->head.type == STS_RECORD_FOUND_STALLED;
+  gboolean awaits_pages =
+      record->stack_flags & STS_STACK_DEEP && record->head.type == STS_RECORD_FOUND_STALLED;
   StsSnapshot snapshot;
 
   sts_journal_snapshots_get(self->snapshots, record, &snapshot);

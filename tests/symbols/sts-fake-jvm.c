@@ -191,8 +191,8 @@ static void put_threads(StsFakeProcess *self, Statics *statics) {
 
   put_text(self, name);
   guint64 object = FAKE_WORDS(self, 0, 0, FAKE_WORDS(self, 0, 0, array, 0), 0);
-  guint64 waiter = FAKE_PUT(self, Thread, FAKE_WORDS(self, object),
-                            FAKE_WORDS(self, 0x7f00), FAKE_WORDS(self, 11), 0x6000, 0x1000);
+  guint64 waiter = FAKE_PUT(self, Thread, FAKE_WORDS(self, object), FAKE_WORDS(self, 0x7f00),
+                            FAKE_WORDS(self, 11), 0x6000, 0x1000);
   guint64 owner = FAKE_PUT(self, Thread, 0, 0, FAKE_WORDS(self, 12), 0x8000, 0x1000);
   statics->threads = FAKE_WORDS(self, 2, FAKE_WORDS(self, waiter, owner));
   statics->thread_class = put_class(self, "name", "eetop", statics->major > 17);

@@ -5,10 +5,8 @@
 #include "sts-jit-runtimes.h"
 
 static const StsRuntime *const runtimes[STS_N_RUNTIMES] = {
-    [STS_RUNTIME_CPYTHON] = &sts_cpython_runtime,
-    [STS_RUNTIME_GO] = &sts_go_runtime,
-    [STS_RUNTIME_HOTSPOT] = &sts_hotspot_runtime,
-    [STS_RUNTIME_V8] = &sts_v8_runtime,
+    [STS_RUNTIME_CPYTHON] = &sts_cpython_runtime, [STS_RUNTIME_GO] = &sts_go_runtime,
+    [STS_RUNTIME_HOTSPOT] = &sts_hotspot_runtime, [STS_RUNTIME_V8] = &sts_v8_runtime,
     [STS_RUNTIME_DOTNET] = &sts_dotnet_runtime,
 };
 

@@ -4,7 +4,7 @@ const fs = require('fs');
 Error.stackTraceLimit = Infinity;
 Error.prepareStackTrace = (_, sites) => sites.map((site) => [site.getFunctionName(), site.getFileName(), site.getLineNumber()]);
 const report = (stack) => fs.writeSync(1, JSON.stringify(stack) + '\n') && 0;
-const block = (stays) => stays && fs.readSync(report(new Error().stack), Buffer.alloc(1));
+const block = (stays) => stays && fs.readSync(report(new Error().stack), Buffer.alloc(1)) + process.exit();
 
 function inner(stays, wait) {
   const name = `ünïcödé 名 ${stays}`;

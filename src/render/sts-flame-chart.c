@@ -4,6 +4,7 @@
 
 /* Of a run with no sample, or a stall with no stack, until its neighbours are known. */
 #define UNSEEN G_MAXUINT32
+#define DYNAMIC_LOADER "_dl_"
 
 static const StsColumn schema[] = {
     STS_COLUMN(StsFlameChart, start),
@@ -27,7 +28,9 @@ static guint32 find_child(Builder *self, guint32 parent, const StsFrame *frame) 
   StsStringId function = frame->own_name != STS_NO_STRING ? frame->own_name : frame->function;
   guint32 node = sts_id_map_number(&self->children, sts_id_pair(parent, function)) + 1;
   StsFlameNode child = {parent, function, sts_flame_chart_node(self->chart, parent)->depth + 1,
-                        frame->origin};
+                        frame->origin == STS_FRAME_PROGRAM && frame->own_name == STS_NO_STRING
+                            ? STS_FRAME_LIBRARY
+                            : frame->origin};
 
   if (node == self->chart->nodes->len)
     g_array_append_val(self->chart->nodes, child);
@@ -52,6 +55,10 @@ static void find_telling_frames(const Builder *self, guint *inner, guint *end) {
     outer--;
   *inner = user == n_frames ? 0 : own < n_frames && own > user ? own - 1 : user;
   *end = own < n_frames ? outer : n_frames;
+  /* The dynamic loader's stacks are the deepest of many a thread, and would leave the lane mostly empty. */
+  for (guint i = *inner; i < *end; i++)
+    if (g_str_has_prefix(sts_capture_string(self->capture, get_frame(self, i)->function), DYNAMIC_LOADER))
+      *inner = i;
 }
 
 static guint32 find_node(Builder *self, StsStackId stack) {

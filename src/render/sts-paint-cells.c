@@ -53,7 +53,7 @@ static gboolean is_innermost(const FlamePainter *self, const OpenFrame *frame) {
 
 /* A frame that is nothing but an idle wait is as quiet as that wait, and the call in which any other stall
  * waits has its category's colour. */
-static StsColor pick_frame_color(const FlamePainter *self, const OpenFrame *frame) {
+static StsColor pick_frame_color(const FlamePainter *self, const OpenFrame *frame, gboolean is_sliver) {
   const StsPalette *palette = self->brush->palette;
   const StsCapture *capture = self->brush->capture;
   const StsFlameChart *chart = self->chart;
@@ -66,10 +66,10 @@ static StsColor pick_frame_color(const FlamePainter *self, const OpenFrame *fram
     if (is_innermost(self, frame))
       return sts_palette_get_pattern_ground(palette, runs->category[chart->row[self->last]]);
   }
-  return sts_palette_pale(palette,
-                          frame->node->origin == STS_FRAME_PROGRAM
-                              ? sts_palette_pick(palette, sts_capture_string(capture, frame->node->function))
-                              : palette->foreign);
+  StsColor color = frame->node->origin == STS_FRAME_PROGRAM
+                       ? sts_palette_pick(palette, sts_capture_string(capture, frame->node->function))
+                       : palette->foreign;
+  return is_sliver ? sts_color_mix(palette->background, color, 170) : sts_palette_pale(palette, color);
 }
 
 /* What a stall waits on says more than the library's name for waiting. */
@@ -95,7 +95,9 @@ static void close_frames(FlamePainter *self, guint n_kept, int right) {
     box.left = frame->left;
     box.right = right;
     leave_gap(brush, &box);
-    sts_canvas_fill(brush->canvas, box, pick_frame_color(self, frame));
+    sts_canvas_fill(
+        brush->canvas, box,
+        pick_frame_color(self, frame, box.right - box.left < MIN_SPACED_WIDTH * brush->scale - 1));
     if (sts_brush_find_label_box(brush, box, &label)) {
       g_autofree char *name = label_frame(self, frame);
       sts_canvas_label(brush->canvas, label, name, brush->palette->text, STS_LABEL_SMALL);
@@ -172,7 +174,9 @@ static void paint_occupancy(const StsBrush *brush, const StsLane *lane, int row,
     else
       sts_brush_label_hatch(brush, label, text, pattern);
   }
-  sts_brush_dim(brush, thread, box);
+  /* A filter by the resource selects its waiters' time, and would dim every holder. */
+  if (!is_holder)
+    sts_brush_dim(brush, thread, box);
 }
 
 void sts_paint_resource(const StsBrush *brush, const StsLane *lane, StsBox lane_box) {

@@ -91,10 +91,13 @@ static void merge_holds(const StsOccupancy *holds, StsOccupancy *merged, StsQuer
     StsRange range = {MAX(holds->start[hold], i > 0 ? merged->end[last] : 0), holds->end[hold]};
 
     if (i > 0 && range.start == merged->end[last] && merged->thread[last] == holds->thread[hold] &&
-        merged->is_unsure[last] == holds->is_unsure[hold])
+        merged->is_unsure[last] == holds->is_unsure[hold]) {
+      merged->start[last] =
+          CLAMP(holds->start[hold], last > 0 ? merged->end[last - 1] : 0, merged->start[last]);
       merged->end[last] = range.end;
-    else
+    } else {
       add(merged, range, holds->thread[hold], 0, 0, holds->is_unsure[hold]);
+    }
   }
 }
 

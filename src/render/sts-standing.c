@@ -16,6 +16,7 @@ typedef struct {
   gboolean is_unread; /* it has too many runs to look at each, or to be called idle */
 } Standing;
 
+/* Its markers and file operations. */
 static guint64 count_items(const StsCapture *capture, const StsThread *thread) {
   guint64 n_items = thread->file_operations.table.n_rows;
 
@@ -67,7 +68,7 @@ static gboolean only_idles(const StsCapture *capture, const StsThread *thread, S
     return sts_thread_is_blank(capture, thread);
   return !standing.is_unread && standing.weight * IDLE_FRACTION_OF_BUSIEST < busiest &&
          standing.weight * IDLE_FRACTION_OF_CAPTURE < (double)sts_range_length(capture->range) &&
-         count_items(capture, thread) == 0;
+         thread->marker_tracks.table.n_rows == 0;
 }
 
 static gboolean leads(const StsCapture *capture, const StsThread *thread, guint32 main_process) {

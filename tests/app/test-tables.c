@@ -136,7 +136,7 @@ static void test_search_and_longest(void) {
   g_assert_nonnull(sts_lanes_find(driver_scene().lanes, driver_scene().focused));
 
   driver_press("Escape Escape n");
-  driver_expect_row("Duration|194.7 ms");
+  driver_expect_row("Duration|47.67 ms");
   driver_press("n");
   driver_expect("Longest stall 2 of *");
 }

@@ -143,11 +143,11 @@ static void test_painted_where_picked(void) {
   by "-" #by_tid " [00" #core "] d..2. 1.0" #time "000: sched_waking: comm=" name " pid=" #tid \
      " prio=120 target_cpu=000\n"
 
-/* The owner has the lock until 30 ms, as an edge tells, and hands it to a, which hands it to b at 50 ms. */
+/* The owner has the lock until 30 ms, as edges tell, and hands it to a, which hands it to b at 50 ms. */
 static void test_convoy(void) {
   static const char *const events[] = {SWITCH(0, 00, "i", 0, "R", "owner", 1),
-                                       SWITCH(1, 00, "i", 0, "R", "a", 2),
                                        SWITCH(2, 00, "i", 0, "R", "b", 3),
+                                       SWITCH(1, 00, "i", 0, "R", "a", 2),
                                        SWITCH(1, 10, "a", 2, "S", "i", 0),
                                        SWITCH(2, 20, "b", 3, "S", "i", 0),
                                        WAKE(0, 30, "owner", 1, "a", 2),
@@ -168,7 +168,10 @@ static void test_convoy(void) {
   STS_SPARSE_SET(&a->runs, resource, 0, lock);
   STS_SPARSE_SET(&b->runs, resource, 0, lock);
   sts_edges_add(&a->edges, sts_thread_waiting(a, 0), owner->channel.index, STS_NO_RESOURCE, FALSE);
+  sts_edges_add(&b->edges, (StsRange){b->runs.end[0], a->runs.readied[0]}, owner->channel.index,
+                STS_NO_RESOURCE, FALSE);
   sts_edges_seal(&a->edges);
+  sts_edges_seal(&b->edges);
   sts_layout_set(layout, "resource:lock:inventory", (StsLaneSettings){.pinned = TRUE});
   sts_layout_set(layout, "resource:lock:of another capture", (StsLaneSettings){.pinned = TRUE});
 

@@ -257,14 +257,13 @@ static void finish_series(gpointer owner, gpointer data) {
   sts_session_announce(owner, STS_CHANGE_SERIES);
 }
 
-static void on_series_stopped(gpointer owner, const char *refusal) {
+static void explain_stop(gpointer owner, const char *refusal) {
   sts_session_explain_stop(owner, refusal);
 }
 
 void sts_session_query_series(StsSession *self) {
   static const StsQueryType series_query = {
-      run_series,       finish_series, clear_job, sizeof(Job), N_("Timing the frames and tasks"),
-      on_series_stopped};
+      run_series, finish_series, clear_job, sizeof(Job), N_("Timing the frames and tasks"), explain_stop};
 
   sts_clear_later(&self->series, sts_series_unref);
   sts_query_start(&self->series_query, &series_query, self,
@@ -285,6 +284,7 @@ static void run_lanes(gpointer data, StsQueryContext *context, GError **error) {
   }
   job->options.context = context;
   job->lanes = sts_lanes_new(job->capture, job->layout, &job->options);
+  sts_query_context_check(context, error);
   if (job->hue_model)
     sts_lanes_copy_hues(job->lanes, job->hue_model);
 }
@@ -323,8 +323,8 @@ static void finish_lanes(gpointer owner, gpointer data) {
 
 static void start_lanes(StsSession *self, gboolean is_hasty) {
   static const StsQueryType lanes_query = {run_lanes, finish_lanes, clear_job, sizeof(Job)};
-  static const StsQueryType thorough_query = {run_lanes, finish_lanes, clear_job, sizeof(Job),
-                                              N_("Preparing the lanes")};
+  static const StsQueryType thorough_query = {
+      run_lanes, finish_lanes, clear_job, sizeof(Job), N_("Preparing the lanes"), explain_stop};
   Job job = {g_object_ref(self->capture), .layout = sts_settings_copy_layout(self->layout),
              .options = self->lane_options};
 

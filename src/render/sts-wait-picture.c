@@ -77,24 +77,29 @@ static double get_y(const StsWaitPicture *self, const Grid *grid, guint slot) {
   return round(grid->top + sts_graph_layout_slot(self->layout, slot)->y * grid->stretch);
 }
 
-/* The segments on one side of a node share its height, in the order of their far ends. Returns their number.
- */
+/* The segments on one side of a node share its height by their thickness, in the order of their far ends.
+ * Returns their number. */
 static guint find_port(const StsWaitPicture *self, const Grid *grid, guint index, gboolean at_left,
                        double *y) {
+  enum { CLEARANCE = 4 };
   const StsSegment *own = sts_graph_layout_segment(self->layout, index);
-  guint slot = at_left ? own->left : own->right, n_ports = 0, place = 0;
-  double far = get_y(self, grid, at_left ? own->right : own->left);
+  guint slot = at_left ? own->left : own->right, n_ports = 0;
+  double far = get_y(self, grid, at_left ? own->right : own->left), above = 0, total = 0;
 
   for (guint i = 0; i < self->layout->segments->len; i++) {
     const StsSegment *other = sts_graph_layout_segment(self->layout, i);
-    double other_far = get_y(self, grid, at_left ? other->right : other->left);
 
     if ((at_left ? other->left : other->right) != slot)
       continue;
+    double other_far = get_y(self, grid, at_left ? other->right : other->left);
+    double room =
+        sts_wait_picture_get_thickness(self, g_array_index(self->arc_parts, guint, other->arc)) + CLEARANCE;
+
     n_ports++;
-    place += other_far < far || (!(other_far > far) && i < index);
+    total += room;
+    above += i == index ? room / 2 : other_far < far || (!(other_far > far) && i < index) ? room : 0;
   }
-  *y = get_y(self, grid, slot) + STS_NODE_HEIGHT * ((place + 0.5) / MAX(n_ports, 1) - 0.5);
+  *y = get_y(self, grid, slot) + STS_NODE_HEIGHT * (above / MAX(total, 1) - 0.5);
   return n_ports;
 }
 
@@ -127,8 +132,8 @@ static void fit_curves(StsWaitPicture *self, const Grid *grid) {
 void sts_wait_picture_fit(StsWaitPicture *self, int width, int height) {
   double n_layers = MAX(self->layout->n_layers, 1), spare = MAX(width - self->least_width, 0) / n_layers;
   double room = MAX(height, self->least_height) - 2 * MARGIN;
-  Grid grid = {.node_width = floor(MIN(LEAST_NODE_WIDTH + spare * 0.6, MOST_NODE_WIDTH)),
-               .gap = floor(MIN(LEAST_GAP + spare * 0.4, MOST_GAP)),
+  Grid grid = {.node_width = floor(MIN(LEAST_NODE_WIDTH + spare * 0.75, MOST_NODE_WIDTH)),
+               .gap = floor(MIN(LEAST_GAP + spare * 0.25, MOST_GAP)),
                .stretch = MIN(room / MAX(self->layout->height, 1), 1.5)};
 
   grid.left = floor(MAX((width - n_layers * (grid.node_width + grid.gap) + grid.gap) / 2, MARGIN));

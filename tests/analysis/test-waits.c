@@ -64,6 +64,11 @@ static const Case cases[] = {
      "4 cc waits main>c:wait4 kind=child other=gen\n40 gen wakes cc\n40 gen exits\n50 cc wakes make\n"
      "50 cc exits\n51 make exits\n52 all ends\n",
      "make child cc cc 48 1|cc child gen gen 36 1"},
+    {"through-a-shell",
+     "0 app starts\n1 app forks sh\n2 app waits main>c:wait4 kind=child other=sh\n3 sh forks gen\n"
+     "4 sh waits main>c:wait4 kind=child other=gen\n40 gen wakes sh\n40 gen exits\n41 sh wakes app\n"
+     "41 sh exits\n51 app exits\n52 all ends\n",
+     "app child sh gen 36 1|sh child gen gen 36 1|app child sh sh 3 1"},
     {"pace-is-kept",
      "0 app starts\n1 app waits main>c:nanosleep kind=timer\n10 timer wakes app\n"
      "11 app waits main>c:nanosleep kind=timer\n20 timer wakes app\n21 app waits main>c:nanosleep kind=timer\n"

@@ -42,7 +42,8 @@ static void check_names(const char *expected) {
                               0, 0))
       g_string_append_printf(nameless, "%s; ", *line);
   g_assert_cmpstr(nameless->str, ==, "");
-  g_assert_nonnull(strstr(text, expected));
+  if (!strstr(text, expected))
+    g_error("No “%s” in:\n%s", expected, text);
 }
 
 static void test_names(void) {
@@ -61,7 +62,7 @@ static void test_comparing_names(void) {
   driver_press("alt+8 alt+7");
   driver_click("Graph");
   driver_press("alt+7 Home");
-  check_names("|Wait-for graph: Thread#");
+  check_names("|Wait-for graph: /data/file1.txt on 259:0 (Disk), Lost: 4.900 ms");
   check_names("|After: Instance\n");
 }
 

@@ -289,6 +289,20 @@ static void test_aligning(void) {
                   sts_pairing_get_anchor_time(pairing, STS_OTHER) + STS_MILLISECOND);
 }
 
+/* A range can lie wholly outside the other capture. */
+static void test_compare_unlike(void) {
+  const StsPairing *pairing = compare_with(sts_test_path(CHAIN));
+  StsTime start = driver_session()->capture->range.start;
+
+  driver_expect_row("After|chain.txt|Aligned at its start*");
+  sts_session_choose_range(driver_session(), (StsRange){start + STS_SECOND, start + 2 * STS_SECOND});
+  driver_press("f");
+  driver_expect("Ranges of 1.000 s and 0 ns*");
+  check_aligned(pairing);
+  driver_press("alt+8 Down");
+  check_aligned(pairing);
+}
+
 static void test_compare_with_junk(void) {
   g_assert_null(compare_with(sts_test_path("LICENSE")));
   driver_expect("Could not open “LICENSE” to compare with: *");
@@ -309,6 +323,7 @@ int main(int argc, char **argv) {
   driver_add("/waits/graph", DEADLOCK, test_wait_graph);
   driver_add("/compare/tables", DEMO, test_compare);
   driver_add("/compare/aligning", DEMO, test_aligning);
+  driver_add("/compare/unlike", DEMO, test_compare_unlike);
   driver_add("/compare/junk", CHAIN, test_compare_with_junk);
   return driver_run();
 }

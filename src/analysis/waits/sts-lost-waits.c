@@ -14,7 +14,8 @@ typedef struct {
   gpointer data;
 
   const StsThread *thread;
-  guint32 edge; /* its first that has not ended */
+  guint32 edge;                /* its first that has not ended */
+  StsLostWait through_wrapper; /* the piece that is being followed */
 } Search;
 
 static StsThreadTime *find_critical_waits(StsSelection *selection, StsQueryContext *context) {
@@ -92,6 +93,33 @@ static void visit_run(Search *self, guint32 row, StsRange range) {
   }
 }
 
+static void on_wrapped_end(const StsChainEnd *end, gpointer data) {
+  Search *self = data;
+  StsLostWait piece = self->through_wrapper;
+  guint n_waits = sts_chain_count_waits(self->chain), i = 1;
+
+  while (i < n_waits && sts_chain_get_wait(self->chain, i)->wait.kind == STS_WAIT_CHILD &&
+         sts_thread_is_of_wrapper(self->capture, sts_chain_get_wait(self->chain, i)->element.owner))
+    piece.is_inferred |= sts_chain_get_wait(self->chain, i++)->is_inferred;
+  sts_step_budget_spend(&self->budget, i);
+  piece.range = end->range;
+  if (i > 1)
+    piece.holder = (i < n_waits ? sts_chain_get_wait(self->chain, i) : &end->link)->element.owner;
+  self->func(&piece, self->data);
+}
+
+/* Wrappers are no part of the program, so a wait for a shell leads on to the command that it runs. */
+static void report(Search *self, const StsLostWait *piece) {
+  if (piece->wait.kind == STS_WAIT_CHILD && !piece->is_deadlocked && sts_is_thread(piece->holder) &&
+      sts_thread_is_of_wrapper(self->capture, piece->holder) &&
+      !sts_thread_is_of_wrapper(self->capture, piece->element.owner)) {
+    self->through_wrapper = *piece;
+    sts_chain_walk(self->chain, piece->element.owner, piece->range, on_wrapped_end, self);
+  } else {
+    self->func(piece, self->data);
+  }
+}
+
 /* Even on the critical path, a loop that keeps its pace loses nothing; nor does a server without clients, or
  * a program that waits for its wrapper to end it. */
 static gboolean is_by_design(const Search *self, const StsLostWait *piece) {
@@ -112,7 +140,7 @@ static void report_critical_parts(Search *self, StsLostWait piece) {
   sts_interval_cursor_seek(&cursor, whole.start);
   for (guint32 i = cursor.row; i < cursor.end && critical->start[i] < whole.end; i++) {
     piece.range = sts_range_intersect(whole, (StsRange){critical->start[i], critical->end[i]});
-    self->func(&piece, self->data);
+    report(self, &piece);
   }
 }
 
@@ -132,7 +160,7 @@ static void visit_waiting(Search *self, guint32 row, StsRange range) {
       piece.is_inferred = sts_wait_kind_is_lock(wait.kind) || sts_runs_readier_is_inferred(runs, row);
     }
     if (is_held_up || piece.is_deadlocked)
-      self->func(&piece, self->data);
+      report(self, &piece);
     else if (self->critical && !is_by_design(self, &piece))
       report_critical_parts(self, piece);
   }

@@ -16,8 +16,9 @@ typedef enum { OF_THREADS, OF_RESOURCES, OF_OTHER_WAITS, OF_OTHER_THREADS /* and
 typedef struct {
   StsWaitSum lost;
   gboolean is_kept;
-  guint32 hub; /* of a spoke */
+  guint32 hub; /* its own number, or a spoke's hub's */
   Side side;
+  guint32 group; /* of a spoke's threads */
 
   guint64 key; /* of a hub */
   guint n_kept[N_SIDES];
@@ -73,6 +74,7 @@ static Share *find_spoke(Builder *self, const StsWaitEdge *edge, const Share *hu
 
   spoke->hub = hub->hub;
   spoke->side = side;
+  spoke->group = group;
   return spoke;
 }
 
@@ -111,26 +113,39 @@ static gboolean is_notable(const Builder *self, StsTime time) {
   return time >= self->tally->lost / 100 * LEAST_PERCENT;
 }
 
-static void choose(Builder *self) {
+static void choose_hubs(Builder *self, guint8 *has_node) {
   g_autoptr(GPtrArray) hubs = rank(self->hubs);
-  g_autoptr(GPtrArray) spokes = rank(self->spokes);
 
   for (guint i = 0; i < hubs->len; i++) {
     Share *hub = g_ptr_array_index(hubs, i);
 
     hub->is_kept = i < MAX_HUBS && (i == 0 || hub->lost.is_deadlocked || is_notable(self, hub->lost.time));
     self->other_waits = sts_add_saturating(self->other_waits, hub->is_kept ? 0 : hub->lost.time);
+    if (hub->is_kept && hub->key >> 32 == OF_THREADS)
+      has_node[(guint32)hub->key] = TRUE;
   }
+}
+
+/* Threads that have a node anyway are not also put among the others. */
+static void choose_spokes(Builder *self, guint8 *has_node) {
+  g_autoptr(GPtrArray) spokes = rank(self->spokes);
+
   for (guint i = 0; i < spokes->len; i++) {
     Share *spoke = g_ptr_array_index(spokes, i), *hub = get_share(self->hubs, spoke->hub);
     guint *n_kept = &hub->n_kept[spoke->side];
 
-    spoke->is_kept =
-        *n_kept < MAX_SPOKES && (spoke->lost.is_deadlocked || is_notable(self, spoke->lost.time) ||
-                                 (*n_kept == 0 && spoke->side == WAITERS));
+    spoke->is_kept = hub->is_kept && *n_kept < MAX_SPOKES &&
+                     (spoke->lost.is_deadlocked || is_notable(self, spoke->lost.time) ||
+                      (*n_kept == 0 && spoke->side == WAITERS));
     *n_kept += spoke->is_kept;
-    if (!spoke->is_kept)
-      hub->rest[spoke->side] = sts_add_saturating(hub->rest[spoke->side], spoke->lost.time);
+    has_node[spoke->group] |= spoke->is_kept;
+  }
+  for (guint i = 0; i < spokes->len; i++) {
+    Share *spoke = g_ptr_array_index(spokes, i);
+    StsTime *rest = &get_share(self->hubs, spoke->hub)->rest[spoke->side];
+
+    spoke->is_kept |= has_node[spoke->group] && is_notable(self, spoke->lost.time);
+    *rest = sts_add_saturating(*rest, spoke->is_kept ? 0 : spoke->lost.time);
   }
 }
 
@@ -229,6 +244,7 @@ StsWaitGraph *sts_wait_graph_new(StsWaitTally *tally) {
   StsWaitGraph *self = g_new(StsWaitGraph, 1);
   g_autofree guint32 *thread_groups = sts_group_like_threads(tally);
   g_autofree guint32 *awaited_groups = sts_group_like_awaited(tally);
+  g_autofree guint8 *has_node = g_new0(guint8, tally->capture->threads->len + 1); /* for each group */
   g_autoptr(GArray) hubs = g_array_new(FALSE, TRUE, sizeof(Share));
   g_autoptr(GArray) spokes = g_array_new(FALSE, TRUE, sizeof(Share));
   g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(StsGraphPart));
@@ -238,7 +254,8 @@ StsWaitGraph *sts_wait_graph_new(StsWaitTally *tally) {
 
   *self = (StsWaitGraph){sts_wait_tally_ref(tally), g_array_new(FALSE, FALSE, sizeof(StsGraphPart))};
   add_up(&builder);
-  choose(&builder);
+  choose_hubs(&builder, has_node);
+  choose_spokes(&builder, has_node);
   add_parts(&builder, TRUE);
   if (is_notable(&builder, builder.other_waits))
     add_parts(&builder, FALSE);

@@ -64,7 +64,7 @@ static gboolean is_address(const char *name) {
 static guint32 hash_but_numbers(const StsAwaited *awaited, const char *name) {
   guint64 hash = sts_hash_mix(sts_id_pair(awaited->wait.kind + 1, awaited->function));
 
-  for (const char *at = is_address(name) ? "0x" : name; *at; at++)
+  for (const char *at = name; *at && !is_address(at); at++)
     hash = g_ascii_isdigit(*at) ? hash : sts_hash_mix(hash ^ (guint8)*at);
   return (guint32)hash;
 }

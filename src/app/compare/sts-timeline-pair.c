@@ -103,6 +103,10 @@ static void on_pairing_changed(StsTimelinePair *self) {
     g_clear_pointer(&self->changes, g_free);
     sts_query_start(&self->measuring, &measuring, self, &job);
   }
+  for (StsPaired side = STS_OWN; side <= STS_OTHER; side++)
+    gtk_accessible_update_property(GTK_ACCESSIBLE(sts_timeline_get_area(self->timelines[side])),
+                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   sts_pairing_name_side(self->pairing, side), -1);
   repaint(self);
   g_signal_emit_by_name(self, "changed");
 }
@@ -165,6 +169,8 @@ static void end_pairing(StsTimelinePair *self) {
   gtk_box_remove(GTK_BOX(self->halves[STS_OWN]), GTK_WIDGET(own));
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(own));
   sts_timeline_set_compact(own, FALSE);
+  gtk_accessible_reset_property(GTK_ACCESSIBLE(sts_timeline_get_area(own)),
+                                GTK_ACCESSIBLE_PROPERTY_DESCRIPTION);
   sts_session_set_view(session, session->place.view);
   g_signal_emit_by_name(self, "paired");
   gtk_widget_grab_focus(GTK_WIDGET(own));

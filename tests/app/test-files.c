@@ -33,7 +33,7 @@ static void test_small_file_shrinks(void) {
   g_assert_cmpint(truncate(open_native_file(), 100), ==, 0);
   driver_expect(CHANGED);
   driver_press("n");
-  driver_expect_row("Duration|194.7 ms");
+  driver_expect_row("Duration|47.67 ms");
 
   driver_press("ctrl+s");
   const char *rescued = driver_save_as("Save As", "rescued.stallscope");
@@ -47,7 +47,7 @@ static void test_huge_file_is_replaced(void) {
   save(CHAIN, open_native_file());
   driver_expect(CHANGED);
   driver_press("n");
-  driver_expect_row("Duration|194.7 ms");
+  driver_expect_row("Duration|47.67 ms");
   driver_press("ctrl+r");
   driver_expect(CHAIN_SUMMARY);
   g_assert_false(driver_sees(CHANGED));

@@ -105,7 +105,9 @@ static __always_inline void take_pages(Scratch *scratch, StackState *state, stru
     return;
   __u64 start = bpf_ktime_get_ns();
   record->stack_flags |= STS_STACK_DEEP;
-  if (state->pages_paid_at > start + PAGES_CREDIT) {
+  /* Samples leave half of it to stalls. */
+  if (state->pages_paid_at >
+      start + (record->head.type == STS_RECORD_SAMPLE ? PAGES_CREDIT / 2 : PAGES_CREDIT)) {
     record->stack_flags |= STS_STACK_OLD_PAGES;
     return;
   }

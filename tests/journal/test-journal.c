@@ -3,8 +3,10 @@
 #include <sys/stat.h>
 
 #include "records.h"
+#include "sts-call-tree.h"
 #include "sts-devices.h"
 #include "sts-journal-file.h"
+#include "sts-summary.h"
 #include "sts-test.h"
 
 enum { RIVAL = 200, STRANGER = STS_RECORD_STRANGER };
@@ -324,6 +326,20 @@ static void add_storm_stall(GByteArray *journal, StsTime time, guint64 caller, g
     add_switch(journal, time + 50, 0, 'R', GAME);
 }
 
+/* Two of the three stalls at one stack have borrowed it, and one of the two at another. */
+static void check_estimates(StsCapture *capture) {
+  g_autoptr(StsFilter) filter = sts_filter_new();
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
+  const StsField *by_stack = sts_fields_find_dimension(STS_ITEMS_STALLS, "stack");
+  g_autoptr(StsSummary) summary = sts_summary_new(selection, STS_ITEMS_STALLS, &by_stack, 1, NULL, NULL);
+  g_autoptr(StsCallTree) tree = sts_call_tree_new(selection, (StsTreeOptions){STS_TREE_STALLS}, NULL, NULL);
+
+  g_assert_cmpint(sts_summary_get_estimated(summary, 1), ==, 100);
+  g_assert_cmpint(sts_summary_get_estimated(summary, 2), ==, 50);
+  g_assert_cmpint(sts_summary_get_estimated(summary, 3), ==, 0);
+  g_assert_cmpint(sts_call_tree_node(tree, 0)->estimated, ==, 150);
+}
+
 /* One that is taken for its length says nothing of the short ones, and is not lent. */
 static void test_thinned_stacks_are_borrowed(void) {
   g_autoptr(GByteArray) journal = begin_journal();
@@ -350,6 +366,7 @@ static void test_thinned_stacks_are_borrowed(void) {
   g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_STALLS, "stack_borrowed"), ==,
                   "false|true|false|true|false|false|true");
   g_assert_true(sts_test_has_warning(capture, "3 stalls (43% of the stalled time)"));
+  check_estimates(capture);
 }
 
 static void test_deep_stacks_go_on_in_pages(void) {

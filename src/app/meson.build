@@ -3,7 +3,7 @@ app_resources = gnome.compile_resources('sts-resources', '../../ui/stallscope.gr
   c_name: 'sts',
 )
 
-app_deps = [gio_unix_dep, import_dep, record_dep, render_dep, gtk_dep, adwaita_dep]
+app_deps = [gio_unix_dep, import_dep, record_dep, report_dep, gtk_dep, adwaita_dep]
 
 app_includes = include_directories(
   'compare',

@@ -43,6 +43,8 @@ static const Command commands[] = {
     {"folded", N_("Folded stacks of stalls, readiers or samples, for flame graph tools"), sts_command_folded,
      STS_TAKES_TYPE | STS_TAKES_TREE | STS_TAKES_RECORDED_PROGRAM},
     {"render", N_("The timeline, as a PNG, SVG or PDF picture"), sts_command_render, STS_TAKES_PICTURE},
+    {"report", N_("Findings, bookmarks and pictures, as one HTML file to pass on"), sts_command_report,
+     STS_TAKES_REPORT | STS_TAKES_PROGRAM},
     {"convert", N_("The capture, or a range of it, as a .stallscope file with its symbols inside"),
      sts_command_convert, STS_TAKES_SAVING},
 };

@@ -31,6 +31,7 @@ gboolean sts_command_diff(const StsInvocation *invocation, GError **error);
 gboolean sts_command_findings(const StsInvocation *invocation, GError **error);
 gboolean sts_command_budget(const StsInvocation *invocation, GError **error);
 gboolean sts_command_convert(const StsInvocation *invocation, GError **error);
+gboolean sts_command_report(const StsInvocation *invocation, GError **error);
 gboolean sts_command_render(const StsInvocation *invocation, GError **error);
 
 /* The one command that takes no capture. @arguments starts with its name. */

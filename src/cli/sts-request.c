@@ -78,6 +78,8 @@ static void add_command_options(StsRequest *self, GOptionContext *context, StsTa
       {STS_TAKES_PICTURE,
        {"flame-charts", 0, 0, G_OPTION_ARG_NONE, &self->flame_charts,
         N_("Show each thread’s stacks over time")}},
+      {STS_TAKES_REPORT,
+       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, N_("Write this .html file"), N_("FILE")}},
       {STS_TAKES_SAVING,
        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, N_("Write this .stallscope file"),
         N_("FILE")}},
@@ -207,7 +209,8 @@ gboolean sts_request_parse(StsRequest *self, GStrv arguments, const char *summar
     return refuse(error, _("Only one of the captures can come from standard input"));
   if (takes & STS_TAKES_BUDGETS && !check_budgets(self, error))
     return FALSE;
-  if (takes & STS_TAKES_SAVING && (!self->output || !*self->output || g_str_equal(self->output, "-")))
+  if (takes & (STS_TAKES_SAVING | STS_TAKES_REPORT) &&
+      (!self->output || !*self->output || g_str_equal(self->output, "-")))
     return refuse(error, _("Name the file to write with -o FILE"));
   if (self->top < 0)
     return refuse(error, _("--top takes a number of rows"));

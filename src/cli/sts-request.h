@@ -17,6 +17,7 @@ typedef enum {
   /* Without --all-threads, it covers the program: in any capture, or in our own recordings. */
   STS_TAKES_PROGRAM = 1 << 9,
   STS_TAKES_RECORDED_PROGRAM = 1 << 10,
+  STS_TAKES_REPORT = 1 << 11, /* needs -o */
 } StsTakes;
 
 /* Texts are the bytes that the user gave, whatever the locale. */

@@ -130,20 +130,9 @@ gboolean sts_command_diff(const StsInvocation *invocation, GError **error) {
   return TRUE;
 }
 
-/* The process of the first thread that --process or --thread chose, else the capture's own target. */
-static guint32 choose_target(const StsSelection *selection) {
-  const StsCapture *capture = selection->capture;
-
-  if (selection->filter->values[STS_FACET_PROCESS] || selection->filter->values[STS_FACET_THREAD])
-    for (StsThreadId id = 0; id < capture->threads->len; id++)
-      if (sts_selection_measure_thread(selection, id) > 0)
-        return sts_capture_thread(capture, id)->process;
-  return sts_filter_chooses_threads(selection->filter) ? capture->target : selection->filter->program;
-}
-
 gboolean sts_command_findings(const StsInvocation *invocation, GError **error) {
   g_autoptr(StsResultTable) all = sts_findings_new(
-      invocation->selection, choose_target(invocation->selection), invocation->context, error);
+      invocation->selection, sts_selection_choose_target(invocation->selection), invocation->context, error);
   g_autoptr(StsResultTable) findings = all ? sts_invocation_arrange(invocation, all, NULL, error) : NULL;
 
   if (!findings)

@@ -1,7 +1,10 @@
 /* Bookmarks, the report and the Record dialog. */
 
+#include <zlib.h>
+
 #include "sts-bookmark-store.h"
 #include "sts-driver.h"
+#include "sts-native-bookmarks.h"
 #include "sts-recent-commands.h"
 #include "sts-save.h"
 #include "sts-session-bookmarks.h"
@@ -86,6 +89,46 @@ static void test_another_window(void) {
   driver_press("Escape");
 }
 
+/* With unused bytes before its directory. */
+static void inflate_file(const char *path) {
+  enum { PADDING = 65 << 20 };
+  g_autoptr(GMappedFile) small = g_mapped_file_new(path, FALSE, NULL);
+  const char *bytes = g_mapped_file_get_contents(small);
+  gsize size = g_mapped_file_get_length(small);
+  g_autofree char *large = g_malloc0(size + PADDING);
+  StsNativeHeader header;
+
+  memcpy(&header, bytes, sizeof header);
+  memcpy(large, bytes, header.directory);
+  memcpy(large + header.directory + PADDING, bytes + header.directory, size - header.directory);
+  header.directory += PADDING;
+  header.checksum = crc32_z(0, (const guint8 *)large + sizeof header, size + PADDING - sizeof header);
+  memcpy(large, &header, sizeof header);
+  g_assert_true(g_file_set_contents_full(path, large, (gssize)size + PADDING, G_FILE_SET_CONTENTS_CONSISTENT,
+                                         0600, NULL));
+}
+
+static gboolean file_has_bookmarks(const char *path) {
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+  g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+  StsNativeParts parts;
+
+  g_assert_true(sts_native_parts_init(&parts, bytes));
+  return sts_range_length(parts.bookmarks) > 0;
+}
+
+static void test_large_file(void) {
+  const char *path = open_native_file();
+
+  inflate_file(path);
+  driver_open(path);
+  driver_press("b");
+  write_note("Add Bookmark", "later");
+  g_assert_false(file_has_bookmarks(path));
+  driver_reopen(NULL);
+  g_assert_true(file_has_bookmarks(path));
+}
+
 static void test_foreign_capture(void) {
   choose_milliseconds(1, 2);
   driver_press("b");
@@ -97,7 +140,13 @@ static void test_foreign_capture(void) {
   g_assert_cmpuint(driver_session()->bookmarks->len, ==, 2);
 
   choose_milliseconds(4, 7);
-  /*REPORT*/
+  driver_press("ctrl+e");
+  const char *report = driver_save_as("Save Report", "report.html");
+  g_autofree char *html = NULL;
+  driver_expect("Saved the report");
+  g_assert_true(g_file_get_contents(report, &html, NULL, NULL));
+  g_assert_true(strstr(html, "<p class=\"note\">late</p>") && !strstr(html, ">early<"));
+
   gtk_widget_activate_action(GTK_WIDGET(window), "win.save-range", NULL);
   const char *part = driver_save_as("Save As", "part.stallscope");
   driver_expect("Saved");
@@ -168,6 +217,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/handing-over/bookmarks", NULL, test_bookmarks);
   driver_add("/handing-over/another-window", NULL, test_another_window);
+  driver_add("/handing-over/large-file", NULL, test_large_file);
   driver_add("/handing-over/foreign-capture", CHAIN, test_foreign_capture);
   driver_add("/handing-over/process-picker", NULL, test_process_picker);
   driver_add("/handing-over/recent-commands", NULL, test_recent_commands);

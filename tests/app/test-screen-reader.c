@@ -69,9 +69,25 @@ static void test_comparing_names(void) {
 static void test_dialog_names(void) {
   driver_press("ctrl+shift+r");
   driver_focus("Record");
+  driver_press("alt+f");
+  driver_focus("Find Process");
+  driver_type("test-screen-reader");
   gtk_widget_activate_action(GTK_WIDGET(window), "win.symbols", NULL);
   driver_focus("Symbols");
   check_names("push button|Add…");
+}
+
+static void test_bookmark_names(void) {
+  driver_open(sts_test_path("tests/data/cases/chain.txt"));
+  driver_press("b");
+  driver_focus("Add Bookmark");
+  driver_type("Slow start");
+  check_names("|Note\n");
+  driver_press("Return");
+  driver_focus(NULL);
+  driver_press("ctrl+b");
+  check_names("|Slow start, 7.500 ms at");
+  driver_press("Escape");
 }
 
 static void expect_speech(GDataInputStream *speech, const char *pattern) {
@@ -126,5 +142,6 @@ int main(int argc, char **argv) {
   driver_add("/screen-reader/names", NULL, test_names);
   driver_add("/screen-reader/comparing-names", CHAIN, test_comparing_names);
   driver_add("/screen-reader/dialog-names", NULL, test_dialog_names);
+  driver_add("/screen-reader/bookmark-names", NULL, test_bookmark_names);
   return driver_run();
 }

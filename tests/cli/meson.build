@@ -1,6 +1,6 @@
 test_groups += {
   'folder': 'cli',
-  'names': ['cli', 'mishaps', 'privacy', 'why-commands'],
+  'names': ['cli', 'mishaps', 'privacy', 'report', 'why-commands'],
   'dependencies': json_glib_dep,
   'runs': stallscope_cli,
 }

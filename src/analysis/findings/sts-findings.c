@@ -106,6 +106,16 @@ static GArray *choose_findings(const StsLedger *ledger) {
   return findings;
 }
 
+guint32 sts_selection_choose_target(const StsSelection *selection) {
+  const StsCapture *capture = selection->capture;
+
+  if (selection->filter->values[STS_FACET_PROCESS] || selection->filter->values[STS_FACET_THREAD])
+    for (StsThreadId id = 0; id < capture->threads->len; id++)
+      if (sts_selection_measure_thread(selection, id) > 0)
+        return sts_capture_thread(capture, id)->process;
+  return sts_filter_chooses_threads(selection->filter) ? capture->target : selection->filter->program;
+}
+
 GArray *sts_findings_collect(StsSelection *selection, guint32 target, StsQueryContext *context,
                              GError **error) {
   g_auto(StsProgram) program;

@@ -6,10 +6,12 @@
 #include <glib/gi18n.h>
 
 #include "sts-csv.h"
+#include "sts-findings.h"
 #include "sts-labels.h"
 #include "sts-mapping.h"
 #include "sts-paint.h"
 #include "sts-replace.h"
+#include "sts-report.h"
 #include "sts-save.h"
 #include "sts-settings.h"
 
@@ -26,6 +28,9 @@ typedef struct {
   StsScene scene; /* holds its lanes, overview, dimming and series */
   const StsPalette *palette;
   char *font;
+
+  StsFilter *filter;
+  char *name;
 
   StsLayout *layout;
   guint serial;
@@ -49,6 +54,8 @@ static void clear_job(gpointer data) {
     sts_series_unref((StsSeries *)job->scene.series);
   g_free((StsOverview *)job->scene.overview);
   g_free(job->font);
+  g_clear_pointer(&job->filter, sts_filter_free);
+  g_free(job->name);
   g_clear_pointer(&job->layout, sts_layout_free);
   g_clear_error(&job->error);
   g_free(job->outcome);
@@ -196,6 +203,34 @@ void sts_save_picture(StsSession *session, const StsScene *scene, const StsPalet
   job.scene.bookmarks = job.bookmarks = hold_bookmarks(session);
   job.scene.series = session->series ? sts_series_ref(session->series) : NULL;
   job.scene.overview = g_memdup2(session->overview, sizeof *session->overview);
+  sts_query_start_lasting(&query, session, &job);
+}
+
+static void write_report(gpointer data, StsQueryContext *context, GError **error) {
+  Job *job = data;
+  const char *path = get_local_path(job);
+  g_autoptr(StsSelection) selection =
+      path ? sts_selection_new(job->capture, job->filter, context, &job->error) : NULL;
+
+  if (!selection)
+    return;
+  gboolean names_threads = job->filter->values[STS_FACET_PROCESS] || job->filter->values[STS_FACET_THREAD];
+  StsReport report = {selection,
+                      names_threads ? sts_selection_choose_target(selection) : job->filter->program,
+                      job->name, job->bookmarks};
+  if (sts_report_save(&report, path, context, &job->error))
+    job->outcome = g_strdup(_("Saved the report"));
+}
+
+void sts_save_report(StsSession *session, const char *name, GFile *file) {
+  static const StsQueryType query = {
+      write_report, finish_file, clear_job, sizeof(Job), N_("Writing the report"), on_stopped};
+  Job job = {g_object_ref(file), g_object_ref(session->capture), .bookmarks = hold_bookmarks(session),
+             .filter = sts_filter_copy(session->place.filter), .name = g_strdup(name)};
+
+  job.filter->program = session->lane_options.target;
+  if (session->place.range_is_span)
+    job.filter->range = STS_ALL_TIME;
   sts_query_start_lasting(&query, session, &job);
 }
 

@@ -18,6 +18,9 @@ void sts_save_table(StsSession *session, StsResultTable *table, StsResultExportF
 void sts_save_picture(StsSession *session, const StsScene *scene, const StsPalette *palette, const char *font,
                       GFile *file);
 
+/* Under the filters in force; a selected span does not count as a range. @name is the capture's. */
+void sts_save_report(StsSession *session, const char *name, GFile *file);
+
 void sts_save_layout(StsSession *session);
 
 /* In a window of its own, if the session's has closed or @session is NULL. */

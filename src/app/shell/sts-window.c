@@ -100,6 +100,7 @@ static void show_page(StsWindow *self, const char *name) {
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.cancel", name != NULL);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.save", workspace != NULL);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.save-range", workspace != NULL);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.report", workspace != NULL);
   update_title(self);
   if (workspace)
     gtk_widget_grab_focus(GTK_WIDGET(workspace));
@@ -338,6 +339,20 @@ static void on_save(GtkWidget *widget, const char *action, GVariant *parameter) 
                   g_str_equal(action, "win.save") ? save_all : save_range);
 }
 
+static void save_report(gpointer self, GFile *file) {
+  if (!shows_capture(self))
+    return;
+  g_autofree char *name = name_capture(STS_WINDOW(self)->path);
+  sts_save_report(get_session(self), name, file);
+}
+
+static void on_report(GtkWidget *widget, const char *action, GVariant *parameter) {
+  g_autofree char *stem = name_capture(STS_WINDOW(widget)->path);
+  g_autofree char *name = g_strdup_printf("%.*s.html", (int)strcspn(stem, "."), stem);
+
+  sts_choose_file(widget, GTK_FILE_CHOOSER_ACTION_SAVE, _("Save Report"), name, save_report);
+}
+
 static void sts_window_dispose(GObject *object) {
   StsWindow *self = STS_WINDOW(object);
 
@@ -384,6 +399,7 @@ static void sts_window_class_init(StsWindowClass *klass) {
   gtk_widget_class_install_action(widget_class, "win.record", NULL, on_record);
   gtk_widget_class_install_action(widget_class, "win.save", NULL, on_save);
   gtk_widget_class_install_action(widget_class, "win.save-range", NULL, on_save);
+  gtk_widget_class_install_action(widget_class, "win.report", NULL, on_report);
   gtk_widget_class_install_action(widget_class, "win.symbols", NULL, on_symbols);
 
   gtk_widget_class_set_template_from_resource(widget_class, STS_UI("sts-window.ui"));

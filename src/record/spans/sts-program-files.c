@@ -58,11 +58,14 @@ static gboolean can_list_libraries(const StsProbedBinary *program) {
 }
 
 /* The system's loader lists them as "name => path (address)", and runs none of their code. */
-static void add_libraries(GPtrArray *files, const StsProbedBinary *program, const char *folder) {
+static void add_libraries(GPtrArray *files, const StsProbedBinary *program, const char *folder,
+                          const char *library_path) {
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LD_TRACE_LOADED_OBJECTS", "1", TRUE);
   const char *words[] = {LOADER, program->file->path, NULL};
   g_autofree char *text = NULL;
 
+  if (library_path)
+    environment = g_environ_setenv(environment, "LD_LIBRARY_PATH", library_path, TRUE);
   if (!can_list_libraries(program) ||
       !g_spawn_sync(folder, (char **)words, environment, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &text, NULL,
                     NULL, NULL))
@@ -112,13 +115,14 @@ static void add_program(GPtrArray *programs, const char *word, const char *folde
   }
 }
 
-GPtrArray *sts_program_files_of_command(const char *const *command, const char *folder) {
+GPtrArray *sts_program_files_of_command(const char *const *command, const char *folder,
+                                        const char *library_path) {
   GPtrArray *files = new_list();
 
   for (const char *const *word = command; *word && files->len < MAX_PROGRAMS; word++)
     add_program(files, *word, folder);
   for (guint i = 0, n_programs = files->len; i < n_programs; i++)
-    add_libraries(files, g_ptr_array_index(files, i), folder);
+    add_libraries(files, g_ptr_array_index(files, i), folder, library_path);
   return files;
 }
 
@@ -267,5 +271,5 @@ GPtrArray *sts_program_files_select(const GPtrArray *files, const char *library,
 
 void sts_program_files_add(GPtrArray *files, StsProbedBinary *binary, const char *folder) {
   if (add_binary(files, sts_probed_binary_ref(binary)))
-    add_libraries(files, binary, folder);
+    add_libraries(files, binary, folder, NULL);
 }

@@ -4,8 +4,10 @@
 #include "sts-probed-binary.h"
 
 /* The program that @command starts in @folder, which can be NULL, or a script's interpreter; any other
- * programs among its words, as after “timeout 5”; and the libraries that these are linked with. */
-GPtrArray *sts_program_files_of_command(const char *const *command, const char *folder);
+ * programs among its words, as after “timeout 5”; and the libraries that these are linked with. Unless it is
+ * NULL, @library_path is the command's LD_LIBRARY_PATH. */
+GPtrArray *sts_program_files_of_command(const char *const *command, const char *folder,
+                                        const char *library_path);
 
 GPtrArray *sts_program_files_of_process(int pid);
 

@@ -25,7 +25,7 @@ static void add_names(GStrvBuilder *lines, const char *kind, GHashTable *names,
 }
 
 static GPtrArray *find_files(const char *command, int pid) {
-  GPtrArray *files = command ? sts_program_files_of_command((const char *const[]){command, NULL}, NULL)
+  GPtrArray *files = command ? sts_program_files_of_command((const char *const[]){command, NULL}, NULL, NULL)
                              : sts_program_files_of_process(pid);
 
   if (files->len > 0 || !command)

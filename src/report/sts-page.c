@@ -20,7 +20,7 @@ void sts_page_add_share(StsPage *self, StsTime part, StsTime whole) {
 }
 
 void sts_page_add_stack(StsPage *self, StsStackId stack, gboolean is_open) {
-  enum { MAX_FRAMES = 64, MAX_OPEN_FRAMES = 16 };
+  enum { MAX_FRAMES = 64, MAX_OPEN_FRAMES = 24 };
   const StsStacks *stacks = &self->capture->stacks;
   guint depth = 0;
 

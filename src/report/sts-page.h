@@ -1,6 +1,7 @@
 /* A report while it is being written, and its parts. */
 #pragma once
 
+#include "sts-first-view.h"
 #include "sts-paint.h"
 #include "sts-report.h"
 
@@ -12,6 +13,7 @@ typedef struct {
   StsSeries *series;
   GString *html;
   StsCanvas *canvas;
+  StsFirstView first_view;
   StsLanes *lanes; /* of the last picture, whose digests the next takes over */
   GError *failure; /* of the first picture that could not be painted */
 } StsPage;

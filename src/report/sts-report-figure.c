@@ -39,10 +39,7 @@ static void add_scene(StsPage *self, const StsScene *scene, const char *caption)
   add_image_address(self, scene, TRUE);
   sts_page_add(self, "\"/><img alt=\"%s\" src=\"", _("Timeline"));
   add_image_address(self, scene, FALSE);
-  sts_page_add(self, "\"/></picture><figcaption>%s%s%s</figcaption></figure>\n", caption,
-               scene->lanes->path ? " " : "",
-               scene->lanes->path ? _("The thick line follows what it depended on, from thread to thread.")
-                                  : "");
+  sts_page_add(self, "\"/></picture><figcaption>%s</figcaption></figure>\n", caption);
 }
 
 /* Whole lanes from the scroll position on: those of the path, or else as many as fit. */
@@ -69,8 +66,13 @@ static void add_view(StsPage *self, StsElement element, StsCriticalPath *path, S
   StsSelection *selection = self->report->selection;
   StsLaneId own =
       element.kind == STS_ELEMENT_NONE ? STS_NO_LANE_ID : sts_lane_for_element(self->capture, element);
-  StsLaneOptions options = {self->report->target, STS_DEFAULT_FOLDED,     .revealed = own,
-                            .path = path,         .earlier = self->lanes, .context = self->context};
+  g_autoptr(GArray) charted =
+      g_array_append_val(g_array_new(FALSE, FALSE, sizeof(StsThreadId)), self->first_view.charted);
+  guint unfolded = selection->filter->values[STS_FACET_THREAD] ? 1U << STS_GROUP_IDLE : 0;
+  StsLaneOptions options = {self->report->target,    self->first_view.folded & ~unfolded,
+                            .revealed = own,         .path = path,
+                            .flame_charts = charted, .earlier = self->lanes,
+                            .context = self->context};
   g_autoptr(StsLayout) layout = sts_layout_new();
   StsLanes *lanes = sts_lanes_new(self->capture, layout, &options);
   g_autoptr(GArray) bookmarks = sts_bookmarks_select(self->report->bookmarks, STS_ALL_TIME);
@@ -94,28 +96,19 @@ static void add_view(StsPage *self, StsElement element, StsCriticalPath *path, S
 }
 
 void sts_page_add_overview(StsPage *self) {
-  StsRange view = sts_view_clamp(self->capture, self->report->selection->range);
-  gboolean is_all = !sts_filter_has_range(self->report->selection->filter);
+  const StsSelection *selection = self->report->selection;
+  StsRange view = sts_view_clamp(
+      self->capture, sts_filter_has_range(selection->filter) ? selection->range : self->first_view.range);
+  g_autofree char *range = sts_label_range(self->capture, view);
+  g_autofree char *caption = g_strdup_printf(_("The first lanes, over %s."), range);
 
-  add_view(
-      self, STS_NO_ELEMENT, NULL,
-      (StsScene){
-          .view = view, .range = STS_ALL_TIME, .series = self->series->n_instances > 0 ? self->series : NULL},
-      is_all ? _("The whole capture, with its first lanes.") : _("The chosen range, with its first lanes."));
-}
-
-static gboolean has_path(const StsCapture *capture, StsElement element) {
-  StsThreadId thread = sts_element_thread(capture, element);
-
-  return (element.kind == STS_ELEMENT_STALL || element.kind == STS_ELEMENT_FILE_OPERATION ||
-          sts_element_is_span(element)) &&
-         sts_range_length(sts_element_range(capture, element)) > 0 && sts_is_thread(thread) &&
-         sts_capture_thread(capture, thread)->runs.table.n_rows > 0;
+  add_view(self, STS_NO_ELEMENT, NULL,
+           (StsScene){.view = view, .range = STS_ALL_TIME, .series = self->series}, caption);
 }
 
 void sts_page_add_figure(StsPage *self, StsElement element, StsRange range, const char *caption) {
   StsRange shown = element.kind == STS_ELEMENT_NONE ? range : sts_element_range(self->capture, element);
-  g_autoptr(StsCriticalPath) path = has_path(self->capture, element)
+  g_autoptr(StsCriticalPath) path = sts_element_has_path(self->capture, element)
                                         ? sts_critical_path_new(self->capture, element, self->context, NULL)
                                         : NULL;
 
@@ -137,11 +130,9 @@ static void add_cause(StsPage *self, const char *text, StsTime time, StsTime who
 void sts_page_add_causes(StsPage *self, StsElement element) {
   enum { MAX_CAUSES = 5 };
   StsCapture *capture = self->capture;
-  g_autoptr(StsResultTable) causes =
-      has_path(capture, element)
-          ? sts_why_explain_range(capture, sts_element_thread(capture, element),
-                                  sts_element_range(capture, element), self->context, NULL)
-          : NULL;
+  g_autoptr(StsResultTable) causes = sts_element_has_path(capture, element)
+                                         ? sts_why_explain_element(capture, element, self->context, NULL)
+                                         : NULL;
 
   if (!causes || causes->n_rows == 0)
     return;

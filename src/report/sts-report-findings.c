@@ -5,6 +5,7 @@
 #include "sts-findings-table.h"
 #include "sts-labels.h"
 #include "sts-report-figure.h"
+#include "sts-sum-label.h"
 #include "sts-wait-labels.h"
 
 enum { MAX_PICTURED = 6 };
@@ -13,8 +14,13 @@ static const char *get_title(const StsFinding *finding) {
   return sts_term_label(&sts_finding_kinds[finding->kind].term);
 }
 
+static char *label_cost(const StsFinding *finding) {
+  return sts_label_sum(finding->cost, finding->is_sum ? 2 : 1);
+}
+
 void sts_page_sum_up_findings(StsPage *self, const GArray *findings) {
   StsTime greatest = 0;
+  gboolean has_sum = FALSE;
 
   if (findings->len == 0) {
     sts_page_add(self, "<p class=\"lead\">%s</p>\n", sts_findings_explain_empty(self->capture));
@@ -31,16 +37,22 @@ void sts_page_sum_up_findings(StsPage *self, const GArray *findings) {
   for (guint i = 0; i < findings->len; i++) {
     const StsFinding *finding = &g_array_index(findings, StsFinding, i);
     const StsLink *victim = &finding->chain->links[0];
-    g_autofree char *place = sts_label_place(self->capture, victim->element.owner, victim->function);
-    g_autofree char *cost = sts_format_duration(finding->cost);
+    /* Where a thread loses its core says little. */
+    gboolean is_chance = victim->wait.kind == STS_WAIT_CORE || victim->wait.kind == STS_WAIT_QUOTA;
+    g_autofree char *place =
+        sts_label_place(self->capture, victim->element.owner, is_chance ? STS_NO_STRING : victim->function);
+    g_autofree char *cost = label_cost(finding);
 
     sts_page_add(self, "<tr><td><a href=\"#finding-%u\">%u. %s</a> <span class=\"dim\">· %s</span></td>",
                  i + 1, i + 1, get_title(finding), place);
+    has_sum |= finding->is_sum;
     sts_page_add_share(self, finding->cost, greatest);
     sts_page_add(self, "<td class=\"number\">%s</td><td class=\"number\">%'" G_GINT64_FORMAT "</td></tr>\n",
                  cost, finding->count);
   }
   sts_page_add(self, "</table>\n");
+  if (has_sum)
+    sts_page_add(self, "<p class=\"dim\"><small>%s</small></p>\n", sts_explain_sum());
 }
 
 /* The stacks of the victim and of the culprit say most. */
@@ -60,7 +72,7 @@ static void add_chain(StsPage *self, const StsLinks *chain, gboolean opens_stack
 static void add_finding(StsPage *self, const StsFinding *finding, guint index) {
   const StsCapture *capture = self->capture;
   StsRange worst = sts_element_range(capture, finding->worst);
-  g_autofree char *cost = sts_format_duration(finding->cost), *gain = sts_finding_describe_gain(finding);
+  g_autofree char *cost = label_cost(finding), *gain = sts_finding_describe_gain(finding);
   g_autofree char *evidence = sts_finding_describe(capture, finding);
   g_autofree char *length = sts_format_duration(sts_range_length(worst));
   g_autofree char *start = sts_format_duration(worst.start - capture->range.start);

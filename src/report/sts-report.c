@@ -14,13 +14,14 @@
 #include "sts-report-findings.h"
 #include "sts-report-instances.h"
 #include "sts-report-resources.h"
+#include "sts-report-threads.h"
 
 typedef struct {
   const char *id, *title;
   gboolean is_there;
 } Section;
 
-enum { FINDINGS, BOOKMARKS, SLOWEST, LIMITS, N_SECTIONS };
+enum { FINDINGS, BOOKMARKS, SLOWEST, THREADS, LIMITS, N_SECTIONS };
 
 /* The policy holds a browser to what the page is meant to be, whatever a capture's texts are. */
 static void add_head(StsPage *page, const char *title) {
@@ -110,6 +111,7 @@ static void add_limits(StsPage *page, const GArray *blind_spots) {
 static void fill(StsPage *page, const GArray *findings) {
   StsSlowest slowest = sts_page_find_slowest(page);
   g_autoptr(GPtrArray) bookmarks = sts_page_list_bookmarks(page);
+  g_autoptr(GArray) threads = sts_page_list_threads(page);
   g_autoptr(GArray) blind_spots = sts_blind_spots_list(page->capture);
   g_autofree char *credit =
       g_strdup_printf(_("Made by Stallscope %s. Times count from the capture’s start."), STS_VERSION);
@@ -120,6 +122,7 @@ static void fill(StsPage *page, const GArray *findings) {
       [FINDINGS] = {"findings", _("Findings"), findings->len > 0},
       [BOOKMARKS] = {"bookmarks", _("Bookmarks"), bookmarks->len > 0},
       [SLOWEST] = {"slowest", slowest_titles[page->series->kind], slowest.n_longest > 0},
+      [THREADS] = {"threads", _("Busiest Threads"), threads->len > 0},
       [LIMITS] = {"limits", _("What This Capture Cannot Tell"),
                   blind_spots->len + page->capture->warnings->len > 0},
   };
@@ -136,6 +139,8 @@ static void fill(StsPage *page, const GArray *findings) {
     sts_page_add_bookmarks(page, bookmarks);
   if (begin_section(page, &sections[SLOWEST]))
     sts_page_add_slowest(page, &slowest);
+  if (begin_section(page, &sections[THREADS]))
+    sts_page_add_threads(page, threads);
   if (begin_section(page, &sections[LIMITS]))
     add_limits(page, blind_spots);
   sts_page_add(page, "</main>\n<footer>%s</footer>\n</body>\n</html>\n", credit);
@@ -161,7 +166,8 @@ gboolean sts_report_save(const StsReport *self, const char *path, StsQueryContex
   g_autofree StsOverview *overview = sts_overview_new(capture, self->target);
   g_autoptr(GString) html = g_string_new(NULL);
   g_autoptr(StsCanvas) canvas = sts_canvas_new("Cantarell, Sans");
-  StsPage page = {self, capture, context, overview, series, html, canvas};
+  StsPage page = {self,   capture, context, overview,
+                  series, html,    canvas,  sts_find_first_view(capture, self->target)};
 
   fill(&page, findings);
   g_clear_pointer(&page.lanes, sts_lanes_unref);

@@ -1,5 +1,6 @@
 /* The HTML report, which is written so that an XML parser can check it. */
 #include "shell.h"
+#include "sts-bookmark-store.h"
 
 #define HOSTILE "</title><script>alert(1)</script><img src=x onerror=\"y\">'&amp;%s\x1b"
 #define SHOWN "</title><script>alert(1)</script><img src=x onerror=\"y\">'&amp;%s\\x1b"
@@ -46,7 +47,7 @@ static const char *read_report(const char *line, guint n_figures) {
 
 static void assert_reads(const char *text, const char *pattern) {
   if (!g_pattern_match_simple(pattern, text))
-    g_error("The report lacks “%s”: %s", pattern, strstr(text, "border-radius: 0; }\n}"));
+    g_error("The report lacks “%s”: %s", pattern, g_strrstr(text, "}"));
 }
 
 static void test_findings_and_filters(void) {
@@ -62,11 +63,13 @@ static void test_findings_and_filters(void) {
 }
 
 static void test_stacks(void) {
-  const char *text = read_report("cli report data/demo/framelab.stallscope.xz --function update_player_armor "
-                                 "-o ~/report.html",
-                                 2);
+  const char *text =
+      read_report("xz -dc data/demo/frames-dwarf.script.txt.xz | sed 's/flush_log/flush<script>/' | "
+                  "cli report - --thread Logger -o ~/report.html",
+                  2);
 
-  assert_reads(text, "*Contended lock*update_player_armor*framelab.c:*rebuild_inventory*");
+  assert_reads(text,
+               "*Standard input*flush<script> ← logger_main*\nflush<script>framelab*\nlogger_mainframelab*");
 }
 
 static void test_bookmarks(void) {
@@ -76,6 +79,7 @@ static void test_bookmarks(void) {
   assert_reads(
       text, "*Bookmarks\n*Thread Stall · Thread#1 (1201) 6.800 ms at 200.0 µs\nstall\n*Where its time went\n"
             "Thread#2 (1202) waits for the disk: /data/file1.txt*Range 1.000 ms at 4.000 ms\nlate\n*");
+  assert_reads(text, "*Busiest Threads\n*\nThread#3 (1203)4.000 ms500.0 µs\n*");
   g_assert_null(strstr(text, "\nearly\n"));
 }
 
@@ -87,9 +91,20 @@ static void test_hostile_names(void) {
   g_string_replace(capture, "Load", HOSTILE, 0);
   g_string_replace(capture, "file1.txt", "<script>&", 0);
   g_string_replace(capture, "Thread#1", "<script>", 0);
-  sts_test_write("<script>\xff.txt", capture->str, -1);
-  const char *text = read_report("cli report ~/*script*.txt -o ~/report.html", 2);
-  assert_reads(text, "*<script> (1201)*<script>�.txt*" SHOWN "*/data/<script>&*");
+  const char *path = sts_test_write("<script>\xff.txt", capture->str, -1);
+  g_autoptr(StsCapture) loaded = sts_load(&(StsLoadOptions){.path = path}, NULL, NULL);
+  g_autoptr(StsBookmarkStore) store = sts_bookmark_store_new(loaded, path);
+  g_autoptr(GArray) bookmarks = sts_bookmarks_new();
+  StsBookmark bookmark;
+  guint32 track = 0;
+
+  while (sts_capture_track(loaded, track)->channel.kind != STS_CHANNEL_MARKER)
+    track++;
+  sts_bookmark_init(&bookmark, loaded, (StsElement){STS_ELEMENT_MARKER, track}, STS_ALL_TIME);
+  sts_bookmark_revise(&bookmark, "Note " HOSTILE);
+  g_assert_true(sts_bookmark_store_keep(store, g_array_append_val(bookmarks, bookmark), NULL));
+  assert_reads(read_report("cli report ~/*script*.txt -o ~/report.html", 3),
+               "*<script> (1201)*<script>�.txt*/data/<script>&*Marker Span · " SHOWN "*Note " SHOWN "\n*");
 }
 
 static void test_refusals(void) {

@@ -53,6 +53,13 @@ static void on_end(const StsChainEnd *end, gpointer data) {
   add_step(path->steps, (StsRange){served.end, end->range.end}, end->link.element);
 }
 
+gboolean sts_element_has_path(const StsCapture *capture, StsElement element) {
+  return (element.kind == STS_ELEMENT_STALL || sts_element_is_span(element) ||
+          element.kind == STS_ELEMENT_FILE_OPERATION) &&
+         sts_range_length(sts_element_range(capture, element)) > 0 &&
+         sts_capture_thread(capture, sts_element_thread(capture, element))->runs.table.n_rows > 0;
+}
+
 StsCriticalPath *sts_critical_path_new(const StsCapture *capture, StsElement subject,
                                        StsQueryContext *context, GError **error) {
   StsThreadId thread = sts_element_thread(capture, subject);

@@ -19,6 +19,9 @@ typedef struct {
   GArray *tracks;     /* guint32: the same, for drives and GPU engines */
 } StsCriticalPath;
 
+/* Whether it is a stretch of a thread's time that the capture can explain. */
+gboolean sts_element_has_path(const StsCapture *capture, StsElement element);
+
 /* @subject must belong to a thread. */
 StsCriticalPath *sts_critical_path_new(const StsCapture *capture, StsElement subject,
                                        StsQueryContext *context, GError **error);

@@ -143,10 +143,7 @@ static void sts_why_card_init(StsWhyCard *self) {
 }
 
 gboolean sts_why_card_applies(const StsCapture *capture, StsElement element) {
-  return (element.kind == STS_ELEMENT_STALL || sts_element_is_span(element) ||
-          element.kind == STS_ELEMENT_FILE_OPERATION) &&
-         sts_range_length(sts_element_range(capture, element)) > 0 &&
-         sts_capture_thread(capture, sts_element_thread(capture, element))->runs.table.n_rows > 0;
+  return sts_element_has_path(capture, element);
 }
 
 GtkWidget *sts_why_card_new(StsSession *session) {

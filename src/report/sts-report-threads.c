@@ -20,7 +20,8 @@ static int compare_execution(gconstpointer left, gconstpointer right) {
 GArray *sts_page_list_threads(const StsPage *self) {
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
 
-  for (StsThreadId id = 0; id < self->capture->threads->len && sts_query_context_check(self->context, NULL); id++) {
+  for (StsThreadId id = 0; id < self->capture->threads->len && sts_query_context_check(self->context, NULL);
+       id++) {
     StsTimeSums sums = sts_selection_sum_thread(self->report->selection, id);
     Row row = {id, sums.execution, sts_time_sums_stalled(&sums)};
     if (row.execution + row.stalled > 0)
@@ -38,7 +39,8 @@ void sts_page_add_threads(StsPage *self, const GArray *threads) {
   for (guint i = 0; i < threads->len; i++) {
     const Row *row = &g_array_index(threads, Row, i);
     g_autofree char *name = sts_label_thread(self->capture, row->thread);
-    g_autofree char *execution = sts_format_duration(row->execution), *stalled = sts_format_duration(row->stalled);
+    g_autofree char *execution = sts_format_duration(row->execution),
+                    *stalled = sts_format_duration(row->stalled);
 
     sts_page_add(self, "<tr><td>%s</td>", name);
     sts_page_add_share(self, row->execution, g_array_index(threads, Row, 0).execution);

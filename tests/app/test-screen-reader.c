@@ -82,7 +82,7 @@ static void test_bookmark_names(void) {
   driver_press("b");
   driver_focus("Add Bookmark");
   driver_type("Slow start");
-  check_names("|Note\n");
+  check_names("text|Note");
   driver_press("Return");
   driver_focus(NULL);
   driver_press("ctrl+b");

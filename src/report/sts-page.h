@@ -3,7 +3,7 @@
 
 #include "sts-first-view.h"
 #include "sts-paint.h"
-#include "sts-report.h"
+#include "sts-report-subject.h"
 
 typedef struct {
   const StsReport *report;

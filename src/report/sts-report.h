@@ -2,14 +2,7 @@
  * tasks, the bookmarks, and what the capture cannot tell. */
 #pragma once
 
-#include "sts-selection.h"
-
-typedef struct {
-  StsSelection *selection;
-  guint32 target;          /* the program, as for sts_findings_collect() */
-  const char *name;        /* of the capture, ready to show */
-  const GArray *bookmarks; /* StsBookmark; can be NULL */
-} StsReport;
+#include "sts-report-subject.h"
 
 /* An existing file is replaced only by a finished one, which has no more readers than the capture. */
 gboolean sts_report_save(const StsReport *self, const char *path, StsQueryContext *context, GError **error);

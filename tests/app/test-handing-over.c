@@ -40,9 +40,10 @@ static const char *open_native_file(void) {
 static void test_bookmarks(void) {
   const char *path = open_native_file();
 
-  driver_point_at_lane("thread:Thread#1", 0, 3, "click 1");
+  driver_point_at_lane("thread:Thread#1", 0, 3, "click 3");
+  driver_click("Add Bookmark…");
   StsElement stall = driver_session()->place.element;
-  driver_press("b");
+  g_assert_cmpint(stall.kind, ==, STS_ELEMENT_STALL);
   write_note("Add Bookmark", "a <b>long</b> wait");
   choose_milliseconds(5, 6);
   driver_press("ctrl+d");

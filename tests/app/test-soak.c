@@ -76,6 +76,9 @@ static void use_keys(void) {
                                      "ctrl+l o Return",
                                      "ctrl+shift+f Tab Tab space",
                                      "ctrl+i",
+                                     "ctrl+d",
+                                     "F2",
+                                     "ctrl+b Delete Escape",
                                      "Menu Up Return Down Return",
                                      "1",
                                      "2",
@@ -109,7 +112,13 @@ static const char *pick_capture(void) {
       "data/demo/frames-dwarf.script.txt.xz", "tests/analysis/data/slow-execution.faulty.stallscope",
       "tests/data/cases/chain.txt",           "tests/data/cases/junk-line.txt"};
 
-  return sts_test_path(PICK(captures));
+  const char *capture = PICK(captures);
+
+  if (!g_str_has_suffix(capture, ".stallscope"))
+    return sts_test_path(capture);
+  /* Bookmarks would go into the source tree's file. */
+  g_autoptr(GBytes) bytes = sts_test_read(capture);
+  return sts_test_write("native.stallscope", g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
 }
 
 static void open_capture(void) {

@@ -1,6 +1,7 @@
 #include "sts-process-picker.h"
 
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 #include "sts-processes.h"
 #include "sts-query.h"
@@ -33,6 +34,9 @@ static void add_row(StsProcessPicker *self, StsRunningProcess *process) {
   adw_action_row_add_suffix(ADW_ACTION_ROW(row),
                             g_object_new(GTK_TYPE_LABEL, "label", id, "css-classes",
                                          (const char *[]){"dim-label", "numeric", NULL}, NULL));
+  /* The recorder refuses it, and then says what to do. */
+  if (!process->is_own && geteuid() != 0)
+    gtk_widget_add_css_class(row, "dim-label");
   gtk_accessible_reset_relation(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
   sts_set_name(row, spoken);
   g_object_set_data(G_OBJECT(row), "process", process);

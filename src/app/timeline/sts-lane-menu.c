@@ -53,6 +53,20 @@ static void on_pin(GSimpleAction *action, GVariant *parameter, gpointer data) {
   set_settings(self->pane.session, id, settings);
 }
 
+/* On what the menu was opened on, unless that lies in a range which is all that is selected. */
+static void on_bookmark(GSimpleAction *action, GVariant *parameter, gpointer data) {
+  StsTimeline *self = data;
+  StsSession *session = self->pane.session;
+  StsRange range = sts_element_range(session->capture, self->menu_element);
+  gboolean is_in_range = session->place.element.kind == STS_ELEMENT_NONE &&
+                         sts_filter_has_range(session->place.filter) &&
+                         sts_range_meets(session->place.filter->range, range);
+
+  if (self->menu_element.kind != STS_ELEMENT_NONE && !is_in_range)
+    sts_session_pick(session, self->menu_element, range.start, self->menu_lane);
+  gtk_widget_activate_action(GTK_WIDGET(self), "bookmarks.add", NULL);
+}
+
 static void on_hide(GSimpleAction *action, GVariant *parameter, gpointer data) {
   StsTimeline *self = data;
   StsLaneSettings settings = get_settings(self->pane.session, self->menu_lane);
@@ -186,6 +200,7 @@ void sts_timeline_show_lane_menu(StsTimeline *self, StsLaneId id, StsElement ele
   GMenu *section = sts_menu_get_emptied("lane-filters");
 
   self->menu_lane = id;
+  self->menu_element = element;
   add_filter_items(session, id, section);
   if (sts_lane_is_heading(id) && g_menu_model_get_n_items(G_MENU_MODEL(section)) == 0)
     return;
@@ -254,6 +269,7 @@ void sts_timeline_init_lane_menu(StsTimeline *self) {
       {"move", on_move, "i"},
       {"pin", on_pin},
       {"hide", on_hide},
+      {"bookmark", on_bookmark},
       {"filter", on_filter, "(uu)"},
       {"target", on_target, "u"},
       {"sort", on_sort, "i", "-1"},

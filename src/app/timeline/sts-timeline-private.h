@@ -26,6 +26,7 @@ struct _StsTimeline {
 
   GSimpleActionGroup *lane_actions;
   StsLaneId menu_lane;
+  StsElement menu_element;
   StsLaneId moved_lane;  /* to be kept in sight once the lanes are laid out again */
   StsLaneId opened_lane; /* likewise, a group with its lanes, or a flame chart */
 };

@@ -121,7 +121,8 @@ static gboolean plan(StsSpanProbes *self, const StsRecordOptions *options, GErro
   /* The other words are looked into only for a name, since frames are also found later. */
   const char *const *words = options->spans || options->frame ? options->command : first_word;
   const char *library_path = g_environ_getenv((GStrv)options->assignments, "LD_LIBRARY_PATH");
-  g_autoptr(GPtrArray) files = options->command  ? sts_program_files_of_command(words, options->folder, library_path)
+  g_autoptr(GPtrArray) files = options->command
+                                   ? sts_program_files_of_command(words, options->folder, library_path)
                                : options->cgroup ? sts_program_files_of_cgroup(options->cgroup)
                                                  : sts_program_files_of_process(options->pid);
 

@@ -407,6 +407,7 @@ StsCapture *sts_importer_finish(StsImporter *self, GError **error) {
     return NULL;
 
   g_autoptr(StsVerdicts) verdicts = sts_verdicts_new(capture);
+  sts_hide_sleep_helpers(capture, verdicts);
   sts_thread_tracker_finish(self->threads);
   sts_sched_tracker_finish(self->sched);
   sts_file_tracker_finish(self->files, verdicts);

@@ -53,6 +53,37 @@ static void test_rules(void) {
   }
 }
 
+#define JAVA(name) "\t3000 " name " (Java)\n"
+#define JDK(name) "\t4000 " name " ([JDK])\n"
+
+static void test_java_lock(void) {
+  g_autofree char *stall = describe_first_stall(
+      STORY(LIBC("pthread_cond_wait") JDK("java.util.concurrent.locks.ReentrantLock.lock") JAVA("Till.pay"),
+            ""),
+      "wait.kind wait.name function");
+
+  g_assert_cmpstr(stall, ==, "lock ReentrantLock Till.pay");
+}
+
+static void test_sleep_helper(void) {
+  static const char *const cases[][2] = {
+      {STORY(JDK("java.lang.Thread.sleep") JAVA("Till.nap") JAVA("Till.pay"),
+             JAVA("Till.nap") JAVA("Till.count")),
+       "Till.pay"},
+      {STORY(JDK("java.lang.Thread.sleep") JAVA("Till.nap") JAVA("Till.pay"), ""), "Till.nap"},
+      {STORY(JDK("java.lang.Thread.sleep") JAVA("Till.nap") JAVA("Till.pay"),
+             JAVA("Till.log") JAVA("Till.nap") JAVA("Till.count")),
+       "Till.nap"},
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(StsCapture) capture = sts_test_load_text(cases[i][0]);
+    StsStringId function =
+        sts_stacks_find_own_function(&capture->stacks, sts_test_thread(capture, "app")->runs.stack[0]);
+    g_assert_cmpstr(sts_capture_string(capture, function), ==, cases[i][1]);
+  }
+}
+
 static void test_names(void) {
   static const char *const cases[][3] = {
       {"poll.isra.0", "poll", "poll"},
@@ -162,5 +193,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/classify/report-against-binary", test_report_against_binary);
   g_test_add_func("/classify/blocked-reason", test_blocked_reason);
   g_test_add_func("/classify/advice", test_advice);
+  g_test_add_func("/classify/java-lock", test_java_lock);
+  g_test_add_func("/classify/sleep-helper", test_sleep_helper);
   return g_test_run();
 }

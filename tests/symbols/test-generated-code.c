@@ -95,7 +95,7 @@ static void test_perf_map(void) {
   g_assert_cmpstr(text->str, ==,
                   "10+8 pay|JavaScript|/srv/my shop.js:12\n"
                   "20+8 (anonymous)|[Node.js]|node:fs:4\n"
-                  "30+8 Shop.Till`1.Pay|shop|:0\n"
+                  "30+8 Shop.Till`1.Pay|.NET|:0\n"
                   "40+8 System.Threading.Thread.Sleep|[.NET]|:0\n"
                   "50+8 TRACE_1::shop.lua:3|JIT|:0\n");
 }

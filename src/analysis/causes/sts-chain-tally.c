@@ -123,14 +123,18 @@ static StsStringId get_name(const StsStacks *stacks, StsStackId node) {
 
 /* A native library can be where the time is. A runtime is not: neither an interpreter with its scripts'
  * libraries, nor one that is linked into the program. */
-static StsStackId skip_runtime(const StsStacks *stacks, StsStackId stack) {
+static StsStackId skip_runtime(const StsCapture *capture, StsStackId stack) {
+  const StsStacks *stacks = &capture->stacks;
   StsStackId script = STS_NO_STACK;
   StsStringId inner_module = STS_NO_STRING;
 
   for (StsStackId node = stack; node != STS_NO_STACK; node = stacks->parent[node]) {
     const StsFrame *frame = sts_stacks_top(stacks, node);
     if (frame->origin == STS_FRAME_PROGRAM && frame->own_name != STS_NO_STRING)
-      return sts_frame_is_of_script(frame) || frame->module == inner_module ? node : stack;
+      return sts_frame_is_of_script(frame) || sts_frame_is_of_managed_program(capture, frame) ||
+                     frame->module == inner_module
+                 ? node
+                 : stack;
     if (script == STS_NO_STACK && sts_frame_is_of_script(frame) && frame->own_name != STS_NO_STRING)
       script = node;
     if (frame->origin == STS_FRAME_LIBRARY)
@@ -139,11 +143,12 @@ static StsStackId skip_runtime(const StsStacks *stacks, StsStackId stack) {
   return script != STS_NO_STACK ? script : stack;
 }
 
-static StsStackId step_outward(const StsStacks *stacks, StsStackId node) {
+static StsStackId step_outward(const StsCapture *capture, StsStackId node) {
+  const StsStacks *stacks = &capture->stacks;
   const StsFrame *frame = sts_stacks_top(stacks, node);
 
   return frame->origin == STS_FRAME_PROGRAM && frame->own_name != STS_NO_STRING
-             ? skip_runtime(stacks, stacks->parent[node])
+             ? skip_runtime(capture, stacks->parent[node])
              : stacks->parent[node];
 }
 
@@ -172,8 +177,8 @@ static gboolean find_hot_frame(const StsChainTally *self, const Entry *entry, St
        each = get_activity(self, each->next)) {
     gboolean has_passed_own = FALSE;
 
-    for (StsStackId node = skip_runtime(stacks, each->stack); node != STS_NO_STACK;
-         node = step_outward(stacks, node)) {
+    for (StsStackId node = skip_runtime(self->capture, each->stack); node != STS_NO_STACK;
+         node = step_outward(self->capture, node)) {
       StsStringId name = get_name(stacks, node);
       StsTime time = g_array_index(shares, Share, sts_id_map_get(&numbers, name)).time;
 

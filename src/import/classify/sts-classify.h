@@ -27,3 +27,6 @@ void sts_classify_goroutines(StsCapture *capture);
 
 /* Warns if stalls have the stacks of others. */
 void sts_classify_borrowed_stacks(StsCapture *capture);
+
+/* A function that only sleeps for several others then names no place. */
+void sts_hide_sleep_helpers(StsCapture *capture, const StsVerdicts *verdicts);

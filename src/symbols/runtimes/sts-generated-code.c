@@ -189,6 +189,15 @@ static StsFrameOutcome follow_frame_pointer(StsUnwinder *unwinder) {
   return sts_unwinder_step(unwinder, NULL) ? STS_FRAME_IS_LEFT : STS_FRAME_IS_LAST;
 }
 
+/* HotSpot's barrier at a method's entry keeps a -1 where the return address should be, and that above it. */
+static StsFrameOutcome leave_stub(StsUnwinder *unwinder) {
+  guint64 frame = get_frame_pointer(unwinder);
+
+  if (read_slot(unwinder, frame, 8) != G_MAXUINT64)
+    return follow_frame_pointer(unwinder);
+  return return_to(unwinder, read_slot(unwinder, frame, 16), frame + 24, read_slot(unwinder, frame, 0));
+}
+
 /* The interpreter makes room on its caller's stack, and notes where that ended. */
 static StsFrameOutcome leave_interpreter(StsProcessCode *self, StsUnwinder *unwinder, GArray *frames) {
   guint64 frame = get_frame_pointer(unwinder), place = read_slot(unwinder, frame, STS_HOTSPOT_BYTECODE_SLOT);
@@ -220,7 +229,7 @@ StsFrameOutcome sts_process_code_step(StsProcessCode *self, StsUnwinder *unwinde
   if (!entry->fact.is_glue || !unwinder->at_return_address)
     append_frames(self, entry, frames);
   if (form == STS_CODE_FRAME_POINTER)
-    return follow_frame_pointer(unwinder);
+    return entry->fact.is_glue && is_x86_64(unwinder) ? leave_stub(unwinder) : follow_frame_pointer(unwinder);
   if (form == STS_CODE_FIXED_FRAME && is_x86_64(unwinder))
     return leave_fixed_frame(unwinder, entry->fact.frame_size);
   if (form == STS_CODE_HOTSPOT_INTERPRETER && is_x86_64(unwinder))

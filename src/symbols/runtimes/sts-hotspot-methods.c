@@ -1,6 +1,6 @@
 #include "sts-hotspot-methods.h"
 
-#include "sts-id-map.h"
+#include "sts-scripts.h"
 
 enum { MAX_LINES_SIZE = 1 << 15, LONG_PAIR = 0xff };
 
@@ -107,6 +107,6 @@ static guint32 find_line(const StsHotspotMethod *self, const StsHotspotTables *t
 void sts_hotspot_method_add_frame(const StsHotspotMethod *self, const StsHotspotTables *tables, gint32 index,
                                   GString *frames) {
   if (!self->is_hidden)
-    sts_code_frames_add(frames, &(StsCodeFrame){self->name, self->is_jdks ? "[JDK]" : "Java", self->file,
-                                                find_line(self, tables, MAX(index, 0))});
+    sts_code_frames_add(frames, &(StsCodeFrame){self->name, self->is_jdks ? "[JDK]" : STS_JAVA_MODULE,
+                                                self->file, find_line(self, tables, MAX(index, 0))});
 }

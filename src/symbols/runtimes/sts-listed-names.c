@@ -1,5 +1,7 @@
 #include "sts-listed-names.h"
 
+#include "sts-scripts.h"
+
 /* V8 leaves room for the ELF header that "perf inject" puts before the code. */
 enum { V8_LINE_SHIFT = 64 };
 
@@ -37,9 +39,10 @@ static void parse_v8(StsListedName *self, char *text) {
   space = space ? space : strrchr(function, ' ');
   if (space)
     *space++ = '\0';
-  self->frame = (StsCodeFrame){*function ? function : "(anonymous)",
-                               space && g_str_has_prefix(space, "node:") ? "[Node.js]" : "JavaScript", space,
-                               line ? line : column};
+  self->frame =
+      (StsCodeFrame){*function ? function : "(anonymous)",
+                     space && g_str_has_prefix(space, "node:") ? "[Node.js]" : STS_JAVASCRIPT_MODULE, space,
+                     line ? line : column};
   self->line_shift = V8_LINE_SHIFT;
 }
 
@@ -69,7 +72,7 @@ static gboolean parse_dotnet(StsListedName *self, char *text) {
   *end = '.';
   memmove(end + 1, colons + 2, strlen(colons + 2) + 1);
   self->frame =
-      (StsCodeFrame){space + 1, skip_prefix(assembly + 1, dotnet_assemblies) ? "[.NET]" : assembly + 1};
+      (StsCodeFrame){space + 1, skip_prefix(assembly + 1, dotnet_assemblies) ? "[.NET]" : STS_DOTNET_MODULE};
   self->is_glue = strstr(space + 1, "IL_STUB_") != NULL;
   return TRUE;
 }

@@ -1,6 +1,6 @@
 #include "sts-v8-functions.h"
 
-#include "sts-id-map.h"
+#include "sts-scripts.h"
 
 enum { SCRIPT_SOURCE = 8, SCRIPT_NAME = 16, SCRIPT_FIRST_LINE = 24, SCRIPT_ID = 64, SCOPE_N_VARIABLES = 24 };
 
@@ -131,8 +131,8 @@ gboolean sts_v8_scripts_add_frame(StsV8Scripts *self, guint64 shared, gint32 pos
     return FALSE;
   g_autofree char *name = name_function(layout, scope, script);
   gboolean is_nodes = script->name && g_str_has_prefix(script->name, "node:");
-  sts_code_frames_add(frames, &(StsCodeFrame){name, is_nodes ? "[Node.js]" : "JavaScript", script->name,
-                                              find_line(script, position)});
+  sts_code_frames_add(frames, &(StsCodeFrame){name, is_nodes ? "[Node.js]" : STS_JAVASCRIPT_MODULE,
+                                              script->name, find_line(script, position)});
   return TRUE;
 }
 
@@ -155,15 +155,14 @@ static guint64 take_number(StsByteCursor *bytes) {
   return number;
 }
 
-/* The table is steps of an offset and a position. The lowest bit of each is a sign, which for an offset
- * only tells a statement from an expression. */
+/* The table is steps of an offset and of a position, whose lowest bit is its sign. */
 StsV8Position sts_v8_position_find(const StsV8Layout *layout, guint64 table, gint32 offset) {
   g_autoptr(GBytes) packed = sts_v8_read_byte_array(layout, table);
   StsByteCursor bytes = sts_byte_cursor_of(packed);
   guint64 position = 0;
 
   for (gint64 at = -1;;) {
-    at += (guint32)(take_number(&bytes) >> 1);
+    at += (guint32)(take_number(&bytes) >> layout->version.position_flags);
     guint64 step = take_number(&bytes);
     if (bytes.ran_out || at > offset)
       return sts_v8_position_unpack(position);

@@ -2,13 +2,10 @@
 
 #include "sts-runtime.h"
 
-static const char *const fields[] = {"function_shared", "shared_scope",
-                                     "shared_script",   "scope_variables",
-                                     "scope_start",     "bytecodes_positions",
-                                     "bytecodes_data",  "code_data",
-                                     "code_positions",  "code_size",
-                                     "data_literals",   "data_shared",
-                                     "data_inlinings",  NULL};
+static const char *const fields[] = {
+    "function_shared",     "shared_scope",   "shared_script",  "scope_variables", "scope_start",
+    "bytecodes_positions", "bytecodes_data", "code_data",      "code_positions",  "code_size",
+    "data_literals",       "data_shared",    "data_inlinings", "position_flags",  NULL};
 
 G_STATIC_ASSERT(sizeof(StsV8Version) == (G_N_ELEMENTS(fields) - 1) * sizeof(gint32));
 

@@ -10,6 +10,7 @@ typedef struct {
   guint bytecodes_positions, bytecodes_data;
   guint code_data, code_positions, code_size;
   guint data_literals, data_shared, data_inlinings;
+  guint position_flags; /* how many bits of a source position's offset are such */
 } StsV8Version;
 
 typedef struct {

@@ -203,6 +203,6 @@ char *sts_strip_explain(const StsSeries *series) {
 
   return g_strdup_printf(
       "%s: %s\n%s\n%s", name, count, line,
-      _("Slow ones take over twice the median, and are red. The upper half of the scale is "
+      _("Slow ones take over twice the median, and are red\nThe upper half of the scale is "
         "compressed as far as the longest needs"));
 }

@@ -28,12 +28,20 @@ static const StsSpanStats *find_frames(const StsResultTable *spans) {
   return best;
 }
 
+/* In a program's own trace events, spans on a track of their own tell of states, and not of work. */
+static gboolean is_asynchronous(const StsCapture *capture, const StsSpanStats *stats) {
+  StsElement first = g_array_index(stats->instances, StsSpanInstance, 0).element;
+
+  return !sts_capture_has_scheduling(capture) && first.kind == STS_ELEMENT_MARKER &&
+         sts_capture_track(capture, first.owner)->series != STS_NO_STRING;
+}
+
 /* Rows come by their total time. */
 static const StsSpanStats *find_repeated(const StsResultTable *table) {
   for (guint32 row = 0; row < table->n_rows; row++) {
     const StsSpanStats *stats = sts_span_stats_get(table, sts_result_table_source_row(table, row));
 
-    if (stats->instances->len >= MIN_INSTANCES)
+    if (stats->instances->len >= MIN_INSTANCES && !is_asynchronous(table->capture, stats))
       return stats;
   }
   return NULL;

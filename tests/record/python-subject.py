@@ -1,6 +1,7 @@
-"""Threads that block in known ways. Prints what Python itself says of each stack, and waits for its input to end.
+"""Threads that block in known ways: python-subject.py JOB DUMP
 
-Each line is a thread's name and its frames, innermost first, as FUNCTION@FILE:LINE and separated by tabs.
+The job “block” writes to DUMP what Python itself says of each stack, and waits for its input to end. Each
+line is a thread's name and its frames, innermost first, as FUNCTION@FILE:LINE and separated by tabs.
 """
 import asyncio
 import concurrent.futures
@@ -62,16 +63,17 @@ def run_long_module():
 
 
 def dump(name, frame):
-    places = (f"{f.f_code.co_qualname}@{f.f_code.co_filename}:{line}" for f, line in traceback.walk_stack(frame))
+    places = (f"{each.f_code.co_qualname}@{each.f_code.co_filename}:{line}"
+              for each, line in traceback.walk_stack(frame))
     return "\t".join([name, *places]) + "\n"
 
 
 def await_sleep(threads):
-    """Until none has moved or run between two looks."""
+    """Until none has run between two looks."""
     def look():
-        frames = sys._current_frames()
-        return [(frames[t.ident].f_lasti, time.clock_gettime_ns(time.pthread_getcpuclockid(t.ident)),
-                 open(f"/proc/self/task/{t.native_id}/stat").read().rsplit(")", 1)[1].split()[0]) for t in threads]
+        return [(time.clock_gettime_ns(time.pthread_getcpuclockid(t.ident)),
+                 open(f"/proc/self/task/{t.native_id}/stat").read().rsplit(")", 1)[1].split()[0])
+                for t in threads]
     last = None
     while (now := look()) != last or any(state != "S" for *_, state in now):
         last = now
@@ -81,9 +83,9 @@ def await_sleep(threads):
 def block():
     plain.acquire()
     reentrant.acquire()
-    for name, *call in [("a name of more than 15 bytes", take_bare), ("日本語", take_with), ("generator", iterate),
-                        ("constructor", construct), ("loop", asyncio.run, block_loop()), ("deep", recurse, 100),
-                        ("module", run_long_module)]:
+    for name, *call in [("a name of more than 15 bytes", take_bare), ("日本語", take_with),
+                        ("generator", iterate), ("constructor", construct), ("deep", recurse, 100),
+                        ("loop", asyncio.run, block_loop()), ("module", run_long_module)]:
         threading.Thread(name=name, target=call[0], args=call[1:], daemon=True).start()
     pool = concurrent.futures.ThreadPoolExecutor(1)
     pool.submit(int).result()

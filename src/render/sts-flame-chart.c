@@ -161,7 +161,16 @@ static gboolean follows_on(const StsFlameChart *self, guint32 stretch) {
   return stretch > 0 && stretch < self->table.n_rows && self->start[stretch] == self->end[stretch - 1];
 }
 
-/* Where nothing was seen, the thread is taken to stay in the frames that it has both before and after. */
+/* Where nothing was seen, the thread is taken to stay in the frames that it has both @before and @after; but
+ * not in the kernel, nor in the call in which it has waited. */
+static guint32 find_lasting_node(const StsFlameChart *self, guint32 before, guint32 after) {
+  guint32 node = find_common_node(self, self->node[before], self->node[after]);
+
+  if (node == self->node[before] && self->kind[before] == STS_ELEMENT_STALL)
+    node = sts_flame_chart_node(self, node)->parent;
+  return sts_flame_chart_node(self, node)->origin == STS_FRAME_KERNEL ? 0 : node;
+}
+
 static void join_stretches(StsFlameChart *self) {
   for (guint32 stretch = 0; stretch < self->table.n_rows; stretch++) {
     if (self->node[stretch] == UNSEEN) {
@@ -170,7 +179,7 @@ static void join_stretches(StsFlameChart *self) {
       while (follows_on(self, after) && self->node[after] == UNSEEN)
         after++;
       guint32 node = follows_on(self, stretch) && follows_on(self, after)
-                         ? find_common_node(self, self->node[stretch - 1], self->node[after])
+                         ? find_lasting_node(self, stretch - 1, after)
                          : 0;
       for (guint32 i = stretch; i < after; i++)
         self->node[i] = node;

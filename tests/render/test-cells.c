@@ -86,6 +86,13 @@ static void test_frames(void) {
       sts_flame_chart_find_frame(chart, stretch, row, &first, &last);
       g_assert_true(first == plain_first && last == plain_last);
     }
+    /* A run with no sample does not go on in the call that has just ended its wait. */
+    if (stretch > 0 && chart->kind[stretch] == STS_ELEMENT_RUN &&
+        chart->kind[stretch - 1] == STS_ELEMENT_STALL && node->depth > 0)
+      g_assert_true(node->origin != STS_FRAME_KERNEL &&
+                    (chart->node[stretch] != chart->node[stretch - 1] ||
+                     !STS_SPARSE_GET(&sts_capture_thread(capture, chart->thread)->runs, stack,
+                                     chart->row[stretch - 1])));
     if (chart->kind[stretch] == STS_ELEMENT_STALL && node->depth > 0)
       n_waits_seen +=
           g_str_equal(sts_capture_string(capture, sts_flame_chart_node(chart, node->parent)->function),

@@ -38,7 +38,9 @@ gboolean sts_thread_is_idle(const StsCapture *capture, const StsThread *thread, 
 
   if (sts_runs_are_held_up(runs, row, kind))
     return FALSE;
-  return sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES | STS_WAIT_BETWEEN_TASKS) ||
+  /* On older kernels, their own threads wait for work uninterruptibly. */
+  return thread->kind == STS_KIND_KERNEL ||
+         sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES | STS_WAIT_BETWEEN_TASKS) ||
          (runs->state[row] != STS_STATE_UNINTERRUPTIBLE && !holds_up_main(capture, thread, row, kind));
 }
 

@@ -24,15 +24,13 @@ static void announce_focus(StsWorkspace *self) {
     sts_pane_reload(&self->pane);
 }
 
-static void on_other_changed(GtkWidget *details, StsChange changes, StsSession *other) {
-  StsWorkspace *self = (StsWorkspace *)gtk_widget_get_ancestor(details, STS_TYPE_WORKSPACE);
-
-  if (!self || sts_workspace_get_focused_timeline(self) == self->timeline)
+static void on_other_changed(StsWorkspace *self, StsChange changes, StsSession *other) {
+  if (!self->pane.session || STS_PANE(sts_workspace_get_focused_timeline(self))->session != other)
     return;
   if (changes & (STS_CHANGE_ELEMENT | STS_CHANGE_FILTER))
     announce_focus(self);
   if (changes & STS_CHANGE_ELEMENT && other->place.element.kind != STS_ELEMENT_NONE)
-    gtk_stack_set_visible_child(self->sidebar_stack, details);
+    gtk_stack_set_visible_child(self->sidebar_stack, get_other_details(self));
 }
 
 static void name_page(StsWorkspace *self) {
@@ -58,14 +56,10 @@ static void on_paired(StsWorkspace *self) {
   GtkWidget *details = g_object_new(STS_TYPE_DETAILS_PANE, NULL);
   gtk_stack_add_titled(self->sidebar_stack, details, "other", sts_pairing_name_side(pairing, STS_OTHER));
   sts_pane_bind_all(details, pairing->sessions[STS_OTHER]);
-  g_signal_connect_object(pairing->sessions[STS_OTHER], "changed", G_CALLBACK(on_other_changed), details,
+  g_signal_connect_object(pairing->sessions[STS_OTHER], "changed", G_CALLBACK(on_other_changed), self,
                           G_CONNECT_SWAPPED);
   watch_focus(self, details);
   watch_focus(self, GTK_WIDGET(sts_timeline_pair_get_other(self->pair)));
-}
-
-void sts_workspace_set_symbol_dirs(StsWorkspace *self, const char *const *symbol_dirs) {
-  sts_timeline_pair_set_symbol_dirs(self->pair, symbol_dirs);
 }
 
 void sts_workspace_init_comparing(StsWorkspace *self) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "sts-timeline.h"
-#include "sts-workspace.h"
+
+typedef struct _StsWorkspace StsWorkspace;
 
 void sts_workspace_init_comparing(StsWorkspace *self);
 

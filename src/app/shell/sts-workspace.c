@@ -192,3 +192,7 @@ StsWorkspace *sts_workspace_new(StsCapture *capture) {
   g_signal_connect_object(session, "list-facet", G_CALLBACK(on_list_facet), self, G_CONNECT_SWAPPED);
   return self;
 }
+
+void sts_workspace_set_symbol_dirs(StsWorkspace *self, const char *const *symbol_dirs) {
+  sts_timeline_pair_set_symbol_dirs(self->pair, symbol_dirs);
+}

@@ -48,7 +48,7 @@ static void stop(const char *activity) {
 static void test_stopping_tables(void) {
   static const char *const tabs[][3] = {{"Range Summary", "Summing up the range", "AppMain (195)"},
                                         {"Call Tree", "Merging the stacks", "ret_from_fork"},
-                                        {"Why", "Following the causes", "AppMain (195) runs*"}};
+                                        {"Why", "Following the causes", "Worker 2 (197) runs*"}};
 
   for (gsize i = 0; i < G_N_ELEMENTS(tabs); i++) {
     gate_set_closed(TRUE);

@@ -40,7 +40,7 @@ typedef struct {
   const StsLaneOptions *options;
   char *find; /* case-folded; NULL if everything is found */
   GArray *members[STS_N_GROUPS];
-  StsIdMap path_places;
+  StsIdMap path_places, charted;
 } Builder;
 
 static StsLaneSettings get_settings(const Builder *self, StsLaneId id) {
@@ -259,15 +259,6 @@ static void add_lane_under_thread(Builder *self, StsLaneId id, StsLaneGroup grou
     self->lanes->n_hidden[group]++;
 }
 
-static gboolean has_flame_chart(const Builder *self, StsThreadId thread) {
-  const GArray *threads = self->options->flame_charts;
-
-  for (guint i = 0; threads && i < threads->len; i++)
-    if (g_array_index(threads, StsThreadId, i) == thread)
-      return TRUE;
-  return FALSE;
-}
-
 /* In the order of their lanes. */
 typedef enum { MARKERS_PLAIN, MARKERS_OF_SERIES, MARKERS_COUNTED } MarkerSort;
 
@@ -288,7 +279,7 @@ static void add_lanes_of_member(Builder *self, const Member *member, StsLaneGrou
   if (member->id.kind != STS_LANE_THREAD)
     return;
   const StsThread *thread = sts_capture_thread(self->lanes->capture, member->id.index);
-  if (has_flame_chart(self, member->id.index))
+  if (sts_id_map_get(&self->charted, member->id.index) != STS_NO_ID)
     add_lane(self, (StsLaneId){STS_LANE_FLAMES, member->id.index}, group, (StsLaneSettings){0});
   if (thread->tasks.table.n_rows > 0)
     add_lane_under_thread(self, (StsLaneId){STS_LANE_TASKS, member->id.index}, group);
@@ -420,6 +411,8 @@ StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsL
     place_on_path(&builder, STS_LANE_THREAD, self->path->threads);
     place_on_path(&builder, STS_LANE_TRACK, self->path->tracks);
   }
+  for (guint i = 0; options->flame_charts && i < options->flame_charts->len; i++)
+    sts_id_map_number(&builder.charted, g_array_index(options->flame_charts, StsThreadId, i));
   add_channels(&builder);
   add_pinned_resources(&builder);
   sts_id_map_clear(&builder.path_places);
@@ -429,6 +422,7 @@ StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsL
     if (group == STS_GROUP_PINNED)
       self->pinned_height = self->height;
   }
+  sts_id_map_clear(&builder.charted);
   return self;
 }
 

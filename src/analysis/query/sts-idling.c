@@ -9,7 +9,12 @@ static gboolean is_in_span(const StsCapture *capture, const StsThread *thread, S
 
   for (guint32 i = 0; i < MIN(thread->marker_tracks.table.n_rows, MAX_TRACKS); i++) {
     const StsTrack *track = sts_capture_track(capture, thread->marker_tracks.row[i]);
-    if (track->series == STS_NO_STRING && sts_items_find(&track->items, time) != STS_NO_ROW)
+    const StsItems *spans = &track->items;
+
+    if (track->series != STS_NO_STRING || spans->n_levels == 0)
+      continue;
+    guint32 at = sts_items_search_level(spans, 0, 0, time + 1);
+    if (at < spans->level_start[1] && spans->start[spans->by_level[at]] <= time)
       return TRUE;
   }
   return FALSE;

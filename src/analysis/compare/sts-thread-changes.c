@@ -24,7 +24,7 @@ G_STATIC_ASSERT(STS_NO_ID == STS_NO_THREAD && STS_NO_ID + 1 == 0);
 
 StsThreadId *sts_match_threads(const StsCapture *from, guint32 from_program, const StsCapture *to,
                                guint32 to_program) {
-  StsThreadId *matches = g_new(StsThreadId, from->threads->len + 1);
+  StsThreadId *matches = g_new0(StsThreadId, from->threads->len + 1);
   StsStrings *names = sts_strings_new();
   g_autofree guint64 *from_keys = make_keys(from, from_program, names);
   g_autofree guint64 *to_keys = make_keys(to, to_program, names);

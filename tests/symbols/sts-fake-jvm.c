@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
   guint64 major, flags, n_flags, heap, low, high, heaps, interpreter, thread_class, string_class, threads,
-      zero;
+      counters, zero;
 } Statics;
 
 typedef struct {
@@ -50,6 +50,7 @@ static const struct {
     STATIC("JVMFlag", "numFlags", n_flags),
     FIELD("JVMFlag", "_name", 0),
     FIELD("JVMFlag", "_addr", 1),
+    STATIC("PerfMemory", "_start", counters),
     STATIC("Universe", "_collectedHeap", heap),
     FIELD("CollectedHeap", "_total_collections", 0),
     STATIC("CodeCache", "_low_bound", low),
@@ -239,6 +240,8 @@ StsFakeProcess *sts_fake_jvm_new(guint major) {
   guint64 method = put_method(self, put_symbol(self, "main"), 30, major > 17);
 
   statics->heap = FAKE_WORDS(self, 0);
+  statics->counters = FAKE_WORDS(self, 0, 0, 0, (guint64)1 << 32 | 32, (guint64)32 << 32, 0, 24, 0);
+  self->n_unloads = put_text(self, "java.cls.unloadedClasses") - 8;
   put_threads(self, statics);
   describe_structs(self, address);
   words[2] = frame;

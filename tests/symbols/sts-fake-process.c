@@ -12,6 +12,10 @@ static gboolean read_memory(gpointer source, guint64 address, void *bytes, gsize
   return TRUE;
 }
 
+static guint64 get_time(gpointer self) {
+  return ((StsFakeProcess *)self)->now;
+}
+
 static void take_fact(const StsCodeFact *fact, gpointer self) {
   g_assert_cmpuint(fact->frames_size, <=, STS_MAX_CODE_FRAMES_SIZE);
   sts_symbols_add_code(((StsFakeProcess *)self)->symbols, PID, fact);
@@ -22,7 +26,7 @@ StsFakeProcess *sts_fake_process_new(const StsRuntime *runtime) {
 
   *self =
       (StsFakeProcess){g_aligned_alloc0(1, ROOM, ROOM), .kind = runtime->live, .capture = sts_capture_new()};
-  self->live = (StsLiveProcess){{read_memory, self},
+  self->live = (StsLiveProcess){{read_memory, self, get_time},
                                 {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)},
                                 {take_fact, self}};
   self->symbols = sts_symbols_new(self->capture, &(StsSymbolOptions){.is_offline = TRUE});
@@ -74,7 +78,8 @@ char *sts_fake_process_unwind(StsFakeProcess *self, guint64 time, guint64 now) {
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(StsFrameId));
   GString *text = g_string_new(NULL);
 
-  self->kind->begin_round(self->reader, now);
+  self->now = now;
+  self->kind->begin_round(self->reader);
   self->kind->explain(self->reader, &self->snapshot, time);
   sts_symbols_unwind(self->symbols, PID, &self->snapshot, frames);
   for (guint i = 0; i < frames->len; i++) {

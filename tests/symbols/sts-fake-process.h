@@ -9,6 +9,7 @@ typedef struct {
   gsize size;
   const StsLiveReader *kind;
   gpointer reader;
+  guint64 now;
   StsLiveProcess live;
   StsSnapshot snapshot;
   StsCapture *capture;
@@ -16,7 +17,9 @@ typedef struct {
 
   /* The places that tests change. */
   guint64 compile_id, compiled_name; /* of a JVM: 32 bits, and a Symbol's text */
+  guint64 n_unloads;                 /* of a JVM: 64 bits */
   guint64 function_slot;             /* of V8: where the interpreted function's object has its code */
+  guint64 optimized_slot;            /* the same of the optimized one */
   guint64 other_function;            /* what could stand there */
 } StsFakeProcess;
 

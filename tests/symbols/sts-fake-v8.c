@@ -111,18 +111,20 @@ StsFakeProcess *sts_fake_v8_new(guint minor) {
   guint64 baseline =
       put_code(self, get_bytecodes(serve), put_bytes(self, OTHER, (guint8[]){8, 8, 8, 8, 8}, 5));
   guint64 context = put_map(self, OTHER), function = OBJECT(self, OTHER, 0, 0, 0, start);
+  guint64 paying = OBJECT(self, OTHER, 0, 0, 0, pay);
   guint64 serving = OBJECT(self, OTHER, 0, 0, 0, serve),
           frame = GPOINTER_TO_SIZE(self->bytes) + self->size + SLOTS_SIZE;
 
   /* Each frame is six slots, its caller's frame pointer and the return address. The interpreter is at 1
    * << 40. */
-  guint64 stack = FAKE_WORDS(self, 0, 0, 0, 1, context, context, frame + FRAME_SIZE, baseline + 30);
+  guint64 stack = FAKE_WORDS(self, 0, 0, 0, 1, paying, context, frame + FRAME_SIZE, baseline + 30);
   FAKE_WORDS(self, 0, context, get_bytecodes(serve), 1, serving, context, frame + FRAME_SIZE + FRAME_SIZE,
              (guint64)1 << 40);
   FAKE_WORDS(self, 0, INTEGER(63 + 2), get_bytecodes(start), 1, function, context, 0, 0);
   sts_symbols_map(self->symbols, 10, &(StsMapping){((guint64)1 << 40) - 4096, 8192, .path = "[interpreter]"});
   sts_fake_set_stack(self, optimized + 20, stack, (gsize)N_FRAMES * FRAME_SIZE, frame);
   self->function_slot = function + 31;
+  self->optimized_slot = paying + 31;
   self->other_function = check;
   export_constants(self, minor);
   return self;

@@ -38,6 +38,25 @@ static void test_reused_code(void) {
                "org.Shop.check org/Shop.java:320; org.Shop.say org/Shop.java:312; " JAVA_CALLER);
 }
 
+/* What was there before has never been seen. */
+static void test_unloaded_class(void) {
+  g_autoptr(StsFakeProcess) jvm = sts_fake_jvm_new(21);
+
+  g_assert_null(sts_fake_process_open(jvm));
+  jvm->kind->begin_round(jvm->reader);
+  *FAKE_AT(guint64, jvm->n_unloads) += 1;
+  assert_stack(jvm, 1, 2, "[unknown]");
+  assert_stack(jvm, 3, 4, "org.Shop.check org/Shop.java:320; org.Shop.pay org/Shop.java:312; " JAVA_CALLER);
+}
+
+static void test_other_functions_code(void) {
+  g_autoptr(StsFakeProcess) node = sts_fake_v8_new(4);
+
+  g_assert_null(sts_fake_process_open(node));
+  *FAKE_AT(guint64, node->optimized_slot) = node->other_function;
+  assert_stack(node, 1, 2, "[unknown]; serve " SCRIPT ":6; main " SCRIPT ":7");
+}
+
 static void test_v8(void) {
   g_autoptr(StsFakeProcess) node = sts_fake_v8_new(4);
 
@@ -149,6 +168,8 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/generated-code/hotspot-17", GUINT_TO_POINTER(17), test_jvm);
   g_test_add_data_func("/generated-code/hotspot-21", GUINT_TO_POINTER(21), test_jvm);
   g_test_add_func("/generated-code/reused-code", test_reused_code);
+  g_test_add_func("/generated-code/unloaded-class", test_unloaded_class);
+  g_test_add_func("/generated-code/other-functions-code", test_other_functions_code);
   g_test_add_func("/generated-code/v8", test_v8);
   g_test_add_func("/generated-code/moved-function", test_moved_function);
   g_test_add_func("/generated-code/unknown-versions", test_unknown_versions);

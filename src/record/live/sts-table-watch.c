@@ -94,6 +94,10 @@ static gboolean read_memory(gpointer process, guint64 address, void *bytes, gsiz
   return pread(((Process *)process)->memory_fd, bytes, size, (off_t)address) == (gssize)size;
 }
 
+static guint64 get_time(gpointer process) {
+  return sts_live_now();
+}
+
 static void take_fact(const StsCodeFact *fact, gpointer data) {
   const Process *process = data;
 
@@ -122,7 +126,7 @@ void sts_table_watch_start(StsTableWatch *self, gint32 pid, const StsLiveReader 
   Process *process = g_new(Process, 1);
   g_hash_table_ref(exports.variables);
   *process = (Process){self, pid,
-                       fd,   {{read_memory, process}, exports, {take_fact, process}},
+                       fd,   {{read_memory, process, get_time}, exports, {take_fact, process}},
                        kind, .early_mappings = g_array_new(FALSE, FALSE, sizeof(Mapping))};
   g_hash_table_insert(self->processes, GINT_TO_POINTER(pid), process);
 }
@@ -148,7 +152,7 @@ static gboolean join_round(StsTableWatch *self, Process *process) {
   if (!process->reader && process->n_openings < MAX_OPENINGS)
     open_reader(self, process);
   if (process->reader)
-    process->kind->begin_round(process->reader, sts_live_now());
+    process->kind->begin_round(process->reader);
   return process->reader != NULL;
 }
 

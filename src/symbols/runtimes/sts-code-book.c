@@ -6,6 +6,7 @@
 enum { MAX_ADDRESSES = 1 << 18, MAX_OCCUPANTS = 1 << 16 };
 
 struct _StsCodeBook {
+  const StsMemory *memory;
   StsCodeSink sink;
   GPtrArray *occupants; /* past ones too */
   StsRangeMap places;
@@ -20,10 +21,10 @@ static void occupant_free(gpointer data) {
   g_free(occupant);
 }
 
-StsCodeBook *sts_code_book_new(StsCodeSink sink) {
+StsCodeBook *sts_code_book_new(const StsMemory *memory, StsCodeSink sink) {
   StsCodeBook *self = g_new(StsCodeBook, 1);
 
-  *self = (StsCodeBook){sink, g_ptr_array_new_with_free_func(occupant_free)};
+  *self = (StsCodeBook){memory, sink, g_ptr_array_new_with_free_func(occupant_free)};
   return self;
 }
 
@@ -55,7 +56,7 @@ static gboolean evict(StsCodeBook *self, guint64 start, guint64 end) {
   return has_evicted;
 }
 
-StsOccupant *sts_code_book_enter(StsCodeBook *self, const StsOccupant *found, guint64 now) {
+StsOccupant *sts_code_book_enter(StsCodeBook *self, const StsOccupant *found) {
   StsOccupant *known = sts_code_book_find(self, found->start), *occupant = g_memdup2(found, sizeof *found);
 
   if (found->end <= found->start) {
@@ -72,7 +73,8 @@ StsOccupant *sts_code_book_enter(StsCodeBook *self, const StsOccupant *found, gu
   }
   g_ptr_array_add(self->occupants, occupant);
   occupant->serial = self->occupants->len;
-  occupant->since = evict(self, found->start, found->end) ? now : 0;
+  if (evict(self, found->start, found->end))
+    occupant->since = self->memory->get_time(self->memory->source);
   sts_range_map_set(&self->places, &(StsRangeEntry){found->start, found->end, .pointer = occupant});
   return occupant;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sts-code-fact.h"
+#include "sts-peek.h"
 
 /* A compiled function, or anything else that occupies memory and names addresses. */
 typedef struct {
@@ -11,24 +12,25 @@ typedef struct {
   guint64 checked_at; /* the round in which it was last found unchanged */
   gpointer details;
   GDestroyNotify free_details;
-  guint kind; /* the reader's own number for the type of those */
+  guint kind;    /* the reader's own number for the type of those */
+  guint64 since; /* it names nothing that happened earlier */
 
-  /* The book sets these. */
-  guint64 since;
+  gboolean is_confirmed; /* for the reader's own use */
   guint32 serial;
 } StsOccupant;
 
 typedef struct _StsCodeBook StsCodeBook;
 
-StsCodeBook *sts_code_book_new(StsCodeSink sink);
+/* Borrows @memory. */
+StsCodeBook *sts_code_book_new(const StsMemory *memory, StsCodeSink sink);
 void sts_code_book_free(StsCodeBook *self);
 
 /* NULL if none is known there. Valid until the book starts over. */
 StsOccupant *sts_code_book_find(StsCodeBook *self, guint64 address);
 
-/* Notes what has been found at the time @now, and takes its details. Returns the known occupant if it is the
- * same. One that takes another's place names nothing that happened before @now. */
-StsOccupant *sts_code_book_enter(StsCodeBook *self, const StsOccupant *found, guint64 now);
+/* Notes what has just been found, and takes its details. Returns the known occupant if it is the same. One
+ * that takes another's place counts only from now on. */
+StsOccupant *sts_code_book_enter(StsCodeBook *self, const StsOccupant *found);
 
 /* Whether the caller should now tell what @address is, for an event at @time. @occupant is NULL if that is
  * unknown; what no longer holds is then taken back. */

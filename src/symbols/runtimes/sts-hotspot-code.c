@@ -3,6 +3,7 @@
 #include "sts-hotspot-code.h"
 
 #include "sts-code-book.h"
+#include "sts-hotspot-changes.h"
 #include "sts-hotspot-methods.h"
 #include "sts-id-map.h"
 #include "sts-time.h"
@@ -19,7 +20,7 @@ enum {
 
 enum { BLOB, METHOD }; /* kinds of occupant */
 
-/* Classes are unloaded by collections, but a concurrent one does so long after it was counted. */
+/* A class that is redefined loses its old methods, and nothing counts that. */
 #define MAX_TRUST_IN_METHODS (250 * STS_MILLISECOND)
 
 /* Stubs that are not in the chain of frame pointers, though they have no frame size. */
@@ -46,15 +47,18 @@ struct _StsHotspotCode {
   StsCodeBook *book;
   GString *frames;
   guint64 low, high, interpreter, interpreter_size;
-  guint64 now, round;
-  guint64 method_round, method_round_began, n_collections;
+  guint64 round;
+  guint64 method_round;             /* also begins anew within a round */
+  guint64 trusted_from, trusted_at; /* the oldest of those that counts, and when it began */
+  StsHotspotChanges changes;
   StsIdMap vacant; /* addresses at which this round has found nothing */
 };
 
 StsHotspotCode *sts_hotspot_code_new(const StsHotspotTables *tables, StsCodeSink sink) {
   StsHotspotCode *self = g_new(StsHotspotCode, 1);
 
-  *self = (StsHotspotCode){tables, tables->memory, sink, sts_code_book_new(sink), g_string_new(NULL)};
+  *self = (StsHotspotCode){tables, tables->memory, sink, sts_code_book_new(tables->memory, sink),
+                           g_string_new(NULL)};
   return self;
 }
 
@@ -83,20 +87,32 @@ static void find_interpreter(StsHotspotCode *self) {
                      (StsCodeFact){self->interpreter, size, .form = STS_CODE_HOTSPOT_INTERPRETER}, NULL);
 }
 
-void sts_hotspot_code_begin_round(StsHotspotCode *self, guint64 now) {
-  guint64 heap = sts_peek(self->memory, self->tables->heap_at, 8);
-  guint64 n_collections = sts_peek(self->memory, heap + self->tables->heap_collections, 4);
+/* Returns FALSE if classes have been unloaded since the last time, or if the JVM has ended. */
+static gboolean poll_changes(StsHotspotCode *self) {
+  guint64 n_unloads = self->changes.n_unloads;
 
-  self->now = now;
+  if (!sts_hotspot_changes_poll(&self->changes, self->tables))
+    return FALSE;
+  if (n_unloads == self->changes.n_unloads)
+    return TRUE;
+  self->round++;
+  self->trusted_from = ++self->method_round;
+  return FALSE;
+}
+
+void sts_hotspot_code_begin_round(StsHotspotCode *self) {
+  guint64 now = self->memory->get_time(self->memory->source);
+
   /* What was last known of a process that has ended stays true. */
-  if (heap == 0)
+  if (sts_peek(self->memory, self->tables->heap_at, 8) == 0)
     return;
+  poll_changes(self);
   self->round++;
   sts_id_map_clear(&self->vacant);
-  if (n_collections != self->n_collections || now - self->method_round_began > MAX_TRUST_IN_METHODS) {
-    self->method_round++;
-    self->method_round_began = now;
-    self->n_collections = n_collections;
+  self->method_round++;
+  if (now - self->trusted_at > MAX_TRUST_IN_METHODS) {
+    self->trusted_from = self->method_round;
+    self->trusted_at = now;
   }
   if (sts_code_book_start_over_if_full(self->book))
     self->interpreter_size = 0;
@@ -107,23 +123,37 @@ static gboolean is_vacant(const StsHotspotCode *self, guint64 address) {
   return sts_id_map_get(&self->vacant, address) != STS_NO_ID;
 }
 
+/* What an unloaded class leaves behind looks as it did, until it is overwritten without a sign. So once any
+ * has been unloaded, only the JDK's own are trusted beyond a round. */
+static gboolean is_current(const StsHotspotCode *self, const StsOccupant *known) {
+  const StsHotspotMethod *method = known->details;
+
+  return known->checked_at >=
+         (method->is_lasting || self->changes.n_unloads == 0 ? self->trusted_from : self->method_round);
+}
+
 static const StsOccupant *find_method(StsHotspotCode *self, guint64 address) {
-  const StsOccupant *known = sts_code_book_find(self->book, address);
+  StsOccupant *known = sts_code_book_find(self->book, address);
 
   if (address >= self->low && address < self->high)
     return NULL;
-  if (known && known->kind == METHOD && known->checked_at == self->method_round)
+  if (known && known->kind == METHOD && is_current(self, known))
     return known;
   StsHotspotMethod *method = is_vacant(self, address) ? NULL : sts_hotspot_method_read(self->tables, address);
   if (!method) {
     sts_id_map_number(&self->vacant, address);
     return NULL;
   }
-  return sts_code_book_enter(self->book,
-                             &(StsOccupant){address, address + 1, sts_hotspot_method_hash(method),
-                                            self->method_round, method,
-                                            (GDestroyNotify)sts_hotspot_method_free, METHOD},
-                             self->now);
+  if (!poll_changes(self)) {
+    sts_hotspot_method_free(method);
+    return NULL;
+  }
+  if (known && !method->is_lasting)
+    known->since = MAX(known->since, self->changes.classes_freed_at);
+  return sts_code_book_enter(self->book, &(StsOccupant){address, address + 1, sts_hotspot_method_hash(method),
+                                                        self->method_round, method,
+                                                        (GDestroyNotify)sts_hotspot_method_free, METHOD,
+                                                        self->changes.classes_freed_at});
 }
 
 /* Each segment of a code heap has a byte that tells how far to go back towards its block's start. */
@@ -181,15 +211,16 @@ static const StsOccupant *read_blob(StsHotspotCode *self, guint64 start, guint64
     return NULL;
   g_autofree char *name =
       sts_peek_text(self->memory, sts_bytes_get_number(head, tables->blob_name, 8), MAX_NAME);
-  if (!name)
+  if (!name || !poll_changes(self))
     return NULL;
+  /* Its methods may be newer than the last look at their addresses. */
+  self->method_round += g_str_has_suffix(name, "nmethod");
   Blob *blob = g_new(Blob, 1);
   *blob = (Blob){g_steal_pointer(&head), g_strdup(name), g_str_has_suffix(name, "nmethod")};
   guint64 identity =
       sts_id_pair(g_str_hash(name), blob->is_method ? get_field(blob, tables->nmethod_id, 4) : 0);
-  return sts_code_book_enter(
-      self->book, &(StsOccupant){start, start + size, identity, self->round, blob, blob_free, BLOB},
-      self->now);
+  return sts_code_book_enter(self->book, &(StsOccupant){start, start + size, identity, self->round, blob,
+                                                        blob_free, BLOB, self->changes.code_freed_at});
 }
 
 /* A freed method keeps its header until the memory is used again. Its id is never used again. */
@@ -201,6 +232,8 @@ static gboolean is_unchanged(const StsHotspotCode *self, const StsOccupant *know
          sts_peek(self->memory, known->start - tables->block_size + tables->block_used, 1) &&
          sts_peek(self->memory, known->start + tables->nmethod_id, 4) ==
              get_field(blob, tables->nmethod_id, 4) &&
+         sts_peek(self->memory, known->start + tables->nmethod_method, 8) ==
+             get_field(blob, tables->nmethod_method, 8) &&
          find_blob_start(self, known->start) == known->start;
 }
 
@@ -352,7 +385,10 @@ static void explain_code(StsHotspotCode *self, guint64 address, gboolean is_inne
     describe_method(self, occupant, is_innermost, &fact);
   else
     describe_stub(self, blob, &fact);
-  sts_code_sink_give(&self->sink, fact, self->frames);
+  if (poll_changes(self) && occupant->checked_at == self->round)
+    sts_code_sink_give(&self->sink, fact, self->frames);
+  else
+    sts_code_book_must_tell(self->book, NULL, address, time);
 }
 
 /* If the interpreter has a frame at @frame. */
@@ -361,14 +397,15 @@ static void explain_frame(StsHotspotCode *self, const StsSnapshot *snapshot, gui
   guint64 address = sts_snapshot_get_word(snapshot, frame + STS_HOTSPOT_METHOD_SLOT);
   guint64 bytecode = sts_snapshot_get_word(snapshot, frame + STS_HOTSPOT_BYTECODE_SLOT);
 
-  if (caller_sp - frame - 1 > MAX_ARGUMENTS_SIZE || address == 0 || address % 8 != 0)
+  if (caller_sp - frame - 1 > MAX_ARGUMENTS_SIZE || address == 0 || address % 8 != 0 ||
+      bytecode - self->low < self->high - self->low)
     return;
   const StsOccupant *occupant = find_method(self, address);
   const StsHotspotMethod *method = occupant ? occupant->details : NULL;
   /* A native method has no bytecodes. */
   guint64 place = bytecode != 0 ? bytecode : address;
-  if (!method || (bytecode != 0 && bytecode - method->code > method->code_size) ||
-      !sts_code_book_must_tell(self->book, occupant, place, time))
+  gboolean fits = method && (bytecode == 0 || bytecode - method->code <= method->code_size);
+  if (!sts_code_book_must_tell(self->book, fits ? occupant : NULL, place, time) || !method)
     return;
   g_string_truncate(self->frames, 0);
   sts_hotspot_method_add_frame(method, self->tables, bytecode != 0 ? (gint32)(bytecode - method->code) : 0,

@@ -12,7 +12,7 @@ StsHotspotCode *sts_hotspot_code_new(const StsHotspotTables *tables, StsCodeSink
 void sts_hotspot_code_free(StsHotspotCode *self);
 
 /* From here on the JVM may have changed since it was last read. */
-void sts_hotspot_code_begin_round(StsHotspotCode *self, guint64 now);
+void sts_hotspot_code_begin_round(StsHotspotCode *self);
 
 /* Gives the sink what it lacks to unwind @snapshot, which was taken at @time. */
 void sts_hotspot_code_explain(StsHotspotCode *self, const StsSnapshot *snapshot, guint64 time);

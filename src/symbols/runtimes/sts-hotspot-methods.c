@@ -59,6 +59,8 @@ StsHotspotMethod *sts_hotspot_method_read(const StsHotspotTables *tables, guint6
                              is_hidden(class_name),
                              constant + tables->constant_size,
                              sts_bytes_get_number(head, tables->constant_code_size, 2)};
+  self->is_lasting =
+      self->is_jdks && !self->is_hidden && !strstr(class_name, "/Generated") && !strstr(class_name, "$Proxy");
   guint64 size = 8 * sts_bytes_get_number(head, tables->constant_words, 4);
   guint64 before_lines = tables->constant_size + self->code_size;
   if (sts_bytes_get_number(head, tables->constant_flags, 2) & tables->has_lines && size > before_lines)

@@ -10,6 +10,7 @@ typedef struct {
   gboolean is_hidden; /* Java's own stack traces leave it out */
   guint64 code, code_size;
   GBytes *lines;
+  gboolean is_lasting; /* its class is never unloaded */
 } StsHotspotMethod;
 
 /* NULL unless a Method is at @address. */

@@ -21,6 +21,7 @@ static const struct {
     ROW(flag_address, "JVMFlag::_addr"),
     ROW(heap_at, "Universe::_collectedHeap"),
     ROW(heap_collections, "CollectedHeap::_total_collections"),
+    ROW(counters_at, "PerfMemory::_start"),
     ROW(code_low_at, "CodeCache::_low_bound"),
     ROW(code_high_at, "CodeCache::_high_bound"),
     ROW(code_heaps_at, "CodeCache::_heaps"),

@@ -15,7 +15,7 @@ typedef struct {
   StsHotspotVersion version;
 
   guint64 major_at, flags_at, n_flags_at, flag_size, flag_name, flag_address;
-  guint64 heap_at, heap_collections;
+  guint64 heap_at, heap_collections, counters_at;
 
   guint64 code_low_at, code_high_at, code_heaps_at, list_length, list_items;
   guint64 code_heap_memory, code_heap_map, code_heap_shift, space_low, space_high, block_size, block_used;

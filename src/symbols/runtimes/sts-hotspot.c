@@ -40,11 +40,11 @@ static void close_reader(gpointer reader) {
   g_free(self);
 }
 
-static void begin_round(gpointer reader, guint64 now) {
+static void begin_round(gpointer reader) {
   Reader *self = reader;
 
   self->has_listed_threads = FALSE;
-  sts_hotspot_code_begin_round(self->code, now);
+  sts_hotspot_code_begin_round(self->code);
 }
 
 static void explain(gpointer reader, const StsSnapshot *snapshot, guint64 time) {

@@ -27,8 +27,8 @@ typedef struct {
   gpointer (*open)(const StsLiveProcess *process, char **problem);
   GDestroyNotify close;
 
-  /* From @now on, the process may have changed since it was last read. */
-  void (*begin_round)(gpointer reader, guint64 now);
+  /* From here on, the process may have changed since it was last read. */
+  void (*begin_round)(gpointer reader);
 
   /* Gives the sink what it lacks to unwind @snapshot, which was taken at @time. */
   void (*explain)(gpointer reader, const StsSnapshot *snapshot, guint64 time);

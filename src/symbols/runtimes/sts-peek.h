@@ -7,6 +7,7 @@
 typedef struct {
   gboolean (*read)(gpointer source, guint64 address, void *bytes, gsize size);
   gpointer source;
+  guint64 (*get_time)(gpointer source); /* now, on the clock of its events */
 } StsMemory;
 
 gboolean sts_memory_read(const StsMemory *self, guint64 address, void *bytes, gsize size);

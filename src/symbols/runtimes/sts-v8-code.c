@@ -41,14 +41,14 @@ struct _StsV8Code {
   StsRangeMap generated;
   guint64 low, high; /* round all of that */
   GString *frames;
-  guint64 now, round;
+  guint64 round;
   StsIdMap vacant; /* what this round has tried in vain */
 };
 
 StsV8Code *sts_v8_code_new(const StsV8Layout *layout, StsCodeSink sink) {
   StsV8Code *self = g_new(StsV8Code, 1);
 
-  *self = (StsV8Code){layout, sink, sts_code_book_new(sink), sts_v8_scripts_new(layout),
+  *self = (StsV8Code){layout, sink, sts_code_book_new(layout->memory, sink), sts_v8_scripts_new(layout),
                       .frames = g_string_new(NULL)};
   return self;
 }
@@ -74,8 +74,7 @@ void sts_v8_code_map(StsV8Code *self, guint64 start, guint64 size, gboolean is_a
   self->high = MAX(self->high, start + size);
 }
 
-void sts_v8_code_begin_round(StsV8Code *self, guint64 now) {
-  self->now = now;
+void sts_v8_code_begin_round(StsV8Code *self) {
   self->round++;
   sts_id_map_clear(&self->vacant);
   sts_code_book_start_over_if_full(self->book);
@@ -108,11 +107,9 @@ static const StsOccupant *read_bytecodes(StsV8Code *self, guint64 bytecodes, gui
   if (!sts_v8_scripts_add_frame(self->scripts, shared, start.position, entry))
     return NULL;
   Bytecodes details = {shared, sts_v8_get(layout, shared, layout->version.shared_scope)};
-  return sts_code_book_enter(self->book,
-                             &(StsOccupant){bytecodes, bytecodes + 1,
-                                            sts_id_pair(g_string_hash(entry), start.position), self->round,
-                                            g_memdup2(&details, sizeof details), g_free, BYTECODES},
-                             self->now);
+  return sts_code_book_enter(
+      self->book, &(StsOccupant){bytecodes, bytecodes + 1, sts_id_pair(g_string_hash(entry), start.position),
+                                 self->round, g_memdup2(&details, sizeof details), g_free, BYTECODES});
 }
 
 static const StsOccupant *find_bytecodes(StsV8Code *self, guint64 bytecodes, guint64 function) {
@@ -143,7 +140,7 @@ static gboolean add_bytecode_frame(StsV8Code *self, const StsOccupant *bytecodes
 }
 
 /* NULL unless the InstructionStream at @stream and the Code @code point to each other. */
-static const StsOccupant *read_compiled(StsV8Code *self, guint64 stream, guint64 code) {
+static StsOccupant *read_compiled(StsV8Code *self, guint64 stream, guint64 code) {
   const StsV8Layout *layout = self->layout;
   g_autoptr(GBytes) head =
       sts_v8_is_object(code) ? sts_peek_bytes(layout->memory, sts_v8_locate(code, 0), CODE_HEAD) : NULL;
@@ -156,15 +153,13 @@ static const StsOccupant *read_compiled(StsV8Code *self, guint64 stream, guint64
       size > MAX_CODE_SIZE || sts_v8_get_type(layout, code) != layout->code_type)
     return NULL;
   compiled.is_baseline = sts_v8_get_type(layout, compiled.data) == layout->bytecodes_type;
-  return sts_code_book_enter(self->book,
-                             &(StsOccupant){stream, compiled.start + size,
-                                            sts_hash_mix(code) ^ compiled.positions, self->round,
-                                            g_memdup2(&compiled, sizeof compiled), g_free, COMPILED},
-                             self->now);
+  return sts_code_book_enter(
+      self->book, &(StsOccupant){stream, compiled.start + size, sts_hash_mix(code) ^ compiled.positions,
+                                 self->round, g_memdup2(&compiled, sizeof compiled), g_free, COMPILED});
 }
 
 /* Nothing leads from an address to its code but the header before it. */
-static const StsOccupant *search_compiled(StsV8Code *self, guint64 address) {
+static StsOccupant *search_compiled(StsV8Code *self, guint64 address) {
   guint64 words[SEARCH_STEP / 8 + 1] = {0}, first = address / SEARCH_STEP * SEARCH_STEP;
 
   for (guint64 block = first; first - block < CODE_PAGE_SIZE; block -= SEARCH_STEP) {
@@ -172,9 +167,9 @@ static const StsOccupant *search_compiled(StsV8Code *self, guint64 address) {
     if (!sts_memory_read(self->layout->memory, block, words, SEARCH_STEP))
       break;
     for (gsize i = MIN(address - block, SEARCH_STEP) / 8; i-- > 0;) {
-      const StsOccupant *found = sts_v8_is_object(words[i]) && sts_v8_is_object(words[i + 1])
-                                     ? read_compiled(self, block + 8 * i, words[i + 1])
-                                     : NULL;
+      StsOccupant *found = sts_v8_is_object(words[i]) && sts_v8_is_object(words[i + 1])
+                               ? read_compiled(self, block + 8 * i, words[i + 1])
+                               : NULL;
       if (found)
         return address < found->end ? found : NULL;
     }
@@ -182,8 +177,8 @@ static const StsOccupant *search_compiled(StsV8Code *self, guint64 address) {
   return NULL;
 }
 
-static const StsOccupant *find_compiled(StsV8Code *self, guint64 address) {
-  const StsOccupant *known = sts_code_book_find(self->book, address);
+static StsOccupant *find_compiled(StsV8Code *self, guint64 address) {
+  StsOccupant *known = sts_code_book_find(self->book, address);
 
   if (known && known->kind != COMPILED)
     return NULL;
@@ -196,18 +191,37 @@ static const StsOccupant *find_compiled(StsV8Code *self, guint64 address) {
   return known && address < known->end ? known : search_compiled(self, address);
 }
 
+static guint64 get_optimized_shared(const StsV8Layout *layout, const Compiled *compiled) {
+  guint64 shared = sts_v8_get(layout, compiled->data, layout->version.data_shared);
+
+  return sts_v8_get_type(layout, shared) == layout->shared_type ? shared
+                                                                : sts_v8_get(layout, shared, WRAPPED_SHARED);
+}
+
+/* Code that is seen for the first time may have come after the stack was taken, unless it is the frame's. */
+static gboolean confirm(StsV8Code *self, StsOccupant *occupant, guint64 function) {
+  const StsV8Layout *layout = self->layout;
+  const Compiled *compiled = occupant->details;
+
+  if (!occupant->is_confirmed && function != 0) {
+    guint64 shared = sts_v8_get(layout, function, layout->version.function_shared);
+    occupant->is_confirmed =
+        shared != 0 && (compiled->is_baseline ? has_bytecodes(layout, shared, compiled->data)
+                                              : shared == get_optimized_shared(layout, compiled));
+  }
+  return occupant->is_confirmed;
+}
+
 static gboolean add_optimized_frames(StsV8Code *self, const Compiled *compiled, gint32 offset) {
   const StsV8Layout *layout = self->layout;
   StsV8Position place = sts_v8_position_find(layout, compiled->positions, offset);
-  guint64 outermost = sts_v8_get(layout, compiled->data, layout->version.data_shared);
+  guint64 outermost = get_optimized_shared(layout, compiled);
   guint64 literals = sts_v8_get(layout, compiled->data, layout->version.data_literals);
   g_autoptr(GBytes) inlinings =
       place.inlining < 0 ? NULL
                          : sts_v8_read_byte_array(
                                layout, sts_v8_get(layout, compiled->data, layout->version.data_inlinings));
 
-  if (sts_v8_get_type(layout, outermost) != layout->shared_type)
-    outermost = sts_v8_get(layout, outermost, WRAPPED_SHARED);
   for (guint depth = 0; place.inlining >= 0; depth++) {
     gsize at = (gsize)place.inlining * INLINING_SIZE;
     if (depth == MAX_INLINED || !inlinings || at + INLINING_SIZE > g_bytes_get_size(inlinings))
@@ -226,11 +240,12 @@ static gboolean add_optimized_frames(StsV8Code *self, const Compiled *compiled, 
 static gboolean explain_compiled(StsV8Code *self, guint64 address, guint64 function, guint64 time) {
   if (!sts_range_map_find(&self->generated, address))
     return FALSE;
-  const StsOccupant *occupant = find_compiled(self, address);
+  StsOccupant *occupant = find_compiled(self, address);
   const Compiled *compiled = occupant ? occupant->details : NULL;
   const StsOccupant *bytecodes =
       compiled && compiled->is_baseline ? find_bytecodes(self, compiled->data, function) : NULL;
-  gboolean is_known = compiled && address >= compiled->start && (bytecodes || !compiled->is_baseline);
+  gboolean is_known = compiled && address >= compiled->start && confirm(self, occupant, function) &&
+                      (bytecodes || !compiled->is_baseline);
 
   if (!sts_code_book_must_tell(self->book, is_known ? occupant : NULL, address, time) || !compiled)
     return compiled != NULL;

@@ -15,7 +15,7 @@ void sts_v8_code_free(StsV8Code *self);
 void sts_v8_code_map(StsV8Code *self, guint64 start, guint64 size, gboolean is_anonymous);
 
 /* From here on the heap may have changed since it was last read. */
-void sts_v8_code_begin_round(StsV8Code *self, guint64 now);
+void sts_v8_code_begin_round(StsV8Code *self);
 
 /* Gives the sink what it lacks to unwind @snapshot, which was taken at @time. */
 void sts_v8_code_explain(StsV8Code *self, const StsSnapshot *snapshot, guint64 time);

@@ -37,8 +37,8 @@ static void close_reader(gpointer reader) {
   g_free(self);
 }
 
-static void begin_round(gpointer reader, guint64 now) {
-  sts_v8_code_begin_round(((Reader *)reader)->code, now);
+static void begin_round(gpointer reader) {
+  sts_v8_code_begin_round(((Reader *)reader)->code);
 }
 
 static void explain(gpointer reader, const StsSnapshot *snapshot, guint64 time) {

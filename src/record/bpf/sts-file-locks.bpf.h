@@ -1,7 +1,6 @@
 /* File locks, and their holders from the list that the kernel keeps for each file. */
 #pragma once
 
-#include <asm/unistd_64.h>
 #include <linux/fs.h>
 
 #include "sts-ends.bpf.h"

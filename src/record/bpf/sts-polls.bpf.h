@@ -2,7 +2,6 @@
  * and its end tells which descriptor it turned out to be for. */
 #pragma once
 
-#include <asm/unistd_64.h>
 
 #include "sts-descriptors.bpf.h"
 

@@ -125,6 +125,7 @@ enum {
   STS_RECORD_PATH_CUT = 1 << 3, /* the list stops short of the root */
   STS_RECORD_PROCESS_ENDS = 1 << 4,
   STS_RECORD_SPAN_OPEN = 1 << 5, /* it had not ended by then */
+  STS_RECORD_CONTAINED = 1 << 6, /* of a place: its root is not the recorder's */
 };
 
 /* A text or path takes up what the record's struct leaves of its size. */

@@ -55,6 +55,9 @@ static void take_record(StsIntake *self, StsAnyRecord *record) {
     return;
   }
   sts_process_roots_watch(self->roots, record);
+  if (record->head.type == STS_RECORD_PLACE && record->place.root != 0 &&
+      !sts_process_roots_get(self->roots, record->head.pid).is_own)
+    record->head.flags |= STS_RECORD_CONTAINED;
   if (record->head.type == STS_RECORD_SOURCE) {
     sts_held_binaries_take_source(self->binaries, record);
     return;

@@ -110,7 +110,8 @@ static void open_generated(StsCodeObject *self) {
   for (const char *const *dir = self->context->search.dirs; *dir; dir++)
     if (try_jit_map(self, *dir, "tmp") || try_jit_map(self, *dir, ""))
       return;
-  if (!try_jit_map(self, "/", "tmp"))
+  if (sts_id_map_get(&self->context->contained, (guint32)self->pid) != STS_NO_ID ||
+      !try_jit_map(self, "/", "tmp"))
     add_problem(self, _("The program generated this code, and left no list of it. Have it write one, as with "
                         "“node --perf-basic-prof” or “python -X perf”."));
 }

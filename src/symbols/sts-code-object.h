@@ -24,6 +24,7 @@ typedef struct {
   GHashTable *build_ids; /* by path */
   GHashTable *images; /* StsImage by device and inode, since a file can be mapped under any number of paths */
   GHashTable *carried; /* path → StsCarriedNames */
+  StsIdMap contained;  /* the ids of processes that have a root of their own */
   StsRecordedKernel recorded_kernel;
   StsKernelNames *kernel; /* NULL until it is needed */
 } StsCodeContext;

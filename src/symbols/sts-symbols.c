@@ -76,6 +76,7 @@ void sts_symbols_free(StsSymbols *self) {
   g_hash_table_unref(context->build_ids);
   g_hash_table_unref(context->images);
   g_hash_table_unref(context->carried);
+  sts_id_map_clear(&context->contained);
   g_free(self);
 }
 
@@ -175,6 +176,10 @@ void sts_symbols_fork(StsSymbols *self, gint32 parent_pid, gint32 child_pid) {
     sts_generated_code_fork(self->code[source], parent_pid, child_pid);
   if (parent_pid != STS_KERNEL_PID && child_pid != STS_KERNEL_PID)
     sts_address_spaces_fork(self->spaces, parent_pid, child_pid);
+}
+
+void sts_symbols_contain(StsSymbols *self, gint32 pid) {
+  sts_id_map_set(&self->context.contained, (guint32)pid, TRUE);
 }
 
 void sts_symbols_exec(StsSymbols *self, gint32 pid) {

@@ -52,6 +52,9 @@ void sts_symbols_map(StsSymbols *self, gint32 pid, const StsMapping *mapping);
 void sts_symbols_fork(StsSymbols *self, gint32 parent_pid, gint32 child_pid);
 void sts_symbols_exec(StsSymbols *self, gint32 pid);
 
+/* The process has a root of its own, so no perf map in this machine's /tmp is its. */
+void sts_symbols_contain(StsSymbols *self, gint32 pid);
+
 /* Appends to @frames the StsFrameIds at @address, innermost first: several where calls were inlined.
  * In a call chain, all but the first address of the kernel and of the process are return addresses. */
 void sts_symbols_name(StsSymbols *self, gint32 pid, guint64 address, gboolean is_return_address,

@@ -403,6 +403,38 @@ static void test_version_1(void) {
   check_stacks(stacks);
 }
 
+static void test_arm64(void) {
+  const char *const folders[] = {sts_test_path("tests/journal"), NULL};
+  const char *const files[] = {"tests/journal/arm64.journal", "tests/journal/arm64.stallscope.xz"};
+
+  for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
+    g_autoptr(StsCapture) capture =
+        sts_load(&(StsLoadOptions){.path = sts_test_path(files[i]), .symbol_dirs = folders}, NULL, NULL);
+    const StsThread *thread = sts_test_thread(capture, "arm64-subject");
+    g_autoptr(GString) names = g_string_new(NULL);
+    guint32 nap = 0;
+
+    while (sts_range_length(sts_thread_stall(thread, nap)) < STS_SECOND * 9 / 10)
+      g_assert_cmpuint(++nap, <, thread->runs.table.n_rows);
+    for (StsStackId id = thread->runs.stack[nap]; id != STS_NO_STACK; id = capture->stacks.parent[id])
+      g_string_append_printf(names, "%s ",
+                             sts_capture_string(capture, sts_stacks_top(&capture->stacks, id)->function));
+    g_assert_cmpstr(names->str, ==, "call nap save _start ");
+    g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_FILE_OPERATIONS, "direction path bytes"), ==,
+                    "write /tmp/saved 7");
+    g_assert_cmpstr(sts_test_list(capture, STS_ITEMS_MARKERS, "name open"), ==, "save false");
+  }
+}
+
+static void test_unknown_machine(void) {
+  g_autoptr(GByteArray) journal = tell_story();
+  g_autoptr(GError) error = NULL;
+
+  journal->data[offsetof(StsJournalHeader, machine)] = STS_N_JOURNAL_MACHINES;
+  g_assert_null(sts_test_try_load(journal->data, journal->len, &error));
+  g_assert_nonnull(strstr(error->message, "kind of machine"));
+}
+
 /* Complete stacks also show a thread's last steps, which are not where it started. */
 static void test_start_is_not_the_way_out(void) {
   g_autoptr(StsCapture) capture = sts_test_load_text("game 7/7 [000] 1.000001: 1 cpu-clock:\n"
@@ -504,6 +536,8 @@ static void test_sample_after_missing_switch(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/journal/story", test_story);
+  g_test_add_func("/journal/arm64", test_arm64);
+  g_test_add_func("/journal/unknown-machine", test_unknown_machine);
   g_test_add_func("/journal/version-1", test_version_1);
   g_test_add_func("/journal/async", test_async);
   g_test_add_func("/journal/waits-beside-async", test_waits_beside_async);

@@ -1,5 +1,6 @@
 /* How hits become calls and frames, on made-up records. Times are in milliseconds. */
 #include "sts-frames.h"
+#include "sts-instruction.h"
 #include "sts-probed-calls.h"
 #include "sts-test.h"
 
@@ -188,6 +189,35 @@ static void test_nested_presents(void) {
   sts_frames_free(frames);
 }
 
+/* The words are the GNU assembler's, for the address 0x1000. */
+static void test_arm64_instructions(void) {
+  static const struct {
+    guint32 words[2];
+    StsInstruction expected;
+  } cases[] = {
+      {{0xd65f03c0}, {STS_FLOW_RETURN, .takes_probe = TRUE}},                  /* ret */
+      {{0xd65f0bff}, {STS_FLOW_RETURN}},                                       /* retaa */
+      {{0x17fffffe}, {STS_FLOW_JUMP, .target = 0xff8, TRUE}},                  /* b */
+      {{0x94000004}, {STS_FLOW_CALL, .target = 0x1010, TRUE}},                 /* bl */
+      {{0x54ffffec}, {STS_FLOW_BRANCH, .target = 0xffc, TRUE}},                /* b.gt */
+      {{0xb4000040}, {STS_FLOW_BRANCH, .target = 0x1008, TRUE}},               /* cbz */
+      {{0x37ffffe0}, {STS_FLOW_BRANCH, .target = 0xffc, TRUE}},                /* tbnz */
+      {{0xd61f0200}, {STS_FLOW_COMPUTED_JUMP, .takes_probe = TRUE}},           /* br */
+      {{0xd503233f}, {.is_passable = TRUE}},                                   /* paciasp */
+      {{0xc85f7c20}, {0}},                                                     /* ldxr */
+      {{0x58000040}, {0}},                                                     /* ldr of a literal */
+      {{0xa9bf7bfd}, {.takes_probe = TRUE}},                                   /* stp */
+      {{0x8b208820, 0xd61f0000}, {.takes_probe = TRUE, .loads_offset = TRUE}}, /* add, and br to its result */
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    StsInstruction found, expected = cases[i].expected;
+    expected.length = 4;
+    g_assert_true(sts_instruction_decode_arm64((const guint8 *)cases[i].words, 8, 0x1000, &found));
+    g_assert_cmpmem(&found, sizeof found, &expected, sizeof expected);
+  }
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add("/hit-pairing/exception", Calls, NULL, set_up_calls, test_exception, tear_down_calls);
@@ -198,5 +228,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/hit-pairing/rests", test_rests);
   g_test_add_func("/hit-pairing/rest-of-waker", test_rest_of_waker);
   g_test_add_func("/hit-pairing/nested-presents", test_nested_presents);
+  g_test_add_func("/hit-pairing/arm64-instructions", test_arm64_instructions);
   return g_test_run();
 }

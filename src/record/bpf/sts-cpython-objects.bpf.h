@@ -241,13 +241,13 @@ static __always_inline __u64 search_thread_states(const Reading *self) {
 }
 
 /* The state of the thread that is read, or 0 if it has no frames. The room's walk is set to its innermost.
- * Before 3.11.2, a child has its parent's native id; pthread_self() is the thread pointer on x86-64. */
+ * Before 3.11.2, a child has its parent's native id, so it is also known by pthread_self(). */
 static __always_inline __u64 find_thread_state(const Reading *self) {
   enum { FREE_STEPS = 32, NANOSECONDS_A_STEP = 20000 };
   PythonRoom *room = self->room;
 
   room->search.id = get_own_thread_id(READ_THREAD(self)->task);
-  room->search.ident = get_thread_pointer(READ_THREAD(self)->task);
+  room->search.ident = get_thread_self(READ_THREAD(self)->task);
   if (try_thread_state(self, READ_THREAD(self)->thread.state))
     return READ_THREAD(self)->thread.state;
   __u64 now = bpf_ktime_get_ns();

@@ -2,7 +2,6 @@
  * and its end tells which descriptor it turned out to be for. */
 #pragma once
 
-
 #include "sts-descriptors.bpf.h"
 
 enum { MAX_EPOLL_ITEMS = 1024 };

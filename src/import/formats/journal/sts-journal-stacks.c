@@ -90,6 +90,10 @@ void sts_journal_stacks_learn(StsJournalStacks *self, const StsAnyRecord *record
   case STS_RECORD_EXEC:
     sts_symbols_exec(self->symbols, record->head.pid);
     break;
+  case STS_RECORD_PLACE:
+    if (record->head.flags & STS_RECORD_CONTAINED)
+      sts_symbols_contain(self->symbols, record->head.pid);
+    break;
   case STS_RECORD_KALLSYMS:
     g_string_append(self->kallsyms, sts_record_get_rest(record, NULL));
     break;

@@ -34,12 +34,15 @@ static void add_image_address(StsPage *self, const StsScene *scene, gboolean is_
   g_string_append(g_string_append(self->html, "data:image/png;base64,"), text);
 }
 
+/* A <picture> would keep its dark source in print. */
 static void add_scene(StsPage *self, const StsScene *scene, const char *caption) {
-  sts_page_add(self, "<figure><picture><source media=\"screen and (prefers-color-scheme: dark)\" srcset=\"");
-  add_image_address(self, scene, TRUE);
-  sts_page_add(self, "\"/><img alt=\"%s\" src=\"", _("Timeline"));
-  add_image_address(self, scene, FALSE);
-  sts_page_add(self, "\"/></picture><figcaption>%s</figcaption></figure>\n", caption);
+  sts_page_add(self, "<figure>");
+  for (gboolean is_dark = FALSE; is_dark <= TRUE; is_dark++) {
+    sts_page_add(self, "<img class=\"%s\" alt=\"%s\" src=\"", is_dark ? "dark" : "light", _("Timeline"));
+    add_image_address(self, scene, is_dark);
+    sts_page_add(self, "\"/>");
+  }
+  sts_page_add(self, "<figcaption>%s</figcaption></figure>\n", caption);
 }
 
 /* Whole lanes from the scroll position on: those of the path, or else as many as fit. */

@@ -16,7 +16,7 @@ static void check_element(GMarkupParseContext *context, const char *name, const 
   for (gsize i = 0; keys[i]; i++) {
     g_assert_false(g_str_has_prefix(keys[i], "on"));
     if (g_str_equal(keys[i], "href"))
-      g_assert_cmpint(*values[i], ==, '#');
+      g_assert_true(g_str_has_prefix(values[i], "#"));
     if (g_str_has_prefix(keys[i], "src")) {
       g_assert_true(g_str_has_prefix(values[i], "data:image/png;base64,iVBORw0KGgo"));
       ((Page *)data)->n_pictures++;

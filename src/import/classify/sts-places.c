@@ -3,7 +3,7 @@
 #include "sts-rules.h"
 #include "sts-scripts.h"
 
-enum { OF_TOOLKIT = 1 << 0, OF_INTERPRETER = 1 << 1 };
+enum { OF_TOOLKIT = 1 << 0, OF_INTERPRETER = 1 << 1, OF_MANAGED_PROGRAM = 1 << 2 };
 
 static guint8 *mark_frames(const StsCapture *capture) {
   const GArray *frames = capture->stacks.frames;
@@ -25,6 +25,8 @@ static guint8 *mark_frames(const StsCapture *capture) {
     if (sts_frame_is_of_script(frame) ||
         sts_patterns_match_function(rules->interpreter_functions, name) != STS_NO_RULE)
       marks[id] |= OF_INTERPRETER;
+    if (sts_frame_is_of_managed_program(capture, frame))
+      marks[id] |= OF_MANAGED_PROGRAM;
   }
   return marks;
 }
@@ -37,10 +39,13 @@ StsWaitPlace *sts_places_find(const StsCapture *capture) {
   for (StsStackId stack = 1; stack < stacks->table.n_rows; stack++) {
     StsWaitPlace outer = places[stacks->parent[stack]];
     StsStringId name = sts_stacks_top(stacks, stack)->own_name;
+    /* How many frames a runtime takes to wait says nothing of where the program's loop is. */
+    gboolean is_runtimes = outer.is_managed && sts_stacks_top(stacks, stack)->origin == STS_FRAME_LIBRARY;
 
-    places[stack] = name == STS_NO_STRING
-                        ? outer
-                        : (StsWaitPlace){stack, outer.depth + 1, outer.depth > 0 ? outer.root : name};
+    places[stack] = name == STS_NO_STRING ? outer
+                                          : (StsWaitPlace){stack, outer.depth + (is_runtimes ? 0 : 1),
+                                                           outer.depth > 0 ? outer.root : name};
+    places[stack].is_managed = outer.is_managed || marks[stacks->frame[stack]] & OF_MANAGED_PROGRAM;
     places[stack].is_interactive = outer.is_interactive || marks[stacks->frame[stack]] & OF_TOOLKIT;
     places[stack].is_interpreted = outer.is_interpreted || marks[stacks->frame[stack]] & OF_INTERPRETER;
   }

@@ -9,6 +9,7 @@ typedef struct {
   StsStringId root;      /* the outermost function; stacks that were cut short differ in it */
   guint8 is_interactive; /* some frame is a toolkit's */
   guint8 is_interpreted; /* or an interpreter's loop */
+  gboolean is_managed;   /* beneath a program's Java, JavaScript or .NET */
 } StsWaitPlace;
 
 /* A new array, with one for each stack. */

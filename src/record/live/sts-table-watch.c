@@ -107,8 +107,9 @@ static void take_fact(const StsCodeFact *fact, gpointer data) {
 /* The descriptor stays with this very program, whoever gets its id later. */
 void sts_table_watch_start(StsTableWatch *self, gint32 pid, const StsLiveReader *kind, StsExports exports) {
   g_autofree char *path = g_strdup_printf("/proc/%d/mem", pid);
+  StsJournalMachine machine = STS_JOURNAL_OWN_MACHINE;
 
-  if (STS_JOURNAL_OWN_MACHINE != STS_JOURNAL_X86_64) {
+  if (machine != STS_JOURNAL_X86_64) {
     sts_live_output_warn(
         self->output, _("Stallscope reads the JVM and Node only on x86-64. Here their functions have names "
                         "only if they write a perf map, as with “node --perf-basic-prof”."));

@@ -12,12 +12,12 @@ static const char *const dotnet_stubs[] = {"stub<", "Generate", "ReportStubBlock
 static const char *const dotnet_assemblies[] = {"System.", "Microsoft.AspNetCore", "Microsoft.Extensions.",
                                                 "Microsoft.Win32.", NULL};
 
-/* What follows the one that fits, or NULL. */
-static char *skip_prefix(char *text, const char *const *prefixes) {
+/* The length of the one that fits, or 0. */
+static gsize match_prefix(const char *text, const char *const *prefixes) {
   for (; *prefixes; prefixes++)
-    if (g_str_has_prefix(text, *prefixes))
-      return text + strlen(*prefixes);
-  return NULL;
+    if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+      return strlen(*prefixes);
+  return 0;
 }
 
 /* Cuts ":NUMBER" off @text, and returns the number; or 0. */
@@ -61,8 +61,11 @@ static char *find_outside(char *text, const char *end, char wanted) {
 
 /* "instance void [assembly] Space.Class`1[T]::Method(int32)[OptimizedTier1]" */
 static gboolean parse_dotnet(StsListedName *self, char *text) {
-  char *colons = strstr(text, "::"), *parameters = colons ? strchr(colons, '(') : NULL;
-  char *space = parameters ? find_outside(text, colons, ' ') : NULL;
+  char *colons = strstr(text, "::");
+
+  if (!colons)
+    return FALSE;
+  char *parameters = strchr(colons, '('), *space = parameters ? find_outside(text, colons, ' ') : NULL;
   char *assembly = space && space > text && space[-1] == ']' ? find_outside(text, space, '[') : NULL;
 
   if (!assembly)
@@ -72,20 +75,20 @@ static gboolean parse_dotnet(StsListedName *self, char *text) {
   *end = '.';
   memmove(end + 1, colons + 2, strlen(colons + 2) + 1);
   self->frame =
-      (StsCodeFrame){space + 1, skip_prefix(assembly + 1, dotnet_assemblies) ? "[.NET]" : STS_DOTNET_MODULE};
+      (StsCodeFrame){space + 1, match_prefix(assembly + 1, dotnet_assemblies) ? "[.NET]" : STS_DOTNET_MODULE};
   self->is_glue = strstr(space + 1, "IL_STUB_") != NULL;
   return TRUE;
 }
 
 StsListedName sts_listed_name_parse(const char *text) {
   StsListedName self = {.storage = g_utf8_make_valid(text, -1)};
-  char *function = skip_prefix(self.storage, v8_functions);
+  gsize prefix = match_prefix(self.storage, v8_functions);
 
-  if (function) {
-    parse_v8(&self, function);
+  if (prefix > 0) {
+    parse_v8(&self, self.storage + prefix);
   } else if (!parse_dotnet(&self, self.storage)) {
-    gboolean is_dotnets = skip_prefix(self.storage, dotnet_stubs) && strstr(self.storage, "Stub");
-    self.is_glue = is_dotnets || skip_prefix(self.storage, v8_stubs);
+    gboolean is_dotnets = match_prefix(text, dotnet_stubs) && strstr(text, "Stub");
+    self.is_glue = is_dotnets || match_prefix(self.storage, v8_stubs);
     self.frame = (StsCodeFrame){self.storage, is_dotnets ? "[.NET]" : self.is_glue ? "[V8]" : "JIT"};
   }
   return self;

@@ -8,12 +8,8 @@
 #include "sts-code-mapping.h"
 #include "sts-journal-snapshots.h"
 #include "sts-runtime-records.h"
-#include "sts-time.h"
 
 enum { MAX_OPENINGS = 500, MAX_NAMINGS = 20, MAX_EARLY_MAPPINGS = 4096, KERNEL_NAME_LENGTH = 15 };
-
-/* An owner that is read later than this need not be the one that the wait began with. */
-#define MAX_OWNER_DELAY (100 * STS_MILLISECOND)
 
 typedef struct {
   guint64 start, size;
@@ -41,7 +37,6 @@ typedef struct {
 /* A thread's wait on a futex, while it lasts. */
 typedef struct {
   gint32 pid, tid;
-  guint64 deadline;
   guint64 read_at; /* 0 until its owner has been read */
   StsLockOwner owner;
 } Wait;
@@ -201,9 +196,7 @@ static void name_thread(StsTableWatch *self, Process *process, const StsRecord *
 }
 
 static void begin_wait(StsTableWatch *self, const StsSchedRecord *record) {
-  Wait wait = {record->head.pid, record->head.tid,
-               record->head.type == STS_RECORD_FOUND_STALLED ? G_MAXUINT64
-                                                             : record->head.time + MAX_OWNER_DELAY};
+  Wait wait = {record->head.pid, record->head.tid};
 
   g_hash_table_insert(self->waits, GINT_TO_POINTER(wait.tid), g_memdup2(&wait, sizeof wait));
 }
@@ -307,7 +300,7 @@ static gboolean read_owner(gpointer tid, gpointer value, gpointer data) {
 
   if (wait->read_at != 0)
     return settle_wait(tid, wait, self);
-  if (!process || sts_live_now() > wait->deadline || !join_round(self, process))
+  if (!process || !join_round(self, process))
     return TRUE;
   wait->owner = process->kind->find_owner(process->reader, get_inner_tid(self, wait->tid));
   wait->read_at = sts_live_now();

@@ -25,7 +25,7 @@ struct _StsHotspotThreads {
   guint64 list;
   GBytes *addresses; /* what it held; NULL unless each had its id */
 
-  gboolean has_layout, has_narrow_oops, has_narrow_classes;
+  gboolean has_layout, has_narrow_oops, has_narrow_classes, has_colored_oops;
   guint32 thread_name, thread_native, thread_blocker, string_value, string_coder; /* offsets */
   StsIdMap owner_fields; /* a class → the offset of its owner, or 0 */
 };
@@ -98,6 +98,8 @@ static void read_layout(StsHotspotThreads *self) {
   self->has_layout = TRUE;
   self->has_narrow_oops = sts_hotspot_get_flag(self->tables, "UseCompressedOops");
   self->has_narrow_classes = sts_hotspot_get_flag(self->tables, "UseCompressedClassPointers");
+  self->has_colored_oops =
+      sts_hotspot_get_flag(self->tables, "UseZGC") && sts_hotspot_get_flag(self->tables, "ZGenerational");
   self->thread_name = find_field(self, thread, "name");
   self->thread_native = find_field(self, thread, "eetop");
   self->thread_blocker = find_field(self, thread, "parkBlocker");
@@ -159,17 +161,28 @@ static guint64 widen(const StsHotspotThreads *self, guint64 narrow, guint64 base
              : sts_peek(self->memory, base_at, 8) + (narrow << sts_peek(self->memory, shift_at, 4) % 32);
 }
 
+/* Generational ZGC keeps marks below the address. The highest that is set is one of four, and ends them. */
+static guint64 read_wide(const StsHotspotThreads *self, guint64 address) {
+  enum { FIRST_OF_FOUR = 12 };
+  guint64 oop = sts_peek(self->memory, address, 8);
+  guint four = oop >> FIRST_OF_FOUR & 0xf;
+
+  if (!self->has_colored_oops)
+    return oop;
+  return four == 0 ? 0 : oop >> (FIRST_OF_FOUR + 1 + __builtin_ctz(four));
+}
+
 static guint64 follow(const StsHotspotThreads *self, guint64 object, guint32 field) {
   if (object == 0 || field == 0)
     return 0;
   if (!self->has_narrow_oops)
-    return sts_peek(self->memory, object + field, 8);
+    return read_wide(self, object + field);
   return widen(self, sts_peek(self->memory, object + field, 4), self->tables->oop_base_at,
                self->tables->oop_shift_at);
 }
 
 static guint64 get_object(const StsHotspotThreads *self, guint64 thread) {
-  return sts_peek(self->memory, sts_peek(self->memory, thread + self->tables->thread_object, 8), 8);
+  return read_wide(self, sts_peek(self->memory, thread + self->tables->thread_object, 8));
 }
 
 char *sts_hotspot_threads_read_name(StsHotspotThreads *self, gint32 tid) {

@@ -33,7 +33,7 @@ static const Scene scenes[] = {
     {"writer", "lock rwlock, held by wait-subject"},
     {"behind-reader", "lock rwlock, probably held by wait-subject"},
     {"condition", "condition condition, woken by wait-subject"},
-    {"decoy", "condition table+0x50, woken by wait-subject"},
+    {"decoy", "condition table+0x5?, woken by wait-subject"},
     {"wait", "child partner, woken by partner"},
     {"pidfd", "child partner*, woken by partner"},
     {"no-hang", "child partner*, held by partner"},

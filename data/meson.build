@@ -1,6 +1,6 @@
 data_dir = meson.current_source_dir()
 app_schema = files(app_id + '.gschema.xml')
-demos = files('demo/framelab.stallscope.xz', 'demo/frames-dwarf.script.txt.xz', 'demo/frames.ftrace.txt.xz')
+demos = files('demo/game.stallscope.xz', 'demo/frames-dwarf.script.txt.xz', 'demo/frames.ftrace.txt.xz')
 datadir = get_option('datadir')
 
 subdir('completion')

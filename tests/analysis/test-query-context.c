@@ -121,7 +121,7 @@ static char *describe_everything(StsSelection *selection, const char *n_threads,
 
 /* Small blocks make many parts of a small capture. */
 static void test_parts(void) {
-  g_autoptr(StsCapture) capture = sts_test_load("data/demo/framelab.stallscope.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/data/framelab.stallscope.xz");
   g_autoptr(StsFilter) chosen = sts_filter_new();
 
   for (int is_chained = FALSE; is_chained <= TRUE; is_chained++) {

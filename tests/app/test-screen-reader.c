@@ -47,7 +47,7 @@ static void check_names(const char *expected) {
 }
 
 static void test_names(void) {
-  driver_open(sts_test_path("data/demo/" STS_DEFAULT_DEMO));
+  driver_open(sts_test_path("tests/data/framelab.stallscope.xz"));
   /* A finding is read whole, down to its advice. */
   check_names(" times; at worst ");
   driver_press("n ctrl+f Escape alt+2 alt+3 alt+4 alt+5 alt+6 Down alt+7 alt+8 ctrl+shift+f");
@@ -138,7 +138,7 @@ static void test_strip_and_flames(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/screen-reader/timeline", CHAIN, test_timeline);
-  driver_add("/screen-reader/strip-and-flames", "data/demo/" STS_DEFAULT_DEMO, test_strip_and_flames);
+  driver_add("/screen-reader/strip-and-flames", "tests/data/framelab.stallscope.xz", test_strip_and_flames);
   driver_add("/screen-reader/names", NULL, test_names);
   driver_add("/screen-reader/comparing-names", CHAIN, test_comparing_names);
   driver_add("/screen-reader/dialog-names", NULL, test_dialog_names);

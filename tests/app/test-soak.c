@@ -108,7 +108,7 @@ static void filter(void) {
 
 static const char *pick_capture(void) {
   static const char *const captures[] = {
-      ("data/demo/" STS_DEFAULT_DEMO),        "data/demo/frames.ftrace.txt.xz",
+      "tests/data/framelab.stallscope.xz",    "data/demo/frames.ftrace.txt.xz",
       "data/demo/frames-dwarf.script.txt.xz", "tests/analysis/data/slow-execution.faulty.stallscope",
       "tests/data/cases/chain.txt",           "tests/data/cases/junk-line.txt"};
 

@@ -352,12 +352,12 @@ int main(int argc, char **argv) {
   driver_add("/timeline/arrow-keys", CHAIN, test_arrow_keys);
   driver_add("/timeline/toggles", CHAIN, test_toggles);
   driver_add("/timeline/stacks", SAMPLED, test_stacks);
-  driver_add("/timeline/editor", "data/demo/" STS_DEFAULT_DEMO, test_editor);
+  driver_add("/timeline/editor", "tests/data/framelab.stallscope.xz", test_editor);
   driver_add("/timeline/lanes", CHAIN, test_lanes);
   driver_add("/timeline/other-processes", "data/demo/frames.ftrace.txt.xz", test_other_processes);
   driver_add("/timeline/strip", "data/demo/frames.ftrace.txt.xz", test_strip);
   driver_add("/timeline/flame-chart", SAMPLED, test_flame_chart);
-  driver_add("/timeline/resource-lane", "data/demo/" STS_DEFAULT_DEMO, test_resource_lane);
+  driver_add("/timeline/resource-lane", "tests/data/framelab.stallscope.xz", test_resource_lane);
   driver_add("/timeline/dock", "data/demo/frames.ftrace.txt.xz", test_dock);
   return driver_run();
 }

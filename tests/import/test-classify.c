@@ -175,7 +175,7 @@ static void test_blocked_reason(void) {
 }
 
 static void test_advice(void) {
-  g_autoptr(StsCapture) own = sts_test_load("data/demo/framelab.stallscope.xz");
+  g_autoptr(StsCapture) own = sts_test_load("tests/data/framelab.stallscope.xz");
   g_autoptr(StsCapture) json = sts_test_load("tests/data/cases/hung-frame.json");
 
   for (StsLack lack = 0; lack < STS_N_LACKS; lack++) {

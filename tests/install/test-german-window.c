@@ -31,7 +31,7 @@ static void test_width(void) {
 }
 
 int main(int argc, char **argv) {
-  const char *demo = "data/demo/framelab.stallscope.xz";
+  const char *demo = "tests/data/framelab.stallscope.xz";
 
   sts_test_init(&argc, &argv);
   g_setenv("LC_ALL", "de_DE.UTF-8", TRUE);

@@ -2,6 +2,7 @@ framelab = executable('framelab',
   import('fs').copyfile('framelab.c.in', 'framelab.c'),
   kwargs: shipped + {'c_args': shipped['c_args'] + ['-w']},
 )
+executable('game', '../../data/demo/game.c', kwargs: shipped)
 subject = executable('subject', 'subject.c', kwargs: shipped)
 hitch_subject = executable('hitch-subject', 'hitch-subject.c', kwargs: shipped)
 jit_subject = executable('jit-subject', 'jit-subject.c', kwargs: shipped)

@@ -9,7 +9,7 @@
 #include "sts-save.h"
 
 #define CHAIN "tests/data/cases/chain.txt"
-#define DEMO "data/demo/framelab.stallscope.xz"
+#define DEMO "tests/data/framelab.stallscope.xz"
 #define START (100 * STS_SECOND)
 
 static StsBookmarkStore *open_store(const char *path) {

@@ -6,7 +6,7 @@
 #define STS_TYPE_WINDOW (sts_window_get_type())
 G_DECLARE_FINAL_TYPE(StsWindow, sts_window, STS, WINDOW, AdwApplicationWindow)
 
-#define STS_DEFAULT_DEMO "framelab.stallscope.xz"
+#define STS_DEFAULT_DEMO "game.stallscope.xz"
 
 /* @symbol_dirs, which can be NULL, are searched before those in the settings. */
 StsWindow *sts_window_new(GtkApplication *application, const char *const *symbol_dirs);

@@ -69,9 +69,6 @@ static GSubprocess *spawn_helper(const char *const *words, int *orders, GError *
     return NULL;
   }
   *orders = ends[0];
-  /* The helper takes these for its caller, which is this process whoever has started it. */
-  g_subprocess_launcher_unsetenv(launcher, "SUDO_UID");
-  g_subprocess_launcher_unsetenv(launcher, "PKEXEC_UID");
   g_subprocess_launcher_take_stdin_fd(launcher, ends[1]);
   return g_subprocess_launcher_spawnv(launcher, words, error);
 }

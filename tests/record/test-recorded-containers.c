@@ -162,14 +162,6 @@ static void test_no_cgroup(void) {
   assert_contains(recorder_finish(recorder, 1, NULL), "There is no cgroup");
 }
 
-/* As if sudo had started it for another user than this test's. */
-static void test_caller_may_not_trace(void) {
-  if (!machine_can_contain())
-    return;
-  g_assert_true(try_script("SUDO_UID=65534 '" STS_BUILD_DIR "/src/record/stallscope-record-helper' --pid=$$ "
-                           "--buffer=1 < /dev/null | grep -qa 'You may not trace process'"));
-}
-
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/recorded-containers/paths-stay-inside", test_paths_stay_inside);
@@ -177,6 +169,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/recorded-containers/debug-files", test_debug_files);
   g_test_add_func("/recorded-containers/cgroup", test_cgroup);
   g_test_add_func("/recorded-containers/no-cgroup", test_no_cgroup);
-  g_test_add_func("/recorded-containers/caller-may-not-trace", test_caller_may_not_trace);
   return g_test_run();
 }

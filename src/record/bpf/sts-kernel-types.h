@@ -247,31 +247,6 @@ struct cgrp_cset_link {
   struct list_head cgrp_link;
 };
 
-typedef struct {
-  __u32 val;
-} kuid_t;
-
-typedef struct {
-  __u32 val;
-} kgid_t;
-
-typedef struct {
-  __u64 val;
-} kernel_cap_t;
-
-struct user_namespace {
-  struct user_namespace *parent;
-  int level;
-  kuid_t owner;
-};
-
-struct cred {
-  kuid_t uid, euid, suid;
-  kgid_t gid, egid, sgid;
-  kernel_cap_t cap_permitted;
-  struct user_namespace *user_ns;
-};
-
 struct hrtimer {
   __s64 _softexpires;
 };
@@ -320,7 +295,6 @@ struct task_struct {
   sigset_t blocked;
   struct thread_struct thread;
   struct task_struct *group_leader;
-  const struct cred *real_cred;
   struct css_set *cgroups;
   struct pid *thread_pid;
   struct hlist_node pid_links[4];

@@ -138,7 +138,7 @@ static gboolean record(const StsProbeSettings *settings, GError **error) {
   if (needs_survey && !check_process_ids(error))
     return FALSE;
   g_autoptr(StsProbes) probes = sts_probes_new(settings, error);
-  if (!probes || (attaches && !sts_attach_check(probes, settings, error)))
+  if (!probes)
     return FALSE;
   if (settings->kernel_symbols)
     sts_survey_add_kernel_symbols();
@@ -160,7 +160,7 @@ static gboolean record(const StsProbeSettings *settings, GError **error) {
 
 int main(int argc, char **argv) {
   g_autoptr(GError) error = NULL;
-  StsProbeSettings settings = {.caller = sts_caller_find()};
+  StsProbeSettings settings = {0};
 
   (void)setlocale(LC_ALL, "");
   bindtextdomain(GETTEXT_PACKAGE, STS_LOCALE_DIR);

@@ -1,6 +1,5 @@
 #include "sts-attach.h"
 
-#include <glib/gi18n.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -15,57 +14,17 @@ static gboolean is_recorder(int pid) {
   return pid == getpid() || pid == peer.pid;
 }
 
-static GArray *list_members(StsProbes *probes, StsCaller caller, guint *n_refused) {
+static GArray *list_members(StsProbes *probes) {
   g_autoptr(GArray) all = sts_probes_list_members(probes);
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   GArray *members = g_array_new(FALSE, FALSE, sizeof(int));
 
-  *n_refused = 0;
   for (guint i = 0; i < all->len; i++) {
     int pid = g_array_index(all, int, i);
-    if (!g_hash_table_add(seen, GINT_TO_POINTER(pid)) || is_recorder(pid))
-      continue;
-    if (sts_caller_may_trace(caller, pid))
+    if (g_hash_table_add(seen, GINT_TO_POINTER(pid)) && !is_recorder(pid))
       g_array_append_val(members, pid);
-    else
-      *n_refused += !sts_survey_has_ended(pid);
   }
   return members;
-}
-
-static gboolean check_cgroup(StsProbes *probes, StsCaller caller, GError **error) {
-  guint n_refused;
-  g_autoptr(GArray) members = list_members(probes, caller, &n_refused);
-
-  if (n_refused > 0 && members->len == 0) {
-    g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_PERM,
-                        _("You may trace no process of this cgroup; record it as root, with “sudo env -u "
-                          "SUDO_UID stallscope-cli record”"));
-    return FALSE;
-  }
-  if (n_refused > 0)
-    sts_stream_add_text(STS_RECORD_WARNING,
-                        ngettext("%u process of the cgroup is left out, since you may not trace it.",
-                                 "%u processes of the cgroup are left out, since you may not trace them.",
-                                 n_refused),
-                        n_refused);
-  return TRUE;
-}
-
-gboolean sts_attach_check(StsProbes *probes, const StsProbeSettings *settings, GError **error) {
-  if (settings->pid == 0)
-    return check_cgroup(probes, settings->caller, error);
-  if (sts_caller_may_trace(settings->caller, settings->pid))
-    return TRUE;
-  if (sts_survey_has_ended(settings->pid))
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT, _("Process %d ended before the recording began"),
-                settings->pid);
-  else
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_PERM,
-                _("You may not trace process %d; record it as root, with “sudo env -u SUDO_UID "
-                  "stallscope-cli record”"),
-                settings->pid);
-  return FALSE;
 }
 
 /* The kernel tells of an exit only once the process is a target. */
@@ -80,8 +39,7 @@ static void add_target(StsProbes *probes, int pid) {
 GArray *sts_attach_add_targets(StsProbes *probes, const StsProbeSettings *settings) {
   if (settings->pid > 0)
     add_target(probes, settings->pid);
-  GArray *pids = settings->pid > 0 ? sts_survey_list_processes(settings->pid)
-                                   : list_members(probes, settings->caller, &(guint){0});
+  GArray *pids = settings->pid > 0 ? sts_survey_list_processes(settings->pid) : list_members(probes);
   for (guint i = 0; i < pids->len; i++)
     add_target(probes, g_array_index(pids, int, i));
   return pids;

@@ -97,8 +97,6 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf->rodata->page_size = sysconf(_SC_PAGESIZE);
   bpf->rodata->own_root = sts_find_root_id(AT_FDCWD, "/");
   bpf->rodata->target_cgroup = settings->cgroup;
-  bpf->rodata->caller_uid = settings->caller.uid;
-  bpf->rodata->caller_gid = settings->caller.gid;
   bpf->rodata->token = settings->token;
   bpf->rodata->fresh_since = sts_get_fresh_since();
   bpf_map__set_max_entries(bpf->maps.rings, libbpf_num_possible_cpus());
@@ -108,7 +106,6 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf_program__set_autoload(bpf->progs.find_thread, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.list_members, settings->cgroup.inode != 0);
   bpf_program__set_autoload(bpf->progs.on_fork_in_cgroup, settings->cgroup.inode != 0);
-  bpf_program__set_autoload(bpf->progs.on_exec_in_cgroup, settings->cgroup.inode != 0);
   bpf_program__set_autoload(bpf->progs.on_cgroup_removal, settings->cgroup.inode != 0);
   bpf_program__set_autoload(bpf->progs.on_woken, !throttles_each_thread());
   bpf_program__set_autoload(bpf->progs.on_gpu_queue, with_gpu);

@@ -2,7 +2,6 @@
  * it all away however the process ends. */
 #pragma once
 
-#include "sts-caller.h"
 #include "sts-place.h"
 #include "sts-uprobes.h"
 
@@ -13,7 +12,6 @@ typedef struct {
   gint64 token;         /* with which a command announces itself, or 0 */
   int pid;              /* or else the process to attach to, or 0 */
   StsCgroupId cgroup;   /* or else this */
-  StsCaller caller;
 } StsProbeSettings;
 
 typedef struct _StsProbes StsProbes;

@@ -7,4 +7,5 @@ typedef struct {
   const char *const *symbol_dirs; /* further places to look for binaries in; ends with NULL, or is NULL */
   StsProgressFunc progress;
   gpointer progress_data;
+  StsPreviewer previewer;
 } StsLoadOptions;

@@ -54,6 +54,7 @@ static StsImporter *read_path(const StsLoadOptions *options, gsize file_window, 
   if (!source)
     return NULL;
   sts_source_set_symbol_dirs(source, options->symbol_dirs);
+  sts_source_set_previewer(source, options->previewer);
   *repeatable = sts_source_is_repeatable(source);
   return read_source(source, *repeatable ? file_window : PIPE_WINDOW, error);
 }
@@ -84,6 +85,7 @@ typedef struct {
   StsLoadOptions options; /* owns its strings */
   int permille;           /* atomic */
   int report_pending;     /* atomic; one idle callback serves all reports until it has run */
+  StsPreview *preview;    /* atomic; the latest that has not been shown */
 } Load;
 
 static void load_free(gpointer data) {
@@ -91,7 +93,12 @@ static void load_free(gpointer data) {
 
   g_free((char *)load->options.path);
   g_strfreev((char **)load->options.symbol_dirs);
+  g_clear_pointer(&load->preview, sts_preview_free);
   g_free(load);
+}
+
+static gboolean is_under_way(GTask *task) {
+  return !g_cancellable_is_cancelled(g_task_get_cancellable(task)) && !g_task_get_completed(task);
 }
 
 static gboolean report_progress(gpointer data) {
@@ -99,7 +106,7 @@ static gboolean report_progress(gpointer data) {
   Load *load = g_task_get_task_data(task);
 
   g_atomic_int_set(&load->report_pending, FALSE);
-  if (!g_cancellable_is_cancelled(g_task_get_cancellable(task)) && !g_task_get_completed(task))
+  if (is_under_way(task))
     load->options.progress(g_atomic_int_get(&load->permille) / 1000.0, load->options.progress_data);
   return G_SOURCE_REMOVE;
 }
@@ -116,12 +123,33 @@ static void queue_progress(double fraction, gpointer data) {
   }
 }
 
+static gboolean show_preview(gpointer data) {
+  Load *load = g_task_get_task_data(data);
+  g_autoptr(StsPreview) preview = g_atomic_pointer_exchange(&load->preview, NULL);
+
+  if (preview && is_under_way(data))
+    load->options.previewer.show(g_steal_pointer(&preview), load->options.previewer.data);
+  return G_SOURCE_REMOVE;
+}
+
+static void queue_preview(StsPreview *preview, gpointer data) {
+  Load *load = g_task_get_task_data(data);
+  g_autoptr(GSource) idle = g_idle_source_new();
+  StsPreview *unshown = g_atomic_pointer_exchange(&load->preview, preview);
+
+  if (unshown)
+    sts_preview_free(unshown);
+  g_task_attach_source(data, idle, show_preview);
+}
+
 static void load_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   StsLoadOptions options = ((Load *)data)->options;
   GError *error = NULL;
 
   options.progress = options.progress ? queue_progress : NULL;
   options.progress_data = task;
+  options.previewer.show = options.previewer.show ? queue_preview : NULL;
+  options.previewer.data = task;
   StsCapture *capture = sts_load(&options, cancellable, &error);
   if (capture)
     g_task_return_pointer(task, capture, g_object_unref);

@@ -1,6 +1,7 @@
 #include "sts-overview.h"
 
 #include "sts-program.h"
+#include "sts-query-context.h"
 
 typedef struct {
   StsTime start;
@@ -14,6 +15,10 @@ static void add_range(Bins *bins, StsRange range, double least_width) {
   double to = MAX((double)(range.end - bins->start) * bins->bins_per_ns, from + least_width);
   int first = CLAMP((int)from, 0, STS_OVERVIEW_BINS), last = CLAMP((int)to, 0, STS_OVERVIEW_BINS);
 
+  if (first == last) {
+    bins->part[first] += to - from;
+    return;
+  }
   bins->part[first] -= from - first;
   bins->part[last] += to - last;
   bins->whole[first]++;
@@ -44,6 +49,34 @@ static void add_thread(Bins *bins, const StsCapture *capture, const StsThread *t
   }
 }
 
+typedef struct {
+  const StsCapture *capture;
+  const guint8 *in_program;
+  gboolean of_target;
+  Bins *bins;
+} Pass;
+
+static void add_threads(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Pass *pass = data;
+  Bins *bins = part;
+
+  bins->start = pass->capture->range.start;
+  bins->bins_per_ns = STS_OVERVIEW_BINS / (double)MAX(sts_range_length(pass->capture->range), 1);
+  for (StsThreadId id = first; id < end; id++)
+    if (pass->in_program[id] == pass->of_target)
+      add_thread(bins, pass->capture, sts_capture_thread(pass->capture, id));
+}
+
+static void merge_bins(gpointer part, gpointer data) {
+  const Bins *more = part;
+  Bins *bins = ((Pass *)data)->bins;
+
+  for (guint i = 0; i < G_N_ELEMENTS(bins->part); i++) {
+    bins->part[i] += more->part[i];
+    bins->whole[i] += more->whole[i];
+  }
+}
+
 /* Returns the highest. */
 static double read_out(const Bins *bins, float *heights) {
   double covering = 0, highest = 0;
@@ -64,13 +97,11 @@ StsOverview *sts_overview_new(const StsCapture *capture, guint32 target) {
   g_autofree Bins *bins = g_new0(Bins, 1);
   g_autofree guint8 *in_program = sts_program_mark_threads(capture, target);
 
-  bins->start = capture->range.start;
-  bins->bins_per_ns = STS_OVERVIEW_BINS / (double)MAX(sts_range_length(capture->range), 1);
   self->is_cpu_use = sts_capture_has_scheduling(capture) || capture->counts.samples > 0;
   for (int of_target = TRUE; of_target >= FALSE; of_target--) {
-    for (StsThreadId id = 0; id < capture->threads->len; id++)
-      if (in_program[id] == of_target)
-        add_thread(bins, capture, sts_capture_thread(capture, id));
+    sts_query_context_map(NULL, capture->threads->len, capture->counts.events, 0,
+                          &(StsMapMerge){sizeof(Bins), add_threads, merge_bins},
+                          &(Pass){capture, in_program, of_target, bins});
     read_out(bins, of_target ? self->target : self->all);
   }
 

@@ -1,15 +1,17 @@
-store_deps = [model_dep, gio_unix_dep, zlib_dep]
+store_deps = [model_dep, gio_unix_dep, libdeflate_dep, zlib_dep]
 
 store_lib = static_library('sts-store',
   'sts-adopt.c',
   'sts-bookmark-store.c',
   'sts-bookmark-text.c',
   'sts-checked-files.c',
+  'sts-checksum.c',
   'sts-crop.c',
   'sts-fingerprint.c',
   'sts-native-bookmarks.c',
   'sts-native-check.c',
   'sts-native-layout.c',
+  'sts-preview.c',
   'sts-replace.c',
   'sts-save.c',
   dependencies: store_deps,

@@ -7,6 +7,7 @@
 
 typedef struct {
   const StsCapture *capture;
+  StsQueryContext *context;
   guint8 *list_starts; /* a bit for each byte of the arguments */
 } Checker;
 
@@ -90,14 +91,16 @@ static Bounds find_bounds(const Checker *self, const StsNativeField *field) {
   g_assert_not_reached();
 }
 
+/* A value below a range wraps round to above it. */
 static inline gboolean are_within(gconstpointer cells, guint32 n_cells, gsize width, Bounds bounds) {
+  guint64 n_usual = MAX(bounds.high - bounds.low + 1, 0);
+  guint64 n_special = bounds.last_special - bounds.first_special + 1;
   gboolean within = TRUE;
 
   for (gsize i = 0; i < n_cells; i++) {
-    gint64 value = 0;
+    guint64 value = 0;
     memcpy(&value, (const guint8 *)cells + i * width, width);
-    within &= (value >= bounds.low && value <= bounds.high) ||
-              (value >= bounds.first_special && value <= bounds.last_special);
+    within &= (value - bounds.low < n_usual) | (value - bounds.first_special < n_special);
   }
   return within;
 }
@@ -123,17 +126,14 @@ static gboolean check_cells(const Checker *self, const StsNativeField *field, gc
 }
 
 static char *find_flawed_field(const Checker *self, const StsNativeGroup *group, gboolean is_table,
-                               GCancellable *cancellable) {
-  for (guint32 i = 0; i < sts_native_count(self->capture, group->owner); i++) {
-    const StsTable *table = sts_native_get_table(self->capture, group, i);
-    for (const StsNativeField *field = group->fields; field->name; field++) {
-      gconstpointer place = G_STRUCT_MEMBER_P(table, field->offset);
-      if (is_table ? !check_cells(self, field, *(const gconstpointer *)place, table->n_rows)
-                   : !check_cells(self, field, place, 1))
-        return sts_native_name_section(group, field, "");
-      if (g_cancellable_is_cancelled(cancellable))
-        return NULL;
-    }
+                               guint32 index) {
+  const StsTable *table = sts_native_get_table(self->capture, group, index);
+
+  for (const StsNativeField *field = group->fields; field->name; field++) {
+    gconstpointer place = G_STRUCT_MEMBER_P(table, field->offset);
+    if (is_table ? !check_cells(self, field, *(const gconstpointer *)place, table->n_rows)
+                 : !check_cells(self, field, place, 1))
+      return sts_native_name_section(group, field, "");
   }
   return NULL;
 }
@@ -187,6 +187,8 @@ static gboolean check_slices(const StsCapture *capture, const StsCore *core) {
     guint32 run = slices->run[row];
     if (run >= runs->table.n_rows)
       return FALSE;
+    if (row > 0 && row + 1 < slices->table.n_rows)
+      continue;
     /* A run that began on no known core leads to no slice. */
     guint8 flags = runs->core[run] == STS_NO_CORE ? 0 : runs->flags[run];
     if ((flags & STS_RUN_SWITCHED_IN && row == 0) ||
@@ -274,41 +276,83 @@ static gboolean check_sample_lists(const StsCapture *capture) {
   return TRUE;
 }
 
-/* Each cell is within its bounds by now. */
-static const char *find_flawed_table(const StsCapture *capture) {
+static gboolean check_flows(const StsCapture *capture) {
   const StsFlows *flows = &capture->flows;
 
-  for (guint i = 0; i < capture->threads->len; i++) {
-    if (!check_runs(sts_capture_thread(capture, i)))
-      return "runs";
-    if (!check_waits(capture, sts_capture_thread(capture, i)))
-      return "edges";
-    if (!check_items(&sts_capture_thread(capture, i)->file_operations))
-      return "operations";
-    if (!check_tasks(sts_capture_thread(capture, i)))
-      return "tasks";
-  }
-  for (guint i = 0; i < capture->cores->len; i++)
-    if (!check_slices(capture, sts_capture_core(capture, i)))
-      return "turns";
-  for (guint i = 0; i < capture->tracks->len; i++)
-    if (!check_track(capture, sts_capture_track(capture, i)))
-      return "tracks";
-  for (guint i = 0; i < capture->processes->len; i++) {
-    StsThreadId main_thread = sts_capture_process(capture, i)->main_thread;
-    if (!sts_is_thread(main_thread) && main_thread != STS_NO_THREAD)
-      return "processes";
-  }
   for (guint32 row = 0; row < flows->table.n_rows; row++)
     if (!check_flow_end(capture, flows->from[row]) || !check_flow_end(capture, flows->to[row]) ||
         flows->to[row].time < flows->from[row].time ||
         (row > 0 && flows->from[row].time < flows->from[row - 1].time))
-      return "flows";
-  if (!is_sorted(capture->samples.time, capture->samples.table.n_rows))
-    return "samples";
-  if (!check_sample_lists(capture))
-    return "thread_samples";
-  return check_stacks(&capture->stacks) ? NULL : "stacks";
+      return FALSE;
+  return TRUE;
+}
+
+/* Each of the owner's cells is within its bounds by now. Those of other owners need not be. */
+static const char *find_flawed_table(const StsCapture *capture, StsOwner owner, guint32 index) {
+  if (owner == STS_OWNER_CORE)
+    return check_slices(capture, sts_capture_core(capture, index)) ? NULL : "turns";
+  if (owner == STS_OWNER_TRACK)
+    return check_track(capture, sts_capture_track(capture, index)) ? NULL : "tracks";
+  if (owner == STS_OWNER_THREAD) {
+    const StsThread *thread = sts_capture_thread(capture, index);
+    return !check_runs(thread)                      ? "runs"
+           : !check_waits(capture, thread)          ? "edges"
+           : !check_items(&thread->file_operations) ? "operations"
+           : !check_tasks(thread)                   ? "tasks"
+                                                    : NULL;
+  }
+  return !check_flows(capture)                                              ? "flows"
+         : !is_sorted(capture->samples.time, capture->samples.table.n_rows) ? "samples"
+         : !check_sample_lists(capture)                                     ? "thread_samples"
+         : !check_stacks(&capture->stacks)                                  ? "stacks"
+                                                                            : NULL;
+}
+
+static char *find_owners_flaw(const Checker *self, StsOwner owner, guint32 index) {
+  char *flaw = NULL;
+
+  for (const StsNativeGroup *group = sts_native_tables; !flaw && group->name; group++)
+    if (group->owner == owner)
+      flaw = find_flawed_field(self, group, TRUE, index);
+  return flaw ? flaw : g_strdup(find_flawed_table(self->capture, owner, index));
+}
+
+/* A look at each owner of tables, on all cores. One owner's columns mostly stay in the cache between checks.
+ */
+typedef struct {
+  const Checker *checker;
+  char *(*find)(const Checker *checker, StsOwner owner, guint32 index);
+  StsOwner owner;
+  char *flaw; /* the first */
+} Search;
+
+static void search_part(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Search *self = data;
+  char **flaw = part;
+
+  for (guint32 i = first; i < end && !*flaw && sts_query_context_check(self->checker->context, NULL); i++)
+    *flaw = self->find(self->checker, self->owner, i);
+}
+
+static void keep_first_flaw(gpointer part, gpointer data) {
+  g_autofree char *flaw = *(char **)part;
+  Search *self = data;
+
+  if (!self->flaw)
+    self->flaw = g_steal_pointer(&flaw);
+}
+
+static char *search_owners(Search self) {
+  static const StsMapMerge how = {sizeof(char *), search_part, keep_first_flaw};
+  static const StsOwner owners[] = {STS_OWNER_THREAD, STS_OWNER_CORE, STS_OWNER_TRACK, STS_OWNER_CAPTURE};
+  const StsCapture *capture = self.checker->capture;
+
+  for (gsize i = 0; i < G_N_ELEMENTS(owners) && !self.flaw; i++) {
+    self.owner = owners[i];
+    sts_query_context_map(self.checker->context, sts_native_count(capture, self.owner),
+                          capture->counts.events, 0.25, &how, &self);
+  }
+  return self.flaw;
 }
 
 /* Totals over all threads and cores must fit in 63 bits. */
@@ -320,18 +364,43 @@ static gboolean check_extent(const StsCapture *capture) {
              STS_TIME_LIMIT / (1 + (gint64)capture->threads->len + capture->cores->len);
 }
 
-char *sts_native_find_flaw(const StsCapture *capture, GCancellable *cancellable) {
-  g_autofree guint8 *list_starts = g_malloc0(capture->arguments.size / 8 + 1);
-  Checker self = {capture, list_starts};
-  char *flaw = !check_extent(capture)    ? g_strdup("capture")
-               : !check_arguments(&self) ? g_strdup("arguments")
-                                         : NULL;
+static gboolean check_main_threads(const StsCapture *capture) {
+  for (guint i = 0; i < capture->processes->len; i++) {
+    StsThreadId main_thread = sts_capture_process(capture, i)->main_thread;
+    if (!sts_is_thread(main_thread) && main_thread != STS_NO_THREAD)
+      return FALSE;
+  }
+  return TRUE;
+}
 
-  for (const StsNativeGroup *group = sts_native_objects; !flaw && group->name; group++)
-    flaw = find_flawed_field(&self, group, FALSE, cancellable);
-  for (const StsNativeGroup *group = sts_native_tables; !flaw && group->name; group++)
-    flaw = find_flawed_field(&self, group, TRUE, cancellable);
-  return flaw || g_cancellable_is_cancelled(cancellable) ? flaw : g_strdup(find_flawed_table(capture));
+char *sts_native_find_flawed_objects(const StsCapture *capture) {
+  char *flaw = check_extent(capture) ? NULL : g_strdup("capture");
+
+  for (const StsNativeGroup *group = sts_native_objects; group->name; group++)
+    for (guint32 i = 0; !flaw && i < sts_native_count(capture, group->owner); i++)
+      flaw = find_flawed_field(&(Checker){capture}, group, FALSE, i);
+  return flaw || check_main_threads(capture) ? flaw : g_strdup("processes");
+}
+
+char *sts_native_find_flawed_tables(const StsCapture *capture, StsQueryContext *context) {
+  g_autofree guint8 *list_starts = g_malloc0(capture->arguments.size / 8 + 1);
+  Checker self = {capture, context, list_starts};
+
+  return check_arguments(&self) ? search_owners((Search){&self, find_owners_flaw}) : g_strdup("arguments");
+}
+
+static const char *find_wrong_thread_summary(const StsThread *thread) {
+  if (thread->runs.table.summaries_borrowed && !sts_thread_check_blocks(thread))
+    return "runs.block_sums";
+  if (thread->file_operations.table.summaries_borrowed && !sts_items_check_levels(&thread->file_operations))
+    return "operations.by_level";
+  if (thread->tasks.table.summaries_borrowed && !sts_items_check_levels(&thread->tasks))
+    return "tasks.by_level";
+  return NULL;
+}
+
+static const char *find_wrong_core_summary(const StsCore *core) {
+  return core->slices.table.summaries_borrowed && !sts_core_check_blocks(core) ? "turns.block_sums" : NULL;
 }
 
 static const char *find_wrong_track_summary(const StsTrack *track) {
@@ -347,32 +416,24 @@ static const char *find_wrong_track_summary(const StsTrack *track) {
 }
 
 static const char *find_wrong_flow_index(const StsFlows *flows) {
+  if (!flows->table.summaries_borrowed)
+    return NULL;
   return !sts_flows_check_order(flows, flows->from, flows->by_source) ? "flows.source_order"
          : !sts_flows_check_order(flows, flows->to, flows->by_target) ? "flows.target_order"
                                                                       : NULL;
 }
 
-const char *sts_native_find_wrong_summary(const StsCapture *capture) {
-  for (guint i = 0; i < capture->threads->len; i++) {
-    const StsThread *thread = sts_capture_thread(capture, i);
-    if (thread->runs.table.summaries_borrowed && !sts_thread_check_blocks(thread))
-      return "runs.block_sums";
-    if (thread->file_operations.table.summaries_borrowed && !sts_items_check_levels(&thread->file_operations))
-      return "operations.by_level";
-    if (thread->tasks.table.summaries_borrowed && !sts_items_check_levels(&thread->tasks))
-      return "tasks.by_level";
-  }
-  for (guint i = 0; i < capture->cores->len; i++) {
-    const StsCore *core = sts_capture_core(capture, i);
-    if (core->slices.table.summaries_borrowed && !sts_core_check_blocks(core))
-      return "turns.block_sums";
-  }
-  for (guint i = 0; i < capture->tracks->len; i++) {
-    const char *name = find_wrong_track_summary(sts_capture_track(capture, i));
-    if (name)
-      return name;
-  }
-  return capture->flows.table.summaries_borrowed ? find_wrong_flow_index(&capture->flows) : NULL;
+static char *find_owners_wrong_summary(const Checker *self, StsOwner owner, guint32 index) {
+  gconstpointer object = sts_native_get(self->capture, owner, index);
+
+  return g_strdup(owner == STS_OWNER_THREAD  ? find_wrong_thread_summary(object)
+                  : owner == STS_OWNER_CORE  ? find_wrong_core_summary(object)
+                  : owner == STS_OWNER_TRACK ? find_wrong_track_summary(object)
+                                             : find_wrong_flow_index(&self->capture->flows));
+}
+
+char *sts_native_find_wrong_summary(const StsCapture *capture, StsQueryContext *context) {
+  return search_owners((Search){&(Checker){capture, context}, find_owners_wrong_summary});
 }
 
 /* Another processor may round otherwise. */

@@ -2,17 +2,20 @@
 #pragma once
 
 #include "sts-capture.h"
+#include "sts-query-context.h"
 
 /* Raise it with each new check, so that files that have passed before are checked again. */
 enum { STS_NATIVE_CHECK_REVISION = 2 };
 
-/* NULL if @capture, which is not sealed yet, is sound or if the check was cancelled. Else the name of a
- * section that is not, to be freed. */
-char *sts_native_find_flaw(const StsCapture *capture, GCancellable *cancellable);
+/* Each of these takes for granted what those before it have found. It returns the name of a section that is
+ * not sound, to be freed; or NULL, also if @context has stopped. */
 
-/* The name of a borrowed summary that does not follow from its columns, or NULL. @capture has no flaw, and
- * is sealed. */
-const char *sts_native_find_wrong_summary(const StsCapture *capture);
+/* All but the tables, in a time that does not depend on their rows. @capture is not sealed yet. */
+char *sts_native_find_flawed_objects(const StsCapture *capture);
+char *sts_native_find_flawed_tables(const StsCapture *capture, StsQueryContext *context);
+
+/* A borrowed summary that does not follow from its columns. @capture is sealed. */
+char *sts_native_find_wrong_summary(const StsCapture *capture, StsQueryContext *context);
 
 /* Whether @stored is the overview of @capture, which is sound and has none yet. */
 gboolean sts_native_check_overview(const StsCapture *capture, const StsOverview *stored);

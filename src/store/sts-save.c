@@ -1,7 +1,7 @@
 #include "sts-save.h"
 
 #include <errno.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "sts-bookmark-text.h"
 #include "sts-checked-files.h"
@@ -21,7 +21,7 @@ typedef struct {
   FILE *file;
   int failure; /* the first errno */
   guint64 size;
-  uLong checksum;
+  guint32 checksum;
   GArray *sections;
   struct stat status;
 } Writer;
@@ -33,7 +33,7 @@ static void put(Writer *self, const void *bytes, gsize size) {
       self->failure = ECANCELED;
     else if (fwrite((const guint8 *)bytes + done, 1, piece, self->file) != piece)
       self->failure = errno;
-    self->checksum = crc32_z(self->checksum, (const guint8 *)bytes + done, piece);
+    self->checksum = libdeflate_crc32(self->checksum, (const guint8 *)bytes + done, piece);
   }
   self->size += size;
 }

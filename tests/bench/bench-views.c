@@ -1,10 +1,12 @@
 /* Times what must keep up with a user: the first picture, painting, picking and the totals of a range.
  *
  *   bench-views CAPTURE… */
+#include <glib/gstdio.h>
 #include <stdio.h>
 
 #include "sts-details.h"
 #include "sts-facet-totals.h"
+#include "sts-paint-preview.h"
 #include "sts-paint.h"
 #include "sts-pick.h"
 #include "sts-stopwatch.h"
@@ -67,6 +69,45 @@ static void bench_opening(const char *path) {
     close_view(&view);
   }
   printf("  open, to the first picture: %.1f ms\n", sts_in_ms(sts_percentile(times, N_RUNS, 50)));
+}
+
+static void forget_checked_files(void) {
+  g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "stallscope", "checked", NULL);
+  g_autoptr(GDir) notes = g_dir_open(folder, 0, NULL);
+
+  for (const char *name; notes && (name = g_dir_read_name(notes));) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_unlink(path);
+  }
+}
+
+static void paint_preview(StsPreview *taken, gpointer shown) {
+  g_autoptr(StsPreview) preview = taken;
+  g_autoptr(StsCanvas) canvas = sts_canvas_new("Cantarell");
+  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
+
+  sts_canvas_begin(canvas, image, sts_palette_get(FALSE), 1);
+  sts_paint_preview(preview, canvas, WIDTH, HEIGHT);
+  sts_canvas_end(canvas);
+  cairo_surface_destroy(image);
+  *(StsTime *)shown = sts_now();
+}
+
+/* As of a file from elsewhere. */
+static void bench_first_opening(const char *path) {
+  StsTime previews[N_RUNS], checks[N_RUNS], shown = 0;
+
+  for (guint run = 0; run < N_RUNS; run++) {
+    forget_checked_files();
+    StsTime began = sts_now();
+    g_autoptr(StsCapture) capture =
+        sts_load(&(StsLoadOptions){.path = path, .previewer = {paint_preview, &shown}}, NULL, NULL);
+    previews[run] = shown - began;
+    checks[run] = sts_now() - began;
+  }
+  if (shown > 0)
+    printf("  first opening, to the preview: %.1f ms; until all is checked: %.1f ms\n",
+           sts_in_ms(sts_percentile(previews, N_RUNS, 50)), sts_in_ms(sts_percentile(checks, N_RUNS, 50)));
 }
 
 static void hover(View *self) {
@@ -140,6 +181,11 @@ int main(int argc, char **argv) {
     g_printerr("Usage: bench-views CAPTURE…\n");
     return 2;
   }
+  /* The notes on checked files are its own to delete. */
+  g_autofree char *program_folder = g_path_get_dirname(argv[0]);
+  g_autofree char *relative_cache = g_build_filename(program_folder, "cache", NULL);
+  g_autofree char *cache = g_canonicalize_filename(relative_cache, NULL);
+  g_setenv("XDG_CACHE_HOME", cache, TRUE);
   for (int i = 1; i < argc; i++) {
     View view = open_view(argv[i], FALSE);
 
@@ -150,6 +196,7 @@ int main(int argc, char **argv) {
     bench_views(&view, "the view’s totals by category, thread and process", add_up_range);
     bench_flame_charts(&view);
     close_view(&view);
+    bench_first_opening(argv[i]);
     bench_opening(argv[i]);
   }
   return 0;

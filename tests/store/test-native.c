@@ -373,6 +373,70 @@ static void test_summaries(void) {
   }
 }
 
+/* A small file is checked in one part otherwise. */
+static void test_summaries_in_parts(void) {
+  g_autofree char *usual = g_strdup(g_getenv("STALLSCOPE_BLOCK_SIZE"));
+
+  g_setenv("STALLSCOPE_BLOCK_SIZE", "256", TRUE);
+  test_summaries();
+  g_setenv("STALLSCOPE_BLOCK_SIZE", usual ? usual : "", TRUE);
+}
+
+static void keep_preview(StsPreview *preview, gpointer place) {
+  *(StsPreview **)place = preview;
+}
+
+static StsPreview *preview_bytes(const GByteArray *bytes, gboolean is_sound) {
+  const char *path = sts_test_write("previewed.stallscope", bytes->data, bytes->len);
+  StsPreview *preview = NULL;
+  g_autoptr(StsCapture) capture =
+      sts_load(&(StsLoadOptions){.path = path, .previewer = {keep_preview, &preview}}, NULL, NULL);
+
+  g_assert_cmpint(capture != NULL, ==, is_sound);
+  g_assert_nonnull(preview);
+  g_assert_cmpuint(preview->n_lanes, >, 0);
+  return preview;
+}
+
+static void test_preview(void) {
+  g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1.stallscope.xz");
+  g_autoptr(GByteArray) bytes = save(capture, STS_ALL_TIME);
+  g_autoptr(StsPreview) preview = preview_bytes(bytes, TRUE);
+  const StsThread *thread = sts_test_thread(capture, preview->lanes[0].name);
+  const StsTimeSums *sums = &thread->blocks[thread->runs.table.n_rows / STS_BLOCK_ROWS - 1];
+  double executed = 0;
+
+  for (guint column = 0; column < STS_PREVIEW_COLUMNS; column++)
+    executed += preview->lanes[0].shares[column][STS_CATEGORY_EXECUTION];
+  g_assert_cmpfloat(executed, >, 0);
+  g_assert_cmpfloat_with_epsilon(executed / STS_PREVIEW_COLUMNS / STS_PREVIEW_WHOLE,
+                                 (double)sums->execution / (double)sts_range_length(capture->range),
+                                 1.0 / STS_PREVIEW_WHOLE);
+}
+
+/* The preview is made before the file is found out. */
+static void test_forged_preview(void) {
+  static const char *const names[] = {"runs.block_sums", "runs.block_ends", "runs.start", "overview"};
+  g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1.stallscope.xz");
+  g_autoptr(GByteArray) bytes = save(capture, STS_ALL_TIME);
+  g_autoptr(GRand) random = g_rand_new_with_seed(7);
+
+  for (gsize round = 0; round < 3 * G_N_ELEMENTS(names); round++) {
+    const StsSection *section = find_section(bytes, names[round % G_N_ELEMENTS(names)]);
+
+    for (gsize at = 0; at < section->size; at++)
+      bytes->data[section->offset + at] = g_rand_int(random);
+    mend_checksum(bytes);
+    g_autoptr(StsPreview) preview = preview_bytes(bytes, FALSE);
+    for (guint column = 0; column < STS_PREVIEW_COLUMNS; column++) {
+      guint total = 0;
+      for (guint category = 0; category <= STS_CATEGORY_EXECUTION; category++)
+        total += preview->lanes[0].shares[column][category];
+      g_assert_cmpuint(total, <=, STS_PREVIEW_WHOLE);
+    }
+  }
+}
+
 /* The stored sums are by the writer's categories. */
 static void test_sums_of_other_categories(void) {
   g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1.stallscope.xz");
@@ -580,6 +644,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/native/version-1/blocks", test_version_1_blocks);
   g_test_add_func("/native/summaries/wrong-indexes", test_wrong_indexes);
   g_test_add_func("/native/summaries/mapped-and-checked", test_summaries);
+  g_test_add_func("/native/summaries/in-parts", test_summaries_in_parts);
+  g_test_add_func("/native/preview/sound", test_preview);
+  g_test_add_func("/native/preview/forged", test_forged_preview);
   g_test_add_func("/native/summaries/other-categories", test_sums_of_other_categories);
   g_test_add_func("/native/range/keeps-totals", test_range_keeps_totals);
   g_test_add_func("/native/range/between-slice-and-run", test_range_between_slice_and_run);

@@ -3,10 +3,12 @@
 #include <glib/gi18n.h>
 
 #include "sts-bookmarks-button.h"
+#include "sts-canvas-area.h"
 #include "sts-file-watch.h"
 #include "sts-labels.h"
 #include "sts-loader.h"
 #include "sts-menus.h"
+#include "sts-paint-preview.h"
 #include "sts-recent.h"
 #include "sts-record-dialog.h"
 #include "sts-saving.h"
@@ -15,6 +17,9 @@
 #include "sts-symbols-dialog.h"
 #include "sts-tabs.h"
 #include "sts-widgets.h"
+
+/* A smaller file is checked before its preview could be taken in. */
+enum { MIN_PREVIEWED_SIZE = 1 << 28 };
 
 struct _StsWindow {
   AdwApplicationWindow parent_instance;
@@ -25,12 +30,14 @@ struct _StsWindow {
   AdwBin *holder, *bookmarks;
   AdwStatusPage *loading_page, *failure_page;
   GtkProgressBar *progress;
+  StsCanvasArea *preview_area;
   GtkWidget *recent_group;
   GtkListBox *recent_list;
 
   GStrv symbol_dirs;
   char *path, *loading_path;
   GCancellable *loading;
+  StsPreview *preview; /* of the file that is being checked */
   guint loss_source;
   StsWorkspace *next; /* of a capture that has loaded, until its lanes are laid out */
 };
@@ -214,6 +221,26 @@ static void on_loaded(GObject *source, GAsyncResult *result, gpointer data) {
     show_failure(self, self->loading_path, error->message);
 }
 
+static void on_paint_preview(StsWindow *self, StsCanvas *canvas) {
+  sts_paint_preview(self->preview, canvas, sts_canvas_area_get_width(self->preview_area),
+                    sts_canvas_area_get_height(self->preview_area));
+}
+
+/* Takes @preview, which can be NULL. */
+static void set_preview(StsPreview *preview, gpointer data) {
+  StsWindow *self = data;
+
+  g_clear_pointer(&self->preview, sts_preview_free);
+  self->preview = preview;
+  gtk_widget_set_visible(GTK_WIDGET(self->preview_area), preview != NULL);
+  gtk_widget_set_vexpand(GTK_WIDGET(self->loading_page), preview == NULL);
+  (preview ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self->loading_page),
+                                                                     "compact");
+  adw_status_page_set_description(
+      self->loading_page,
+      preview ? _("This is a rough preview. The file is new here, and is being checked.") : NULL);
+}
+
 static void on_progress(double fraction, gpointer data) {
   if (fraction < 0)
     gtk_progress_bar_pulse(STS_WINDOW(data)->progress);
@@ -234,11 +261,13 @@ void sts_window_open(StsWindow *self, const char *path) {
   self->loading_path = g_strdup(path);
   adw_status_page_set_title(self->loading_page, title);
   gtk_progress_bar_set_fraction(self->progress, 0);
+  set_preview(NULL, self);
   show_page(self, "loading");
   sts_load_async(&(StsLoadOptions){.path = path,
                                    .symbol_dirs = (const char *const *)dirs,
                                    .progress = on_progress,
-                                   .progress_data = self},
+                                   .progress_data = self,
+                                   .previewer = {set_preview, self, MIN_PREVIEWED_SIZE}},
                  self->loading, on_loaded, self);
 }
 
@@ -365,6 +394,7 @@ static void sts_window_dispose(GObject *object) {
 static void sts_window_finalize(GObject *object) {
   StsWindow *self = STS_WINDOW(object);
 
+  g_clear_pointer(&self->preview, sts_preview_free);
   g_strfreev(self->symbol_dirs);
   g_free(self->path);
   g_free(self->loading_path);
@@ -402,6 +432,7 @@ static void sts_window_class_init(StsWindowClass *klass) {
   gtk_widget_class_install_action(widget_class, "win.report", NULL, on_report);
   gtk_widget_class_install_action(widget_class, "win.symbols", NULL, on_symbols);
 
+  g_type_ensure(STS_TYPE_CANVAS_AREA);
   gtk_widget_class_set_template_from_resource(widget_class, STS_UI("sts-window.ui"));
   STS_BIND(klass, StsWindow, title);
   STS_BIND(klass, StsWindow, open_button);
@@ -415,6 +446,8 @@ static void sts_window_class_init(StsWindowClass *klass) {
   STS_BIND(klass, StsWindow, progress);
   STS_BIND(klass, StsWindow, recent_group);
   STS_BIND(klass, StsWindow, recent_list);
+  STS_BIND(klass, StsWindow, preview_area);
+  STS_CALLBACK(klass, on_paint_preview);
 }
 
 static void sts_window_init(StsWindow *self) {

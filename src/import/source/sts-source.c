@@ -32,6 +32,7 @@ struct _StsSource {
   const char *const *symbol_dirs;
   StsProgressFunc progress;
   gpointer progress_data;
+  StsPreviewer previewer;
 
   StsWorkers *workers; /* NULL unless it unpacks ahead */
   Unpacking ahead;
@@ -240,6 +241,14 @@ void sts_source_set_symbol_dirs(StsSource *self, const char *const *dirs) {
 
 const char *const *sts_source_get_symbol_dirs(const StsSource *self) {
   return self->symbol_dirs;
+}
+
+void sts_source_set_previewer(StsSource *self, StsPreviewer previewer) {
+  self->previewer = previewer;
+}
+
+StsPreviewer sts_source_get_previewer(const StsSource *self) {
+  return self->previewer;
 }
 
 GCancellable *sts_source_get_cancellable(const StsSource *self) {

@@ -3,10 +3,19 @@
 
 #include <gio/gio.h>
 
+#include "sts-preview.h"
+
 typedef struct _StsSource StsSource;
 
 /* @fraction is negative where the size is unknown. Called on the loading thread. */
 typedef void (*StsProgressFunc)(double fraction, gpointer data);
+
+/* Who is shown a preview of a native file that must be checked first, and has at least @min_size bytes. */
+typedef struct {
+  void (*show)(StsPreview *preview, gpointer data); /* takes it, on the loading thread; can be NULL */
+  gpointer data;
+  gsize min_size;
+} StsPreviewer;
 
 /* "-" is standard input. */
 StsSource *sts_source_open(const char *path, GCancellable *cancellable, StsProgressFunc progress,
@@ -37,6 +46,9 @@ GStrv sts_source_describe_members(const StsSource *self);
 /* Where the user keeps the binaries that the capture refers to. The list is borrowed, and can be NULL. */
 void sts_source_set_symbol_dirs(StsSource *self, const char *const *dirs);
 const char *const *sts_source_get_symbol_dirs(const StsSource *self);
+
+void sts_source_set_previewer(StsSource *self, StsPreviewer previewer);
+StsPreviewer sts_source_get_previewer(const StsSource *self);
 
 GCancellable *sts_source_get_cancellable(const StsSource *self);
 

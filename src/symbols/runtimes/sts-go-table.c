@@ -167,7 +167,7 @@ void sts_go_table_find_places(const StsGoTable *self, guint64 address, GArray *p
     return;
   gboolean has_inlined = read_number(self, function.record + N_TABLES, 4) > INLINED_TABLE;
   guint32 own_name = read_number(self, function.record + NAME, 4), name;
-  guint64 offset = address - function.start, outer;
+  guint64 offset = address - function.start, outer = 0;
   for (guint depth = 0; depth < MAX_INLINED; depth++, offset = outer) {
     gint32 call =
         has_inlined ? find_value(self, &function, self->layout->size + INLINED_TABLE * 4, offset) : -1;

@@ -1,9 +1,8 @@
 /* Opens a .stallscope file. Its columns and zoom summaries are used where they lie in the mapped file. */
 #include <glib/gi18n.h>
-#include <pthread.h>
-#include <zlib.h>
 
 #include "sts-checked-files.h"
+#include "sts-checksum.h"
 #include "sts-classify.h"
 #include "sts-crop.h"
 #include "sts-format.h"
@@ -16,7 +15,7 @@
 
 G_STATIC_ASSERT(sizeof(StsOverview) == 4 + 2 * 4 * 2048);
 
-enum { PIECE_SIZE = 1 << 24, MAX_SECTIONS = 1 << 12, MAX_FORMAT_NAME = 64, MAX_TERMS = 256 };
+enum { MAX_SECTIONS = 1 << 12, MAX_FORMAT_NAME = 64, MAX_TERMS = 256 };
 
 typedef struct {
   const guint8 *at;
@@ -25,7 +24,8 @@ typedef struct {
 
 typedef struct {
   StsCapture *capture;
-  GCancellable *cancellable;
+  StsSource *source;
+  StsQueryContext *context;
   Span file;
   StsNativeHeader header;
   gboolean is_known; /* to be sound, so that only what is used need be read */
@@ -107,7 +107,8 @@ static gboolean translate_terms(Reader *self, const StsNativeGroup *group, const
       g_ptr_array_add(self->memory, g_bytes_new_take(copy, cells->size));
     }
   }
-  if (!cells->at || (self->is_known && !copy))
+  /* A column that stays in the file is left to check_terms(). */
+  if (!cells->at || (!copy && field->width == 1))
     return TRUE;
   for (gsize at = 0; at + field->width <= cells->size; at += field->width) {
     guint32 term = field->width == 1 ? cells->at[at] : *(const guint32 *)(gconstpointer)(cells->at + at);
@@ -117,6 +118,34 @@ static gboolean translate_terms(Reader *self, const StsNativeGroup *group, const
       copy[at] = ours[term];
   }
   return TRUE;
+}
+
+static guint8 find_highest(Span bytes) {
+  enum { STRETCH = 64 }; /* a loop of a fixed length becomes vector code */
+  guint8 highest = 0;
+  gsize at = 0;
+
+  for (; at + STRETCH <= bytes.size; at += STRETCH)
+    for (gsize i = 0; i < STRETCH; i++)
+      highest = MAX(highest, bytes.at[at + i]);
+  for (; at < bytes.size; at++)
+    highest = MAX(highest, bytes.at[at]);
+  return highest;
+}
+
+static void check_terms(Reader *self) {
+  for (const StsNativeGroup *group = sts_native_tables; group->name; group++) {
+    for (const StsNativeField *field = group->fields; field->name && !self->flaw; field++) {
+      Span cells = field->terms ? find_field(self, group, field, "") : (Span){0};
+      Span names = find_field(self, group, field, ".terms");
+      guint n_terms = 0;
+
+      while (n_terms < MAX_TERMS && take_text(&names))
+        n_terms++;
+      if (cells.size > 0 && find_highest(cells) >= n_terms)
+        self->flaw = sts_native_name_section(group, field, "");
+    }
+  }
 }
 
 static gboolean add_objects(Reader *self, StsOwner owner, gsize count) {
@@ -325,32 +354,65 @@ static void add_waits(Reader *self) {
   }
 }
 
-/* Fills and seals the capture, or finds a flaw. It takes nothing on trust from the checksum. */
-static void *read_content(void *data) {
-  Reader *self = data;
+/* An older file gets what today's have. */
+static void complete(Reader *self) {
+  if (self->capture->counts.events == 0)
+    complete_range(self->capture);
+  if (!self->capture->has_waits)
+    add_waits(self);
+  if (!find_section(self, "tasks").at)
+    sts_classify_tasks(self->capture);
+  if (!find_section(self, "processes.parent").at && sts_processes_link(self->capture, NULL))
+    self->capture->overview = NULL;
+  if (!find_section(self, "capture.has_goroutines").at)
+    sts_classify_goroutines(self->capture);
+}
 
+static gboolean goes_on(const Reader *self) {
+  return !self->flaw && sts_query_context_check(self->context, NULL);
+}
+
+static void report(gpointer data) {
+  const Reader *self = data;
+
+  sts_source_report_progress(self->source, sts_query_context_get_fraction(self->context), NULL);
+}
+
+/* Reads no row. */
+static void read_outline(Reader *self) {
   if (read_texts(self) && read_groups(self, sts_native_objects) && read_groups(self, sts_native_tables) &&
       !self->is_known)
-    self->flaw = sts_native_find_flaw(self->capture, self->cancellable);
-  if (self->flaw || g_cancellable_is_cancelled(self->cancellable))
-    return NULL;
+    self->flaw = sts_native_find_flawed_objects(self->capture);
+}
+
+static void show_preview(const Reader *self) {
+  StsPreviewer previewer = sts_source_get_previewer(self->source);
+  Span overview = find_section(self, "overview");
+
+  if (previewer.show && self->file.size >= previewer.min_size && goes_on(self))
+    previewer.show(sts_preview_new(self->capture,
+                                   overview.size == sizeof(StsOverview) ? (gconstpointer)overview.at : NULL),
+                   previewer.data);
+}
+
+/* Seals the capture, or finds a flaw. It takes nothing on trust from the checksum. */
+static void read_rows(Reader *self) {
+  if (!self->is_known)
+    check_terms(self);
+  if (!self->is_known && goes_on(self))
+    self->flaw = sts_native_find_flawed_tables(self->capture, self->context);
+  if (!goes_on(self))
+    return;
+  report(self);
   index_samples(self->capture);
   sts_native_seal(self->capture);
   if (!self->is_known)
-    self->flaw = g_strdup(sts_native_find_wrong_summary(self->capture));
-  if (!self->flaw)
+    self->flaw = sts_native_find_wrong_summary(self->capture, self->context);
+  report(self);
+  if (goes_on(self))
     read_overview(self);
-  if (self->capture->counts.events == 0)
-    complete_range(self->capture);
-  if (!self->flaw && !self->capture->has_waits)
-    add_waits(self);
-  if (!self->flaw && !find_section(self, "tasks").at)
-    sts_classify_tasks(self->capture);
-  if (!self->flaw && !find_section(self, "processes.parent").at && sts_processes_link(self->capture, NULL))
-    self->capture->overview = NULL;
-  if (!self->flaw && !find_section(self, "capture.has_goroutines").at)
-    sts_classify_goroutines(self->capture);
-  return NULL;
+  if (goes_on(self))
+    complete(self);
 }
 
 static gboolean fail(GError **error, const char *message) {
@@ -358,30 +420,13 @@ static gboolean fail(GError **error, const char *message) {
   return FALSE;
 }
 
-static gboolean verify_checksum(const Reader *self, StsSource *source, GError **error) {
-  uLong checksum = 0;
+static gboolean verify_checksum(Reader *self, GError **error) {
+  guint32 checksum = sts_checksum_compute(self->file.at + sizeof self->header,
+                                          self->file.size - sizeof self->header, self->context, report, self);
 
-  for (gsize at = sizeof(StsNativeHeader); at < self->file.size; at += PIECE_SIZE) {
-    if (!sts_source_report_progress(source, (double)at / (double)self->file.size, error))
-      return FALSE;
-    checksum = crc32_z(checksum, self->file.at + at, MIN(self->file.size - at, PIECE_SIZE));
-  }
-  return checksum == self->header.checksum ||
-         fail(error, _("The file is damaged: its checksum does not match"));
-}
-
-/* Side by side, for a file that is large enough to gain from it. */
-static gboolean read_and_verify(Reader *self, StsSource *source, GError **error) {
-  pthread_t thread;
-  gboolean is_beside =
-      self->file.size >= STS_WORTH_REMEMBERING && pthread_create(&thread, NULL, read_content, self) == 0;
-  gboolean is_whole = verify_checksum(self, source, error);
-
-  if (is_beside)
-    pthread_join(thread, NULL);
-  else if (is_whole)
-    read_content(self);
-  return is_whole;
+  return sts_query_context_check(self->context, error) &&
+         (checksum == self->header.checksum ||
+          fail(error, _("The file is damaged: its checksum does not match")));
 }
 
 static gboolean read_directory(Reader *self, GError **error) {
@@ -416,22 +461,25 @@ static gboolean detect(const char *head, gsize length) {
   return sts_head_starts_with(head, length, STS_NATIVE_MAGIC);
 }
 
-static gboolean read_file(Reader *self, StsSource *source, GError **error) {
+static gboolean read_file(Reader *self, GError **error) {
   const struct stat *status = sts_mapping_get_status(self->capture->file);
 
-  if (g_cancellable_set_error_if_cancelled(self->cancellable, error) || !read_directory(self, error))
+  if (!sts_query_context_check(self->context, error) || !read_directory(self, error))
     return FALSE;
   self->is_known = sts_checked_files_contain(status, self->header.checksum);
-  if (self->is_known)
-    read_content(self);
-  else if (!read_and_verify(self, source, error))
-    return FALSE;
+  read_outline(self);
+  if (!self->is_known) {
+    show_preview(self);
+    if (!verify_checksum(self, error))
+      return FALSE;
+  }
+  read_rows(self);
   if (self->flaw) {
     g_set_error(error, STS_LOAD_ERROR, STS_LOAD_ERROR_DAMAGED,
                 _("The file is damaged: its section “%s” makes no sense"), self->flaw);
     return FALSE;
   }
-  if (g_cancellable_set_error_if_cancelled(self->cancellable, error))
+  if (!sts_query_context_check(self->context, error))
     return FALSE;
   if (!self->is_known && !sts_mapping_has_changed(self->capture->file))
     sts_checked_files_add(status, self->header.checksum);
@@ -440,7 +488,8 @@ static gboolean read_file(Reader *self, StsSource *source, GError **error) {
 
 static gboolean read_native(StsSource *source, StsImporter *importer, GError **error) {
   StsCapture *capture = sts_importer_get_capture(importer);
-  Reader self = {capture, sts_source_get_cancellable(source),
+  g_autoptr(StsQueryContext) context = sts_query_context_new(sts_source_get_cancellable(source));
+  Reader self = {capture, source, context,
                  .memory = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
 
   capture->file = sts_source_read_whole(source);
@@ -448,8 +497,8 @@ static gboolean read_native(StsSource *source, StsImporter *importer, GError **e
   g_object_set_data_full(G_OBJECT(capture), "native-memory", self.memory, (GDestroyNotify)g_ptr_array_unref);
   /* All of it is read anyway, and as a copy it cannot change. */
   if (self.file.size < STS_WORTH_REMEMBERING)
-    sts_mapping_detach(capture->file, self.cancellable);
-  gboolean is_read = read_file(&self, source, error);
+    sts_mapping_detach(capture->file, sts_source_get_cancellable(source));
+  gboolean is_read = read_file(&self, error);
   g_free(self.flaw);
   if (is_read)
     sts_importer_set_finished(importer);

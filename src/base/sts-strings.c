@@ -3,6 +3,15 @@
 #include "sts-id-map.h"
 #include "sts-table.h"
 
+enum { N_KEYS = 1 << 13, MIN_KEYED_LENGTH = 4, MAX_KEYED_LENGTH = 16, WORTH_KEYS = 512 };
+
+/* Four words that may overlap hold all of the text. */
+typedef struct {
+  guint64 head, tail;
+  guint32 length;
+  StsStringId id;
+} Keyed;
+
 struct _StsStrings {
   StsTable table;
   const char **text;
@@ -13,6 +22,7 @@ struct _StsStrings {
   StsStringId *slots; /* open addressing; a power of two of them */
   gsize n_slots;
   guint64 seed; /* random, so that a capture cannot be built to collide */
+  Keyed *keyed; /* by a key's lowest bits; NULL while all texts fit into the processor's cache */
 };
 
 enum { SMALL_TABLE = 1 << 15 };
@@ -78,6 +88,7 @@ void sts_strings_free(StsStrings *self) {
   sts_table_clear(&self->table);
   g_string_chunk_free(self->storage);
   g_free(self->slots);
+  g_free(self->keyed);
   g_free(self);
 }
 
@@ -103,6 +114,21 @@ StsStringId sts_strings_add_len(StsStrings *self, const char *text, gsize length
 
 StsStringId sts_strings_add(StsStrings *self, const char *text) {
   return sts_strings_add_len(self, text, strlen(text));
+}
+
+StsStringId sts_strings_add_keyed(StsStrings *self, guint32 key, const char *text, gsize length) {
+  if (length < MIN_KEYED_LENGTH || length > MAX_KEYED_LENGTH || self->table.n_rows < WORTH_KEYS)
+    return sts_strings_add_len(self, text, length);
+  if (G_UNLIKELY(!self->keyed))
+    self->keyed = g_new0(Keyed, N_KEYS);
+
+  gsize step = length / 8 * 4;
+  guint64 head = sts_id_pair(sts_load_word(text, 4), sts_load_word(text + step, 4));
+  guint64 tail = sts_id_pair(sts_load_word(text + length - 4, 4), sts_load_word(text + length - 4 - step, 4));
+  Keyed *last = &self->keyed[key % N_KEYS];
+  if (G_UNLIKELY(last->head != head || last->tail != tail || last->length != length))
+    *last = (Keyed){head, tail, length, sts_strings_add_len(self, text, length)};
+  return last->id;
 }
 
 StsStringId sts_strings_add_unexpected(StsStrings *self, StsLastString *last, const char *text,

@@ -17,6 +17,10 @@ void sts_strings_free(StsStrings *self);
 StsStringId sts_strings_add_len(StsStrings *self, const char *text, gsize length);
 StsStringId sts_strings_add(StsStrings *self, const char *text);
 
+/* The same for a short text that is likely to be the last one that came with @key, as a thread's name does
+ * with its id. That takes one look into memory, where hashing takes five. */
+StsStringId sts_strings_add_keyed(StsStrings *self, guint32 key, const char *text, gsize length);
+
 /* STS_NO_STRING if the pool lacks @text. */
 StsStringId sts_strings_find(const StsStrings *self, const char *text);
 

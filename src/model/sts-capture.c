@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-query-context.h"
+
 static const StsColumn samples_schema[] = {
     STS_COLUMN(StsSamples, time),
     STS_COLUMN(StsSamples, thread),
@@ -126,9 +128,41 @@ void sts_capture_add_sample(StsCapture *self, StsTime time, StsThreadId thread, 
     sts_row_index_add(&sts_capture_thread(self, thread)->samples, row);
 }
 
-static void seal_track(StsCapture *self, StsTrack *track) {
-  sts_track_seal(track);
+typedef struct {
+  const GPtrArray *channels;
+  GFunc func;
+  gpointer data;
+} Spreading;
 
+static void visit_channels(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Spreading *spreading = data;
+
+  for (guint32 i = first; i < end; i++)
+    spreading->func(g_ptr_array_index(spreading->channels, i), spreading->data);
+}
+
+static void merge_nothing(gpointer part, gpointer data) {
+}
+
+void sts_capture_spread(const StsCapture *self, const GPtrArray *channels, GFunc func, gpointer data) {
+  static const StsMapMerge how = {0, visit_channels, merge_nothing};
+
+  sts_query_context_map(NULL, channels->len, self->counts.events, 0, &how,
+                        &(Spreading){channels, func, data});
+}
+
+static void seal_channel(gpointer channel, gpointer capture) {
+  StsChannelKind kind = ((StsChannel *)channel)->kind;
+
+  if (kind == STS_CHANNEL_THREAD)
+    sts_thread_seal(channel);
+  else if (kind == STS_CHANNEL_CORE)
+    sts_core_seal(channel, ((StsCapture *)capture)->range.end);
+  else
+    sts_track_seal(channel);
+}
+
+static void list_track(StsCapture *self, StsTrack *track) {
   guint32 n_items = track->items.table.n_rows, n_values = track->counter.table.n_rows;
   if (n_items == 0 && n_values == 0)
     return;
@@ -145,20 +179,21 @@ static void seal_track(StsCapture *self, StsTrack *track) {
 }
 
 void sts_capture_seal(StsCapture *self) {
+  sts_capture_spread(self, self->threads, seal_channel, self);
+  sts_capture_spread(self, self->cores, seal_channel, self);
+  sts_capture_spread(self, self->tracks, seal_channel, self);
   for (guint i = 0; i < self->threads->len; i++) {
     StsThread *thread = sts_capture_thread(self, i);
-    sts_thread_seal(thread);
     self->counts.file_operations += thread->file_operations.table.n_rows;
     g_ptr_array_add(self->channels, thread);
   }
   for (guint i = 0; i < self->cores->len; i++) {
     StsCore *core = sts_capture_core(self, i);
-    sts_core_seal(core, self->range.end);
     if (core->slices.table.n_rows > 0)
       g_ptr_array_add(self->channels, core);
   }
   for (guint i = 0; i < self->tracks->len; i++)
-    seal_track(self, sts_capture_track(self, i));
+    list_track(self, sts_capture_track(self, i));
   self->counts.samples = self->samples.table.n_rows;
   sts_table_trim(&self->samples.table);
   sts_arguments_trim(&self->arguments);

@@ -85,6 +85,9 @@ void sts_capture_ensure_cores(StsCapture *self, guint n_cores);
 void sts_capture_add_sample(StsCapture *self, StsTime time, StsThreadId thread, StsStackId stack,
                             guint16 core);
 
+/* Calls @func with each of @channels, on all cores if the capture is large. It may change only its own. */
+void sts_capture_spread(const StsCapture *self, const GPtrArray *channels, GFunc func, gpointer data);
+
 /* Builds the zoom summaries, counts and list of channels. Threads' file operations must be sealed. */
 void sts_capture_seal(StsCapture *self);
 

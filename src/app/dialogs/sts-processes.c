@@ -45,10 +45,10 @@ static char *name_user(uid_t uid) {
 
 static void add_process(GArray *processes, int pid) {
   g_autofree char *status = read_file(pid, "stat", NULL), *folder = g_strdup_printf("/proc/%d", pid);
-  const char *name = status ? strchr(status, '(') : NULL, *name_end = name ? strrchr(name, ')') : NULL;
+  const char *name = status ? strchr(status, '(') : NULL, *name_end = name ? strrchr(status, ')') : NULL;
   GStatBuf owner;
 
-  if (!name_end || !name_end[1] || g_stat(folder, &owner) != 0)
+  if (!name_end || name_end < name || !name_end[1] || g_stat(folder, &owner) != 0)
     return;
   g_auto(GStrv) fields = g_strsplit(name_end + 2, " ", -1);
   if (g_strv_length(fields) <= START_TIME || *fields[STATE] == 'Z' ||

@@ -154,17 +154,37 @@ static void classify_stall(const StsCapture *capture, StsThread *thread, guint32
                             : category_without_stack(state, runs->readier[row], operation);
 }
 
+typedef struct {
+  const StsCapture *capture;
+  const StsVerdicts *verdicts;
+  StsReadiers *readiers;
+} Classifier;
+
+static void classify_thread(const Classifier *self, StsThread *thread) {
+  for (guint32 row = 0; row < thread->runs.table.n_rows; row++)
+    if (thread->runs.flags[row] & (STS_RUN_SWITCHED_OUT | STS_RUN_STALLS))
+      classify_stall(self->capture, thread, row, self->verdicts, self->readiers);
+}
+
+/* What settles inferred readiers is shared, so threads that have any take their turns. */
+static void classify_if_certain(gpointer thread, gpointer self) {
+  if (!((StsThread *)thread)->runs.inferred)
+    classify_thread(self, thread);
+}
+
 guint64 sts_classify_stalls(StsCapture *capture, const StsVerdicts *verdicts) {
   g_autoptr(StsReadiers) readiers = sts_readiers_new(capture);
+  Classifier self = {capture, verdicts, readiers};
   guint64 n_inferred = 0;
 
+  sts_capture_spread(capture, capture->threads, classify_if_certain, &self);
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
     StsThread *thread = sts_capture_thread(capture, id);
-    for (guint32 row = 0; row < thread->runs.table.n_rows; row++) {
-      if (thread->runs.flags[row] & (STS_RUN_SWITCHED_OUT | STS_RUN_STALLS))
-        classify_stall(capture, thread, row, verdicts, readiers);
+    if (!thread->runs.inferred)
+      continue;
+    classify_thread(&self, thread);
+    for (guint32 row = 0; row < thread->runs.table.n_rows; row++)
       n_inferred += sts_runs_readier_is_inferred(&thread->runs, row);
-    }
   }
   for (guint i = 0; i < capture->tracks->len; i++) {
     const StsTrack *track = sts_capture_track(capture, i);

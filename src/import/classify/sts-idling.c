@@ -133,17 +133,28 @@ static void mark_by_spans(const StsCapture *capture, StsThread *thread) {
   }
 }
 
+typedef struct {
+  const StsCapture *capture;
+  const StsWaitPlace *places;
+  const StsPatterns *task_threads;
+} Marking;
+
+static void mark_thread(gpointer channel, gpointer data) {
+  StsThread *thread = channel;
+  const Marking *self = data;
+
+  if (thread->runs.stack)
+    mark_by_stacks(self->capture, thread, self->places);
+  if (thread->marker_tracks.table.n_rows > 0 &&
+      (thread->kind == STS_KIND_MAIN ||
+       sts_patterns_match(self->task_threads, thread->channel.name) != STS_NO_RULE))
+    mark_by_spans(self->capture, thread);
+}
+
 void sts_find_idling(StsWaitPasses *self) {
   const StsCapture *capture = self->capture;
   g_autofree StsWaitPlace *places = sts_places_find(capture);
 
-  for (StsThreadId id = 0; id < capture->threads->len; id++) {
-    StsThread *thread = sts_capture_thread(capture, id);
-    if (thread->runs.stack)
-      mark_by_stacks(capture, thread, places);
-    if (thread->marker_tracks.table.n_rows > 0 &&
-        (thread->kind == STS_KIND_MAIN ||
-         sts_patterns_match(sts_rules_get()->task_threads, thread->channel.name) != STS_NO_RULE))
-      mark_by_spans(capture, thread);
-  }
+  sts_capture_spread(capture, capture->threads, mark_thread,
+                     &(Marking){capture, places, sts_rules_get()->task_threads});
 }

@@ -69,8 +69,9 @@ static gboolean build_switch(const StsTracepoint *self, const StsSlots *slots, c
   event->context_switch = (StsSwitchEvent){
       .from_tid = from,
       .to_tid = to,
-      .from_name = from ? sts_text_intern(from_name, system->strings) : STS_NO_STRING,
-      .to_name = to ? sts_slots_intern(slots, TO_NAME, system->strings) : STS_NO_STRING,
+      .from_name = from ? sts_text_intern_thread_name(from_name, from, system->strings) : STS_NO_STRING,
+      .to_name = to ? sts_text_intern_thread_name(sts_slots_text(slots, TO_NAME), to, system->strings)
+                    : STS_NO_STRING,
       .from_priority = sts_priority_from_number((gint32)sts_slots_number(slots, FROM_PRIORITY)),
       .to_priority = sts_priority_from_number((gint32)sts_slots_number(slots, TO_PRIORITY)),
       .state = sts_task_state_needs_name(state) ? sts_task_state_add_name(state, from_name) : state,
@@ -109,10 +110,13 @@ enum { WOKEN, WOKEN_NAME, WOKEN_PRIORITY, SUCCESS };
 
 static gboolean build_wake(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
                            StsEvent *event) {
-  event->task = (StsTaskEvent){.tid = (gint32)sts_slots_number(slots, WOKEN),
-                               .pid = STS_NO_PID,
-                               .name = sts_slots_intern(slots, WOKEN_NAME, system->strings),
-                               .priority = STS_NO_PRIORITY};
+  gint32 tid = (gint32)sts_slots_number(slots, WOKEN);
+
+  event->task = (StsTaskEvent){
+      .tid = tid,
+      .pid = STS_NO_PID,
+      .name = sts_text_intern_thread_name(sts_slots_text(slots, WOKEN_NAME), tid, system->strings),
+      .priority = STS_NO_PRIORITY};
   if (sts_slots_has(slots, WOKEN_PRIORITY))
     event->task.priority = sts_priority_from_number((gint32)sts_slots_number(slots, WOKEN_PRIORITY));
   /* Old kernels also report attempts on a thread that was awake. */

@@ -22,7 +22,7 @@ typedef struct {
   StsText whole_lines;
   Line *lines;
   StsEvent *events;
-  gsize n_lines, capacity;
+  gsize n_lines, n_events, capacity;
   StsJobStrings strings;
   StsJobStrings frame_texts; /* only numbered, never adopted */
   GArray *memos;             /* StsFrameMemo, by frame text */
@@ -80,6 +80,7 @@ static void parse_block(gpointer parser, StsText block) {
   }
   self->whole_lines.end = rest.at;
   self->n_lines = n_lines;
+  self->n_events = n_events;
   g_array_set_size(self->memos, sts_strings_count(self->frame_texts.pool));
 }
 
@@ -91,13 +92,15 @@ static void take_block(gpointer parser, StsText block, gpointer data) {
 
   sts_lines_feed(reader->lines, (StsText){block.at, self->whole_lines.at});
   sts_job_strings_adopt(&self->strings, reader->strings);
+  /* In a loop of its own, the processor waits for many ids at once. */
+  for (gsize i = 0; i < self->n_events; i++)
+    sts_job_strings_translate(&self->strings, &self->events[i]);
   for (gsize i = 0; i < self->n_lines; i++) {
     const Line *line = &self->lines[i];
     StsText text = {block.at + line->start, block.at + line->end};
     StsLineResult result = STS_LINE_UNDERSTOOD;
 
     if (line->kind >= STS_FIRST_LINE_KIND) {
-      sts_job_strings_translate(&self->strings, event);
       result = format->take_event(line->kind, event++, reader->data);
     } else if (line->kind == STS_LINE_KIND_FRAME) {
       result =

@@ -86,6 +86,10 @@ static inline StsStringId sts_text_intern(StsText text, StsStrings *strings) {
   return sts_strings_add_len(strings, text.at, sts_text_length(text));
 }
 
+static inline StsStringId sts_text_intern_thread_name(StsText name, gint32 tid, StsStrings *strings) {
+  return sts_strings_add_keyed(strings, tid, name.at, sts_text_length(name));
+}
+
 static inline gboolean sts_is_digit(char character) {
   return character >= '0' && character <= '9';
 }

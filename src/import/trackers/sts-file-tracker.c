@@ -432,6 +432,10 @@ static StsStringId name_open_file(StsFileTracker *self, StsOpenFile *open_file) 
   return open_file->path;
 }
 
+static void seal_operations(gpointer thread, gpointer unused) {
+  sts_items_seal(&((StsThread *)thread)->file_operations);
+}
+
 void sts_file_tracker_finish(StsFileTracker *self, const StsVerdicts *verdicts) {
   for (StsThreadId id = 0; id < self->capture->threads->len; id++) {
     finish_pending_call(self, sts_capture_thread(self->capture, id));
@@ -445,6 +449,6 @@ void sts_file_tracker_finish(StsFileTracker *self, const StsVerdicts *verdicts) 
       operations->name[row] = name_open_file(self, open_file);
       operations->flags[row] |= open_file->special ? STS_ITEM_DROPPED : 0;
     }
-    sts_items_seal(operations);
   }
+  sts_capture_spread(self->capture, self->capture->threads, seal_operations, NULL);
 }

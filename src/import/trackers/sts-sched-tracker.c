@@ -131,10 +131,13 @@ void sts_sched_tracker_prefetch(const StsSchedTracker *self, const StsEvent *eve
     if (id >= self->thread_states->len)
       continue;
     const StsThread *thread = sts_capture_thread(self->capture, id);
-    __builtin_prefetch(&g_array_index(self->thread_states, ThreadState, id));
+    __builtin_prefetch(&g_array_index(self->thread_states, ThreadState, id).running);
+    __builtin_prefetch(&g_array_index(self->thread_states, ThreadState, id).futex);
+    __builtin_prefetch(&thread->channel.index);
     __builtin_prefetch(&thread->pid);
-    __builtin_prefetch(&thread->runs.start);
+    __builtin_prefetch(&thread->runs.table.n_rows);
     __builtin_prefetch(&thread->runs.reason);
+    __builtin_prefetch(&thread->runs.inferred);
     incoming[n_incoming] = thread;
     n_incoming += is_switch;
   }
@@ -229,7 +232,7 @@ static void record_wake(StsThread *thread, ThreadState *state) {
 
 /* Makes sure that the thread's last run is on the event's core and has not ended. Returns whether
  * its switch-in was missing, other than at the start of the thread's or the core's recording. */
-static gboolean ensure_running(StsSchedTracker *self, StsThread *thread, const StsEvent *event) {
+static inline gboolean ensure_running(StsSchedTracker *self, StsThread *thread, const StsEvent *event) {
   StsRuns *runs = &thread->runs;
   guint32 n_runs = runs->table.n_rows;
 

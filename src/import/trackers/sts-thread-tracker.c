@@ -11,12 +11,21 @@ typedef struct {
   bool pid_is_suggested;
 } Identity;
 
+/* Most ids are handed out in turn, so their lowest bits find them in few cache lines, and with no hashing. */
+enum { N_RECENT = 1 << 13 };
+
+typedef struct {
+  gint32 tid; /* 0 for none */
+  StsThreadId id;
+} Recent;
+
 struct _StsThreadTracker {
   StsCapture *capture;
   StsIdMap latest; /* tid → the last thread that had it */
   StsIdMap listed_pids, listed_names, process_names;
   GArray *identities;
-  GArray *starts; /* StsStackId */
+  GArray *starts;          /* StsStackId */
+  Recent recent[N_RECENT]; /* some of @latest */
 };
 
 StsThreadTracker *sts_thread_tracker_new(StsCapture *capture) {
@@ -38,7 +47,7 @@ void sts_thread_tracker_free(StsThreadTracker *self) {
   g_free(self);
 }
 
-static Identity *identity(StsThreadTracker *self, StsThreadId id) {
+static inline Identity *identity(StsThreadTracker *self, StsThreadId id) {
   return sts_states_get(self->identities, sizeof(Identity), id);
 }
 
@@ -50,7 +59,7 @@ static gboolean is_real_name(const char *name) {
   return rest == name + 1 || !g_str_equal(rest, name[0] == '<' ? ">" : "");
 }
 
-static void set_name(StsThreadTracker *self, Identity *state, StsStringId name) {
+static inline void set_name(StsThreadTracker *self, Identity *state, StsStringId name) {
   if (name != state->name && is_real_name(sts_capture_string(self->capture, name)))
     state->name = name;
 }
@@ -60,17 +69,30 @@ static inline void set_pid(StsThread *thread, Identity *state, gint32 pid, gbool
   state->pid_is_suggested = is_suggested;
 }
 
-static inline StsThreadId find_or_add(StsThreadTracker *self, gint32 tid, StsTime time) {
-  StsThreadId id = sts_id_map_get(&self->latest, tid);
+static inline StsThreadId get_latest(const StsThreadTracker *self, gint32 tid) {
+  Recent recent = self->recent[(guint32)tid % N_RECENT];
 
-  if (G_LIKELY(id != STS_NO_ID && !identity(self, id)->ended))
-    return id;
+  return G_LIKELY(recent.tid == tid && tid != 0) ? recent.id : sts_id_map_get(&self->latest, tid);
+}
+
+G_GNUC_NO_INLINE static StsThreadId add_thread(StsThreadTracker *self, gint32 tid, StsThreadId predecessor,
+                                               StsTime time) {
   StsThread *thread = sts_capture_add_thread(self->capture, tid);
-  if (id != STS_NO_ID)
+
+  if (predecessor != STS_NO_ID)
     thread->lifetime.start = time;
-  identity(self, thread->channel.index)->predecessor = id;
+  identity(self, thread->channel.index)->predecessor = predecessor;
   sts_id_map_set(&self->latest, tid, thread->channel.index);
   return thread->channel.index;
+}
+
+static inline StsThreadId find_or_add(StsThreadTracker *self, gint32 tid, StsTime time) {
+  StsThreadId id = get_latest(self, tid);
+
+  if (G_UNLIKELY(id == STS_NO_ID || identity(self, id)->ended))
+    id = add_thread(self, tid, id, time);
+  self->recent[(guint32)tid % N_RECENT] = (Recent){tid, id};
+  return id;
 }
 
 StsThreadId sts_thread_tracker_resolve(StsThreadTracker *self, gint32 tid, StsStringId name, StsTime time) {
@@ -109,10 +131,12 @@ StsThreadId sts_thread_tracker_find_latest(StsThreadTracker *self, gint32 tid, S
 }
 
 StsThreadId sts_thread_tracker_prefetch(const StsThreadTracker *self, gint32 tid) {
-  StsThreadId id = sts_id_map_get(&self->latest, tid);
+  StsThreadId id = get_latest(self, tid);
 
-  if (id < self->identities->len)
-    __builtin_prefetch(&g_array_index(self->identities, Identity, id));
+  if (id < self->identities->len) {
+    __builtin_prefetch(&g_array_index(self->identities, Identity, id).name);
+    __builtin_prefetch(&g_array_index(self->identities, Identity, id).ended);
+  }
   return id;
 }
 

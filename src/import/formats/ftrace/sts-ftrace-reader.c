@@ -248,7 +248,7 @@ static inline guint parse_entry(StsText line, StsStrings *strings, StsEvent *eve
     kind = take_instance(&header);
   /* A switch has the thread's name in its fields. */
   if (event->tid != 0 && event->type != STS_EVENT_SWITCH)
-    event->name = sts_text_intern(sts_text_skip_blanks(header.name), strings);
+    event->name = sts_text_intern_thread_name(sts_text_skip_blanks(header.name), event->tid, strings);
   return kind;
 }
 

@@ -170,8 +170,9 @@ static inline StsBinary locate_text(StsRecordField field, StsBinary record) {
   return sts_binary_take(&record, size);
 }
 
-gboolean sts_event_format_decode(const StsEventFormat *self, StsBinary record, const StsTracedSystem *system,
-                                 StsEvent *event) {
+gboolean sts_event_format_decode(const StsEventFormat *self, const guint8 *bytes, gsize length,
+                                 gboolean big_endian, const StsTracedSystem *system, StsEvent *event) {
+  StsBinary record = {bytes, bytes + length, big_endian};
   StsSlots slots;
 
   if (sts_binary_left(&record) < self->min_size)

@@ -47,5 +47,5 @@ StsEventFormat *sts_event_format_parse(StsText text);
 gboolean sts_event_format_find_field(StsText text, const char *name, StsRecordField *field);
 
 /* Sets @event's type, payload, thread and context. FALSE if the record is too short or makes no sense. */
-gboolean sts_event_format_decode(const StsEventFormat *self, StsBinary record, const StsTracedSystem *system,
-                                 StsEvent *event);
+gboolean sts_event_format_decode(const StsEventFormat *self, const guint8 *bytes, gsize length,
+                                 gboolean big_endian, const StsTracedSystem *system, StsEvent *event);

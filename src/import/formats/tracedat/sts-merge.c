@@ -31,40 +31,42 @@ static inline guint64 to_nanoseconds(const StsTraceDatFile *file, guint64 ticks)
   return ticks + file->time_offset;
 }
 
-static inline void add(StsMergeBatch *batch, const StsEvent *event, guint32 stack_size) {
-  batch->stack_sizes[batch->n_events] = stack_size;
+static inline void add(StsMergeBatch *batch, const StsEvent *event) {
+  batch->stack_sizes[batch->n_events] = 0;
   batch->events[batch->n_events++] = *event;
 }
 
+/* The event is decoded where it will stay. */
 static void read_record(StsMerge *self, Stream *stream, StsStrings *strings, StsMergeBatch *batch) {
   StsRingBuffer *ring = &stream->ring;
   guint64 time = to_nanoseconds(self->file, ring->timestamp);
   gsize size = sts_binary_left(&ring->record);
-  StsEvent event = STS_EVENT_INIT;
+  StsEvent *event = &batch->events[batch->n_events + (ring->follows_loss != FALSE)];
 
   if (G_UNLIKELY(time >= STS_TIME_LIMIT)) {
     self->damage.counts[STS_DAMAGE_UNREADABLE_RECORDS]++;
     ring->follows_loss = TRUE;
     return;
   }
-  event.time = (StsTime)time;
-  event.core = stream->place->core;
+  *event = STS_EVENT_INIT;
+  event->time = (StsTime)time;
+  event->core = stream->place->core;
   StsRecordKind kind =
-      sts_tracing_data_decode(self->tracing_data, ring->record.at, size, strings, &self->damage, &event);
+      sts_tracing_data_decode(self->tracing_data, ring->record.at, size, strings, &self->damage, event);
   if (kind == STS_RECORD_STACK && !ring->follows_loss) {
     g_byte_array_append(batch->stack_records, ring->record.at, size);
-    add(batch, &event, size);
+    batch->stack_sizes[batch->n_events++] = size;
   }
   if (kind != STS_RECORD_EVENT)
     return;
 
   if (G_UNLIKELY(ring->follows_loss))
-    add(batch, &STS_LOSS_EVENT(event.core, event.time), 0);
+    add(batch, &STS_LOSS_EVENT(event->core, event->time));
   ring->follows_loss = FALSE;
   if (!self->copies ||
-      !sts_instance_copies_is_copy(&self->copies[event.core], &event, stream->place->instance))
-    add(batch, &event, 0);
-  self->end = MAX(self->end, event.time);
+      !sts_instance_copies_is_copy(&self->copies[event->core], event, stream->place->instance))
+    batch->stack_sizes[batch->n_events++] = 0;
+  self->end = MAX(self->end, event->time);
 }
 
 static inline gboolean comes_first(const Stream *a, const Stream *b) {
@@ -159,7 +161,7 @@ void sts_merge_read(StsMerge *self, StsStrings *strings, StsMergeBatch *batch) {
   /* Where a core's events stop short, any thread may have run on it since. */
   for (guint i = 0; batch->is_last && i < self->n_streams && self->end != STS_NO_TIME; i++)
     if (self->streams[i].ring.follows_loss || self->streams[i].ring.data.failed)
-      add(batch, &STS_LOSS_EVENT(self->streams[i].place->core, self->end), 0);
+      add(batch, &STS_LOSS_EVENT(self->streams[i].place->core, self->end));
 }
 
 void sts_merge_batch_clear(StsMergeBatch *self) {

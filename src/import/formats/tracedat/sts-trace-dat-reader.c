@@ -30,20 +30,25 @@ static void take_batch(const StsMergeBatch *batch, const StsJobStrings *strings,
                        StsSymbols *symbols, StsImporter *importer) {
   const guint8 *stack_record = batch->stack_records->data;
 
+  /* Copying an event just after a change to it would stall the processor. */
   for (gsize i = 0; i < batch->n_events; i++) {
-    StsEvent event = batch->events[i];
+    if (batch->stack_sizes[i] == 0) {
+      sts_job_strings_translate(strings, &batch->events[i]);
+      sts_tracing_data_name_thread(tracing_data, &batch->events[i]);
+    }
+  }
+  for (gsize i = 0; i < batch->n_events; i++) {
+    StsEvent *event = &batch->events[i];
     guint32 size = batch->stack_sizes[i];
 
     if (size > 0) {
-      sts_importer_attach_stack(importer, event.core, event.tid,
+      sts_importer_attach_stack(importer, event->core, event->tid,
                                 sts_tracing_data_add_stack(tracing_data, stack_record, size));
       stack_record += size;
     } else {
-      sts_job_strings_translate(strings, &event);
-      sts_tracing_data_name_thread(tracing_data, &event);
-      if (G_UNLIKELY(event.type == STS_EVENT_BLOCKED_REASON))
-        sts_tracing_data_name_caller(tracing_data, symbols, &event);
-      sts_importer_push(importer, &event);
+      if (G_UNLIKELY(event->type == STS_EVENT_BLOCKED_REASON))
+        sts_tracing_data_name_caller(tracing_data, symbols, event);
+      sts_importer_push(importer, event);
     }
   }
 }

@@ -178,7 +178,7 @@ StsRecordKind sts_tracing_data_decode(const StsTracingData *self, const guint8 *
   const StsEventFormat *format = find_format(self, record);
   if (!format)
     return skip(damage, STS_DAMAGE_UNKNOWN_RECORDS);
-  if (!sts_event_format_decode(format, (StsBinary){record, record + length, self->big_endian},
+  if (!sts_event_format_decode(format, record, length, self->big_endian,
                                &(StsTracedSystem){strings, self->abi}, event))
     return skip(damage, STS_DAMAGE_UNREADABLE_RECORDS);
   return format->role == STS_FORMAT_EVENT ? STS_RECORD_EVENT : STS_RECORD_STACK;

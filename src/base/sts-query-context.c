@@ -67,8 +67,11 @@ StsPass sts_pass_begin(StsQueryContext *context, guint64 n_steps, double share) 
 gboolean sts_pass_reach(const StsPass *self, guint64 n_done) {
   int done = (int)(MIN(self->start + self->step * (double)n_done, 1) * WHOLE);
 
-  if (self->context && done > g_atomic_int_get(&self->context->done))
-    g_atomic_int_set(&self->context->done, done);
+  if (!self->context)
+    return TRUE;
+  for (int old = g_atomic_int_get(&self->context->done);
+       done > old && !g_atomic_int_compare_and_exchange_full(&self->context->done, old, done, &old);)
+    continue;
   return sts_query_context_check(self->context, NULL);
 }
 

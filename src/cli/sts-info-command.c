@@ -16,17 +16,13 @@ static gboolean is_filtered(const StsSelection *selection) {
 }
 
 /* The capture keeps a wake-up only with the stall that it ended, so under a filter those are counted. */
-static gint64 count_wakeups(const StsSelection *selection, const GArray *stalls) {
-  gint64 count = 0;
+static gboolean has_wakeup(StsElement stall, gconstpointer data) {
+  const StsSelection *selection = data;
+  const StsRuns *runs = &sts_capture_thread(selection->capture, stall.owner)->runs;
+  StsTime time = runs->readied[stall.row];
 
-  for (guint i = 0; i < stalls->len; i++) {
-    StsElement stall = g_array_index(stalls, StsElement, i);
-    const StsRuns *runs = &sts_capture_thread(selection->capture, stall.owner)->runs;
-    StsTime time = runs->readied[stall.row];
-    count += runs->readier[stall.row] != STS_NO_THREAD &&
-             sts_range_meets(selection->range, (StsRange){time, time});
-  }
-  return count;
+  return runs->readier[stall.row] != STS_NO_THREAD &&
+         sts_range_meets(selection->range, (StsRange){time, time});
 }
 
 static gboolean add_count(const StsInvocation *invocation, StsItemType type, GArray *counts, GError **error) {
@@ -37,14 +33,11 @@ static gboolean add_count(const StsInvocation *invocation, StsItemType type, GAr
                     : (Count){&sts_item_types[type].count,
                               (gint64)sts_element_count(selection->capture, sts_item_types[type].element)};
 
-  if (is_filtered(selection)) {
-    g_autoptr(GArray) elements = sts_list_collect(selection, type, invocation->context, error);
-    if (!elements)
-      return FALSE;
-    count.count = type == STS_ITEMS_STALLS ? count_wakeups(selection, elements) : elements->len;
-  }
+  if (is_filtered(selection))
+    count.count = (gint64)sts_list_count(selection, type, type == STS_ITEMS_STALLS ? has_wakeup : NULL,
+                                         selection, invocation->context);
   g_array_append_val(counts, count);
-  return TRUE;
+  return sts_query_context_check(invocation->context, error);
 }
 
 static StsValue string_value(const StsCapture *capture, StsStringId id) {

@@ -160,7 +160,7 @@ gboolean sts_command_summary(const StsInvocation *invocation, GError **error) {
   g_autoptr(StsResultTable) groups = sts_summary_list_groups(summary);
   if (!list_groups(invocation, groups, 1, lines, error))
     return FALSE;
-  if (summary->elements->len == 0 && !sts_invocation_explain_empty(invocation, type, error))
+  if (sts_summary_group(summary, 0)->count == 0 && !sts_invocation_explain_empty(invocation, type, error))
     return FALSE;
   if (request->csv)
     return print_csv(invocation, summary, lines, error);

@@ -15,18 +15,22 @@ static const StsColumn schema[] = {STS_COLUMN(Outline, time), STS_COLUMN(Outline
 struct _StsActivity {
   const StsCapture *capture;
   StsRange range;
-  Outline *outlines; /* one a thread, with no rows until it is needed */
+  Outline **outlines; /* atomic; one a thread, NULL until it is needed */
 };
 
 StsActivity *sts_activity_new(const StsCapture *capture, StsRange range) {
-  return g_memdup2(&(StsActivity){capture, range, g_new0(Outline, capture->threads->len)},
+  return g_memdup2(&(StsActivity){capture, range, g_new0(Outline *, capture->threads->len)},
                    sizeof(StsActivity));
+}
+
+static void outline_free(Outline *outline) {
+  sts_table_clear(&outline->table);
+  g_free(outline);
 }
 
 void sts_activity_free(StsActivity *self) {
   for (StsThreadId id = 0; id < self->capture->threads->len; id++)
-    if (self->outlines[id].table.schema)
-      sts_table_clear(&self->outlines[id].table);
+    g_clear_pointer(&self->outlines[id], outline_free);
   g_free(self->outlines);
   g_free(self);
 }
@@ -63,14 +67,23 @@ static void make_outline(const StsActivity *self, const StsThread *thread, Outli
   }
 }
 
+static const Outline *get_outline(StsActivity *self, const StsThread *thread) {
+  Outline **place = &self->outlines[thread->channel.index], *outline = g_atomic_pointer_get(place);
+
+  if (outline)
+    return outline;
+  make_outline(self, thread, outline = g_new0(Outline, 1));
+  if (!g_atomic_pointer_compare_and_exchange(place, NULL, outline))
+    outline_free(outline);
+  return g_atomic_pointer_get(place);
+}
+
 StsStringId sts_activity_find_span(StsActivity *self, StsThreadId id, StsTime time, StsTime *until) {
   const StsThread *thread = sts_capture_thread(self->capture, id);
-  Outline *outline = &self->outlines[id];
 
   if (thread->marker_tracks.table.n_rows == 0)
     return STS_NO_STRING;
-  if (outline->table.n_rows == 0)
-    make_outline(self, thread, outline);
+  const Outline *outline = get_outline(self, thread);
   guint32 next = sts_times_search(outline->time, 0, outline->table.n_rows, time + 1);
   if (next < outline->table.n_rows)
     *until = MIN(*until, outline->time[next]);

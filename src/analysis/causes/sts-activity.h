@@ -4,6 +4,7 @@
 
 #include "sts-chain.h"
 
+/* Any thread may use one. */
 typedef struct _StsActivity StsActivity;
 
 /* It answers only for times within @range. */

@@ -7,7 +7,10 @@
 typedef struct {
   StsTime time;
   StsRange longest;
-  guint32 first_link, n_links;
+  guint64 hash; /* of its links */
+  guint64
+      updated; /* by which addition, last. Of chains that cost as much, the one that got there first wins. */
+  guint32 group, first_link, n_links;
   guint32 activities; /* a list through Activity.next; 0 ends it */
 } Entry;
 
@@ -17,7 +20,8 @@ typedef struct {
   StsStackId stack;
   StsStringId function;
   StsResourceId resource;
-  guint32 next;
+  gboolean is_running;
+  guint32 entry, next;
 } Activity;
 
 struct _StsChainTally {
@@ -25,6 +29,7 @@ struct _StsChainTally {
   GArray *entries, *links, *hashes, *activities;
   GArray *costliest; /* for each group, its entry plus one */
   StsIdMap entry_numbers, activity_numbers;
+  guint64 n_added;
 };
 
 StsChainTally *sts_chain_tally_new(const StsCapture *capture) {
@@ -63,48 +68,95 @@ static void keep_links(StsChainTally *self, Entry *entry, StsChain *chain, const
   }
 }
 
-static void add_activity(StsChainTally *self, guint32 number, const StsChainEnd *end) {
-  Entry *entry = &g_array_index(self->entries, Entry, number);
-  const StsLink *link = &end->link;
-  guint64 key = !link->is_running             ? sts_id_pair(2 * number, link->wait.resource)
-                : link->stack != STS_NO_STACK ? sts_id_pair(2 * number, link->stack)
-                                              : sts_id_pair(2 * number + 1, link->function);
+static Entry *get_entry(const StsChainTally *self, guint32 number) {
+  return &g_array_index(self->entries, Entry, number);
+}
+
+static void add_activity(StsChainTally *self, Activity more) {
+  guint64 key = !more.is_running             ? sts_id_pair(2 * more.entry, more.resource)
+                : more.stack != STS_NO_STACK ? sts_id_pair(2 * more.entry, more.stack)
+                                             : sts_id_pair(2 * more.entry + 1, more.function);
   guint32 row = sts_id_map_number(&self->activity_numbers, key) + 1;
 
   if (row == self->activities->len) {
-    g_array_append_vals(self->activities,
-                        &(Activity){0, link->stack, link->function, link->wait.resource, entry->activities},
-                        1);
-    entry->activities = row;
+    more.next = get_entry(self, more.entry)->activities;
+    get_entry(self, more.entry)->activities = row;
+    g_array_append_val(self->activities, more);
+    return;
   }
   Activity *activity = &g_array_index(self->activities, Activity, row);
-  activity->time = sts_add_saturating(activity->time, sts_range_length(end->range));
+  activity->time = sts_add_saturating(activity->time, more.time);
 }
 
-void sts_chain_tally_add(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end) {
-  guint n_links = MIN(sts_chain_count_waits(chain) + 1, STS_MAX_LINKS);
-  guint64 hash = sts_hash_mix(sts_hash_mix(sts_chain_hash_waits(chain) + group) +
-                              sts_chain_hash_link(chain, &end->link));
+static inline guint32 find_entry(StsChainTally *self, guint32 group, guint64 hash, guint n_links) {
   /* With its length in the key, a collision cannot put a chain where it does not fit. */
-  guint32 number = sts_id_map_number(&self->entry_numbers, hash / 16 * 16 + n_links);
+  guint32 number =
+      sts_id_map_number(&self->entry_numbers, sts_hash_mix(hash + sts_hash_mix(group)) / 16 * 16 + n_links);
 
-  if (number == self->entries->len) {
-    g_array_append_vals(self->entries, &(Entry){.first_link = self->links->len, .n_links = n_links}, 1);
+  if (G_UNLIKELY(number == self->entries->len)) {
+    g_array_append_vals(
+        self->entries,
+        &(Entry){.hash = hash, .group = group, .first_link = self->links->len, .n_links = n_links}, 1);
     g_array_set_size(self->links, self->links->len + n_links);
     g_array_set_size(self->hashes, self->links->len);
   }
-  Entry *entry = &g_array_index(self->entries, Entry, number);
-  if (entry->time == 0 || sts_range_length(end->range) > sts_range_length(entry->longest))
-    keep_links(self, entry, chain, end);
-  entry->time = sts_add_saturating(entry->time, sts_range_length(end->range));
-  if (end->link.is_running || end->link.wait.kind == STS_WAIT_DISK)
-    add_activity(self, number, end);
+  return number;
+}
 
+static inline void add_time(StsChainTally *self, guint32 number, guint32 group, StsTime time,
+                            guint64 updated) {
+  Entry *entry = get_entry(self, number);
+
+  entry->time = sts_add_saturating(entry->time, time);
+  entry->updated = updated;
   if (group >= self->costliest->len)
     g_array_set_size(self->costliest, group + 1);
   guint32 *costliest = &g_array_index(self->costliest, guint32, group);
-  if (*costliest == 0 || entry->time > g_array_index(self->entries, Entry, *costliest - 1).time)
+  const Entry *rival = *costliest > 0 ? get_entry(self, *costliest - 1) : NULL;
+  if (!rival || entry->time > rival->time || (entry->time == rival->time && entry->updated < rival->updated))
     *costliest = number + 1;
+}
+
+void sts_chain_tally_add(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end) {
+  const StsLink *link = &end->link;
+  StsTime time = sts_range_length(end->range);
+  guint32 number = find_entry(
+      self, group, sts_hash_mix(sts_hash_mix(sts_chain_hash_waits(chain)) + sts_chain_hash_link(chain, link)),
+      MIN(sts_chain_count_waits(chain) + 1, STS_MAX_LINKS));
+  Entry *entry = get_entry(self, number);
+
+  if (entry->time == 0 || time > sts_range_length(entry->longest))
+    keep_links(self, entry, chain, end);
+  add_time(self, number, group, time, self->n_added++);
+  if (link->is_running || link->wait.kind == STS_WAIT_DISK)
+    add_activity(
+        self, (Activity){time, link->stack, link->function, link->wait.resource, link->is_running, number});
+}
+
+void sts_chain_tally_merge(StsChainTally *self, const StsChainTally *other, const guint32 *groups) {
+  g_autofree guint32 *numbers = g_new(guint32, other->entries->len);
+
+  for (guint32 i = 0; i < other->entries->len; i++) {
+    const Entry *theirs = get_entry(other, i);
+    numbers[i] = find_entry(self, groups[theirs->group], theirs->hash, theirs->n_links);
+    Entry *entry = get_entry(self, numbers[i]);
+
+    if (entry->time == 0 || sts_range_length(theirs->longest) > sts_range_length(entry->longest)) {
+      StsTalliedChain chain = sts_chain_tally_get(other, i);
+      entry->longest = theirs->longest;
+      memcpy(&g_array_index(self->links, StsLink, entry->first_link), chain.links,
+             chain.n_links * sizeof(StsLink));
+      memcpy(&g_array_index(self->hashes, guint64, entry->first_link), chain.hashes,
+             chain.n_links * sizeof(guint64));
+    }
+    add_time(self, numbers[i], groups[theirs->group], theirs->time, self->n_added + theirs->updated);
+  }
+  self->n_added += other->n_added;
+  for (guint32 row = 1; row < other->activities->len; row++) {
+    Activity activity = g_array_index(other->activities, Activity, row);
+    activity.entry = numbers[activity.entry];
+    add_activity(self, activity);
+  }
 }
 
 static const Activity *get_activity(const StsChainTally *self, guint32 row) {

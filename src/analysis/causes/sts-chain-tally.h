@@ -11,6 +11,9 @@ void sts_chain_tally_free(StsChainTally *self);
 /* Within an StsChainFunc of @chain. Groups are numbered from 0. */
 void sts_chain_tally_add(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end);
 
+/* As if what was added to @other were added now. Its group g is @groups[g] here. */
+void sts_chain_tally_merge(StsChainTally *self, const StsChainTally *other, const guint32 *groups);
+
 /* NULL if nothing was added to @group. */
 StsLinks *sts_chain_tally_get_costliest(const StsChainTally *self, guint32 group);
 

@@ -42,6 +42,7 @@ struct _StsChain {
   const StsCapture *capture;
   StsStepBudget *budget;
   GArray *steps, *waits;
+  guint32 *n_started;     /* for each thread, its last step's: where the next search starts */
   guint32 *places;        /* for each thread on the chain, its step's index plus one */
   guint32 *name_hashes;   /* for each thread; 0 until it is needed */
   StsStringId *functions; /* for each stack, its own function plus one; likewise */
@@ -57,6 +58,7 @@ StsChain *sts_chain_new(const StsCapture *capture, StsStepBudget *budget) {
                      g_array_new(FALSE, FALSE, sizeof(Wait)),
                      g_new0(guint32, capture->threads->len),
                      g_new0(guint32, capture->threads->len),
+                     g_new0(guint32, capture->threads->len),
                      g_new0(StsStringId, capture->stacks.table.n_rows)};
   for (gsize i = 0; i < G_N_ELEMENTS(timer_functions); i++)
     self->timer_functions[i] = sts_strings_find(capture->strings, timer_functions[i]);
@@ -66,6 +68,7 @@ StsChain *sts_chain_new(const StsCapture *capture, StsStepBudget *budget) {
 void sts_chain_free(StsChain *self) {
   g_array_unref(self->steps);
   g_array_unref(self->waits);
+  g_free(self->n_started);
   g_free(self->places);
   g_free(self->name_hashes);
   g_free(self->functions);
@@ -76,13 +79,38 @@ static Step *get_step(const StsChain *self, guint index) {
   return &g_array_index(self->steps, Step, index);
 }
 
+/* A chain jumps from thread to thread, so look() would wait for each of these in turn. */
+static void fetch_row(const StsRuns *runs, guint32 row) {
+  __builtin_prefetch(&runs->end[row]);
+  __builtin_prefetch(&runs->flags[row]);
+  __builtin_prefetch(&runs->readied[row]);
+  __builtin_prefetch(&runs->readier[row]);
+  __builtin_prefetch(&runs->state[row]);
+  __builtin_prefetch(&runs->category[row]);
+  __builtin_prefetch(&runs->reason[row]);
+  if (runs->stack)
+    __builtin_prefetch(&runs->stack[row]);
+  if (runs->resource)
+    __builtin_prefetch(&runs->resource[row]);
+  if (runs->wait_flags)
+    __builtin_prefetch(&runs->wait_flags[row]);
+}
+
 static void push(StsChain *self, StsThreadId id, StsRange range, gboolean is_inferred) {
   const StsThread *thread = sts_capture_thread(self->capture, id);
+  guint32 low = self->n_started[id];
 
+  /* Walks mostly come in time order, so the row is near the last. */
+  if (low > 0)
+    fetch_row(&thread->runs, low - 1);
+  if (low > 0 && thread->runs.start[low - 1] > range.start)
+    low = 0;
+  self->n_started[id] = sts_thread_count_started(thread, low, range.start + 1);
+  if (self->n_started[id] > low)
+    fetch_row(&thread->runs, self->n_started[id] - 1);
   g_array_append_vals(self->steps,
-                      &(Step){thread, sts_thread_find_run(thread, range.start) + 1,
-                              sts_edges_search(&thread->edges, range.start), range.end, is_inferred,
-                              self->waits->len},
+                      &(Step){thread, self->n_started[id], sts_edges_search(&thread->edges, range.start),
+                              range.end, is_inferred, self->waits->len},
                       1);
   self->places[id] = self->steps->len;
 }
@@ -108,11 +136,6 @@ guint32 sts_hash_thread_name(const StsThread *thread) {
 
 guint64 sts_chain_hash_link(StsChain *self, const StsLink *link) {
   guint32 *name = &self->name_hashes[link->element.owner];
-  const char *awaited =
-      sts_capture_string(self->capture, sts_capture_resource(self->capture, link->wait.resource)->name);
-  /* Files and objects on the heap come and go, and where they are waited for says more. */
-  gboolean is_one_of_many = link->wait.kind == STS_WAIT_THREAD || link->wait.kind == STS_WAIT_CHILD ||
-                            link->wait.kind == STS_WAIT_DISK || (awaited[0] == '0' && awaited[1] == 'x');
 
   if (*name == 0)
     *name = sts_hash_thread_name(sts_capture_thread(self->capture, link->element.owner));
@@ -120,6 +143,12 @@ guint64 sts_chain_hash_link(StsChain *self, const StsLink *link) {
   if (link->is_running || link->wait.kind == STS_WAIT_CORE || link->wait.kind == STS_WAIT_QUOTA)
     return sts_hash_mix(sts_id_pair(*name, link->is_running ? STS_N_WAIT_KINDS : link->wait.kind)) ^
            link->wait.resource;
+
+  const char *awaited =
+      sts_capture_string(self->capture, sts_capture_resource(self->capture, link->wait.resource)->name);
+  /* Files and objects on the heap come and go, and where they are waited for says more. */
+  gboolean is_one_of_many = link->wait.kind == STS_WAIT_THREAD || link->wait.kind == STS_WAIT_CHILD ||
+                            link->wait.kind == STS_WAIT_DISK || (awaited[0] == '0' && awaited[1] == 'x');
   return sts_hash_mix(sts_hash_mix(sts_id_pair(*name, link->wait.kind)) ^
                       sts_id_pair(link->function, is_one_of_many ? STS_NO_RESOURCE : link->wait.resource));
 }
@@ -342,7 +371,8 @@ static void judge_cycle(StsChain *self, guint first, StsChainEnd *end) {
   }
 }
 
-void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data) {
+void sts_chain_walk_some(StsChain *self, StsThreadId thread, StsRange range, StsLinkTest is_followed,
+                         StsChainFunc func, gpointer data) {
   StsTime now = range.start;
 
   if (!sts_step_budget_check(self->budget))
@@ -358,6 +388,11 @@ void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChain
     StsChainEnd end;
     StsThreadId next = look(self, now, &end);
     if (sts_is_thread(next) && self->places[next] == 0) {
+      if (is_followed && self->steps->len == 1 && !is_followed(&end.link, data)) {
+        func(&end, data);
+        now = end.range.end;
+        continue;
+      }
       if (end.link.element.kind != STS_ELEMENT_THREAD)
         add_wait(self, &end.link);
       push(self, next, end.range, end.is_inferred);
@@ -368,6 +403,10 @@ void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChain
     func(&end, data);
     now = end.range.end;
   }
+}
+
+void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data) {
+  sts_chain_walk_some(self, thread, range, NULL, func, data);
 }
 
 guint sts_chain_count_waits(const StsChain *self) {

@@ -40,6 +40,11 @@ void sts_chain_free(StsChain *self);
 /* Gives @func ends that fill @range exactly and in time order, unless it is cancelled. */
 void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data);
 
+/* The same, but one of @thread's own waits that @is_followed refuses is an end, of no known kind. */
+typedef gboolean (*StsLinkTest)(const StsLink *link, gpointer data);
+void sts_chain_walk_some(StsChain *self, StsThreadId thread, StsRange range, StsLinkTest is_followed,
+                         StsChainFunc func, gpointer data);
+
 /* Within an StsChainFunc: the waits that lead to that end, from the walked thread's on. Of threads that queue
  * behind each other in one place, only the first counts. */
 guint sts_chain_count_waits(const StsChain *self);

@@ -28,6 +28,7 @@ struct _StsCoreHolders {
   GArray *groups, *holdings, *long_waits;
   StsIdMap holding_numbers;
   guint64 n_slices_left;
+  guint32 *hints;
 
   /* While one group is counted. An idle core comes after the threads. */
   StsTime *times;
@@ -40,6 +41,7 @@ StsCoreHolders *sts_core_holders_new(const StsCapture *capture) {
                          g_array_new(FALSE, FALSE, sizeof(Holding)),
                          g_array_new(FALSE, FALSE, sizeof(LongWait)),
                          .n_slices_left = MAX_SLICES,
+                         .hints = g_new0(guint32, capture->cores->len),
                          .touched = g_array_new(FALSE, FALSE, sizeof(guint32))};
 
   return g_memdup2(&self, sizeof self);
@@ -51,31 +53,61 @@ void sts_core_holders_free(StsCoreHolders *self) {
   g_array_unref(self->long_waits);
   g_array_unref(self->touched);
   sts_id_map_clear(&self->holding_numbers);
+  g_free(self->hints);
   g_free(self->times);
   g_free(self);
 }
 
-void sts_core_holders_add(StsCoreHolders *self, guint32 number, StsElement stall, StsRange range) {
-  StsHolders slice = sts_holders_begin(self->capture, stall, range);
-  guint32 n_slices = sts_holders_count(&slice);
-
+static Group *find_group(StsCoreHolders *self, guint32 number) {
   if (number >= self->groups->len)
     g_array_set_size(self->groups, number + 1);
-  Group *group = &g_array_index(self->groups, Group, number);
+  return &g_array_index(self->groups, Group, number);
+}
+
+static void add_long_wait(StsCoreHolders *self, Group *group, StsHolders slices) {
+  g_array_append_vals(self->long_waits, &(LongWait){slices, group->long_waits}, 1);
+  group->long_waits = self->long_waits->len;
+}
+
+static void add_holding(StsCoreHolders *self, guint32 number, StsThreadId holder, StsTime time) {
+  guint32 row = sts_id_map_number(&self->holding_numbers, sts_id_pair(number, holder));
+
+  if (row == self->holdings->len) {
+    g_array_append_vals(self->holdings, &(Holding){holder, find_group(self, number)->holdings}, 1);
+    find_group(self, number)->holdings = self->holdings->len;
+  }
+  Holding *holding = &g_array_index(self->holdings, Holding, row);
+  holding->time = sts_add_saturating(holding->time, time);
+}
+
+void sts_core_holders_add(StsCoreHolders *self, guint32 number, StsElement stall, StsRange range) {
+  StsHolders slice = sts_holders_begin_near(self->capture, stall, range, self->hints);
+  guint32 n_slices = sts_holders_count(&slice);
+
   if (n_slices > FEW_SLICES) {
-    g_array_append_vals(self->long_waits, &(LongWait){slice, group->long_waits}, 1);
-    group->long_waits = self->long_waits->len;
-    group->n_slices += n_slices;
+    add_long_wait(self, find_group(self, number), slice);
+    find_group(self, number)->n_slices += n_slices;
     return;
   }
-  while (sts_holders_next(&slice)) {
-    guint32 row = sts_id_map_number(&self->holding_numbers, sts_id_pair(number, slice.holder));
-    if (row == self->holdings->len) {
-      g_array_append_vals(self->holdings, &(Holding){slice.holder, group->holdings}, 1);
-      group->holdings = self->holdings->len;
+  while (sts_holders_next(&slice))
+    add_holding(self, number, slice.holder, slice.time);
+}
+
+void sts_core_holders_merge(StsCoreHolders *self, const StsCoreHolders *other, const guint32 *groups) {
+  for (guint32 number = 0; number < other->groups->len; number++) {
+    const Group *theirs = &g_array_index(other->groups, Group, number);
+
+    find_group(self, groups[number])->n_slices += theirs->n_slices;
+    for (guint32 next = theirs->holdings; next > 0;) {
+      const Holding *holding = &g_array_index(other->holdings, Holding, next - 1);
+      add_holding(self, groups[number], holding->holder, holding->time);
+      next = holding->next;
     }
-    Holding *holding = &g_array_index(self->holdings, Holding, row);
-    holding->time = sts_add_saturating(holding->time, slice.time);
+    for (guint32 next = theirs->long_waits; next > 0;) {
+      const LongWait *wait = &g_array_index(other->long_waits, LongWait, next - 1);
+      add_long_wait(self, find_group(self, groups[number]), wait->slices);
+      next = wait->next;
+    }
   }
 }
 

@@ -1,6 +1,58 @@
 #include "sts-core-slices.h"
 
+guint32 sts_core_count_started_near(const StsCore *core, StsTime time, guint32 *hints) {
+  const StsTime *times = core->slices.time;
+  guint32 *hint = &hints[core->channel.index], high = *hint, step = 1;
+
+  if (high < core->slices.table.n_rows && times[high] < time)
+    return *hint = sts_core_count_started(core, high + 1, time);
+  for (; step <= high && times[high - step] >= time; step *= 2)
+    high -= step;
+  return *hint = sts_times_search(times, step <= high ? high - step + 1 : 0, high, time);
+}
+
+void sts_find_slices_of_runs(const StsCapture *capture, const StsThread *thread, guint32 first_run,
+                             guint n_runs, guint32 *hints, guint32 *rows) {
+  enum { TIMES_PER_LINE = 8 };
+  const StsTime *starts = thread->runs.start + first_run;
+  const guint16 *cores = thread->runs.core + first_run;
+
+  for (guint i = 0; i < n_runs; i++) {
+    if (cores[i] == STS_NO_CORE)
+      continue;
+    const StsCore *core = sts_capture_core(capture, cores[i]);
+    guint32 n_rows = core->slices.table.n_rows, block = hints[cores[i]] / STS_BLOCK_ROWS;
+
+    block = block > 0 && core->block_ends[block - 1] < starts[i] ? block : 0;
+    block = sts_times_gallop(core->block_ends, block, n_rows / STS_BLOCK_ROWS, starts[i]);
+    hints[cores[i]] = rows[i] = block * STS_BLOCK_ROWS;
+    for (guint32 row = rows[i]; row < MIN(rows[i] + STS_BLOCK_ROWS + 1, n_rows); row += TIMES_PER_LINE)
+      __builtin_prefetch(&core->slices.time[row]);
+  }
+  for (guint i = 0; i < n_runs; i++) {
+    if (cores[i] == STS_NO_CORE)
+      continue;
+    const StsCpuSlices *slices = &sts_capture_core(capture, cores[i])->slices;
+    guint32 row = rows[i], end = MIN(row + STS_BLOCK_ROWS, slices->table.n_rows);
+
+    for (guint32 each = row; each < end; each++)
+      row += slices->time[each] < starts[i];
+    rows[i] = row;
+    if (row > 0 && row < slices->table.n_rows) {
+      __builtin_prefetch(&slices->thread[row - 1]);
+      __builtin_prefetch(&slices->to_priority[row - 1]);
+      __builtin_prefetch(&slices->run[row]);
+      __builtin_prefetch(&slices->from_priority[row + 1]);
+    }
+  }
+}
+
 StsHolders sts_holders_begin(const StsCapture *capture, StsElement stall, StsRange range) {
+  return sts_holders_begin_near(capture, stall, range, NULL);
+}
+
+StsHolders sts_holders_begin_near(const StsCapture *capture, StsElement stall, StsRange range,
+                                  guint32 *hints) {
   const StsThread *thread = sts_capture_thread(capture, stall.owner);
   gboolean was_preempted = thread->runs.state[stall.row] == STS_STATE_RUNNABLE;
   guint16 number = was_preempted ? thread->runs.core[stall.row] : sts_thread_next_core(thread, stall.row);
@@ -8,23 +60,9 @@ StsHolders sts_holders_begin(const StsCapture *capture, StsElement stall, StsRan
   if (number == STS_NO_CORE || sts_range_length(range) == 0)
     return (StsHolders){0};
   const StsCore *core = sts_capture_core(capture, number);
-  guint32 n_started = sts_times_search(core->slices.time, 0, core->slices.table.n_rows, range.start + 1);
+  guint32 n_started = hints ? sts_core_count_started_near(core, range.start + 1, hints)
+                            : sts_core_count_started(core, 0, range.start + 1);
   return (StsHolders){core, range, n_started - (n_started > 0)};
-}
-
-gboolean sts_holders_next(StsHolders *self) {
-  const StsCore *core = self->core;
-
-  if (!core || self->next == core->slices.table.n_rows || core->slices.time[self->next] >= self->range.end)
-    return FALSE;
-  self->holder = core->slices.thread[self->next];
-  self->priority = core->slices.to_priority[self->next];
-  /* A batch of switches has only the priority with which each thread leaves. */
-  if (self->priority == STS_NO_PRIORITY && self->next + 1 < core->slices.table.n_rows)
-    self->priority = core->slices.from_priority[self->next + 1];
-  self->time = sts_range_overlap(sts_core_slice(core, self->next), self->range);
-  self->next++;
-  return TRUE;
 }
 
 guint32 sts_holders_count(const StsHolders *self) {

@@ -16,7 +16,33 @@ typedef struct {
 } StsHolders;
 
 StsHolders sts_holders_begin(const StsCapture *capture, StsElement stall, StsRange range);
-gboolean sts_holders_next(StsHolders *self);
+
+/* The same, far quicker for stalls that come in time order. @hints has a number for each core, at first 0. */
+StsHolders sts_holders_begin_near(const StsCapture *capture, StsElement stall, StsRange range,
+                                  guint32 *hints);
+
+/* How many of @core's slices start before @time. The search starts at its hint, and moves that. */
+guint32 sts_core_count_started_near(const StsCore *core, StsTime time, guint32 *hints);
+
+/* Sets @rows to the slices in which @n_runs of @thread's runs begin, and fetches what lies round those into
+ * the cache. A thread's slices are far apart, so one at a time most of the work is waiting for memory. */
+void sts_find_slices_of_runs(const StsCapture *capture, const StsThread *thread, guint32 first_run,
+                             guint n_runs, guint32 *hints, guint32 *rows);
+
+static inline gboolean sts_holders_next(StsHolders *self) {
+  const StsCore *core = self->core;
+
+  if (!core || self->next == core->slices.table.n_rows || core->slices.time[self->next] >= self->range.end)
+    return FALSE;
+  self->holder = core->slices.thread[self->next];
+  self->priority = core->slices.to_priority[self->next];
+  /* A batch of switches has only the priority with which each thread leaves. */
+  if (self->priority == STS_NO_PRIORITY && self->next + 1 < core->slices.table.n_rows)
+    self->priority = core->slices.from_priority[self->next + 1];
+  self->time = sts_range_overlap(sts_core_slice(core, self->next), self->range);
+  self->next++;
+  return TRUE;
+}
 
 /* How many slices are left. */
 guint32 sts_holders_count(const StsHolders *self);

@@ -7,12 +7,14 @@
 #include "sts-devices.h"
 #include "sts-labels.h"
 #include "sts-order.h"
+#include "sts-thread-map.h"
 
 struct _StsWhy {
   StsCapture *capture;
   StsStepBudget budget;
   StsChain *chain;
   StsActivity *activity;
+  gboolean is_part; /* of another, whose activity it uses */
   StsCoreHolders *holders;
   StsChainTally *chains;
   StsIdMap places, cause_numbers;
@@ -26,13 +28,14 @@ struct _StsWhy {
   guint n_given;
 };
 
-StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, StsQueryContext *context) {
+static StsWhy *create(StsCapture *capture, StsStepBudget budget, StsActivity *activity, gboolean is_part) {
   StsWhy *self = g_new(StsWhy, 1);
 
   *self = (StsWhy){capture,
-                   sts_step_budget_begin(context, capture->counts.events),
+                   budget,
                    sts_chain_new(capture, &self->budget),
-                   sts_activity_new(capture, bounds),
+                   activity,
+                   is_part,
                    sts_core_holders_new(capture),
                    sts_chain_tally_new(capture),
                    .causes = g_array_new(FALSE, FALSE, sizeof(StsCause)),
@@ -40,9 +43,15 @@ StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, StsQueryContext *conte
   return self;
 }
 
+StsWhy *sts_why_new(StsCapture *capture, StsRange bounds, StsQueryContext *context) {
+  return create(capture, sts_step_budget_begin(context, capture->counts.events),
+                sts_activity_new(capture, bounds), FALSE);
+}
+
 void sts_why_free(StsWhy *self) {
   sts_chain_free(self->chain);
-  sts_activity_free(self->activity);
+  if (!self->is_part)
+    sts_activity_free(self->activity);
   sts_id_map_clear(&self->places);
   sts_id_map_clear(&self->cause_numbers);
   g_array_unref(self->causes);
@@ -51,28 +60,38 @@ void sts_why_free(StsWhy *self) {
   g_free(self);
 }
 
-/* Returns the cause's number. */
-static guint32 give(StsWhy *self, const StsChainEnd *end, StsStringId function, StsStringId path) {
-  guint32 place = function == STS_NO_STRING && path == STS_NO_STRING
+/* Adds the times of @more to the cause of its kind, thread, function and path. */
+static inline StsCause *add_to_cause(StsWhy *self, const StsCause *more) {
+  guint32 place = more->function == STS_NO_STRING && more->path == STS_NO_STRING
                       ? 0
-                      : sts_id_map_number(&self->places, sts_id_pair(function, path)) + 1;
-  guint32 number = sts_id_map_number(
-      &self->cause_numbers, sts_id_pair(place * STS_N_CAUSE_KINDS + end->kind, end->link.element.owner));
-  StsTime time = sts_range_length(end->range);
+                      : sts_id_map_number(&self->places, sts_id_pair(more->function, more->path)) + 1;
+  guint32 number = sts_id_map_number(&self->cause_numbers,
+                                     sts_id_pair(place * STS_N_CAUSE_KINDS + more->kind, more->thread));
 
   if (number == self->causes->len)
     g_array_append_vals(self->causes,
-                        &(StsCause){end->kind, end->link.element.owner, function, path, .number = number,
+                        &(StsCause){more->kind, more->thread, more->function, more->path, .number = number,
                                     .device = "", .holder = STS_NO_THREAD},
                         1);
   StsCause *cause = &g_array_index(self->causes, StsCause, number);
-  cause->time = sts_add_saturating(cause->time, time);
-  cause->inferred = sts_add_saturating(cause->inferred, end->is_inferred ? time : 0);
-  self->total = sts_add_saturating(self->total, time);
-  if (time > sts_range_length(cause->longest_range)) {
-    cause->longest = end->link.element;
-    cause->longest_range = end->range;
+  cause->time = sts_add_saturating(cause->time, more->time);
+  cause->inferred = sts_add_saturating(cause->inferred, more->inferred);
+  self->total = sts_add_saturating(self->total, more->time);
+  if (sts_range_length(more->longest_range) > sts_range_length(cause->longest_range)) {
+    cause->longest = more->longest;
+    cause->longest_range = more->longest_range;
   }
+  return cause;
+}
+
+/* Returns the cause's number. */
+static guint32 give(StsWhy *self, const StsChainEnd *end, StsStringId function, StsStringId path) {
+  StsTime time = sts_range_length(end->range);
+  const StsCause *cause =
+      add_to_cause(self, &(StsCause){end->kind, end->link.element.owner, function, path, time,
+                                     end->is_inferred ? time : 0, .longest = end->link.element, end->range});
+  guint32 number = cause->number;
+
   if (++self->n_given % 4096 == 0)
     sts_pass_reach(&self->pass, self->total);
   if (self->func)
@@ -245,14 +264,49 @@ static StsResultTable *finish(StsWhy *self, GError **error) {
   return sts_query_context_finish(self->budget.context, table, sts_result_table_unref, error);
 }
 
-StsResultTable *sts_why_explain(StsSelection *selection, StsQueryContext *context, GError **error) {
-  g_autoptr(StsWhy) why = sts_why_new(selection->capture, selection->range, context);
-  const StsThreadTime *time = selection->time;
+/* The first part adds to the whole itself, and the others are merged into that. */
+typedef struct {
+  StsWhy *whole;
+  const StsThreadTime *time;
+  StsStepBudget budget; /* as each part starts with it */
+} Explanation;
 
-  why->pass = sts_pass_begin(context, sts_selection_measure(selection), 0.95);
-  for (StsThreadId thread = 0; thread < time->n_threads && sts_pass_reach(&why->pass, why->total); thread++)
+static void map_threads(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Explanation *self = data;
+  const StsThreadTime *time = self->time;
+  StsWhy *why = self->whole;
+
+  if (first > 0)
+    why = *(StsWhy **)part = create(why->capture, self->budget, why->activity, TRUE);
+  for (StsThreadId thread = first; thread < end && sts_step_budget_check(&why->budget); thread++)
     for (guint32 row = time->first[thread]; row < time->first[thread + 1]; row++)
       sts_why_add(why, thread, (StsRange){time->start[row], time->end[row]}, NULL, NULL);
+}
+
+static void merge_threads(gpointer data, gpointer explanation) {
+  const Explanation *self = explanation;
+  g_autoptr(StsWhy) part = *(StsWhy **)data;
+
+  if (!part)
+    return;
+  self->whole->budget.n_spent += part->budget.n_spent - self->budget.n_spent;
+  if (!sts_step_budget_check(&self->whole->budget))
+    return;
+  g_autofree guint32 *numbers = g_new(guint32, part->causes->len);
+  for (guint i = 0; i < part->causes->len; i++)
+    numbers[i] = add_to_cause(self->whole, &g_array_index(part->causes, StsCause, i))->number;
+  sts_chain_tally_merge(self->whole->chains, part->chains, numbers);
+  sts_core_holders_merge(self->whole->holders, part->holders, numbers);
+}
+
+StsResultTable *sts_why_explain(StsSelection *selection, StsQueryContext *context, GError **error) {
+  static const StsMapMerge over_threads = {sizeof(StsWhy *), map_threads, merge_threads};
+  g_autoptr(StsWhy) why = sts_why_new(selection->capture, selection->range, context);
+
+  why->pass = sts_pass_begin(context, sts_selection_measure(selection), 0.95);
+  sts_map_threads(
+      (StsThreadWork){selection->capture, sts_selection_estimate_events(selection), selection->time}, context,
+      0.95, &over_threads, &(Explanation){why, selection->time, why->budget});
   return finish(why, error);
 }
 

@@ -1,16 +1,21 @@
 #include "sts-answers.h"
 
+#include <pthread.h>
+
 #include "sts-order.h"
 
 struct _StsAnswers {
   const StsCapture *capture;
+  pthread_mutex_t lock; /* over the survey */
+  int is_surveyed;      /* atomic */
+
   /* For each thread; NULL until they are needed. */
   GArray **given; /* the StsTimes at which it answered, in order; NULL if it never did */
   StsTime *usual; /* the median of its own waits for an answer */
 };
 
 StsAnswers *sts_answers_new(const StsCapture *capture) {
-  return g_memdup2(&(StsAnswers){capture}, sizeof(StsAnswers));
+  return g_memdup2(&(StsAnswers){capture, PTHREAD_MUTEX_INITIALIZER}, sizeof(StsAnswers));
 }
 
 void sts_answers_free(StsAnswers *self) {
@@ -53,14 +58,22 @@ static void survey(StsAnswers *self) {
       g_array_sort(self->given[id], sts_compare_times);
 }
 
+static void survey_once(StsAnswers *self) {
+  pthread_mutex_lock(&self->lock);
+  if (!self->given)
+    survey(self);
+  g_atomic_int_set(&self->is_surveyed, TRUE);
+  pthread_mutex_unlock(&self->lock);
+}
+
 /* A server answers whom it has worked for as soon as it has, and only then turns to the next. */
 StsWeight sts_answers_weigh(StsAnswers *self, StsElement stall, StsThreadId server) {
   enum { OUTLIER_FACTOR = 4, MAX_RETRIES = 64 };
   const StsThread *thread = sts_capture_thread(self->capture, stall.owner);
   StsRange waiting = sts_thread_waiting(thread, stall.row);
 
-  if (!self->given)
-    survey(self);
+  if (!g_atomic_int_get(&self->is_surveyed))
+    survey_once(self);
   for (guint32 row = stall.row + 1; row < MIN(thread->runs.table.n_rows, stall.row + MAX_RETRIES) &&
                                     sts_runs_have_wait_flag(&thread->runs, row, STS_WAIT_RETRY);
        row++)

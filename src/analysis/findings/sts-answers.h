@@ -3,6 +3,7 @@
 
 #include "sts-ledger.h"
 
+/* Any thread may use one. */
 typedef struct _StsAnswers StsAnswers;
 
 StsAnswers *sts_answers_new(const StsCapture *capture);

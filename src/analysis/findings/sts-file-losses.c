@@ -1,6 +1,7 @@
 #include "sts-file-losses.h"
 
 #include "sts-devices.h"
+#include "sts-ledger-map.h"
 
 enum { SMALL_READ_BYTES = 1024, MIN_SMALL_READS = 500, MIN_SYNCS = 20, MIN_SYNCS_PER_SECOND = 10 };
 
@@ -105,8 +106,9 @@ static void book_execution(StsLedger *ledger, StsElement operation, StsRange ran
 typedef void (*OperationFunc)(StsLedger *ledger, StsElement operation, StsIntervalCursor *cursor,
                               gpointer data);
 
-static void visit_operations(StsLedger *ledger, OperationFunc func, gpointer data) {
-  for (StsThreadId id = 0; id < ledger->capture->threads->len; id++) {
+static void visit_operations(StsLedger *ledger, StsThreadId first, StsThreadId end, OperationFunc func,
+                             gpointer data) {
+  for (StsThreadId id = first; id < end && sts_step_budget_check(&ledger->budget); id++) {
     const StsItems *items = &sts_capture_thread(ledger->capture, id)->file_operations;
     StsIntervalCursor cursor = sts_interval_cursor(ledger->selection->time, id);
 
@@ -141,12 +143,18 @@ static void book(StsLedger *ledger, StsElement operation, StsIntervalCursor *cur
                    sts_range_intersect(range, (StsRange){cursor->set->start[row], cursor->set->end[row]}));
 }
 
+static gpointer book_threads(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
+  visit_operations(ledger, first, end, book, NULL);
+  return NULL;
+}
+
 void sts_examine_file_operations(StsLedger *ledger) {
   Counts counts = {0};
 
-  visit_operations(ledger, count, &counts);
+  visit_operations(ledger, 0, ledger->capture->threads->len, count, &counts);
   ledger->has_small_reads = counts.n_small_reads >= MIN_SMALL_READS;
   ledger->has_frequent_syncs =
       counts.n_syncs >= MAX(MIN_SYNCS, ledger->longest_thread / (STS_SECOND / MIN_SYNCS_PER_SECOND));
-  visit_operations(ledger, book, NULL);
+  if (ledger->capture->counts.file_operations > 0)
+    sts_ledger_map_threads(ledger, (StsBookkeeping){book_threads, .share = 0.05});
 }

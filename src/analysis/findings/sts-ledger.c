@@ -24,6 +24,30 @@ StsThreadTime *sts_claims_unite(const StsCapture *capture, GArray *claims) {
   return time;
 }
 
+/* What each part has of its own. */
+static void open_books(StsLedger *self) {
+  self->chain = sts_chain_new(self->capture, &self->budget);
+  self->accounts = g_array_new(FALSE, FALSE, sizeof(StsAccount));
+  self->cuts = g_array_new(FALSE, FALSE, sizeof(StsCut));
+  self->chains = sts_chain_tally_new(self->capture);
+  self->claims = g_array_new(FALSE, FALSE, sizeof(StsClaim));
+  self->numbers = self->crowded_cores = self->crowded_threads = (StsIdMap){0};
+  self->runnable = 0;
+  self->runnable_by_process = g_new0(StsTime, self->capture->processes->len + 1);
+}
+
+static void close_books(StsLedger *self) {
+  g_free(self->runnable_by_process);
+  sts_chain_free(self->chain);
+  g_array_unref(self->accounts);
+  g_array_unref(self->claims);
+  g_clear_pointer(&self->cuts, g_array_unref);
+  sts_chain_tally_free(self->chains);
+  sts_id_map_clear(&self->numbers);
+  sts_id_map_clear(&self->crowded_cores);
+  sts_id_map_clear(&self->crowded_threads);
+}
+
 void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram *program,
                      StsQueryContext *context) {
   const StsCapture *capture = selection->capture;
@@ -32,39 +56,34 @@ void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram 
                       capture,
                       program,
                       sts_step_budget_begin(context, capture->counts.events),
-                      sts_chain_new(capture, &self->budget),
-                      sts_activity_new(capture, selection->range),
-                      g_array_new(FALSE, FALSE, sizeof(StsAccount)),
-                      g_array_new(FALSE, FALSE, sizeof(StsCut)),
-                      sts_chain_tally_new(capture)};
-  self->claims = g_array_new(FALSE, FALSE, sizeof(StsClaim));
-  self->operation_costs = g_array_new(FALSE, TRUE, sizeof(StsTime));
-  self->runnable_by_process = g_new0(StsTime, capture->processes->len + 1);
+                      .activity = sts_activity_new(capture, selection->range),
+                      .operation_costs = g_new0(StsTime *, capture->threads->len)};
+  open_books(self);
   for (StsThreadId id = 0; id < capture->threads->len; id++)
     if (program->has_thread[id])
       self->longest_thread = MAX(self->longest_thread, sts_selection_measure_thread(selection, id));
 }
 
 void sts_ledger_clear(StsLedger *self) {
-  g_free(self->runnable_by_process);
-  sts_chain_free(self->chain);
+  close_books(self);
   sts_activity_free(self->activity);
-  g_array_unref(self->accounts);
-  g_array_unref(self->claims);
-  g_clear_pointer(&self->cuts, g_array_unref);
-  sts_chain_tally_free(self->chains);
-  sts_id_map_clear(&self->numbers);
-  sts_id_map_clear(&self->operation_numbers);
-  g_array_unref(self->operation_costs);
-  sts_id_map_clear(&self->crowded_cores);
-  sts_id_map_clear(&self->crowded_threads);
+  for (StsThreadId id = 0; id < self->capture->threads->len; id++)
+    g_free(self->operation_costs[id]);
+  g_free(self->operation_costs);
 }
 
 typedef struct {
   StsActivity *activity;
+  StsLinkTest is_followed;
   StsChainFunc func;
   gpointer data;
 } Walk;
+
+static gboolean follows(const StsLink *link, gpointer data) {
+  const Walk *walk = data;
+
+  return walk->is_followed(link, walk->data);
+}
 
 static void split(const StsChainEnd *end, gpointer data) {
   const Walk *walk = data;
@@ -72,20 +91,25 @@ static void split(const StsChainEnd *end, gpointer data) {
   sts_activity_split(walk->activity, end, walk->func, walk->data);
 }
 
-void sts_ledger_walk(StsLedger *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data) {
+void sts_ledger_walk_some(StsLedger *self, StsThreadId thread, StsRange range, StsLinkTest is_followed,
+                          StsChainFunc func, gpointer data) {
   range = sts_range_intersect(range, sts_capture_thread(self->capture, thread)->lifetime);
   if (sts_range_length(range) > 0)
-    sts_chain_walk(self->chain, thread, range, split, &(Walk){self->activity, func, data});
+    sts_chain_walk_some(self->chain, thread, range, is_followed ? follows : NULL, split,
+                        &(Walk){self->activity, is_followed, func, data});
+}
+
+void sts_ledger_walk(StsLedger *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data) {
+  sts_ledger_walk_some(self, thread, range, NULL, func, data);
 }
 
 static void keep_cut(StsLedger *self, StsCut cut) {
-  StsCut *last =
-      self->cuts && self->cuts->len > 0 ? &g_array_index(self->cuts, StsCut, self->cuts->len - 1) : NULL;
+  StsCut *last = self->cuts->len > 0 ? &g_array_index(self->cuts, StsCut, self->cuts->len - 1) : NULL;
 
   if (last && last->finding == cut.finding && last->kind == cut.kind &&
       sts_element_equal(last->element, cut.element) && sts_element_equal(last->victim, cut.victim))
     last->time += cut.time;
-  else if (self->cuts && self->cuts->len < MAX_CUTS)
+  else if (self->cuts->len < MAX_CUTS)
     g_array_append_val(self->cuts, cut);
   else
     g_clear_pointer(&self->cuts, g_array_unref);
@@ -117,9 +141,11 @@ static StsTime *find_cost_so_far(StsLedger *self, StsAccount *account, StsElemen
   account->latest = instance;
   if (instance.kind != STS_ELEMENT_FILE_OPERATION)
     return &account->latest_cost;
-  guint32 place = sts_id_map_number(&self->operation_numbers, sts_id_pair(instance.owner, instance.row));
-  g_array_set_size(self->operation_costs, self->operation_numbers.n_used);
-  return &g_array_index(self->operation_costs, StsTime, place);
+  /* Only the part that has its thread comes here. */
+  StsTime **costs = &self->operation_costs[instance.owner];
+  if (!*costs)
+    *costs = g_new0(StsTime, sts_element_items(self->capture, instance)->table.n_rows);
+  return &(*costs)[instance.row];
 }
 
 static void note_claims(StsLedger *self, const StsChainEnd *end, guint32 account) {
@@ -133,20 +159,31 @@ static void note_claims(StsLedger *self, const StsChainEnd *end, guint32 account
   }
 }
 
-void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *end, StsTime cost) {
-  if (cost <= 0)
-    return;
-  guint32 number = sts_id_map_number(&self->numbers, sts_hash_mix(loss->group) / 32 * 32 + loss->kind);
-  G_STATIC_ASSERT(STS_N_FINDING_KINDS <= 32);
+static inline guint32 find_account(StsLedger *self, guint64 key, StsFindingKind kind) {
+  guint32 number = sts_id_map_number(&self->numbers, key);
 
   if (number == self->accounts->len)
-    g_array_append_vals(self->accounts, &(StsAccount){{loss->kind}}, 1);
+    g_array_append_vals(self->accounts, &(StsAccount){{kind}, key}, 1);
+  return number;
+}
+
+static inline gboolean are_of_one_thread(const StsCapture *capture, StsElement a, StsElement b) {
+  if (a.kind == STS_ELEMENT_STALL && b.kind == STS_ELEMENT_STALL)
+    return a.owner == b.owner;
+  return sts_element_thread(capture, a) == sts_element_thread(capture, b);
+}
+
+void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *end, StsTime cost) {
+  G_STATIC_ASSERT(STS_N_FINDING_KINDS <= 32);
+  if (cost <= 0)
+    return;
+  guint32 number = find_account(self, sts_hash_mix(loss->group) / 32 * 32 + loss->kind, loss->kind);
   StsAccount *account = &g_array_index(self->accounts, StsAccount, number);
   StsFinding *finding = &account->finding;
   StsTime *instance_cost = find_cost_so_far(self, account, loss->instance);
 
-  finding->is_sum |= finding->count > 0 && sts_element_thread(self->capture, loss->instance) !=
-                                               sts_element_thread(self->capture, finding->worst);
+  finding->is_sum = finding->is_sum ||
+                    (finding->count > 0 && !are_of_one_thread(self->capture, loss->instance, finding->worst));
   finding->count += *instance_cost == 0;
   *instance_cost = sts_add_saturating(*instance_cost, cost);
   if (self->watched)
@@ -167,7 +204,82 @@ void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *en
   StsChainEnd part = *end;
   part.range.end = part.range.start + cost;
   sts_chain_tally_add(self->chains, 2 * number + loss->is_aside, self->chain, &part);
-  keep_cut(self, (StsCut){loss->cut.kind, loss->cut.element, account->latest_start, cost, number});
+  if (self->cuts)
+    keep_cut(self, (StsCut){loss->cut.kind, loss->cut.element, account->latest_start, cost, number});
+}
+
+StsLedger *sts_ledger_new_part(const StsLedger *whole, gboolean keeps_cuts) {
+  StsLedger *self = g_memdup2(whole, sizeof *whole);
+
+  open_books(self);
+  self->budget.n_allowed -= MIN(self->budget.n_spent, self->budget.n_allowed);
+  self->budget.n_spent = self->budget.next_check = 0;
+  if (!keeps_cuts)
+    g_clear_pointer(&self->cuts, g_array_unref);
+  return self;
+}
+
+static guint32 take_account(StsLedger *self, const StsAccount *theirs) {
+  guint32 number = find_account(self, theirs->key, theirs->finding.kind);
+  StsAccount *account = &g_array_index(self->accounts, StsAccount, number);
+  const StsFinding earlier = account->finding, *later = &theirs->finding;
+  StsFinding *finding = &account->finding;
+
+  *finding = later->worst_cost > earlier.worst_cost ? *later : earlier;
+  finding->is_sum = earlier.is_sum || later->is_sum ||
+                    (earlier.count > 0 && !are_of_one_thread(self->capture, earlier.worst, later->worst));
+  finding->count = earlier.count + later->count;
+  finding->cost = sts_add_saturating(earlier.cost, later->cost);
+  finding->executed = sts_add_saturating(earlier.executed, later->executed);
+  account->rank += theirs->rank;
+  account->has_late_frame |= theirs->has_late_frame;
+  account->latest = theirs->latest;
+  account->latest_cost = theirs->latest_cost;
+  account->latest_start = theirs->latest_start;
+  return number;
+}
+
+static void take_cuts_and_claims(StsLedger *self, const StsLedger *part, const guint32 *numbers) {
+  if (!part->cuts || (self->cuts && self->cuts->len + part->cuts->len > MAX_CUTS))
+    g_clear_pointer(&self->cuts, g_array_unref);
+  for (guint i = 0; self->cuts && i < part->cuts->len; i++)
+    g_array_index(part->cuts, StsCut, i).finding = numbers[g_array_index(part->cuts, StsCut, i).finding];
+  if (self->cuts)
+    g_array_append_vals(self->cuts, part->cuts->data, part->cuts->len);
+
+  guint n_claims = MIN(part->claims->len, MAX_CUTS - self->claims->len);
+  for (guint i = 0; i < n_claims; i++)
+    g_array_index(part->claims, StsClaim, i).account =
+        numbers[g_array_index(part->claims, StsClaim, i).account];
+  g_array_append_vals(self->claims, part->claims->data, n_claims);
+}
+
+static void unite(StsIdMap *set, const StsIdMap *more) {
+  for (gsize i = 0; i < more->n_slots; i++)
+    if (more->slots[i].used)
+      sts_id_map_number(set, more->slots[i].key);
+}
+
+void sts_ledger_take_part(StsLedger *self, StsLedger *part) {
+  g_autofree guint32 *numbers = g_new0(guint32, part->accounts->len + 1);
+  g_autofree guint32 *groups = g_new(guint32, 2 * (gsize)part->accounts->len);
+
+  for (gsize i = 0; i < part->accounts->len; i++) {
+    numbers[i] = take_account(self, &g_array_index(part->accounts, StsAccount, i));
+    groups[2 * i] = 2 * numbers[i];
+    groups[2 * i + 1] = 2 * numbers[i] + 1;
+  }
+  sts_chain_tally_merge(self->chains, part->chains, groups);
+  take_cuts_and_claims(self, part, numbers);
+  unite(&self->crowded_cores, &part->crowded_cores);
+  unite(&self->crowded_threads, &part->crowded_threads);
+  self->runnable += part->runnable;
+  for (guint32 process = 0; process <= self->capture->processes->len; process++)
+    self->runnable_by_process[process] += part->runnable_by_process[process];
+  self->budget.n_spent += part->budget.n_spent;
+  sts_step_budget_check(&self->budget);
+  close_books(part);
+  g_free(part);
 }
 
 StsLinks *sts_ledger_get_chain(const StsLedger *self, guint32 number) {

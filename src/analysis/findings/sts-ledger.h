@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
   StsFinding finding;
+  guint64 key;
   double rank;
   StsElement latest; /* so that an instance that comes in parts counts once */
   StsTime latest_cost;
@@ -61,8 +62,7 @@ typedef struct {
   GArray *cuts;     /* StsCut; NULL once they are too many to keep */
   StsChainTally *chains;
   StsIdMap numbers;
-  StsIdMap operation_numbers;
-  GArray *operation_costs;      /* StsTime, by those numbers */
+  StsTime **operation_costs;    /* for each thread, by row; NULL until it is needed */
   const StsThreadTime *watched; /* where claims are noted; can be NULL */
   GArray *claims;
 
@@ -77,6 +77,13 @@ void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram 
                      StsQueryContext *context);
 void sts_ledger_clear(StsLedger *self);
 
+/* A ledger for some of the threads or spans, to be filled on another core. It starts with no accounts, and
+ * shares with @whole, or a copy of it, what is the same for all. */
+StsLedger *sts_ledger_new_part(const StsLedger *whole, gboolean keeps_cuts);
+
+/* As if what was booked in @part were booked now. Frees it. */
+void sts_ledger_take_part(StsLedger *self, StsLedger *part);
+
 /* For how long the threads of @thread's process ran or were ready. */
 static inline StsTime *sts_ledger_get_runnable(const StsLedger *self, StsThreadId thread) {
   return &self->runnable_by_process[MIN(sts_capture_thread(self->capture, thread)->process,
@@ -85,6 +92,10 @@ static inline StsTime *sts_ledger_get_runnable(const StsLedger *self, StsThreadI
 
 /* Walks @range, and gives @func each end, with what a running thread ran. */
 void sts_ledger_walk(StsLedger *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data);
+
+/* The same, as with sts_chain_walk_some(). */
+void sts_ledger_walk_some(StsLedger *self, StsThreadId thread, StsRange range, StsLinkTest is_followed,
+                          StsChainFunc func, gpointer data);
 
 /* Within such a function: books @cost, and the chain that leads to @end. */
 void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *end, StsTime cost);

@@ -1,6 +1,7 @@
 #include "sts-span-losses.h"
 
 #include "sts-hitches.h"
+#include "sts-ledger-map.h"
 #include "sts-task-stats.h"
 
 enum { EXECUTION_PERCENT = 80 }; /* of the excess, in a span that mostly executes */
@@ -10,7 +11,7 @@ enum { EXECUTION_PERCENT = 80 }; /* of the excess, in a span that mostly execute
 
 /* What an earlier round has is no loss in a later one: a task within a span, or one that another waits for.
  */
-typedef enum { ROUND_OF_SPANS, ROUND_OF_WAITING_TASKS, ROUND_OF_WORKING_TASKS, N_ROUNDS } Round;
+typedef enum { ROUND_OF_SPANS, ROUND_OF_WAITING_TASKS, ROUND_OF_WORKING_TASKS } Round;
 
 typedef struct {
   const StsSpanStats *stats;
@@ -26,6 +27,7 @@ struct _StsSlowSpans {
   StsResultTable *table, *loops;
   GArray *spans;
   StsThreadTime *time, *claimed; /* of the slow spans; and what of that listed findings have */
+  Round round;                   /* that is being booked */
 };
 
 /* A span's execution, or its stalled time. */
@@ -35,7 +37,8 @@ typedef struct {
 } Part;
 
 typedef struct {
-  StsSlowSpans *search;
+  StsLedger *ledger;
+  StsIntervalCursor claimed;
   const SlowSpan *span;
   StsLoss loss;
   Part parts[2];   /* by is_stalled */
@@ -108,7 +111,7 @@ void sts_slow_spans_free(StsSlowSpans *self) {
 }
 
 static const StsLink *get_own_link(const Booking *booking, const StsChainEnd *end) {
-  const StsChain *chain = booking->search->ledger->chain;
+  const StsChain *chain = booking->ledger->chain;
 
   return sts_chain_count_waits(chain) > 0 ? sts_chain_get_wait(chain, 0) : &end->link;
 }
@@ -122,7 +125,7 @@ static gboolean is_excused(const StsRuns *runs, const StsChainEnd *end, const St
 
 /* A span can be round a wait for work, which is long when there is none. A frame or a task cannot. */
 static gboolean can_be_loss(const Booking *booking, const StsChainEnd *end, const StsLink *link) {
-  const StsRuns *runs = &sts_capture_thread(booking->search->ledger->capture, link->element.owner)->runs;
+  const StsRuns *runs = &sts_capture_thread(booking->ledger->capture, link->element.owner)->runs;
 
   if (link->element.kind != STS_ELEMENT_STALL)
     return link->element.kind == STS_ELEMENT_RUN;
@@ -131,10 +134,23 @@ static gboolean can_be_loss(const Booking *booking, const StsChainEnd *end, cons
   return booking->span->stats->is_frame || sts_runs_are_held_up(runs, link->element.row, link->wait.kind);
 }
 
-static StsTime measure_claimed(const Booking *booking, const StsChainEnd *end) {
-  StsIntervalCursor cursor = sts_interval_cursor(booking->search->claimed, booking->span->thread);
+/* Whether can_be_loss() looks at the chain's end. Else a wait's own link decides, and needs no walk. */
+static gboolean end_decides(const StsLink *link, gpointer data) {
+  const Booking *booking = data;
 
-  return sts_interval_cursor_overlap(&cursor, end->range);
+  return link->element.kind == STS_ELEMENT_STALL && booking->span->round != ROUND_OF_SPANS &&
+         !booking->span->is_freeze;
+}
+
+static gboolean may_be_booked(const StsLink *link, gpointer data) {
+  const Booking *booking = data;
+
+  return booking->parts[link->element.kind == STS_ELEMENT_STALL].excess > 0 &&
+         can_be_loss(booking, &(StsChainEnd){STS_CAUSE_UNKNOWN}, link);
+}
+
+static StsTime measure_claimed(Booking *booking, const StsChainEnd *end) {
+  return sts_interval_cursor_overlap(&booking->claimed, end->range);
 }
 
 static void on_surveyed_end(const StsChainEnd *end, gpointer data) {
@@ -151,7 +167,7 @@ static void on_surveyed_end(const StsChainEnd *end, gpointer data) {
 /* Nothing tells which of a span's time is the excess, so each stretch has its share. */
 static void on_booked_end(const StsChainEnd *end, gpointer data) {
   Booking *booking = data;
-  StsLedger *ledger = booking->search->ledger;
+  StsLedger *ledger = booking->ledger;
   const StsLink *link = get_own_link(booking, end);
   Part *part = &booking->parts[link->element.kind == STS_ELEMENT_STALL];
 
@@ -179,13 +195,13 @@ static void book_unscheduled(Booking *booking) {
 
   booking->loss.cut.kind = STS_CUT_WORK;
   if (booking->loss.kind == STS_FINDING_SLOW_SPANS)
-    sts_ledger_book(booking->search->ledger, &booking->loss,
-                    &(StsChainEnd){STS_CAUSE_EXECUTION, span->range, link}, booking->parts[FALSE].excess);
+    sts_ledger_book(booking->ledger, &booking->loss, &(StsChainEnd){STS_CAUSE_EXECUTION, span->range, link},
+                    booking->parts[FALSE].excess);
 }
 
 /* Nothing tells whether the thread ran, but the spans within show where the time went. */
 static void book_inner_spans(Booking *booking, StsTime excess) {
-  StsLedger *ledger = booking->search->ledger;
+  StsLedger *ledger = booking->ledger;
   const SlowSpan *span = booking->span;
   double share = (double)excess / (double)span->instance->measures[STS_MEASURE_DURATION];
   StsChainEnd end = {
@@ -218,14 +234,14 @@ static StsLoss make_task_loss(const StsCapture *capture, const SlowSpan *span) {
                    .is_late_frame = TRUE};
 }
 
-static void book_span(StsSlowSpans *self, const SlowSpan *span) {
-  StsLedger *ledger = self->ledger;
+static void book_span(StsLedger *ledger, const StsThreadTime *claimed, const SlowSpan *span) {
   StsTime excess = measure_excess(span, STS_MEASURE_DURATION);
   StsTime executed = MIN(measure_excess(span, STS_MEASURE_EXECUTION), excess);
   gboolean executes = (double)executed * 100 >= (double)excess * EXECUTION_PERCENT;
   StsStringId name = span->stats->name;
   Booking booking = {
-      self,
+      ledger,
+      sts_interval_cursor(claimed, span->thread),
       span,
       {executes ? STS_FINDING_SLOW_SPANS : STS_FINDING_DELAYED_SPANS, name,
        executes ? STS_WEIGHT_BEHIND : STS_WEIGHT_ASKED, span->instance->element, STS_NO_THREAD, name,
@@ -243,7 +259,10 @@ static void book_span(StsSlowSpans *self, const SlowSpan *span) {
     book_unscheduled(&booking);
     return;
   }
-  sts_ledger_walk(ledger, span->thread, span->range, on_surveyed_end, &booking);
+  sts_chain_walk_some(
+      ledger->chain, span->thread,
+      sts_range_intersect(span->range, sts_capture_thread(ledger->capture, span->thread)->lifetime),
+      end_decides, on_surveyed_end, &booking);
   for (Part *part = booking.parts; part < booking.parts + G_N_ELEMENTS(booking.parts); part++) {
     part->excess = CLAMP(part->excess - part->claimed, 0, part->free);
     unexplained += part->excess;
@@ -252,10 +271,19 @@ static void book_span(StsSlowSpans *self, const SlowSpan *span) {
     excess = MAX(excess - booking.excused, STS_MIN_HITCH);
   /* Other findings tell most of why it was slow. */
   if (unexplained >= MIN(excess, sts_range_length(span->range)) / 2)
-    sts_ledger_walk(ledger, span->thread, span->range, on_booked_end, &booking);
+    sts_ledger_walk_some(ledger, span->thread, span->range, may_be_booked, on_booked_end, &booking);
 }
 
-static void book_round(StsSlowSpans *self, Round round, StsAccountTest is_listed) {
+static gpointer book_spans(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
+  const StsSlowSpans *self = data;
+
+  for (guint i = first; i < end && sts_step_budget_check(&ledger->budget); i++)
+    if (g_array_index(self->spans, SlowSpan, i).round == self->round)
+      book_span(ledger, self->claimed, &g_array_index(self->spans, SlowSpan, i));
+  return NULL;
+}
+
+static void book_round(StsSlowSpans *self, StsAccountTest is_listed) {
   StsLedger *ledger = self->ledger;
   GArray *claims = ledger->claims;
   guint n_kept = 0;
@@ -267,12 +295,20 @@ static void book_round(StsSlowSpans *self, Round round, StsAccountTest is_listed
   }
   g_clear_pointer(&self->claimed, sts_thread_time_unref);
   self->claimed = sts_claims_unite(ledger->capture, g_array_set_size(claims, n_kept));
-  for (guint i = 0; i < self->spans->len && sts_step_budget_check(&ledger->budget); i++)
-    if (g_array_index(self->spans, SlowSpan, i).round == round)
-      book_span(self, &g_array_index(self->spans, SlowSpan, i));
+  sts_ledger_map(ledger, self->spans->len, sts_selection_estimate_events(ledger->selection),
+                 (StsBookkeeping){book_spans, NULL, self, 0.5});
 }
 
 void sts_slow_spans_book(StsSlowSpans *self, StsAccountTest is_listed) {
-  for (Round round = 0; round < N_ROUNDS && self->spans->len > 0; round++)
-    book_round(self, round, is_listed);
+  guint rounds = 0;
+
+  for (guint i = 0; i < self->spans->len; i++)
+    rounds |= 1U << g_array_index(self->spans, SlowSpan, i).round;
+  for (self->round = 0; rounds != 0; self->round++, rounds >>= 1) {
+    /* Claims are for later rounds. */
+    if (rounds == 1)
+      self->ledger->watched = NULL;
+    if (rounds & 1)
+      book_round(self, is_listed);
+  }
 }

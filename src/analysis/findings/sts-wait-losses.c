@@ -4,6 +4,7 @@
  */
 #include "sts-wait-losses.h"
 
+#include "sts-ledger-map.h"
 #include "sts-wait-verdict.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
   GArray *stretches;       /* StsClaim, of no account */
   guint32 *last_stretches; /* for each thread, its latest in that array plus one */
   StsThreadTime *critical, *covered;
+  StsAnswers *answers;
   StsTime timed; /* of the root's life, by wrappers alone */
   gboolean keeps_whole_path;
 } Search;
@@ -131,7 +133,8 @@ static void on_covering_end(const StsChainEnd *end, gpointer data) {
     /* Each who queues for a lock, or is paused, loses time of their own. */
     gboolean is_own_loss = i > verdict.principal &&
                            (sts_wait_kind_is_lock(link->wait.kind) || link->wait.kind == STS_WAIT_COLLECTOR);
-    if (!link->is_running && !is_own_loss && link->element.kind != STS_ELEMENT_THREAD)
+    if (!link->is_running && !is_own_loss && link->element.kind != STS_ELEMENT_THREAD &&
+        self->ledger->program->has_thread[link->element.owner])
       add_stretch(self, link->element.owner, end->range);
   }
 }
@@ -201,27 +204,38 @@ static void visit_range(Search *self, const StsThread *thread, StsRange range) {
   }
 }
 
-static void visit_program(Search *self, double share) {
-  const StsLedger *ledger = self->ledger;
+/* Returns the stretches that it has found. */
+static gpointer visit_threads(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
+  const Search *whole = data;
   const StsThreadTime *time = ledger->selection->time;
-  StsPass pass = sts_pass_begin(ledger->budget.context, time->n_threads, share);
+  g_autoptr(StsWaitJudge) judge = sts_wait_judge_new(ledger, whole->answers);
+  g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
+  Search self = {ledger,         judge,           g_array_new(FALSE, FALSE, sizeof(StsClaim)),
+                 last_stretches, whole->critical, whole->covered};
 
-  for (StsThreadId id = 0; id < time->n_threads && sts_pass_reach(&pass, id); id++)
+  for (StsThreadId id = first; id < end && sts_step_budget_check(&ledger->budget); id++)
     for (guint32 row = time->first[id]; ledger->program->has_thread[id] && row < time->first[id + 1]; row++)
-      visit_range(self, sts_capture_thread(ledger->capture, id),
+      visit_range(&self, sts_capture_thread(ledger->capture, id),
                   (StsRange){time->start[row], time->end[row]});
+  return self.stretches;
+}
+
+static void add_stretches(gpointer result, gpointer data) {
+  g_autoptr(GArray) stretches = result;
+
+  g_array_append_vals(((Search *)data)->stretches, stretches->data, stretches->len);
 }
 
 void sts_examine_waits(StsLedger *ledger) {
-  g_autoptr(StsWaitJudge) judge = sts_wait_judge_new(ledger);
   g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(StsClaim));
   g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
-  Search self = {ledger, judge, stretches, last_stretches};
+  Search self = {ledger, NULL, stretches, last_stretches, .answers = sts_answers_new(ledger->capture)};
 
   self.critical = find_critical_waits(&self);
-  visit_program(&self, 0.25);
+  sts_ledger_map_threads(ledger, (StsBookkeeping){visit_threads, add_stretches, &self, 0.25});
   self.covered = take_stretches(&self);
-  visit_program(&self, 0.4);
+  sts_ledger_map_threads(ledger, (StsBookkeeping){visit_threads, add_stretches, &self, 0.4});
   sts_thread_time_unref(self.critical);
   sts_thread_time_unref(self.covered);
+  sts_answers_free(self.answers);
 }

@@ -1,6 +1,5 @@
 #include "sts-wait-verdict.h"
 
-#include "sts-answers.h"
 #include "sts-core-losses.h"
 #include "sts-file-losses.h"
 
@@ -19,14 +18,11 @@ struct _StsWaitJudge {
   guint n_waits;
 };
 
-StsWaitJudge *sts_wait_judge_new(StsLedger *ledger) {
-  return g_memdup2(
-      &(StsWaitJudge){ledger, ledger->capture, ledger->program, sts_answers_new(ledger->capture)},
-      sizeof(StsWaitJudge));
+StsWaitJudge *sts_wait_judge_new(StsLedger *ledger, StsAnswers *answers) {
+  return g_memdup2(&(StsWaitJudge){ledger, ledger->capture, ledger->program, answers}, sizeof(StsWaitJudge));
 }
 
 void sts_wait_judge_free(StsWaitJudge *self) {
-  sts_answers_free(self->answers);
   g_free(self);
 }
 

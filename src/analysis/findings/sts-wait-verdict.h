@@ -1,7 +1,7 @@
 /* Decides which finding, if any, a chain that starts at a wait belongs to. */
 #pragma once
 
-#include "sts-ledger.h"
+#include "sts-answers.h"
 
 typedef struct {
   StsLoss loss;
@@ -11,7 +11,8 @@ typedef struct {
 
 typedef struct _StsWaitJudge StsWaitJudge;
 
-StsWaitJudge *sts_wait_judge_new(StsLedger *ledger);
+/* Borrows both. */
+StsWaitJudge *sts_wait_judge_new(StsLedger *ledger, StsAnswers *answers);
 void sts_wait_judge_free(StsWaitJudge *self);
 
 /* Within an StsChainFunc of the ledger's chain, whose first link is held up or on the critical path. Returns

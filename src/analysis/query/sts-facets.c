@@ -43,6 +43,21 @@ static guint32 get_stack(const StsCapture *capture, const StsRuns *runs, guint32
   return STS_SPARSE_GET(runs, stack, row);
 }
 
+#define DEFINE_OF_EACH(get) \
+  static void get##_of_each(const StsCapture *capture, const StsRuns *runs, const guint32 *rows, \
+                            guint n_rows, guint32 *restrict values) { \
+    for (guint i = 0; i < n_rows; i++) \
+      values[i] = get(capture, runs, rows[i]); \
+  }
+
+DEFINE_OF_EACH(get_core)
+DEFINE_OF_EACH(get_category)
+DEFINE_OF_EACH(get_reason)
+DEFINE_OF_EACH(get_wait)
+DEFINE_OF_EACH(get_resource)
+DEFINE_OF_EACH(get_readier)
+DEFINE_OF_EACH(get_stack)
+
 static guint32 get_any(const StsItems *items, guint32 row) {
   return 0;
 }
@@ -75,40 +90,46 @@ const StsFacetInfo sts_facets[STS_N_FACETS] = {
                         N_("NUMBER"),
                         STS_ABOUT_RUNS,
                         STS_DOMAIN_CORES,
-                        .of_run = get_core},
+                        .of_run = get_core,
+                        .of_runs = get_core_of_each},
     [STS_FACET_CATEGORY] = {{"category", N_("Category")},
                             N_("Stalls of this category, or “execution”"),
                             N_("CATEGORY"),
                             STS_ABOUT_STALLS,
                             STS_DOMAIN_TERMS,
                             sts_categories,
-                            .of_run = get_category},
+                            .of_run = get_category,
+                            .of_runs = get_category_of_each},
     [STS_FACET_REASON] = {{"wait-reason", N_("Wait Reason")},
                           N_("Stalls with this wait reason"),
                           N_("REASON"),
                           STS_ABOUT_STALLS,
                           STS_DOMAIN_TERMS,
                           sts_wait_reasons,
-                          .of_run = get_reason},
+                          .of_run = get_reason,
+                          .of_runs = get_reason_of_each},
     [STS_FACET_WAIT] = {{"wait", N_("Waits On")},
                         N_("Stalls that wait on this kind of thing, such as lock, socket or disk"),
                         N_("KIND"),
                         STS_ABOUT_STALLS,
                         STS_DOMAIN_TERMS,
                         sts_wait_kinds,
-                        .of_run = get_wait},
+                        .of_run = get_wait,
+                        .of_runs = get_wait_of_each},
     [STS_FACET_RESOURCE] = {{"resource", N_("Resource")},
                             N_("Stalls that wait on this lock, file, pipe, socket or cgroup"),
                             N_("NAME"),
                             STS_ABOUT_STALLS,
                             STS_DOMAIN_RESOURCES,
-                            .of_run = get_resource},
+                            .of_run = get_resource,
+                            .of_runs = get_resource_of_each},
     [STS_FACET_READIER] = {{"readied-by", N_("Readied By")},
                            N_("Stalls that this thread, or “interrupt”, ended"),
                            N_("ID|NAME"),
                            STS_ABOUT_STALLS,
                            STS_DOMAIN_READIERS,
-                           .of_run = get_readier},
+                           .of_run = get_readier,
+                           .of_runs = get_readier_of_each},
     [STS_FACET_MARKER] = {{"marker", N_("Marker")},
                           N_("Each span of this name, on its own thread"),
                           N_("NAME"),
@@ -124,7 +145,8 @@ const StsFacetInfo sts_facets[STS_N_FACETS] = {
                             N_("NAME"),
                             STS_ABOUT_STALLS,
                             STS_DOMAIN_FUNCTIONS,
-                            .of_run = get_stack},
+                            .of_run = get_stack,
+                            .of_runs = get_stack_of_each},
     [STS_FACET_FILE_IO] = {{"file-operations", N_("File Operations")},
                            N_("Each file operation, on its own thread"),
                            NULL,

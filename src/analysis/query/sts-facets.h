@@ -62,6 +62,9 @@ typedef struct {
   guint32 (*of_run)(const StsCapture *capture, const StsRuns *runs,
                     guint32 row); /* or of the stall after it */
   guint32 (*of_transfer)(const StsItems *items, guint32 row);
+  /* of_run() for many rows, with no call for each. */
+  void (*of_runs)(const StsCapture *capture, const StsRuns *runs, const guint32 *rows, guint n_rows,
+                  guint32 *values);
 } StsFacetInfo;
 
 extern const StsFacetInfo sts_facets[STS_N_FACETS];

@@ -5,199 +5,105 @@
 #include "sts-labels.h"
 #include "sts-order.h"
 
-/* What sorting or summing up a list takes for each row. */
+/* What sorting a list takes for each row. */
 enum { WORKING_SIZE = 56 };
 
 typedef struct {
-  const StsSelection *selection, *backdrop;
-  const StsCapture *capture;
-  StsElementKind kind;
-  StsSubject subjects;
-  StsIntervalCursor *cursors; /* one a thread, into the backdrop; zeroed until it is used */
-  gboolean any_thread;        /* the backdrop is only a range, so things of no thread can meet it */
+  StsListTest test;
+  gconstpointer test_data;
+  StsPass pass; /* has no steps, since the visit tells the progress */
   GArray *elements;
-  StsPass pass; /* has no steps, since the map tells the progress */
   gboolean is_refused;
+  guint64 count;
+} Collection;
+
+typedef struct {
+  Collection start; /* which each part copies */
+  Collection all;
 } Collector;
 
-static inline void add(Collector *self, StsElementKind kind, guint32 owner, guint32 row) {
-  enum { ROWS_PER_CHECK = 1 << 18 };
-  StsElement element = {kind, owner, row};
+static void begin_part(gpointer part, gconstpointer data) {
+  Collection *self = part;
 
-  if (self->is_refused)
+  *self = ((const Collector *)data)->start;
+  self->elements = g_array_new(FALSE, FALSE, sizeof(StsElement));
+}
+
+static void keep_element(gpointer part, StsElement element) {
+  enum { ROWS_PER_CHECK = 1 << 18 };
+  Collection *self = part;
+
+  if (self->is_refused || (self->test && !self->test(element, self->test_data)))
     return;
   g_array_append_val(self->elements, element);
   if (self->elements->len % ROWS_PER_CHECK == 0)
     self->is_refused = !sts_pass_make_room(&self->pass, self->elements->len, WORKING_SIZE);
 }
 
-static inline gboolean meets(Collector *self, StsThreadId thread, StsRange range) {
-  if (!sts_is_thread(thread))
-    return self->any_thread && sts_range_meets(self->backdrop->range, range);
-  if (G_UNLIKELY(!self->cursors[thread].set))
-    self->cursors[thread] = sts_interval_cursor(self->backdrop->time, thread);
-  return sts_interval_cursor_meets(&self->cursors[thread], range);
+static void count_element(gpointer part, StsElement element) {
+  Collection *self = part;
+
+  self->count += !self->test || self->test(element, self->test_data);
 }
 
-/* A switch lies on the edge of its threads' runs and stalls, so touching selected time is enough. */
-static gboolean side_is_selected(Collector *self, StsElement context_switch, StsSide side, StsTime time) {
-  StsElement element = sts_switch_get_side(self->capture, context_switch, side);
+static void merge_part(gpointer part, gpointer data) {
+  Collection *all = &((Collector *)data)->all;
+  g_autoptr(GArray) elements = ((Collection *)part)->elements;
 
-  if (!sts_is_thread(element.owner) || !meets(self, element.owner, (StsRange){time - 1, time + 1}))
-    return FALSE;
-  return (element.kind == STS_ELEMENT_STALL &&
-          sts_selection_admits_stall(self->selection, sts_capture_thread(self->capture, element.owner),
-                                     element.row)) ||
-         sts_selection_admits_execution(self->selection);
+  all->count += ((Collection *)part)->count;
+  if (!all->elements)
+    all->elements = g_steal_pointer(&elements);
+  else if (sts_pass_make_room(&all->pass, (guint64)all->elements->len + elements->len, WORKING_SIZE))
+    g_array_append_vals(all->elements, elements->data, elements->len);
 }
 
-static void collect_switches(Collector *self, guint core) {
-  gboolean all = !sts_selection_is_of_program(self->selection) &&
-                 !(sts_filter_get_active(self->selection->filter) & ~STS_FACET_BIT(STS_FACET_CORE));
-  const StsCpuSlices *slices = &sts_capture_core(self->capture, core)->slices;
-  StsRange range = self->selection->range;
+static Collection collect(StsSelection *selection, StsItemType type, Collection start,
+                          void (*visit)(gpointer part, StsElement element)) {
+  g_autoptr(StsSelection) backdrop = sts_list_get_backdrop(selection, type, start.pass.context);
+  Collector self = {start, start};
 
-  if (!sts_filter_admits(self->selection->filter, STS_FACET_CORE, core))
-    return;
-  for (guint32 row = sts_times_search(slices->time, 0, slices->table.n_rows, range.start);
-       row < slices->table.n_rows && slices->time[row] < range.end; row++) {
-    StsElement element = {STS_ELEMENT_SWITCH, core, row};
-    if (slices->is_switch[row] && (all || side_is_selected(self, element, STS_SIDE_FROM, slices->time[row]) ||
-                                   side_is_selected(self, element, STS_SIDE_TO, slices->time[row])))
-      add(self, STS_ELEMENT_SWITCH, core, row);
-  }
+  sts_list_visit(selection, backdrop, type, start.pass.context, 0.15,
+                 &(StsListVisitor){sizeof(Collection), begin_part, visit, NULL, merge_part}, &self);
+  if (!self.all.elements)
+    self.all.elements = g_array_new(FALSE, FALSE, sizeof(StsElement));
+  return self.all;
 }
 
-static void collect_stalls(Collector *self, const StsThread *thread) {
-  StsThreadId id = thread->channel.index;
-  guint32 row, end;
+GArray *sts_list_collect_if(StsSelection *selection, StsItemType type, StsListTest test, gconstpointer data,
+                            StsQueryContext *context, GError **error) {
+  Collection all = collect(selection, type, (Collection){test, data, {context}}, keep_element);
 
-  for (sts_selection_find_runs(self->backdrop, id, &row, &end); row < end; row++)
-    if (sts_selection_admits_stall(self->selection, thread, row) &&
-        meets(self, id, sts_thread_stall(thread, row)))
-      add(self, STS_ELEMENT_STALL, id, row);
-}
-
-/* Whether the filters that are about the items themselves let this one pass. */
-static gboolean admits_item(const Collector *self, const StsItems *items, guint32 row) {
-  const StsFilter *filter = self->selection->filter;
-
-  if (self->subjects & STS_ABOUT_SPANS && filter->values[STS_FACET_MARKER] &&
-      !sts_filter_has_span(filter, self->capture, items->name[row]))
-    return FALSE;
-  if (self->subjects & STS_ABOUT_TASKS && !sts_filter_admits_task(filter, items, row))
-    return FALSE;
-  if (self->kind == STS_ELEMENT_DISK_REQUEST && filter->values[STS_FACET_FILE_IO] &&
-      items->name[row] == STS_NO_STRING)
-    return FALSE;
-  return !(self->subjects & STS_ABOUT_TRANSFERS) ||
-         sts_selection_admits_transfer(self->selection, items, row);
-}
-
-static void collect_items(Collector *self, guint32 owner) {
-  const StsItems *items = sts_element_kinds[self->kind].get_items(self->capture, owner);
-
-  for (guint32 row = sts_items_search(items, self->backdrop->range.start);
-       row < items->table.n_rows && items->start[row] < self->backdrop->range.end; row++)
-    if (admits_item(self, items, row) &&
-        meets(self, sts_element_thread(self->capture, (StsElement){self->kind, owner, row}),
-              sts_items_range(items, row)))
-      add(self, self->kind, owner, row);
-}
-
-static void collect_from_thread(Collector *self, const StsThread *thread) {
-  if (self->kind == STS_ELEMENT_STALL)
-    collect_stalls(self, thread);
-  else if (self->kind != STS_ELEMENT_THREAD)
-    collect_items(self, thread->channel.index);
-  else if (meets(self, thread->channel.index, thread->lifetime))
-    add(self, STS_ELEMENT_THREAD, thread->channel.index, 0);
-}
-
-static void collect_samples(Collector *self) {
-  const StsSamples *samples = &self->capture->samples;
-  StsRange range = self->selection->range;
-
-  for (guint32 row = sts_times_search(samples->time, 0, samples->table.n_rows, range.start);
-       row < samples->table.n_rows && samples->time[row] < range.end && sts_pass_tick(&self->pass, row);
-       row++)
-    if (sts_filter_admits(self->selection->filter, STS_FACET_CORE, samples->core[row]) &&
-        sts_selection_admits_stack(self->selection, samples->stack[row]) &&
-        meets(self, samples->thread[row], (StsRange){samples->time[row], samples->time[row]}))
-      add(self, STS_ELEMENT_SAMPLE, 0, row);
-}
-
-static void map_owners(gpointer part, guint32 first, guint32 end, gconstpointer data) {
-  Collector *self = part;
-
-  *self = *(const Collector *)data;
-  self->elements = g_array_new(FALSE, FALSE, sizeof(StsElement));
-  self->cursors = g_new0(StsIntervalCursor, self->capture->threads->len);
-  for (guint32 owner = first; owner < end && sts_pass_reach(&self->pass, 0); owner++) {
-    switch (sts_element_kinds[self->kind].owner) {
-    case STS_OWNED_BY_THREAD:
-      collect_from_thread(self, sts_capture_thread(self->capture, owner));
-      break;
-    case STS_OWNED_BY_CORE:
-      collect_switches(self, owner);
-      break;
-    case STS_OWNED_BY_TRACK:
-      if (sts_element_kind_of_track(sts_capture_track(self->capture, owner)) == self->kind)
-        collect_items(self, owner);
-      break;
-    case STS_OWNED_BY_CAPTURE:
-      collect_samples(self);
-    }
-  }
-  g_free(self->cursors);
-}
-
-typedef struct {
-  Collector start; /* which each part copies */
-  GArray *all;
-} Collection;
-
-static void merge_elements(gpointer part, gpointer data) {
-  Collection *collection = data;
-  g_autoptr(GArray) elements = ((Collector *)part)->elements;
-
-  if (collection->all->len == 0) {
-    g_array_unref(collection->all);
-    collection->all = g_steal_pointer(&elements);
-  } else if (sts_pass_make_room(&collection->start.pass, (guint64)collection->all->len + elements->len,
-                                WORKING_SIZE)) {
-    g_array_append_vals(collection->all, elements->data, elements->len);
-  }
-}
-
-StsSelection *sts_list_get_backdrop(StsSelection *selection, StsItemType type, StsQueryContext *context) {
-  return sts_selection_without(
-      selection, sts_facets_about(sts_item_types[type].subjects) | sts_item_types[type].facets, context);
+  return sts_query_context_finish(context, all.elements, g_array_unref, error);
 }
 
 GArray *sts_list_collect(StsSelection *selection, StsItemType type, StsQueryContext *context,
                          GError **error) {
-  static const StsMapMerge over_owners = {sizeof(Collector), map_owners, merge_elements};
-  const StsCapture *capture = selection->capture;
-  const guint32 n_owners[] = {[STS_OWNED_BY_THREAD] = capture->threads->len,
-                              [STS_OWNED_BY_CORE] = capture->cores->len,
-                              [STS_OWNED_BY_TRACK] = capture->tracks->len,
-                              [STS_OWNED_BY_CAPTURE] = 1};
-  StsElementKind kind = sts_item_types[type].element;
-  g_autoptr(StsSelection) backdrop = sts_list_get_backdrop(selection, type, context);
-  Collection collection = {
-      {.selection = selection,
-       .backdrop = backdrop,
-       .capture = capture,
-       .kind = kind,
-       .subjects = sts_item_types[type].subjects,
-       .any_thread = sts_filter_get_active(backdrop->filter) == 0 && !sts_selection_is_of_program(backdrop),
-       .pass = {context}},
-      g_array_new(FALSE, FALSE, sizeof(StsElement))};
+  return sts_list_collect_if(selection, type, NULL, NULL, context, error);
+}
 
-  sts_query_context_map(context, n_owners[sts_element_kinds[kind].owner],
-                        sts_selection_estimate_events(selection), 0.15, &over_owners, &collection);
-  return sts_query_context_finish(context, collection.all, g_array_unref, error);
+static guint64 sum_switches(const StsSelection *selection) {
+  guint64 count = 0;
+
+  for (guint core = 0; core < selection->capture->cores->len && sts_range_length(selection->range) > 0;
+       core++) {
+    StsCoreCursor cursor = {sts_capture_core(selection->capture, core)};
+
+    if (!sts_filter_admits(selection->filter, STS_FACET_CORE, core))
+      continue;
+    count -= sts_core_cursor_sum_before(&cursor, selection->range.start).n_switches;
+    count += sts_core_cursor_sum_before(&cursor, selection->range.end).n_switches;
+  }
+  return count;
+}
+
+guint64 sts_list_count(StsSelection *selection, StsItemType type, StsListTest test, gconstpointer data,
+                       StsQueryContext *context) {
+  if (type == STS_ITEMS_SWITCHES && !test && sts_list_has_every_switch(selection))
+    return sum_switches(selection);
+
+  Collection all = collect(selection, type, (Collection){test, data, {context}}, count_element);
+  g_array_unref(all.elements);
+  return all.count;
 }
 
 void sts_list_sort_by_time(const StsCapture *capture, GArray *elements, StsQueryContext *context) {
@@ -264,9 +170,8 @@ StsElement sts_list_get_element(const StsResultTable *list, guint32 source_row) 
 static gboolean has_items_without(StsSelection *selection, StsFacetMask facets, StsItemType type,
                                   StsQueryContext *context) {
   g_autoptr(StsSelection) wider = sts_selection_without(selection, facets, context);
-  g_autoptr(GArray) elements = sts_list_collect(wider, type, context, NULL);
 
-  return elements && elements->len > 0;
+  return sts_list_count(wider, type, NULL, NULL, context) > 0;
 }
 
 static const char *explain_unrecorded(const StsCapture *capture, StsItemType type) {

@@ -1,14 +1,20 @@
 /* The items of one type that meet a selection. */
 #pragma once
 
-#include "sts-fields.h"
+#include "sts-list-visit.h"
 
 /* Their StsElements, in no useful order. */
 GArray *sts_list_collect(StsSelection *selection, StsItemType type, StsQueryContext *context, GError **error);
 
-/* The part of @selection that items of @type are held against by time. The other facets are about the
- * items themselves: under a marker's name the list has the markers of that name, not those within them. */
-StsSelection *sts_list_get_backdrop(StsSelection *selection, StsItemType type, StsQueryContext *context);
+/* Is asked on any thread. Where one is taken, NULL passes everything. */
+typedef gboolean (*StsListTest)(StsElement element, gconstpointer data);
+
+GArray *sts_list_collect_if(StsSelection *selection, StsItemType type, StsListTest test, gconstpointer data,
+                            StsQueryContext *context, GError **error);
+
+/* How many rows that would give. */
+guint64 sts_list_count(StsSelection *selection, StsItemType type, StsListTest test, gconstpointer data,
+                       StsQueryContext *context);
 
 /* Sorts StsElements by their starts, keeping the order of those that start together. */
 void sts_list_sort_by_time(const StsCapture *capture, GArray *elements, StsQueryContext *context);

@@ -2,6 +2,7 @@
 
 #include "sts-program.h"
 #include "sts-spans.h"
+#include "sts-thread-map.h"
 
 static void find_runs(const StsThread *thread, StsRange range, guint32 *first, guint32 *end) {
   const StsRuns *runs = &thread->runs;
@@ -11,27 +12,67 @@ static void find_runs(const StsThread *thread, StsRange range, guint32 *first, g
   *first -= *first > 0;
 }
 
-static void add_within_range(const StsSelection *self, StsThreadTime *part, StsRange range) {
+static inline void add_within_range(const StsSelection *self, StsThreadTime *part, StsRange range) {
   sts_thread_time_add(part, sts_range_intersect(range, self->range));
 }
 
+void sts_run_batch_fill(StsRunBatch *self, guint32 first, guint32 end) {
+  self->n_rows = MIN(end - first, STS_BATCH_ROWS);
+  for (guint i = 0; i < STS_BATCH_ROWS; i++)
+    self->rows[i] = first + i;
+}
+
+static void sift(const StsSelection *self, StsFacet facet, const StsRuns *runs, StsRunBatch *batch) {
+  guint32 values[STS_BATCH_ROWS];
+  guint n_rows = batch->n_rows, n_kept = 0;
+  gboolean is_plain = sts_facets[facet].domain != STS_DOMAIN_FUNCTIONS;
+  guint64 small_values = self->filter->small_values[facet];
+
+  sts_facets[facet].of_runs(self->capture, runs, batch->rows, n_rows, values);
+  for (guint i = 0; i < n_rows; i++) {
+    batch->rows[n_kept] = batch->rows[i];
+    n_kept += values[i] < 64 && is_plain ? (small_values >> values[i] & 1) != 0
+                                         : sts_selection_admits_value(self, facet, values[i]);
+  }
+  batch->n_rows = n_kept;
+}
+
+void sts_selection_sift_stalls(const StsSelection *self, StsFacetMask facets, const StsRuns *runs,
+                               StsRunBatch *batch) {
+  STS_FOR_EACH_FACET (facet, facets & self->stall_facets)
+    sift(self, facet, runs, batch);
+}
+
 static void add_runs(const StsSelection *self, StsFacet facet, const StsThread *thread, StsThreadTime *part) {
+  StsRunBatch batch;
   guint32 row, end;
 
-  for (find_runs(thread, self->range, &row, &end); row < end; row++)
-    if (sts_filter_has(self->filter, facet, sts_facets[facet].of_run(self->capture, &thread->runs, row)))
-      add_within_range(self, part, sts_thread_run(thread, row));
+  for (find_runs(thread, self->range, &row, &end); row < end; row += MIN(end - row, STS_BATCH_ROWS)) {
+    sts_run_batch_fill(&batch, row, end);
+    sift(self, facet, &thread->runs, &batch);
+    for (guint i = 0; i < batch.n_rows; i++)
+      add_within_range(self, part, sts_thread_run(thread, batch.rows[i]));
+  }
 }
 
 static void add_stalls(const StsSelection *self, const StsThread *thread, StsThreadTime *part) {
   gboolean with_runs = sts_selection_admits_execution(self);
+  StsRunBatch batch;
   guint32 row, end;
 
-  for (find_runs(thread, self->range, &row, &end); row < end; row++) {
-    if (with_runs)
+  for (find_runs(thread, self->range, &row, &end); row < end;) {
+    guint32 batch_end = row + MIN(end - row, STS_BATCH_ROWS);
+
+    sts_run_batch_fill(&batch, row, end);
+    sts_selection_sift_stalls(self, STS_ALL_FACETS, &thread->runs, &batch);
+    for (guint i = 0; i < batch.n_rows; i++) {
+      for (; with_runs && row <= batch.rows[i]; row++)
+        add_within_range(self, part, sts_thread_run(thread, row));
+      add_within_range(self, part, sts_thread_stall(thread, batch.rows[i]));
+    }
+    for (; with_runs && row < batch_end; row++)
       add_within_range(self, part, sts_thread_run(thread, row));
-    if (sts_selection_admits_stall(self, thread, row))
-      add_within_range(self, part, sts_thread_stall(thread, row));
+    row = batch_end;
   }
 }
 
@@ -90,21 +131,74 @@ static void add_thread(const StsSelection *self, StsFacet facet, StsThreadId id,
   }
 }
 
-static StsThreadTime *select_facet(const StsSelection *self, StsFacet facet, StsQueryContext *context) {
-  StsThreadTime *part = sts_thread_time_new(self->capture->threads->len);
-  StsPass pass = sts_pass_begin(context, part->n_threads, 0.3);
+/* Makes a facet's set, or else the intersection of two. */
+typedef struct {
+  const StsSelection *selection;
+  StsPass pass; /* has no steps, since the map tells the progress */
+  StsFacet facet;
+  const StsThreadTime *a, *b;
+  StsThreadTime *all;
+} Selector;
 
-  for (StsThreadId id = 0; id < part->n_threads; id++) {
-    guint32 capacity = part->table.capacity;
+/* Each run gives at most one interval. */
+static guint32 count_runs(const StsSelection *self, StsThreadId first, StsThreadId end) {
+  enum { MOST = 1 << 22 };
+  guint32 n_runs = 0, first_row, end_row;
 
-    if (sts_pass_reach(&pass, id))
-      add_thread(self, facet, id, part);
-    /* For its next growth, or for its intersection with another. */
-    if (part->table.capacity > capacity)
-      sts_pass_make_room(&pass, part->table.capacity, 3 * sizeof(StsTime));
+  for (StsThreadId id = first; id < end && n_runs < MOST; id++) {
+    find_runs(sts_capture_thread(self->capture, id), self->range, &first_row, &end_row);
+    n_runs += MIN(end_row - MIN(first_row, end_row), MOST);
+  }
+  return n_runs;
+}
+
+static void map_threads(gpointer data, guint32 first, guint32 end, gconstpointer selector) {
+  const Selector *self = selector;
+  StsThreadTime *part = *(StsThreadTime **)data = sts_thread_time_new(end - first);
+
+  if (!self->a && sts_facets[self->facet].subject & (STS_ABOUT_RUNS | STS_ABOUT_STALLS))
+    sts_thread_time_reserve(part, count_runs(self->selection, first, end));
+  for (StsThreadId id = first; id < end && sts_pass_reach(&self->pass, 0); id++) {
+    if (self->a)
+      sts_thread_time_add_common(part, self->a, self->b, id);
+    else
+      add_thread(self->selection, self->facet, id, part);
     sts_thread_time_finish_thread(part);
   }
-  return part;
+}
+
+static void merge_threads(gpointer data, gpointer selector) {
+  Selector *self = selector;
+  g_autoptr(StsThreadTime) part = *(StsThreadTime **)data;
+
+  /* For its next growth, or for its intersection with another. */
+  if (sts_pass_reach(&self->pass, 0) &&
+      sts_pass_make_room(&self->pass, (guint64)self->all->table.n_rows + part->table.n_rows,
+                         3 * sizeof(StsTime)))
+    sts_thread_time_append(self->all, part);
+}
+
+static StsThreadTime *select_threads(Selector self, guint64 n_events, double share) {
+  static const StsMapMerge over_threads = {sizeof(StsThreadTime *), map_threads, merge_threads};
+  const StsCapture *capture = self.selection->capture;
+
+  self.all = sts_thread_time_new(capture->threads->len);
+  sts_map_threads((StsThreadWork){capture, n_events, self.a}, self.pass.context, share, &over_threads, &self);
+  while (self.all->n_finished < self.all->n_threads)
+    sts_thread_time_finish_thread(self.all);
+  return self.all;
+}
+
+static StsThreadTime *select_facet(const StsSelection *self, StsFacet facet, StsQueryContext *context) {
+  return select_threads(
+      (Selector){self, {context}, facet},
+      sts_facets[facet].subject == STS_ABOUT_THREADS ? 0 : sts_selection_estimate_events(self), 0.3);
+}
+
+static StsThreadTime *intersect(const StsSelection *self, const StsThreadTime *a, const StsThreadTime *b,
+                                StsQueryContext *context) {
+  return select_threads((Selector){self, {context}, .a = a, b}, (guint64)a->table.n_rows + b->table.n_rows,
+                        0.1);
 }
 
 /* The facets that part @facet stands for. Those about stalls share the category's, as one pass over the
@@ -152,13 +246,13 @@ static void select_program(StsSelection *self) {
   self->program_part = g_steal_pointer(&part);
 }
 
-static void intersect_parts(StsSelection *self) {
+static void intersect_parts(StsSelection *self, StsQueryContext *context) {
   self->time = self->program_part ? sts_thread_time_ref(self->program_part) : NULL;
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
     if (!self->parts[facet])
       continue;
     g_autoptr(StsThreadTime) so_far = self->time;
-    self->time = so_far ? sts_thread_time_intersect(so_far, self->parts[facet])
+    self->time = so_far ? intersect(self, so_far, self->parts[facet], context)
                         : sts_thread_time_ref(self->parts[facet]);
   }
   if (self->time)
@@ -201,7 +295,7 @@ StsSelection *sts_selection_new(StsCapture *capture, const StsFilter *filter, St
   if (sts_selection_is_of_program(self))
     select_program(self);
   select_parts(self, NULL, context);
-  intersect_parts(self);
+  intersect_parts(self, context);
   return sts_query_context_finish(context, self, sts_selection_unref, error);
 }
 
@@ -220,7 +314,7 @@ StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets, Sts
     wider->has_function = self->has_function;
   }
   select_parts(wider, self, context);
-  intersect_parts(wider);
+  intersect_parts(wider, context);
   return wider;
 }
 

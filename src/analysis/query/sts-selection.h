@@ -53,26 +53,38 @@ static inline gboolean sts_selection_admits_stack(const StsSelection *self, StsS
   return !self->has_function || self->has_function[stack];
 }
 
-/* Those of the STS_STALL_FACETS that leave out the stall after run @row. */
-static inline StsFacetMask sts_selection_judge_stall(const StsSelection *self, const StsRuns *runs,
-                                                     guint32 row) {
-  StsFacetMask against = 0;
-
-  STS_FOR_EACH_FACET (facet, self->stall_facets) {
-    guint32 value = sts_facets[facet].of_run(self->capture, runs, row);
-    if (sts_facets[facet].domain == STS_DOMAIN_FUNCTIONS ? !self->has_function[value]
-                                                         : !sts_filter_has(self->filter, facet, value))
-      against |= STS_FACET_BIT(facet);
-  }
-  return against;
+/* Whether @facet, one about stalls that is on, lets those with @value pass. */
+static inline gboolean sts_selection_admits_value(const StsSelection *self, StsFacet facet, guint32 value) {
+  return sts_facets[facet].domain == STS_DOMAIN_FUNCTIONS ? self->has_function[value]
+                                                          : sts_filter_has(self->filter, facet, value);
 }
 
-/* Those that leave out running time. */
+/* Rows of a thread's runs. Loops over many take them a batch at a time, and a column at a time within that.
+ */
+enum { STS_BATCH_ROWS = 256 };
+
+typedef struct {
+  guint n_rows;
+  guint32 rows[STS_BATCH_ROWS];
+} StsRunBatch;
+
+/* As many as fit of the rows [first, end). */
+void sts_run_batch_fill(StsRunBatch *self, guint32 first, guint32 end);
+
+/* Keeps the rows whose stalls pass those of @facets that are on. It does not look whether there is a stall.
+ */
+void sts_selection_sift_stalls(const StsSelection *self, StsFacetMask facets, const StsRuns *runs,
+                               StsRunBatch *batch);
+
+/* Those of the STS_STALL_FACETS that leave out running time. */
 StsFacetMask sts_selection_judge_execution(const StsSelection *self);
 
 static inline gboolean sts_selection_admits_stall(const StsSelection *self, const StsThread *thread,
                                                   guint32 row) {
-  return sts_thread_has_stall(thread, row) && sts_selection_judge_stall(self, &thread->runs, row) == 0;
+  STS_FOR_EACH_FACET (facet, self->stall_facets)
+    if (!sts_selection_admits_value(self, facet, sts_facets[facet].of_run(self->capture, &thread->runs, row)))
+      return FALSE;
+  return sts_thread_has_stall(thread, row);
 }
 
 static inline gboolean sts_selection_admits_execution(const StsSelection *self) {

@@ -1,5 +1,8 @@
 #include "sts-thread-time.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 static const StsColumn schema[] = {
     STS_COLUMN(StsThreadTime, start), STS_COLUMN(StsThreadTime, end), STS_COLUMN(StsThreadTime, before), {0}};
 
@@ -27,19 +30,29 @@ void sts_thread_time_unref(StsThreadTime *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
-void sts_thread_time_add(StsThreadTime *self, StsRange range) {
-  guint32 row = self->table.n_rows;
+/* Faulting a large set in a small page at a time takes longer than filling it. */
+static void ask_for_huge_pages(StsTime *column, guint32 n_rows) {
+  enum { FEWEST_ROWS = 1 << 19 };
+  gsize offset = GPOINTER_TO_SIZE(column) % sysconf(_SC_PAGESIZE);
 
-  if (range.end <= range.start)
+  if (n_rows >= FEWEST_ROWS)
+    madvise((char *)column - offset, offset + n_rows * sizeof *column, MADV_HUGEPAGE);
+}
+
+void sts_thread_time_reserve(StsThreadTime *self, guint32 n_more) {
+  StsTable *table = &self->table;
+  guint32 n_rows = table->n_rows;
+
+  if (table->capacity - n_rows >= n_more)
     return;
-  if (row > self->first[self->n_finished] && range.start <= self->end[row - 1]) {
-    self->end[row - 1] = MAX(self->end[row - 1], range.end);
-    return;
-  }
-  sts_table_append(&self->table);
-  self->start[row] = range.start;
-  self->end[row] = range.end;
-  self->before[row] = row > 0 ? self->before[row - 1] + self->end[row - 1] - self->start[row - 1] : 0;
+  /* Trimming sets the capacity. */
+  table->n_rows = MIN((guint64)n_rows + MAX(n_more, n_rows / 2), STS_NO_ROW - 1);
+  sts_table_trim(table);
+  table->n_rows = n_rows;
+  g_assert(table->capacity - n_rows >= n_more);
+  ask_for_huge_pages(self->start, table->capacity);
+  ask_for_huge_pages(self->end, table->capacity);
+  ask_for_huge_pages(self->before, table->capacity);
 }
 
 void sts_thread_time_finish_thread(StsThreadTime *self) {
@@ -47,22 +60,33 @@ void sts_thread_time_finish_thread(StsThreadTime *self) {
   self->first[++self->n_finished] = self->table.n_rows;
 }
 
-StsThreadTime *sts_thread_time_intersect(const StsThreadTime *a, const StsThreadTime *b) {
-  StsThreadTime *both = sts_thread_time_new(a->n_threads);
+void sts_thread_time_add_common(StsThreadTime *self, const StsThreadTime *a, const StsThreadTime *b,
+                                StsThreadId thread) {
+  guint32 i = a->first[thread], j = b->first[thread];
 
-  for (StsThreadId thread = 0; thread < a->n_threads; thread++) {
-    guint32 i = a->first[thread], j = b->first[thread];
-
-    while (i < a->first[thread + 1] && j < b->first[thread + 1]) {
-      sts_thread_time_add(both, (StsRange){MAX(a->start[i], b->start[j]), MIN(a->end[i], b->end[j])});
-      if (a->end[i] < b->end[j])
-        i++;
-      else
-        j++;
-    }
-    sts_thread_time_finish_thread(both);
+  while (i < a->first[thread + 1] && j < b->first[thread + 1]) {
+    sts_thread_time_add(self, (StsRange){MAX(a->start[i], b->start[j]), MIN(a->end[i], b->end[j])});
+    if (a->end[i] < b->end[j])
+      i++;
+    else
+      j++;
   }
-  return both;
+}
+
+void sts_thread_time_append(StsThreadTime *self, const StsThreadTime *more) {
+  guint32 first = self->table.n_rows;
+  gsize size = more->table.n_rows * sizeof(StsTime);
+
+  g_assert(more->n_finished <= self->n_threads - self->n_finished);
+  sts_thread_time_reserve(self, more->table.n_rows);
+  if (size > 0) {
+    memcpy(self->start + first, more->start, size);
+    memcpy(self->end + first, more->end, size);
+    memcpy(self->before + first, more->before, size);
+  }
+  self->table.n_rows += more->table.n_rows;
+  for (StsThreadId thread = 1; thread <= more->n_finished; thread++)
+    self->first[++self->n_finished] = first + more->first[thread];
 }
 
 StsRange sts_thread_time_extent(const StsThreadTime *self, StsThreadId thread) {

@@ -10,7 +10,7 @@
 typedef struct {
   StsTable table;
   StsTime *start, *end;
-  StsTime *before; /* the summed lengths of all earlier rows */
+  StsTime *before; /* the summed lengths of the thread's earlier rows */
 
   guint32 *first;
   guint32 n_threads, n_finished;
@@ -20,11 +20,34 @@ StsThreadTime *sts_thread_time_new(guint32 n_threads);
 StsThreadTime *sts_thread_time_ref(StsThreadTime *self);
 void sts_thread_time_unref(StsThreadTime *self);
 
+/* Makes room for @n_more intervals at once. */
+void sts_thread_time_reserve(StsThreadTime *self, guint32 n_more);
+
 /* Adds to the first unfinished thread. Ranges must come in order of their starts, and may overlap. */
-void sts_thread_time_add(StsThreadTime *self, StsRange range);
+static inline void sts_thread_time_add(StsThreadTime *self, StsRange range) {
+  guint32 row = self->table.n_rows;
+  gboolean follows = row > self->first[self->n_finished];
+
+  if (range.end <= range.start)
+    return;
+  if (follows && range.start <= self->end[row - 1]) {
+    self->end[row - 1] = MAX(self->end[row - 1], range.end);
+    return;
+  }
+  sts_table_append(&self->table);
+  self->start[row] = range.start;
+  self->end[row] = range.end;
+  self->before[row] = follows ? self->before[row - 1] + self->end[row - 1] - self->start[row - 1] : 0;
+}
+
 void sts_thread_time_finish_thread(StsThreadTime *self);
 
-StsThreadTime *sts_thread_time_intersect(const StsThreadTime *a, const StsThreadTime *b);
+/* Adds the time that @thread has in both @a and @b. */
+void sts_thread_time_add_common(StsThreadTime *self, const StsThreadTime *a, const StsThreadTime *b,
+                                StsThreadId thread);
+
+/* Finishes the next threads with those of @more, which are numbered from 0 there. */
+void sts_thread_time_append(StsThreadTime *self, const StsThreadTime *more);
 
 /* From the start of @thread's first interval to the end of its last; of no length if it has none. */
 StsRange sts_thread_time_extent(const StsThreadTime *self, StsThreadId thread);

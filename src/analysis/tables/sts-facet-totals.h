@@ -2,14 +2,9 @@
  * the File I/O window show. Each facet's totals are computed under all the other filters. */
 #pragma once
 
+#include "sts-facet-tally.h"
 #include "sts-result-table.h"
 #include "sts-selection.h"
-
-typedef struct {
-  guint32 value;
-  StsTime time;
-  gint64 count, bytes; /* of the stalls, runs, spans or file operations that have some of that time */
-} StsFacetTotal;
 
 /* Immutable and reference counted. */
 typedef struct {

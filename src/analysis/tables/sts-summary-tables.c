@@ -90,14 +90,12 @@ StsResultTable *sts_summary_list_groups(StsSummary *self) {
 typedef struct {
   StsSummary *summary;
   guint32 first_leaf;
-  guint32 *parents;
 } Flat;
 
 static void flat_free(gpointer data) {
   Flat *flat = data;
 
   sts_summary_unref(flat->summary);
-  g_free(flat->parents);
   g_free(flat);
 }
 
@@ -109,7 +107,7 @@ static StsValue get_flat_cell(gconstpointer data, guint32 row, guint column) {
   if (column >= n_dimensions)
     return get_cell(flat->summary, index, STS_SUMMARY_COUNT + column - n_dimensions);
   while (sts_summary_group(flat->summary, index)->depth > column)
-    index = flat->parents[index];
+    index = sts_summary_group(flat->summary, index)->parent;
   return sts_summary_group(flat->summary, index)->key;
 }
 
@@ -117,13 +115,9 @@ StsResultTable *sts_summary_flatten(StsSummary *self) {
   g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsResultColumn));
   Flat *flat = g_new(Flat, 1);
 
-  *flat = (Flat){sts_summary_ref(self), self->elements->len == 0, g_new0(guint32, self->groups->len)};
-  for (guint32 i = 0; i < self->groups->len && sts_summary_group(self, i)->n_children > 0; i++) {
-    const StsGroup *group = sts_summary_group(self, i);
-    for (guint32 child = 0; child < group->n_children; child++)
-      flat->parents[group->first_child + child] = i;
-    flat->first_leaf = i + 1;
-  }
+  *flat = (Flat){sts_summary_ref(self), sts_summary_group(self, 0)->count == 0};
+  while (flat->first_leaf < self->groups->len && sts_summary_group(self, flat->first_leaf)->n_children > 0)
+    flat->first_leaf++;
   for (guint i = 0; i < self->dimensions->len; i++) {
     const StsField *field = g_ptr_array_index(self->dimensions, i);
     g_array_append_vals(
@@ -134,13 +128,21 @@ StsResultTable *sts_summary_flatten(StsSummary *self) {
                               self->groups->len - flat->first_leaf, get_flat_cell, flat, flat_free);
 }
 
+typedef struct {
+  const StsSummary *summary;
+  guint32 index;
+} Membership;
+
+static gboolean is_member(StsElement element, gconstpointer data) {
+  const Membership *membership = data;
+
+  return sts_summary_group_has(membership->summary, membership->index, element);
+}
+
 StsResultTable *sts_summary_list_instances(const StsSummary *self, guint32 index, StsQueryContext *context,
                                            GError **error) {
-  const StsGroup *group = sts_summary_group(self, index);
-  GArray *elements = g_array_sized_new(FALSE, FALSE, sizeof(StsElement), group->count);
+  GArray *elements =
+      sts_list_collect_if(self->selection, self->type, is_member, &(Membership){self, index}, context, error);
 
-  for (guint32 i = 0; i < group->count; i++)
-    g_array_append_val(elements,
-                       g_array_index(self->elements, StsElement, self->order[group->first_item + i]));
-  return sts_list_new_for_elements(self->selection, self->type, elements, context, error);
+  return elements ? sts_list_new_for_elements(self->selection, self->type, elements, context, error) : NULL;
 }

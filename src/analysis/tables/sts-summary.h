@@ -1,35 +1,16 @@
 /* Range Summary: the selected items, grouped by one dimension after another. */
 #pragma once
 
-#include "sts-fields.h"
-
-/* Times are of the items' selected parts. A switch's time is that of a stall: the one that it ends if
- * the first dimension with a side is about its To thread, else the one that it begins. */
-typedef struct {
-  StsValue key;
-  guint depth; /* of its dimension, from 0 */
-  guint32 first_child, n_children;
-  guint32 first_item, count;
-  guint32 n_timed; /* the items that have a time; mean and percentile are of these */
-  StsTime total, p95, max;
-  StsTime borrowed, borrowed_by_readier; /* the parts of the total whose stacks are those of like stalls */
-
-  /* Who most often readied the stalls, and from where, unless n_readied is 0. */
-  StsThreadId readier;
-  gboolean readier_is_inferred;
-  StsStackId readier_stack;
-  guint32 n_readied;
-} StsGroup;
+#include "sts-group.h"
 
 /* Immutable and reference counted. */
 typedef struct {
   StsSelection *selection;
   StsItemType type;
   GPtrArray *dimensions; /* const StsField */
-  GArray
-      *groups; /* StsGroup; 0 holds everything but has no figures, and siblings are together, largest first */
-  GArray *elements; /* StsElement */
-  guint32 *order;   /* indexes the elements; those of a group are together */
+  StsSide side;          /* of a switch: the one whose stall has its time */
+  /* StsGroup; 0 holds everything but has no figures, and siblings are together, largest first. */
+  GArray *groups;
 } StsSummary;
 
 StsSummary *sts_summary_new(StsSelection *selection, StsItemType type, const StsField *const *dimensions,
@@ -43,6 +24,9 @@ static inline const StsGroup *sts_summary_group(const StsSummary *self, guint32 
 
 /* The part of a group's total that is in it only by a borrowed stack; 0 unless it is a group by stack. */
 StsTime sts_summary_get_estimated(const StsSummary *self, guint32 index);
+
+/* Whether @element, one of the selected items, is in the group at @index. */
+gboolean sts_summary_group_has(const StsSummary *self, guint32 index, StsElement element);
 
 /* The outermost groups, as a tree whose source rows index the groups. */
 StsResultTable *sts_summary_list_groups(StsSummary *self);

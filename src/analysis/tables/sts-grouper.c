@@ -1,0 +1,354 @@
+#include "sts-grouper.h"
+
+#include "sts-group-figures.h"
+
+/* What an item takes until its groups are finished. */
+enum { WORKING_SIZE = 2 * sizeof(StsTimedItem) + sizeof(guint32) + sizeof(StsTime), FEWEST_SLOTS = 16 };
+
+/* A group that is being filled. Node 0 holds all, and a parent comes before its children. Until they are
+ * finished, only the innermost have counts. */
+typedef struct {
+  StsValue key;
+  guint64 first;
+  guint32 parent, count, n_items;
+  guint32 first_item, first_child, next_sibling; /* as they are finished */
+} Node;
+
+typedef struct {
+  StsTable table;
+  StsTimedItem *item;
+  guint32 *node;
+} Items;
+
+static const StsColumn schema[] = {STS_COLUMN(Items, item), STS_COLUMN(Items, node), {0}};
+
+struct _StsGrouper {
+  StsGrouping grouping;
+  const StsCapture *capture;
+  GArray *nodes;
+  guint32 *slots, n_slots; /* the nodes, hashed by parent and key */
+  Items items;
+  StsWakes wakes;
+  StsIntervalCursor *cursors; /* one a thread, into the backdrop; zeroed until it is used */
+  StsElement last;
+  guint32 last_node;
+  gboolean is_refused;
+
+  Items sorted; /* by node, and with no column of those */
+  StsFigureRoom room;
+  GArray *branches;
+};
+
+static const StsColumn sorted_schema[] = {STS_COLUMN(Items, item), {0}};
+
+static void clear_branch(gpointer branch) {
+  g_clear_pointer(&((StsBranch *)branch)->inner, g_array_unref);
+}
+
+static GArray *new_branches(void) {
+  GArray *branches = g_array_new(FALSE, FALSE, sizeof(StsBranch));
+
+  g_array_set_clear_func(branches, clear_branch);
+  return branches;
+}
+
+static void move_branches(GArray *to, GArray *from) {
+  gsize n_branches;
+  g_autofree StsBranch *branches = g_array_steal(from, &n_branches);
+
+  g_array_append_vals(to, branches, n_branches);
+}
+
+static Node *get_node(const StsGrouper *self, guint32 index) {
+  return &g_array_index(self->nodes, Node, index);
+}
+
+static inline guint32 *probe(const StsGrouper *self, guint32 parent, gint64 number) {
+  guint32 place = sts_hash_id(number + sts_hash_mix(parent ^ sts_hash_seed));
+
+  for (;; place++) {
+    guint32 *slot = &self->slots[place & (self->n_slots - 1)];
+    if (*slot == 0 || (get_node(self, *slot)->parent == parent &&
+                       sts_group_number_key(get_node(self, *slot)->key) == number))
+      return slot;
+  }
+}
+
+static void rehash(StsGrouper *self, guint32 n_slots) {
+  g_free(self->slots);
+  self->slots = g_new0(guint32, self->n_slots = n_slots);
+  for (guint32 i = 1; i < self->nodes->len; i++)
+    *probe(self, get_node(self, i)->parent, sts_group_number_key(get_node(self, i)->key)) = i;
+}
+
+static inline guint32 find_node(StsGrouper *self, guint32 parent, StsValue key) {
+  guint32 *slot = probe(self, parent, sts_group_number_key(key));
+
+  if (G_LIKELY(*slot != 0))
+    return *slot;
+  *slot = self->nodes->len;
+  g_array_append_vals(self->nodes, &(Node){key, G_MAXUINT64, parent}, 1);
+  if (self->nodes->len > self->n_slots / 2)
+    rehash(self, 2 * self->n_slots);
+  return self->nodes->len - 1;
+}
+
+static void start_again(StsGrouper *self) {
+  *get_node(self, 0) = (Node){0};
+  g_array_set_size(self->nodes, 1);
+  rehash(self, FEWEST_SLOTS);
+  sts_wakes_reset(&self->wakes);
+  self->items.table.n_rows = 0;
+}
+
+StsGrouper *sts_grouper_new(const StsGrouping *grouping) {
+  const StsCapture *capture = grouping->selection->capture;
+  StsGrouper *self = g_new(StsGrouper, 1);
+
+  *self = (StsGrouper){*grouping,
+                       capture,
+                       g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Node)), 1),
+                       .items.table.schema = schema,
+                       .cursors = g_new0(StsIntervalCursor, capture->threads->len),
+                       .sorted.table.schema = sorted_schema,
+                       .branches = new_branches()};
+  sts_wakes_init(&self->wakes, capture);
+  start_again(self);
+  return self;
+}
+
+void sts_grouper_free(StsGrouper *self) {
+  g_array_unref(self->nodes);
+  g_free(self->slots);
+  sts_table_clear(&self->items.table);
+  sts_table_clear(&self->sorted.table);
+  sts_wakes_clear(&self->wakes);
+  g_free(self->cursors);
+  sts_figure_room_clear(&self->room);
+  g_clear_pointer(&self->branches, g_array_unref);
+  g_free(self);
+}
+
+static gboolean make_room(StsGrouper *self, guint64 n_more) {
+  StsTable *table = &self->items.table;
+
+  self->is_refused = self->is_refused || !sts_pass_make_room(&(StsPass){self->grouping.context},
+                                                             table->n_rows + n_more, WORKING_SIZE);
+  while (!self->is_refused && table->capacity < table->n_rows + n_more)
+    sts_table_grow(table);
+  return !self->is_refused;
+}
+
+static inline void add_timed(StsGrouper *self, guint32 node, StsTimedItem item) {
+  Items *items = &self->items;
+
+  if (G_UNLIKELY(items->table.n_rows == items->table.capacity) && !make_room(self, 1))
+    return;
+  get_node(self, node)->n_items++;
+  items->item[items->table.n_rows] = item;
+  items->node[items->table.n_rows++] = node;
+}
+
+static inline StsTime measure(StsGrouper *self, StsThreadId thread, StsRange range) {
+  if (!sts_is_thread(thread))
+    return sts_range_overlap(self->grouping.backdrop->range, range);
+  if (G_UNLIKELY(!self->cursors[thread].set))
+    self->cursors[thread] = sts_interval_cursor(self->grouping.backdrop->time, thread);
+  return sts_interval_cursor_overlap(&self->cursors[thread], range);
+}
+
+static inline void add_stall(StsGrouper *self, guint32 node, StsElement stall, guint64 position) {
+  const StsThread *thread = sts_capture_thread(self->capture, stall.owner);
+  /* A switch may have passed the stall filters on its other side only. */
+  StsTime time = sts_selection_admits_stall(self->grouping.selection, thread, stall.row)
+                     ? measure(self, stall.owner, sts_thread_stall(thread, stall.row))
+                     : 0;
+
+  add_timed(self, node,
+            (StsTimedItem){time, position, sts_wakes_number(&self->wakes, &thread->runs, stall.row),
+                           STS_SPARSE_GET(&thread->runs, inferred, stall.row)});
+}
+
+/* Returns its innermost group. */
+static inline guint32 count_item(StsGrouper *self, StsElement element, StsElement subject, guint64 position,
+                                 guint32 count) {
+  guint32 index = self->grouping.is_by_owner && self->nodes->len > 1;
+
+  for (guint depth = index; depth < self->grouping.n_dimensions; depth++)
+    index = find_node(self, index, sts_grouping_get_key(&self->grouping, depth, element, subject));
+  Node *node = get_node(self, index);
+  node->count += count;
+  node->first = MIN(node->first, position);
+  return index;
+}
+
+/* The read and the write of one copy count once, in the groups that have both. */
+static guint8 find_min_depth(const StsGrouper *self, StsElement element, guint32 node) {
+  guint depth = self->grouping.n_dimensions;
+
+  if (element.kind != STS_ELEMENT_FILE_OPERATION ||
+      !sts_element_equal(self->last, (StsElement){element.kind, element.owner, element.row - 1}) ||
+      !sts_items_is_copy_target(sts_element_items(self->capture, element), element.row))
+    return 0;
+  for (guint32 other = self->last_node; other != node; depth--) {
+    other = get_node(self, other)->parent;
+    node = get_node(self, node)->parent;
+  }
+  return depth;
+}
+
+void sts_grouper_add(StsGrouper *self, StsElement element) {
+  StsElement subject = sts_grouping_get_subject(&self->grouping, element);
+  guint64 position = sts_id_pair(element.owner, element.row);
+
+  if (element.owner != self->last.owner)
+    sts_grouper_end_owner(self);
+  guint32 node = count_item(self, element, subject, position, 1);
+  if (subject.kind == STS_ELEMENT_STALL)
+    add_stall(self, node, subject, position);
+  else if (sts_element_kinds[element.kind].get_items)
+    add_timed(self, node,
+              (StsTimedItem){measure(self, sts_element_thread(self->capture, element),
+                                     sts_element_range(self->capture, element)),
+                             position, STS_NO_ID, .min_depth = find_min_depth(self, element, node)});
+  self->last = element;
+  self->last_node = node;
+}
+
+void sts_grouper_add_subject(StsGrouper *self, StsElement subject, guint64 position, guint32 count) {
+  guint32 node = count_item(self, subject, subject, position, count);
+
+  if (subject.kind == STS_ELEMENT_STALL)
+    add_stall(self, node, subject, position);
+}
+
+void sts_grouper_merge(StsGrouper *self, StsGrouper *other) {
+  g_autofree guint32 *numbers = g_new0(guint32, other->nodes->len);
+  Items *items = &other->items;
+
+  move_branches(self->branches, other->branches);
+  if (!make_room(self, items->table.n_rows))
+    return;
+  for (guint32 i = 1; i < other->nodes->len; i++) {
+    const Node *theirs = get_node(other, i);
+    numbers[i] = find_node(self, numbers[theirs->parent], theirs->key);
+    get_node(self, numbers[i])->count += theirs->count;
+    get_node(self, numbers[i])->first = MIN(get_node(self, numbers[i])->first, theirs->first);
+  }
+  sts_wakes_adopt(&self->wakes, &other->wakes, items->item, items->table.n_rows);
+  for (guint32 i = 0; i < items->table.n_rows; i++)
+    add_timed(self, numbers[items->node[i]], items->item[i]);
+}
+
+/* Links the nodes, adds them up, and puts the items of each together. */
+static void sort_items(StsGrouper *self) {
+  g_autofree guint32 *next_item = g_new0(guint32, self->nodes->len);
+  const Items *items = &self->items;
+
+  for (guint32 i = self->nodes->len - 1; i > 0; i--) {
+    Node *node = get_node(self, i), *parent = get_node(self, node->parent);
+    parent->count += node->count;
+    parent->n_items += node->n_items;
+    parent->first = MIN(parent->first, node->first);
+    node->next_sibling = parent->first_child;
+    parent->first_child = i;
+  }
+  for (guint32 i = 1; i < self->nodes->len; i++) {
+    Node *node = get_node(self, i);
+    node->first_item = next_item[i] = next_item[node->parent];
+    next_item[node->parent] += node->n_items;
+  }
+  while (self->sorted.table.capacity < items->table.n_rows)
+    sts_table_grow(&self->sorted.table);
+  for (guint32 i = 0; i < items->table.n_rows; i++)
+    self->sorted.item[next_item[items->node[i]]++] = items->item[i];
+}
+
+/* Until its children are made, a group's first_child is that of its node. */
+static StsGroup make_group(const StsGrouper *self, guint32 index, const StsGroup *parent,
+                           StsFigureRoom *room) {
+  const Node *node = get_node(self, index);
+  StsGroup group = {.depth = parent ? parent->depth + 1 : 0, .count = node->count, .first = node->first};
+
+  /* An only child has its parent's figures. */
+  if (parent && parent->count == node->count) {
+    group = *parent;
+    group.depth++;
+  } else if (node->n_items > 0) {
+    sts_group_compute_figures(&group, self->sorted.item + node->first_item, node->n_items, &self->wakes,
+                              room);
+  }
+  group.key = node->key;
+  group.first_child = node->first_child;
+  return group;
+}
+
+static StsGroup make_children(const StsGrouper *self, StsGroup parent, GArray *inner, StsFigureRoom *room) {
+  guint32 first = inner->len;
+
+  for (guint32 child = parent.first_child; child != 0; child = get_node(self, child)->next_sibling)
+    g_array_append_vals(inner, (StsGroup[]){make_group(self, child, &parent, room)}, 1);
+  parent.first_child = first;
+  parent.n_children = inner->len - first;
+  qsort(&g_array_index(inner, StsGroup, first), parent.n_children, sizeof(StsGroup), sts_group_compare);
+  return parent;
+}
+
+static StsBranch make_branch(const StsGrouper *self, guint32 index, StsFigureRoom *room) {
+  StsBranch branch = {make_group(self, index, NULL, room)};
+
+  if (branch.group.first_child == 0)
+    return branch;
+  branch.inner = g_array_new(FALSE, FALSE, sizeof(StsGroup));
+  branch.group = make_children(self, branch.group, branch.inner, room);
+  for (guint i = 0; i < branch.inner->len && g_array_index(branch.inner, StsGroup, i).first_child != 0; i++) {
+    StsGroup group = make_children(self, g_array_index(branch.inner, StsGroup, i), branch.inner, room);
+    g_array_index(branch.inner, StsGroup, i) = group;
+  }
+  return branch;
+}
+
+StsGroup *sts_grouper_end_owner(StsGrouper *self) {
+  if (!self->grouping.is_by_owner || self->nodes->len == 1)
+    return NULL;
+  sort_items(self);
+  g_array_append_vals(self->branches, (StsBranch[]){make_branch(self, 1, &self->room)}, 1);
+  start_again(self);
+  return &g_array_index(self->branches, StsBranch, self->branches->len - 1).group;
+}
+
+typedef struct {
+  StsGrouper *grouper;
+  GArray *outermost; /* the nodes */
+} Finish;
+
+static void map_branches(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Finish *finish = data;
+  GArray *branches = *(GArray **)part = new_branches();
+  g_auto(StsFigureRoom) room = {0};
+
+  for (guint32 i = first; i < end && sts_query_context_check(finish->grouper->grouping.context, NULL); i++)
+    g_array_append_vals(
+        branches,
+        (StsBranch[]){make_branch(finish->grouper, g_array_index(finish->outermost, guint32, i), &room)}, 1);
+}
+
+static void merge_branches(gpointer part, gpointer data) {
+  g_autoptr(GArray) branches = *(GArray **)part;
+
+  move_branches(((Finish *)data)->grouper->branches, branches);
+}
+
+GArray *sts_grouper_finish(StsGrouper *self) {
+  static const StsMapMerge over_branches = {sizeof(GArray *), map_branches, merge_branches};
+  g_autoptr(GArray) outermost = g_array_new(FALSE, FALSE, sizeof(guint32));
+
+  if (sts_query_context_check(self->grouping.context, NULL))
+    sort_items(self);
+  for (guint32 child = get_node(self, 0)->first_child; child != 0;
+       child = get_node(self, child)->next_sibling)
+    g_array_append_val(outermost, child);
+  sts_query_context_map(self->grouping.context, outermost->len, self->items.table.n_rows, 0.9, &over_branches,
+                        &(Finish){self, outermost});
+  return g_steal_pointer(&self->branches);
+}

@@ -3,12 +3,14 @@
 #include <glib/gi18n.h>
 
 #include "sts-memory.h"
+#include "sts-query-stages.h"
 
 enum { WHOLE = 1 << 20, WORTH_ASKING = 1 << 24 };
 
 struct _StsQueryContext {
   GCancellable *cancellable;
   int done;        /* atomic; of WHOLE */
+  int ceiling;     /* atomic; where the present stage ends */
   GError *refusal; /* atomic */
 };
 
@@ -18,6 +20,7 @@ StsQueryContext *sts_query_context_new(GCancellable *cancellable) {
   StsQueryContext *self = g_new0(StsQueryContext, 1);
 
   g_set_object(&self->cancellable, cancellable);
+  self->ceiling = WHOLE;
   return self;
 }
 
@@ -60,8 +63,22 @@ static gboolean refuse(StsQueryContext *self, GError *refusal) {
 
 StsPass sts_pass_begin(StsQueryContext *context, guint64 n_steps, double share) {
   double start = sts_query_context_get_fraction(context);
+  double end = context ? g_atomic_int_get(&context->ceiling) / (double)WHOLE : 1;
 
-  return (StsPass){context, start, (1 - start) * share / (double)MAX(n_steps, 1)};
+  return (StsPass){context, start, MAX(end - start, 0) * share / (double)MAX(n_steps, 1)};
+}
+
+int sts_query_context_begin_stage(StsQueryContext *self, double share) {
+  if (!self)
+    return WHOLE;
+  int done = g_atomic_int_get(&self->done), outer = g_atomic_int_get(&self->ceiling);
+  g_atomic_int_set(&self->ceiling, done + (int)((outer - done) * share));
+  return outer;
+}
+
+void sts_query_context_end_stage(StsQueryContext *self, int outer) {
+  if (self)
+    g_atomic_int_set(&self->ceiling, outer);
 }
 
 gboolean sts_pass_reach(const StsPass *self, guint64 n_done) {

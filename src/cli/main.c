@@ -5,6 +5,7 @@
 #include "sts-loader.h"
 #include "sts-locale.h"
 #include "sts-mapping.h"
+#include "sts-query-bar.h"
 
 enum { EXIT_USAGE = 2, EXIT_OVER_BUDGET = 3 };
 
@@ -96,7 +97,12 @@ static StsSelection *select_in(const StsRequest *request, const char *path, StsQ
   g_autoptr(StsCapture) capture = load(request, path, error);
   g_autoptr(StsFilter) filter = capture ? sts_request_make_filter(request, capture, error) : NULL;
 
-  return filter ? sts_selection_new(capture, filter, context, error) : NULL;
+  if (!filter)
+    return NULL;
+  sts_query_bar_start(context);
+  StsSelection *selection = sts_selection_new(capture, filter, context, error);
+  sts_query_bar_stop();
+  return selection;
 }
 
 /* Whatever else the command has come to is void if its file has changed. */
@@ -123,8 +129,10 @@ static gboolean run_command(const Command *command, GStrv arguments, GError **er
   if (!selection || (request.other_path && !other))
     return FALSE;
 
+  sts_query_bar_start(context);
   gboolean is_done =
       command->run(&(StsInvocation){&request, selection, command->items, other, context}, error);
+  sts_query_bar_stop();
   return check_file(selection, request.path, error) && check_file(other, request.other_path, error) &&
          is_done;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "sts-labels.h"
+#include "sts-query-bar.h"
 
 static int write_failure; /* the errno of the first */
 static gboolean is_terminal;
@@ -52,6 +53,7 @@ static gboolean is_spelled_out(const char *character) {
 }
 
 void sts_console_write(const char *bytes, gsize length) {
+  sts_query_bar_stop();
   if (!is_terminal) {
     write_exactly(bytes, length);
     return;
@@ -130,11 +132,12 @@ void sts_console_tell(const char *format, ...) {
   va_end(arguments);
   g_autofree char *text = g_utf8_make_valid(bytes, -1);
   g_autofree char *line = sts_label_text(text);
-  (void)fprintf(stderr, "%s: %s\n", g_get_prgname(), line);
+  g_autofree char *whole = g_strdup_printf("%s: %s\n", g_get_prgname(), line);
+  sts_query_bar_interrupt(whole);
 }
 
 void sts_console_show_progress(double fraction, gpointer data) {
-  enum { WIDTH = 30, FIRST_DELAY_US = 300000, INTERVAL_US = 100000 };
+  enum { FIRST_DELAY_US = 300000, INTERVAL_US = 100000 };
   StsProgressBar *bar = data;
   gint64 now = g_get_monotonic_time();
 
@@ -142,15 +145,14 @@ void sts_console_show_progress(double fraction, gpointer data) {
     bar->next_time = isatty(STDERR_FILENO) ? now + FIRST_DELAY_US : G_MAXINT64;
   if (now < bar->next_time || fraction < 0)
     return;
-  g_autofree char *done = g_strnfill((gsize)(MIN(fraction, 1) * WIDTH), '#');
-  (void)fprintf(stderr, "\r%s [%-*s] %3.0f%%", _("Loading"), WIDTH, done, 100 * fraction);
+  sts_draw_progress(_("Loading"), fraction);
   bar->next_time = now + INTERVAL_US;
   bar->shown = TRUE;
 }
 
 void sts_console_hide_progress(StsProgressBar *bar) {
   if (bar->shown)
-    (void)fputs("\r\033[K", stderr);
+    sts_erase_progress();
 }
 
 gboolean sts_console_is_reader_gone(const GError *error) {

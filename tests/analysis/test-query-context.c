@@ -1,5 +1,9 @@
 /* Queries tell how far they are, and stop when they are cancelled. */
 #include "sts-facet-totals.h"
+#include "sts-findings-table.h"
+#include "sts-labels.h"
+#include "sts-list.h"
+#include "sts-query-stages.h"
 #include "sts-schedule.h"
 #include "sts-search.h"
 #include "sts-span-stats.h"
@@ -96,10 +100,56 @@ static void test_refusal(void) {
   g_assert_error(error, STS_QUERY_ERROR, STS_QUERY_ERROR_TOO_LARGE);
 }
 
-static char *describe_everything(StsSelection *selection, const char *n_threads, const char *block_size) {
+static void test_stages(void) {
+  g_autoptr(StsQueryContext) context = sts_query_context_new(NULL);
+  int outer = sts_query_context_begin_stage(context, 0.25);
+  StsPass pass = sts_pass_begin(context, 1, 1);
+
+  sts_pass_reach(&pass, 1);
+  g_assert_cmpfloat(sts_query_context_get_fraction(context), ==, 0.25);
+  sts_query_context_end_stage(context, outer);
+  pass = sts_pass_begin(context, 1, 1);
+  sts_pass_reach(&pass, 1);
+  g_assert_cmpfloat(sts_query_context_get_fraction(context), ==, 1);
+}
+
+/* Takes @table. */
+static void describe_table(GString *text, StsResultTable *table) {
+  for (guint32 row = 0; row < table->n_rows; row++)
+    for (guint column = 0; column < table->columns->len; column++) {
+      StsValue value = table->cell(table->source, row, column);
+      for (guint i = 0; value.type == STS_VALUE_CHAIN && value.chain && i < value.chain->n_links; i++)
+        g_string_append_printf(text, "%u.%u.%u ", value.chain->links[i].element.owner,
+                               value.chain->links[i].element.row, value.chain->links[i].function);
+      if (value.type != STS_VALUE_CHAIN)
+        sts_value_append_plain(table->capture, value, text);
+      g_string_append_c(text, ';');
+    }
+  sts_result_table_unref(table);
+}
+
+static StsSummary *summarize_by(StsSelection *selection, StsItemType type, const char *first,
+                                const char *second) {
+  const StsField *dimensions[] = {sts_fields_find_dimension(type, first),
+                                  sts_fields_find_dimension(type, second)};
+
+  return sts_summary_new(selection, type, dimensions, G_N_ELEMENTS(dimensions), NULL, NULL);
+}
+
+static void describe_summary(GString *text, StsSummary *summary) {
+  describe_table(text, sts_summary_flatten(summary));
+  for (guint32 i = 1; i < summary->groups->len; i++)
+    g_string_append_printf(text, "%u %u\n", sts_summary_group(summary, i)->readier,
+                           sts_summary_group(summary, i)->n_readied);
+  sts_summary_unref(summary);
+}
+
+static char *describe_everything(StsCapture *capture, const StsFilter *chosen, const char *n_threads,
+                                 const char *block_size) {
   g_setenv("STALLSCOPE_THREADS", n_threads, TRUE);
   g_setenv("STALLSCOPE_BLOCK_SIZE", block_size, TRUE);
 
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, chosen, NULL, NULL);
   g_autoptr(StsFacetTotals) totals = sts_facet_totals_new(selection, STS_ALL_FACETS, NULL, NULL);
   GString *text = g_string_new(NULL);
   for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
@@ -110,10 +160,15 @@ static char *describe_everything(StsSelection *selection, const char *n_threads,
     }
   for (StsItemType type = 0; type <= STS_ITEMS_THREADS; type++) {
     g_autoptr(GArray) elements = sts_list_collect(selection, type, NULL, NULL);
+    g_assert_cmpuint(sts_list_count(selection, type, NULL, NULL, NULL), ==, elements->len);
     for (guint i = 0; i < elements->len; i++)
       g_string_append_printf(text, "%u.%u ", g_array_index(elements, StsElement, i).owner,
                              g_array_index(elements, StsElement, i).row);
   }
+  describe_summary(text, summarize_by(selection, STS_ITEMS_SWITCHES, "to-thread", "type"));
+  describe_summary(text, summarize_by(selection, STS_ITEMS_STALLS, "function", "thread"));
+  describe_table(text, sts_why_explain(selection, NULL, NULL));
+  describe_table(text, sts_findings_new(selection, STS_NO_PROCESS, NULL, NULL));
   g_unsetenv("STALLSCOPE_THREADS");
   g_unsetenv("STALLSCOPE_BLOCK_SIZE");
   return g_string_free(text, FALSE);
@@ -125,9 +180,8 @@ static void test_parts(void) {
   g_autoptr(StsFilter) chosen = sts_filter_new();
 
   for (int is_chained = FALSE; is_chained <= TRUE; is_chained++) {
-    g_autoptr(StsSelection) selection = sts_selection_new(capture, chosen, NULL, NULL);
-    g_autofree char *whole = describe_everything(selection, "1", "262144");
-    g_autofree char *in_parts = describe_everything(selection, "4", "16");
+    g_autofree char *whole = describe_everything(capture, chosen, "1", "262144");
+    g_autofree char *in_parts = describe_everything(capture, chosen, "4", "16");
 
     g_assert_cmpuint(strlen(whole), >, 1000);
     g_assert_cmpstr(in_parts, ==, whole);
@@ -136,10 +190,70 @@ static void test_parts(void) {
   }
 }
 
+/* By thread first, switches are read from the runs; by core first, from the cores. */
+static void test_switches_from_runs(void) {
+  static const char *const sides[] = {"to-thread", "from-thread"};
+  g_autoptr(StsCapture) capture = sts_test_load("data/demo/framelab.stallscope.xz");
+  g_autoptr(StsFilter) chosen = sts_filter_new();
+  StsTime third = sts_range_length(capture->range) / 3;
+
+  chosen->range = (StsRange){capture->range.start + third, capture->range.end - third};
+  sts_filter_add(chosen, STS_FACET_CORE, 1);
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, chosen, NULL, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
+    g_autoptr(StsSummary) from_runs = summarize_by(selection, STS_ITEMS_SWITCHES, sides[i], "type");
+    g_autoptr(StsSummary) from_cores = summarize_by(selection, STS_ITEMS_SWITCHES, "core", sides[i]);
+    const StsGroup *core = sts_summary_group(from_cores, 1);
+
+    g_assert_cmpuint(core->n_children, >, 2);
+    g_assert_cmpuint(sts_summary_group(from_runs, 0)->n_children, ==, core->n_children);
+    for (guint32 child = 0; child < core->n_children; child++) {
+      const StsGroup *a = sts_summary_group(from_runs, 1 + child);
+      const StsGroup *b = sts_summary_group(from_cores, core->first_child + child);
+
+      g_assert_true(a->key.number == b->key.number && a->count == b->count && a->total == b->total &&
+                    a->p95 == b->p95 && a->readier == b->readier && a->n_readied == b->n_readied);
+      g_assert_cmpuint(take_rows(sts_summary_list_instances(from_runs, a->first_child, NULL, NULL)), ==,
+                       sts_summary_group(from_runs, a->first_child)->count);
+    }
+  }
+}
+
+/* All of these stacks end in one function of the kernel's, which says nothing. */
+static void test_readying_function(void) {
+  g_autoptr(StsCapture) capture = sts_test_load("tests/data/kernel-stacks.ftrace.txt.xz");
+  g_autoptr(StsFilter) nothing = sts_filter_new();
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, nothing, NULL, NULL);
+  g_autoptr(StsSummary) summary = summarize_by(selection, STS_ITEMS_STALLS, "thread", "type");
+  guint n_checked = 0;
+
+  for (guint32 index = 1; index < summary->groups->len; index++) {
+    const StsGroup *group = sts_summary_group(summary, index);
+    g_autoptr(StsResultTable) stalls = sts_summary_list_instances(summary, index, NULL, NULL);
+    guint32 n_like = 0;
+
+    if (group->readier_stack == STS_NO_STACK)
+      continue;
+    for (guint32 i = 0; i < stalls->n_rows; i++) {
+      StsElement stall = sts_list_get_element(stalls, i);
+      const StsRuns *runs = &sts_capture_thread(capture, stall.owner)->runs;
+      n_like += runs->readier[stall.row] == group->readier &&
+                g_str_equal(sts_stack_get_function(capture, STS_SPARSE_GET(runs, readier_stack, stall.row)),
+                            sts_stack_get_function(capture, group->readier_stack));
+    }
+    g_assert_cmpuint(group->n_readied, ==, n_like);
+    n_checked++;
+  }
+  g_assert_cmpuint(n_checked, >, 5);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/query-context/queries", test_queries);
   g_test_add_func("/query-context/refusal", test_refusal);
+  g_test_add_func("/query-context/stages", test_stages);
   g_test_add_func("/query-context/parts", test_parts);
+  g_test_add_func("/query-context/switches-from-runs", test_switches_from_runs);
+  g_test_add_func("/query-context/readying-function", test_readying_function);
   return g_test_run();
 }

@@ -2,6 +2,7 @@
 
 #include "sts-core-losses.h"
 #include "sts-file-losses.h"
+#include "sts-query-stages.h"
 #include "sts-span-losses.h"
 #include "sts-wait-losses.h"
 
@@ -123,7 +124,9 @@ GArray *sts_findings_collect(StsSelection *selection, guint32 target, StsQueryCo
 
   sts_program_init(&program, selection->capture, target);
   sts_ledger_init(&ledger, selection, &program, context);
+  int outer = sts_query_context_begin_stage(context, 0.1);
   g_autoptr(StsSlowSpans) slow_spans = sts_slow_spans_find(&ledger);
+  sts_query_context_end_stage(context, outer);
   for (gsize i = 0; i < G_N_ELEMENTS(examiners) && sts_query_context_check(context, NULL); i++)
     examiners[i](&ledger);
   sts_slow_spans_book(slow_spans, matters);

@@ -232,9 +232,9 @@ void sts_examine_waits(StsLedger *ledger) {
   Search self = {ledger, NULL, stretches, last_stretches, .answers = sts_answers_new(ledger->capture)};
 
   self.critical = find_critical_waits(&self);
-  sts_ledger_map_threads(ledger, (StsBookkeeping){visit_threads, add_stretches, &self, 0.25});
+  sts_ledger_map_threads(ledger, (StsBookkeeping){visit_threads, add_stretches, &self, 0.15});
   self.covered = take_stretches(&self);
-  sts_ledger_map_threads(ledger, (StsBookkeeping){visit_threads, add_stretches, &self, 0.4});
+  sts_ledger_map_threads(ledger, (StsBookkeeping){visit_threads, add_stretches, &self, 0.25});
   sts_thread_time_unref(self.critical);
   sts_thread_time_unref(self.covered);
   sts_answers_free(self.answers);

@@ -193,7 +193,7 @@ static void test_parts(void) {
 /* By thread first, switches are read from the runs; by core first, from the cores. */
 static void test_switches_from_runs(void) {
   static const char *const sides[] = {"to-thread", "from-thread"};
-  g_autoptr(StsCapture) capture = sts_test_load("data/demo/framelab.stallscope.xz");
+  g_autoptr(StsCapture) capture = sts_test_load("tests/data/framelab.stallscope.xz");
   g_autoptr(StsFilter) chosen = sts_filter_new();
   StsTime third = sts_range_length(capture->range) / 3;
 

@@ -11,9 +11,9 @@ guint32 sts_core_count_started_near(const StsCore *core, StsTime time, guint32 *
   return *hint = sts_times_search(times, step <= high ? high - step + 1 : 0, high, time);
 }
 
-void sts_find_slices_of_runs(const StsCapture *capture, const StsThread *thread, guint32 first_run,
-                             guint n_runs, guint32 *hints, guint32 *rows) {
-  enum { TIMES_PER_LINE = 8 };
+void sts_guess_slices_of_runs(const StsCapture *capture, const StsThread *thread, guint32 first_run,
+                              guint n_runs, guint32 *hints, guint32 *rows) {
+  enum { REACH = 4 };
   const StsTime *starts = thread->runs.start + first_run;
   const guint16 *cores = thread->runs.core + first_run;
 
@@ -26,24 +26,18 @@ void sts_find_slices_of_runs(const StsCapture *capture, const StsThread *thread,
     block = block > 0 && core->block_ends[block - 1] < starts[i] ? block : 0;
     block = sts_times_gallop(core->block_ends, block, n_rows / STS_BLOCK_ROWS, starts[i]);
     hints[cores[i]] = rows[i] = block * STS_BLOCK_ROWS;
-    for (guint32 row = rows[i]; row < MIN(rows[i] + STS_BLOCK_ROWS + 1, n_rows); row += TIMES_PER_LINE)
-      __builtin_prefetch(&core->slices.time[row]);
-  }
-  for (guint i = 0; i < n_runs; i++) {
-    if (cores[i] == STS_NO_CORE)
+    if (block == 0 || block + 1 >= n_rows / STS_BLOCK_ROWS)
       continue;
-    const StsCpuSlices *slices = &sts_capture_core(capture, cores[i])->slices;
-    guint32 row = rows[i], end = MIN(row + STS_BLOCK_ROWS, slices->table.n_rows);
-
-    for (guint32 each = row; each < end; each++)
-      row += slices->time[each] < starts[i];
-    rows[i] = row;
-    if (row > 0 && row < slices->table.n_rows) {
-      __builtin_prefetch(&slices->thread[row - 1]);
-      __builtin_prefetch(&slices->to_priority[row - 1]);
-      __builtin_prefetch(&slices->run[row]);
-      __builtin_prefetch(&slices->from_priority[row + 1]);
-    }
+    /* As if the block's slices were of one length. */
+    StsRange range = {core->block_ends[block - 1], core->block_ends[block]};
+    rows[i] +=
+        (guint32)(STS_BLOCK_ROWS * (double)(starts[i] - range.start) / (double)sts_range_length(range));
+    __builtin_prefetch(&core->slices.time[rows[i] - 2 * REACH]);
+    __builtin_prefetch(&core->slices.time[rows[i] - REACH]);
+    __builtin_prefetch(&core->slices.time[rows[i] + REACH]);
+    __builtin_prefetch(&core->slices.thread[rows[i] - REACH]);
+    __builtin_prefetch(&core->slices.thread[rows[i] + REACH]);
+    __builtin_prefetch(&core->slices.to_priority[rows[i] - 1]);
   }
 }
 

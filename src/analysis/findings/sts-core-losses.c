@@ -27,13 +27,22 @@ static gint16 get_priority(const StsCapture *capture, StsElement stall, guint32 
   return STS_NO_PRIORITY;
 }
 
+/* Most threads have this one, and then nobody's needs to be looked up to compare with it. */
+static gint16 get_least_urgent(const StsProgram *program, gboolean is_from_windows) {
+  return orient(is_from_windows, is_from_windows ? program->lowest_priority : program->highest_priority);
+}
+
 StsTime sts_measure_inversion(StsLedger *ledger, StsElement waiter, const StsChainEnd *end) {
   const StsCapture *capture = ledger->capture;
   gboolean is_from_windows = sts_capture_is_from_windows(capture);
-  gint16 urgency = orient(is_from_windows, get_priority(capture, waiter, NULL));
   StsTime time = 0;
 
-  if (urgency == STS_NO_PRIORITY ||
+  if (!sts_element_equal(ledger->last_waiter, waiter)) {
+    ledger->last_waiter = waiter;
+    ledger->last_urgency = orient(is_from_windows, get_priority(capture, waiter, NULL));
+  }
+  gint16 urgency = ledger->last_urgency;
+  if (urgency == STS_NO_PRIORITY || urgency >= get_least_urgent(ledger->program, is_from_windows) ||
       orient(is_from_windows, get_priority(capture, end->link.element, NULL)) <= urgency)
     return 0;
   for (StsHolders slice = sts_holders_begin(capture, end->link.element, end->range);
@@ -80,6 +89,9 @@ static gboolean is_rival(const Examiner *self, StsThreadId victim, StsThreadId h
 }
 
 static gboolean is_more_urgent(Examiner *self, const StsHolders *slice, StsElement stall) {
+  if (orient(self->is_from_windows, slice->priority) >=
+      get_least_urgent(self->ledger->program, self->is_from_windows))
+    return FALSE;
   if (!sts_element_equal(self->ranked, stall)) {
     self->ranked = stall;
     self->priority = get_priority(self->ledger->capture, stall, self->priority_hints);
@@ -173,7 +185,7 @@ static void examine_range(Examiner *self, const StsThread *thread, StsRange rang
   for (guint32 end = sts_thread_count_started(thread, row, range.end); row < end;) {
     guint n_rows = MIN(end - row, N_AT_ONCE), n_found = MIN(n_rows + 1, runs->table.n_rows - row);
 
-    sts_find_slices_of_runs(self->ledger->capture, thread, row, n_found, self->search_hints, slices);
+    sts_guess_slices_of_runs(self->ledger->capture, thread, row, n_found, self->search_hints, slices);
     for (guint i = 0; i < n_rows; i++, row++) {
       /* The run on the core that it waits for. */
       guint near = runs->state[row] == STS_STATE_RUNNABLE || i + 1 == n_found ? 0 : 1;

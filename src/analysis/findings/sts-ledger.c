@@ -59,9 +59,13 @@ void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram 
                       .activity = sts_activity_new(capture, selection->range),
                       .operation_costs = g_new0(StsTime *, capture->threads->len)};
   open_books(self);
-  for (StsThreadId id = 0; id < capture->threads->len; id++)
-    if (program->has_thread[id])
-      self->longest_thread = MAX(self->longest_thread, sts_selection_measure_thread(selection, id));
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    if (!program->has_thread[id])
+      continue;
+    self->longest_thread = MAX(self->longest_thread, sts_selection_measure_thread(selection, id));
+    self->operation_costs[id] =
+        g_new0(StsTime, sts_capture_thread(capture, id)->file_operations.table.n_rows);
+  }
 }
 
 void sts_ledger_clear(StsLedger *self) {
@@ -141,11 +145,8 @@ static StsTime *find_cost_so_far(StsLedger *self, StsAccount *account, StsElemen
   account->latest = instance;
   if (instance.kind != STS_ELEMENT_FILE_OPERATION)
     return &account->latest_cost;
-  /* Only the part that has its thread comes here. */
-  StsTime **costs = &self->operation_costs[instance.owner];
-  if (!*costs)
-    *costs = g_new0(StsTime, sts_element_items(self->capture, instance)->table.n_rows);
-  return &(*costs)[instance.row];
+  /* Only the part that has the operation comes here. */
+  return &self->operation_costs[instance.owner][instance.row];
 }
 
 static void note_claims(StsLedger *self, const StsChainEnd *end, guint32 account) {

@@ -61,8 +61,10 @@ typedef struct {
   GArray *accounts; /* StsAccount */
   GArray *cuts;     /* StsCut; NULL once they are too many to keep */
   StsChainTally *chains;
+  StsElement last_waiter; /* whose priority was looked up */
+  gint16 last_urgency;
   StsIdMap numbers;
-  StsTime **operation_costs;    /* for each thread, by row; NULL until it is needed */
+  StsTime **operation_costs;    /* for each of the program's threads, by row */
   const StsThreadTime *watched; /* where claims are noted; can be NULL */
   GArray *claims;
 

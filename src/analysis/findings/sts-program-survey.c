@@ -56,6 +56,29 @@ gboolean sts_program_shares_work(const StsProgram *self, StsThreadId id) {
           self->executed[sibling] > self->executed[id] / MAX_SIBLING_RATIO);
 }
 
+static inline void widen(gint16 *low, gint16 *high, const gint16 *priorities, guint n_priorities) {
+  for (guint i = 0; i < n_priorities; i++) {
+    /* So STS_NO_PRIORITY wraps round, to lie above all. */
+    gint16 less = (gint16)(guint16)(priorities[i] - 1);
+    *low = MIN(*low, less);
+    *high = MAX(*high, priorities[i]);
+  }
+}
+
+/* A fixed count lets the compiler use vectors. */
+static void add_priorities(StsProgram *self, const StsCpuSlices *slices) {
+  enum { N_AT_ONCE = 256 };
+  gint16 low = G_MAXINT16, high = self->highest_priority;
+  guint32 row = 0;
+
+  for (; slices->table.n_rows - row >= N_AT_ONCE; row += N_AT_ONCE)
+    widen(&low, &high, slices->from_priority + row, N_AT_ONCE);
+  if (row < slices->table.n_rows)
+    widen(&low, &high, slices->from_priority + row, slices->table.n_rows - row);
+  self->lowest_priority = (gint16)MIN(self->lowest_priority, low + 1);
+  self->highest_priority = high;
+}
+
 void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 target) {
   g_autofree gint32 *n_running = g_new0(gint32, STS_LOAD_BINS + 1);
   StsThreadId root =
@@ -67,6 +90,8 @@ void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 targe
       sts_is_thread(root) && sts_thread_has_ended(sts_capture_thread(capture, root)) ? root : STS_NO_THREAD,
       g_new0(StsTime, capture->threads->len + 1),
       g_new0(guint8, capture->threads->len + 1),
+      G_MAXINT16,
+      G_MININT16,
       g_new(StsThreadId, capture->threads->len + 1),
       g_array_new(FALSE, FALSE, sizeof(StsTime)),
       g_array_new(FALSE, FALSE, sizeof(StsTime)),
@@ -92,6 +117,8 @@ void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 targe
   g_array_sort(self->births, sts_compare_times);
   g_array_sort(self->deaths, sts_compare_times);
   find_early_workers(self);
+  for (guint core = 0; core < capture->cores->len; core++)
+    add_priorities(self, &sts_capture_core(capture, core)->slices);
 }
 
 void sts_program_clear(StsProgram *self) {

@@ -10,7 +10,8 @@ typedef struct {
   guint8 *has_thread; /* with the wrappers */
   StsThreadId root;   /* its first process's main thread, if that runs to its end; else STS_NO_THREAD */
   StsTime *executed;  /* for each thread */
-  guint8 *has_started_threads; /* likewise; within its own process */
+  guint8 *has_started_threads;              /* likewise; within its own process */
+  gint16 lowest_priority, highest_priority; /* the numbers, of all threads that left a core */
 
   /* Private. */
   StsThreadId *early_workers; /* for each thread, the busiest that it created and that ended well before it */

@@ -5,6 +5,7 @@
 #include "sts-wait-losses.h"
 
 #include "sts-ledger-map.h"
+#include "sts-wait-parts.h"
 #include "sts-wait-verdict.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
   guint32 *last_stretches; /* for each thread, its latest in that array plus one */
   StsThreadTime *critical, *covered;
   StsAnswers *answers;
+  const StsPartStart *starts;
   StsTime timed; /* of the root's life, by wrappers alone */
   gboolean keeps_whole_path;
 } Search;
@@ -204,19 +206,30 @@ static void visit_range(Search *self, const StsThread *thread, StsRange range) {
   }
 }
 
+static void visit_thread(Search *self, StsThreadId id, StsRange bounds) {
+  const StsThreadTime *time = self->ledger->selection->time;
+  StsIntervalCursor cursor = sts_interval_cursor(time, id);
+
+  for (sts_interval_cursor_seek(&cursor, bounds.start);
+       cursor.row < cursor.end && time->start[cursor.row] < bounds.end; cursor.row++)
+    visit_range(self, sts_capture_thread(self->ledger->capture, id),
+                sts_range_intersect(bounds, (StsRange){time->start[cursor.row], time->end[cursor.row]}));
+}
+
 /* Returns the stretches that it has found. */
-static gpointer visit_threads(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
+static gpointer visit_parts(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
   const Search *whole = data;
-  const StsThreadTime *time = ledger->selection->time;
+  StsPartStart from = whole->starts[first], to = whole->starts[end];
   g_autoptr(StsWaitJudge) judge = sts_wait_judge_new(ledger, whole->answers);
   g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
   Search self = {ledger,         judge,           g_array_new(FALSE, FALSE, sizeof(StsClaim)),
                  last_stretches, whole->critical, whole->covered};
 
-  for (StsThreadId id = first; id < end && sts_step_budget_check(&ledger->budget); id++)
-    for (guint32 row = time->first[id]; ledger->program->has_thread[id] && row < time->first[id + 1]; row++)
-      visit_range(&self, sts_capture_thread(ledger->capture, id),
-                  (StsRange){time->start[row], time->end[row]});
+  for (StsThreadId id = from.thread; id <= to.thread && sts_step_budget_check(&ledger->budget); id++)
+    if (id < ledger->capture->threads->len && ledger->program->has_thread[id])
+      visit_thread(&self, id,
+                   (StsRange){id == from.thread ? from.time : STS_ALL_TIME.start,
+                              id == to.thread ? to.time : STS_ALL_TIME.end});
   return self.stretches;
 }
 
@@ -229,12 +242,20 @@ static void add_stretches(gpointer result, gpointer data) {
 void sts_examine_waits(StsLedger *ledger) {
   g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(StsClaim));
   g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
-  Search self = {ledger, NULL, stretches, last_stretches, .answers = sts_answers_new(ledger->capture)};
+  g_autoptr(GArray) starts = sts_cut_into_parts(ledger);
+  guint64 n_events = sts_selection_estimate_events(ledger->selection);
+  Search self = {ledger,
+                 NULL,
+                 stretches,
+                 last_stretches,
+                 .answers = sts_answers_new(ledger->capture),
+                 (const StsPartStart *)starts->data};
 
   self.critical = find_critical_waits(&self);
-  sts_ledger_map_threads(ledger, (StsBookkeeping){visit_threads, add_stretches, &self, 0.15});
+  sts_ledger_map(ledger, starts->len - 1, n_events,
+                 (StsBookkeeping){visit_parts, add_stretches, &self, 0.15});
   self.covered = take_stretches(&self);
-  sts_ledger_map_threads(ledger, (StsBookkeeping){visit_threads, add_stretches, &self, 0.25});
+  sts_ledger_map(ledger, starts->len - 1, n_events, (StsBookkeeping){visit_parts, add_stretches, &self, 0.4});
   sts_thread_time_unref(self.critical);
   sts_thread_time_unref(self.covered);
   sts_answers_free(self.answers);

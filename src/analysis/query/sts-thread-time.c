@@ -1,8 +1,5 @@
 #include "sts-thread-time.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 static const StsColumn schema[] = {
     STS_COLUMN(StsThreadTime, start), STS_COLUMN(StsThreadTime, end), STS_COLUMN(StsThreadTime, before), {0}};
 
@@ -30,15 +27,6 @@ void sts_thread_time_unref(StsThreadTime *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
-/* Faulting a large set in a small page at a time takes longer than filling it. */
-static void ask_for_huge_pages(StsTime *column, guint32 n_rows) {
-  enum { FEWEST_ROWS = 1 << 19 };
-  gsize offset = GPOINTER_TO_SIZE(column) % sysconf(_SC_PAGESIZE);
-
-  if (n_rows >= FEWEST_ROWS)
-    madvise((char *)column - offset, offset + n_rows * sizeof *column, MADV_HUGEPAGE);
-}
-
 void sts_thread_time_reserve(StsThreadTime *self, guint32 n_more) {
   StsTable *table = &self->table;
   guint32 n_rows = table->n_rows;
@@ -50,9 +38,6 @@ void sts_thread_time_reserve(StsThreadTime *self, guint32 n_more) {
   sts_table_trim(table);
   table->n_rows = n_rows;
   g_assert(table->capacity - n_rows >= n_more);
-  ask_for_huge_pages(self->start, table->capacity);
-  ask_for_huge_pages(self->end, table->capacity);
-  ask_for_huge_pages(self->before, table->capacity);
 }
 
 void sts_thread_time_finish_thread(StsThreadTime *self) {

@@ -45,7 +45,8 @@ static void test_larger_than_memory(void) {
   const char *threads = run("cli threads ~/free --json").out;
   g_assert_nonnull(strstr(threads, "stalled_ns"));
   assert_prints(LIMIT(40) "test $(wc -c < ~/limited) -gt 90000000 && cli threads ~/limited --json", threads);
-  assert_tells(LIMIT(40) "cli summary ~/limited", 1, "Choose a shorter range");
+  assert_prints(LIMIT(40) "cli summary ~/limited", run("cli summary ~/free").out);
+  assert_tells(LIMIT(40) "cli summary ~/limited --group-by core", 1, "Choose a shorter range");
   assert_prints("cli render ~/free -o ~/free.png;" LIMIT(88) "cli render ~/limited -o ~/limited.png;"
                                                              "cmp ~/free.png ~/limited.png && echo same",
                 "same\n");

@@ -72,7 +72,7 @@ static Entry *get_entry(const StsChainTally *self, guint32 number) {
   return &g_array_index(self->entries, Entry, number);
 }
 
-static void add_activity(StsChainTally *self, Activity more) {
+static inline void add_activity(StsChainTally *self, Activity more) {
   guint64 key = !more.is_running             ? sts_id_pair(2 * more.entry, more.resource)
                 : more.stack != STS_NO_STACK ? sts_id_pair(2 * more.entry, more.stack)
                                              : sts_id_pair(2 * more.entry + 1, more.function);
@@ -117,20 +117,24 @@ static inline void add_time(StsChainTally *self, guint32 number, guint32 group, 
     *costliest = number + 1;
 }
 
-void sts_chain_tally_add(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end) {
+void sts_chain_tally_add_several(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end,
+                                 StsTime total) {
   const StsLink *link = &end->link;
-  StsTime time = sts_range_length(end->range);
   guint32 number = find_entry(
       self, group, sts_hash_mix(sts_hash_mix(sts_chain_hash_waits(chain)) + sts_chain_hash_link(chain, link)),
       MIN(sts_chain_count_waits(chain) + 1, STS_MAX_LINKS));
   Entry *entry = get_entry(self, number);
 
-  if (entry->time == 0 || time > sts_range_length(entry->longest))
+  if (entry->time == 0 || sts_range_length(end->range) > sts_range_length(entry->longest))
     keep_links(self, entry, chain, end);
-  add_time(self, number, group, time, self->n_added++);
+  add_time(self, number, group, total, self->n_added++);
   if (link->is_running || link->wait.kind == STS_WAIT_DISK)
     add_activity(
-        self, (Activity){time, link->stack, link->function, link->wait.resource, link->is_running, number});
+        self, (Activity){total, link->stack, link->function, link->wait.resource, link->is_running, number});
+}
+
+void sts_chain_tally_add(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end) {
+  sts_chain_tally_add_several(self, group, chain, end, sts_range_length(end->range));
 }
 
 void sts_chain_tally_merge(StsChainTally *self, const StsChainTally *other, const guint32 *groups) {

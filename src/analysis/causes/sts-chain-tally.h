@@ -11,6 +11,10 @@ void sts_chain_tally_free(StsChainTally *self);
 /* Within an StsChainFunc of @chain. Groups are numbered from 0. */
 void sts_chain_tally_add(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end);
 
+/* The same for several stretches of @total time, of which @end is the first of the longest. */
+void sts_chain_tally_add_several(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end,
+                                 StsTime total);
+
 /* As if what was added to @other were added now. Its group g is @groups[g] here. */
 void sts_chain_tally_merge(StsChainTally *self, const StsChainTally *other, const guint32 *groups);
 

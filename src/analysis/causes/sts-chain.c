@@ -41,7 +41,9 @@ typedef struct {
 struct _StsChain {
   const StsCapture *capture;
   StsStepBudget *budget;
-  GArray *steps, *waits;
+  Step *steps;
+  Wait *waits; /* fewer than the steps */
+  guint n_steps, n_waits, capacity;
   guint32 *n_started;     /* for each thread, its last step's: where the next search starts */
   guint32 *places;        /* for each thread on the chain, its step's index plus one */
   guint32 *name_hashes;   /* for each thread; 0 until it is needed */
@@ -54,20 +56,18 @@ StsChain *sts_chain_new(const StsCapture *capture, StsStepBudget *budget) {
 
   *self = (StsChain){capture,
                      budget,
-                     g_array_new(FALSE, FALSE, sizeof(Step)),
-                     g_array_new(FALSE, FALSE, sizeof(Wait)),
-                     g_new0(guint32, capture->threads->len),
-                     g_new0(guint32, capture->threads->len),
-                     g_new0(guint32, capture->threads->len),
-                     g_new0(StsStringId, capture->stacks.table.n_rows)};
+                     .n_started = g_new0(guint32, capture->threads->len),
+                     .places = g_new0(guint32, capture->threads->len),
+                     .name_hashes = g_new0(guint32, capture->threads->len),
+                     .functions = g_new0(StsStringId, capture->stacks.table.n_rows)};
   for (gsize i = 0; i < G_N_ELEMENTS(timer_functions); i++)
     self->timer_functions[i] = sts_strings_find(capture->strings, timer_functions[i]);
   return self;
 }
 
 void sts_chain_free(StsChain *self) {
-  g_array_unref(self->steps);
-  g_array_unref(self->waits);
+  g_free(self->steps);
+  g_free(self->waits);
   g_free(self->n_started);
   g_free(self->places);
   g_free(self->name_hashes);
@@ -76,7 +76,7 @@ void sts_chain_free(StsChain *self) {
 }
 
 static Step *get_step(const StsChain *self, guint index) {
-  return &g_array_index(self->steps, Step, index);
+  return &self->steps[index];
 }
 
 /* A chain jumps from thread to thread, so look() would wait for each of these in turn. */
@@ -105,19 +105,25 @@ static void push(StsChain *self, StsThreadId id, StsRange range, gboolean is_inf
     fetch_row(&thread->runs, low - 1);
   if (low > 0 && thread->runs.start[low - 1] > range.start)
     low = 0;
-  self->n_started[id] = sts_thread_count_started(thread, low, range.start + 1);
+  self->n_started[id] =
+      low > 0 ? sts_times_gallop(thread->runs.start, low, thread->runs.table.n_rows, range.start + 1)
+              : sts_thread_count_started(thread, 0, range.start + 1);
   if (self->n_started[id] > low)
     fetch_row(&thread->runs, self->n_started[id] - 1);
-  g_array_append_vals(self->steps,
-                      &(Step){thread, self->n_started[id], sts_edges_search(&thread->edges, range.start),
-                              range.end, is_inferred, self->waits->len},
-                      1);
-  self->places[id] = self->steps->len;
+  if (self->n_steps == self->capacity) {
+    self->capacity = 2 * self->capacity + 16;
+    self->steps = g_renew(Step, self->steps, self->capacity);
+    self->waits = g_renew(Wait, self->waits, self->capacity);
+  }
+  self->steps[self->n_steps++] =
+      (Step){thread,    self->n_started[id], sts_edges_search(&thread->edges, range.start),
+             range.end, is_inferred,         self->n_waits};
+  self->places[id] = self->n_steps;
 }
 
 static void pop(StsChain *self) {
-  self->places[get_step(self, --self->steps->len)->thread->channel.index] = 0;
-  self->waits->len = self->steps->len > 0 ? get_step(self, self->steps->len - 1)->n_waits : 0;
+  self->places[get_step(self, --self->n_steps)->thread->channel.index] = 0;
+  self->n_waits = self->n_steps > 0 ? get_step(self, self->n_steps - 1)->n_waits : 0;
 }
 
 static StsStringId find_function(StsChain *self, StsStackId stack) {
@@ -154,16 +160,15 @@ guint64 sts_chain_hash_link(StsChain *self, const StsLink *link) {
 }
 
 static void add_wait(StsChain *self, const StsLink *link) {
-  const Wait *last = self->waits->len > 0 ? &g_array_index(self->waits, Wait, self->waits->len - 1) : NULL;
+  const Wait *last = self->n_waits > 0 ? &self->waits[self->n_waits - 1] : NULL;
 
   if (last && link->wait.kind == STS_WAIT_LOCK && link->is_inferred && last->link.is_inferred &&
       link->wait.resource == last->link.wait.resource &&
       (link->stack == last->link.stack || link->wait.resource != STS_NO_RESOURCE) &&
       last->link.wait.kind == STS_WAIT_LOCK)
     return;
-  g_array_append_vals(self->waits,
-                      &(Wait){*link, sts_hash_mix((last ? last->hash : 0) + sts_chain_hash_link(self, link))},
-                      1);
+  self->waits[self->n_waits].link = *link;
+  self->waits[self->n_waits++].hash = sts_hash_mix((last ? last->hash : 0) + sts_chain_hash_link(self, link));
 }
 
 static gboolean is_timer_stack(const StsChain *self, StsStackId stack) {
@@ -203,9 +208,9 @@ gboolean sts_wait_leads_to_readier(const StsCapture *capture, StsThreadId readie
 }
 
 static StsStringId find_waking_function(StsChain *self, StsTime run_end) {
-  if (self->steps->len < 2)
+  if (self->n_steps < 2)
     return STS_NO_STRING;
-  const Step *waiter = get_step(self, self->steps->len - 2), *step = waiter + 1;
+  const Step *waiter = get_step(self, self->n_steps - 2), *step = waiter + 1;
   const StsRuns *runs = &waiter->thread->runs;
   guint32 row = waiter->n_started - 1;
   return waiter->n_started > 0 && runs->readier[row] == step->thread->channel.index &&
@@ -315,7 +320,7 @@ static StsThreadId look_at_gap(const Step *step, StsChainEnd *end) {
 
 /* What the chain's last thread does from @now on. */
 static StsThreadId look(StsChain *self, StsTime now, StsChainEnd *end) {
-  Step *step = get_step(self, self->steps->len - 1);
+  Step *step = get_step(self, self->n_steps - 1);
   const StsThread *thread = step->thread;
   const StsRuns *runs = &thread->runs;
   const StsEdges *edges = &thread->edges;
@@ -360,7 +365,7 @@ static StsThreadId look(StsChain *self, StsTime now, StsChainEnd *end) {
 static void judge_cycle(StsChain *self, guint first, StsChainEnd *end) {
   gboolean is_held_up = FALSE;
 
-  for (guint i = self->steps->len; i-- > first;) {
+  for (guint i = self->n_steps; i-- > first;) {
     if (!get_step(self, i)->is_stuck || !sts_step_budget_spend(self->budget, 1))
       return;
     is_held_up |= get_step(self, i)->is_held_up;
@@ -378,17 +383,17 @@ void sts_chain_walk_some(StsChain *self, StsThreadId thread, StsRange range, Sts
   if (!sts_step_budget_check(self->budget))
     return;
   push(self, thread, range, FALSE);
-  while (self->steps->len > 0) {
+  while (self->n_steps > 0) {
     if (!sts_step_budget_spend(self->budget, 1))
       now = range.end;
-    if (now >= get_step(self, self->steps->len - 1)->end) {
+    if (now >= get_step(self, self->n_steps - 1)->end) {
       pop(self);
       continue;
     }
     StsChainEnd end;
     StsThreadId next = look(self, now, &end);
     if (sts_is_thread(next) && self->places[next] == 0) {
-      if (is_followed && self->steps->len == 1 && !is_followed(&end.link, data)) {
+      if (is_followed && self->n_steps == 1 && !is_followed(&end.link, data)) {
         func(&end, data);
         now = end.range.end;
         continue;
@@ -410,13 +415,13 @@ void sts_chain_walk(StsChain *self, StsThreadId thread, StsRange range, StsChain
 }
 
 guint sts_chain_count_waits(const StsChain *self) {
-  return self->waits->len;
+  return self->n_waits;
 }
 
 const StsLink *sts_chain_get_wait(const StsChain *self, guint index) {
-  return &g_array_index(self->waits, Wait, index).link;
+  return &self->waits[index].link;
 }
 
 guint64 sts_chain_hash_waits(const StsChain *self) {
-  return self->waits->len > 0 ? g_array_index(self->waits, Wait, self->waits->len - 1).hash : 0;
+  return self->n_waits > 0 ? self->waits[self->n_waits - 1].hash : 0;
 }

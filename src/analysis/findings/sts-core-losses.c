@@ -78,7 +78,9 @@ typedef struct {
   /* Of the last stall that needed one. */
   StsElement ranked;
   gint16 priority;
-  StsThreadId last_crowded;
+  /* The last that were noted. */
+  StsThreadId crowded_thread;
+  const StsCore *crowded_core;
 } Examiner;
 
 /* Two of the program's processes take the core from each other alike, unless one is the other's child. */
@@ -99,33 +101,68 @@ static gboolean is_more_urgent(Examiner *self, const StsHolders *slice, StsEleme
   return orient(self->is_from_windows, slice->priority) < orient(self->is_from_windows, self->priority);
 }
 
-static void book_slice(Examiner *self, const StsChainEnd *end, const StsHolders *slice) {
-  StsLedger *ledger = self->ledger;
-  const StsCapture *capture = ledger->capture;
+/* Slices in a row that go to one account, and are booked at once. */
+typedef struct {
+  StsFindingKind kind;
+  guint64 group;
+  StsWeight weight;
+  StsTime time, longest;
+  StsThreadId longest_holder, last_holder;
+} Slices;
+
+static void book_slices(StsLedger *ledger, const StsChainEnd *end, Slices *slices) {
+  if (slices->time == 0)
+    return;
   StsElement stall = end->link.element;
   StsChainEnd part = *end;
-  StsLoss loss = {STS_FINDING_CORES_TAKEN, .weight = STS_WEIGHT_BEHIND, stall, slice->holder,
-                  .cut = {STS_CUT_READINESS, stall}};
+  StsLoss loss = {slices->kind, slices->group, slices->weight,
+                  stall,        STS_NO_THREAD, .longest = slices->longest};
+
+  if (slices->kind == STS_FINDING_CORES_TAKEN) {
+    loss.other = slices->last_holder;
+    loss.cut = (StsCut){STS_CUT_READINESS, stall};
+  }
+  part.link.core_holder = slices->longest_holder;
+  sts_ledger_book(ledger, &loss, &part, slices->time);
+  slices->time = slices->longest = 0;
+}
+
+static void add_slice(Examiner *self, const StsChainEnd *end, const StsHolders *slice, Slices *slices) {
+  StsLedger *ledger = self->ledger;
+  StsElement stall = end->link.element;
   const char *neighbour = self->neighbours[slice->holder].name;
+  StsFindingKind kind = STS_FINDING_TOO_MANY_THREADS;
+  StsWeight weight = STS_WEIGHT_CRITICAL;
+  guint64 group = 0;
 
   /* What recording costs is no fault of the program's, or of the machine's. */
   if (self->neighbours[slice->holder].is_recorder)
     return;
   /* Processes of one name are one neighbour, or one crowd. */
   if (!ledger->program->has_thread[slice->holder] || neighbour != self->neighbours[stall.owner].name) {
-    loss.group =
-        GPOINTER_TO_SIZE(neighbour ? neighbour : sts_capture_thread(capture, slice->holder)->channel.name);
-    loss.weight = is_rival(self, stall.owner, slice->holder) ? STS_WEIGHT_ASKED : STS_WEIGHT_BEHIND;
-  } else if (!is_more_urgent(self, slice, stall)) {
-    loss = (StsLoss){STS_FINDING_TOO_MANY_THREADS, .weight = STS_WEIGHT_CRITICAL, stall, STS_NO_THREAD};
-    if (self->last_crowded != stall.owner)
-      sts_id_map_number(&ledger->crowded_threads, self->last_crowded = stall.owner);
-    sts_id_map_number(&ledger->crowded_cores, slice->core->channel.index);
-  } else {
+    kind = STS_FINDING_CORES_TAKEN;
+    group = GPOINTER_TO_SIZE(neighbour ? neighbour
+                                       : sts_capture_thread(ledger->capture, slice->holder)->channel.name);
+    weight = is_rival(self, stall.owner, slice->holder) ? STS_WEIGHT_ASKED : STS_WEIGHT_BEHIND;
+  } else if (is_more_urgent(self, slice, stall)) {
     return; /* to give way to a more urgent thread of its own is the program's design */
+  } else if (self->crowded_thread != stall.owner || self->crowded_core != slice->core) {
+    self->crowded_thread = stall.owner;
+    self->crowded_core = slice->core;
+    sts_id_map_number(&ledger->crowded_threads, stall.owner);
+    sts_id_map_number(&ledger->crowded_cores, slice->core->channel.index);
   }
-  part.link.core_holder = slice->holder;
-  sts_ledger_book(ledger, &loss, &part, slice->time);
+  if (slice->time == 0)
+    return;
+  if (kind != slices->kind || group != slices->group || weight != slices->weight)
+    book_slices(ledger, end, slices);
+  slices->kind = kind;
+  slices->group = group;
+  slices->weight = weight;
+  slices->time += slice->time;
+  slices->longest_holder = slice->time > slices->longest ? slice->holder : slices->longest_holder;
+  slices->longest = MAX(slices->longest, slice->time);
+  slices->last_holder = slice->holder;
 }
 
 static void on_ready(const StsChainEnd *end, gpointer data) {
@@ -144,11 +181,14 @@ static void on_ready(const StsChainEnd *end, gpointer data) {
                                {STS_CUT_READINESS, link->element}},
                     end, sts_range_length(end->range));
   } else if (end->kind == STS_CAUSE_PREEMPTION) {
+    Slices slices = {0};
+
     for (StsHolders slice =
              sts_holders_begin_near(ledger->capture, link->element, end->range, self->holder_hints);
          sts_holders_next(&slice) && sts_step_budget_spend(&ledger->budget, 1);)
       if (sts_is_thread(slice.holder))
-        book_slice(self, end, &slice);
+        add_slice(self, end, &slice, &slices);
+    book_slices(ledger, end, &slices);
   }
 }
 
@@ -210,7 +250,7 @@ static gpointer examine_threads(StsLedger *ledger, guint32 first, guint32 end, g
                    hints,
                    hints + n_cores,
                    hints + 2 * n_cores,
-                   .last_crowded = STS_NO_THREAD};
+                   .crowded_thread = STS_NO_THREAD};
 
   for (StsThreadId id = first; id < end && sts_step_budget_check(&ledger->budget); id++)
     if (ledger->program->has_thread[id] && !sts_thread_is_of_wrapper(capture, id))

@@ -203,8 +203,8 @@ void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *en
   }
 
   StsChainEnd part = *end;
-  part.range.end = part.range.start + cost;
-  sts_chain_tally_add(self->chains, 2 * number + loss->is_aside, self->chain, &part);
+  part.range.end = part.range.start + (loss->longest > 0 ? loss->longest : cost);
+  sts_chain_tally_add_several(self->chains, 2 * number + loss->is_aside, self->chain, &part, cost);
   if (self->cuts)
     keep_cut(self, (StsCut){loss->cut.kind, loss->cut.element, account->latest_start, cost, number});
 }

@@ -28,6 +28,7 @@ typedef struct {
   gboolean is_aside;      /* its chain tells the story only where no other does */
   gboolean is_late_frame; /* or a hitch: one is noticed, however long the capture */
   guint n_threads;        /* in a deadlock's cycle */
+  StsTime longest;        /* if the cost is that of several stretches: the one whose end is given */
 } StsLoss;
 
 typedef struct {

@@ -26,6 +26,23 @@ static void add_run(StsProgram *self, gint32 *n_running, StsRange run) {
   n_running[last]--;
 }
 
+/* Most runs lie in the bin of the one before, and need no division. */
+static void add_runs(StsProgram *self, gint32 *n_running, const StsThread *thread) {
+  const StsRuns *runs = &thread->runs;
+
+  for (guint32 row = 0; row < runs->table.n_rows;) {
+    guint32 bin = find_bin(self, runs->end[row]);
+    StsTime bin_end = self->capture->range.start + (bin + 1) * self->bin_width, within = 0;
+
+    add_run(self, n_running, sts_thread_run(thread, row));
+    self->executed[thread->channel.index] += sts_range_length(sts_thread_run(thread, row));
+    for (row++; row < runs->table.n_rows && runs->end[row] < bin_end; row++)
+      within += sts_range_length(sts_thread_run(thread, row));
+    self->load[bin + 1] += within;
+    self->executed[thread->channel.index] += within;
+  }
+}
+
 /* Threads that live until the process ends are its servants, and no workers. */
 static void find_early_workers(StsProgram *self) {
   const StsCapture *capture = self->capture;
@@ -99,10 +116,8 @@ void sts_program_init(StsProgram *self, const StsCapture *capture, guint32 targe
       sts_range_length(capture->range) / STS_LOAD_BINS + 1};
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
     const StsThread *thread = sts_capture_thread(capture, id);
-    for (guint32 row = 0; self->has_thread[id] && row < thread->runs.table.n_rows; row++) {
-      add_run(self, n_running, sts_thread_run(thread, row));
-      self->executed[id] += sts_range_length(sts_thread_run(thread, row));
-    }
+    if (self->has_thread[id])
+      add_runs(self, n_running, thread);
     if (sts_is_thread(thread->creator) && thread->kind != STS_KIND_MAIN)
       self->has_started_threads[thread->creator] = TRUE;
     if (self->has_thread[id] && !sts_thread_is_of_wrapper(self->capture, id)) {

@@ -31,9 +31,8 @@ void sts_wakes_reset(StsWakes *self) {
   g_array_set_size(self->placed, 0);
 }
 
-/* One for each thread, and one for interrupts. */
 static guint32 count_plain(const StsWakes *self) {
-  return self->capture->threads->len + 1;
+  return sts_wakes_number_plain(self, STS_INTERRUPT, TRUE) + 1;
 }
 
 /* From 1, by the name that is shown. */
@@ -47,40 +46,32 @@ static guint32 number_function(StsWakes *self, StsStackId stack) {
   return self->functions[stack] - 1;
 }
 
-static guint32 number_wake(StsWakes *self, Wake wake) {
-  guint32 place = number_function(self, wake.stack) << 1 | wake.is_inferred;
+guint32 sts_wakes_number_placed(StsWakes *self, StsThreadId readier, StsStackId stack, gboolean is_inferred) {
+  guint32 plain = sts_wakes_number_plain(self, readier, is_inferred), function = number_function(self, stack);
 
-  if (place == 0)
-    return MIN(wake.readier, self->capture->threads->len);
-  guint32 number = sts_id_map_number(&self->numbers, sts_id_pair(wake.readier, place));
+  if (function == 0)
+    return plain;
+  guint32 number = sts_id_map_number(&self->numbers, sts_id_pair(plain, function));
   if (number == self->placed->len)
-    g_array_append_val(self->placed, wake);
+    g_array_append_vals(self->placed, &(Wake){readier, stack, is_inferred}, 1);
   return count_plain(self) + number;
 }
 
 static Wake get_wake(const StsWakes *self, guint32 number) {
   if (number >= count_plain(self))
     return g_array_index(self->placed, Wake, number - count_plain(self));
-  return (Wake){number < self->capture->threads->len ? number : STS_INTERRUPT};
-}
-
-guint32 sts_wakes_number_placed(StsWakes *self, const StsRuns *runs, guint32 row) {
-  Wake wake = {runs->readier[row], .is_inferred = sts_runs_readier_is_inferred(runs, row)};
-
-  if (wake.readier == STS_NO_THREAD)
-    return STS_NO_ID;
-  /* An interrupt's outer frames are those of whatever it interrupted. */
-  if (wake.readier != STS_INTERRUPT && runs->readier_stack)
-    wake.stack = runs->readier_stack[row];
-  return number_wake(self, wake);
+  return (Wake){number / 2 < self->capture->threads->len ? number / 2 : STS_INTERRUPT,
+                .is_inferred = number % 2 != 0};
 }
 
 void sts_wakes_adopt(StsWakes *self, const StsWakes *other, StsTimedItem *items, guint32 n_items) {
   g_autofree guint32 *numbers = g_new(guint32, other->placed->len);
   guint32 n_plain = count_plain(self), n_placed = other->placed->len;
 
-  for (guint32 i = 0; i < n_placed; i++)
-    numbers[i] = number_wake(self, g_array_index(other->placed, Wake, i));
+  for (guint32 i = 0; i < n_placed; i++) {
+    const Wake *wake = &g_array_index(other->placed, Wake, i);
+    numbers[i] = sts_wakes_number_placed(self, wake->readier, wake->stack, wake->is_inferred);
+  }
   for (guint32 i = 0; n_placed > 0 && i < n_items; i++)
     if (items[i].wake - n_plain < n_placed)
       items[i].wake = numbers[items[i].wake - n_plain];
@@ -89,6 +80,7 @@ void sts_wakes_adopt(StsWakes *self, const StsWakes *other, StsTimedItem *items,
 void sts_figure_room_clear(StsFigureRoom *self) {
   g_free(self->times);
   g_free(self->counts);
+  g_free(self->counted);
 }
 
 static void make_room(StsFigureRoom *self, gsize n_times, gsize n_counts) {
@@ -99,55 +91,67 @@ static void make_room(StsFigureRoom *self, gsize n_times, gsize n_counts) {
   if (n_counts > self->n_counts) {
     g_free(self->counts);
     self->counts = g_new0(WakeCount, self->n_counts = MAX(n_counts, 2 * self->n_counts));
+    self->counted = g_renew(guint32, self->counted, self->n_counts + 1);
   }
 }
 
-/* Of those that are as common, the one whose count is reached first. Sets the @counts to 0 again. */
-static guint32 find_commonest(const StsTimedItem *items, guint32 n_items, WakeCount *counts, guint32 most) {
-  guint32 commonest = STS_NO_ID;
-  guint64 reached = G_MAXUINT64;
+/* Of those that are as common, it is the one whose count is reached first. Sets the counts to 0 again. */
+static void find_commonest(StsGroup *group, const StsWakes *wakes, StsFigureRoom *room, guint32 n_counted) {
+  WakeCount best = {0};
+  guint32 commonest = 0;
 
-  for (const StsTimedItem *item = items; item < items + n_items; item++) {
-    if (item->wake == STS_NO_ID)
-      continue;
-    if (G_UNLIKELY(counts[item->wake].count == most) && counts[item->wake].last < reached) {
-      commonest = item->wake;
-      reached = counts[item->wake].last;
+  for (guint32 i = 0; i < n_counted; i++) {
+    WakeCount *each = &room->counts[room->counted[i]];
+    if (each->count > best.count || (each->count == best.count && each->last < best.last)) {
+      best = *each;
+      commonest = room->counted[i];
     }
-    counts[item->wake] = (WakeCount){0};
+    *each = (WakeCount){0};
   }
-  return commonest;
+  Wake wake = get_wake(wakes, commonest);
+  group->n_readied = best.count;
+  group->readier = wake.readier;
+  group->readier_stack = sts_stacks_skip_system(&wakes->capture->stacks, wake.stack);
+  group->readier_is_inferred = wake.is_inferred;
 }
 
-void sts_group_compute_figures(StsGroup *group, const StsTimedItem *items, guint32 n_items,
-                               const StsWakes *wakes, StsFigureRoom *room) {
-  StsGroup sums = *group;
+static void add_borrowed(StsGroup *group, const StsTimedItem *item) {
+  if (item->inferred & STS_INFERRED_STACK)
+    group->borrowed = sts_add_saturating(group->borrowed, item->time);
+  if (item->inferred & STS_INFERRED_READIER_STACK)
+    group->borrowed_by_readier = sts_add_saturating(group->borrowed_by_readier, item->time);
+}
 
-  make_room(room, n_items, count_plain(wakes) + wakes->placed->len);
-  StsTime *times = room->times;
-  WakeCount *counts = room->counts;
-  for (const StsTimedItem *item = items; item < items + n_items; item++) {
-    if (item->min_depth > sums.depth)
+void sts_group_compute_figures(StsGroup *group, const StsTimedItem *items, const guint32 *rows,
+                               guint32 n_rows, const StsWakes *wakes, StsFigureRoom *room) {
+  enum { AHEAD = 16 };
+  guint32 n_timed = 0, n_counted = 0, depth = group->depth;
+  StsTime total = 0, max = 0;
+
+  make_room(room, n_rows, count_plain(wakes) + wakes->placed->len);
+  for (guint32 i = 0; i < n_rows; i++) {
+    const StsTimedItem *item = &items[rows[i]];
+
+    if (n_rows - i > AHEAD)
+      __builtin_prefetch(&items[rows[i + AHEAD]]);
+    if (item->min_depth > depth)
       continue;
-    times[sums.n_timed++] = item->time;
-    sums.total = sts_add_saturating(sums.total, item->time);
-    sums.max = MAX(sums.max, item->time);
-    if (item->inferred & STS_INFERRED_STACK)
-      sums.borrowed = sts_add_saturating(sums.borrowed, item->time);
-    if (item->inferred & STS_INFERRED_READIER_STACK)
-      sums.borrowed_by_readier = sts_add_saturating(sums.borrowed_by_readier, item->time);
+    room->times[n_timed++] = item->time;
+    total = sts_add_saturating(total, item->time);
+    max = MAX(max, item->time);
+    if (item->inferred & (STS_INFERRED_STACK | STS_INFERRED_READIER_STACK))
+      add_borrowed(group, item);
     if (item->wake == STS_NO_ID)
       continue;
-    WakeCount *wake = &counts[item->wake];
-    *wake = (WakeCount){MAX(wake->last, item->position), wake->count + 1};
-    sums.n_readied = MAX(sums.n_readied, wake->count);
+    WakeCount *wake = &room->counts[item->wake];
+    room->counted[n_counted] = item->wake;
+    n_counted += wake->count++ == 0;
+    wake->last = MAX(wake->last, item->position);
   }
-  if (sums.n_readied > 0) {
-    Wake wake = get_wake(wakes, find_commonest(items, n_items, counts, sums.n_readied));
-    sums.readier = wake.readier;
-    sums.readier_stack = sts_stacks_skip_system(&wakes->capture->stacks, wake.stack);
-    sums.readier_is_inferred = wake.is_inferred;
-  }
-  sums.p95 = sts_percentile(times, sums.n_timed, 95);
-  *group = sums;
+  if (n_counted > 0)
+    find_commonest(group, wakes, room, n_counted);
+  group->n_timed = n_timed;
+  group->total = total;
+  group->max = max;
+  group->p95 = sts_percentile(room->times, n_timed, 95);
 }

@@ -18,7 +18,7 @@ typedef struct {
   StsIdMap numbers;
   StsIdMap function_numbers;
   guint32 *functions; /* for each stack, its function's number plus one; 0 until it is needed */
-  GArray *placed;     /* those with a function or a guess. The others' numbers are their readiers' ids. */
+  GArray *placed;     /* those with a function; they come after the others */
 } StsWakes;
 
 void sts_wakes_init(StsWakes *self, const StsCapture *capture);
@@ -27,15 +27,24 @@ void sts_wakes_clear(StsWakes *self);
 /* Forgets all numbers. */
 void sts_wakes_reset(StsWakes *self);
 
-guint32 sts_wakes_number_placed(StsWakes *self, const StsRuns *runs, guint32 row);
+/* Two for each thread, and two for interrupts. */
+static inline guint32 sts_wakes_number_plain(const StsWakes *self, StsThreadId readier,
+                                             gboolean is_inferred) {
+  return 2 * MIN(readier, self->capture->threads->len) + is_inferred;
+}
+
+guint32 sts_wakes_number_placed(StsWakes *self, StsThreadId readier, StsStackId stack, gboolean is_inferred);
 
 /* For the stall after run @row; STS_NO_ID if it has no readier. */
 static inline guint32 sts_wakes_number(StsWakes *self, const StsRuns *runs, guint32 row) {
   StsThreadId readier = runs->readier[row];
+  StsStackId stack = STS_SPARSE_GET(runs, readier_stack, row);
+  gboolean is_inferred = (STS_SPARSE_GET(runs, inferred, row) & STS_INFERRED_READIER) != 0;
 
-  if (runs->readier_stack || runs->inferred)
-    return sts_wakes_number_placed(self, runs, row);
-  return readier == STS_NO_THREAD ? STS_NO_ID : MIN(readier, self->capture->threads->len);
+  /* An interrupt's outer frames are those of whatever it interrupted. */
+  if (stack != STS_NO_STACK && sts_is_thread(readier))
+    return sts_wakes_number_placed(self, readier, stack, is_inferred);
+  return readier == STS_NO_THREAD ? STS_NO_ID : sts_wakes_number_plain(self, readier, is_inferred);
 }
 
 /* Takes in the wakes of @other, and renumbers @items from its numbers to these. */
@@ -45,13 +54,14 @@ void sts_wakes_adopt(StsWakes *self, const StsWakes *other, StsTimedItem *items,
 typedef struct {
   StsTime *times;
   struct StsWakeCount *counts;
+  guint32 *counted; /* the wakes that have a count */
   gsize n_times, n_counts;
 } StsFigureRoom;
 
 void sts_figure_room_clear(StsFigureRoom *self);
 
-/* @group must have its depth. The items can be in any order. */
-void sts_group_compute_figures(StsGroup *group, const StsTimedItem *items, guint32 n_items,
-                               const StsWakes *wakes, StsFigureRoom *room);
+/* From the @items at @rows, which can be in any order. @group must have its depth. */
+void sts_group_compute_figures(StsGroup *group, const StsTimedItem *items, const guint32 *rows,
+                               guint32 n_rows, const StsWakes *wakes, StsFigureRoom *room);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StsFigureRoom, sts_figure_room_clear)

@@ -3,7 +3,7 @@
 #include "sts-group-figures.h"
 
 /* What an item takes until its groups are finished. */
-enum { WORKING_SIZE = 2 * sizeof(StsTimedItem) + sizeof(guint32) + sizeof(StsTime), FEWEST_SLOTS = 16 };
+enum { WORKING_SIZE = sizeof(StsTimedItem) + 2 * sizeof(guint32) + sizeof(StsTime), FEWEST_SLOTS = 16 };
 
 /* A group that is being filled. Node 0 holds all, and a parent comes before its children. Until they are
  * finished, only the innermost have counts. */
@@ -18,9 +18,11 @@ typedef struct {
   StsTable table;
   StsTimedItem *item;
   guint32 *node;
+  guint32 *sorted; /* the rows, by their nodes, once they are being finished */
 } Items;
 
-static const StsColumn schema[] = {STS_COLUMN(Items, item), STS_COLUMN(Items, node), {0}};
+static const StsColumn schema[] = {
+    STS_COLUMN(Items, item), STS_COLUMN(Items, node), STS_COLUMN(Items, sorted), {0}};
 
 struct _StsGrouper {
   StsGrouping grouping;
@@ -34,12 +36,9 @@ struct _StsGrouper {
   guint32 last_node;
   gboolean is_refused;
 
-  Items sorted; /* by node, and with no column of those */
   StsFigureRoom room;
   GArray *branches;
 };
-
-static const StsColumn sorted_schema[] = {STS_COLUMN(Items, item), {0}};
 
 static void clear_branch(gpointer branch) {
   g_clear_pointer(&((StsBranch *)branch)->inner, g_array_unref);
@@ -110,7 +109,6 @@ StsGrouper *sts_grouper_new(const StsGrouping *grouping) {
                        g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Node)), 1),
                        .items.table.schema = schema,
                        .cursors = g_new0(StsIntervalCursor, capture->threads->len),
-                       .sorted.table.schema = sorted_schema,
                        .branches = new_branches()};
   sts_wakes_init(&self->wakes, capture);
   start_again(self);
@@ -121,7 +119,6 @@ void sts_grouper_free(StsGrouper *self) {
   g_array_unref(self->nodes);
   g_free(self->slots);
   sts_table_clear(&self->items.table);
-  sts_table_clear(&self->sorted.table);
   sts_wakes_clear(&self->wakes);
   g_free(self->cursors);
   sts_figure_room_clear(&self->room);
@@ -130,23 +127,29 @@ void sts_grouper_free(StsGrouper *self) {
 }
 
 static gboolean make_room(StsGrouper *self, guint64 n_more) {
+  enum { FEW_ITEMS = 1 << 14, ITEMS_OF_PARTS = 1 << 19 };
   StsTable *table = &self->items.table;
+  guint64 n_items = table->n_rows + n_more;
 
-  self->is_refused = self->is_refused || !sts_pass_make_room(&(StsPass){self->grouping.context},
-                                                             table->n_rows + n_more, WORKING_SIZE);
+  /* Other parts grow meanwhile, and wait to be merged. */
+  if (!self->grouping.is_by_owner && n_items > FEW_ITEMS)
+    n_items += ITEMS_OF_PARTS;
+  self->is_refused =
+      self->is_refused || !sts_pass_make_room(&(StsPass){self->grouping.context}, n_items, WORKING_SIZE);
   while (!self->is_refused && table->capacity < table->n_rows + n_more)
     sts_table_grow(table);
   return !self->is_refused;
 }
 
-static inline void add_timed(StsGrouper *self, guint32 node, StsTimedItem item) {
+/* For the caller to fill in; NULL if there is no room. */
+static inline StsTimedItem *add_timed(StsGrouper *self, guint32 node) {
   Items *items = &self->items;
 
   if (G_UNLIKELY(items->table.n_rows == items->table.capacity) && !make_room(self, 1))
-    return;
+    return NULL;
   get_node(self, node)->n_items++;
-  items->item[items->table.n_rows] = item;
-  items->node[items->table.n_rows++] = node;
+  items->node[items->table.n_rows] = node;
+  return &items->item[items->table.n_rows++];
 }
 
 static inline StsTime measure(StsGrouper *self, StsThreadId thread, StsRange range) {
@@ -163,10 +166,15 @@ static inline void add_stall(StsGrouper *self, guint32 node, StsElement stall, g
   StsTime time = sts_selection_admits_stall(self->grouping.selection, thread, stall.row)
                      ? measure(self, stall.owner, sts_thread_stall(thread, stall.row))
                      : 0;
+  StsTimedItem *item = add_timed(self, node);
 
-  add_timed(self, node,
-            (StsTimedItem){time, position, sts_wakes_number(&self->wakes, &thread->runs, stall.row),
-                           STS_SPARSE_GET(&thread->runs, inferred, stall.row)});
+  if (!item)
+    return;
+  item->time = time;
+  item->position = position;
+  item->wake = sts_wakes_number(&self->wakes, &thread->runs, stall.row);
+  item->inferred = STS_SPARSE_GET(&thread->runs, inferred, stall.row);
+  item->min_depth = 0;
 }
 
 /* Returns its innermost group. */
@@ -197,6 +205,15 @@ static guint8 find_min_depth(const StsGrouper *self, StsElement element, guint32
   return depth;
 }
 
+static void add_item(StsGrouper *self, guint32 node, StsElement element, guint64 position) {
+  StsTime time =
+      measure(self, sts_element_thread(self->capture, element), sts_element_range(self->capture, element));
+  StsTimedItem *item = add_timed(self, node);
+
+  if (item)
+    *item = (StsTimedItem){time, position, STS_NO_ID, .min_depth = find_min_depth(self, element, node)};
+}
+
 void sts_grouper_add(StsGrouper *self, StsElement element) {
   StsElement subject = sts_grouping_get_subject(&self->grouping, element);
   guint64 position = sts_id_pair(element.owner, element.row);
@@ -207,10 +224,7 @@ void sts_grouper_add(StsGrouper *self, StsElement element) {
   if (subject.kind == STS_ELEMENT_STALL)
     add_stall(self, node, subject, position);
   else if (sts_element_kinds[element.kind].get_items)
-    add_timed(self, node,
-              (StsTimedItem){measure(self, sts_element_thread(self->capture, element),
-                                     sts_element_range(self->capture, element)),
-                             position, STS_NO_ID, .min_depth = find_min_depth(self, element, node)});
+    add_item(self, node, element, position);
   self->last = element;
   self->last_node = node;
 }
@@ -237,7 +251,7 @@ void sts_grouper_merge(StsGrouper *self, StsGrouper *other) {
   }
   sts_wakes_adopt(&self->wakes, &other->wakes, items->item, items->table.n_rows);
   for (guint32 i = 0; i < items->table.n_rows; i++)
-    add_timed(self, numbers[items->node[i]], items->item[i]);
+    *add_timed(self, numbers[items->node[i]]) = items->item[i];
 }
 
 /* Links the nodes, adds them up, and puts the items of each together. */
@@ -258,10 +272,8 @@ static void sort_items(StsGrouper *self) {
     node->first_item = next_item[i] = next_item[node->parent];
     next_item[node->parent] += node->n_items;
   }
-  while (self->sorted.table.capacity < items->table.n_rows)
-    sts_table_grow(&self->sorted.table);
   for (guint32 i = 0; i < items->table.n_rows; i++)
-    self->sorted.item[next_item[items->node[i]]++] = items->item[i];
+    items->sorted[next_item[items->node[i]]++] = i;
 }
 
 /* Until its children are made, a group's first_child is that of its node. */
@@ -275,8 +287,8 @@ static StsGroup make_group(const StsGrouper *self, guint32 index, const StsGroup
     group = *parent;
     group.depth++;
   } else if (node->n_items > 0) {
-    sts_group_compute_figures(&group, self->sorted.item + node->first_item, node->n_items, &self->wakes,
-                              room);
+    sts_group_compute_figures(&group, self->items.item, self->items.sorted + node->first_item, node->n_items,
+                              &self->wakes, room);
   }
   group.key = node->key;
   group.first_child = node->first_child;

@@ -34,6 +34,7 @@ struct _StsHeldBinaries {
   StsFileSource *source; /* of the last mapping */
   gsize n_spare_bytes, n_spare_fds;
   char *folder;
+  gboolean has_laid_out;
   guint n_looked_at; /* by the last laying out */
 };
 
@@ -280,6 +281,12 @@ gboolean sts_held_binaries_identify(StsHeldBinaries *self, StsAnyRecord *record)
   return TRUE;
 }
 
+const char *sts_held_binaries_get_folder(StsHeldBinaries *self) {
+  if (!self->folder)
+    self->folder = g_dir_make_tmp("stallscope-binaries-XXXXXX", NULL);
+  return self->folder;
+}
+
 /* What cannot be laid out has no names, which the journal's reader tells. */
 static void lay_out_binary(gpointer name, gpointer value, gpointer data) {
   StsHeldBinaries *self = data;
@@ -289,12 +296,10 @@ static void lay_out_binary(gpointer name, gpointer value, gpointer data) {
   if (binary->is_laid_out || (!binary->is_contained && has_stamp(binary->path, &binary->given_stamp)) ||
       (!binary->copy && !has_stamp(held, &binary->stamp)))
     return;
-  if (!self->folder)
-    self->folder = g_dir_make_tmp("stallscope-binaries-XXXXXX", NULL);
-  if (!self->folder)
+  if (!sts_held_binaries_get_folder(self))
     return;
   g_autofree char *path = g_build_filename(self->folder, name, NULL);
-  binary->is_laid_out = TRUE;
+  binary->is_laid_out = self->has_laid_out = TRUE;
   if (binary->copy)
     g_file_set_contents_full(path, g_bytes_get_data(binary->copy, NULL),
                              (gssize)g_bytes_get_size(binary->copy),
@@ -306,10 +311,11 @@ static void lay_out_binary(gpointer name, gpointer value, gpointer data) {
 const char *sts_held_binaries_lay_out(StsHeldBinaries *self) {
   g_hash_table_foreach(self->binaries, lay_out_binary, self);
   self->n_looked_at = g_hash_table_size(self->binaries);
-  return self->folder;
+  return self->has_laid_out ? self->folder : NULL;
 }
 
 const char *sts_held_binaries_lay_out_new(StsHeldBinaries *self) {
-  return self->n_looked_at < g_hash_table_size(self->binaries) ? sts_held_binaries_lay_out(self)
-                                                               : self->folder;
+  if (self->n_looked_at < g_hash_table_size(self->binaries))
+    return sts_held_binaries_lay_out(self);
+  return self->has_laid_out ? self->folder : NULL;
 }

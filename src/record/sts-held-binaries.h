@@ -26,6 +26,9 @@ static inline StsFileStamp sts_get_mapped_stamp(const StsAnyRecord *record) {
  * identified; or -1. */
 int sts_held_binaries_open_mapped(StsHeldBinaries *self, const StsAnyRecord *record);
 
+/* Where they will be laid out, for whoever cleans up after a crash. NULL if it cannot be made. */
+const char *sts_held_binaries_get_folder(StsHeldBinaries *self);
+
 /* A symbol folder with those that are no longer at their paths, which lasts as long as @self. NULL if there
  * are none. */
 const char *sts_held_binaries_lay_out(StsHeldBinaries *self);

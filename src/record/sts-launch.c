@@ -181,7 +181,7 @@ GSubprocess *sts_launch_command(const StsRecordOptions *options, const char *cod
   if (options->leave_sudo)
     restore_user_variables(launcher);
   if (code_folder)
-    sts_runtime_switches_set(code_folder, launcher);
+    sts_runtime_switches_set(code_folder, options->assignments, launcher);
   for (const char *const *word = options->assignments; word && *word; word++) {
     g_auto(GStrv) sides = g_strsplit(*word, "=", 2);
     g_subprocess_launcher_setenv(launcher, sides[0], sides[1], TRUE);
@@ -199,16 +199,18 @@ static void leave_session(gpointer unused) {
 
 /* Until its input closes it is only a shell, which costs the recording nothing. The pause lets the kernel
  * close the recorder's other files. */
-GSubprocess *sts_launch_finisher(const char *journal, const char *output, const char *code_folder) {
+GSubprocess *sts_launch_finisher(const char *journal, const char *output, const char *binaries_folder,
+                                 const char *code_folder) {
   g_autoptr(GSubprocessLauncher) launcher =
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
   g_autofree char *program = find_program("src/cli/stallscope-cli", STS_BIN_DIR "/stallscope-cli");
 
   g_subprocess_launcher_set_child_setup(launcher, leave_session, NULL, NULL);
   return g_subprocess_launcher_spawn(launcher, NULL, "/bin/sh", "-c",
-                                     "read -r _; sleep 0.1; test -z \"$3\" || rm -rf -- \"$3\"; "
+                                     "read -r _; sleep 0.1; rm -rf -- \"$3\" \"$4\"; "
                                      "test -e \"$1\" && exec \"$0\" record --finish=\"$1\" --output=\"$2\"",
-                                     program, journal, output, code_folder, NULL);
+                                     program, journal, output, binaries_folder ? binaries_folder : "",
+                                     code_folder ? code_folder : "", NULL);
 }
 
 void sts_launch_dismiss_finisher(GSubprocess *finisher) {

@@ -22,8 +22,10 @@ gboolean sts_launch_leave_sudo(GError **error);
 GSubprocess *sts_launch_command(const StsRecordOptions *options, const char *code_folder, guint64 token,
                                 int orders, GError **error);
 
-/* A process that finishes @journal if this one ends without having killed it. NULL if there can be none. */
-GSubprocess *sts_launch_finisher(const char *journal, const char *output, const char *code_folder);
+/* A process that finishes @journal, and removes the two folders, if this one ends without having killed it.
+ * Either folder can be NULL. Returns NULL if there can be none. */
+GSubprocess *sts_launch_finisher(const char *journal, const char *output, const char *binaries_folder,
+                                 const char *code_folder);
 void sts_launch_dismiss_finisher(GSubprocess *finisher);
 
 /* Tells programs with markers that they are wanted, until the result is closed. It is -1 if that fails. */

@@ -168,15 +168,18 @@ int sts_process_roots_open(StsProcessRoots *self, int pid, const char *path) {
   return sts_root_open(sts_process_roots_get(self, pid).fd, path);
 }
 
+int sts_read_inner_id(int tid) {
+  g_autofree char *path = g_strdup_printf("/proc/%d/status", tid), *status = NULL;
+  char *line = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "\nNSpid:\t") : NULL;
+
+  if (!line)
+    return tid;
+  *strchrnul(line + 1, '\n') = '\0';
+  return (int)g_ascii_strtoll(strrchr(line, '\t'), NULL, 10);
+}
+
 int sts_process_roots_get_inner_pid(StsProcessRoots *self, int pid) {
   int inner_pid = get_process(self, pid)->inner_pid;
 
-  if (inner_pid > 0)
-    return inner_pid;
-  g_autofree char *path = g_strdup_printf("/proc/%d/status", pid), *status = NULL;
-  char *line = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "\nNStgid:\t") : NULL;
-  if (!line)
-    return pid;
-  *strchrnul(line + 1, '\n') = '\0';
-  return (int)g_ascii_strtoll(strrchr(line, '\t'), NULL, 10);
+  return inner_pid > 0 ? inner_pid : sts_read_inner_id(pid);
 }

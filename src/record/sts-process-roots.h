@@ -26,3 +26,6 @@ int sts_process_roots_open(StsProcessRoots *self, int pid, const char *path);
 
 /* The id that the process knows itself by, as in the name of its perf map. */
 int sts_process_roots_get_inner_pid(StsProcessRoots *self, int pid);
+
+/* A live thread's id in its innermost container, from /proc; else @tid. */
+int sts_read_inner_id(int tid);

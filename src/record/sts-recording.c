@@ -373,8 +373,9 @@ static StsCapture *record_and_save(Run *run, GError **error) {
     return NULL;
   const char *journal = sts_journal_file_get_path(run->journal);
   if (options->command && options->runtime_switches)
-    run->code_folder = sts_runtime_switches_prepare();
-  run->finisher = sts_launch_finisher(journal, options->output, run->code_folder);
+    run->code_folder = sts_runtime_switches_prepare(options->assignments);
+  run->finisher = sts_launch_finisher(journal, options->output,
+                                      sts_held_binaries_get_folder(run->intake.binaries), run->code_folder);
   if (!record(run, error)) {
     g_unlink(journal);
     return NULL;

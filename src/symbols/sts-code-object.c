@@ -106,12 +106,20 @@ static gboolean try_jit_map(StsCodeObject *self, const char *dir, const char *su
   return TRUE;
 }
 
+/* The recorder has followed the map of another user's process already, if that user wrote it. */
+static gboolean may_use_own_tmp(const StsCodeObject *self) {
+  struct stat status;
+
+  return sts_id_map_get(&self->context->contained, (guint32)self->pid) == STS_NO_ID &&
+         (!self->context->search.is_own_recording ||
+          (lstat(self->mapping.path, &status) == 0 && (status.st_uid == 0 || status.st_uid == geteuid())));
+}
+
 static void open_generated(StsCodeObject *self) {
   for (const char *const *dir = self->context->search.dirs; *dir; dir++)
     if (try_jit_map(self, *dir, "tmp") || try_jit_map(self, *dir, ""))
       return;
-  if (sts_id_map_get(&self->context->contained, (guint32)self->pid) != STS_NO_ID ||
-      !try_jit_map(self, "/", "tmp"))
+  if (!may_use_own_tmp(self) || !try_jit_map(self, "/", "tmp"))
     add_problem(self, _("The program generated this code, and left no list of it. Have it write one, as with "
                         "“node --perf-basic-prof” or “python -X perf”."));
 }

@@ -125,6 +125,21 @@ static void test_kill_leaves_a_finished_file(void) {
   assert_finished("killed.stallscope");
 }
 
+static void test_kill_leaves_no_folders(void) {
+  g_autofree char *usual = g_strdup(g_get_tmp_dir());
+  const char *folder = home_path("temporary");
+
+  if (!machine_can_record())
+    return;
+  g_mkdir(folder, 0700);
+  g_setenv("TMPDIR", folder, TRUE);
+  g_setenv("XDG_RUNTIME_DIR", folder, TRUE);
+  kill_recorder("tidy.stallscope");
+  g_setenv("TMPDIR", usual, TRUE);
+  g_unsetenv("XDG_RUNTIME_DIR");
+  g_assert_cmpint(g_rmdir(folder), ==, 0);
+}
+
 static void test_kill_keeps_both_files(void) {
   if (!machine_can_record())
     return;
@@ -244,6 +259,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/record-command/interrupt", test_interrupt);
   g_test_add_func("/record-command/kill-keeps-both-files", test_kill_keeps_both_files);
   g_test_add_func("/record-command/kill-leaves-a-finished-file", test_kill_leaves_a_finished_file);
+  g_test_add_func("/record-command/kill-leaves-no-folders", test_kill_leaves_no_folders);
   g_test_add_func("/record-command/finish-deletes-only-leftovers", test_finish_deletes_only_leftovers);
   g_test_add_func("/record-command/launcher", test_launcher);
   g_test_add_func("/record-command/stop-with-command", test_stop_with_command);

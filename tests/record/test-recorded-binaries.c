@@ -96,7 +96,7 @@ static gboolean has_first(const StsCapture *capture) {
 /* Through a jitdump in the recorder's folder; or without its variables, through a perf map. */
 static void test_generated(gconstpointer option) {
   g_autofree char *arguments = g_strdup_printf(
-      "-o jit.stallscope %s -- " STS_BUILD_DIR "/tests/record/jit-subject", (const char *)option);
+      "-o jit.stallscope %s " STS_BUILD_DIR "/tests/record/jit-subject", (const char *)option);
   const char *output;
 
   if (!machine_can_record())
@@ -105,7 +105,7 @@ static void test_generated(gconstpointer option) {
   wait_for_journal("jit.stallscope", has_first);
   recorder_finish(recorder, 0, &output);
   g_autofree char *list = g_strchomp(g_strdup(output));
-  assert_contains(list, *(const char *)option ? "/tmp/perf-" : "/jit-");
+  assert_contains(list, g_str_equal(option, "--") ? "/jit-" : "/tmp/perf-");
   g_assert_false(g_file_test(list, G_FILE_TEST_EXISTS));
 
   g_autoptr(StsCapture) capture = open_at_home("jit.stallscope");
@@ -126,7 +126,8 @@ int main(int argc, char **argv) {
     g_test_add_data_func(name, &fates[i], test_fate);
   }
   g_test_add_func("/recorded-binaries/running-and-replaced", test_running_and_replaced);
-  g_test_add_data_func("/recorded-binaries/jitdump", "", test_generated);
-  g_test_add_data_func("/recorded-binaries/perf-map", "--no-runtime-switches", test_generated);
+  g_test_add_data_func("/recorded-binaries/jitdump", "--", test_generated);
+  g_test_add_data_func("/recorded-binaries/perf-map", "--no-runtime-switches --", test_generated);
+  g_test_add_data_func("/recorded-binaries/own-switch", "-- DOTNET_PerfMapEnabled=3", test_generated);
   return g_test_run();
 }

@@ -84,7 +84,7 @@ gboolean sts_copy_saver_add(StsCopySaver *self, StsJournalFile *journal, const c
   if (!file)
     return FALSE;
   Copy *copy = g_new(Copy, 1);
-  *copy = (Copy){file, sts_launch_finisher(sts_journal_file_get_path(file), path, NULL),
+  *copy = (Copy){file, sts_launch_finisher(sts_journal_file_get_path(file), path, NULL, NULL),
                  sts_held_binaries_lay_out(self->intake->binaries), g_new0(StsCatch, 1)};
   copy->catch->path = g_strdup(path);
   copy->catch->sentence = g_strdup(sentence);

@@ -8,7 +8,7 @@
 #define MIN_TIME_BETWEEN_UNWINDINGS (250 * STS_MICROSECOND)
 
 /* The importer's tables only grow. Beyond these, they are made anew from what is still alive. */
-enum { MAX_CHANGES = 4096, MAX_STACKS = 1 << 16 };
+enum { MAX_CHANGES = 4096, MAX_STACKS = 1 << 16, MAX_CODE_FACTS = 1 << 18 };
 
 struct _StsLiveStacks {
   StsHeldBinaries *binaries;
@@ -22,6 +22,7 @@ struct _StsLiveStacks {
   GArray *places;  /* of each stack */
   StsIdMap known;  /* a thread's registers → the stack that they had last */
   guint n_changes; /* threads and mappings that have come */
+  guint n_code_facts;
 };
 
 static void open_tables(StsLiveStacks *self) {
@@ -30,7 +31,7 @@ static void open_tables(StsLiveStacks *self) {
                                         STS_JOURNAL_OWN_MACHINE, self->importer);
   self->verdicts = sts_verdicts_new(sts_importer_get_capture(self->importer));
   self->places = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(StsLivePlace)), 1);
-  self->n_changes = 0;
+  self->n_changes = self->n_code_facts = 0;
 }
 
 static void close_tables(StsLiveStacks *self) {
@@ -77,7 +78,8 @@ void sts_live_stacks_learn(StsLiveStacks *self, const StsAnyRecord *record) {
   sts_past_add(self->alive, record);
   sts_journal_stacks_learn(self->stacks, record);
   self->n_changes += is_change;
-  if (self->n_changes > MAX_CHANGES)
+  self->n_code_facts += type == STS_RECORD_CODE;
+  if (self->n_changes > MAX_CHANGES || self->n_code_facts > MAX_CODE_FACTS)
     renew_tables(self);
 }
 

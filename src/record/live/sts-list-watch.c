@@ -7,6 +7,7 @@
 #include "sts-code-mapping.h"
 #include "sts-range-map.h"
 #include "sts-runtime-switches.h"
+#include "sts-stacks.h"
 
 /* Most programs that generate code never write a map. */
 #define TIME_BETWEEN_SEARCHES (100 * STS_MILLISECOND)
@@ -85,9 +86,12 @@ static void date_line(Process *process, StsCodeFact *fact) {
   fact->since = process->looked_at;
   if (!is_reused)
     return;
-  sts_live_output_add_code(
-      process->watch->output, process->pid,
-      &(StsCodeFact){fact->start, fact->size, fact->since, STS_CODE_FORGOTTEN, .frames = ""});
+  /* Were it just forgotten, the journal's reader would look into the map for itself. */
+  g_autoptr(GString) doubt = g_string_new(NULL);
+  sts_code_frames_add(doubt, &(StsCodeFrame){STS_UNKNOWN_FUNCTION, "JIT"});
+  sts_live_output_add_code(process->watch->output, process->pid,
+                           &(StsCodeFact){fact->start, fact->size, fact->since, STS_CODE_FRAME_POINTER,
+                                          .frames = doubt->str, .frames_size = doubt->len});
   fact->since = process->now;
 }
 
@@ -121,6 +125,16 @@ static gint64 find_start_time(gint32 pid) {
          g_ascii_strtoll(fields[START_TIME], NULL, 10) / sysconf(_SC_CLK_TCK);
 }
 
+/* Anyone can put a file into this machine's /tmp. */
+static gboolean is_by_its_user(StsListWatch *self, gint32 pid, const struct stat *map) {
+  g_autofree char *path = g_strdup_printf("/proc/%d", pid);
+  struct stat process;
+
+  return map->st_uid == 0 || map->st_uid == geteuid() ||
+         (stat(path, &process) == 0 ? map->st_uid == process.st_uid
+                                    : !sts_process_roots_get(self->roots, pid).is_own);
+}
+
 /* Nothing removes the map of an earlier process with the same id. */
 static void search_perf_map(StsListWatch *self, Process *process) {
   enum { ROUNDING_SECONDS = 2 };
@@ -134,7 +148,8 @@ static void search_perf_map(StsListWatch *self, Process *process) {
   gint64 start = find_start_time(process->pid);
   if (start == 0)
     start = (g_get_real_time() - (gint64)(process->now - self->output->time) / 1000) / G_USEC_PER_SEC;
-  if (fstat(fd, &status) == 0 && status.st_mtime + ROUNDING_SECONDS >= start)
+  if (fstat(fd, &status) == 0 && status.st_mtime + ROUNDING_SECONDS >= start &&
+      is_by_its_user(self, process->pid, &status))
     open_list(process, fd, STS_PERF_MAP);
   else
     close(fd);

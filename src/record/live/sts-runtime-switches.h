@@ -4,10 +4,12 @@
 
 #include <gio/gio.h>
 
-/* Makes the folder. NULL if the user has settings of their own for every such runtime, or if it fails. */
-char *sts_runtime_switches_prepare(void);
+/* Makes the folder. NULL if the user has settings of their own for every such runtime, in the environment or
+ * among the command's @assignments, or if it fails. */
+char *sts_runtime_switches_prepare(const char *const *assignments);
 
-void sts_runtime_switches_set(const char *folder, GSubprocessLauncher *launcher);
+void sts_runtime_switches_set(const char *folder, const char *const *assignments,
+                              GSubprocessLauncher *launcher);
 
 /* Removes @folder with its files, and frees its name. */
 void sts_runtime_switches_clean_up(char *folder);

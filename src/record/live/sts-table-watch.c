@@ -7,6 +7,7 @@
 
 #include "sts-code-mapping.h"
 #include "sts-journal-snapshots.h"
+#include "sts-process-roots.h"
 #include "sts-runtime-records.h"
 
 enum { MAX_OPENINGS = 500, MAX_NAMINGS = 20, MAX_EARLY_MAPPINGS = 4096, KERNEL_NAME_LENGTH = 15 };
@@ -99,6 +100,18 @@ static void take_fact(const StsCodeFact *fact, gpointer data) {
   sts_live_output_add_code(process->watch->output, process->pid, fact);
 }
 
+/* The threads that are found at the start come before the records of their places, and may never run. */
+static void look_up_places(StsTableWatch *self, gint32 pid) {
+  g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+  g_autoptr(GDir) threads = sts_read_inner_id(pid) != pid ? g_dir_open(path, 0, NULL) : NULL;
+
+  for (const char *name; threads && (name = g_dir_read_name(threads));) {
+    gint32 tid = (gint32)g_ascii_strtoll(name, NULL, 10);
+    StsPlaceRecord place = {{.tid = tid, .pid = pid}, .inner_tid = sts_read_inner_id(tid)};
+    g_hash_table_insert(self->places, GINT_TO_POINTER(tid), g_memdup2(&place, sizeof place));
+  }
+}
+
 /* The descriptor stays with this very program, whoever gets its id later. */
 void sts_table_watch_start(StsTableWatch *self, gint32 pid, const StsLiveReader *kind, StsExports exports) {
   g_autofree char *path = g_strdup_printf("/proc/%d/mem", pid);
@@ -125,6 +138,7 @@ void sts_table_watch_start(StsTableWatch *self, gint32 pid, const StsLiveReader 
                        fd,   {{read_memory, process, get_time}, exports, {take_fact, process}},
                        kind, .early_mappings = g_array_new(FALSE, FALSE, sizeof(Mapping))};
   g_hash_table_insert(self->processes, GINT_TO_POINTER(pid), process);
+  look_up_places(self, pid);
 }
 
 static void open_reader(StsTableWatch *self, Process *process) {

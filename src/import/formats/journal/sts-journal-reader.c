@@ -2,15 +2,15 @@
 #include <glib/gi18n.h>
 
 #include "sts-format.h"
-#include "sts-interrupt-names.h"
 #include "sts-journal-async.h"
+#include "sts-journal-devices.h"
 #include "sts-journal-machine.h"
 #include "sts-journal-markers.h"
+#include "sts-journal-spans.h"
 #include "sts-journal-spins.h"
 #include "sts-journal-stacks.h"
 #include "sts-journal-waits.h"
 #include "sts-load-error.h"
-#include "sts-spans.h"
 #include "sts-task-state.h"
 
 /* A thread joins the capture with its first event, which can be long after the record that names it. */
@@ -36,9 +36,8 @@ typedef struct {
   StsIdMap thread_places;
   GArray *threads;
   GString *path;
-  guint n_caught;
+  StsJournalSpans spans;
   StsTime first_time, last_time; /* of any event */
-  guint64 n_spans, n_cut_spans;
   gboolean has_ended, has_stack_memory;
 } Reader;
 
@@ -193,26 +192,6 @@ static gboolean read_throttle(Reader *self, const StsAnyRecord *record, StsEvent
   return throttle->start < STS_TIME_LIMIT && throttle->end < STS_TIME_LIMIT;
 }
 
-static gboolean read_interrupted(Reader *self, const StsAnyRecord *record, StsEvent *event) {
-  static const char *const tracepoints[STS_N_INTERRUPT_KINDS] = {[STS_INTERRUPT_TIMER] = "hrtimer_expire",
-                                                                 [STS_INTERRUPT_WORK] = "irq_work",
-                                                                 [STS_INTERRUPT_CALL] = "call_function",
-                                                                 [STS_INTERRUPT_SINGLE_CALL] =
-                                                                     "call_function_single"};
-  const StsInterruptRecord *interrupt = &record->interrupt;
-
-  if (interrupt->length > record->head.time || interrupt->kind >= STS_N_INTERRUPT_KINDS)
-    return FALSE;
-  event->interrupted.start = event->time - (StsTime)interrupt->length;
-  if (interrupt->kind == STS_INTERRUPT_DEVICE)
-    event->interrupted.name = sts_name_irq(self->strings, sts_text_of(sts_record_get_rest(record, NULL)));
-  else if (interrupt->kind == STS_INTERRUPT_SOFTWARE)
-    event->interrupted.name = sts_name_softirq(self->strings, interrupt->vector);
-  else
-    event->interrupted.name = sts_strings_add(self->strings, tracepoints[interrupt->kind]);
-  return TRUE;
-}
-
 static gboolean read_call(Reader *self, const StsAnyRecord *record, StsEvent *event) {
   Thread *thread = get_thread(self, event->tid);
 
@@ -254,89 +233,20 @@ static gboolean read_fault(Reader *self, const StsAnyRecord *record, StsEvent *e
   return TRUE;
 }
 
-static gboolean read_disk(Reader *self, const StsAnyRecord *record, StsEvent *event) {
-  static const StsDiskOperation operations[] = {STS_DISK_READ, STS_DISK_WRITE, STS_DISK_FLUSH};
-  const StsDiskRecord *disk = &record->disk;
-
-  event->disk = (StsDiskEvent){
-      .sector = disk->sector,
-      .n_sectors = disk->n_sectors,
-      .major = disk->major,
-      .minor = disk->minor,
-      .operation = disk->operation < G_N_ELEMENTS(operations) ? operations[disk->operation] : STS_DISK_OTHER,
-      .device = add_name(self, disk->device, sizeof disk->device)};
-  return TRUE;
-}
-
-static gboolean read_gpu(Reader *self, const StsAnyRecord *record, StsEvent *event) {
-  const StsGpuRecord *gpu = &record->gpu;
-
-  event->gpu = (StsGpuEvent){.context = gpu->context,
-                             .sequence = gpu->sequence,
-                             .engine = add_name(self, gpu->engine, sizeof gpu->engine),
-                             .device = add_name(self, gpu->device, sizeof gpu->device)};
-  return TRUE;
+static gboolean read_device(Reader *self, const StsAnyRecord *record, StsEvent *event) {
+  return sts_journal_read_device(record, self->strings, event);
 }
 
 static gboolean read_marker(Reader *self, const StsAnyRecord *record, StsEvent *event) {
   return sts_journal_read_marker(record, self->strings, self->path, event);
 }
 
-/* Several of a thread's can overlap, which the spans of one series cannot. */
 static gboolean read_caught(Reader *self, const StsAnyRecord *record, StsEvent *event) {
-  StsTime end = record->number.number;
-
-  if (end != 0 && (end < event->time || end >= STS_TIME_LIMIT))
-    return FALSE;
-  event->core = STS_NO_CORE;
-  event->marker =
-      (StsMarkerEvent){.cookie = self->n_caught++,
-                       .name = sts_strings_add(self->strings, STS_CAUGHT_NAME),
-                       .provider = sts_strings_add(self->strings, STS_CAUGHT_PROVIDER),
-                       .series = sts_strings_add(self->strings, sts_record_get_rest(record, NULL)),
-                       .pid = event->pid,
-                       .action = STS_MARKER_ASYNC_BEGIN};
-  event->marker.scope = event->marker.provider;
-  if (end != 0) {
-    sts_importer_push(self->importer, event);
-    event->time = end;
-    event->marker.action = STS_MARKER_ASYNC_END;
-  }
-  return TRUE;
+  return sts_journal_spans_read_caught(&self->spans, record, event);
 }
 
-/* A span comes whole, at its end. Those of coroutines overlap on their thread, so each has a cookie. */
 static gboolean read_span(Reader *self, const StsAnyRecord *record, StsEvent *event) {
-  static const char *const providers[STS_N_SPAN_KINDS] = {
-      [STS_SPAN_FRAME] = "Frames", [STS_SPAN_FUNCTION] = "Functions", [STS_SPAN_USDT] = "USDT"};
-  const StsSpanRecord *span = &record->span;
-  StsTime end = event->time;
-
-  if (span->kind >= STS_N_SPAN_KINDS || span->start > span->head.time)
-    return FALSE;
-  /* Some frame always straddles the start of a flight recorder's seconds. Only a long one is worth its rest.
-   */
-  if (span->kind == STS_SPAN_FRAME && (StsTime)span->start < self->first_time &&
-      end - self->first_time < 100 * STS_MILLISECOND) {
-    event->type = STS_EVENT_OTHER;
-    return TRUE;
-  }
-  self->n_cut_spans += (StsTime)span->start < self->first_time;
-  event->time = CLAMP((StsTime)span->start, MIN(self->first_time, end), end);
-  event->core = STS_NO_CORE;
-  event->marker = (StsMarkerEvent){.cookie = ++self->n_spans,
-                                   .name = sts_strings_add(self->strings, sts_record_get_rest(record, NULL)),
-                                   .provider = sts_strings_add(self->strings, providers[span->kind]),
-                                   .pid = event->pid,
-                                   .action = STS_MARKER_BEGIN};
-  if (span->head.flags & STS_RECORD_SPAN_OPEN)
-    return TRUE;
-  event->marker.scope = event->marker.provider;
-  event->marker.action = STS_MARKER_ASYNC_BEGIN;
-  sts_importer_push(self->importer, event);
-  event->time = end;
-  event->marker.action = STS_MARKER_ASYNC_END;
-  return TRUE;
+  return sts_journal_spans_read(&self->spans, record, self->first_time, event);
 }
 
 static gboolean read_fork(Reader *self, const StsAnyRecord *record, StsEvent *event) {
@@ -372,7 +282,7 @@ static const struct {
     [STS_RECORD_LATE_STACK] = {STS_EVENT_WAIT_STACK, read_sched},
     [STS_RECORD_FOUND_RUNNING] = {STS_EVENT_FOUND_RUNNING, read_running},
     [STS_RECORD_THROTTLE] = {STS_EVENT_THROTTLED, read_throttle},
-    [STS_RECORD_INTERRUPTED] = {STS_EVENT_INTERRUPTED, read_interrupted},
+    [STS_RECORD_INTERRUPTED] = {STS_EVENT_INTERRUPTED, read_device},
     [STS_RECORD_WAKING] = {STS_EVENT_WAKING, read_sched},
     [STS_RECORD_SAMPLE] = {STS_EVENT_SAMPLE, read_sched},
     [STS_RECORD_CALL_ENTER] = {STS_EVENT_CALL_ENTER, read_call},
@@ -384,12 +294,12 @@ static const struct {
     [STS_RECORD_WAIT_OUTCOME] = {STS_EVENT_WAIT, read_wait},
     [STS_RECORD_REFUSAL] = {STS_EVENT_WAIT, read_wait},
     [STS_RECORD_FAULT] = {STS_EVENT_CALL_EXIT, read_fault},
-    [STS_RECORD_DISK_QUEUE] = {STS_EVENT_DISK_QUEUE, read_disk},
-    [STS_RECORD_DISK_ISSUE] = {STS_EVENT_DISK_ISSUE, read_disk},
-    [STS_RECORD_DISK_DONE] = {STS_EVENT_DISK_COMPLETE, read_disk},
-    [STS_RECORD_GPU_QUEUE] = {STS_EVENT_GPU_QUEUE, read_gpu},
-    [STS_RECORD_GPU_RUN] = {STS_EVENT_GPU_RUN, read_gpu},
-    [STS_RECORD_GPU_DONE] = {STS_EVENT_GPU_DONE, read_gpu},
+    [STS_RECORD_DISK_QUEUE] = {STS_EVENT_DISK_QUEUE, read_device},
+    [STS_RECORD_DISK_ISSUE] = {STS_EVENT_DISK_ISSUE, read_device},
+    [STS_RECORD_DISK_DONE] = {STS_EVENT_DISK_COMPLETE, read_device},
+    [STS_RECORD_GPU_QUEUE] = {STS_EVENT_GPU_QUEUE, read_device},
+    [STS_RECORD_GPU_RUN] = {STS_EVENT_GPU_RUN, read_device},
+    [STS_RECORD_GPU_DONE] = {STS_EVENT_GPU_DONE, read_device},
     [STS_RECORD_MARKER] = {STS_EVENT_MARKER, read_marker},
     [STS_RECORD_TRACE_MARKER] = {STS_EVENT_MARKER, read_marker},
     [STS_RECORD_CAUGHT] = {STS_EVENT_MARKER, read_caught},
@@ -524,6 +434,7 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
                  .damage = sts_importer_get_damage(importer),
                  .stacks = sts_journal_stacks_new(&symbol_options, header.machine, importer),
                  .async = sts_journal_async_new(importer),
+                 .spans = {importer, capture->strings},
                  .threads = g_array_new(FALSE, TRUE, sizeof(Thread)),
                  .path = g_string_new(NULL),
                  .first_time = STS_TIME_LIMIT};
@@ -535,13 +446,7 @@ static gboolean read_journal(StsSource *source, StsImporter *importer, GError **
     sts_importer_warn(importer, "%s", _("A record is damaged. Only what comes before it is shown."));
   else if (!self.has_ended && !sts_source_get_failure(source))
     sts_importer_warn(importer, "%s", _("The recording was cut short. What it had until then is shown."));
-  if (self.n_cut_spans > 0)
-    sts_importer_warn(
-        importer,
-        ngettext("%lu span began before the seconds that were kept, and is shown from their start.",
-                 "%lu spans began before the seconds that were kept, and are shown from their start.",
-                 self.n_cut_spans),
-        (gulong)self.n_cut_spans);
+  sts_journal_spans_finish(&self.spans);
   if (self.has_stack_memory)
     sts_importer_warn(importer, "%s", sts_journal_get_caution());
   sts_journal_waits_free(self.waits);

@@ -30,11 +30,19 @@ static guint64 read_setting(const char *name, guint64 min, guint64 max, guint64 
                                                                                       : fallback;
 }
 
-guint sts_workers_count_threads(void) {
+static guint count_threads(int most) {
   cpu_set_t cores;
   int n_cores = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MAX_USEFUL_THREADS;
 
-  return read_setting("STALLSCOPE_THREADS", 1, MAX_THREADS, MIN(n_cores, MAX_USEFUL_THREADS));
+  return read_setting("STALLSCOPE_THREADS", 1, MAX_THREADS, MIN(n_cores, most));
+}
+
+guint sts_workers_count_threads(void) {
+  return count_threads(MAX_USEFUL_THREADS);
+}
+
+guint sts_workers_count_query_threads(void) {
+  return count_threads(MAX_THREADS);
 }
 
 gsize sts_workers_get_block_size(void) {
@@ -48,6 +56,13 @@ StsWorkers *sts_workers_new(void) {
   pthread_cond_init(&self->job_queued, NULL);
   pthread_cond_init(&self->job_done, NULL);
   self->max_threads = sts_workers_count_threads() - 1;
+  return self;
+}
+
+StsWorkers *sts_workers_new_for_query(void) {
+  StsWorkers *self = sts_workers_new();
+
+  self->max_threads = sts_workers_count_query_threads() - 1;
   return self;
 }
 

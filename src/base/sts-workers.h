@@ -27,6 +27,10 @@ gsize sts_workers_get_block_size(void);
 
 StsWorkers *sts_workers_new(void);
 
+/* A query has no thread that everything passes through, so it uses up to 64. */
+guint sts_workers_count_query_threads(void);
+StsWorkers *sts_workers_new_for_query(void);
+
 /* Waits for the jobs that have begun, and drops the others. */
 void sts_workers_free(StsWorkers *self);
 

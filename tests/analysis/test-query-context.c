@@ -10,6 +10,7 @@
 #include "sts-summary.h"
 #include "sts-test.h"
 #include "sts-thread-summary.h"
+#include "sts-wait-tally.h"
 #include "sts-why.h"
 
 /* Each gives the number of rows that it found. */
@@ -144,6 +145,18 @@ static void describe_summary(GString *text, StsSummary *summary) {
   sts_summary_unref(summary);
 }
 
+static void describe_waits(GString *text, StsWaitTally *tally) {
+  for (guint32 i = 0; i < tally->edges->len; i++) {
+    const StsWaitEdge *edge = sts_wait_tally_get_edge(tally, i);
+    const StsAwaited *awaited = sts_wait_tally_get_awaited(tally, edge->awaited);
+
+    g_string_append_printf(text, "%u %u %ld %u %ld %u %u\n", edge->waiter, edge->holder,
+                           (long)edge->lost.time, edge->awaited, (long)awaited->lost.time,
+                           awaited->lost.count, awaited->lost.longest.row);
+  }
+  sts_wait_tally_unref(tally);
+}
+
 static char *describe_everything(StsCapture *capture, const StsFilter *chosen, const char *n_threads,
                                  const char *block_size) {
   g_setenv("STALLSCOPE_THREADS", n_threads, TRUE);
@@ -167,6 +180,7 @@ static char *describe_everything(StsCapture *capture, const StsFilter *chosen, c
   }
   describe_summary(text, summarize_by(selection, STS_ITEMS_SWITCHES, "to-thread", "type"));
   describe_summary(text, summarize_by(selection, STS_ITEMS_STALLS, "function", "thread"));
+  describe_waits(text, sts_wait_tally_new(selection, NULL, NULL));
   describe_table(text, sts_why_explain(selection, NULL, NULL));
   describe_table(text, sts_findings_new(selection, STS_NO_PROCESS, NULL, NULL));
   g_unsetenv("STALLSCOPE_THREADS");

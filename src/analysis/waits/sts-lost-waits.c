@@ -1,5 +1,6 @@
 #include "sts-lost-waits.h"
 
+#include "sts-thread-map.h"
 #include "sts-wait-losses.h"
 
 /* A wait that is any shorter is not searched for a cycle: a deadlock lasts. */
@@ -196,18 +197,69 @@ static void visit_range(Search *self, StsRange range) {
   }
 }
 
+static void visit_thread(Search *self, const StsThreadTime *time, StsThreadId id) {
+  self->thread = sts_capture_thread(self->capture, id);
+  for (guint32 row = time->first[id]; row < time->first[id + 1]; row++)
+    visit_range(self, (StsRange){time->start[row], time->end[row]});
+}
+
 void sts_find_lost_waits(StsSelection *selection, StsQueryContext *context, StsLostWaitFunc func,
                          gpointer data) {
   const StsCapture *capture = selection->capture;
-  const StsThreadTime *time = selection->time;
   g_autoptr(StsThreadTime) critical = find_critical_waits(selection, context);
   Search self = {capture, sts_step_budget_begin(context, capture->counts.events), NULL, critical, func, data};
   g_autoptr(StsChain) chain = self.chain = sts_chain_new(capture, &self.budget);
-  StsPass pass = sts_pass_begin(context, time->n_threads, 0.9);
+  StsPass pass = sts_pass_begin(context, capture->threads->len, 0.9);
 
-  for (StsThreadId id = 0; id < time->n_threads && sts_pass_reach(&pass, id); id++) {
-    self.thread = sts_capture_thread(capture, id);
-    for (guint32 row = time->first[id]; row < time->first[id + 1]; row++)
-      visit_range(&self, (StsRange){time->start[row], time->end[row]});
-  }
+  for (StsThreadId id = 0; id < capture->threads->len && sts_pass_reach(&pass, id); id++)
+    visit_thread(&self, selection->time, id);
+}
+
+typedef struct {
+  Search start; /* which each part copies */
+  const StsThreadTime *time;
+  const StsLostWaitVisitor *visitor;
+  gpointer data;
+  StsStepBudget budget; /* of them all */
+} Map;
+
+typedef struct {
+  gpointer data;
+  guint64 n_steps;
+} Part;
+
+static void map_threads(gpointer data, guint32 first, guint32 end, gconstpointer map) {
+  const Map *self = map;
+  Part *part = data;
+  Search search = self->start;
+  g_autoptr(StsChain) chain = search.chain = sts_chain_new(search.capture, &search.budget);
+
+  search.data = part->data = g_malloc0(self->visitor->part_size);
+  self->visitor->begin(part->data, self->data);
+  for (StsThreadId id = first; id < end && sts_step_budget_check(&search.budget); id++)
+    visit_thread(&search, self->time, id);
+  part->n_steps = search.budget.n_spent;
+}
+
+static void merge_threads(gpointer data, gpointer map) {
+  Map *self = map;
+  const Part *part = data;
+
+  self->budget.n_spent += part->n_steps;
+  sts_step_budget_check(&self->budget);
+  self->visitor->merge(part->data, self->data);
+  g_free(part->data);
+}
+
+void sts_map_lost_waits(StsSelection *selection, StsQueryContext *context, const StsLostWaitVisitor *visitor,
+                        gpointer data) {
+  static const StsMapMerge over_threads = {sizeof(Part), map_threads, merge_threads};
+  const StsCapture *capture = selection->capture;
+  g_autoptr(StsThreadTime) critical = find_critical_waits(selection, context);
+  StsStepBudget budget = sts_step_budget_begin(context, capture->counts.events);
+
+  sts_map_threads(
+      (StsThreadWork){capture, sts_selection_estimate_events(selection), selection->time}, context, 0.9,
+      &over_threads,
+      &(Map){{capture, budget, NULL, critical, visitor->func}, selection->time, visitor, data, budget});
 }

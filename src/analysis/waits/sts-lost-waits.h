@@ -18,3 +18,14 @@ typedef void (*StsLostWaitFunc)(const StsLostWait *piece, gpointer data);
 /* Thread by thread, and each in time order. */
 void sts_find_lost_waits(StsSelection *selection, StsQueryContext *context, StsLostWaitFunc func,
                          gpointer data);
+
+/* The same on all cores, as in an StsMapMerge. A part has whole threads, and is the data of @func. */
+typedef struct {
+  gsize part_size;
+  void (*begin)(gpointer part, gconstpointer data);
+  StsLostWaitFunc func;
+  void (*merge)(gpointer part, gpointer data);
+} StsLostWaitVisitor;
+
+void sts_map_lost_waits(StsSelection *selection, StsQueryContext *context, const StsLostWaitVisitor *visitor,
+                        gpointer data);

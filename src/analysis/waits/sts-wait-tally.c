@@ -10,6 +10,7 @@ typedef struct {
   StsTime time;
 } Latest;
 
+/* Adds up some of the threads, or merges those sums. */
 typedef struct {
   StsWaitTally *tally;
   StsIdMap awaited_numbers, pairs, edge_numbers;
@@ -62,21 +63,23 @@ static StsStringId find_function(Counter *self, const StsRuns *runs, const StsLo
   return self->functions[stack] - 1;
 }
 
-static guint32 find_awaited(Counter *self, const StsRuns *runs, const StsLostWait *piece) {
-  gboolean has_name = sts_capture_resource(self->tally->capture, piece->wait.resource)->name != STS_NO_STRING;
-  StsAwaited awaited = {{piece->wait.kind, has_name ? piece->wait.resource : STS_NO_RESOURCE},
-                        has_name ? STS_NO_STRING : find_function(self, runs, piece),
-                        .waiter = STS_NO_THREAD,
-                        .holder = STS_NO_THREAD};
-  guint32 number =
-      sts_id_map_number(&self->awaited_numbers, has_name ? sts_id_pair(STS_N_WAIT_KINDS, piece->wait.resource)
-                                                         : sts_id_pair(piece->wait.kind, awaited.function));
+static inline guint32 number_awaited(Counter *self, StsWait wait, StsStringId function) {
+  guint32 number = sts_id_map_number(
+      &self->awaited_numbers, wait.resource != STS_NO_RESOURCE ? sts_id_pair(STS_N_WAIT_KINDS, wait.resource)
+                                                               : sts_id_pair(wait.kind, function));
 
   if (number == self->tally->awaited->len) {
-    g_array_append_val(self->tally->awaited, awaited);
+    g_array_append_vals(self->tally->awaited,
+                        &(StsAwaited){wait, function, .waiter = STS_NO_THREAD, .holder = STS_NO_THREAD}, 1);
     g_array_set_size(self->latest_awaited, number + 1);
   }
   return number;
+}
+
+static guint32 find_awaited(Counter *self, const StsRuns *runs, const StsLostWait *piece) {
+  if (sts_capture_resource(self->tally->capture, piece->wait.resource)->name != STS_NO_STRING)
+    return number_awaited(self, piece->wait, STS_NO_STRING);
+  return number_awaited(self, (StsWait){piece->wait.kind}, find_function(self, runs, piece));
 }
 
 static void on_piece(const StsLostWait *piece, gpointer data) {
@@ -102,6 +105,50 @@ static void on_piece(const StsLostWait *piece, gpointer data) {
   tally->lost = sts_add_saturating(tally->lost, sts_range_length(piece->range));
   tally->n_waiters += waiter != self->last_waiter;
   self->last_waiter = waiter;
+}
+
+static void begin_counting(Counter *self, StsCapture *capture) {
+  StsWaitTally *tally = g_atomic_rc_box_new(StsWaitTally);
+
+  *tally = (StsWaitTally){g_object_ref(capture), g_array_new(FALSE, FALSE, sizeof(StsAwaited)),
+                          g_array_new(FALSE, FALSE, sizeof(StsWaitEdge))};
+  *self = (Counter){tally, .latest_awaited = g_array_new(FALSE, TRUE, sizeof(Latest)),
+                    g_array_new(FALSE, TRUE, sizeof(Latest)),
+                    g_new0(StsStringId, capture->stacks.table.n_rows), STS_NO_THREAD};
+}
+
+static StsWaitTally *end_counting(Counter *self) {
+  sts_id_map_clear(&self->awaited_numbers);
+  sts_id_map_clear(&self->pairs);
+  sts_id_map_clear(&self->edge_numbers);
+  g_array_unref(self->latest_awaited);
+  g_array_unref(self->latest_edges);
+  g_free(self->functions);
+  return self->tally;
+}
+
+static void begin_part(gpointer part, gconstpointer whole) {
+  begin_counting(part, ((const Counter *)whole)->tally->capture);
+}
+
+/* No other part has its waiters, so its edges are new. */
+static void merge_part(gpointer counter, gpointer data) {
+  Counter *self = data;
+  g_autoptr(StsWaitTally) part = end_counting(counter);
+  g_autofree guint32 *numbers = g_new0(guint32, part->awaited->len + 1);
+
+  for (guint32 i = 0; i < part->awaited->len; i++) {
+    const StsAwaited *theirs = sts_wait_tally_get_awaited(part, i);
+    numbers[i] = number_awaited(self, theirs->wait, theirs->function);
+    StsAwaited *awaited = &g_array_index(self->tally->awaited, StsAwaited, numbers[i]);
+    sts_wait_sum_add(&awaited->lost, &theirs->lost);
+    awaited->is_of_stalls |= theirs->is_of_stalls;
+  }
+  for (guint32 i = 0; i < part->edges->len; i++)
+    g_array_index(part->edges, StsWaitEdge, i).awaited = numbers[sts_wait_tally_get_edge(part, i)->awaited];
+  g_array_append_vals(self->tally->edges, part->edges->data, part->edges->len);
+  self->tally->lost = sts_add_saturating(self->tally->lost, part->lost);
+  self->tally->n_waiters += part->n_waiters;
 }
 
 /* Counts each resource's waiters or holders, and finds the one with most time. */
@@ -161,18 +208,12 @@ static void sort(StsWaitTally *self) {
 }
 
 StsWaitTally *sts_wait_tally_new(StsSelection *selection, StsQueryContext *context, GError **error) {
-  StsWaitTally *self = g_atomic_rc_box_new0(StsWaitTally);
-  g_autoptr(GArray) latest_awaited = g_array_new(FALSE, TRUE, sizeof(Latest));
-  g_autoptr(GArray) latest_edges = g_array_new(FALSE, TRUE, sizeof(Latest));
-  g_autofree StsStringId *functions = g_new0(StsStringId, selection->capture->stacks.table.n_rows);
-  Counter counter = {self, .latest_awaited = latest_awaited, latest_edges, functions, STS_NO_THREAD};
+  static const StsLostWaitVisitor visitor = {sizeof(Counter), begin_part, on_piece, merge_part};
+  Counter whole;
 
-  *self = (StsWaitTally){g_object_ref(selection->capture), g_array_new(FALSE, FALSE, sizeof(StsAwaited)),
-                         g_array_new(FALSE, FALSE, sizeof(StsWaitEdge))};
-  sts_find_lost_waits(selection, context, on_piece, &counter);
-  sts_id_map_clear(&counter.awaited_numbers);
-  sts_id_map_clear(&counter.pairs);
-  sts_id_map_clear(&counter.edge_numbers);
+  begin_counting(&whole, selection->capture);
+  sts_map_lost_waits(selection, context, &visitor, &whole);
+  StsWaitTally *self = end_counting(&whole);
   if (sts_query_context_check(context, NULL)) {
     sort(self);
     find_main_threads(self, FALSE);

@@ -27,7 +27,7 @@ static long now(clockid_t clock) {
 #define COMPUTE(milliseconds) \
   for (long end = now(CLOCK_THREAD_CPUTIME_ID) + (long)((milliseconds)*MILLISECOND); \
        now(CLOCK_THREAD_CPUTIME_ID) < end;) \
-    for (int i = 0; i < 3000; i++) \
+    for (int i = 0; i < 10000; i++) \
   result = result / 2 + i
 
 static KEEP void sort_items(void) {
@@ -81,7 +81,7 @@ static void *serve(void *data) {
 
 static KEEP void simulate(int frame) {
   sem_post(&physics_wanted);
-  if (frame % 60 == 35) {
+  if (frame % 45 == 30) {
     sem_post(&loot_found);
     sem_wait(&loot_taken);
   }
@@ -100,7 +100,7 @@ static KEEP void wait_for_texture(void) {
 }
 
 static KEEP void draw_scene(int frame) {
-  if (frame == 70 || frame == 180)
+  if (frame == 55 || frame == 185)
     wait_for_texture();
   COMPUTE(2);
 }

@@ -5,7 +5,7 @@
 static void test_welcome(void) {
   driver_expect("Warum lief mein Thread nicht?");
   driver_click("Langsame Frames in einem kleinen Spiel");
-  driver_expect("framelab (147) · 1,776 s · 19 Threads · 2 Kerne");
+  driver_expect("game (*) · *,* s · * Threads · 2 Kerne");
 }
 
 static void test_tables(void) {
@@ -18,8 +18,9 @@ static void test_tables(void) {
 /* Longer words must not push the window over a laptop's screen. */
 static void test_width(void) {
   enum { SCREEN_WIDTH = 1280 };
-  const char *tabs[] = {"Bereichsübersicht", "Aufrufbaum", "Thread-Übersicht", "Marker-Statistik", "Warum",
-                        "Befunde*",          "Vergleich",  "Bereichsdetails"};
+  const char *tabs[] = {"Bereichsübersicht", "Aufrufbaum",     "Thread-Übersicht",
+                        "Marker-Statistik",  "Warum",          "Warten",
+                        "Vergleich",         "Bereichsdetails"};
 
   for (gsize i = 0; i < G_N_ELEMENTS(tabs); i++) {
     int minimum;

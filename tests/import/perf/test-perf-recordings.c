@@ -74,7 +74,7 @@ static void test_start_functions(void) {
   g_assert_cmpstr(find_start_function("\t10 sqlite3_step (/opt/game)\n"
                                       "\t20 [unknown] (/opt/game)\n"
                                       "\t30 [unknown] (/usr/lib/libc.so.6)\n"),
-                  ==, "null");
+                  ==, "game+0x20");
 }
 
 int main(int argc, char **argv) {

@@ -149,9 +149,20 @@ static void use_tables(void) {
   MEASURE("stop a summary", activate("view.stop"));
 }
 
+/* The rest of the time goes into the Overview. */
+static void open_until_shown(void) {
+  gint64 began = g_get_monotonic_time();
+
+  sts_window_open(window, g_getenv("CAPTURE"));
+  while (sts_window_is_loading(window))
+    g_main_context_iteration(NULL, TRUE);
+  g_print("# window: %-28s %6ld ms\n", "the timeline appears", (long)(g_get_monotonic_time() - began) / 1000);
+}
+
+/* The first time, the file is from elsewhere. */
 static void use_opening(void) {
-  MEASURE("open", sts_window_open(window, g_getenv("CAPTURE")));
-  MEASURE("open again", sts_window_open(window, g_getenv("CAPTURE")));
+  MEASURE("open", open_until_shown());
+  MEASURE("open again", open_until_shown());
 }
 
 int main(int argc, char **argv) {

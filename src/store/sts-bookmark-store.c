@@ -169,6 +169,7 @@ static void drop_pending(const StsBookmarkStore *self, const GArray *embedded) {
 /* Both together. */
 
 typedef struct {
+  const char *path;
   const OwnFile *old;
   GBytes *text;
   guint32 checksum;
@@ -184,19 +185,32 @@ static int write_copy(FILE *file, gpointer data) {
   if ((length > 0 && fsetxattr(fileno(file), access_list, list, length, 0) != 0) ||
       fstat(fileno(file), &copy->status) != 0)
     return errno;
-  return sts_native_parts_write(&copy->old->parts, copy->text, file, &copy->checksum);
+  int failure = sts_native_parts_write(&copy->old->parts, copy->text, file, &copy->checksum);
+  if (failure != 0)
+    return failure;
+  if (fflush(file) != 0 || fsync(fileno(file)) != 0)
+    return errno;
+  /* All that can take seconds, in which a new recording may have taken the path. It must stay. */
+  return is_at(&copy->old->status, copy->path) ? 0 : ESTALE;
+}
+
+static gboolean fail_for_other_file(GError **error) {
+  g_clear_error(error);
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
+              _("The capture’s file has been moved, changed or made read-only"));
+  return FALSE;
 }
 
 static gboolean replace_own_file(const StsBookmarkStore *self, const OwnFile *file, const GArray *bookmarks,
                                  GError **error) {
   g_autoptr(GBytes) text = sts_bookmarks_write(bookmarks);
   gboolean is_checked = sts_checked_files_contain(&file->status, file->parts.header.checksum);
-  Copy copy = {file, text};
+  Copy copy = {self->path, file, text};
   struct stat status;
 
   sts_origin_note(self->capture, self->path);
   if (!sts_replace_for(self->path, sts_origin_get_audience(self->capture), write_copy, &copy, error))
-    return FALSE;
+    return is_at(&file->status, self->path) ? FALSE : fail_for_other_file(error);
   if (is_checked && stat(self->path, &status) == 0 && status.st_ino == copy.status.st_ino)
     sts_checked_files_add(&status, copy.checksum);
   sts_origin_note(self->capture, self->path);
@@ -207,11 +221,8 @@ gboolean sts_bookmark_store_embed(const StsBookmarkStore *self, const GArray *bo
   g_auto(OwnFile) file = {-1};
 
   g_return_val_if_fail(self->is_in_file, FALSE);
-  if (!open_own_file(self, TRUE, &file) || !may_replace(self, &file)) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                _("The capture’s file has been moved, changed or made read-only"));
-    return FALSE;
-  }
+  if (!open_own_file(self, TRUE, &file) || !may_replace(self, &file))
+    return fail_for_other_file(error);
   g_autoptr(GArray) embedded = read_embedded(self, &file.parts, NULL);
   g_autoptr(GArray) merged = sts_bookmarks_merge(bookmarks, embedded);
   if (!sts_bookmarks_cover(embedded, bookmarks) && !replace_own_file(self, &file, merged, error))

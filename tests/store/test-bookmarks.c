@@ -202,6 +202,26 @@ static void test_another_capture_takes_the_path(void) {
   g_assert_cmpstr(read_notes(path), ==, "mine|");
 }
 
+static const char *line_at_sync;
+
+/* Stands in for the C library's, so that something can happen while a copy is under way. */
+int fsync(int fd) {
+  if (line_at_sync)
+    assert_prints(g_steal_pointer(&line_at_sync), "");
+  return fdatasync(fd);
+}
+
+static void test_path_taken_during_copy(void) {
+  g_autoptr(StsBookmarkStore) store = open_store(start_with_native());
+  g_autoptr(GArray) list = make_bookmark(store->capture, STS_NO_ELEMENT, store->capture->range, "mine");
+  g_autoptr(GError) error = NULL;
+
+  line_at_sync = "echo newer > ~/new; mv ~/new ~/run.stallscope";
+  g_assert_false(sts_bookmark_store_embed(store, list, &error));
+  g_assert_nonnull(strstr(error->message, "moved, changed"));
+  assert_prints("cat ~/run.stallscope; find ~ -name '.stallscope-*'", "newer\n");
+}
+
 /* A limit on files' sizes makes a write fail part of the way, as a full disk does. */
 static void test_full_disk(void) {
   const char *path = start_with_native();
@@ -303,6 +323,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/bookmarks/two-writers", test_two_writers);
   g_test_add_func("/bookmarks/untouched-files", test_untouched_files);
   g_test_add_func("/bookmarks/another-capture-takes-the-path", test_another_capture_takes_the_path);
+  g_test_add_func("/bookmarks/path-taken-during-copy", test_path_taken_during_copy);
   g_test_add_func("/bookmarks/full-disk", test_full_disk);
   g_test_add_func("/bookmarks/convert", test_convert);
   g_test_add_func("/bookmarks/version-1", test_version_1);

@@ -35,6 +35,13 @@ typedef struct {
   Edge edges[2];             /* by the parity of their x */
 } Painter;
 
+static gboolean is_faint(const Painter *self, guint32 row) {
+  const StsBrush *brush = self->brush;
+
+  return sts_thread_is_idle(brush->capture, self->thread, row) &&
+         !sts_blamed_has(&brush->scene->blamed, brush->capture, self->thread, row);
+}
+
 static Stretch find_stretch(Painter *self, StsTime time) {
   const StsThread *thread = self->thread;
   const StsRuns *runs = &thread->runs;
@@ -55,10 +62,8 @@ static Stretch find_stretch(Painter *self, StsTime time) {
   if (time < stall.start)
     return (Stretch){sts_thread_run(thread, row), STS_CATEGORY_EXECUTION, STS_NO_ROW};
   if (time < ready)
-    return (Stretch){{stall.start, ready},
-                     runs->category[row] +
-                         (sts_thread_is_idle(self->brush->capture, thread, row) ? STS_PATTERN_IDLE : 0),
-                     row};
+    return (Stretch){
+        {stall.start, ready}, runs->category[row] + (is_faint(self, row) ? STS_PATTERN_IDLE : 0), row};
   if (time < stall.end)
     return (Stretch){{ready, stall.end}, STS_CATEGORY_PREEMPTION, ready == stall.start ? row : STS_NO_ROW};
   return (Stretch){{stall.end, next}, STS_PATTERN_UNKNOWN_TIME, STS_NO_ROW};

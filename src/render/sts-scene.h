@@ -2,6 +2,7 @@
  * pixels from the top left. A scene owns nothing. */
 #pragma once
 
+#include "sts-blamed.h"
 #include "sts-lanes.h"
 #include "sts-overview.h"
 #include "sts-selection.h"
@@ -36,6 +37,7 @@ typedef struct {
   int focused_row;
 
   const GArray *bookmarks; /* StsBookmark; can be NULL */
+  StsBlamed blamed;
 
   gboolean is_picture; /* nothing can be clicked or typed, so it shows no hints and no dock */
   gboolean hides_dock;

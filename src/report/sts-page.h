@@ -14,6 +14,7 @@ typedef struct {
   GString *html;
   StsCanvas *canvas;
   StsFirstView first_view;
+  StsBlamed blamed;
   StsLanes *lanes; /* of the last picture, whose digests the next takes over */
   GError *failure; /* of the first picture that could not be painted */
 } StsPage;

@@ -89,6 +89,7 @@ static void add_view(StsPage *self, StsElement element, StsCriticalPath *path, S
   scene.selected = element;
   scene.focused = STS_NO_LANE_ID;
   scene.bookmarks = bookmarks;
+  scene.blamed = self->blamed;
   scene.dimming = !path && sts_filter_get_active(selection->filter) ? selection : NULL;
   if (lane && !path && lane->top + lane->height > MAX_LANES_HEIGHT)
     scene.scroll = lane->top;

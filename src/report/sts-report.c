@@ -169,6 +169,8 @@ gboolean sts_report_save(const StsReport *self, const char *path, StsQueryContex
   StsPage page = {self,   capture, context, overview,
                   series, html,    canvas,  sts_find_first_view(capture, self->target)};
 
+  for (guint i = 0; i < findings->len; i++)
+    sts_blamed_add(&page.blamed, g_array_index(findings, StsFinding, i).worst);
   fill(&page, findings);
   g_clear_pointer(&page.lanes, sts_lanes_unref);
   if (page.failure) {

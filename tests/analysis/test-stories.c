@@ -444,6 +444,23 @@ static void test_wait_across_range(void) {
   g_assert_true(g_str_has_prefix(g_array_index(rows, StsWhyRow, 0).label, "app (100) in fetch waits"));
 }
 
+/* As make does. */
+static void test_children_in_a_loop(void) {
+  g_autoptr(StsCapture) capture = sts_story_load("0 make starts\n"
+                                                 "0 cc starts\n"
+                                                 "1 make waits main>reap>c:wait4 kind=child other=cc\n"
+                                                 "80 cc wakes make\n"
+                                                 "81 make exits\n"
+                                                 "90 all ends\n");
+  StsThread *make = sts_test_thread(capture, "make");
+
+  sts_runs_add_wait_flags(&make->runs, 0, STS_WAIT_BETWEEN_TASKS);
+  g_autoptr(StsResultTable) causes =
+      sts_why_explain_range(capture, make->channel.index, capture->range, NULL, NULL);
+  g_autoptr(GArray) rows = sts_why_tree_new(causes);
+  g_assert_nonnull(strstr(g_array_index(rows, StsWhyRow, 0).label, "in reap waits for the child"));
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -453,5 +470,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/stories/deadlock-words", test_deadlock_words);
   g_test_add_func("/stories/sleep-with-holder", test_sleep_with_holder);
   g_test_add_func("/stories/wait-across-range", test_wait_across_range);
+  g_test_add_func("/stories/children-in-a-loop", test_children_in_a_loop);
   return g_test_run();
 }

@@ -112,7 +112,8 @@ static void test_one_click(void) {
   expect_copy("contended-lock.faulty.stallscope, 0 ms – *\nContended lock: *sooner.\n");
   driver_press("Return");
   g_assert_true(sts_element_equal(session->place.element, worst));
-  driver_expect_gone("Copied as text"); /* it would take the first Escape */
+  driver_press("ctrl+c");
+  driver_expect("Copied as text"); /* which takes no Escape */
   driver_press("Escape Escape");
   driver_expect("Contended lock");
 }
@@ -214,6 +215,21 @@ static void test_wait_graph(void) {
   g_assert_cmpuint(sts_wait_graph_view_get_picture(view)->graph->n_nodes, ==, 3);
 }
 
+static void test_room_for_graph(void) {
+  driver_press("alt+7");
+  GtkWidget *pane = driver_find("StsWaitsPane");
+  gtk_paned_set_position(GTK_PANED(gtk_widget_get_ancestor(pane, GTK_TYPE_PANED)), G_MAXINT16);
+  driver_settle();
+  int table_height = gtk_widget_get_height(pane);
+  driver_click("Graph");
+  driver_settle();
+  g_assert_cmpint(gtk_widget_get_height(pane), >, table_height);
+  driver_click("Table");
+  driver_settle();
+  g_assert_cmpint(gtk_widget_get_height(pane), ==, table_height);
+  g_settings_reset(sts_settings_get(), "tables-height");
+}
+
 static StsTimelinePair *get_pair(void) {
   return STS_TIMELINE_PAIR(driver_find_in(GTK_WIDGET(window), STS_TYPE_TIMELINE_PAIR));
 }
@@ -275,7 +291,8 @@ static void test_aligning(void) {
   driver_settle();
   g_assert_cmpuint(sts_pairing_get_instance(pairing, STS_OTHER), ==, 0);
   g_assert_true(sts_pairing_covers_anchors(pairing));
-  gtk_widget_grab_focus(GTK_WIDGET(sts_timeline_pair_get_other(get_pair())));
+  driver_press("alt+8 shift+F6 shift+F6 F6");
+  g_assert_nonnull(gtk_widget_get_focus_child(GTK_WIDGET(sts_timeline_pair_get_other(get_pair()))));
   driver_press("w d");
   check_aligned(pairing);
   driver_press("ctrl+0");
@@ -321,6 +338,8 @@ int main(int argc, char **argv) {
   driver_add("/why/outliers", "tests/analysis/data/slow-execution.faulty.stallscope", test_outliers);
   driver_add("/waits/table", LOCK, test_waits_table);
   driver_add("/waits/graph", DEADLOCK, test_wait_graph);
+  driver_add("/waits/room-for-graph", "tests/analysis/data/nginx-slow-backend.6.12.stallscope.xz",
+             test_room_for_graph);
   driver_add("/compare/tables", DEMO, test_compare);
   driver_add("/compare/aligning", DEMO, test_aligning);
   driver_add("/compare/unlike", DEMO, test_compare_unlike);

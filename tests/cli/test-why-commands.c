@@ -27,6 +27,7 @@ static const Case cases[] = {
      "Cause*Streamer (147) waits for the disk: /assets/*"},
     {"why " CHAIN "--marker Load --csv --top 1", 0, "kind,tid,thread,function,path,time_ns,*\ndisk,1202,*"},
     {"why " FRAMES "--thread Streamer --category io", 0, "*waits for the disk (/assets/*, and other files)*"},
+    {"why " FRAMES, 0, "*  Worker * runs*, as do its like\n*"},
     {"why " CHAIN "--marker Absent", 0, "*select no time*"},
     {"diff " FRAMES SLOW_LOCK "--marker UpdatePlayerArmor --top 1", 0, "Cause*\nWorker 1 runs * +274.5 ms *"},
     {"diff " SLOW_LOCK FRAMES "--marker Frame --type spans --json", 0,

@@ -360,6 +360,15 @@ static void test_quiet_idling(Picture *self, gconstpointer data) {
     g_assert_cmpint(count(self, held_up, self->palette->background), ==, 0);
   }
 
+  /* A finding's wait stands out, whatever it looks like. */
+  self->scene.view = sts_thread_waiting(sts_test_thread(capture, "t"), 1);
+  int bar_top = lane_top(self, STS_LANE_THREAD, 0) + STS_BAR_INSET;
+  for (int is_blamed = FALSE; is_blamed <= TRUE; is_blamed++) {
+    paint(self);
+    g_assert_cmpint(count(self, (StsBox){0, bar_top, PLOT_WIDTH, bar_top + 3}, tint) > 0, ==, is_blamed);
+    sts_blamed_add(&self->scene.blamed, (StsElement){STS_ELEMENT_STALL, 0, 1});
+  }
+
   /* Hasty lanes have the summary only by taking it over. */
   StsLaneOptions hasty = {capture->target, .revealed = STS_NO_LANE_ID, .is_hasty = TRUE};
   g_autoptr(StsLanes) lacking = sts_lanes_new(capture, self->layout, &hasty);

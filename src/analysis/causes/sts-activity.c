@@ -124,10 +124,15 @@ static StsStackId find_sampled_stack(const StsCapture *capture, StsElement run, 
   return STS_NO_STACK;
 }
 
-static StsStringId name_sample(const StsStacks *stacks, StsStackId stack) {
-  StsStringId own = sts_stacks_find_own_function(stacks, stack);
+/* STS_NO_STRING if not even a module is known. */
+static StsStringId name_sample(const StsCapture *capture, StsStackId stack) {
+  const StsStacks *stacks = &capture->stacks;
+  StsStringId name = sts_stacks_find_own_function(stacks, stack);
 
-  return own != STS_NO_STRING ? own : sts_stacks_top(stacks, sts_stacks_skip_system(stacks, stack))->function;
+  if (name != STS_NO_STRING)
+    return name;
+  name = sts_stacks_top(stacks, sts_stacks_skip_system(stacks, stack))->function;
+  return g_str_equal(sts_capture_string(capture, name), STS_UNKNOWN_FUNCTION) ? STS_NO_STRING : name;
 }
 
 void sts_activity_split(StsActivity *self, const StsChainEnd *end, StsChainFunc func, gpointer data) {
@@ -140,7 +145,7 @@ void sts_activity_split(StsActivity *self, const StsChainEnd *end, StsChainFunc 
 
     part.range.end = end->range.end;
     link->stack = find_sampled_stack(self->capture, link->element, part.range.start, &part.range.end);
-    link->function = link->stack != STS_NO_STACK ? name_sample(&self->capture->stacks, link->stack)
+    link->function = link->stack != STS_NO_STACK ? name_sample(self->capture, link->stack)
                                                  : sts_activity_find_span(self, link->element.owner,
                                                                           part.range.start, &part.range.end);
     if (link->function == STS_NO_STRING)

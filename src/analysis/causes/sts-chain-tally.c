@@ -12,6 +12,7 @@ typedef struct {
       updated; /* by which addition, last. Of chains that cost as much, the one that got there first wins. */
   guint32 group, first_link, n_links;
   guint32 activities; /* a list through Activity.next; 0 ends it */
+  gboolean is_of_several;
 } Entry;
 
 /* What the last thread of an entry ran, or waited on. */
@@ -117,6 +118,11 @@ static inline void add_time(StsChainTally *self, guint32 number, guint32 group, 
     *costliest = number + 1;
 }
 
+static inline void note_victim(const StsChainTally *self, Entry *entry, const StsLink *first) {
+  entry->is_of_several |=
+      entry->time > 0 && first->element.owner != g_array_index(self->links, StsLink, entry->first_link).element.owner;
+}
+
 void sts_chain_tally_add_several(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end,
                                  StsTime total) {
   const StsLink *link = &end->link;
@@ -125,6 +131,7 @@ void sts_chain_tally_add_several(StsChainTally *self, guint32 group, StsChain *c
       MIN(sts_chain_count_waits(chain) + 1, STS_MAX_LINKS));
   Entry *entry = get_entry(self, number);
 
+  note_victim(self, entry, entry->n_links > 1 ? sts_chain_get_wait(chain, 0) : link);
   if (entry->time == 0 || sts_range_length(end->range) > sts_range_length(entry->longest))
     keep_links(self, entry, chain, end);
   add_time(self, number, group, total, self->n_added++);
@@ -145,6 +152,8 @@ void sts_chain_tally_merge(StsChainTally *self, const StsChainTally *other, cons
     numbers[i] = find_entry(self, groups[theirs->group], theirs->hash, theirs->n_links);
     Entry *entry = get_entry(self, numbers[i]);
 
+    note_victim(self, entry, &g_array_index(other->links, StsLink, theirs->first_link));
+    entry->is_of_several |= theirs->is_of_several;
     if (entry->time == 0 || sts_range_length(theirs->longest) > sts_range_length(entry->longest)) {
       StsTalliedChain chain = sts_chain_tally_get(other, i);
       entry->longest = theirs->longest;
@@ -321,5 +330,6 @@ StsTalliedChain sts_chain_tally_get(const StsChainTally *self, guint32 index) {
   const Entry *entry = &g_array_index(self->entries, Entry, index);
 
   return (StsTalliedChain){entry->time, &g_array_index(self->links, StsLink, entry->first_link),
-                           &g_array_index(self->hashes, guint64, entry->first_link), entry->n_links};
+                           &g_array_index(self->hashes, guint64, entry->first_link), entry->n_links,
+                           entry->is_of_several};
 }

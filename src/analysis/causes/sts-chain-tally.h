@@ -27,6 +27,7 @@ typedef struct {
   const StsLink *links;
   const guint64 *hashes; /* each link's, as sts_chain_hash_link() gives it */
   guint n_links;
+  gboolean is_of_several; /* its first link stands for more than one thread */
 } StsTalliedChain;
 
 guint32 sts_chain_tally_count(const StsChainTally *self);

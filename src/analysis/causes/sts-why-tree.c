@@ -14,8 +14,9 @@ typedef struct {
   StsTime time, costliest;
   const StsLink *link; /* of the costliest chain through it */
   guint32 parent;
-  gboolean is_inferred; /* that its parent waits for it */
-  gboolean has_others;  /* its chains wait for more than one file */
+  gboolean is_inferred;   /* that its parent waits for it */
+  gboolean has_others;    /* its chains wait for more than one file */
+  gboolean is_of_several; /* it is a top row that adds up like threads */
 } Node;
 
 typedef struct {
@@ -33,6 +34,10 @@ static gboolean is_idle(const StsCapture *capture, const StsLink *link) {
     return FALSE;
   const StsThread *thread = sts_capture_thread(capture, link->element.owner);
   guint32 row = link->element.row;
+  /* A program that runs to its end waits for its children as part of its work, be it in a loop. */
+  if (link->wait.kind == STS_WAIT_CHILD && thread->kind == STS_KIND_MAIN &&
+      thread->runs.state[thread->runs.table.n_rows - 1] == STS_STATE_DEAD)
+    return FALSE;
   /* A saved range knows who ends a stall across its end. */
   gboolean is_endless = sts_thread_stall_is_open(thread, row) && thread->runs.readier[row] == STS_NO_THREAD;
   return !sts_runs_are_held_up(&thread->runs, row, link->wait.kind) &&
@@ -61,8 +66,13 @@ static void add_chain(Tree *self, StsIdMap *numbers, StsTalliedChain chain) {
     node->time = sts_add_saturating(node->time, chain.time);
     node->has_others |=
         node->link && link->wait.kind == STS_WAIT_DISK && link->wait.resource != node->link->wait.resource;
-    if (chain.time > node->costliest)
-      *node = (Node){node->time, chain.time, link, parent, i > 0 && link[-1].is_inferred, node->has_others};
+    node->is_of_several |=
+        i == 0 && (chain.is_of_several || (node->link && node->link->element.owner != link->element.owner));
+    if (chain.time > node->costliest) {
+      node->costliest = chain.time;
+      node->link = link;
+      node->is_inferred = i > 0 && link[-1].is_inferred;
+    }
     parent = number;
   }
 }
@@ -98,11 +108,10 @@ static void add_node(Tree *self, guint depth, const Node *node) {
 
   link.has_others = node->has_others;
   link.core_holder = find_core_holder(self, node);
-  g_array_append_vals(self->rows,
-                      &(StsWhyRow){depth, node->time,
-                                   sts_label_guess(sts_label_link(self->capture, &link), node->is_inferred),
-                                   link},
-                      1);
+  g_autofree char *one = sts_label_guess(sts_label_link(self->capture, &link), node->is_inferred);
+  /* Translators: what a thread does, where the time is that of several threads with like names. */
+  char *label = node->is_of_several ? g_strdup_printf(_("%s, as do its like"), one) : g_steal_pointer(&one);
+  g_array_append_vals(self->rows, &(StsWhyRow){depth, node->time, label, link}, 1);
 }
 
 static void add_children(Tree *self, guint32 parent, guint depth) {

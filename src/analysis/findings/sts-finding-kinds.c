@@ -99,8 +99,15 @@ static char *describe_slow_spans(const StsCapture *capture, const StsFinding *fi
 
   if (link->function == finding->name || link->function == STS_NO_STRING)
     return g_strdup_printf(_("%s executes for up to %s more than the median"), place, time);
-  return g_strdup_printf(_("%s executes for up to %s more than the median, mostly in %s"), place, time,
-                         sts_capture_string(capture, link->function));
+  g_autofree char *name = g_strdup(sts_capture_string(capture, link->function));
+  /* One address of many says less than its module. */
+  char *offset = strstr(name, "+0x");
+  if (offset)
+    *offset = '\0';
+  return g_strdup_printf(
+      offset ? _("%s executes for up to %s more than the median, mostly in unnamed code of %s")
+             : _("%s executes for up to %s more than the median, mostly in %s"),
+      place, time, name);
 }
 
 static char *tell_ends(const StsCapture *capture, const StsLinks *chain) {

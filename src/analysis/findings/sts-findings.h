@@ -1,5 +1,5 @@
 /* Findings: the trouble that costs the program a noticeable share of its time, each told as a chain.
- * docs/why.md has the rules. */
+ * docs/findings.md has the rules. */
 #pragma once
 
 #include "sts-finding-kinds.h"

@@ -2,11 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-item-fields.h"
 #include "sts-labels.h"
 #include "sts-wait-fields.h"
-
-static const StsTerm marker_kinds[] = {
-    {"span", N_("Span")}, {"flag", N_("Flag")}, {"message", N_("Message")}};
 
 /* Fields of an element's thread. */
 
@@ -285,57 +283,6 @@ static StsValue get_to_priority(const StsSelection *selection, StsElement elemen
   return sts_value_if(priority != STS_NO_PRIORITY, STS_VALUE_ID, priority);
 }
 
-/* Fields of a marker, file operation, disk request or GPU packet. */
-
-static StsItemFlags flags_of(const StsSelection *selection, StsElement element) {
-  return sts_element_items(selection->capture, element)->flags[element.row];
-}
-
-static StsValue get_name(const StsSelection *selection, StsElement element) {
-  StsStringId name = sts_element_items(selection->capture, element)->name[element.row];
-
-  return sts_value_text(sts_capture_string(selection->capture, name));
-}
-
-static StsValue get_detail(const StsSelection *selection, StsElement element) {
-  const StsItems *items = sts_element_items(selection->capture, element);
-
-  return sts_value_text(sts_capture_string(selection->capture, STS_SPARSE_GET(items, detail, element.row)));
-}
-
-static StsValue get_channel(const StsSelection *selection, StsElement element) {
-  return sts_value_text(sts_capture_track(selection->capture, element.owner)->channel.name);
-}
-
-static StsValue get_item_open(const StsSelection *selection, StsElement element) {
-  return sts_value(STS_VALUE_BOOLEAN, (flags_of(selection, element) & STS_ITEM_OPEN) != 0);
-}
-
-static StsValue get_marker_kind(const StsSelection *selection, StsElement element) {
-  StsItemFlags flags = flags_of(selection, element);
-
-  return sts_value_term(&marker_kinds[flags & STS_ITEM_FLAG ? 1 : flags & STS_ITEM_MESSAGE ? 2 : 0]);
-}
-
-static StsValue get_direction(const StsSelection *selection, StsElement element) {
-  return sts_value_term(
-      &sts_directions[sts_items_direction(sts_element_items(selection->capture, element), element.row)]);
-}
-
-static StsValue get_bytes(const StsSelection *selection, StsElement element) {
-  const StsItems *items = sts_element_items(selection->capture, element);
-
-  return sts_value_if(items->flags[element.row] & STS_ITEM_HAS_BYTES, STS_VALUE_BYTES,
-                      STS_SPARSE_GET(items, bytes, element.row));
-}
-
-static StsValue get_queued(const StsSelection *selection, StsElement element) {
-  const StsItems *items = sts_element_items(selection->capture, element);
-
-  return sts_value_if(items->flags[element.row] & STS_ITEM_HAS_QUEUED, STS_VALUE_DURATION,
-                      STS_SPARSE_GET(items, queued, element.row));
-}
-
 /* The names of fields and dimensions are promised to programs: add to them, but never change one. */
 
 #define THREAD_FIELDS \
@@ -423,34 +370,36 @@ const StsField sts_stall_fields[] = {
 
 const StsField sts_marker_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
-    {{"name", N_("Name"), STS_VALUE_TEXT}, get_name, .dimension = {"name", N_("Name")}},
+    {{"name", N_("Name"), STS_VALUE_TEXT}, sts_get_item_name, .dimension = {"name", N_("Name")}},
     THREAD_FIELDS,
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
     {{"execution_ns", N_("Execution"), STS_VALUE_DURATION}, get_execution},
     {{"stalled_ns", N_("Stalled"), STS_VALUE_DURATION}, get_stalled},
-    {{"kind", N_("Kind"), STS_VALUE_TERM}, get_marker_kind, .dimension = {"kind", N_("Kind")}},
-    {{"channel", NULL, STS_VALUE_TEXT}, get_channel, .dimension = {"channel", N_("Channel")}},
-    {{"open", N_("Open"), STS_VALUE_BOOLEAN}, get_item_open},
+    {{"kind", N_("Kind"), STS_VALUE_TERM}, sts_get_marker_kind, .dimension = {"kind", N_("Kind")}},
+    {{"channel", NULL, STS_VALUE_TEXT}, sts_get_item_channel, .dimension = {"channel", N_("Channel")}},
+    {{"open", N_("Open"), STS_VALUE_BOOLEAN}, sts_get_item_open},
     {{0}},
 };
 
 #define TRANSFER_FIELDS \
   {{"direction", N_("Direction"), STS_VALUE_TERM}, \
-   get_direction, \
+   sts_get_item_direction, \
    .dimension = {"direction", N_("Direction")}}, \
-      {{"bytes", N_("Bytes"), STS_VALUE_BYTES}, get_bytes}, { \
-    {"path", N_("File"), STS_VALUE_TEXT}, get_name, .dimension = { "file", N_("File") } \
+      {{"bytes", N_("Bytes"), STS_VALUE_BYTES}, sts_get_item_bytes}, { \
+    {"path", N_("File"), STS_VALUE_TEXT}, sts_get_item_name, .dimension = { "file", N_("File") } \
   }
 
 const StsField sts_task_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
-    {{"function", N_("Function"), STS_VALUE_TEXT}, get_name, .dimension = {"function", N_("Function")}},
+    {{"function", N_("Function"), STS_VALUE_TEXT},
+     sts_get_item_name,
+     .dimension = {"function", N_("Function")}},
     THREAD_FIELDS,
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
     {{"execution_ns", N_("Execution"), STS_VALUE_DURATION}, get_execution},
     {{"stalled_ns", N_("Stalled"), STS_VALUE_DURATION}, get_stalled},
-    {{"loop", N_("Loop"), STS_VALUE_TEXT}, get_detail, .dimension = {"loop", N_("Loop")}},
-    {{"open", N_("Open"), STS_VALUE_BOOLEAN}, get_item_open},
+    {{"loop", N_("Loop"), STS_VALUE_TEXT}, sts_get_item_detail, .dimension = {"loop", N_("Loop")}},
+    {{"open", N_("Open"), STS_VALUE_BOOLEAN}, sts_get_item_open},
     {{0}},
 };
 
@@ -458,31 +407,31 @@ const StsField sts_file_operation_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
     THREAD_FIELDS,
-    {{"call", N_("Call"), STS_VALUE_TEXT}, get_detail, .dimension = {"call", N_("Call")}},
+    {{"call", N_("Call"), STS_VALUE_TEXT}, sts_get_item_detail, .dimension = {"call", N_("Call")}},
     TRANSFER_FIELDS,
-    {{"open", NULL, STS_VALUE_BOOLEAN}, get_item_open},
+    {{"open", NULL, STS_VALUE_BOOLEAN}, sts_get_item_open},
     {{0}},
 };
 
 const StsField sts_disk_request_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
-    {{"queued_ns", N_("Queued"), STS_VALUE_DURATION}, get_queued},
-    {{"device", N_("Device"), STS_VALUE_TEXT}, get_channel, .dimension = {"device", N_("Device")}},
+    {{"queued_ns", N_("Queued"), STS_VALUE_DURATION}, sts_get_item_queued},
+    {{"device", N_("Device"), STS_VALUE_TEXT}, sts_get_item_channel, .dimension = {"device", N_("Device")}},
     TRANSFER_FIELDS,
     THREAD_FIELDS,
-    {{"open", NULL, STS_VALUE_BOOLEAN}, get_item_open},
+    {{"open", NULL, STS_VALUE_BOOLEAN}, sts_get_item_open},
     {{0}},
 };
 
 const StsField sts_gpu_packet_fields[] = {
     {{"start_ns", N_("Time"), STS_VALUE_TIME}, get_start},
     {{"duration_ns", N_("Duration"), STS_VALUE_DURATION}, get_duration},
-    {{"queued_ns", N_("Queued"), STS_VALUE_DURATION}, get_queued},
-    {{"name", N_("Name"), STS_VALUE_TEXT}, get_name, .dimension = {"name", N_("Name")}},
-    {{"engine", N_("Engine"), STS_VALUE_TEXT}, get_channel, .dimension = {"engine", N_("Engine")}},
+    {{"queued_ns", N_("Queued"), STS_VALUE_DURATION}, sts_get_item_queued},
+    {{"name", N_("Name"), STS_VALUE_TEXT}, sts_get_item_name, .dimension = {"name", N_("Name")}},
+    {{"engine", N_("Engine"), STS_VALUE_TEXT}, sts_get_item_channel, .dimension = {"engine", N_("Engine")}},
     THREAD_FIELDS,
-    {{"open", NULL, STS_VALUE_BOOLEAN}, get_item_open},
+    {{"open", NULL, STS_VALUE_BOOLEAN}, sts_get_item_open},
     {{0}},
 };
 

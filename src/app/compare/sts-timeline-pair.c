@@ -284,9 +284,6 @@ static void finish_load(gpointer owner, gpointer data) {
   g_signal_connect_object(self->next, "changed", G_CALLBACK(on_other_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(self->next, "notice", G_CALLBACK(on_other_notice), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(self->next, "lost", G_CALLBACK(on_lost), self, G_CONNECT_SWAPPED);
-  for (guint i = 0; i < job->capture->warnings->len; i++)
-    sts_session_warn(self->pane.session, "%s: %s", self->next->name,
-                     (const char *)g_ptr_array_index(job->capture->warnings, i));
 }
 
 static void clear_load(gpointer data) {

@@ -37,6 +37,14 @@ static void show_rows(StsFindingsList *self, guint32 n_more) {
   gtk_widget_set_visible(self->more, end < n_rows);
 }
 
+static void blame(StsFindingsList *self) {
+  StsBlamed blamed = {0};
+
+  for (guint32 row = 0; self->table && row < self->table->n_rows; row++)
+    sts_blamed_add(&blamed, sts_findings_get(self->table, row)->worst);
+  sts_session_set_blamed(self->pane.session, &blamed);
+}
+
 /* @message stands in for a @table that is NULL. */
 static void show(StsFindingsList *self, StsResultTable *table, const char *message) {
   gboolean has_rows = table && table->n_rows > 0;
@@ -52,6 +60,7 @@ static void show(StsFindingsList *self, StsResultTable *table, const char *messa
   gtk_widget_set_visible(GTK_WIDGET(self->list), has_rows);
   gtk_widget_set_visible(self->tools, has_rows);
   gtk_widget_set_visible(self->retry, FALSE);
+  blame(self);
   g_signal_emit_by_name(self, "found");
 }
 

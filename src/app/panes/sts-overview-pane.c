@@ -40,6 +40,8 @@ static void link_slowest(StsOverviewPane *self, const StsSeries *series) {
 }
 
 static char *count_findings(const StsResultTable *findings) {
+  if (findings->n_rows == 0 && findings->capture->counts.wakeups == 0)
+    return g_strdup(_("No wake-ups were recorded"));
   return findings->n_rows == 0 ? g_strdup(_("Nothing stands out"))
                                : g_strdup_printf(ngettext("%u thing holds the program up",
                                                           "%u things hold the program up", findings->n_rows),
@@ -70,9 +72,12 @@ static void add_blind_spot(StsOverviewPane *self, const char *question, const ch
   GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 2));
   GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", FALSE, NULL);
   g_autofree char *name = g_strconcat(question, ". ", advice, NULL);
+  g_autoptr(GString) text = g_string_new(advice);
 
+  /* A word joiner keeps a line from ending in an option's dash. */
+  g_string_replace(text, " -", " -\u2060", 0);
   gtk_box_append(box, sts_paragraph_new(question, NULL));
-  gtk_box_append(box, sts_paragraph_new(advice, "advice"));
+  gtk_box_append(box, sts_paragraph_new(text->str, "advice"));
   sts_set_name(row, name);
   gtk_list_box_append(self->blind_spots, row);
 }

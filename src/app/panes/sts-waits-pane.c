@@ -72,6 +72,15 @@ static void update_actions(StsWaitsPane *self) {
                      : _("Pin as Lane"));
 }
 
+/* A graph keeps its room while one range or another has nothing to draw, so that the timeline stays put. */
+static void ask_for_room(StsWaitsPane *self) {
+  gboolean wants_room =
+      gtk_widget_get_mapped(GTK_WIDGET(self)) && gtk_toggle_button_get_active(self->as_graph);
+
+  if (!wants_room || shows_graph(self))
+    gtk_widget_activate_action(GTK_WIDGET(self), "view.widen-tables", "b", wants_room);
+}
+
 /* With nothing to draw, the table's page says why. */
 static void update_page(StsWaitsPane *self) {
   const StsWaitGraph *graph = get_graph(self);
@@ -84,6 +93,7 @@ static void update_page(StsWaitsPane *self) {
   gtk_label_set_text(self->total, text);
   sts_set_tooltip(GTK_WIDGET(self->total), text);
   update_actions(self);
+  ask_for_room(self);
 }
 
 typedef struct {
@@ -208,11 +218,17 @@ static gboolean sts_waits_pane_focus(GtkWidget *widget, GtkDirectionType directi
   return GTK_WIDGET_CLASS(sts_waits_pane_parent_class)->focus(widget, direction);
 }
 
+static void sts_waits_pane_map(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(sts_waits_pane_parent_class)->map(widget);
+  ask_for_room(STS_WAITS_PANE(widget));
+}
+
 /* Out of sight it would only slow down the pane that has taken its place. */
 static void sts_waits_pane_unmap(GtkWidget *widget) {
   StsPane *pane = STS_PANE(widget);
 
   GTK_WIDGET_CLASS(sts_waits_pane_parent_class)->unmap(widget);
+  ask_for_room(STS_WAITS_PANE(widget));
   if (!sts_query_is_pending(&pane->query))
     return;
   sts_query_cancel(&pane->query);
@@ -237,6 +253,7 @@ static void sts_waits_pane_class_init(StsWaitsPaneClass *klass) {
   G_OBJECT_CLASS(klass)->constructed = sts_waits_pane_constructed;
   G_OBJECT_CLASS(klass)->finalize = sts_waits_pane_finalize;
   widget_class->focus = sts_waits_pane_focus;
+  widget_class->map = sts_waits_pane_map;
   widget_class->unmap = sts_waits_pane_unmap;
   STS_TABLE_PANE_CLASS(klass)->name = N_("Waits");
   STS_TABLE_PANE_CLASS(klass)->retry = retry;

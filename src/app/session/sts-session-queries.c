@@ -290,6 +290,8 @@ static void run_lanes(gpointer data, StsQueryContext *context, GError **error) {
 }
 
 static void take_first_view(StsSession *self, Job *job) {
+  self->first_view = job->first_view.range;
+  self->first_target = job->options.target;
   self->lane_options.folded = job->options.folded;
   EXCHANGE(self->lane_options.flame_charts, job->options.flame_charts);
   if (sts_range_equal(self->place.view, sts_view_all(self->capture))) {

@@ -31,6 +31,17 @@ void sts_session_announce(StsSession *self, StsChange changes) {
     g_signal_emit_by_name(self, "changed", changes);
 }
 
+StsRange sts_session_get_first_view(const StsSession *self) {
+  return self->lane_options.target == self->first_target ? self->first_view : sts_view_all(self->capture);
+}
+
+void sts_session_set_blamed(StsSession *self, const StsBlamed *blamed) {
+  if (self->blamed.n_stalls + blamed->n_stalls == 0)
+    return;
+  self->blamed = *blamed;
+  sts_session_announce(self, STS_CHANGE_PICTURE);
+}
+
 void sts_session_notify(StsSession *self, const char *format, ...) {
   va_list arguments;
 

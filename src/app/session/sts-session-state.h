@@ -56,12 +56,15 @@ struct _StsSession {
   StsOverview *overview;
   StsSeries *series; /* the target's; NULL again while another target's is looked for */
   GArray *bookmarks; /* see sts-session-bookmarks.h */
+  StsBlamed blamed;  /* by the Overview's findings */
   StsTime selected_time;
   gboolean totals_stopped;
   gboolean is_lost; /* the capture's file has changed under it, so nothing of it may be read any more */
 
   /* Private. */
   GArray *back, *forward; /* StsPlace */
+  StsRange first_view;    /* of first_target */
+  guint32 first_target;
   StsFilter *queried;
   StsFacetTotals *totals[STS_N_TOTALS_SPEEDS];
   int n_wanting[STS_N_FACETS];
@@ -92,6 +95,11 @@ static inline guint32 sts_session_get_program(const StsSession *self) {
 
 /* A view that reaches the capture's end holds its last instant too. */
 StsRange sts_session_get_visible_range(const StsSession *self);
+
+/* What the window opened on; for another program, the whole capture. */
+StsRange sts_session_get_first_view(const StsSession *self);
+
+void sts_session_set_blamed(StsSession *self, const StsBlamed *blamed);
 
 /* For a query's "stopped": passes a refusal on to the user. */
 void sts_session_explain_stop(StsSession *self, const char *refusal);

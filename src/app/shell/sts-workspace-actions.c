@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-divider.h"
 #include "sts-element-copy.h"
 #include "sts-settings.h"
 #include "sts-tabs.h"
@@ -11,6 +12,7 @@
 
 #define ZOOM_PER_KEY 1.5
 #define PAN_PER_KEY 0.15
+#define WIDE_TABLES_SHARE 0.58
 
 static StsWorkspace *get_workspace(gpointer self) {
   return self;
@@ -159,7 +161,7 @@ static void on_show_overview(GSimpleAction *action, GVariant *parameter, gpointe
   sts_session_set_view(session,
                        sts_filter_has_range(session->place.filter)
                            ? sts_view_fit(session->capture, session->place.view, session->place.filter->range)
-                           : sts_view_all(session->capture));
+                           : sts_session_get_first_view(session));
   g_settings_set_boolean(sts_settings_get(), "show-sidebar", TRUE);
   gtk_stack_set_visible_child_name(self->sidebar_stack, "overview");
   gtk_widget_grab_focus(GTK_WIDGET(self->overview));
@@ -238,18 +240,40 @@ static gboolean focus_page(GtkStack *stack) {
          gtk_widget_child_focus(pane, GTK_DIR_TAB_FORWARD);
 }
 
+typedef enum { TIMELINE, OTHER_TIMELINE, TABLES, SIDEBAR } Area;
+
+static gboolean focus_area(StsWorkspace *self, Area area) {
+  StsTimeline *other = sts_timeline_pair_get_other(self->pair);
+
+  switch (area) {
+  case TIMELINE:
+    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+    return TRUE;
+  case OTHER_TIMELINE:
+    return other && gtk_widget_grab_focus(GTK_WIDGET(other));
+  case TABLES:
+    return focus_page(self->tables_stack);
+  case SIDEBAR:
+    return focus_page(self->sidebar_stack);
+  }
+  g_assert_not_reached();
+}
+
 static void on_next_pane(GSimpleAction *action, GVariant *direction, gpointer data) {
-  enum { TIMELINE, TABLES, SIDEBAR, N_PANES };
+  enum { N_AREAS = SIDEBAR + 1 };
   StsWorkspace *self = data;
-  int pane = gtk_widget_get_focus_child(self->tables)    ? TABLES
+  int area = gtk_widget_get_focus_child(self->tables)    ? TABLES
              : gtk_widget_get_focus_child(self->sidebar) ? SIDEBAR
+             : get_timeline(self) != self->timeline      ? OTHER_TIMELINE
                                                          : TIMELINE;
 
   do
-    pane = (pane + N_PANES + g_variant_get_int32(direction)) % N_PANES;
-  while (pane != TIMELINE && !focus_page(pane == TABLES ? self->tables_stack : self->sidebar_stack));
-  if (pane == TIMELINE)
-    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+    area = (area + N_AREAS + g_variant_get_int32(direction)) % N_AREAS;
+  while (!focus_area(self, area));
+}
+
+static void on_widen_tables(GSimpleAction *action, GVariant *is_wide, gpointer self) {
+  sts_divider_lend(get_workspace(self)->rows, g_variant_get_boolean(is_wide) ? WIDE_TABLES_SHARE : 0);
 }
 
 static void on_show_table(GSimpleAction *action, GVariant *name, gpointer self) {
@@ -319,6 +343,7 @@ void sts_workspace_init_actions(StsWorkspace *self) {
       {"find-lanes", on_find_lanes},
       {"next-pane", on_next_pane, "i"},
       {"show-table", on_show_table, "s"},
+      {"widen-tables", on_widen_tables, "b"},
       {"show-filters", on_show_filters},
       {"export", on_export, "s"},
   };

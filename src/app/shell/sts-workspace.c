@@ -25,6 +25,26 @@ static void add_warning(StsWorkspace *self, const char *sentence) {
                              NULL);
 }
 
+/* These need no action, so they wait behind the indicator. Only a capture to compare with has a name. */
+static void add_capture_warnings(StsWorkspace *self, const StsSession *session) {
+  const GPtrArray *warnings = session->capture->warnings;
+
+  for (guint i = warnings->len; i > 0; i--) {
+    const char *warning = g_ptr_array_index(warnings, i - 1);
+    g_autofree char *named = session->name ? g_strconcat(session->name, ": ", warning, NULL) : NULL;
+    add_warning(self, named ? named : warning);
+  }
+}
+
+static void on_paired(StsWorkspace *self) {
+  const StsPairing *pairing = sts_timeline_pair_get_pairing(self->pair);
+
+  if (!pairing)
+    return;
+  add_capture_warnings(self, pairing->sessions[STS_OTHER]);
+  sts_workspace_update_actions(self);
+}
+
 static void forget_toast(StsWorkspace *self) {
   g_clear_weak_pointer(&self->toast);
 }
@@ -151,6 +171,7 @@ static void sts_workspace_init(StsWorkspace *self) {
   sts_tabs_fill(self->tables_stack);
   sts_workspace_init_actions(self);
   sts_workspace_init_comparing(self);
+  g_signal_connect_object(self->pair, "paired", G_CALLBACK(on_paired), self, G_CONNECT_SWAPPED);
   g_settings_bind(sts_settings_get(), "show-sidebar", self->sidebar, "visible", G_SETTINGS_BIND_GET);
   g_settings_bind(sts_settings_get(), "show-tables", self->tables, "visible", G_SETTINGS_BIND_GET);
   sts_divider_remember(self->columns, "sidebar-width", 0);
@@ -180,9 +201,7 @@ StsWorkspace *sts_workspace_new(StsCapture *capture) {
   g_autofree char *warning = NULL;
   g_autoptr(StsSession) session = sts_session_new(capture, sts_settings_load_layout(&warning));
 
-  /* These need no action, so they wait behind the indicator. */
-  for (guint i = capture->warnings->len; i > 0; i--)
-    add_warning(self, g_ptr_array_index(capture->warnings, i - 1));
+  add_capture_warnings(self, session);
   remember_table(self, capture);
   sts_pane_bind_all(GTK_WIDGET(self), session);
   if (warning)

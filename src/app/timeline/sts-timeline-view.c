@@ -19,6 +19,7 @@ StsScene sts_timeline_get_scene(StsTimeline *self) {
       .selected = session->place.element,
       .focused = session->place.lane,
       .bookmarks = session->bookmarks,
+      .blamed = session->blamed,
       .focused_time = session->place.time,
       .focused_row = self->focused_row,
       .hides_dock = self->is_compact,

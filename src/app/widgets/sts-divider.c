@@ -5,7 +5,8 @@
 typedef struct {
   const char *key;
   double share;
-  int size; /* as last restored or saved; 0 until the paned has been laid out */
+  int size;     /* as last restored or saved; 0 until the paned has been laid out */
+  int own_size; /* what the end child has when nothing is lent to it; 0 while nothing is */
 } Divider;
 
 /* The position counts from the start, and so changes with the window's size. */
@@ -33,9 +34,26 @@ static void save(GtkPaned *paned, GParamSpec *property, Divider *self) {
   if (self->size == 0 || !gtk_widget_get_mapped(GTK_WIDGET(paned)))
     return;
   int size = measure_room(paned) - gtk_paned_get_position(paned);
-  if (size != self->size)
-    g_settings_set_int(sts_settings_get(), self->key, size);
+  if (size == self->size)
+    return;
+  g_settings_set_int(sts_settings_get(), self->key, size);
   self->size = size;
+  self->own_size = 0;
+}
+
+void sts_divider_lend(GtkPaned *paned, double share) {
+  Divider *self = g_object_get_data(G_OBJECT(paned), "divider");
+
+  if (self->size == 0 || !gtk_widget_get_mapped(GTK_WIDGET(paned)) ||
+      !gtk_widget_get_visible(gtk_paned_get_end_child(paned)))
+    return;
+  int room = measure_room(paned), own_size = self->own_size > 0 ? self->own_size : self->size, least, natural;
+  g_object_get(paned, "min-position", &least, NULL);
+  gtk_widget_measure(gtk_paned_get_end_child(paned), gtk_orientable_get_orientation(GTK_ORIENTABLE(paned)),
+                     -1, NULL, &natural, NULL, NULL);
+  self->size = share == 0 ? own_size : MAX(self->size, MIN(natural, MIN((int)(room * share), room - least)));
+  self->own_size = self->size > own_size ? own_size : 0;
+  gtk_paned_set_position(paned, room - self->size);
 }
 
 void sts_divider_remember(GtkPaned *paned, const char *key, double share) {

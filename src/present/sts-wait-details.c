@@ -37,7 +37,8 @@ static const char *explain_idling(const StsRuns *runs, guint32 row, StsWaitKind 
     return _("No, held up in the middle of a task");
   if (sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES))
     return _("Yes, it waits for a request or an event");
-  if (sts_runs_have_wait_flag(runs, row, STS_WAIT_BETWEEN_TASKS))
+  /* A build tool's loop waits for its children, and is held up by them. */
+  if (sts_runs_have_wait_flag(runs, row, STS_WAIT_BETWEEN_TASKS) && kind != STS_WAIT_CHILD)
     return _("Yes, its outermost loop waits here");
   return _("Perhaps; nothing shows a task under way");
 }

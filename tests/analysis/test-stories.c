@@ -1,6 +1,7 @@
 /* Each story has one finding, or none. */
 #include "sts-crop.h"
 #include "sts-findings.h"
+#include "sts-series.h"
 #include "sts-story.h"
 #include "sts-test.h"
 #include "sts-why-tree.h"
@@ -461,6 +462,28 @@ static void test_children_in_a_loop(void) {
   g_assert_nonnull(strstr(g_array_index(rows, StsWhyRow, 0).label, "in reap waits for the child"));
 }
 
+static void test_series_of_housekeeper(void) {
+  g_autoptr(StsCapture) capture = sts_test_load("tests/analysis/data/nginx-slow-backend.6.12.stallscope.xz");
+  g_autoptr(StsSeries) of_work = sts_series_new(capture, capture->target, NULL, NULL);
+
+  g_assert_true(of_work->n_instances > 0 && of_work->kind == STS_SERIES_TASKS);
+  for (StsThreadId id = 0; id < capture->threads->len; id++)
+    sts_capture_thread(capture, id)->is_housekeeper = TRUE;
+  g_autoptr(StsSeries) of_chores = sts_series_new(capture, capture->target, NULL, NULL);
+  g_assert_cmpuint(of_chores->n_instances, ==, 0);
+}
+
+/* Samples that could not be placed in any module. */
+static void test_unknown_function(void) {
+  g_autoptr(StsCapture) capture = sts_story_load("0 app starts\n"
+                                                 "40 app samples c:[unknown]\n"
+                                                 "90 all ends\n");
+  g_autoptr(StsResultTable) causes = sts_why_explain_range(capture, 0, capture->range, NULL, NULL);
+  g_autoptr(GArray) rows = sts_why_tree_new(causes);
+
+  g_assert_cmpstr(g_array_index(rows, StsWhyRow, 0).label, ==, "app (100) runs");
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -471,5 +494,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/stories/sleep-with-holder", test_sleep_with_holder);
   g_test_add_func("/stories/wait-across-range", test_wait_across_range);
   g_test_add_func("/stories/children-in-a-loop", test_children_in_a_loop);
+  g_test_add_func("/stories/series-of-housekeeper", test_series_of_housekeeper);
+  g_test_add_func("/stories/unknown-function", test_unknown_function);
   return g_test_run();
 }

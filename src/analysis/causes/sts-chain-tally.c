@@ -120,7 +120,8 @@ static inline void add_time(StsChainTally *self, guint32 number, guint32 group, 
 
 static inline void note_victim(const StsChainTally *self, Entry *entry, const StsLink *first) {
   entry->is_of_several |=
-      entry->time > 0 && first->element.owner != g_array_index(self->links, StsLink, entry->first_link).element.owner;
+      entry->time > 0 &&
+      first->element.owner != g_array_index(self->links, StsLink, entry->first_link).element.owner;
 }
 
 void sts_chain_tally_add_several(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end,

@@ -36,12 +36,23 @@ static gboolean is_asynchronous(const StsCapture *capture, const StsSpanStats *s
          sts_capture_track(capture, first.owner)->series != STS_NO_STRING;
 }
 
+/* A collector's or a compiler's tasks are uneven by nature, and are not the program's work. */
+static gboolean is_housekeeping(const StsCapture *capture, const StsSpanStats *stats) {
+  for (guint i = 0; i < stats->instances->len; i++) {
+    StsElement element = g_array_index(stats->instances, StsSpanInstance, i).element;
+    if (element.kind != STS_ELEMENT_TASK || !sts_capture_thread(capture, element.owner)->is_housekeeper)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* Rows come by their total time. */
 static const StsSpanStats *find_repeated(const StsResultTable *table) {
   for (guint32 row = 0; row < table->n_rows; row++) {
     const StsSpanStats *stats = sts_span_stats_get(table, sts_result_table_source_row(table, row));
 
-    if (stats->instances->len >= MIN_INSTANCES && !is_asynchronous(table->capture, stats))
+    if (stats->instances->len >= MIN_INSTANCES && !is_asynchronous(table->capture, stats) &&
+        !is_housekeeping(table->capture, stats))
       return stats;
   }
   return NULL;

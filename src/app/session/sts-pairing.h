@@ -30,10 +30,6 @@ struct _StsPairing {
 /* Both must have their lanes. */
 StsPairing *sts_pairing_new(StsSession *own, StsSession *other);
 
-static inline StsPaired sts_pairing_get_after(const StsPairing *self) {
-  return self->before == STS_OWN ? STS_OTHER : STS_OWN;
-}
-
 void sts_pairing_swap(StsPairing *self);
 
 /* Takes @alignment, and aligns on its first series. */

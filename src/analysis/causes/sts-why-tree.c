@@ -45,6 +45,14 @@ static gboolean is_idle(const StsCapture *capture, const StsLink *link) {
           (link->wait.kind == STS_WAIT_CONDITION && (thread->kind != STS_KIND_MAIN || is_endless)));
 }
 
+/* A module's unnamed code reads alike at any address, and so is one row. */
+static guint64 hash_function(const StsCapture *capture, StsStringId function) {
+  const char *name = sts_capture_string(capture, function), *offset = strstr(name, "+0x");
+  g_autofree char *module = offset ? g_strndup(name, offset - name) : NULL;
+
+  return sts_hash_mix(module ? sts_id_pair(1, g_str_hash(module)) : function + 1);
+}
+
 static void add_chain(Tree *self, StsIdMap *numbers, StsTalliedChain chain) {
   guint32 parent = 0;
 
@@ -56,7 +64,7 @@ static void add_chain(Tree *self, StsIdMap *numbers, StsTalliedChain chain) {
       sts_add_saturating(g_array_index(self->nodes, Node, 0).time, chain.time);
   for (guint i = 0; i < chain.n_links; i++) {
     const StsLink *link = &chain.links[i];
-    guint64 hash = chain.hashes[i] + (link->is_running ? sts_hash_mix(link->function + 1) : 0);
+    guint64 hash = chain.hashes[i] + (link->is_running ? hash_function(self->capture, link->function) : 0);
     guint32 number =
         sts_id_map_number(numbers, sts_hash_mix(hash) / (G_GUINT64_CONSTANT(1) << 32) << 32 | parent) + 1;
 

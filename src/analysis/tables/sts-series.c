@@ -46,14 +46,28 @@ static gboolean is_housekeeping(const StsCapture *capture, const StsSpanStats *s
   return TRUE;
 }
 
-/* Rows come by their total time. */
+static double sum_durations(const StsSpanStats *stats) {
+  double sum = 0;
+
+  for (guint i = 0; i < stats->instances->len; i++)
+    sum += (double)g_array_index(stats->instances, StsSpanInstance, i).measures[STS_MEASURE_DURATION];
+  return sum;
+}
+
+/* Rows come by their total time. A loop that housekeeping dwarfs is most likely a chore of the runtime too.
+ */
 static const StsSpanStats *find_repeated(const StsResultTable *table) {
+  enum { DWARFED = 50 };
+  double least = 0;
+
   for (guint32 row = 0; row < table->n_rows; row++) {
     const StsSpanStats *stats = sts_span_stats_get(table, sts_result_table_source_row(table, row));
 
-    if (stats->instances->len >= MIN_INSTANCES && !is_asynchronous(table->capture, stats) &&
-        !is_housekeeping(table->capture, stats))
-      return stats;
+    if (stats->instances->len < MIN_INSTANCES || is_asynchronous(table->capture, stats))
+      continue;
+    if (!is_housekeeping(table->capture, stats))
+      return sum_durations(stats) >= least ? stats : NULL;
+    least = MAX(least, sum_durations(stats) / DWARFED);
   }
   return NULL;
 }

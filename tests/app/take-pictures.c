@@ -26,27 +26,13 @@ static void set_up(int height) {
   driver_settle();
 }
 
-/* The README's tour: the slowest frame, and the main thread's longest stall in it. */
+/* The first two steps of the README's tour. */
 static void take_stall(void) {
-  set_up(1100);
+  set_up(900);
   driver_open(sts_test_path("data/demo/" STS_DEFAULT_DEMO));
-  driver_click("Marker Statistics");
-  driver_point_at("Frame", "click --repeat 2 --delay 20 1");
-
-  const StsCapture *capture = driver_session()->capture;
-  const StsThread *thread = sts_test_thread(capture, "AppMain");
-  StsRange frame = sts_element_range(capture, driver_session()->place.element), longest = {0, 0};
-  for (guint32 row = 0; row < thread->runs.table.n_rows; row++)
-    if (sts_range_overlap(frame, sts_thread_stall(thread, row)) > sts_range_length(longest))
-      longest = sts_thread_stall(thread, row);
-  driver_press("Escape");
-  driver_point_at_lane("thread:AppMain", 0,
-                       (double)(longest.start + longest.end - 2 * capture->range.start) / 2 / STS_MILLISECOND,
-                       "click 1");
-  driver_click("Range Details");
-  take("stall-light");
+  take("overview-light");
   g_settings_set_string(sts_settings_get(), "color-scheme", "dark");
-  driver_settle();
+  driver_click("Contended lock");
   take("stall-dark");
 }
 

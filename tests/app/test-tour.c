@@ -40,8 +40,25 @@ static void test_heap_settles(void) {
   g_assert_cmpuint(n_growing, <=, N_MEASURED / 2);
 }
 
+static void test_readme(void) {
+  driver_expect("* of * frames are slow");
+  driver_click("Contended lock");
+  driver_expect_row("Thread|AppMain (*)");
+  driver_expect("Worker 1 (*) runs sort_items");
+  g_assert_nonnull(driver_session()->lanes->path);
+
+  driver_press("bracketleft");
+  driver_expect_row("Thread|Worker 1 (*)");
+  driver_press("alt+Left");
+  driver_expect_row("Thread|AppMain (*)");
+
+  driver_click("Waits");
+  driver_expect("*inventory*");
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
+  driver_add("/tour/readme", "data/demo/" STS_DEFAULT_DEMO, test_readme);
   driver_add("/tour/heap-settles", NULL, test_heap_settles);
   return driver_run();
 }

@@ -73,12 +73,45 @@ static void test_small_reads(void) {
   check_reads(500, 1024, "");
 }
 
+/* The program has its core for @own_turns milliseconds, and then each stranger for one, over and over. */
+static guint32 count_findings_in_crowd(guint n_strangers, guint own_turns) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint previous = 0, round = own_turns + n_strangers;
+
+  for (guint turn = 1; turn <= 10 * round; turn++) {
+    guint next = turn % round < own_turns ? 0 : turn % round;
+
+    if (next != previous)
+      g_string_append_printf(text,
+                             "p%u-%u (%u) [000] d..2. 1.%03u000: sched_switch: prev_comm=p%u prev_pid=%u "
+                             "prev_prio=120 prev_state=R ==> next_comm=p%u next_pid=%u next_prio=120\n",
+                             previous, 100 + previous, 100 + previous, turn, previous, 100 + previous, next,
+                             100 + next);
+    previous = next;
+  }
+  g_autoptr(StsCapture) capture = sts_test_try_load(text->str, text->len, NULL);
+  g_autoptr(StsFilter) filter = sts_filter_new();
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
+  g_autoptr(GArray) findings =
+      sts_findings_collect(selection, sts_test_thread(capture, "p0")->process, NULL, NULL);
+
+  for (guint i = 0; i < findings->len; i++)
+    g_assert_cmpint(g_array_index(findings, StsFinding, i).kind, ==, STS_FINDING_CORES_TAKEN);
+  return findings->len;
+}
+
+static void test_crowded_machine(void) {
+  g_assert_cmpuint(count_findings_in_crowd(8, 1), ==, 8);
+  g_assert_cmpuint(count_findings_in_crowd(2, 12), ==, 0);
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(faults); i++) {
     g_autofree char *name = g_strconcat("/findings/", sts_finding_kinds[faults[i].kind].term.name, NULL);
     g_test_add_data_func(name, &faults[i], test_planted);
   }
+  g_test_add_func("/findings/crowded-machine", test_crowded_machine);
   g_test_add_func("/findings/small-reads", test_small_reads);
   g_test_add_func("/findings/operation-counts-once", test_operation_counts_once);
   return g_test_run();

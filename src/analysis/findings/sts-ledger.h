@@ -72,6 +72,7 @@ typedef struct {
   /* What the whole program shows. */
   gboolean runs_to_end, has_small_reads, has_frequent_syncs;
   StsTime longest_thread, runnable;
+  StsTime taken_by_strangers;   /* of that, while other programs or interrupts had the core */
   StsTime *runnable_by_process; /* the last is for threads that have none */
   StsIdMap crowded_cores, crowded_threads;
 } StsLedger;

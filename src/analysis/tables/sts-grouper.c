@@ -29,6 +29,7 @@ struct _StsGrouper {
   const StsCapture *capture;
   GArray *nodes;
   guint32 *slots, n_slots; /* the nodes, hashed by parent and key */
+  guint32 recent;          /* the node that was last found, which most items share with the one before */
   Items items;
   StsWakes wakes;
   StsIntervalCursor *cursors; /* one a thread, into the backdrop; zeroed until it is used */
@@ -80,7 +81,7 @@ static void rehash(StsGrouper *self, guint32 n_slots) {
     *probe(self, get_node(self, i)->parent, sts_group_number_key(get_node(self, i)->key)) = i;
 }
 
-static inline guint32 find_node(StsGrouper *self, guint32 parent, StsValue key) {
+static guint32 look_up_node(StsGrouper *self, guint32 parent, StsValue key) {
   guint32 *slot = probe(self, parent, sts_group_number_key(key));
 
   if (G_LIKELY(*slot != 0))
@@ -92,7 +93,17 @@ static inline guint32 find_node(StsGrouper *self, guint32 parent, StsValue key) 
   return self->nodes->len - 1;
 }
 
+static inline guint32 find_node(StsGrouper *self, guint32 parent, StsValue key) {
+  const Node *recent = get_node(self, self->recent);
+
+  if (self->recent == 0 || recent->parent != parent ||
+      sts_group_number_key(recent->key) != sts_group_number_key(key))
+    self->recent = look_up_node(self, parent, key);
+  return self->recent;
+}
+
 static void start_again(StsGrouper *self) {
+  self->recent = 0;
   *get_node(self, 0) = (Node){0};
   g_array_set_size(self->nodes, 1);
   rehash(self, FEWEST_SLOTS);

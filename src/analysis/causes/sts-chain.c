@@ -160,15 +160,18 @@ guint64 sts_chain_hash_link(StsChain *self, const StsLink *link) {
 }
 
 static void add_wait(StsChain *self, const StsLink *link) {
-  const Wait *last = self->n_waits > 0 ? &self->waits[self->n_waits - 1] : NULL;
+  gboolean is_first = self->n_waits == 0;
+  Wait *wait = &self->waits[self->n_waits];
+  const Wait *last = wait - !is_first;
 
-  if (last && link->wait.kind == STS_WAIT_LOCK && link->is_inferred && last->link.is_inferred &&
+  if (!is_first && link->wait.kind == STS_WAIT_LOCK && link->is_inferred && last->link.is_inferred &&
       link->wait.resource == last->link.wait.resource &&
       (link->stack == last->link.stack || link->wait.resource != STS_NO_RESOURCE) &&
       last->link.wait.kind == STS_WAIT_LOCK)
     return;
-  self->waits[self->n_waits].link = *link;
-  self->waits[self->n_waits++].hash = sts_hash_mix((last ? last->hash : 0) + sts_chain_hash_link(self, link));
+  wait->link = *link;
+  wait->hash = sts_hash_mix((is_first ? 0 : last->hash) + sts_chain_hash_link(self, link));
+  self->n_waits++;
 }
 
 static gboolean is_timer_stack(const StsChain *self, StsStackId stack) {

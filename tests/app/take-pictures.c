@@ -30,6 +30,7 @@ static void set_up(int height) {
 static void take_stall(void) {
   set_up(900);
   driver_open(sts_test_path("data/demo/" STS_DEFAULT_DEMO));
+  driver_click("Why");
   take("overview-light");
   g_settings_set_string(sts_settings_get(), "color-scheme", "dark");
   driver_click("Contended lock");

@@ -26,20 +26,21 @@ static void decode_batch(StsJob *job) {
   sts_merge_read(self->merge, self->strings.pool, self->batch);
 }
 
-static void take_batch(const StsMergeBatch *batch, const StsJobStrings *strings, StsTracingData *tracing_data,
+/* @batch is a copy, since the original shares a cache line with the one that is being filled. */
+static void take_batch(StsMergeBatch batch, const StsJobStrings *strings, StsTracingData *tracing_data,
                        StsSymbols *symbols, StsImporter *importer) {
-  const guint8 *stack_record = batch->stack_records->data;
+  const guint8 *stack_record = batch.stack_records->data;
 
   /* Copying an event just after a change to it would stall the processor. */
-  for (gsize i = 0; i < batch->n_events; i++) {
-    if (batch->stack_sizes[i] == 0) {
-      sts_job_strings_translate(strings, &batch->events[i]);
-      sts_tracing_data_name_thread(tracing_data, &batch->events[i]);
+  for (gsize i = 0; i < batch.n_events; i++) {
+    if (batch.stack_sizes[i] == 0) {
+      sts_job_strings_translate(strings, &batch.events[i]);
+      sts_tracing_data_name_thread(tracing_data, &batch.events[i]);
     }
   }
-  for (gsize i = 0; i < batch->n_events; i++) {
-    StsEvent *event = &batch->events[i];
-    guint32 size = batch->stack_sizes[i];
+  for (gsize i = 0; i < batch.n_events; i++) {
+    StsEvent *event = &batch.events[i];
+    guint32 size = batch.stack_sizes[i];
 
     if (size > 0) {
       sts_importer_attach_stack(importer, event->core, event->tid,
@@ -72,7 +73,7 @@ static gboolean read_batches(StsMerge *merge, StsTracingData *tracing_data, StsS
       sts_job_strings_prepare(&decoding.strings);
       sts_workers_submit(workers, &decoding.job);
     }
-    take_batch(ready, &decoding.strings, tracing_data, symbols, importer);
+    take_batch(*ready, &decoding.strings, tracing_data, symbols, importer);
     goes_on = sts_source_report_progress(source, ready->fraction, error);
   } while (goes_on && !ready->is_last);
 

@@ -190,11 +190,22 @@ void sts_session_pick(StsSession *self, StsElement element, StsTime time, StsLan
   visit(self, place, 0);
 }
 
+/* A switch also shows on its two threads, where its arrow is. So folded cores stay folded. */
+static StsLaneId choose_lane(const StsSession *self, StsElement element) {
+  StsLaneId own = sts_lane_for_element(self->capture, element);
+
+  if (element.kind != STS_ELEMENT_SWITCH || sts_lanes_find(self->lanes, own))
+    return own;
+  const StsThreadId *threads = sts_capture_core(self->capture, element.owner)->slices.thread;
+  StsLaneId to = {STS_LANE_THREAD, threads[element.row]}, from = {STS_LANE_THREAD, threads[element.row - 1]};
+  return sts_lanes_find(self->lanes, to) ? to : sts_lanes_find(self->lanes, from) ? from : own;
+}
+
 static void reveal_element(StsSession *self, StsPlace place) {
   StsRange range = sts_element_range(self->capture, place.element);
 
   place.time = range.start + sts_range_length(range) / 2;
-  place.lane = sts_lane_for_element(self->capture, place.element);
+  place.lane = choose_lane(self, place.element);
   if (place.element.kind != STS_ELEMENT_THREAD)
     place.view = sts_view_reveal(self->capture, place.view, range);
   else if (!sts_range_meets(place.view, range))

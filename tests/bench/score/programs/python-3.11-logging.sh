@@ -14,7 +14,7 @@ source "$(dirname "$0")/common.bash"
 need python3.11
 
 cat >app.py <<EOF
-import http.server, logging, threading, time, urllib.request
+import http.server, logging, os, threading, time, urllib.request
 def $HOLDER_FUNCTION():
     time.sleep($SLOW)
 class Remote(logging.Handler):
@@ -40,5 +40,6 @@ client = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 for _ in range(60):
     client.open(f"http://127.0.0.1:{server.server_port}/").close()
     time.sleep(0.005)
+os._exit(0)  # logging would wait for every handler's lock
 EOF
 record -- python3.11 app.py

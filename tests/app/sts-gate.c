@@ -36,6 +36,9 @@ typeof(sts_load_finish) count_and_finish_load __asm__("__wrap_sts_load_finish");
 void count_and_start_load(const StsLoadOptions *options, GCancellable *cancellable,
                           GAsyncReadyCallback callback, gpointer data) {
   n_loads++;
+  /* Checking a native file is made of passes too, but is no query. */
+  if (cancellable)
+    g_object_set_data(G_OBJECT(cancellable), "is-load", cancellable);
   start_load(options, cancellable, callback, data);
 }
 
@@ -53,7 +56,7 @@ StsPass wait_and_begin_pass(StsQueryContext *context, guint64 n_steps, double sh
   GCancellable *query = sts_query_context_get_cancellable(context);
   StsPass pass = begin_pass(context, n_steps, share);
 
-  if (!query || !g_atomic_int_get(&is_closed))
+  if (!query || !g_atomic_int_get(&is_closed) || g_object_get_data(G_OBJECT(query), "is-load"))
     return pass;
   sts_pass_reach(&pass, (n_steps + 1) / 2);
   g_atomic_int_inc(&n_held);

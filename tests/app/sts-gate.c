@@ -1,5 +1,7 @@
 #include "sts-gate.h"
 
+#include <pthread.h>
+
 #include "sts-loader.h"
 #include "sts-query-context.h"
 
@@ -36,9 +38,6 @@ typeof(sts_load_finish) count_and_finish_load __asm__("__wrap_sts_load_finish");
 void count_and_start_load(const StsLoadOptions *options, GCancellable *cancellable,
                           GAsyncReadyCallback callback, gpointer data) {
   n_loads++;
-  /* Checking a native file is made of passes too, but is no query. */
-  if (cancellable)
-    g_object_set_data(G_OBJECT(cancellable), "is-load", cancellable);
   start_load(options, cancellable, callback, data);
 }
 
@@ -52,11 +51,18 @@ void detach_unless_huge(GBytes *bytes, GCancellable *cancellable) {
     detach(bytes, cancellable);
 }
 
+/* Checking a native file, as it loads, is made of passes too. */
+static gboolean is_in_query(void) {
+  char name[16];
+
+  return pthread_getname_np(pthread_self(), name, sizeof name) == 0 && g_str_equal(name, "sts-query");
+}
+
 StsPass wait_and_begin_pass(StsQueryContext *context, guint64 n_steps, double share) {
   GCancellable *query = sts_query_context_get_cancellable(context);
   StsPass pass = begin_pass(context, n_steps, share);
 
-  if (!query || !g_atomic_int_get(&is_closed) || g_object_get_data(G_OBJECT(query), "is-load"))
+  if (!query || !g_atomic_int_get(&is_closed) || !is_in_query())
     return pass;
   sts_pass_reach(&pass, (n_steps + 1) / 2);
   g_atomic_int_inc(&n_held);

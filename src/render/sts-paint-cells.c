@@ -152,7 +152,10 @@ static void paint_occupancy(const StsBrush *brush, const StsLane *lane, int row,
   StsThreadId thread = stretches->thread[stretch];
   gboolean is_holder = stretches == &history->holders, is_unsure = stretches->is_unsure[stretch];
   StsColor color = sts_brush_thread_color(brush, thread);
-  StsCategory category = sts_capture_thread(brush->capture, thread)->runs.category[stretches->row[stretch]];
+  /* A holder need not have run in the capture. */
+  StsCategory category =
+      is_holder ? STS_CATEGORY_UNKNOWN
+                : sts_capture_thread(brush->capture, thread)->runs.category[stretches->row[stretch]];
   guint pattern = is_unsure ? STS_PATTERN_IDLE + category : category;
   StsBox label;
 

@@ -1,5 +1,7 @@
 #include "sts-core.h"
 
+#include "sts-thread.h"
+
 G_DEFINE_FINAL_TYPE(StsCore, sts_core, STS_TYPE_CHANNEL)
 
 static const StsColumn schema[] = {
@@ -43,6 +45,41 @@ guint32 sts_core_add_slice(StsCore *self, StsTime time, StsThreadId thread, guin
   slices->from_priority[row] = slices->to_priority[row] = STS_NO_PRIORITY;
   slices->is_switch[row] = FALSE;
   return row;
+}
+
+/* The run of a lone switch is found again by its time, so no earlier one may share that. */
+static gboolean becomes_lone(const StsCpuSlices *slices, StsTime time, const GPtrArray *threads) {
+  guint32 last = slices->table.n_rows - 1, left = last - 1;
+
+  if (slices->table.n_rows < 3 || slices->thread[last] != STS_IDLE || !slices->is_switch[last] ||
+      slices->time[left] != time || slices->is_switch[left] || !sts_is_thread(slices->thread[left]) ||
+      slices->thread[left - 1] != STS_NO_THREAD)
+    return FALSE;
+  const StsThread *thread = threads->pdata[slices->thread[left]];
+  guint32 run = slices->run[left];
+  return thread->runs.start[run] == time && (run == 0 || thread->runs.start[run - 1] < time);
+}
+
+void sts_core_add_gap(StsCore *self, StsTime time, const GPtrArray *threads) {
+  StsCpuSlices *slices = &self->slices;
+
+  if (!becomes_lone(slices, time, threads)) {
+    sts_core_add_slice(self, time, STS_NO_THREAD, 0);
+    return;
+  }
+  guint32 last = --slices->table.n_rows, lone = last - 1;
+  slices->run[lone] = slices->thread[lone] + 1;
+  slices->thread[lone] = STS_NO_THREAD;
+  slices->from_priority[lone] = slices->from_priority[last];
+  slices->to_priority[lone] = slices->to_priority[last];
+  slices->is_switch[lone] = TRUE;
+}
+
+gboolean sts_core_has_lone_switches(const StsCore *self) {
+  for (guint32 row = 0; row < self->slices.table.n_rows; row++)
+    if (sts_cpu_slices_is_lone(&self->slices, row))
+      return TRUE;
+  return FALSE;
 }
 
 static inline void add_slice(const StsCore *self, guint32 row, StsTime time, StsCoreSums *sums) {
@@ -188,6 +225,10 @@ guint32 sts_core_find_slice(const StsCore *self, StsTime start, StsThreadId thre
     if (slices->thread[row] == thread && slices->run[row] == run)
       return row;
   return STS_NO_ROW;
+}
+
+guint32 sts_core_find_lone_switch(const StsCore *self, StsTime time, StsThreadId thread) {
+  return sts_core_find_slice(self, time, STS_NO_THREAD, thread + 1);
 }
 
 StsCoreSums sts_core_cursor_sum_before(StsCoreCursor *cursor, StsTime time) {

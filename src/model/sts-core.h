@@ -7,8 +7,12 @@
 
 #define STS_NO_PRIORITY G_MININT16
 
-/* Row r holds from its time until the next row's. Where it is a switch, the row before it is always
- * what was switched out; rows that are no switch keep that true across gaps in the capture. */
+/* Row r holds from its time until the next row's. Where it is a switch, the row before it is what was
+ * switched out; rows that are no switch keep that true across gaps in the capture.
+ *
+ * A capture of one program is mostly lone switches: a thread that was not seen to arrive leaves the core
+ * idle, and unknown time follows at once. One row stands for those three slices. Its thread is STS_NO_THREAD,
+ * and its run is one more than the thread that left. */
 typedef struct {
   StsTable table;
   StsTime *time;
@@ -17,6 +21,19 @@ typedef struct {
   gint16 *from_priority, *to_priority;
   guint8 *is_switch;
 } StsCpuSlices;
+
+static inline gboolean sts_cpu_slices_is_lone(const StsCpuSlices *self, guint32 row) {
+  return self->thread[row] == STS_NO_THREAD && self->run[row] != 0;
+}
+
+/* The two threads of a row that is a switch. */
+static inline StsThreadId sts_cpu_slices_from(const StsCpuSlices *self, guint32 row) {
+  return sts_cpu_slices_is_lone(self, row) ? self->run[row] - 1 : self->thread[row - 1];
+}
+
+static inline StsThreadId sts_cpu_slices_to(const StsCpuSlices *self, guint32 row) {
+  return sts_cpu_slices_is_lone(self, row) ? STS_IDLE : self->thread[row];
+}
 
 typedef struct {
   StsTime busy, idle;
@@ -47,6 +64,10 @@ struct _StsCore {
 guint32 sts_core_add_slice(StsCore *self, StsTime time, StsThreadId thread, guint32 run);
 void sts_core_seal(StsCore *self, StsTime end);
 
+/* Adds unknown time from @time on, which can make a lone switch of the last. @threads are the capture's. */
+void sts_core_add_gap(StsCore *self, StsTime time, const GPtrArray *threads);
+gboolean sts_core_has_lone_switches(const StsCore *self);
+
 gsize sts_core_count_longest(guint32 n_rows);
 
 /* Whether a sealed core's borrowed summaries are those that sealing builds. */
@@ -68,6 +89,9 @@ StsThreadId sts_core_find_longest(const StsCore *self, guint32 first, guint32 en
 
 /* The slice that is @thread's run @run, which starts at @start; STS_NO_ROW if there is none. */
 guint32 sts_core_find_slice(const StsCore *self, StsTime start, StsThreadId thread, guint32 run);
+
+/* The lone switch at @time that ends a run of @thread, which is its first to start then; or STS_NO_ROW. */
+guint32 sts_core_find_lone_switch(const StsCore *self, StsTime time, StsThreadId thread);
 
 /* Like StsThreadCursor. After a call, row is the last slice that starts before the time, or 0. */
 typedef struct {

@@ -48,7 +48,7 @@ static StsThreadId get_owner(const StsCapture *capture, StsElement element) {
 }
 
 static StsThreadId get_switched_in(const StsCapture *capture, StsElement element) {
-  return sts_capture_core(capture, element.owner)->slices.thread[element.row];
+  return sts_cpu_slices_to(&sts_capture_core(capture, element.owner)->slices, element.row);
 }
 
 static StsThreadId get_track_thread(const StsCapture *capture, StsElement element) {

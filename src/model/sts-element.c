@@ -70,10 +70,11 @@ static StsElement find_switch(const StsCapture *capture, StsThreadId id, guint32
 
   if (run >= runs->table.n_rows || !(runs->flags[run] & side) || runs->core[run] == STS_NO_CORE)
     return STS_NO_ELEMENT;
-  guint32 slice = sts_core_find_slice(sts_capture_core(capture, runs->core[run]), runs->start[run], id, run);
-  if (slice == STS_NO_ROW)
-    return STS_NO_ELEMENT;
-  return (StsElement){STS_ELEMENT_SWITCH, runs->core[run], slice + (side == STS_RUN_SWITCHED_OUT)};
+  const StsCore *core = sts_capture_core(capture, runs->core[run]);
+  guint32 row = sts_core_find_slice(core, runs->start[run], id, run);
+  if (side == STS_RUN_SWITCHED_OUT)
+    row = row != STS_NO_ROW ? row + 1 : sts_core_find_lone_switch(core, runs->start[run], id);
+  return row != STS_NO_ROW ? (StsElement){STS_ELEMENT_SWITCH, runs->core[run], row} : STS_NO_ELEMENT;
 }
 
 StsElement sts_element_switch_in(const StsCapture *capture, StsThreadId thread, guint32 run) {
@@ -139,16 +140,31 @@ StsElement sts_element_nearest_sample(const StsCapture *capture, StsElement run,
   return nearest;
 }
 
+StsElement sts_switch_get_ended_run(const StsCapture *capture, StsElement context_switch) {
+  const StsCpuSlices *slices = &sts_capture_core(capture, context_switch.owner)->slices;
+  guint32 row = context_switch.row;
+  StsThreadId id = sts_cpu_slices_from(slices, row);
+
+  if (!sts_is_thread(id))
+    return STS_NO_ELEMENT;
+  if (!sts_cpu_slices_is_lone(slices, row))
+    return (StsElement){STS_ELEMENT_RUN, id, slices->run[row - 1]};
+  const StsThread *thread = sts_capture_thread(capture, id);
+  return (StsElement){STS_ELEMENT_RUN, id,
+                      sts_times_search(thread->runs.start, 0, thread->runs.table.n_rows, slices->time[row])};
+}
+
 StsElement sts_switch_get_side(const StsCapture *capture, StsElement context_switch, StsSide side) {
   const StsCpuSlices *slices = &sts_capture_core(capture, context_switch.owner)->slices;
-  guint32 slice = context_switch.row - (side != STS_SIDE_TO);
-  StsThreadId id = slices->thread[slice];
+  guint32 row = context_switch.row;
+  StsThreadId id = side == STS_SIDE_TO ? sts_cpu_slices_to(slices, row) : sts_cpu_slices_from(slices, row);
   StsElement element = {STS_ELEMENT_THREAD, id, 0};
 
   if (!sts_is_thread(id))
     return element;
   const StsThread *thread = sts_capture_thread(capture, id);
-  guint32 run = slices->run[slice];
+  guint32 run =
+      side == STS_SIDE_TO ? slices->run[row] : sts_switch_get_ended_run(capture, context_switch).row;
   if (side != STS_SIDE_TO)
     return (StsElement){sts_thread_has_stall(thread, run) ? STS_ELEMENT_STALL : STS_ELEMENT_RUN, id, run};
   return sts_thread_run_ends_stall(thread, run) ? (StsElement){STS_ELEMENT_STALL, id, run - 1} : element;

@@ -48,6 +48,9 @@ static inline gboolean sts_thread_run_ends_stall(const StsThread *thread, guint3
  * STS_IDLE. */
 StsElement sts_switch_get_side(const StsCapture *capture, StsElement context_switch, StsSide side);
 
+/* No element if it was no thread that left the core. */
+StsElement sts_switch_get_ended_run(const StsCapture *capture, StsElement context_switch);
+
 /* The stall that a switch ends. */
 StsElement sts_element_ended_stall(const StsCapture *capture, StsElement context_switch);
 

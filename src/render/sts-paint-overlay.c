@@ -91,9 +91,9 @@ static void outline_selected(const StsBrush *brush, StsElement element) {
     guint32 core = sts_capture_thread(brush->capture, element.owner)->runs.core[element.row];
     outline_in_lane(brush, (StsLaneId){STS_LANE_CORE, core}, element);
   } else if (element.kind == STS_ELEMENT_SWITCH) {
-    const StsThreadId *threads = sts_capture_core(brush->capture, element.owner)->slices.thread;
-    outline_in_lane(brush, (StsLaneId){STS_LANE_THREAD, threads[element.row - 1]}, element);
-    outline_in_lane(brush, (StsLaneId){STS_LANE_THREAD, threads[element.row]}, element);
+    const StsCpuSlices *slices = &sts_capture_core(brush->capture, element.owner)->slices;
+    outline_in_lane(brush, (StsLaneId){STS_LANE_THREAD, sts_cpu_slices_from(slices, element.row)}, element);
+    outline_in_lane(brush, (StsLaneId){STS_LANE_THREAD, sts_cpu_slices_to(slices, element.row)}, element);
   }
 }
 

@@ -68,6 +68,8 @@ static StsElement get_at(const Sequence *self, gint64 place) {
   if (self->kind == STS_ELEMENT_SWITCH)
     return slices->is_switch[place] ? (StsElement){STS_ELEMENT_SWITCH, self->id.index, place}
                                     : STS_NO_ELEMENT;
+  if (sts_cpu_slices_is_lone(slices, place))
+    return sts_switch_get_ended_run(self->capture, (StsElement){STS_ELEMENT_SWITCH, self->id.index, place});
   return sts_is_thread(slices->thread[place])
              ? (StsElement){STS_ELEMENT_RUN, slices->thread[place], slices->run[place]}
              : STS_NO_ELEMENT;

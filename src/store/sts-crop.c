@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "sts-adopt.h"
+#include "sts-element.h"
 #include "sts-native-layout.h"
 #include "sts-program.h"
 
@@ -324,19 +325,44 @@ static void untie_cut_slice(StsCapture *part, StsCpuSlices *slices, guint32 row)
   }
 }
 
-static void crop_core(Crop *self, const StsCpuSlices *whole, StsCpuSlices *slices) {
+static void crop_slice(Crop *self, const StsCpuSlices *whole, guint32 whole_row, StsElement run,
+                       StsCpuSlices *slices) {
+  guint32 row = slices->table.n_rows;
+
+  copy_row(&slices->table, &whole->table, whole_row);
+  slices->is_switch[row] &= slices->time[row] >= self->range.start;
+  slices->time[row] = clamp_time(self, slices->time[row]);
+  slices->thread[row] = map_thread(self, run.owner);
+  slices->run[row] = sts_is_thread(slices->thread[row]) ? run.row - self->first_runs[run.owner] : 0;
+  self->part->counts.context_switches += slices->is_switch[row];
+}
+
+/* It is spelt out, since the cut can give an earlier run the same start. */
+static void crop_lone_switch(Crop *self, const StsCore *whole, guint32 row, StsCore *core) {
+  StsTime time = whole->slices.time[row];
+
+  if (time >= self->range.start) {
+    StsElement run =
+        sts_switch_get_ended_run(self->whole, (StsElement){STS_ELEMENT_SWITCH, whole->channel.index, row});
+    StsThreadId thread = map_thread(self, run.owner);
+    sts_core_add_slice(core, time, thread, sts_is_thread(thread) ? run.row - self->first_runs[run.owner] : 0);
+    crop_slice(self, &whole->slices, row, (StsElement){.owner = STS_IDLE}, &core->slices);
+  }
+  sts_core_add_slice(core, clamp_time(self, time), STS_NO_THREAD, 0);
+}
+
+static void crop_core(Crop *self, const StsCore *whole_core, StsCore *core) {
+  const StsCpuSlices *whole = &whole_core->slices;
+  StsCpuSlices *slices = &core->slices;
   guint32 first = sts_times_search(whole->time, 0, whole->table.n_rows, self->range.start);
 
-  first -= first > 0;
-  for (guint32 row = 0; first + row < whole->table.n_rows && whole->time[first + row] < self->range.end;
+  for (guint32 row = first - (first > 0); row < whole->table.n_rows && whole->time[row] < self->range.end;
        row++) {
-    StsThreadId thread = whole->thread[first + row];
-    copy_row(&slices->table, &whole->table, first + row);
-    slices->is_switch[row] &= slices->time[row] >= self->range.start;
-    slices->time[row] = clamp_time(self, slices->time[row]);
-    slices->thread[row] = map_thread(self, thread);
-    slices->run[row] = sts_is_thread(slices->thread[row]) ? slices->run[row] - self->first_runs[thread] : 0;
-    self->part->counts.context_switches += slices->is_switch[row];
+    if (sts_cpu_slices_is_lone(whole, row))
+      crop_lone_switch(self, whole_core, row, core);
+    else
+      crop_slice(self, whole, row, (StsElement){STS_ELEMENT_RUN, whole->thread[row], whole->run[row]},
+                 slices);
   }
   for (guint32 row = 0; row < slices->table.n_rows; row++)
     if (sts_is_thread(slices->thread[row]))
@@ -440,7 +466,7 @@ StsCapture *sts_crop(const StsCapture *whole, StsRange range) {
   crop_threads(&self);
   sts_capture_ensure_cores(part, whole->cores->len);
   for (guint i = 0; i < whole->cores->len; i++)
-    crop_core(&self, &sts_capture_core(whole, i)->slices, &sts_capture_core(part, i)->slices);
+    crop_core(&self, sts_capture_core(whole, i), sts_capture_core(part, i));
   for (guint i = 0; i < whole->tracks->len; i++)
     if (track_ids[i] != STS_NO_ROW)
       crop_track(&self, sts_capture_track(whole, i));

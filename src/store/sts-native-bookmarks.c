@@ -28,8 +28,8 @@ gboolean sts_native_parts_init(StsNativeParts *self, GBytes *file) {
   if (size < sizeof *header)
     return FALSE;
   memcpy(&self->header, g_bytes_get_data(file, NULL), sizeof *header);
-  if (memcmp(header->magic, STS_NATIVE_MAGIC, sizeof header->magic) != 0 ||
-      header->version != STS_NATIVE_VERSION || header->directory < sizeof *header ||
+  if (memcmp(header->magic, STS_NATIVE_MAGIC, sizeof header->magic) != 0 || header->version == 0 ||
+      header->version > STS_NATIVE_VERSION || header->directory < sizeof *header ||
       header->directory > size || header->n_sections != (size - header->directory) / sizeof(StsSection))
     return FALSE;
   for (guint64 i = 0; i < header->n_sections; i++) {

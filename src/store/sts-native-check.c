@@ -174,12 +174,23 @@ static gboolean check_waits(const StsCapture *capture, const StsThread *thread) 
                                   !thread->runs.wait_flags && capture->resources->len == 1;
 }
 
+static gboolean check_lone_switch(const StsCapture *capture, const StsCpuSlices *slices, guint32 row) {
+  StsThreadId id = sts_cpu_slices_from(slices, row);
+
+  if (!slices->is_switch[row] || id >= capture->threads->len)
+    return FALSE;
+  const StsRuns *runs = &sts_capture_thread(capture, id)->runs;
+  return runs->table.n_rows > 0 && runs->start[runs->table.n_rows - 1] >= slices->time[row];
+}
+
 /* A switch has the slice that it ends before it, and a run that was switched out has one after it. */
 static gboolean check_slices(const StsCapture *capture, const StsCore *core) {
   const StsCpuSlices *slices = &core->slices;
 
   for (guint32 row = 0; row < slices->table.n_rows; row++) {
     if (slices->is_switch[row] && row == 0)
+      return FALSE;
+    if (sts_cpu_slices_is_lone(slices, row) && !check_lone_switch(capture, slices, row))
       return FALSE;
     if (!sts_is_thread(slices->thread[row]))
       continue;

@@ -5,7 +5,7 @@
 #include "sts-query-context.h"
 
 /* Raise it with each new check, so that files that have passed before are checked again. */
-enum { STS_NATIVE_CHECK_REVISION = 2 };
+enum { STS_NATIVE_CHECK_REVISION = 3 };
 
 /* Each of these takes for granted what those before it have found. It returns the name of a section that is
  * not sound, to be freed; or NULL, also if @context has stopped. */

@@ -7,7 +7,8 @@
 
 #define STS_NATIVE_MAGIC "\x89STSCAP\n"
 
-enum { STS_NATIVE_VERSION = 1, STS_NATIVE_ALIGNMENT = 8 };
+/* Version 2 adds lone switches. A capture without any is saved as version 1, which more programs open. */
+enum { STS_NATIVE_VERSION = 2, STS_NATIVE_ALIGNMENT = 8 };
 
 typedef struct {
   char magic[8];

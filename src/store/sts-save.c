@@ -163,11 +163,18 @@ static void put_capture(Writer *self) {
   end_section(self);
 }
 
+static guint32 choose_version(const StsCapture *capture) {
+  for (guint i = 0; i < capture->cores->len; i++)
+    if (sts_core_has_lone_switches(sts_capture_core(capture, i)))
+      return 2;
+  return 1;
+}
+
 /* Returns an errno. */
 static int write_file(FILE *file, gpointer data) {
   Writer *self = data;
   g_autoptr(GArray) sections = g_array_new(FALSE, FALSE, sizeof(StsSection));
-  StsNativeHeader header = {STS_NATIVE_MAGIC, STS_NATIVE_VERSION};
+  StsNativeHeader header = {STS_NATIVE_MAGIC, choose_version(self->capture)};
 
   self->file = file;
   self->sections = sections;

@@ -99,6 +99,13 @@ static char *list_everything(StsCapture *capture, StsItemType type) {
   return g_string_free(text, FALSE);
 }
 
+static void assert_same_lists(StsCapture *capture, StsCapture *other) {
+  for (StsItemType type = 0; type <= STS_ITEMS_THREADS; type++) {
+    g_autofree char *expected = list_everything(capture, type), *found = list_everything(other, type);
+    g_assert_cmpstr(found, ==, expected);
+  }
+}
+
 static void assert_same(StsCapture *capture, StsCapture *copy) {
   g_autoptr(GByteArray) first = save(capture, STS_ALL_TIME);
   g_autoptr(GByteArray) second = save(copy, STS_ALL_TIME);
@@ -106,10 +113,7 @@ static void assert_same(StsCapture *capture, StsCapture *copy) {
   g_assert_cmpmem(&capture->counts, sizeof capture->counts, &copy->counts, sizeof copy->counts);
   g_assert_cmpuint(capture->channels->len, ==, copy->channels->len);
   g_assert_cmpmem(first->data, first->len, second->data, second->len);
-  for (StsItemType type = 0; type <= STS_ITEMS_THREADS; type++) {
-    g_autofree char *expected = list_everything(capture, type), *found = list_everything(copy, type);
-    g_assert_cmpstr(found, ==, expected);
-  }
+  assert_same_lists(capture, copy);
 }
 
 /* A column that the model gains needs a row in sts-native-layout.c, or saving would drop it. */
@@ -293,8 +297,8 @@ static void test_refusals(void) {
   assert_refused(bytes, "“items.name”");
   g_byte_array_set_size(bytes, bytes->len - 1);
   assert_refused(bytes, "cut off");
-  bytes->data[offsetof(StsNativeHeader, version)] = 2;
-  assert_refused(bytes, "version 2 of the Stallscope format");
+  bytes->data[offsetof(StsNativeHeader, version)] = 3;
+  assert_refused(bytes, "version 3 of the Stallscope format");
 }
 
 /* Enough of overlapping spans, instants, flows and counter values for every summary to have cells. */
@@ -479,6 +483,58 @@ static void test_version_1_blocks(void) {
   assert_same(without, capture);
 }
 
+static guint32 get_version(const GByteArray *bytes) {
+  return ((const StsNativeHeader *)(gconstpointer)bytes->data)->version;
+}
+
+static void assert_switches_lead_to_runs_and_back(const StsCapture *capture) {
+  for (guint core = 0; core < capture->cores->len; core++) {
+    const StsCpuSlices *slices = &sts_capture_core(capture, core)->slices;
+    for (StsElement out = {STS_ELEMENT_SWITCH, core, 0}; out.row < slices->table.n_rows; out.row++) {
+      if (!slices->is_switch[out.row])
+        continue;
+      StsElement run = sts_switch_get_ended_run(capture, out);
+      g_assert_true(sts_element_equal(sts_element_switch_out(capture, run.owner, run.row), out));
+    }
+  }
+}
+
+/* Both files hold the same capture, whose lone switches take three rows each in version 1. */
+static void test_version_2(void) {
+  g_autoptr(StsCapture) text = sts_test_load("tests/data/one-program.ftrace.txt");
+  g_autoptr(StsCapture) spelt_out = sts_test_load("tests/store/version-1-one-program.stallscope.xz");
+  g_autoptr(StsCapture) stored = sts_test_load("tests/store/version-2.stallscope.xz");
+  g_autoptr(GByteArray) first = save(spelt_out, STS_ALL_TIME);
+  g_autoptr(GByteArray) second = save(text, STS_ALL_TIME);
+
+  g_assert_cmpuint(get_version(first), ==, 1);
+  g_assert_cmpuint(get_version(second), ==, 2);
+  g_assert_cmpuint(sts_capture_core(spelt_out, 0)->slices.table.n_rows, ==, 18);
+  g_assert_cmpuint(sts_capture_core(stored, 0)->slices.table.n_rows, ==, 12);
+  assert_same(text, stored);
+  assert_same_lists(spelt_out, stored);
+  assert_switches_lead_to_runs_and_back(stored);
+  for (StsTime time = text->range.start; time < text->range.end; time += 5 * STS_MICROSECOND) {
+    g_autoptr(StsCapture) expected = save_and_open(spelt_out, (StsRange){time, time + 25 * STS_MICROSECOND});
+    g_autoptr(StsCapture) found = save_and_open(stored, (StsRange){time, time + 25 * STS_MICROSECOND});
+    assert_same(expected, found);
+  }
+}
+
+static void test_forged_lone_switch(void) {
+  enum { LAST_LONE_ROW = 9, NO_SWITCH_ROW = 2 };
+  static const guint32 forgeries[][2] = {{LAST_LONE_ROW, 4}, {NO_SWITCH_ROW, 1}};
+  g_autoptr(StsCapture) capture = sts_test_load("tests/data/one-program.ftrace.txt");
+
+  for (gsize i = 0; i < G_N_ELEMENTS(forgeries); i++) {
+    g_autoptr(GByteArray) bytes = save(capture, STS_ALL_TIME);
+    guint32 *runs = (gpointer)(bytes->data + find_section(bytes, "turns.run")->offset);
+    runs[forgeries[i][0]] = forgeries[i][1];
+    mend_checksum(bytes);
+    assert_refused(bytes, "“turns");
+  }
+}
+
 static void test_wrong_indexes(void) {
   g_autoptr(StsCapture) capture = sts_test_load("tests/store/version-1.stallscope.xz");
   const char *const sections[][2] = {{"thread_samples.row", "“thread_samples”"}, {"overview", "“overview”"}};
@@ -642,6 +698,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/native/version-1/events", test_version_1_events);
   g_test_add_func("/native/version-1/summaries", test_version_1_summaries);
   g_test_add_func("/native/version-1/blocks", test_version_1_blocks);
+  g_test_add_func("/native/version-2/as-version-1", test_version_2);
+  g_test_add_func("/native/version-2/forged", test_forged_lone_switch);
   g_test_add_func("/native/summaries/wrong-indexes", test_wrong_indexes);
   g_test_add_func("/native/summaries/mapped-and-checked", test_summaries);
   g_test_add_func("/native/summaries/in-parts", test_summaries_in_parts);

@@ -24,7 +24,8 @@ static gint16 get_priority(const StsCapture *capture, StsElement stall, guint32 
        row + 1 < slices->table.n_rows && slices->time[row] == start; row++)
     if (slices->thread[row] == stall.owner && slices->run[row] == stall.row)
       return slices->from_priority[row + 1];
-  return STS_NO_PRIORITY;
+  guint32 lone = sts_core_find_lone_switch(core, start, stall.owner);
+  return lone != STS_NO_ROW ? slices->from_priority[lone] : STS_NO_PRIORITY;
 }
 
 /* Most threads have this one, and then nobody's needs to be looked up to compare with it. */

@@ -54,6 +54,11 @@ static void map_threads(gpointer part, guint32 first, guint32 end, gconstpointer
     add_thread(self, grouper, sts_capture_thread(self->capture, id));
 }
 
+static inline gboolean has_side(const StsCpuSlices *slices, guint32 row, gboolean is_from, StsThreadId id) {
+  return slices->is_switch[row] &
+         ((is_from ? sts_cpu_slices_from(slices, row) : sts_cpu_slices_to(slices, row)) == id);
+}
+
 /* The switches to, or from, an idle core or an unknown thread. */
 static void add_threadless(const Search *self, StsGrouper *grouper, guint16 core, StsThreadId id) {
   const StsCpuSlices *slices = &sts_capture_core(self->capture, core)->slices;
@@ -62,10 +67,10 @@ static void add_threadless(const Search *self, StsGrouper *grouper, guint16 core
   guint32 end = sts_times_search(slices->time, 0, slices->table.n_rows, range.end);
   guint32 first = sts_times_search(slices->time, MIN(back, end), end, range.start);
 
-  while (first < end && !((slices->thread[first - back] == id) & slices->is_switch[first]))
+  while (first < end && !has_side(slices, first, back, id))
     first++;
   for (guint32 row = first; row < end; row++)
-    count += (slices->thread[row - back] == id) & slices->is_switch[row];
+    count += has_side(slices, row, back, id);
   if (count > 0)
     sts_grouper_add_subject(grouper, (StsElement){STS_ELEMENT_THREAD, id, 0}, sts_id_pair(core, first),
                             count);

@@ -196,8 +196,9 @@ static StsLaneId choose_lane(const StsSession *self, StsElement element) {
 
   if (element.kind != STS_ELEMENT_SWITCH || sts_lanes_find(self->lanes, own))
     return own;
-  const StsThreadId *threads = sts_capture_core(self->capture, element.owner)->slices.thread;
-  StsLaneId to = {STS_LANE_THREAD, threads[element.row]}, from = {STS_LANE_THREAD, threads[element.row - 1]};
+  const StsCpuSlices *slices = &sts_capture_core(self->capture, element.owner)->slices;
+  StsLaneId to = {STS_LANE_THREAD, sts_cpu_slices_to(slices, element.row)};
+  StsLaneId from = {STS_LANE_THREAD, sts_cpu_slices_from(slices, element.row)};
   return sts_lanes_find(self->lanes, to) ? to : sts_lanes_find(self->lanes, from) ? from : own;
 }
 

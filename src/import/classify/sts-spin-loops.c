@@ -28,11 +28,12 @@ static StsThreadId guess_releaser(const StsCapture *capture, const StsThread *sp
     guint32 end = sts_times_search(core->slices.time, 0, core->slices.table.n_rows, release.end);
 
     for (guint32 row = end; row-- > end - MIN(end, MAX_SLICES);) {
-      StsThreadId id = core->slices.thread[row];
+      gboolean is_lone = sts_cpu_slices_is_lone(&core->slices, row);
+      StsThreadId id = is_lone ? sts_cpu_slices_from(&core->slices, row) : core->slices.thread[row];
 
       if (core->slices.time[row] > latest && sts_is_thread(id) && id != spinner->channel.index &&
           sts_capture_thread(capture, id)->process == spinner->process &&
-          sts_core_slice(core, row).end > release.start) {
+          (is_lone ? core->slices.time[row] : sts_core_slice(core, row).end) > release.start) {
         releaser = id;
         latest = core->slices.time[row];
       }

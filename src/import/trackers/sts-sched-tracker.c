@@ -183,7 +183,7 @@ static void abandon_core(StsSchedTracker *self, guint16 core) {
     runs->end[runs->table.n_rows - 1] = last_seen;
     thread_state(self, id)->running = FALSE;
   }
-  sts_core_add_slice(sts_capture_core(self->capture, core), last_seen, STS_NO_THREAD, 0);
+  sts_core_add_gap(sts_capture_core(self->capture, core), last_seen, self->capture->threads);
 }
 
 /* The thread turned up elsewhere. perf stops recording one core after another, so a switch counts as missing

@@ -51,6 +51,8 @@ static GOptionContext *make_context(Wishes *self, const char *summary) {
        N_("NUMBER")},
       {"stop-with-command", 0, 0, G_OPTION_ARG_NONE, &options->stop_with_command,
        N_("Stop when the command or process ends, even if its children run on")},
+      {"no-syscalls", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->syscalls,
+       N_("Slow a busy server least, by leaving out file operations and markers")},
       {"no-switch-stacks", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options->switch_stacks,
        N_("Leave out context switch callstacks")},
       {"all-stacks", 0, 0, G_OPTION_ARG_NONE, &options->all_stacks,

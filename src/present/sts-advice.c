@@ -79,7 +79,8 @@ static const char *const remedies[STS_N_TRACERS][STS_N_LACKS] = {
                 "Other programs have stacks only with --other-stacks, and no switch has one with --no-switch-stacks."),
             [STS_LACK_SAMPLES] = N_("The program hardly ran, or --sample-rate was 0."),
             [STS_LACK_MARKERS] = N_("The program can write them with stallscope-markers.h."),
-            [STS_LACK_FILE_OPERATIONS] = N_("The program read and wrote no file while it was recorded."),
+            [STS_LACK_FILE_OPERATIONS] =
+                N_("The program read and wrote no file, or was recorded with --no-syscalls."),
             [STS_LACK_DISK_REQUESTS] = N_("None reached a drive during the recording."),
             [STS_LACK_GPU_PACKETS] =
                 N_("No job passed through the kernel’s GPU scheduler during the recording."),

@@ -100,6 +100,8 @@ GSubprocess *sts_launch_helper(const StsRecordOptions *options, const StsCgroup 
     g_ptr_array_add(words, g_strdup("--heartbeat"));
   if (options->switch_stacks)
     g_ptr_array_add(words, g_strdup("--switch-stacks"));
+  if (!options->syscalls)
+    g_ptr_array_add(words, g_strdup("--no-syscalls"));
   if (options->all_stacks)
     g_ptr_array_add(words, g_strdup("--all-stacks"));
   if (options->other_stacks)
@@ -164,8 +166,11 @@ typedef struct {
 /* Between fork and exec. The nap gives the command's first run a switch-in. */
 static void give_token(gpointer data) {
   const Handshake *handshake = data;
+  char name[16];
 
-  syscall(SYS_write, STALLSCOPE_MARKER_FD, NULL, handshake->token);
+  prctl(PR_GET_NAME, name);
+  prctl(PR_SET_NAME, (guint64[]){handshake->token, 0});
+  prctl(PR_SET_NAME, name);
   if (handshake->orders >= 0)
     sts_plan_orders_place(handshake->orders, TRUE);
   nanosleep(&(struct timespec){0, 200 * STS_MICROSECOND}, NULL);

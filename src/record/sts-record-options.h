@@ -17,6 +17,7 @@ typedef struct {
   /* The NAME=VALUE words that a command began with, for its environment. Only a copy has them apart. */
   const char *const *assignments;
 
+  gboolean syscalls;       /* "System calls": file operations, markers and requests */
   gboolean switch_stacks;  /* "Context switch callstacks" */
   gboolean all_stacks;     /* even in a storm of short waits */
   gboolean other_stacks;   /* "Callstacks for other processes", which follows every thread of the machine */
@@ -41,7 +42,8 @@ typedef struct {
 } StsRecordOptions;
 
 #define STS_RECORD_OPTIONS_INIT \
-  ((StsRecordOptions){.switch_stacks = TRUE, \
+  ((StsRecordOptions){.syscalls = TRUE, \
+                      .switch_stacks = TRUE, \
                       .count = 1, \
                       .sample_rate = 997, \
                       .buffer_mebibytes = 32, \

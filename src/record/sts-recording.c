@@ -315,7 +315,14 @@ static void record_survivors(Run *run, gint64 deadline) {
 static gboolean record(Run *run, GError **error) {
   const StsRecordOptions *options = &run->recording->options;
 
-  run->invitation_fd = sts_launch_invite_markers();
+  if (options->syscalls)
+    run->invitation_fd = sts_launch_invite_markers();
+  else
+    sts_intake_add_text(
+        &run->intake, STS_RECORD_WARNING,
+        _("System calls were not recorded. Markers and most file operations are missing, a "
+          "sleep between two tries reads as a timer, and which sockets had a request out is a "
+          "guess."));
   if (run->cgroup)
     sts_intake_add_text(&run->intake, STS_RECORD_CGROUP, run->cgroup->path);
   /* Packing the kernel's symbols takes a moment, which should not be the command's first. */
@@ -412,8 +419,8 @@ static void collect_command(Run *run) {
 }
 
 static void run_in_thread(GTask *task, gpointer recording, gpointer data, GCancellable *cancellable) {
-  /* The handshake token is far larger than any marker's length, and fits in 63 bits. */
-  guint64 token = sts_id_pair(g_random_int_range(1, G_MAXINT32), g_random_int());
+  /* The handshake token serves as a thread's name, so none of its bytes is 0. */
+  guint64 token = sts_id_pair(g_random_int(), g_random_int()) | 0x0101010101010101;
   Run run = {recording, task, cancellable, token, .target_fd = -1, .orders_fd = -1, .invitation_fd = -1};
   GError *error = NULL;
 

@@ -131,6 +131,22 @@ static void test_scenes(gconstpointer wrapper) {
   check_scenes(capture, scenes, G_N_ELEMENTS(scenes));
 }
 
+/* Only a call's result tells of a refusal, of who has accepted a connection, and of what ended a select. */
+static void test_scenes_without_syscalls(void) {
+  static const char *const untold[] = {"no-hang",     "refused",   "unix-select", "tcp-select",
+                                       "tcp-in-vain", "tcp-aside", NULL};
+  Scene told[G_N_ELEMENTS(scenes)];
+  gsize n_told = 0;
+
+  if (!machine_can_record())
+    return;
+  g_autoptr(StsCapture) capture = record("--no-syscalls '" WAIT_SUBJECT "'", NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS(scenes); i++)
+    if (!g_strv_contains(untold, scenes[i].thread))
+      told[n_told++] = scenes[i];
+  check_scenes(capture, told, n_told);
+}
+
 static void test_attaching(void) {
   static const Scene older_waits[] = {
       {"unix-asks", "socket server.socket asks, held by wait-subject"},
@@ -173,6 +189,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/recorded-waits/scenes", "", test_scenes);
   g_test_add_data_func("/recorded-waits/scenes-in-namespace", "unshare --pid --fork --mount-proc",
                        test_scenes);
+  g_test_add_func("/recorded-waits/scenes-without-syscalls", test_scenes_without_syscalls);
   g_test_add_func("/recorded-waits/attaching", test_attaching);
   g_test_add_func("/recorded-waits/pipeline", test_pipeline);
   return g_test_run();

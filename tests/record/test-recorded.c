@@ -99,6 +99,18 @@ static void test_markers(void) {
   g_assert_cmpuint(capture->counts.counter_values, ==, 1);
 }
 
+/* The C library is mapped by a call that is not seen, and no stack can be unwound without it. */
+static void test_without_syscalls(void) {
+  if (!machine_can_record())
+    return;
+  g_autoptr(StsCapture) capture =
+      record("--no-syscalls sh -c \"'" SUBJECT "' markers; exec '" SUBJECT "' dive\"", NULL);
+
+  g_assert_true(sts_test_has_warning(capture, "System calls were not recorded"));
+  g_assert_cmpuint(capture->counts.markers, ==, 0);
+  g_assert_cmpuint(count_stalls_in(capture, own_thread(capture, "Diver"), "descend_on_thread"), >, 0);
+}
+
 static void test_markers_without_recorder(void) {
   g_autoptr(GSubprocess) subject = g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, NULL, SUBJECT, "markers", NULL);
 
@@ -274,6 +286,7 @@ static void test_wrappers(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/recorded/framelab", test_framelab);
+  g_test_add_func("/recorded/without-syscalls", test_without_syscalls);
   g_test_add_func("/recorded/markers", test_markers);
   g_test_add_func("/recorded/markers-without-recorder", test_markers_without_recorder);
   g_test_add_func("/recorded/deep-stack-in-a-child", test_deep_stack_in_a_child);

@@ -14,7 +14,7 @@ struct _StsRecordDialog {
   GtkStack *pages;
   GtkLabel *problem;
   GtkEditable *command, *folder, *pid, *cgroup, *output;
-  GtkSwitch *switch_stacks, *other_stacks, *kernel_symbols, *runtime_switches, *frames;
+  GtkSwitch *syscalls, *switch_stacks, *other_stacks, *kernel_symbols, *runtime_switches, *frames;
   GtkEditable *frame, *spans;
   GtkSpinButton *duration, *keep_last;
   GtkEditable *when;
@@ -211,6 +211,7 @@ static void on_start(GtkWidget *widget, const char *action, GVariant *parameter)
   options.switch_stacks = gtk_switch_get_active(self->switch_stacks);
   options.other_stacks = gtk_switch_get_active(self->other_stacks);
   options.kernel_symbols = gtk_switch_get_active(self->kernel_symbols);
+  options.syscalls = gtk_switch_get_active(self->syscalls);
   options.runtime_switches = gtk_switch_get_active(self->runtime_switches);
   gtk_spin_button_update(self->duration);
   gtk_spin_button_update(self->keep_last);
@@ -339,6 +340,7 @@ static void sts_record_dialog_class_init(StsRecordDialogClass *klass) {
   STS_BIND(klass, StsRecordDialog, switch_stacks);
   STS_BIND(klass, StsRecordDialog, other_stacks);
   STS_BIND(klass, StsRecordDialog, kernel_symbols);
+  STS_BIND(klass, StsRecordDialog, syscalls);
   STS_BIND(klass, StsRecordDialog, runtime_switches);
   STS_BIND(klass, StsRecordDialog, frames);
   STS_BIND(klass, StsRecordDialog, frame);

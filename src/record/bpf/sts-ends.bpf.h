@@ -251,10 +251,11 @@ __noinline int await_other_end(Scratch *scratch) {
              : 0;
 }
 
-/* Of a thread outside the target, no call is seen, but only that it wakes the other end. */
+/* Of a thread whose calls are not seen, it is known only that it wakes the other end. */
 static __always_inline void claim_end_by_waking(const WaitState *state) {
   const Thread *waker = bpf_map_lookup_elem(&threads, &(int){state->waker});
-  End *end = wants_stacks_of(waker) ? NULL : bpf_map_lookup_elem(&ends, &(__u64){state->other_end});
+  End *end =
+      want_syscalls && wants_stacks_of(waker) ? NULL : bpf_map_lookup_elem(&ends, &(__u64){state->other_end});
 
   if (end && end->user != state->waker) {
     unsettle(end);

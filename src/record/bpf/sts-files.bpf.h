@@ -125,14 +125,11 @@ SEC("tp_btf/sys_enter") int on_call(__u64 *arguments) {
   const struct pt_regs *registers = (void *)arguments[0];
   long number = (long)arguments[1];
 
-  if (!enabled || !(is_file_call(number) || number == __NR_io_submit) || is_32_bit_call())
+  if (!is_target_process(bpf_get_current_task_btf()->tgid) ||
+      !(is_file_call(number) || number == __NR_io_submit) || is_32_bit_call())
     return 0;
   bool is_marker = number == __NR_write && (int)CALL_ARGUMENT(registers, 0) == marker_fd;
-  if (is_marker && token != 0 && CALL_ARGUMENT(registers, 2) == token) {
-    awaited_pid = (int)bpf_get_current_pid_tgid();
-    return 0;
-  }
-  if (!is_target_process(bpf_get_current_task_btf()->tgid) || (!is_marker && is_on_stream(number, registers)))
+  if (!is_marker && is_on_stream(number, registers))
     return 0;
   Thread *thread = follow_target();
   if (!thread)
@@ -164,7 +161,7 @@ SEC("tp_btf/sys_exit") int on_return(__u64 *arguments) {
   const struct pt_regs *registers = (void *)arguments[0];
   long number = CALL_NUMBER(registers), result = (long)arguments[1];
 
-  if (!wants_calls_of(bpf_get_current_task_btf()))
+  if (!wants_doings_of(bpf_get_current_task_btf()))
     return 0;
   bool sends = is_sending(number) && number != __NR_sendfile && result > 0;
   if ((sends || is_receiving(number)) && is_settled_use(CALL_ARGUMENT(registers, 0), sends))

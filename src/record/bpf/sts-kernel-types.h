@@ -182,7 +182,7 @@ typedef struct {
 
 struct mm_struct {
   struct maple_tree mm_mt;
-  unsigned long start_stack, saved_auxv[2];
+  unsigned long start_stack, exec_vm, saved_auxv[2];
   mm_context_t context;
 };
 

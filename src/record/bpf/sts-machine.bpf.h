@@ -43,6 +43,7 @@ enum { TIF_32BIT = 1 << 22, N_CONTEXT_REGISTERS = 34, CONTEXT_IP = 32 };
 
 /* No tracepoint tells of a page fault's beginning, so the helper attaches this to their counter. */
 #define FAULT_SECTION "perf_event"
+#define FAULT_ADDRESS(context) (((FaultContext *)(context))->address)
 
 /* Interrupts from other cores have handlers as those of devices do. */
 #define HAS_INTERRUPT_VECTORS 0
@@ -110,6 +111,7 @@ enum { TS_COMPAT = 2, N_CONTEXT_REGISTERS = 21, CONTEXT_IP = 16 };
 
 #define OWN_INTERRUPT "irq_work_entry"
 #define FAULT_SECTION "raw_tp/page_fault_user"
+#define FAULT_ADDRESS(context) (((__u64 *)(context))[0])
 #define HAS_INTERRUPT_VECTORS 1
 
 #define USER_IP(registers) ((registers)->ip)
@@ -163,3 +165,8 @@ static __always_inline __u64 find_long_jump_sp(const struct pt_regs *registers) 
 }
 
 #endif
+
+/* The kernel's bpf_perf_event_data. */
+typedef struct {
+  __u64 registers[N_CONTEXT_REGISTERS], sample_period, address;
+} FaultContext;

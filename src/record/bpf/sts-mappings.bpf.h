@@ -122,6 +122,7 @@ SEC("tp_btf/sched_process_exec") int on_exec(__u64 *arguments) {
   Thread *thread = follow(task, false);
   if (!wants_stacks_of(thread))
     return 0;
+  thread->last_fault = (LastFault){0};
   claim_standard_streams(scratch, thread, task);
   begin_record(&scratch->head, STS_RECORD_EXEC, sizeof scratch->head);
   long length = bpf_probe_read_kernel_str(&scratch->head + 1, STS_RECORD_MAX_TEXT, program->filename);
@@ -134,19 +135,38 @@ SEC("tp_btf/sched_process_exec") int on_exec(__u64 *arguments) {
   return 0;
 }
 
-/* Only at its end does a fault prove to be a major one. */
-SEC(FAULT_SECTION) int on_fault(void *context) {
-  Thread *thread = follow_target();
+/* Code is paged in before it runs, though not always by its own instructions: a fault brings in the pages
+ * around it too. Most faults are in the same area as the last, and need no search. */
+static __always_inline void find_code_by_fault(LastFault *last, struct task_struct *task, __u64 address) {
+  __u64 n_code_pages = task->mm->exec_vm;
+  Area area = {0};
 
-  if (thread)
+  if ((last->start <= address && address < last->end && last->n_code_pages == n_code_pages) ||
+      !find_area(address, &area))
+    return;
+  __u64 code = area.flags & VM_EXEC ? area.start * multiplier(0) + area.end * multiplier(1) +
+                                          READ_AS(struct file, area.file, f_inode, i_ino)
+                                    : last->code;
+  bool is_news = code != last->code;
+  *last = (LastFault){area.start, area.end, n_code_pages, code};
+  Scratch *scratch = get_scratch(SCRATCH_FAULT);
+  if (is_news && scratch)
+    output_mappings_in(scratch, task, address, address + 1);
+}
+
+SEC(FAULT_SECTION) int on_fault(void *context) {
+  struct task_struct *task = bpf_get_current_task_btf();
+  Thread *thread = wants_doings_of(task) ? follow(task, false) : NULL;
+
+  if (!thread)
+    return 0;
+  if (!want_syscalls)
+    find_code_by_fault(&thread->last_fault, task, FAULT_ADDRESS(context));
+  /* Only at its end does a fault prove to be a major one. */
+  if (thread->is_target)
     thread->fault_start = bpf_ktime_get_ns();
   return 0;
 }
-
-/* The kernel's bpf_perf_event_data. */
-typedef struct {
-  __u64 registers[N_CONTEXT_REGISTERS], sample_period, address;
-} FaultContext;
 
 SEC("perf_event") int on_major_fault(FaultContext *context) {
   Thread *thread = follow_target();

@@ -10,8 +10,10 @@
 #include "sts-wait-state.h"
 
 const volatile bool want_switch_stacks, want_all_stacks, want_everything, want_kernel_stacks;
+/* Whether on_call() and on_return() are attached. Otherwise a call is seen only when it blocks. */
+const volatile bool want_syscalls;
 const volatile int marker_fd;
-/* The command that is about to run passes this as a length, to say that it is the target. */
+/* The command that is about to run takes these bytes as its name, to say that it is the target. */
 const volatile __u64 token;
 
 /* Programs are attached one by one, and start and stop together by this. */
@@ -90,6 +92,13 @@ struct {
   __type(value, StsTarget);
 } targets SEC(".maps");
 
+/* Where a thread's page faults have been, by which its code is found without system calls. */
+typedef struct {
+  __u64 start, end;   /* of the last one's area */
+  __u64 n_code_pages; /* that the process had then */
+  __u64 code;         /* a hash of the last area that was code */
+} LastFault;
+
 /* A thread of the target, or one that took its core or woke it. */
 typedef struct {
   __u64 fault_start;
@@ -97,6 +106,7 @@ typedef struct {
   WaitState wait;
   StackState stack;
   StsToldPlace place;
+  LastFault last_fault;
   bool is_target, is_named, in_file_call;
 } Thread;
 
@@ -266,7 +276,7 @@ static __always_inline Thread *follow_target(void) {
   return enabled && is_target_process(task->tgid) ? follow(task, false) : NULL;
 }
 
-static __always_inline bool wants_calls_of(const struct task_struct *task) {
+static __always_inline bool wants_doings_of(const struct task_struct *task) {
   return enabled && (want_everything || is_target_process(task->tgid));
 }
 

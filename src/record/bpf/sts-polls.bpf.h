@@ -4,7 +4,7 @@
 
 #include "sts-descriptors.bpf.h"
 
-enum { MAX_EPOLL_ITEMS = 1024 };
+enum { MAX_EPOLL_ITEMS = 1024, REST_NANOSECONDS_PER_ITEM = 20000 };
 
 static __always_inline bool is_select(long number) {
   return number == __NR_select || number == __NR_pselect6;
@@ -136,7 +136,7 @@ static __always_inline bool awaits_last_request(Scratch *scratch, const WaitStat
 }
 
 /* The same. A server can watch thousands of sockets, so they are gone through only while one may be asking.
- */
+ * Without system calls that is always, and the search rests the longer, the more there are. */
 __noinline int survey_epoll(Scratch *scratch, WaitState *state) {
   if (!scratch || !state)
     return 0;
@@ -145,11 +145,14 @@ __noinline int survey_epoll(Scratch *scratch, WaitState *state) {
   state->epoll =
       (__u64)READ_AS(struct file, find_file_of(inquiry->task, inquiry->arguments[0]), private_data);
   inquiry->found = state->n_requests > 0 && awaits_last_request(scratch, state);
-  if (!inquiry->found && (state->n_requests > 0 || !state->has_counted)) {
+  if (!inquiry->found && (state->n_requests > 0 || scratch->head.time >= state->next_count)) {
     inquiry->count = 0;
     visit_later(inquiry, READ_AS(struct eventpoll, state->epoll, rbr.rb_root.rb_node));
-    bpf_loop(MAX_EPOLL_ITEMS, try_epoll_item, &scratch, 0);
-    state->has_counted = !inquiry->found;
+    __u64 n_items = bpf_loop(MAX_EPOLL_ITEMS, try_epoll_item, &scratch, 0);
+    if (!want_syscalls)
+      state->next_count = scratch->head.time + n_items * REST_NANOSECONDS_PER_ITEM;
+    else
+      state->next_count = inquiry->found ? 0 : ~(__u64)0;
     if (!inquiry->found)
       state->n_requests = 0;
   }
@@ -180,6 +183,9 @@ static __always_inline void output_ending(Scratch *scratch, WaitState *state) {
     inquiry->events &= ~EPOLLOUT;
   state->other_end = 0;
   describe_file(scratch, state);
+  /* The request was not seen, but this looks like its answer. */
+  if (!want_syscalls && scratch->wait.flags & STS_RECORD_WAIT_CONNECTED)
+    scratch->wait.flags |= STS_RECORD_WAIT_ASKS;
   if (state->other_end != 0 && state->waker != 0) {
     scratch->wait.other_tid = state->waker;
     claim_end_by_waking(state);

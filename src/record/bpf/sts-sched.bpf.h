@@ -52,6 +52,12 @@ static __always_inline void forget_thread(int tid) {
   bpf_map_delete_elem(&sent_lines, &tid);
 }
 
+static __always_inline bool is_token(const char *name) {
+  __u64 bytes;
+
+  return bpf_probe_read_kernel(&bytes, sizeof bytes, name) == 0 && bytes == token;
+}
+
 /* The command sleeps once it has given the handshake token, so that its first run has a beginning. */
 static __always_inline void welcome_if_awaited(struct task_struct *task) {
   StsRecord record;
@@ -164,7 +170,7 @@ SEC("tp_btf/sched_waking") int on_waking(__u64 *arguments) {
 
 SEC("perf_event") int on_sample(void *context) {
   struct task_struct *task = bpf_get_current_task_btf();
-  Thread *thread = wants_calls_of(task) ? follow(task, false) : NULL;
+  Thread *thread = wants_doings_of(task) ? follow(task, false) : NULL;
 
   disown_interrupt();
   if (!thread)
@@ -197,8 +203,12 @@ SEC("tp_btf/sched_process_fork") int on_fork(__u64 *arguments) {
 
 SEC("tp_btf/task_rename") int on_rename(__u64 *arguments) {
   struct task_struct *task = (void *)arguments[0];
-  Thread *thread = enabled ? follow(task, false) : NULL;
 
+  if (token != 0 && awaited_pid == 0 && n_target_births == 0 && is_token((const char *)arguments[1])) {
+    awaited_pid = task->pid;
+    return 0;
+  }
+  Thread *thread = enabled ? follow(task, false) : NULL;
   if (thread)
     thread->is_named = output_thread(STS_RECORD_RENAME, task, (const char *)arguments[1]);
   StsTarget *target = find_target(task->pid);

@@ -17,9 +17,10 @@ typedef struct WaitState {
   __u64 file;      /* what it waits on; of several, the one with a request out */
   __u64 other_end; /* the key of that pipe's or socket's other end, or 0 */
   __u64 epoll;
+  __u64 next_count; /* when all of that is next searched for requests; 0 until it has been */
   int waker;
   __u32 last_request_fd;
-  __u32 n_requests; /* never less than those that it has out, once has_counted is set */
+  __u32 n_requests; /* never less than those that it has out, once they have been counted */
   __u8 awaiting;
-  bool asks, has_counted;
+  bool asks;
 } WaitState;

@@ -141,7 +141,7 @@ static __always_inline void inquire_sleep(Scratch *scratch, WaitState *state, st
   }
 }
 
-/* The recording's own file operations name the file, unless the call began before it. */
+/* The recording's own file operations name the file, unless they are off or the call is older. */
 static __always_inline void inquire_uninterruptible(Scratch *scratch, struct task_struct *task,
                                                     bool is_current) {
   Inquiry *inquiry = get_inquiry(scratch);
@@ -157,8 +157,9 @@ static __always_inline void inquire_uninterruptible(Scratch *scratch, struct tas
   }
   if (BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait))
     scratch->wait.object = STS_OBJECT_DISK;
-  if (is_current || !(is_receiving(number) || is_sending(number) || number == __NR_pread64 ||
-                      number == __NR_pwrite64 || number == __NR_fsync || number == __NR_fdatasync))
+  if ((is_current && want_syscalls) ||
+      !(is_receiving(number) || is_sending(number) || number == __NR_pread64 || number == __NR_pwrite64 ||
+        number == __NR_fsync || number == __NR_fdatasync))
     return;
   inquiry->file = find_file_of(inquiry->task, inquiry->arguments[0]);
   if (is_stored_file((void *)inquiry->file)) {

@@ -32,6 +32,7 @@ static gboolean parse(char **arguments, StsProbeSettings *settings) {
       {"cgroup-device", 0, 0, G_OPTION_ARG_INT64, &settings->cgroup.device},
       {"command", 0, 0, G_OPTION_ARG_NONE, &awaits_command},
       {"switch-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->switch_stacks},
+      {"no-syscalls", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &settings->syscalls},
       {"all-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->all_stacks},
       {"other-stacks", 0, 0, G_OPTION_ARG_NONE, &settings->other_stacks},
       {"kernel-symbols", 0, 0, G_OPTION_ARG_NONE, &settings->kernel_symbols},
@@ -160,7 +161,7 @@ static gboolean record(const StsProbeSettings *settings, GError **error) {
 
 int main(int argc, char **argv) {
   g_autoptr(GError) error = NULL;
-  StsProbeSettings settings = {0};
+  StsProbeSettings settings = {.syscalls = TRUE};
 
   (void)setlocale(LC_ALL, "");
   bindtextdomain(GETTEXT_PACKAGE, STS_LOCALE_DIR);

@@ -93,6 +93,7 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf->rodata->want_all_stacks = settings->all_stacks || settings->kernel_symbols;
   bpf->rodata->want_everything = settings->other_stacks;
   bpf->rodata->want_kernel_stacks = settings->kernel_symbols;
+  bpf->rodata->want_syscalls = settings->syscalls;
   bpf->rodata->marker_fd = STALLSCOPE_MARKER_FD;
   bpf->rodata->page_size = sysconf(_SC_PAGESIZE);
   bpf->rodata->own_root = sts_find_root_id(AT_FDCWD, "/");
@@ -102,6 +103,8 @@ static gboolean load(StsProbes *self, const StsProbeSettings *settings, gboolean
   bpf_map__set_max_entries(bpf->maps.rings, libbpf_num_possible_cpus());
   if (settings->token != 0)
     bpf_map__set_max_entries(bpf->maps.found_runtimes, getpagesize());
+  bpf_program__set_autoload(bpf->progs.on_call, settings->syscalls);
+  bpf_program__set_autoload(bpf->progs.on_return, settings->syscalls);
   bpf_program__set_autoload(bpf->progs.find_end, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.find_thread, settings->token == 0);
   bpf_program__set_autoload(bpf->progs.list_members, settings->cgroup.inode != 0);

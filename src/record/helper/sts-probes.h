@@ -6,7 +6,7 @@
 #include "sts-uprobes.h"
 
 typedef struct {
-  gboolean switch_stacks, all_stacks, other_stacks, kernel_symbols;
+  gboolean syscalls, switch_stacks, all_stacks, other_stacks, kernel_symbols;
   int sample_rate;      /* Hz; 0 for none */
   int buffer_mebibytes; /* a power of two */
   gint64 token;         /* with which a command announces itself, or 0 */

@@ -32,15 +32,18 @@ void sts_brush_dim(const StsBrush *self, StsThreadId thread, StsBox box) {
 
   if (!dimming)
     return;
-  StsIntervalCursor cursor =
-      sts_is_thread(thread) ? sts_interval_cursor(dimming->time, thread) : (StsIntervalCursor){dimming->time};
+  StsSelectionCursor cursor = sts_is_thread(thread) ? sts_selection_cursor(dimming, thread)
+                                                    : (StsSelectionCursor){{dimming->intervals}};
   while (x < end) {
-    gboolean more = sts_interval_cursor_seek(&cursor, self->times[x]);
-    int lit = more ? CLAMP(sts_brush_column(self, dimming->time->start[cursor.row]), x, end) : end;
+    StsRange next = sts_selection_cursor_find(&cursor, (StsRange){self->times[x], self->times[end] + 1});
+    gboolean more = sts_range_length(next) > 0;
+    int lit = !more                         ? end
+              : next.start > self->times[x] ? CLAMP(sts_brush_column(self, next.start), x, end)
+                                            : x;
 
     sts_canvas_veil(self->canvas, (StsBox){x, box.top, lit, box.bottom}, self->palette->background,
                     DIM_AMOUNT);
-    x = more ? MAX(lit + 1, (int)ceil(sts_brush_x(self, dimming->time->end[cursor.row]))) : end;
+    x = more ? MAX(lit + 1, (int)ceil(sts_brush_x(self, next.end))) : end;
   }
 }
 

@@ -29,8 +29,8 @@ StsSlowest sts_page_find_slowest(const StsPage *self) {
 
   for (guint32 i = 0; i < self->series->n_instances; i++) {
     StsThreadId thread = sts_element_thread(self->capture, sts_series_get(self->series, i)->element);
-    StsIntervalCursor selected = sts_interval_cursor(selection->time, thread);
-    if (!sts_interval_cursor_meets(&selected, sts_series_range(self->series, i)))
+    StsSelectionCursor selected = sts_selection_cursor(selection, thread);
+    if (!sts_selection_cursor_meets(&selected, sts_series_range(self->series, i)))
       continue;
     slowest.n_instances++;
     slowest.n_slow += sts_series_is_slow(self->series, i);

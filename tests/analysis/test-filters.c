@@ -1,6 +1,7 @@
 /* Random filters, ranges and groupings against a computation that looks at every microsecond. */
 #include "sts-call-tree.h"
 #include "sts-facet-totals.h"
+#include "sts-list.h"
 #include "sts-schedule.h"
 #include "sts-span-stats.h"
 #include "sts-summary.h"
@@ -345,6 +346,121 @@ static void test_random_filters(void) {
   g_assert_cmpuint(n_not_empty, >, N_SEEDS * N_FILTERS / 2);
 }
 
+static StsTime overlap_plainly(const StsSelection *selection, const StsThread *thread, StsRange range) {
+  StsTime time = 0;
+
+  range = sts_range_intersect(range, selection->range);
+  for (guint32 row = 0; row < thread->runs.table.n_rows; row++) {
+    if (sts_selection_admits_execution(selection))
+      time += sts_range_overlap(sts_thread_run(thread, row), range);
+    if (sts_selection_admits_stall(selection, thread, row))
+      time += sts_range_overlap(sts_thread_stall(thread, row), range);
+  }
+  return time;
+}
+
+/* At, or just beside, an edge of a run. */
+static StsTime pick_edge(GRand *random, const StsThread *thread) {
+  StsRange run = sts_thread_run(thread, g_rand_int_range(random, 0, (int)thread->runs.table.n_rows));
+
+  return (g_rand_boolean(random) ? run.start : run.end) + g_rand_int_range(random, -1, 2);
+}
+
+static void check_cursor(const StsSelection *selection, const StsThreadTime *listed, const StsThread *thread,
+                         GRand *random) {
+  StsSelectionCursor cursor = sts_selection_cursor(selection, thread->channel.index);
+  StsIntervalCursor intervals = sts_interval_cursor(listed, thread->channel.index);
+
+  for (int i = 0; i < 8; i++) {
+    StsTime start = pick_edge(random, thread);
+    StsRange range = {start, i % 2 ? pick_edge(random, thread) : start + i};
+    StsTime time = overlap_plainly(selection, thread, range);
+    StsRange found = sts_selection_cursor_find(&cursor, range);
+
+    g_assert_cmpint(sts_selection_cursor_overlap(&cursor, range), ==, time);
+    g_assert_cmpint(sts_interval_cursor_overlap(&intervals, range), ==, time);
+    g_assert_cmpint(sts_range_length(found) > 0, ==, time > 0);
+    if (time > 0)
+      g_assert_cmpint(overlap_plainly(selection, thread, (StsRange){range.start, found.end}), ==,
+                      sts_range_length(found));
+  }
+}
+
+static gboolean side_passes(const StsSelection *selection, StsElement context_switch, StsSide side) {
+  StsElement element = sts_switch_get_side(selection->capture, context_switch, side);
+
+  return sts_is_thread(element.owner) &&
+         (sts_selection_admits_execution(selection) ||
+          (element.kind == STS_ELEMENT_STALL &&
+           sts_selection_admits_stall(selection, sts_capture_thread(selection->capture, element.owner),
+                                      element.row)));
+}
+
+static guint check_switches(StsSelection *selection) {
+  const StsCapture *capture = selection->capture;
+  g_autoptr(StsResultTable) list = sts_list_new(selection, STS_ITEMS_SWITCHES, NULL, NULL);
+  g_autoptr(GArray) plain = g_array_new(FALSE, FALSE, sizeof(StsElement));
+
+  for (guint core = 0; core < capture->cores->len; core++) {
+    const StsCpuSlices *slices = &sts_capture_core(capture, core)->slices;
+
+    for (StsElement each = {STS_ELEMENT_SWITCH, core, 0}; each.row < slices->table.n_rows; each.row++)
+      if (slices->is_switch[each.row] &&
+          sts_range_meets(selection->range, sts_element_range(capture, each)) &&
+          (side_passes(selection, each, STS_SIDE_FROM) || side_passes(selection, each, STS_SIDE_TO)))
+        g_array_append_val(plain, each);
+  }
+  sts_list_sort_by_time(capture, plain, NULL);
+  g_assert_cmpuint(list->n_rows, ==, plain->len);
+  for (guint32 row = plain->len; row-- > 0;)
+    g_assert_true(sts_element_equal(sts_list_get_element(list, row), g_array_index(plain, StsElement, row)));
+  return plain->len;
+}
+
+/* Stalls are kept as bits, and switches are listed in pages, which small blocks make small. */
+static void check_sifted(StsCapture *capture) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  StsTime hundredth = sts_range_length(capture->range) / 100;
+  guint n_switches = 0;
+
+  for (int i = 0; i < 12; i++) {
+    g_autoptr(StsFilter) filter = sts_filter_new();
+
+    g_setenv("STALLSCOPE_BLOCK_SIZE", i % 2 ? "640" : "262144", TRUE);
+    if (i % 3 > 0)
+      filter->range = (StsRange){capture->range.start + g_rand_int_range(random, 0, 50) * hundredth,
+                                 capture->range.end - g_rand_int_range(random, 0, 50) * hundredth};
+    for (int n_chosen = 0; n_chosen < 4; n_chosen++)
+      sts_filter_add(filter, STS_FACET_CATEGORY, g_rand_int_range(random, 0, STS_CATEGORY_EXECUTION + 1));
+    g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
+    g_autoptr(StsThreadTime) listed = sts_selection_list_time(selection, NULL, NULL);
+    for (StsThreadId id = 0; id < capture->threads->len; id++)
+      if (sts_capture_thread(capture, id)->runs.table.n_rows > 0)
+        check_cursor(selection, listed, sts_capture_thread(capture, id), random);
+    n_switches += check_switches(selection);
+  }
+  g_unsetenv("STALLSCOPE_BLOCK_SIZE");
+  g_assert_cmpuint(n_switches, >, 0);
+}
+
+static void test_sifted_recording(void) {
+  g_autoptr(StsCapture) capture = sts_test_load("tests/data/framelab.stallscope.xz");
+
+  check_sifted(capture);
+}
+
+static void test_sifted_with_lost_events(void) {
+  g_autoptr(GBytes) bytes = sts_test_read("tests/data/frames.report.txt.xz");
+  g_autoptr(GString) text = g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+
+  for (gsize tenth = 9; tenth > 0; tenth--)
+    g_string_insert(text, strchr(text->str + text->len / 10 * tenth, '\n') - text->str,
+                    "\nCPU:1 [LOST 3 EVENTS]");
+  g_autoptr(StsCapture) capture = sts_test_load_text(text->str);
+  g_assert_nonnull(sts_test_thread(capture, "Logger")->runs.lost);
+  check_sifted(capture);
+}
+
 static void test_span_statistics(void) {
   g_autoptr(Schedule) schedule = schedule_new(9);
   g_autoptr(StsFilter) filter = sts_filter_new();
@@ -375,6 +491,8 @@ static void test_span_statistics(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/filters/random", test_random_filters);
+  g_test_add_func("/filters/sifted/recording", test_sifted_recording);
+  g_test_add_func("/filters/sifted/lost-events", test_sifted_with_lost_events);
   g_test_add_func("/filters/span-statistics", test_span_statistics);
   return g_test_run();
 }

@@ -35,7 +35,7 @@ static guint filter(StsSelection *selection, StsQueryContext *context, GError **
   g_autoptr(StsSelection) narrow = sts_selection_new(selection->capture, chosen, context, error);
   g_autoptr(StsFacetTotals) totals =
       narrow ? sts_facet_totals_new(narrow, STS_ALL_FACETS, context, error) : NULL;
-  return totals ? narrow->time->table.n_rows + totals->lists[STS_FACET_CATEGORY]->len : 0;
+  return totals ? (sts_selection_measure(narrow) > 0) + totals->lists[STS_FACET_CATEGORY]->len : 0;
 }
 
 static guint summarize(StsSelection *selection, StsQueryContext *context, GError **error) {

@@ -255,10 +255,10 @@ static void check_causes(StsSelection *selection, guint *kinds_seen) {
   g_autofree StsTime *times = g_new0(StsTime, table->n_rows + 1);
 
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
-    StsIntervalCursor cursor = sts_interval_cursor(selection->time, id);
+    StsSelectionCursor cursor = sts_selection_cursor(selection, id);
     StsRange life = sts_capture_thread(capture, id)->lifetime;
     for (StsTime time = life.start; time < life.end; time++)
-      if (sts_interval_cursor_meets(&cursor, (StsRange){time, time + 1}))
+      if (sts_selection_cursor_meets(&cursor, (StsRange){time, time + 1}))
         times[find_cause(table, explain_instant(capture, id, time, (Way){0}))]++;
   }
   StsTime sum = 0;

@@ -302,11 +302,11 @@ static void merge_threads(gpointer data, gpointer explanation) {
 StsResultTable *sts_why_explain(StsSelection *selection, StsQueryContext *context, GError **error) {
   static const StsMapMerge over_threads = {sizeof(StsWhy *), map_threads, merge_threads};
   g_autoptr(StsWhy) why = sts_why_new(selection->capture, selection->range, context);
+  g_autoptr(StsThreadTime) time = sts_selection_list_time(selection, NULL, context);
 
   why->pass = sts_pass_begin(context, sts_selection_measure(selection), 0.95);
-  sts_map_threads(
-      (StsThreadWork){selection->capture, sts_selection_estimate_events(selection), selection->time}, context,
-      0.95, &over_threads, &(Explanation){why, selection->time, why->budget});
+  sts_map_threads((StsThreadWork){selection->capture, sts_selection_estimate_events(selection), time},
+                  context, 0.95, &over_threads, &(Explanation){why, time, why->budget});
   return finish(why, error);
 }
 

@@ -57,7 +57,8 @@ typedef struct {
   StsSelection *selection;
   StsComparedSide side;
   StsWhy *why;
-  StsIdMap rows; /* from the side's own number for a cause, path or stack */
+  StsThreadTime *time; /* the selection's */
+  StsIdMap rows;       /* from the side's own number for a cause, path or stack */
   guint32 n_instances;
   StsThreadId thread; /* whose time is being counted */
 } Counter;
@@ -165,7 +166,7 @@ static void count_stacks(Counter *self, StsThreadId id, StsRange range) {
 typedef void (*CountFunc)(Counter *self, StsThreadId thread, StsRange range);
 
 static void count_selected(Counter *self, CountFunc count, StsThreadId id, StsRange range) {
-  const StsThreadTime *time = self->selection->time;
+  const StsThreadTime *time = self->time;
   StsIntervalCursor cursor = sts_interval_cursor(time, id);
 
   sts_interval_cursor_seek(&cursor, range.start);
@@ -176,7 +177,7 @@ static void count_selected(Counter *self, CountFunc count, StsThreadId id, StsRa
 /* Time that two of the spans share goes to the earlier, and one that lies within another is no instance. */
 static void count_instances(Counter *self, CountFunc count, StsThreadId id) {
   const StsSelection *selection = self->selection;
-  StsIntervalCursor cursor = sts_interval_cursor(selection->time, id);
+  StsIntervalCursor cursor = sts_interval_cursor(self->time, id);
   g_autoptr(GArray) spans =
       sts_spans_collect(selection->capture, sts_capture_thread(selection->capture, id), selection->range);
   StsTime counted = STS_NO_TIME;
@@ -197,7 +198,7 @@ static void count_instances(Counter *self, CountFunc count, StsThreadId id) {
 static void count_tasks(Counter *self, CountFunc count, StsThreadId id) {
   const StsSelection *selection = self->selection;
   const StsItems *tasks = &sts_capture_thread(selection->capture, id)->tasks;
-  StsIntervalCursor cursor = sts_interval_cursor(selection->time, id);
+  StsIntervalCursor cursor = sts_interval_cursor(self->time, id);
 
   for (guint32 row = 0; row < tasks->table.n_rows; row++) {
     if (sts_interval_cursor_overlap(&cursor, sts_items_range(tasks, row)) == 0)
@@ -209,9 +210,10 @@ static void count_tasks(Counter *self, CountFunc count, StsThreadId id) {
 
 static void count_threads(Counter *self, CountFunc count, StsQueryContext *context) {
   const StsSelection *selection = self->selection;
-  StsPass pass = sts_pass_begin(context, selection->time->n_threads, 0.6);
+  g_autoptr(StsThreadTime) time = self->time = sts_selection_list_time(selection, NULL, context);
+  StsPass pass = sts_pass_begin(context, time->n_threads, 0.6);
 
-  for (StsThreadId id = 0; id < selection->time->n_threads && sts_pass_reach(&pass, id); id++) {
+  for (StsThreadId id = 0; id < time->n_threads && sts_pass_reach(&pass, id); id++) {
     self->thread = id;
     if (selection->filter->values[STS_FACET_MARKER])
       count_instances(self, count, id);

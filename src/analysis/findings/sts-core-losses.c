@@ -242,7 +242,7 @@ static void examine_range(Examiner *self, const StsThread *thread, StsRange rang
 
 static gpointer examine_threads(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
   const StsCapture *capture = ledger->capture;
-  const StsThreadTime *time = ledger->selection->time;
+  const StsThreadTime *time = ledger->time;
   gsize n_cores = capture->cores->len;
   g_autofree guint32 *hints = g_new0(guint32, 3 * n_cores + 1);
   Examiner self = {ledger,

@@ -110,7 +110,7 @@ static void visit_operations(StsLedger *ledger, StsThreadId first, StsThreadId e
                              gpointer data) {
   for (StsThreadId id = first; id < end && sts_step_budget_check(&ledger->budget); id++) {
     const StsItems *items = &sts_capture_thread(ledger->capture, id)->file_operations;
-    StsIntervalCursor cursor = sts_interval_cursor(ledger->selection->time, id);
+    StsIntervalCursor cursor = sts_interval_cursor(ledger->time, id);
 
     for (guint32 row = 0; ledger->program->has_thread[id] && row < items->table.n_rows; row++)
       if (sts_interval_cursor_meets(&cursor, sts_items_range(items, row)))

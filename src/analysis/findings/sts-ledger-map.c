@@ -42,7 +42,7 @@ void sts_ledger_map(StsLedger *self, guint32 n_steps, guint64 n_events, StsBookk
 }
 
 void sts_ledger_map_threads(StsLedger *self, StsBookkeeping how) {
-  StsThreadWork work = {self->capture, sts_selection_estimate_events(self->selection), self->selection->time,
+  StsThreadWork work = {self->capture, sts_selection_estimate_events(self->selection), self->time,
                         self->program->has_thread};
 
   sts_map_threads(work, self->budget.context, how.share, &over_steps,

@@ -57,6 +57,7 @@ void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram 
                       program,
                       sts_step_budget_begin(context, capture->counts.events),
                       .activity = sts_activity_new(capture, selection->range),
+                      sts_selection_list_time(selection, program->has_thread, context),
                       .operation_costs = g_new0(StsTime *, capture->threads->len)};
   open_books(self);
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
@@ -71,6 +72,7 @@ void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram 
 void sts_ledger_clear(StsLedger *self) {
   close_books(self);
   sts_activity_free(self->activity);
+  sts_thread_time_unref(self->time);
   for (StsThreadId id = 0; id < self->capture->threads->len; id++)
     g_free(self->operation_costs[id]);
   g_free(self->operation_costs);

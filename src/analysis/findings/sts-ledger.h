@@ -58,6 +58,7 @@ typedef struct {
   StsStepBudget budget;
   StsChain *chain;
   StsActivity *activity;
+  StsThreadTime *time; /* that is selected of the program's threads */
 
   GArray *accounts; /* StsAccount */
   GArray *cuts;     /* StsCut; NULL once they are too many to keep */

@@ -207,7 +207,7 @@ static void visit_range(Search *self, const StsThread *thread, StsRange range) {
 }
 
 static void visit_thread(Search *self, StsThreadId id, StsRange bounds) {
-  const StsThreadTime *time = self->ledger->selection->time;
+  const StsThreadTime *time = self->ledger->time;
   StsIntervalCursor cursor = sts_interval_cursor(time, id);
 
   for (sts_interval_cursor_seek(&cursor, bounds.start);

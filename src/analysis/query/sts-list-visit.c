@@ -1,5 +1,6 @@
 #include "sts-list-visit.h"
 
+#include "sts-switch-sieve.h"
 #include "sts-thread-map.h"
 
 typedef struct {
@@ -14,7 +15,8 @@ typedef struct {
 
   /* Each part's own. */
   gpointer part;
-  StsIntervalCursor *cursors; /* one a thread, into the backdrop; zeroed until it is used */
+  StsSelectionCursor *cursors; /* one a thread, into the backdrop; zeroed until it is used */
+  StsSwitchSieve switches;
 } Visit;
 
 static inline void add(const Visit *self, StsElementKind kind, guint32 owner, guint32 row) {
@@ -24,36 +26,20 @@ static inline void add(const Visit *self, StsElementKind kind, guint32 owner, gu
 static inline gboolean meets(Visit *self, StsThreadId thread, StsRange range) {
   if (!sts_is_thread(thread))
     return self->any_thread && sts_range_meets(self->backdrop->range, range);
-  if (G_UNLIKELY(!self->cursors[thread].set))
-    self->cursors[thread] = sts_interval_cursor(self->backdrop->time, thread);
-  return sts_interval_cursor_meets(&self->cursors[thread], range);
-}
-
-/* A switch lies on the edge of its threads' runs and stalls, so touching selected time is enough. */
-static gboolean side_is_selected(Visit *self, StsElement context_switch, StsSide side, StsTime time) {
-  StsElement element = sts_switch_get_side(self->capture, context_switch, side);
-
-  if (!sts_is_thread(element.owner) || !meets(self, element.owner, (StsRange){time - 1, time + 1}))
-    return FALSE;
-  return (element.kind == STS_ELEMENT_STALL &&
-          sts_selection_admits_stall(self->selection, sts_capture_thread(self->capture, element.owner),
-                                     element.row)) ||
-         sts_selection_admits_execution(self->selection);
+  if (G_UNLIKELY(!self->cursors[thread].intervals.set))
+    self->cursors[thread] = sts_selection_cursor(self->backdrop, thread);
+  return sts_selection_cursor_meets(&self->cursors[thread], range);
 }
 
 static void visit_switches(Visit *self, guint core) {
-  gboolean all = sts_list_has_every_switch(self->selection);
-  const StsCpuSlices *slices = &sts_capture_core(self->capture, core)->slices;
-  StsRange range = self->selection->range;
+  StsRunBatch batch;
+  guint32 row, end;
 
-  if (!sts_filter_admits(self->selection->filter, STS_FACET_CORE, core))
-    return;
-  for (guint32 row = sts_times_search(slices->time, 0, slices->table.n_rows, range.start);
-       row < slices->table.n_rows && slices->time[row] < range.end; row++) {
-    StsElement element = {STS_ELEMENT_SWITCH, core, row};
-    if (slices->is_switch[row] && (all || side_is_selected(self, element, STS_SIDE_FROM, slices->time[row]) ||
-                                   side_is_selected(self, element, STS_SIDE_TO, slices->time[row])))
-      add(self, STS_ELEMENT_SWITCH, core, row);
+  for (sts_switch_sieve_find_rows(&self->switches, core, self->selection->range, &row, &end);
+       row < end && sts_pass_reach(&self->pass, 0); row += MIN(end - row, STS_BATCH_ROWS)) {
+    sts_switch_sieve_fill(&self->switches, core, row, end, &batch);
+    for (guint i = 0; i < batch.n_rows; i++)
+      add(self, STS_ELEMENT_SWITCH, core, batch.rows[i]);
   }
 }
 
@@ -120,7 +106,8 @@ static void map_owners(gpointer part, guint32 first, guint32 end, gconstpointer 
   Visit self = *(const Visit *)data;
 
   self.part = part;
-  self.cursors = g_new0(StsIntervalCursor, self.capture->threads->len);
+  self.cursors = g_new0(StsSelectionCursor, self.capture->threads->len);
+  self.switches = (StsSwitchSieve){self.selection, self.backdrop};
   self.visitor->begin(part, self.data);
   for (guint32 owner = first; owner < end && sts_pass_reach(&self.pass, 0); owner++) {
     switch (sts_element_kinds[self.kind].owner) {
@@ -141,6 +128,7 @@ static void map_owners(gpointer part, guint32 first, guint32 end, gconstpointer 
   if (self.visitor->end)
     self.visitor->end(part);
   g_free(self.cursors);
+  sts_switch_sieve_clear(&self.switches);
 }
 
 static void merge_owners(gpointer part, gpointer data) {
@@ -167,14 +155,15 @@ void sts_list_visit(const StsSelection *selection, const StsSelection *backdrop,
                 capture,
                 sts_item_types[type].element,
                 sts_item_types[type].subjects,
-                sts_filter_get_active(backdrop->filter) == 0 && !sts_selection_is_of_program(backdrop),
+                sts_selection_is_only_range(backdrop),
                 {context},
                 visitor,
                 data};
   StsElementOwner owner = sts_element_kinds[self.kind].owner;
 
   if (owner == STS_OWNED_BY_THREAD)
-    sts_map_threads((StsThreadWork){capture, n_events, backdrop->time}, context, share, &over_owners, &self);
+    sts_map_threads((StsThreadWork){capture, n_events, backdrop->intervals}, context, share, &over_owners,
+                    &self);
   else
     sts_query_context_map(context, n_owners[owner], n_events, share, &over_owners, &self);
 }

@@ -7,12 +7,6 @@
  * items themselves: under a marker's name the list has the markers of that name, not those within them. */
 StsSelection *sts_list_get_backdrop(StsSelection *selection, StsItemType type, StsQueryContext *context);
 
-/* Whether only their time and their core decide which switches are selected. */
-static inline gboolean sts_list_has_every_switch(const StsSelection *selection) {
-  return !sts_selection_is_of_program(selection) &&
-         !(sts_filter_get_active(selection->filter) & ~STS_FACET_BIT(STS_FACET_CORE));
-}
-
 /* As in an StsMapMerge. A part has whole owners, and gets their items in the order of owners and rows. */
 typedef struct {
   gsize part_size;

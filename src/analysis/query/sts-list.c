@@ -4,6 +4,8 @@
 
 #include "sts-labels.h"
 #include "sts-order.h"
+#include "sts-switch-pages.h"
+#include "sts-switch-sieve.h"
 
 /* What sorting a list takes for each row. */
 enum { WORKING_SIZE = 56 };
@@ -122,49 +124,71 @@ void sts_list_sort_by_time(const StsCapture *capture, GArray *elements, StsQuery
 typedef struct {
   StsSelection *selection;
   const StsField *fields;
-  GArray *elements;
+  GArray *elements; /* or else: */
+  StsSwitchPages *switches;
 } List;
 
 static void list_free(gpointer data) {
   List *list = data;
 
   sts_selection_unref(list->selection);
-  g_array_unref(list->elements);
+  g_clear_pointer(&list->elements, g_array_unref);
+  g_clear_pointer(&list->switches, sts_switch_pages_free);
   g_free(list);
+}
+
+static StsElement get_element(const List *list, guint32 row) {
+  return list->elements ? g_array_index(list->elements, StsElement, row)
+                        : sts_switch_pages_get(list->switches, row);
 }
 
 static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
   const List *list = data;
 
-  return sts_field_get(&list->fields[column], list->selection,
-                       g_array_index(list->elements, StsElement, row));
+  return sts_field_get(&list->fields[column], list->selection, get_element(list, row));
+}
+
+/* Takes what @list holds. */
+static StsResultTable *make_table(List list, StsQueryContext *context, GError **error) {
+  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsResultColumn));
+
+  for (const StsField *field = list.fields; field->get; field++)
+    g_array_append_val(columns, field->column);
+  StsResultTable *table =
+      sts_result_table_new(list.selection->capture, (StsResultColumn *)columns->data, columns->len,
+                           list.elements ? list.elements->len : sts_switch_pages_count(list.switches),
+                           get_cell, g_memdup2(&list, sizeof list), list_free);
+  return sts_query_context_finish(context, table, sts_result_table_unref, error);
 }
 
 StsResultTable *sts_list_new_for_elements(StsSelection *selection, StsItemType type, GArray *elements,
                                           StsQueryContext *context, GError **error) {
-  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(StsResultColumn));
-  List *list = g_new(List, 1);
-
-  *list = (List){sts_selection_ref(selection), sts_item_types[type].fields, elements};
-  for (const StsField *field = list->fields; field->get; field++)
-    g_array_append_val(columns, field->column);
   sts_list_sort_by_time(selection->capture, elements, context);
-  StsResultTable *table = sts_result_table_new(selection->capture, (StsResultColumn *)columns->data,
-                                               columns->len, elements->len, get_cell, list, list_free);
-  return sts_query_context_finish(context, table, sts_result_table_unref, error);
+  return make_table((List){sts_selection_ref(selection), sts_item_types[type].fields, elements}, context,
+                    error);
+}
+
+static StsResultTable *list_switches(StsSelection *selection, StsQueryContext *context, GError **error) {
+  g_autoptr(StsSelection) backdrop = sts_list_get_backdrop(selection, STS_ITEMS_SWITCHES, context);
+
+  return make_table((List){sts_selection_ref(selection), sts_item_types[STS_ITEMS_SWITCHES].fields,
+                           .switches = sts_switch_pages_new(selection, backdrop, context)},
+                    context, error);
 }
 
 StsResultTable *sts_list_new(StsSelection *selection, StsItemType type, StsQueryContext *context,
                              GError **error) {
-  GArray *elements = sts_list_collect(selection, type, context, error);
+  if (type == STS_ITEMS_SWITCHES)
+    return list_switches(selection, context, error);
 
+  GArray *elements = sts_list_collect(selection, type, context, error);
   return elements ? sts_list_new_for_elements(selection, type, elements, context, error) : NULL;
 }
 
 StsElement sts_list_get_element(const StsResultTable *list, guint32 source_row) {
   g_assert(list->cell == get_cell);
 
-  return g_array_index(((const List *)list->source)->elements, StsElement, source_row);
+  return get_element(list->source, source_row);
 }
 
 static gboolean has_items_without(StsSelection *selection, StsFacetMask facets, StsItemType type,

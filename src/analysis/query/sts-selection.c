@@ -4,14 +4,6 @@
 #include "sts-spans.h"
 #include "sts-thread-map.h"
 
-static void find_runs(const StsThread *thread, StsRange range, guint32 *first, guint32 *end) {
-  const StsRuns *runs = &thread->runs;
-
-  *first = sts_times_search(runs->start, 0, runs->table.n_rows, range.start);
-  *end = range.end > range.start ? sts_times_search(runs->start, *first, runs->table.n_rows, range.end) : 0;
-  *first -= *first > 0;
-}
-
 static inline void add_within_range(const StsSelection *self, StsThreadTime *part, StsRange range) {
   sts_thread_time_add(part, sts_range_intersect(range, self->range));
 }
@@ -47,7 +39,8 @@ static void add_runs(const StsSelection *self, StsFacet facet, const StsThread *
   StsRunBatch batch;
   guint32 row, end;
 
-  for (find_runs(thread, self->range, &row, &end); row < end; row += MIN(end - row, STS_BATCH_ROWS)) {
+  for (sts_thread_find_rows(thread, self->range, &row, &end); row < end;
+       row += MIN(end - row, STS_BATCH_ROWS)) {
     sts_run_batch_fill(&batch, row, end);
     sift(self, facet, &thread->runs, &batch);
     for (guint i = 0; i < batch.n_rows; i++)
@@ -55,24 +48,50 @@ static void add_runs(const StsSelection *self, StsFacet facet, const StsThread *
   }
 }
 
-static void add_stalls(const StsSelection *self, const StsThread *thread, StsThreadTime *part) {
-  gboolean with_runs = sts_selection_admits_execution(self);
+typedef struct {
+  const StsSelection *selection;
+  StsQueryContext *context;
+} Sifter;
+
+static void sift_threads(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Sifter *self = data;
   StsRunBatch batch;
-  guint32 row, end;
 
-  for (find_runs(thread, self->range, &row, &end); row < end;) {
-    guint32 batch_end = row + MIN(end - row, STS_BATCH_ROWS);
+  for (StsThreadId id = first; id < end && sts_query_context_check(self->context, NULL); id++) {
+    const StsStallRows *rows = &self->selection->stalls->threads[id];
 
-    sts_run_batch_fill(&batch, row, end);
-    sts_selection_sift_stalls(self, STS_ALL_FACETS, &thread->runs, &batch);
-    for (guint i = 0; i < batch.n_rows; i++) {
-      for (; with_runs && row <= batch.rows[i]; row++)
-        add_within_range(self, part, sts_thread_run(thread, row));
-      add_within_range(self, part, sts_thread_stall(thread, batch.rows[i]));
+    for (guint32 row = rows->first; row < rows->end; row += MIN(rows->end - row, STS_BATCH_ROWS)) {
+      sts_run_batch_fill(&batch, row, rows->end);
+      sts_selection_sift_stalls(self->selection, STS_ALL_FACETS, &rows->thread->runs, &batch);
+      sts_stall_rows_add(rows, batch.rows, batch.n_rows);
     }
-    for (; with_runs && row < batch_end; row++)
-      add_within_range(self, part, sts_thread_run(thread, row));
-    row = batch_end;
+    sts_stall_rows_finish(rows);
+  }
+}
+
+static void merge_nothing(gpointer part, gpointer data) {
+}
+
+static void select_stalls(StsSelection *self, StsQueryContext *context) {
+  static const StsMapMerge over_threads = {0, sift_threads, merge_nothing};
+
+  self->stalls = sts_stall_set_new(self->capture, self->range, sts_selection_admits_execution(self));
+  sts_map_threads((StsThreadWork){self->capture, sts_selection_estimate_events(self)}, context, 0.3,
+                  &over_threads, &(Sifter){self, context});
+}
+
+/* Adds what the selection's stalls have of @time. */
+static void add_sifted(const StsSelection *self, const StsThreadTime *time, StsThreadId id,
+                       StsThreadTime *part) {
+  StsStallCursor cursor = sts_stall_cursor(self->stalls, id);
+
+  for (guint32 row = time->first[id]; row < time->first[id + 1]; row++) {
+    for (StsRange rest = {time->start[row], time->end[row]}; rest.start < rest.end;) {
+      StsRange found = sts_stall_cursor_find(&cursor, rest);
+
+      sts_thread_time_add(part, found);
+      rest.start = found.end;
+    }
   }
 }
 
@@ -118,8 +137,7 @@ static void add_thread(const StsSelection *self, StsFacet facet, StsThreadId id,
     add_runs(self, facet, thread, part);
     break;
   case STS_ABOUT_STALLS:
-    add_stalls(self, thread, part);
-    break;
+    g_assert_not_reached();
   case STS_ABOUT_SPANS:
     add_spans(self, facet, thread, part);
     break;
@@ -131,12 +149,13 @@ static void add_thread(const StsSelection *self, StsFacet facet, StsThreadId id,
   }
 }
 
-/* Makes a facet's set, or else the intersection of two. */
+/* Makes a facet's set; or what @a shares with @b, or without that with the selection's stalls. */
 typedef struct {
   const StsSelection *selection;
   StsPass pass; /* has no steps, since the map tells the progress */
   StsFacet facet;
   const StsThreadTime *a, *b;
+  const guint8 *is_wanted; /* can be NULL */
   StsThreadTime *all;
 } Selector;
 
@@ -146,7 +165,7 @@ static guint32 count_runs(const StsSelection *self, StsThreadId first, StsThread
   guint32 n_runs = 0, first_row, end_row;
 
   for (StsThreadId id = first; id < end && n_runs < MOST; id++) {
-    find_runs(sts_capture_thread(self->capture, id), self->range, &first_row, &end_row);
+    sts_thread_find_rows(sts_capture_thread(self->capture, id), self->range, &first_row, &end_row);
     n_runs += MIN(end_row - MIN(first_row, end_row), MOST);
   }
   return n_runs;
@@ -156,13 +175,15 @@ static void map_threads(gpointer data, guint32 first, guint32 end, gconstpointer
   const Selector *self = selector;
   StsThreadTime *part = *(StsThreadTime **)data = sts_thread_time_new(end - first);
 
-  if (!self->a && sts_facets[self->facet].subject & (STS_ABOUT_RUNS | STS_ABOUT_STALLS))
+  if (self->a ? self->selection->is_sifted && !self->b : sts_facets[self->facet].subject == STS_ABOUT_RUNS)
     sts_thread_time_reserve(part, count_runs(self->selection, first, end));
   for (StsThreadId id = first; id < end && sts_pass_reach(&self->pass, 0); id++) {
-    if (self->a)
-      sts_thread_time_add_common(part, self->a, self->b, id);
-    else
+    if (!self->a)
       add_thread(self->selection, self->facet, id, part);
+    else if (self->b)
+      sts_thread_time_add_common(part, self->a, self->b, id);
+    else if (!self->is_wanted || self->is_wanted[id])
+      add_sifted(self->selection, self->a, id, part);
     sts_thread_time_finish_thread(part);
   }
 }
@@ -183,7 +204,8 @@ static StsThreadTime *select_threads(Selector self, guint64 n_events, double sha
   const StsCapture *capture = self.selection->capture;
 
   self.all = sts_thread_time_new(capture->threads->len);
-  sts_map_threads((StsThreadWork){capture, n_events, self.a}, self.pass.context, share, &over_threads, &self);
+  sts_map_threads((StsThreadWork){capture, n_events, self.a, self.is_wanted}, self.pass.context, share,
+                  &over_threads, &self);
   while (self.all->n_finished < self.all->n_threads)
     sts_thread_time_finish_thread(self.all);
   return self.all;
@@ -201,24 +223,26 @@ static StsThreadTime *intersect(const StsSelection *self, const StsThreadTime *a
                         0.1);
 }
 
-/* The facets that part @facet stands for. Those about stalls share the category's, as one pass over the
- * stalls costs less than intersecting a set for each. */
-static StsFacetMask get_facets_of_part(StsFacet facet) {
-  return facet == STS_FACET_CATEGORY ? STS_STALL_FACETS : STS_FACET_BIT(facet) & ~STS_STALL_FACETS;
+static StsThreadTime *sift_intervals(const StsSelection *self, const guint8 *is_wanted,
+                                     StsQueryContext *context) {
+  return select_threads((Selector){self, {context}, .a = self->intervals, .is_wanted = is_wanted},
+                        sts_selection_estimate_events(self), 0.1);
 }
 
-/* Takes over the parts of @narrower, if there is one, whose facets are all as they were. */
+/* Takes over what it can from @narrower, if there is one, whose filter has some facets more. */
 static void select_parts(StsSelection *self, const StsSelection *narrower, StsQueryContext *context) {
   StsFacetMask active = sts_filter_get_active(self->filter);
   StsFacetMask changed = narrower ? active ^ sts_filter_get_active(narrower->filter) : 0;
 
   self->stall_facets = active & STS_STALL_FACETS;
   self->transfer_facets = active & STS_FILE_FACETS;
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++)
-    if (active & get_facets_of_part(facet))
-      self->parts[facet] = narrower && !(changed & get_facets_of_part(facet))
-                               ? sts_thread_time_ref(narrower->parts[facet])
-                               : select_facet(self, facet, context);
+  if (self->stall_facets && narrower && !(changed & STS_STALL_FACETS))
+    self->stalls = sts_stall_set_ref(narrower->stalls);
+  else if (self->stall_facets)
+    select_stalls(self, context);
+  STS_FOR_EACH_FACET (facet, active & ~STS_STALL_FACETS)
+    self->parts[facet] =
+        narrower ? sts_thread_time_ref(narrower->parts[facet]) : select_facet(self, facet, context);
 }
 
 static gboolean may_be_chosen(const StsFilter *filter, const StsThread *thread) {
@@ -246,21 +270,32 @@ static void select_program(StsSelection *self) {
   self->program_part = g_steal_pointer(&part);
 }
 
-static void intersect_parts(StsSelection *self, StsQueryContext *context) {
-  self->time = self->program_part ? sts_thread_time_ref(self->program_part) : NULL;
-  for (StsFacet facet = 0; facet < STS_N_FACETS; facet++) {
-    if (!self->parts[facet])
-      continue;
-    g_autoptr(StsThreadTime) so_far = self->time;
-    self->time = so_far ? intersect(self, so_far, self->parts[facet], context)
-                        : sts_thread_time_ref(self->parts[facet]);
+static StsThreadTime *select_range(const StsSelection *self) {
+  StsThreadTime *time = sts_thread_time_new(self->capture->threads->len);
+
+  while (time->n_finished < time->n_threads) {
+    sts_thread_time_add(time, self->range);
+    sts_thread_time_finish_thread(time);
   }
-  if (self->time)
-    return;
-  self->time = sts_thread_time_new(self->capture->threads->len);
-  while (self->time->n_finished < self->time->n_threads) {
-    sts_thread_time_add(self->time, self->range);
-    sts_thread_time_finish_thread(self->time);
+  return time;
+}
+
+static void intersect_parts(StsSelection *self, StsQueryContext *context) {
+  StsFacetMask others = sts_filter_get_active(self->filter) & ~STS_STALL_FACETS;
+
+  self->intervals = self->program_part ? sts_thread_time_ref(self->program_part)
+                    : others           ? NULL
+                                       : select_range(self);
+  STS_FOR_EACH_FACET (facet, others) {
+    g_autoptr(StsThreadTime) so_far = self->intervals;
+    self->intervals = so_far ? intersect(self, so_far, self->parts[facet], context)
+                             : sts_thread_time_ref(self->parts[facet]);
+  }
+  /* With many intervals, a question about a long stretch would have to ask the stalls about each. */
+  self->is_sifted = self->stalls && !(others & ~sts_facets_about(STS_ABOUT_THREADS));
+  if (self->stalls && !self->is_sifted) {
+    g_autoptr(StsThreadTime) unsifted = self->intervals;
+    self->intervals = sift_intervals(self, NULL, context);
   }
 }
 
@@ -329,7 +364,8 @@ static void clear(gpointer data) {
     g_clear_pointer(&self->parts[facet], sts_thread_time_unref);
   g_clear_pointer(&self->program_part, sts_thread_time_unref);
   g_clear_pointer(&self->stack_matches, g_bytes_unref);
-  sts_thread_time_unref(self->time);
+  g_clear_pointer(&self->stalls, sts_stall_set_unref);
+  sts_thread_time_unref(self->intervals);
   sts_filter_free(self->filter);
   g_object_unref(self->capture);
 }
@@ -338,16 +374,32 @@ void sts_selection_unref(StsSelection *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
-StsTime sts_selection_measure_thread(const StsSelection *self, StsThreadId thread) {
-  StsIntervalCursor cursor = sts_interval_cursor(self->time, thread);
+StsThreadTime *sts_selection_list_time(const StsSelection *self, const guint8 *is_wanted,
+                                       StsQueryContext *context) {
+  return self->is_sifted ? sift_intervals(self, is_wanted, context) : sts_thread_time_ref(self->intervals);
+}
 
-  return sts_interval_cursor_overlap(&cursor, sts_capture_thread(self->capture, thread)->lifetime);
+StsRange sts_selection_cursor_find(StsSelectionCursor *self, StsRange range) {
+  const StsThreadTime *set = self->intervals.set;
+
+  if (self->stalls.rows)
+    return sts_stall_cursor_find(&self->stalls, sts_range_intersect(range, self->extent));
+  if (!sts_interval_cursor_seek(&self->intervals, range.start))
+    return (StsRange){0, 0};
+  return sts_range_intersect(range,
+                             (StsRange){set->start[self->intervals.row], set->end[self->intervals.row]});
+}
+
+StsTime sts_selection_measure_thread(const StsSelection *self, StsThreadId thread) {
+  StsSelectionCursor cursor = sts_selection_cursor(self, thread);
+
+  return sts_selection_cursor_overlap(&cursor, sts_capture_thread(self->capture, thread)->lifetime);
 }
 
 StsTime sts_selection_measure(const StsSelection *self) {
   StsTime total = 0;
 
-  for (StsThreadId thread = 0; thread < self->time->n_threads; thread++)
+  for (StsThreadId thread = 0; thread < self->capture->threads->len; thread++)
     total += sts_selection_measure_thread(self, thread);
   return total;
 }
@@ -358,18 +410,26 @@ guint64 sts_selection_estimate_events(const StsSelection *self) {
 }
 
 StsTimeSums sts_selection_sum_thread(const StsSelection *self, StsThreadId thread) {
-  const StsThreadTime *time = self->time;
+  StsSelectionCursor selected = sts_selection_cursor(self, thread);
   StsThreadCursor cursor = {.thread = sts_capture_thread(self->capture, thread)};
+  StsRange stretch = {0, 0}, next;
   StsTimeSums sums = {0};
 
-  for (guint32 row = time->first[thread]; row < time->first[thread + 1]; row++)
-    sts_thread_cursor_add(&cursor, (StsRange){time->start[row], time->end[row]}, &sums);
+  for (StsRange rest = selected.extent;
+       sts_range_length(next = sts_selection_cursor_find(&selected, rest)) > 0;
+       rest.start = stretch.end = next.end) {
+    if (next.start > stretch.end) {
+      sts_thread_cursor_add(&cursor, stretch, &sums);
+      stretch.start = next.start;
+    }
+  }
+  sts_thread_cursor_add(&cursor, stretch, &sums);
   return sums;
 }
 
 void sts_selection_find_runs(const StsSelection *self, StsThreadId thread, guint32 *first, guint32 *end) {
-  find_runs(sts_capture_thread(self->capture, thread), sts_thread_time_extent(self->time, thread), first,
-            end);
+  sts_thread_find_rows(sts_capture_thread(self->capture, thread),
+                       sts_thread_time_extent(self->intervals, thread), first, end);
 }
 
 StsFacetMask sts_selection_judge_execution(const StsSelection *self) {

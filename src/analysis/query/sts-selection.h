@@ -4,16 +4,21 @@
 
 #include "sts-filter.h"
 #include "sts-query-context.h"
+#include "sts-stall-set.h"
 #include "sts-thread-time.h"
 
 typedef struct {
   StsCapture *capture;
   StsFilter *filter;
-  StsRange range;      /* the filter's, cut to the capture but holding its last instant */
-  StsThreadTime *time; /* not cut to lifetimes, so that what happens as a thread ends is in it */
+  StsRange range; /* the filter's, cut to the capture but holding its last instant */
 
-  /* Private. What each facet, or all about stalls together, selects on its own, and which stacks have a
-   * chosen function. */
+  /* The selected time, which is not cut to lifetimes, so that what happens as a thread ends is in it. Without
+   * facets about stalls, the intervals are all of it. Else ask a cursor, or have it listed. */
+  StsThreadTime *intervals;
+  StsStallSet *stalls; /* what those facets let pass; NULL if they are off */
+  gboolean is_sifted;  /* a thread has at most one interval, of which only what @stalls has is selected */
+
+  /* Private. What each other facet selects on its own, and which stacks have a chosen function. */
   StsThreadTime *parts[STS_N_FACETS], *program_part;
   StsFacetMask stall_facets, transfer_facets; /* those that are on */
   GBytes *stack_matches;
@@ -35,6 +40,53 @@ StsSelection *sts_selection_without(StsSelection *self, StsFacetMask facets, Sts
 static inline gboolean sts_selection_is_of_program(const StsSelection *self) {
   return self->filter->program != STS_NO_PROCESS;
 }
+
+/* Whether it has all time within its range, also that of no thread. */
+static inline gboolean sts_selection_is_only_range(const StsSelection *self) {
+  return !sts_selection_is_of_program(self) && sts_filter_get_active(self->filter) == 0;
+}
+
+/* The selected time as intervals, which can be as many as the stalls. With @is_wanted, those of the threads
+ * that it does not mark can be missing. */
+StsThreadTime *sts_selection_list_time(const StsSelection *self, const guint8 *is_wanted,
+                                       StsQueryContext *context);
+
+/* Asks about one thread's selected time. Any order of questions is right; time order is fastest. */
+typedef struct {
+  StsIntervalCursor intervals;
+  StsStallCursor stalls; /* zeroed unless the selection is sifted */
+  StsRange extent;
+} StsSelectionCursor;
+
+static inline StsSelectionCursor sts_selection_cursor(const StsSelection *self, StsThreadId thread) {
+  return (StsSelectionCursor){sts_interval_cursor(self->intervals, thread),
+                              self->is_sifted ? sts_stall_cursor(self->stalls, thread) : (StsStallCursor){0},
+                              sts_thread_time_extent(self->intervals, thread)};
+}
+
+/* How much of @item is selected. */
+static inline StsTime sts_selection_cursor_overlap(StsSelectionCursor *self, StsRange item) {
+  return self->stalls.rows ? sts_stall_cursor_overlap(&self->stalls, sts_range_intersect(item, self->extent))
+                           : sts_interval_cursor_overlap(&self->intervals, item);
+}
+
+/* The same for the stall after @thread's run @row. */
+static inline StsTime sts_selection_cursor_overlap_stall(StsSelectionCursor *self, const StsThread *thread,
+                                                         guint32 row) {
+  return self->stalls.rows && !sts_stall_rows_have(self->stalls.rows, row)
+             ? 0
+             : sts_interval_cursor_overlap(&self->intervals, sts_thread_stall(thread, row));
+}
+
+/* Whether @item has selected time. An item of no length is a point. */
+static inline gboolean sts_selection_cursor_meets(StsSelectionCursor *self, StsRange item) {
+  return self->stalls.rows
+             ? sts_selection_cursor_overlap(self, (StsRange){item.start, MAX(item.end, item.start + 1)}) > 0
+             : sts_interval_cursor_meets(&self->intervals, item);
+}
+
+/* The first stretch of selected time within @range; of no length if there is none. The next can touch it. */
+StsRange sts_selection_cursor_find(StsSelectionCursor *self, StsRange range);
 
 /* The selected time of one thread, and of all, each within its lifetime. */
 StsTime sts_selection_measure_thread(const StsSelection *self, StsThreadId thread);

@@ -19,12 +19,12 @@ typedef struct {
 static void weigh_stalls(const StsSelection *selection, StsThreadId id, StsTreeSource source, Load *loads) {
   const StsThread *thread = sts_capture_thread(selection->capture, id);
   const StsStackId *stacks = source == STS_TREE_STALLS ? thread->runs.stack : thread->runs.readier_stack;
-  StsIntervalCursor cursor = sts_interval_cursor(selection->time, id);
+  StsSelectionCursor cursor = sts_selection_cursor(selection, id);
   StsInferences borrows = source == STS_TREE_STALLS ? STS_INFERRED_STACK : STS_INFERRED_READIER_STACK;
   guint32 row, end;
 
   for (sts_selection_find_runs(selection, id, &row, &end); row < end; row++) {
-    StsTime time = sts_interval_cursor_overlap(&cursor, sts_thread_stall(thread, row));
+    StsTime time = sts_selection_cursor_overlap_stall(&cursor, thread, row);
     gboolean by_interrupt = source == STS_TREE_READIERS && thread->runs.readier[row] == STS_INTERRUPT;
     Load *load = &loads[by_interrupt ? selection->capture->stacks.table.n_rows
                         : stacks     ? stacks[row]

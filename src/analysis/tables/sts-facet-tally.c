@@ -77,7 +77,7 @@ static Cover *get_cover(StsFacetTally *self, guint32 place) {
 }
 
 StsFacetTotal *sts_facet_tally_add_range(StsFacetTally *self, guint32 value, StsThreadId thread,
-                                         StsIntervalCursor *cursor, StsRange range) {
+                                         StsSelectionCursor *cursor, StsRange range) {
   guint32 place = find_place(self, value);
   StsFacetTotal *total = &g_array_index(self->totals, StsFacetTotal, place);
   Cover *cover = get_cover(self, place);
@@ -85,7 +85,7 @@ StsFacetTotal *sts_facet_tally_add_range(StsFacetTally *self, guint32 value, Sts
   if (cover->thread == thread)
     range.start = MAX(range.start, cover->until);
   *cover = (Cover){thread, MAX(range.start, range.end)};
-  total->time += sts_interval_cursor_overlap(cursor, range);
+  total->time += sts_selection_cursor_overlap(cursor, range);
   total->count++;
   return total;
 }

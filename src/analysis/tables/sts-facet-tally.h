@@ -27,7 +27,7 @@ void sts_facet_tally_add(StsFacetTally *self, const guint32 *values, const StsTi
 /* Adds what @cursor has of @range, unless @value has that time already. Ranges must come thread by thread, in
  * order of their starts. */
 StsFacetTotal *sts_facet_tally_add_range(StsFacetTally *self, guint32 value, StsThreadId thread,
-                                         StsIntervalCursor *cursor, StsRange range);
+                                         StsSelectionCursor *cursor, StsRange range);
 
 /* Ends @other. */
 void sts_facet_tally_merge(StsFacetTally *self, StsFacetTally *other);

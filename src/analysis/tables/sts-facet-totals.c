@@ -56,7 +56,7 @@ static inline StsTime tally_batch(const Count *count, const StsThread *thread, c
 /* A facet that is on gets the stalls that pass all the others. */
 static void tally_rows(const Count *count, const StsThread *thread, Totals *totals) {
   const StsSelection *selection = count->selection;
-  StsIntervalCursor cursor = sts_interval_cursor(count->backdrop->time, thread->channel.index);
+  StsIntervalCursor cursor = sts_interval_cursor(count->backdrop->intervals, thread->channel.index);
   StsFacetMask about_runs =
       sts_selection_admits_execution(selection) ? count->by_rows & sts_facets_about(STS_ABOUT_RUNS) : 0;
   StsFacetMask off = count->by_rows & STS_STALL_FACETS & ~selection->stall_facets;
@@ -92,24 +92,24 @@ static void tally_categories(const StsSelection *selection, StsThreadId thread, 
 }
 
 static void tally_spans(const StsSelection *selection, const StsThread *thread, StsFacetTally *tally) {
-  StsIntervalCursor cursor = sts_interval_cursor(selection->time, thread->channel.index);
+  StsSelectionCursor cursor = sts_selection_cursor(selection, thread->channel.index);
   g_autoptr(GArray) spans = sts_spans_collect(selection->capture, thread, selection->range);
 
   for (guint i = 0; i < spans->len; i++) {
     const StsNamedRange *span = &g_array_index(spans, StsNamedRange, i);
-    if (sts_interval_cursor_meets(&cursor, span->range))
+    if (sts_selection_cursor_meets(&cursor, span->range))
       sts_facet_tally_add_range(tally, span->name, thread->channel.index, &cursor,
                                 sts_range_intersect(span->range, thread->lifetime));
   }
 }
 
 static void tally_tasks(const StsSelection *selection, const StsThread *thread, StsFacetTally *tally) {
-  StsIntervalCursor cursor = sts_interval_cursor(selection->time, thread->channel.index);
+  StsSelectionCursor cursor = sts_selection_cursor(selection, thread->channel.index);
   const StsItems *tasks = &thread->tasks;
 
   for (guint32 row = sts_items_search(tasks, selection->range.start);
        row < tasks->table.n_rows && tasks->start[row] < selection->range.end; row++) {
-    StsTime time = sts_interval_cursor_overlap(&cursor, sts_items_range(tasks, row));
+    StsTime time = sts_selection_cursor_overlap(&cursor, sts_items_range(tasks, row));
 
     tally_value(tally, tasks->name[row], time);
     if (STS_SPARSE_GET(tasks, detail, row) != tasks->name[row])
@@ -119,14 +119,14 @@ static void tally_tasks(const StsSelection *selection, const StsThread *thread, 
 
 static void tally_file_operations(const StsSelection *selection, const StsThread *thread, StsFacetMask facets,
                                   StsFacetTally *tallies) {
-  StsIntervalCursor cursor = sts_interval_cursor(selection->time, thread->channel.index);
+  StsSelectionCursor cursor = sts_selection_cursor(selection, thread->channel.index);
   const StsItems *items = &thread->file_operations;
 
   for (guint32 row = sts_items_search(items, selection->range.start);
        row < items->table.n_rows && items->start[row] < selection->range.end; row++) {
     StsRange range = sts_items_range(items, row);
 
-    if (!sts_selection_admits_transfer(selection, items, row) || !sts_interval_cursor_meets(&cursor, range))
+    if (!sts_selection_admits_transfer(selection, items, row) || !sts_selection_cursor_meets(&cursor, range))
       continue;
     STS_FOR_EACH_FACET (facet, facets) {
       StsFacetTotal *share = sts_facet_tally_add_range(
@@ -194,13 +194,14 @@ static void compute(StsFacetTotals *self, StsSelection *selection, StsFacetMask 
   g_autoptr(StsSelection) backdrop = sts_selection_without(selection, about_rows ? on : 0, context);
   Count count = {selection, backdrop, facets, on & ~category ? about_rows : about_rows & ~category, context};
   guint64 n_events = count.by_rows || facets & ~STS_SUMMED_FACETS ? sts_selection_estimate_events(selection)
-                     : about_rows                                 ? backdrop->time->table.n_rows
+                     : about_rows                                 ? backdrop->intervals->table.n_rows
                                                                   : 0;
   StsTime selected = sts_selection_measure(selection);
 
   STS_FOR_EACH_FACET (facet, facets)
     sts_facet_tally_init(&count.totals.tallies[facet], capture, facet);
-  sts_map_threads((StsThreadWork){capture, n_events, backdrop->time}, context, share, &over_threads, &count);
+  sts_map_threads((StsThreadWork){capture, n_events, backdrop->intervals}, context, share, &over_threads,
+                  &count);
   STS_FOR_EACH_FACET (facet, facets) {
     self->whole[facet] = on == STS_FACET_BIT(facet)  ? sts_selection_measure(backdrop)
                          : on & STS_FACET_BIT(facet) ? count.totals.whole[facet]

@@ -32,7 +32,7 @@ struct _StsGrouper {
   guint32 recent;          /* the node that was last found, which most items share with the one before */
   Items items;
   StsWakes wakes;
-  StsIntervalCursor *cursors; /* one a thread, into the backdrop; zeroed until it is used */
+  StsSelectionCursor *cursors; /* one a thread, into the backdrop; zeroed until it is used */
   StsElement last;
   guint32 last_node;
   gboolean is_refused;
@@ -119,7 +119,7 @@ StsGrouper *sts_grouper_new(const StsGrouping *grouping) {
                        capture,
                        g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Node)), 1),
                        .items.table.schema = schema,
-                       .cursors = g_new0(StsIntervalCursor, capture->threads->len),
+                       .cursors = g_new0(StsSelectionCursor, capture->threads->len),
                        .branches = new_branches()};
   sts_wakes_init(&self->wakes, capture);
   start_again(self);
@@ -166,9 +166,9 @@ static inline StsTimedItem *add_timed(StsGrouper *self, guint32 node) {
 static inline StsTime measure(StsGrouper *self, StsThreadId thread, StsRange range) {
   if (!sts_is_thread(thread))
     return sts_range_overlap(self->grouping.backdrop->range, range);
-  if (G_UNLIKELY(!self->cursors[thread].set))
-    self->cursors[thread] = sts_interval_cursor(self->grouping.backdrop->time, thread);
-  return sts_interval_cursor_overlap(&self->cursors[thread], range);
+  if (G_UNLIKELY(!self->cursors[thread].intervals.set))
+    self->cursors[thread] = sts_selection_cursor(self->grouping.backdrop, thread);
+  return sts_selection_cursor_overlap(&self->cursors[thread], range);
 }
 
 static inline void add_stall(StsGrouper *self, guint32 node, StsElement stall, guint64 position) {

@@ -1,6 +1,7 @@
 #include "sts-switch-groups.h"
 
 #include "sts-list.h"
+#include "sts-switch-sieve.h"
 #include "sts-thread-map.h"
 
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-thread-map.h"
+
 static const StsResultColumn columns[] = {
     {"thread", N_("Thread"), STS_VALUE_THREAD},
     {"execution_ns", N_("Execution"), STS_VALUE_DURATION},
@@ -35,7 +37,7 @@ static StsValue get_cell(gconstpointer data, guint32 row, guint column) {
 /* A switch-in counts if it touches selected time, as it does in the list of switches. */
 static void count_switches(const StsSelection *selection, StsThreadSummary *summary) {
   const StsRuns *runs = &sts_capture_thread(selection->capture, summary->thread)->runs;
-  StsIntervalCursor cursor = sts_interval_cursor(selection->time, summary->thread);
+  StsSelectionCursor cursor = sts_selection_cursor(selection, summary->thread);
   guint32 row, end;
 
   sts_selection_find_runs(selection, summary->thread, &row, &end);
@@ -43,7 +45,7 @@ static void count_switches(const StsSelection *selection, StsThreadSummary *summ
     StsTime time = runs->start[row];
     if (!(runs->flags[row] & STS_RUN_SWITCHED_IN) ||
         !sts_range_meets(selection->range, (StsRange){time, time}) ||
-        !sts_interval_cursor_meets(&cursor, (StsRange){time - 1, time + 1}))
+        !sts_selection_cursor_meets(&cursor, (StsRange){time - 1, time + 1}))
       continue;
     summary->n_switches++;
     summary->n_moves += row > 0 && runs->core[row] != runs->core[row - 1];
@@ -56,19 +58,39 @@ static int compare_execution(gconstpointer left, gconstpointer right) {
   return (a->sums.execution < b->sums.execution) - (a->sums.execution > b->sums.execution);
 }
 
-StsResultTable *sts_thread_summary_new(StsSelection *selection, StsQueryContext *context, GError **error) {
-  StsCapture *capture = selection->capture;
-  GArray *rows = g_array_new(FALSE, FALSE, sizeof(StsThreadSummary));
-  StsPass pass = sts_pass_begin(context, capture->threads->len, 1);
+typedef struct {
+  const StsSelection *selection;
+  StsQueryContext *context;
+  GArray *rows;
+} Count;
 
-  for (StsThreadId id = 0; id < capture->threads->len && sts_pass_reach(&pass, id); id++) {
-    StsThreadSummary summary = {id, sts_selection_measure_thread(selection, id)};
-    if (summary.selected == 0 || !sts_capture_has_scheduling(capture))
+static void map_threads(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Count *count = data;
+  GArray *rows = *(GArray **)part = g_array_new(FALSE, FALSE, sizeof(StsThreadSummary));
+
+  for (StsThreadId id = first; id < end && sts_query_context_check(count->context, NULL); id++) {
+    StsThreadSummary summary = {id, sts_selection_measure_thread(count->selection, id)};
+    if (summary.selected == 0 || !sts_capture_has_scheduling(count->selection->capture))
       continue;
-    summary.sums = sts_selection_sum_thread(selection, id);
-    count_switches(selection, &summary);
+    summary.sums = sts_selection_sum_thread(count->selection, id);
+    count_switches(count->selection, &summary);
     g_array_append_val(rows, summary);
   }
+}
+
+static void merge_threads(gpointer part, gpointer data) {
+  g_autoptr(GArray) rows = *(GArray **)part;
+
+  g_array_append_vals(((Count *)data)->rows, rows->data, rows->len);
+}
+
+StsResultTable *sts_thread_summary_new(StsSelection *selection, StsQueryContext *context, GError **error) {
+  static const StsMapMerge over_threads = {sizeof(GArray *), map_threads, merge_threads};
+  StsCapture *capture = selection->capture;
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(StsThreadSummary));
+
+  sts_map_threads((StsThreadWork){capture, sts_selection_estimate_events(selection), selection->intervals},
+                  context, 1, &over_threads, &(Count){selection, context, rows});
   g_array_sort(rows, compare_execution);
   StsResultTable *table = sts_result_table_new(capture, columns, G_N_ELEMENTS(columns), rows->len, get_cell,
                                                rows, (GDestroyNotify)g_array_unref);

@@ -207,12 +207,13 @@ void sts_find_lost_waits(StsSelection *selection, StsQueryContext *context, StsL
                          gpointer data) {
   const StsCapture *capture = selection->capture;
   g_autoptr(StsThreadTime) critical = find_critical_waits(selection, context);
+  g_autoptr(StsThreadTime) time = sts_selection_list_time(selection, NULL, context);
   Search self = {capture, sts_step_budget_begin(context, capture->counts.events), NULL, critical, func, data};
   g_autoptr(StsChain) chain = self.chain = sts_chain_new(capture, &self.budget);
   StsPass pass = sts_pass_begin(context, capture->threads->len, 0.9);
 
   for (StsThreadId id = 0; id < capture->threads->len && sts_pass_reach(&pass, id); id++)
-    visit_thread(&self, selection->time, id);
+    visit_thread(&self, time, id);
 }
 
 typedef struct {
@@ -256,10 +257,10 @@ void sts_map_lost_waits(StsSelection *selection, StsQueryContext *context, const
   static const StsMapMerge over_threads = {sizeof(Part), map_threads, merge_threads};
   const StsCapture *capture = selection->capture;
   g_autoptr(StsThreadTime) critical = find_critical_waits(selection, context);
+  g_autoptr(StsThreadTime) time = sts_selection_list_time(selection, NULL, context);
   StsStepBudget budget = sts_step_budget_begin(context, capture->counts.events);
 
-  sts_map_threads(
-      (StsThreadWork){capture, sts_selection_estimate_events(selection), selection->time}, context, 0.9,
-      &over_threads,
-      &(Map){{capture, budget, NULL, critical, visitor->func}, selection->time, visitor, data, budget});
+  sts_map_threads((StsThreadWork){capture, sts_selection_estimate_events(selection), time}, context, 0.9,
+                  &over_threads,
+                  &(Map){{capture, budget, NULL, critical, visitor->func}, time, visitor, data, budget});
 }

@@ -13,7 +13,7 @@ static void run_job(gpointer data, StsQueryContext *context, GError **error) {
   for (guint i = 0; i < job->in_sight->len; i++)
     if (sts_selection_measure_thread(job->selection, g_array_index(job->in_sight, StsThreadId, i)) > 0)
       return;
-  for (StsThreadId thread = 0; thread < job->selection->time->n_threads; thread++) {
+  for (StsThreadId thread = 0; thread < job->selection->capture->threads->len; thread++) {
     StsTime time = sts_selection_measure_thread(job->selection, thread);
     job->wanted = time > most ? thread : job->wanted;
     most = MAX(most, time);

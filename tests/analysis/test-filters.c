@@ -449,6 +449,14 @@ static void test_sifted_recording(void) {
   check_sifted(capture);
 }
 
+/* A capture of one program has switches with unknown time on both sides. */
+static void test_sifted_lone_switches(void) {
+  g_autoptr(StsCapture) capture = sts_test_load("tests/data/cases/switch-outs-only.txt");
+
+  g_assert_true(sts_core_has_lone_switches(sts_capture_core(capture, 0)));
+  check_sifted(capture);
+}
+
 static void test_sifted_with_lost_events(void) {
   g_autoptr(GBytes) bytes = sts_test_read("tests/data/frames.report.txt.xz");
   g_autoptr(GString) text = g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
@@ -492,6 +500,7 @@ int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   g_test_add_func("/filters/random", test_random_filters);
   g_test_add_func("/filters/sifted/recording", test_sifted_recording);
+  g_test_add_func("/filters/sifted/lone-switches", test_sifted_lone_switches);
   g_test_add_func("/filters/sifted/lost-events", test_sifted_with_lost_events);
   g_test_add_func("/filters/span-statistics", test_span_statistics);
   return g_test_run();

@@ -1,5 +1,7 @@
 #include "sts-switch-sieve.h"
 
+#include "sts-element.h"
+
 void sts_switch_sieve_clear(StsSwitchSieve *self) {
   g_free(self->cursors);
 }
@@ -23,20 +25,23 @@ static gboolean touches_backdrop(StsSwitchSieve *self, StsThreadId thread, StsTi
 }
 
 /* Whether @stalls has the one that sts_switch_get_side() gives. */
-static inline gboolean has_side(const StsStallRows *stalls, guint32 run, gboolean is_to) {
-  return sts_stall_rows_have(stalls, run - is_to) &&
-         !(is_to && stalls->thread->runs.lost && sts_thread_stall_is_open(stalls->thread, run - 1));
+static inline gboolean has_side(const StsSwitchSieve *self, const StsStallRows *stalls,
+                                const StsCpuSlices *slices, StsElement at, gboolean is_to) {
+  if (is_to)
+    return sts_stall_rows_have(stalls, slices->run[at.row] - 1) &&
+           !(stalls->thread->runs.lost && sts_thread_stall_is_open(stalls->thread, slices->run[at.row] - 1));
+  return sts_stall_rows_have(stalls, sts_cpu_slices_is_lone(slices, at.row)
+                                         ? sts_switch_get_ended_run(self->selection->capture, at).row
+                                         : slices->run[at.row - 1]);
 }
 
 /* @stalls is NULL if any side will do, and @is_anywhere tells that the backdrop is only a range. */
-static inline gboolean side_is_selected(StsSwitchSieve *self, const StsCpuSlices *slices, guint32 row,
+static inline gboolean side_is_selected(StsSwitchSieve *self, const StsCpuSlices *slices, StsElement at,
                                         gboolean is_to, const StsStallSet *stalls, gboolean is_anywhere) {
-  guint32 slice = row - !is_to;
-  StsThreadId thread = slices->thread[slice];
+  StsThreadId thread = is_to ? sts_cpu_slices_to(slices, at.row) : sts_cpu_slices_from(slices, at.row);
 
-  return sts_is_thread(thread) &&
-         (!stalls || has_side(&stalls->threads[thread], slices->run[slice], is_to)) &&
-         (is_anywhere || touches_backdrop(self, thread, slices->time[row]));
+  return sts_is_thread(thread) && (!stalls || has_side(self, &stalls->threads[thread], slices, at, is_to)) &&
+         (is_anywhere || touches_backdrop(self, thread, slices->time[at.row]));
 }
 
 void sts_switch_sieve_fill(StsSwitchSieve *self, guint number, guint32 first, guint32 end,
@@ -50,10 +55,12 @@ void sts_switch_sieve_fill(StsSwitchSieve *self, guint number, guint32 first, gu
 
   end = first + MIN(end - first, STS_BATCH_ROWS);
   for (guint32 row = first; row < end; row++) {
+    StsElement at = {STS_ELEMENT_SWITCH, number, row};
+
     batch->rows[n_rows] = row;
     n_rows += slices.is_switch[row] &&
-              (has_all || side_is_selected(self, &slices, row, FALSE, stalls, is_anywhere) ||
-               side_is_selected(self, &slices, row, TRUE, stalls, is_anywhere));
+              (has_all || side_is_selected(self, &slices, at, FALSE, stalls, is_anywhere) ||
+               side_is_selected(self, &slices, at, TRUE, stalls, is_anywhere));
   }
   batch->n_rows = n_rows;
 }

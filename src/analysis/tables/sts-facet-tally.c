@@ -22,8 +22,7 @@ void sts_facet_tally_init(StsFacetTally *self, const StsCapture *capture, StsFac
   guint32 n_direct = count_direct(capture, facet);
 
   *self = (StsFacetTally){g_array_new(FALSE, FALSE, sizeof(StsFacetTotal)),
-                          g_array_new(FALSE, TRUE, sizeof(Cover)), g_new0(guint32, n_direct), n_direct,
-                          sts_facets[facet].domain == STS_DOMAIN_FUNCTIONS ? STS_NO_STACK : STS_LACKS_VALUE};
+                          g_array_new(FALSE, TRUE, sizeof(Cover)), g_new0(guint32, n_direct), n_direct};
 }
 
 static guint32 add_value(StsFacetTally *self, guint32 value) {
@@ -56,17 +55,20 @@ static inline StsFacetTotal *find_total(StsFacetTally *self, guint32 value) {
   return &g_array_index(self->totals, StsFacetTotal, place);
 }
 
+/* What lacks a value is added up too, which takes no branch, and is dropped in the end. */
 void sts_facet_tally_add(StsFacetTally *self, const guint32 *values, const StsTime *times, guint n_values) {
-  guint32 kept[STS_BATCH_ROWS], n_kept = 0, no_value = self->no_value;
+  StsFacetTotal *totals = (StsFacetTotal *)self->totals->data;
+  const guint32 *places = self->places, n_direct = self->n_direct;
 
   for (guint i = 0; i < n_values; i++) {
-    kept[n_kept] = i;
-    n_kept += values[i] != no_value;
-  }
-  for (guint i = 0; i < n_kept; i++) {
-    StsFacetTotal *total = find_total(self, values[kept[i]]);
-    total->time += times[kept[i]];
-    total->count++;
+    guint32 index = values[i] - STS_INTERRUPT, place = G_LIKELY(index < n_direct) ? places[index] : 0;
+
+    if (G_UNLIKELY(place-- == 0)) {
+      place = find_place(self, values[i]);
+      totals = (StsFacetTotal *)self->totals->data;
+    }
+    totals[place].time += times[i];
+    totals[place].count++;
   }
 }
 
@@ -143,7 +145,8 @@ static int compare_totals(gconstpointer left, gconstpointer right) {
 
 /* A file stays even if its operations were too short for the clock. */
 GArray *sts_facet_tally_finish(StsFacetTally *self, const StsCapture *capture, StsFacet facet) {
-  GArray *totals = take_totals(self);
+  guint32 lacking = find_place(self, STS_LACKS_VALUE);
+  GArray *totals = g_array_remove_index_fast(take_totals(self), lacking);
 
   if (sts_facets[facet].domain == STS_DOMAIN_FUNCTIONS)
     totals = spread_over_functions(capture, totals);

@@ -15,13 +15,13 @@ typedef struct {
   /* Private. */
   GArray *covered;
   guint32 *places; /* plus 1, of the n_direct values that are spared the hashing */
-  guint32 n_direct, no_value;
+  guint32 n_direct;
   StsIdMap others;
 } StsFacetTally;
 
 void sts_facet_tally_init(StsFacetTally *self, const StsCapture *capture, StsFacet facet);
 
-/* Up to STS_BATCH_ROWS. Leaves out what lacks a value, or a stack. */
+/* Leaves out what lacks a value, or a stack. */
 void sts_facet_tally_add(StsFacetTally *self, const guint32 *values, const StsTime *times, guint n_values);
 
 /* Adds what @cursor has of @range, unless @value has that time already. Ranges must come thread by thread, in

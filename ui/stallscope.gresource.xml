@@ -17,6 +17,7 @@
     <file preprocess="xml-stripblanks">sts-findings-list.ui</file>
     <file preprocess="xml-stripblanks">sts-flame-view.ui</file>
     <file preprocess="xml-stripblanks">sts-process-picker.ui</file>
+    <file preprocess="xml-stripblanks">sts-loading-page.ui</file>
     <file preprocess="xml-stripblanks">sts-overview-pane.ui</file>
     <file preprocess="xml-stripblanks">sts-range-details.ui</file>
     <file preprocess="xml-stripblanks">sts-range-summary.ui</file>

@@ -64,12 +64,13 @@ static inline guint32 sts_times_gallop(const StsTime *times, guint32 low, guint3
 }
 
 /* Among the places [low, high) of @rows, whose times rise: one whose time is in @near, if the search happens
- * on one; else the first whose time is not before @near, or @high. It looks @step places on first. */
-static inline guint32 sts_times_find_near(const StsTime *times, const guint32 *rows, guint32 low,
-                                          guint32 high, guint32 step, StsRange near) {
+ * on one; else the first whose time is not before @near, or @high. It looks @step places on first.
+ * A row beyond the @n_times counts as the last, so rows that are not checked yet can be searched too. */
+static inline guint32 sts_times_find_near(const StsTime *times, guint32 n_times, const guint32 *rows,
+                                          guint32 low, guint32 high, guint32 step, StsRange near) {
   for (gboolean is_bracketed = FALSE; low < high; step += MIN(step, high - low)) {
     guint32 place = low + (is_bracketed ? (high - low) / 2 : MIN(step, high - low) - 1);
-    StsTime time = times[rows[place]];
+    StsTime time = times[MIN(rows[place], n_times - 1)];
 
     if (time < near.start) {
       low = place + 1;

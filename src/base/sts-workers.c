@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 /* One thread tracks all events, and more than seven others cannot make it faster. */
 enum { MAX_USEFUL_THREADS = 8, MAX_THREADS = 64 };
@@ -47,6 +49,12 @@ guint sts_workers_count_query_threads(void) {
 
 gsize sts_workers_get_block_size(void) {
   return read_setting("STALLSCOPE_BLOCK_SIZE", MIN_BLOCK_SIZE, BLOCK_SIZE, BLOCK_SIZE);
+}
+
+void sts_workers_give_way(void) {
+  enum { NICENESS = 5 };
+
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
 }
 
 StsWorkers *sts_workers_new(void) {

@@ -25,6 +25,10 @@ guint sts_workers_count_threads(void);
 /* How many bytes of input make a job: STALLSCOPE_BLOCK_SIZE, with which tests cut small inputs into many. */
 gsize sts_workers_get_block_size(void);
 
+/* Lowers the priority of the calling thread, and of the workers that it starts, below the UI thread's. That
+ * cannot be taken back, so the thread must not be a pool's. */
+void sts_workers_give_way(void);
+
 StsWorkers *sts_workers_new(void);
 
 /* A query has no thread that everything passes through, so it uses up to 64. */

@@ -7,6 +7,7 @@
 #include "sts-memory-watch.h"
 #include "sts-origin.h"
 #include "sts-sorter.h"
+#include "sts-workers.h"
 
 /* A file that proves too disordered is read again and sorted whole. A pipe has one chance, so its
  * window is wider. */
@@ -85,7 +86,7 @@ typedef struct {
   StsLoadOptions options; /* owns its strings */
   int permille;           /* atomic */
   int report_pending;     /* atomic; one idle callback serves all reports until it has run */
-  StsPreview *preview;    /* atomic; the latest that has not been shown */
+  StsCapture *unchecked;  /* atomic; the latest that has not been shown */
 } Load;
 
 static void load_free(gpointer data) {
@@ -93,7 +94,7 @@ static void load_free(gpointer data) {
 
   g_free((char *)load->options.path);
   g_strfreev((char **)load->options.symbol_dirs);
-  g_clear_pointer(&load->preview, sts_preview_free);
+  g_clear_object(&load->unchecked);
   g_free(load);
 }
 
@@ -125,43 +126,45 @@ static void queue_progress(double fraction, gpointer data) {
 
 static gboolean show_preview(gpointer data) {
   Load *load = g_task_get_task_data(data);
-  g_autoptr(StsPreview) preview = g_atomic_pointer_exchange(&load->preview, NULL);
+  g_autoptr(StsCapture) unchecked = g_atomic_pointer_exchange(&load->unchecked, NULL);
 
-  if (preview && is_under_way(data))
-    load->options.previewer.show(g_steal_pointer(&preview), load->options.previewer.data);
+  if (unchecked && is_under_way(data))
+    load->options.previewer.show(g_steal_pointer(&unchecked), load->options.previewer.data);
   return G_SOURCE_REMOVE;
 }
 
-static void queue_preview(StsPreview *preview, gpointer data) {
+static void queue_preview(StsCapture *unchecked, gpointer data) {
   Load *load = g_task_get_task_data(data);
   g_autoptr(GSource) idle = g_idle_source_new();
-  StsPreview *unshown = g_atomic_pointer_exchange(&load->preview, preview);
+  StsCapture *unshown = g_atomic_pointer_exchange(&load->unchecked, unchecked);
 
-  if (unshown)
-    sts_preview_free(unshown);
+  g_clear_object(&unshown);
   g_task_attach_source(data, idle, show_preview);
 }
 
-static void load_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
-  StsLoadOptions options = ((Load *)data)->options;
+static gpointer load_in_thread(gpointer data) {
+  g_autoptr(GTask) task = data;
+  StsLoadOptions options = ((Load *)g_task_get_task_data(task))->options;
   GError *error = NULL;
 
+  sts_workers_give_way();
   options.progress = options.progress ? queue_progress : NULL;
   options.progress_data = task;
   options.previewer.show = options.previewer.show ? queue_preview : NULL;
   options.previewer.data = task;
-  StsCapture *capture = sts_load(&options, cancellable, &error);
+  StsCapture *capture = sts_load(&options, g_task_get_cancellable(task), &error);
   if (capture)
     g_task_return_pointer(task, capture, g_object_unref);
   else
     g_task_return_error(task, error);
+  return NULL;
 }
 
 void sts_load_async(const StsLoadOptions *options, GCancellable *cancellable, GAsyncReadyCallback callback,
                     gpointer data) {
   g_return_if_fail(options && options->path);
 
-  g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
+  GTask *task = g_task_new(NULL, cancellable, callback, data);
   Load *load = g_new0(Load, 1);
 
   load->options = *options;
@@ -169,7 +172,7 @@ void sts_load_async(const StsLoadOptions *options, GCancellable *cancellable, GA
   load->options.symbol_dirs = (const char *const *)g_strdupv((char **)options->symbol_dirs);
   g_task_set_source_tag(task, sts_load_async);
   g_task_set_task_data(task, load, load_free);
-  g_task_run_in_thread(task, load_in_thread);
+  g_thread_unref(g_thread_new("sts-load", load_in_thread, task));
 }
 
 StsCapture *sts_load_finish(GAsyncResult *result, GError **error) {

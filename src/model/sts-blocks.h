@@ -5,6 +5,11 @@
 
 #define STS_BLOCK_ROWS 32
 
+/* The block that has the last of a table's first @n_rows, or the first block. */
+static inline guint32 sts_block_of_last(guint32 n_rows) {
+  return (MAX(n_rows, 1) - 1) / STS_BLOCK_ROWS;
+}
+
 /* When @block ends: the time of the row after it, or STS_TIME_LIMIT if there is none. */
 static inline StsTime sts_block_end(const StsTime *times, guint32 n_rows, guint32 block) {
   guint32 next = (block + 1) * STS_BLOCK_ROWS;

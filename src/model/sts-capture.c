@@ -201,8 +201,8 @@ void sts_capture_seal(StsCapture *self) {
 }
 
 guint32 sts_capture_search_samples(const StsCapture *self, const StsThread *thread, StsTime time) {
-  return sts_times_find_near(self->samples.time, thread->samples.row, 0, thread->samples.table.n_rows,
-                             G_MAXINT32, (StsRange){time, time});
+  return sts_times_find_near(self->samples.time, self->samples.table.n_rows, thread->samples.row, 0,
+                             thread->samples.table.n_rows, G_MAXINT32, (StsRange){time, time});
 }
 
 void sts_capture_add_flow(StsCapture *self, StsFlowEnd from, StsFlowEnd to) {

@@ -59,6 +59,7 @@ struct _StsCapture {
       is_cut_from_schedule; /* it has scheduling data even with no switch, as a saved range or a hang does */
   gboolean has_goroutines;  /* the program has, and waits between them cannot be seen */
   gboolean has_waits;       /* resources, edges and own names are filled in; the loader sees to it */
+  gboolean is_unchecked;    /* it is good for a preview only; see sts-spot-check.h */
   GPtrArray *warnings;      /* sentences */
   GBytes *file;             /* the native file that the columns lie in, or NULL; see sts-mapping.h */
 

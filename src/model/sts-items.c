@@ -175,18 +175,23 @@ void sts_items_seal(StsItems *self) {
   assign_levels(self);
 }
 
+gboolean sts_items_check_level_starts(const StsItems *self) {
+  if (self->table.n_rows == 0)
+    return TRUE;
+  for (guint32 level = 0; level < self->n_levels; level++)
+    if (self->level_start[level] >= self->level_start[level + 1])
+      return FALSE;
+  return self->level_start[0] == 0 && self->level_start[self->n_levels] == self->table.n_rows;
+}
+
 /* Lays the items out again, and expects each at the next place of its level. */
 gboolean sts_items_check_levels(const StsItems *self) {
   guint32 n_rows = self->table.n_rows, row = 0;
 
   if (n_rows == 0)
     return TRUE;
-  if (self->level_start[0] != 0 || self->level_start[self->n_levels] != n_rows ||
-      self->by_level[n_rows - 1] >= n_rows)
+  if (!sts_items_check_level_starts(self) || self->by_level[n_rows - 1] >= n_rows)
     return FALSE;
-  for (guint32 level = 0; level < self->n_levels; level++)
-    if (self->level_start[level] >= self->level_start[level + 1])
-      return FALSE;
 
   guint32 n_span_levels =
       self->n_levels - ((self->flags[self->by_level[n_rows - 1]] & STS_ITEM_INSTANT) != 0);
@@ -205,8 +210,9 @@ gboolean sts_items_check_levels(const StsItems *self) {
 }
 
 guint32 sts_items_search_level(const StsItems *self, guint32 level, guint32 low, StsTime time) {
-  return sts_times_find_near(self->end, self->by_level, MAX(low, self->level_start[level]),
-                             self->level_start[level + 1], 1, (StsRange){time, time});
+  return sts_times_find_near(self->end, self->table.n_rows, self->by_level,
+                             MAX(low, self->level_start[level]), self->level_start[level + 1], 1,
+                             (StsRange){time, time});
 }
 
 guint32 sts_items_search(const StsItems *self, StsTime time) {
@@ -236,8 +242,8 @@ guint32 sts_items_locate(const StsItems *self, guint32 row, guint32 *position) {
 guint32 sts_items_find(const StsItems *self, StsTime time) {
   for (guint32 level = 0; level < self->n_levels; level++) {
     guint32 at = sts_items_search_level(self, level, 0, time + 1);
-    if (at < self->level_start[level + 1] && self->start[self->by_level[at]] <= time)
-      return self->by_level[at];
+    if (at < self->level_start[level + 1] && self->start[sts_items_row_at(self, at)] <= time)
+      return sts_items_row_at(self, at);
   }
   return STS_NO_ROW;
 }

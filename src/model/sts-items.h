@@ -54,8 +54,16 @@ void sts_sort_rows(guint32 *rows, gsize n_rows, const gint64 *rising, const gint
 /* Drops, sorts and lays out the rows. Indexes from before are void. */
 void sts_items_seal(StsItems *self);
 
+/* Whether borrowed levels divide by_level among them, which takes no look at a row. */
+gboolean sts_items_check_level_starts(const StsItems *self);
+
 /* Whether borrowed levels are those that sealing lays out. Takes memory only for each level. */
 gboolean sts_items_check_levels(const StsItems *self);
+
+/* The row at @position of by_level. It is one of the table's even if the capture is not checked yet. */
+static inline guint32 sts_items_row_at(const StsItems *self, guint32 position) {
+  return MIN(self->by_level[position], self->table.n_rows - 1);
+}
 
 static inline StsRange sts_items_range(const StsItems *self, guint32 row) {
   return (StsRange){self->start[row], self->end[row]};

@@ -111,8 +111,10 @@ void sts_brush_snap(const StsBrush *self, const StsTime *ends, guint32 n_blocks)
         self->snaps[edge] = 0;
         continue;
       }
-      gboolean moves = (ends[next] != time) & (ends[next] - ends[next - 1] < self->column_length);
-      self->snaps[edge] = (next + (ends[next] - time < time - ends[next - 1])) & -(guint32)moves;
+      /* Unsigned, since the ends may not be checked yet. */
+      guint64 to_next = (guint64)ends[next] - time, to_last = time - (guint64)ends[next - 1];
+      gboolean moves = (to_next != 0) & (to_last + to_next < (guint64)MAX(self->column_length, 0));
+      self->snaps[edge] = (next + (to_next < to_last)) & -(guint32)moves;
     }
   }
 }

@@ -1,10 +1,12 @@
-/* What the painters of the lanes share. Everything here is in device pixels. */
+/* What the painters of the lanes share. Everything here is in device pixels. Those of threads, cores, items
+ * and counters also paint previews, so they make spot checks of what they read, and leave out what fails. */
 #pragma once
 
 #include <math.h>
 
 #include "sts-canvas.h"
 #include "sts-scene.h"
+#include "sts-spot-check.h"
 
 typedef struct {
   const StsScene *scene;

@@ -3,6 +3,7 @@
 #include "sts-flame-chart.h"
 #include "sts-program.h"
 #include "sts-scene.h"
+#include "sts-spot-check.h"
 #include "sts-standing.h"
 
 /* So few events at either end, far from the others, are left out. */
@@ -46,12 +47,14 @@ static StsTime find_event(const Events *self, guint64 n_before) {
 }
 
 /* A span that lasts into the crowd of events is no stray one, and neither is one that lasts beyond it. */
-static void extend_by_spans(const StsItems *items, StsRange crowd, StsRange *extent) {
+static void extend_by_spans(const StsCapture *capture, const StsItems *items, StsRange crowd,
+                            StsRange *extent) {
   const StsTime edges[] = {crowd.start, crowd.end};
 
   for (guint i = 0; i < G_N_ELEMENTS(edges); i++) {
     guint32 row = sts_items_find(items, edges[i]);
-    if (row != STS_NO_ROW && !(items->flags[row] & STS_ITEM_OPEN))
+    if (row != STS_NO_ROW && sts_spot_check_item(capture, items, row, 0) &&
+        !(items->flags[row] & STS_ITEM_OPEN))
       extend(extent, sts_items_range(items, row));
   }
 }
@@ -63,7 +66,7 @@ static StsRange find_crowd(const Events *self) {
     return NO_EXTENT;
   StsRange crowd = {find_event(self, n_strays), find_event(self, n_events - 1 - n_strays)}, extent = crowd;
   for (guint i = 0; i < self->tables->len; i++)
-    extend_by_spans(g_ptr_array_index(self->tables, i), crowd, &extent);
+    extend_by_spans(self->capture, g_ptr_array_index(self->tables, i), crowd, &extent);
   return extent;
 }
 

@@ -8,6 +8,7 @@
 #include "sts-program.h"
 #include "sts-resource-history.h"
 #include "sts-search.h"
+#include "sts-spot-check.h"
 #include "sts-standing.h"
 
 enum {
@@ -113,7 +114,7 @@ static void add_thread(Builder *self, StsThreadId id, const guint32 *n_threads) 
     member.heading = STS_KERNEL_THREADS;
   else if (thread->process != STS_NO_PROCESS && n_threads[thread->process] == 1)
     member.heading = STS_LONE_THREADS;
-  if (self->layout->sort_by >= 0) {
+  if (self->layout->sort_by >= 0 && sts_spot_check_thread_sum(capture, thread, self->options->sort_range)) {
     StsTimeSums sums = sts_thread_sum(thread, self->options->sort_range);
     member.share = (double)sts_time_sums_of(&sums, self->layout->sort_by) /
                    (double)MAX(sts_range_overlap(thread->lifetime, self->options->sort_range), 1);
@@ -399,8 +400,10 @@ StsLanes *sts_lanes_new(StsCapture *capture, const StsLayout *layout, const StsL
   self->in_program = sts_program_mark_threads(capture, self->target);
   self->folded = find ? 0 : options->folded;
   self->folded |= sts_lanes_is_folded(self, STS_GROUP_TARGET) ? 1U << STS_GROUP_IDLE : 0;
-  self->tiers =
-      sts_rank_threads(capture, self->target == STS_NO_PROCESS ? NULL : self->in_program, self->main_process);
+  self->tiers = options->earlier && options->earlier->target == self->target
+                    ? g_memdup2(options->earlier->tiers, capture->threads->len)
+                    : sts_rank_threads(capture, self->target == STS_NO_PROCESS ? NULL : self->in_program,
+                                       self->main_process);
   self->digests = sts_digests_new(options->earlier ? options->earlier->digests : NULL);
   self->lanes = g_array_new(FALSE, FALSE, sizeof(StsLane));
   self->hues = g_new(guint8, capture->threads->len);

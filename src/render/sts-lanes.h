@@ -25,7 +25,7 @@ typedef struct {
   StsLaneId revealed;       /* shown even if it is hidden, folded away or not found */
   StsCriticalPath *path;    /* can be NULL */
   GArray *flame_charts;     /* the StsThreadIds that are unfolded into one; can be NULL */
-  StsLanes *earlier;        /* of the same capture, whose digests are taken over; can be NULL */
+  StsLanes *earlier;        /* of the same capture, whose digests and ranks are taken over; can be NULL */
   gboolean is_hasty;        /* makes no new digests, and leaves out the lanes that cannot do without */
   StsQueryContext *context; /* can be NULL */
 } StsLaneOptions;

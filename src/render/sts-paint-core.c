@@ -14,8 +14,30 @@ typedef struct {
   const StsCore *core;
   StsBox bar;
   StsCoreCursor cursor;
-  Edge left, right; /* of the column that was summed last */
+  Edge left, right;    /* of the column that was summed last */
+  guint32 sound_block; /* the last that has passed its spot check */
+  gboolean is_flawed;  /* one has failed, so nothing more is read */
 } Painter;
+
+/* Whether it is safe to go on from a search that has found @n_started slices. */
+static gboolean can_read(Painter *self, guint32 n_started) {
+  const StsCapture *capture = self->brush->capture;
+
+  if (capture->is_unchecked && sts_block_of_last(n_started) != self->sound_block) {
+    self->is_flawed |= !sts_spot_check_core_at(capture, self->core, n_started);
+    self->sound_block = sts_block_of_last(n_started);
+  }
+  return !self->is_flawed;
+}
+
+static gboolean can_sum_before(Painter *self, int x) {
+  const StsBrush *brush = self->brush;
+
+  if (brush->snaps[x] == 0)
+    return can_read(self, sts_core_count_started(self->core, self->cursor.row, brush->times[x]));
+  self->is_flawed |= !sts_spot_check_core_sums(brush->capture, self->core, brush->snaps[x] - 1);
+  return !self->is_flawed;
+}
 
 static void paint_slice(const Painter *self, StsThreadId thread, StsBox box) {
   const StsBrush *brush = self->brush;
@@ -23,7 +45,7 @@ static void paint_slice(const Painter *self, StsThreadId thread, StsBox box) {
 
   if (thread == STS_NO_THREAD && box.bottom - box.top >= STS_TILE_SIZE * brush->scale)
     sts_canvas_fill_pattern(brush->canvas, box, STS_PATTERN_UNKNOWN_TIME);
-  if (!sts_is_thread(thread))
+  if (!sts_is_thread(thread) || !sts_spot_check_thread(brush->capture, thread))
     return;
   sts_canvas_fill(brush->canvas, box, sts_brush_thread_color(brush, thread));
   if (sts_brush_find_label_box(brush, box, &label)) {
@@ -40,6 +62,8 @@ static void find_edge(Painter *self, int x, Edge *edge) {
   const StsCore *core = self->core;
   guint32 n_blocks = self->brush->snaps[x], later = self->brush->snaps[x + STS_LOOK_AHEAD];
 
+  if (self->brush->capture->is_unchecked && !can_sum_before(self, x))
+    return;
   if (later > 0) {
     __builtin_prefetch(&core->blocks[later - 1]);
     __builtin_prefetch(&core->blocks[later - 1].n_switches);
@@ -73,6 +97,13 @@ static void paint_mixed_column(Painter *self, int x, guint32 first, guint32 end)
   StsRange column = {self->left.time, self->right.time};
   StsBox box = {x, self->bar.top, x + 1, self->bar.bottom};
 
+  if (self->is_flawed)
+    return;
+  /* Totals that are not checked yet need not fit their times. Only a part of a block is read row by row. */
+  if (brush->capture->is_unchecked && (end <= first || busy > sts_range_length(column) ||
+                                       (first % STS_BLOCK_ROWS != 0 && !can_read(self, first + 1)) ||
+                                       (end % STS_BLOCK_ROWS != 0 && !can_read(self, end))))
+    return;
   if (end == first + 2 && sts_brush_is_wide(brush, sts_core_slice(core, first)) &&
       sts_brush_is_wide(brush, sts_core_slice(core, first + 1))) {
     StsTime edge = core->slices.time[first + 1];
@@ -91,6 +122,8 @@ void sts_paint_core_band(const StsBrush *brush, guint number, StsBox band) {
   Painter painter = {brush, core, band, {core}, .right.x = -1};
   guint32 n_started = 0;
 
+  if (!sts_spot_check_core_at(brush->capture, core, 0))
+    return;
   sts_brush_snap(brush, core->block_ends, slices->table.n_rows / STS_BLOCK_ROWS);
   for (int x = brush->left; x < brush->right && brush->times[x] < core->end;) {
     if (brush->snaps[x] > 0) {
@@ -99,6 +132,8 @@ void sts_paint_core_band(const StsBrush *brush, guint number, StsBox band) {
       continue;
     }
     n_started = sts_core_count_started(core, MAX(n_started, painter.cursor.row), brush->times[x] + 1);
+    if (!can_read(&painter, n_started))
+      return;
     StsRange slice = n_started > 0 ? sts_core_slice(core, n_started - 1) : (StsRange){-1, slices->time[0]};
 
     if (slice.end < sts_brush_column_end(brush, x)) {

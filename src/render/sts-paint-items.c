@@ -103,26 +103,38 @@ static void paint_item(const Painter *self, guint32 row, StsBox box) {
 static guint32 jump_to_column(const Painter *self, guint32 level, guint32 at, StsRange column,
                               guint32 *step) {
   const StsItems *items = self->items;
-  guint32 next =
-      sts_times_find_near(items->end, items->by_level, at + 1, items->level_start[level + 1], *step, column);
+  guint32 next = sts_times_find_near(items->end, items->table.n_rows, items->by_level, at + 1,
+                                     items->level_start[level + 1], *step, column);
 
   /* The next jump's likely end, and the place of the one after it. */
   *step = next - at;
   if (*step > 1 && *step < (items->table.n_rows - next) / 2) {
     __builtin_prefetch(&items->by_level[next + 2 * *step]);
-    __builtin_prefetch(&items->end[items->by_level[next + *step]]);
+    __builtin_prefetch(&items->end[sts_items_row_at(items, next + *step)]);
   }
   return next;
+}
+
+/* The row at place @at of @level; STS_NO_ROW past its end, or if that fails its spot check. No item starts
+ * before the one that is found before it ends, which is kept in @since. */
+static guint32 take_item(const Painter *self, guint32 level, guint32 at, StsTime *since) {
+  const StsItems *items = self->items;
+  guint32 row = at < items->level_start[level + 1] ? sts_items_row_at(items, at) : STS_NO_ROW;
+
+  if (row == STS_NO_ROW || !sts_spot_check_item(self->brush->capture, items, row, *since))
+    return STS_NO_ROW;
+  *since = items->end[row];
+  return row;
 }
 
 static void paint_level(const Painter *self, guint32 level, int top, int bottom) {
   const StsBrush *brush = self->brush;
   const StsItems *items = self->items;
-  guint32 at = sts_items_search_level(items, level, 0, brush->times[brush->left]), step = 1;
+  guint32 at = sts_items_search_level(items, level, 0, brush->times[brush->left]), step = 1, row;
+  StsTime since = 0;
 
-  while (at < items->level_start[level + 1] &&
-         items->start[items->by_level[at]] <= brush->times[brush->right]) {
-    guint32 row = items->by_level[at];
+  while ((row = take_item(self, level, at, &since)) != STS_NO_ROW &&
+         items->start[row] <= brush->times[brush->right]) {
     StsBox box = sts_brush_box(brush, sts_items_range(items, row), top, bottom);
 
     if (box.right - box.left > MIN_ITEM_WIDTH * brush->scale) {
@@ -144,12 +156,12 @@ static void paint_level(const Painter *self, guint32 level, int top, int bottom)
 static void paint_instants(const Painter *self, guint32 level, int top, int bottom) {
   const StsBrush *brush = self->brush;
   const StsItems *items = self->items;
-  guint32 at = sts_items_search_level(items, level, 0, brush->times[brush->left]),
-          end = items->level_start[level + 1], step = 1;
+  guint32 at = sts_items_search_level(items, level, 0, brush->times[brush->left]), step = 1;
+  StsTime since = 0;
   int scale = brush->scale;
 
-  while (at < end && items->start[items->by_level[at]] <= brush->times[brush->right]) {
-    guint32 row = items->by_level[at];
+  for (guint32 row = take_item(self, level, at, &since), next_row;
+       row != STS_NO_ROW && items->start[row] <= brush->times[brush->right]; row = next_row) {
     int x = CLAMP(sts_brush_column(brush, items->start[row]), brush->left, brush->right - scale);
     StsBox pennant = {x, top + 2 * scale, x + 6 * scale, top + 8 * scale}, label;
     StsColor color = items->flags[row] & STS_ITEM_FLAG ? pick_color(self, row) : brush->palette->dim_text;
@@ -158,8 +170,9 @@ static void paint_instants(const Painter *self, guint32 level, int top, int bott
     sts_canvas_outline(brush->canvas, pennant, color, items->flags[row] & STS_ITEM_FLAG ? 3 * scale : scale);
     StsRange beyond = sts_brush_near(brush, x + 2 * scale);
     at = jump_to_column(self, level, at, (StsRange){beyond.start + 1, beyond.end}, &step);
+    next_row = take_item(self, level, at, &since);
 
-    int next = at < end ? sts_brush_column(brush, items->start[items->by_level[at]]) : brush->right;
+    int next = next_row != STS_NO_ROW ? sts_brush_column(brush, items->start[next_row]) : brush->right;
     if (sts_brush_find_label_box(brush, (StsBox){pennant.right, top, next, bottom}, &label)) {
       g_autofree char *text = label_item(self, row);
       sts_canvas_label(brush->canvas, label, text, brush->palette->text, STS_LABEL_SMALL);
@@ -179,7 +192,7 @@ void sts_paint_items(const StsBrush *brush, const StsLane *lane, StsBox box) {
 
     if (bottom < STS_LANES_TOP * brush->scale || top > brush->scene->height * brush->scale)
       continue;
-    if (items->flags[items->by_level[items->level_start[level]]] & STS_ITEM_INSTANT)
+    if (items->flags[sts_items_row_at(items, items->level_start[level])] & STS_ITEM_INSTANT)
       paint_instants(&painter, level, top, bottom);
     else
       paint_level(&painter, level, top, bottom);
@@ -203,6 +216,9 @@ void sts_paint_counter(const StsBrush *brush, const StsLane *lane, StsBox box) {
   const StsTrack *track = sts_capture_track(brush->capture, lane->id.index);
   const StsCounter *counter = &track->counter;
   guint32 n_rows = counter->table.n_rows, n_started = 0;
+
+  if (!sts_spot_check_counter(brush->capture, counter))
+    return;
   /* Halved, so that the distance between any two stays finite. */
   double peak = counter->value[sts_peaks_find(&counter->highest, 0, n_rows)];
   double high = MAX(peak / 2, 0),

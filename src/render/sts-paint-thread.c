@@ -28,7 +28,8 @@ typedef struct {
   const StsThread *thread;
   StsBox bar;
   gboolean shade;
-  guint32 n_started; /* the runs that start at or before the time last asked about */
+  guint32 n_started;   /* the runs that start at or before the time last asked about */
+  guint32 sound_block; /* the last that has passed its spot check */
 
   StsThreadCursor cursor;
   StsIdleCursor idle_cursor; /* without blocks, columns that hold several stretches show no idling */
@@ -42,6 +43,18 @@ static gboolean is_faint(const Painter *self, guint32 row) {
          !sts_blamed_has(&brush->scene->blamed, brush->capture, self->thread, row);
 }
 
+/* Whether it is safe to go on from a search that has found @n_started runs. */
+static gboolean can_read(Painter *self, guint32 n_started) {
+  const StsCapture *capture = self->brush->capture;
+
+  if (!capture->is_unchecked || sts_block_of_last(n_started) == self->sound_block)
+    return TRUE;
+  if (!sts_spot_check_thread_at(capture, self->thread, n_started))
+    return FALSE;
+  self->sound_block = sts_block_of_last(n_started);
+  return TRUE;
+}
+
 static Stretch find_stretch(Painter *self, StsTime time) {
   const StsThread *thread = self->thread;
   const StsRuns *runs = &thread->runs;
@@ -52,6 +65,8 @@ static Stretch find_stretch(Painter *self, StsTime time) {
     return (Stretch){{thread->lifetime.end, STS_TIME_LIMIT}, NO_PATTERN, STS_NO_ROW};
 
   self->n_started = sts_thread_count_started(thread, MAX(self->n_started, self->cursor.row), time + 1);
+  if (!can_read(self, self->n_started))
+    return (Stretch){{time, STS_TIME_LIMIT}, NO_PATTERN, STS_NO_ROW};
   StsTime next = self->n_started < runs->table.n_rows ? runs->start[self->n_started] : thread->lifetime.end;
   if (self->n_started == 0)
     return (Stretch){{thread->lifetime.start, next}, STS_PATTERN_UNKNOWN_TIME, STS_NO_ROW};
@@ -106,12 +121,24 @@ static void paint_stretch(const Painter *self, const Stretch *stretch, int left,
     label_stall(self, stretch, box);
 }
 
+static gboolean can_sum_before(Painter *self, int x) {
+  const StsBrush *brush = self->brush;
+
+  return brush->snaps[x] > 0
+             ? sts_spot_check_thread_sums(brush->capture, self->thread, brush->snaps[x] - 1)
+             : can_read(self, sts_thread_count_started(self->thread, self->cursor.row, brush->times[x]));
+}
+
 static const Edge *find_edge(Painter *self, int x) {
   const StsThread *thread = self->thread;
   Edge *edge = &self->edges[x % 2];
 
   if (edge->x == x)
     return edge;
+  if (self->brush->capture->is_unchecked && !can_sum_before(self, x)) {
+    *edge = (Edge){x, self->brush->times[x], &edge->own, .idle_before = &edge->own_idle};
+    return edge;
+  }
   guint32 n_blocks = self->brush->snaps[x], later = self->brush->snaps[x + STS_LOOK_AHEAD];
   for (gsize at = 0; later > 0 && at < sizeof(StsTimeSums); at += sizeof(StsTimeSums) / 3)
     __builtin_prefetch((const char *)&thread->blocks[later - 1] + at);
@@ -150,6 +177,9 @@ static void sum_column(Painter *self, int x, StsTime *amounts) {
   }
   amounts[STS_CATEGORY_PREEMPTION] += ready;
   amounts[STS_PATTERN_UNKNOWN_TIME] = sts_range_overlap(column, self->thread->lifetime) - known - ready;
+  /* Totals that are not checked yet need not rise. */
+  for (guint pattern = 0; self->brush->capture->is_unchecked && pattern < STS_N_PATTERNS; pattern++)
+    amounts[pattern] = CLAMP(amounts[pattern], 0, sts_range_length(self->thread->lifetime));
 }
 
 /* Stacks each pattern's exact share, execution at the bottom. Anything at all gets a pixel or two. All idle
@@ -232,16 +262,20 @@ static void paint_samples(const StsBrush *brush, const StsThread *thread, StsBox
   StsColor color = sts_capture_has_scheduling(brush->capture)
                        ? brush->palette->dim_text
                        : brush->palette->categories[STS_CATEGORY_EXECUTION];
-  const StsTime *times = brush->capture->samples.time;
+  const StsSamples *samples = &brush->capture->samples;
   guint32 place = 0, step = 1, n_samples = thread->samples.table.n_rows;
 
   for (int x = brush->left; x < brush->right; x++) {
     guint32 last = place;
-    place = sts_times_find_near(times, thread->samples.row, place, n_samples, step, sts_brush_near(brush, x));
+    place = sts_times_find_near(samples->time, samples->table.n_rows, thread->samples.row, place, n_samples,
+                                step, sts_brush_near(brush, x));
     if (place == n_samples)
       return;
+    StsTime time = samples->time[MIN(thread->samples.row[place], samples->table.n_rows - 1)];
+    if (!sts_spot_check_time(brush->capture, time))
+      return;
     step = x == brush->left ? 1 : place - last + 1;
-    x = MAX(x, sts_brush_column(brush, times[thread->samples.row[place]]));
+    x = MAX(x, sts_brush_column(brush, time));
     sts_canvas_fill(brush->canvas, (StsBox){x, box.top, x + brush->scale, box.bottom}, color);
   }
 }
@@ -249,6 +283,9 @@ static void paint_samples(const StsBrush *brush, const StsThread *thread, StsBox
 void sts_paint_thread(const StsBrush *brush, const StsLane *lane, StsBox box) {
   const StsThread *thread = sts_capture_thread(brush->capture, lane->id.index);
   StsToggles toggles = sts_scene_lane_toggles(brush->scene, lane);
+
+  if (!sts_spot_check_thread_at(brush->capture, thread, 0))
+    return;
   g_autofree StsIdleBlock *few =
       sts_lane_needs_digest(brush->capture, lane->id) ? NULL : sts_idle_blocks_new(brush->capture, thread);
   Painter painter = {.brush = brush,

@@ -86,7 +86,8 @@ static inline int sts_lane_row_top(const StsLane *lane, int row) {
 
 /* A lane with more levels than rows shows the first ones, and the last, which has the instants. */
 static inline guint32 sts_lane_row_level(const StsLane *lane, const StsItems *items, int row) {
-  return row == lane->n_rows - 1 && items->flags[items->by_level[items->table.n_rows - 1]] & STS_ITEM_INSTANT
+  return row == lane->n_rows - 1 &&
+                 items->flags[sts_items_row_at(items, items->table.n_rows - 1)] & STS_ITEM_INSTANT
              ? items->n_levels - 1
              : (guint32)row;
 }

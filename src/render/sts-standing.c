@@ -2,6 +2,8 @@
 
 #include "sts-idling.h"
 #include "sts-program.h"
+#include "sts-query-context.h"
+#include "sts-spot-check.h"
 
 enum {
   ROWS_TO_READ = 1 << 20, /* of all threads */
@@ -11,10 +13,13 @@ enum {
   FEW_THREADS = 8, /* so many are all in view, and better known in their own order */
 };
 
+/* A weight is the time that a thread runs, is held up or holds others up; without switches, its events. */
 typedef struct {
-  double weight;      /* time that it runs, is held up or holds others up; without switches, its events */
-  gboolean is_unread; /* it has too many runs to look at each, or to be called idle */
-} Standing;
+  const StsCapture *capture;
+  const guint8 *in_program;
+  guint32 max_rows; /* a thread that has more runs is not read to its end, and is not called idle */
+  double *weights;
+} Scales;
 
 /* Its markers and file operations. */
 static guint64 count_items(const StsCapture *capture, const StsThread *thread) {
@@ -32,42 +37,74 @@ gboolean sts_thread_is_blank(const StsCapture *capture, const StsThread *thread)
          count_items(capture, thread) == 0;
 }
 
-static void blame(Standing *standings, StsThreadId thread, StsRange range) {
+static void blame(double *weights, StsThreadId thread, StsRange range) {
   if (sts_is_thread(thread))
-    standings[thread].weight += (double)sts_range_length(range);
+    weights[thread] += (double)sts_range_length(range);
 }
 
-static void weigh_time(const StsCapture *capture, const StsThread *thread, guint32 max_rows,
-                       Standing *standings) {
-  StsThreadId id = thread->channel.index;
-  StsTimeSums sums = sts_thread_sum(thread, STS_ALL_TIME);
+/* The waits after the thread's first @n_rows runs. */
+static void weigh_waits(const StsCapture *capture, const StsThread *thread, guint32 n_rows, double *weights) {
+  const StsEdges *edges = &thread->edges;
 
-  standings[id].weight += (double)sums.execution;
-  for (StsCategory category = 0; category < STS_N_CATEGORIES; category++)
-    standings[id].weight += (double)sums.ready[category];
-  standings[id].is_unread = thread->runs.table.n_rows > max_rows;
-  for (guint32 row = 0; row < MIN(thread->runs.table.n_rows, max_rows); row++) {
+  if (n_rows == 0 || !sts_spot_check_first_runs(capture, thread, n_rows))
+    return;
+  guint32 n_edges =
+      sts_times_search(edges->start, 0, edges->table.n_rows, sts_thread_stall(thread, n_rows - 1).end);
+  if (!sts_spot_check_first_edges(capture, thread, n_edges))
+    return;
+  for (guint32 row = 0; row < n_rows; row++) {
     if (sts_thread_is_idle(capture, thread, row))
       continue;
-    blame(standings, id, sts_thread_waiting(thread, row));
+    StsRange waiting = sts_thread_waiting(thread, row);
+    blame(weights, thread->channel.index, waiting);
     if (!sts_runs_have_wait_flag(&thread->runs, row, STS_WAIT_HAS_EDGES)) {
-      blame(standings, thread->runs.readier[row], sts_thread_waiting(thread, row));
+      blame(weights, thread->runs.readier[row], waiting);
       continue;
     }
-    StsRange waiting = sts_thread_waiting(thread, row);
-    for (guint32 edge = sts_edges_search(&thread->edges, waiting.start);
-         edge < thread->edges.table.n_rows && thread->edges.start[edge] < waiting.end; edge++)
-      blame(standings, thread->edges.holder[edge],
-            (StsRange){thread->edges.start[edge], thread->edges.end[edge]});
+    for (guint32 edge = sts_times_search(edges->end, 0, n_edges, waiting.start + 1);
+         edge < n_edges && edges->start[edge] < waiting.end; edge++)
+      blame(weights, edges->holder[edge], (StsRange){edges->start[edge], edges->end[edge]});
   }
 }
 
-static gboolean only_idles(const StsCapture *capture, const StsThread *thread, Standing standing,
-                           double busiest) {
-  if (!sts_capture_has_scheduling(capture))
-    return sts_thread_is_blank(capture, thread);
-  return !standing.is_unread && standing.weight * IDLE_FRACTION_OF_BUSIEST < busiest &&
-         standing.weight * IDLE_FRACTION_OF_CAPTURE < (double)sts_range_length(capture->range) &&
+static void weigh_thread(const Scales *self, const StsThread *thread, double *weights) {
+  double *own = &weights[thread->channel.index];
+
+  if (!sts_capture_has_scheduling(self->capture)) {
+    *own = (double)(thread->samples.table.n_rows + count_items(self->capture, thread));
+    return;
+  }
+  if (!sts_spot_check_thread_sum(self->capture, thread, STS_ALL_TIME))
+    return;
+  StsTimeSums sums = sts_thread_sum(thread, STS_ALL_TIME);
+  *own += (double)sums.execution;
+  for (StsCategory category = 0; category < STS_N_CATEGORIES; category++)
+    *own += (double)sums.ready[category];
+  weigh_waits(self->capture, thread, MIN(thread->runs.table.n_rows, self->max_rows), weights);
+}
+
+static void weigh_part(gpointer weights, guint32 first, guint32 end, gconstpointer data) {
+  const Scales *self = data;
+
+  for (StsThreadId id = first; id < end; id++)
+    if (self->in_program[id])
+      weigh_thread(self, sts_capture_thread(self->capture, id), weights);
+}
+
+static void add_weights(gpointer part, gpointer data) {
+  Scales *self = data;
+
+  for (StsThreadId id = 0; id < self->capture->threads->len; id++)
+    self->weights[id] += ((const double *)part)[id];
+}
+
+static gboolean only_idles(const Scales *self, const StsThread *thread, double busiest) {
+  double weight = self->weights[thread->channel.index];
+
+  if (!sts_capture_has_scheduling(self->capture))
+    return sts_thread_is_blank(self->capture, thread);
+  return thread->runs.table.n_rows <= self->max_rows && weight * IDLE_FRACTION_OF_BUSIEST < busiest &&
+         weight * IDLE_FRACTION_OF_CAPTURE < (double)sts_range_length(self->capture->range) &&
          thread->marker_tracks.table.n_rows == 0;
 }
 
@@ -86,27 +123,21 @@ static guint8 find_tier(double weight, double busiest, double step) {
 
 static guint8 *rank(const StsCapture *capture, const guint8 *in_program, guint32 main_process) {
   guint n_threads = capture->threads->len, n_own = 0, n_idle = 0;
-  g_autofree Standing *standings = g_new0(Standing, n_threads + 1);
+  g_autofree double *weights = g_new0(double, n_threads + 1);
   guint8 *tiers = g_new0(guint8, n_threads + 1);
   double busiest = 0;
 
   for (StsThreadId id = 0; id < n_threads; id++)
     n_own += in_program[id];
-  for (StsThreadId id = 0; id < n_threads; id++) {
-    const StsThread *thread = sts_capture_thread(capture, id);
-
-    if (in_program[id] && sts_capture_has_scheduling(capture))
-      weigh_time(capture, thread, MAX(ROWS_TO_READ / MAX(n_own, 1), MIN_ROWS_TO_READ), standings);
-    else if (in_program[id])
-      standings[id].weight = (double)(thread->samples.table.n_rows + count_items(capture, thread));
-  }
+  Scales scales = {capture, in_program, MAX(ROWS_TO_READ / MAX(n_own, 1), MIN_ROWS_TO_READ), weights};
+  sts_query_context_map(NULL, n_threads, MIN(capture->counts.events, ROWS_TO_READ), 0,
+                        &(StsMapMerge){n_threads * sizeof *weights, weigh_part, add_weights}, &scales);
   for (StsThreadId id = 0; id < n_threads; id++)
-    busiest = MAX(busiest, in_program[id] ? standings[id].weight : 0);
+    busiest = MAX(busiest, in_program[id] ? weights[id] : 0);
   for (StsThreadId id = 0; id < n_threads; id++) {
     const StsThread *thread = sts_capture_thread(capture, id);
 
-    if (in_program[id] && !leads(capture, thread, main_process) &&
-        only_idles(capture, thread, standings[id], busiest)) {
+    if (in_program[id] && !leads(capture, thread, main_process) && only_idles(&scales, thread, busiest)) {
       tiers[id] = STS_TIER_IDLE;
       n_idle++;
     }
@@ -119,7 +150,7 @@ static guint8 *rank(const StsCapture *capture, const guint8 *in_program, guint32
       continue;
     tiers[id] = tiers[id] == STS_TIER_IDLE || sts_thread_is_of_wrapper(capture, id)
                     ? STS_TIER_LAST_BUSY
-                    : find_tier(standings[id].weight, busiest, n_own - n_idle <= FEW_THREADS ? 16 : 2);
+                    : find_tier(weights[id], busiest, n_own - n_idle <= FEW_THREADS ? 16 : 2);
   }
   return tiers;
 }

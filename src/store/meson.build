@@ -9,11 +9,12 @@ store_lib = static_library('sts-store',
   'sts-crop.c',
   'sts-fingerprint.c',
   'sts-native-bookmarks.c',
+  'sts-native-cells.c',
   'sts-native-check.c',
   'sts-native-layout.c',
-  'sts-preview.c',
   'sts-replace.c',
   'sts-save.c',
+  'sts-spot-check.c',
   dependencies: store_deps,
 )
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "sts-native-layout.h"
+#include "sts-native-cells.h"
 #include "sts-overview.h"
 
 typedef struct {
@@ -52,71 +52,12 @@ static gboolean check_arguments(Checker *self) {
   return start[0] == 0;
 }
 
-/* A value is sound if it lies in [low, high], or in the range of those that stand for no value. */
-typedef struct {
-  gint64 low, high, first_special, last_special;
-} Bounds;
-
-static Bounds find_bounds(const Checker *self, const StsNativeField *field) {
-  const StsCapture *capture = self->capture;
-
-  switch (field->cell) {
-  case STS_CELL_TIME:
-    return (Bounds){capture->range.start, capture->range.end, 1, 0};
-  case STS_CELL_TIME_OR_NONE:
-    return (Bounds){0, STS_TIME_LIMIT - 1, STS_NO_TIME, STS_NO_TIME};
-  case STS_CELL_AMOUNT:
-    return (Bounds){0, STS_TIME_LIMIT - 1, 1, 0};
-  case STS_CELL_BOOLEAN:
-    return (Bounds){0, 1, 1, 0};
-  case STS_CELL_STRING:
-    return (Bounds){0, (gint64)sts_strings_count(capture->strings) - 1, 1, 0};
-  case STS_CELL_THREAD:
-    return (Bounds){0, (gint64)capture->threads->len - 1, STS_INTERRUPT, STS_NO_THREAD};
-  case STS_CELL_PROCESS:
-    return (Bounds){0, (gint64)capture->processes->len - 1, STS_NO_PROCESS, STS_NO_PROCESS};
-  case STS_CELL_CORE:
-    return (Bounds){0, (gint64)capture->cores->len - 1, STS_NO_CORE, STS_NO_CORE};
-  case STS_CELL_STACK:
-    return (Bounds){0, (gint64)capture->stacks.table.n_rows - 1, 1, 0};
-  case STS_CELL_RESOURCE:
-    return (Bounds){0, (gint64)capture->resources->len - 1, 1, 0};
-  case STS_CELL_ARGUMENTS:
-    return (Bounds){0, (gint64)capture->arguments.size - 1, 1, 0};
-  case STS_CELL_NUMBER:
-  case STS_CELL_TERM:
-  case STS_CELL_NAME:
-    break;
-  }
-  g_assert_not_reached();
-}
-
-/* A value below a range wraps round to above it. */
-static inline gboolean are_within(gconstpointer cells, guint32 n_cells, gsize width, Bounds bounds) {
-  guint64 n_usual = MAX(bounds.high - bounds.low + 1, 0);
-  guint64 n_special = bounds.last_special - bounds.first_special + 1;
-  gboolean within = TRUE;
-
-  for (gsize i = 0; i < n_cells; i++) {
-    guint64 value = 0;
-    memcpy(&value, (const guint8 *)cells + i * width, width);
-    within &= (value - bounds.low < n_usual) | (value - bounds.first_special < n_special);
-  }
-  return within;
-}
-
 static gboolean check_cells(const Checker *self, const StsNativeField *field, gconstpointer cells,
                             guint32 n_cells) {
-  /* The reader has looked up names and terms. */
-  if (!cells || field->cell == STS_CELL_NUMBER || field->cell == STS_CELL_NAME ||
-      field->cell == STS_CELL_TERM)
+  /* The reader has looked up the terms. */
+  if (!cells || field->cell == STS_CELL_TERM)
     return TRUE;
-  Bounds bounds = find_bounds(self, field);
-  /* With a constant width, each loop is a plain one over its type. */
-  gboolean within = field->width == 8   ? are_within(cells, n_cells, 8, bounds)
-                    : field->width == 4 ? are_within(cells, n_cells, 4, bounds)
-                    : field->width == 2 ? are_within(cells, n_cells, 2, bounds)
-                                        : are_within(cells, n_cells, 1, bounds);
+  gboolean within = sts_native_check_cells(self->capture, field, cells, n_cells);
 
   for (guint32 i = 0; within && field->cell == STS_CELL_ARGUMENTS && i < n_cells; i++) {
     StsArgumentsId list = ((const StsArgumentsId *)cells)[i];
@@ -145,11 +86,11 @@ static gboolean is_sorted(const StsTime *times, guint32 n_rows) {
   return TRUE;
 }
 
-static gboolean check_runs(const StsThread *thread) {
+gboolean sts_native_check_runs(const StsThread *thread, guint32 first, guint32 end) {
   const StsRuns *runs = &thread->runs;
   StsTime time = thread->lifetime.start;
 
-  for (guint32 row = 0; row < runs->table.n_rows; row++) {
+  for (guint32 row = first; row < end; row++) {
     StsRange stall = sts_thread_stall(thread, row);
     if (runs->start[row] < time || runs->end[row] < runs->start[row] || stall.end < stall.start ||
         runs->category[row] >= STS_N_CATEGORIES ||
@@ -160,8 +101,8 @@ static gboolean check_runs(const StsThread *thread) {
   return time <= thread->lifetime.end;
 }
 
-static gboolean check_edges(const StsEdges *edges) {
-  for (guint32 row = 0; row < edges->table.n_rows; row++)
+gboolean sts_native_check_edges(const StsEdges *edges, guint32 end) {
+  for (guint32 row = 0; row < end; row++)
     if (edges->end[row] <= edges->start[row] || (row > 0 && edges->start[row] < edges->end[row - 1]))
       return FALSE;
   return TRUE;
@@ -169,7 +110,7 @@ static gboolean check_edges(const StsEdges *edges) {
 
 /* A file from before waits were stored has none of them, and the loader fills them in. */
 static gboolean check_waits(const StsCapture *capture, const StsThread *thread) {
-  return capture->has_waits ? check_edges(&thread->edges)
+  return capture->has_waits ? sts_native_check_edges(&thread->edges, thread->edges.table.n_rows)
                             : !thread->edges.table.borrowed && !thread->runs.resource &&
                                   !thread->runs.wait_flags && capture->resources->len == 1;
 }
@@ -229,14 +170,18 @@ static gboolean check_tasks(const StsThread *thread) {
   return check_items(tasks);
 }
 
+gboolean sts_native_check_counter(const StsCounter *counter) {
+  for (guint32 row = 0; row < counter->table.n_rows; row++)
+    if (!(fabs(counter->value[row]) <= G_MAXDOUBLE / 2))
+      return FALSE;
+  return is_sorted(counter->time, counter->table.n_rows);
+}
+
+/* Whether it has what its kind has. */
 static gboolean check_track(const StsCapture *capture, const StsTrack *track) {
   guint32 n_items = track->items.table.n_rows, n_values = track->counter.table.n_rows;
 
-  for (guint32 row = 0; row < n_values; row++)
-    if (!(fabs(track->counter.value[row]) <= G_MAXDOUBLE / 2))
-      return FALSE;
-  if (track->channel.kind == STS_CHANNEL_THREAD || track->channel.kind == STS_CHANNEL_CORE ||
-      !check_items(&track->items) || !is_sorted(track->counter.time, n_values))
+  if (track->channel.kind == STS_CHANNEL_THREAD || track->channel.kind == STS_CHANNEL_CORE)
     return FALSE;
   if (n_items == 0 && n_values == 0)
     return TRUE;
@@ -246,7 +191,7 @@ static gboolean check_track(const StsCapture *capture, const StsTrack *track) {
   return n_values == 0 && (track->items.issuer || capture->threads->len > 0);
 }
 
-static gboolean check_stacks(const StsStacks *stacks) {
+gboolean sts_native_check_stacks(const StsStacks *stacks) {
   g_autofree guint32 *depths = g_new0(guint32, stacks->table.n_rows);
 
   for (StsStackId id = 1; id < stacks->table.n_rows; id++) {
@@ -302,20 +247,22 @@ static gboolean check_flows(const StsCapture *capture) {
 static const char *find_flawed_table(const StsCapture *capture, StsOwner owner, guint32 index) {
   if (owner == STS_OWNER_CORE)
     return check_slices(capture, sts_capture_core(capture, index)) ? NULL : "turns";
-  if (owner == STS_OWNER_TRACK)
-    return check_track(capture, sts_capture_track(capture, index)) ? NULL : "tracks";
+  if (owner == STS_OWNER_TRACK) {
+    const StsTrack *track = sts_capture_track(capture, index);
+    return check_items(&track->items) && sts_native_check_counter(&track->counter) ? NULL : "tracks";
+  }
   if (owner == STS_OWNER_THREAD) {
     const StsThread *thread = sts_capture_thread(capture, index);
-    return !check_runs(thread)                      ? "runs"
-           : !check_waits(capture, thread)          ? "edges"
-           : !check_items(&thread->file_operations) ? "operations"
-           : !check_tasks(thread)                   ? "tasks"
-                                                    : NULL;
+    return !sts_native_check_runs(thread, 0, thread->runs.table.n_rows) ? "runs"
+           : !check_waits(capture, thread)                              ? "edges"
+           : !check_items(&thread->file_operations)                     ? "operations"
+           : !check_tasks(thread)                                       ? "tasks"
+                                                                        : NULL;
   }
   return !check_flows(capture)                                              ? "flows"
          : !is_sorted(capture->samples.time, capture->samples.table.n_rows) ? "samples"
          : !check_sample_lists(capture)                                     ? "thread_samples"
-         : !check_stacks(&capture->stacks)                                  ? "stacks"
+         : !sts_native_check_stacks(&capture->stacks)                       ? "stacks"
                                                                             : NULL;
 }
 
@@ -390,6 +337,8 @@ char *sts_native_find_flawed_objects(const StsCapture *capture) {
   for (const StsNativeGroup *group = sts_native_objects; group->name; group++)
     for (guint32 i = 0; !flaw && i < sts_native_count(capture, group->owner); i++)
       flaw = find_flawed_field(&(Checker){capture}, group, FALSE, i);
+  for (guint32 i = 0; !flaw && i < capture->tracks->len; i++)
+    flaw = check_track(capture, sts_capture_track(capture, i)) ? NULL : g_strdup("tracks");
   return flaw || check_main_threads(capture) ? flaw : g_strdup("processes");
 }
 

@@ -19,3 +19,10 @@ char *sts_native_find_wrong_summary(const StsCapture *capture, StsQueryContext *
 
 /* Whether @stored is the overview of @capture, which is sound and has none yet. */
 gboolean sts_native_check_overview(const StsCapture *capture, const StsOverview *stored);
+
+/* Parts of those checks, for rows whose cells are within their bounds. The runs take in the start of the one
+ * after them. The stacks need nothing before. */
+gboolean sts_native_check_runs(const StsThread *thread, guint32 first, guint32 end);
+gboolean sts_native_check_edges(const StsEdges *edges, guint32 end);
+gboolean sts_native_check_counter(const StsCounter *counter);
+gboolean sts_native_check_stacks(const StsStacks *stacks);

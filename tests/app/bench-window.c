@@ -1,7 +1,9 @@
 /* Measures whether the window stays usable: for each thing that a user does, how long it takes, and the
- * longest turn of the main loop, in which the window answers nothing. The capture's path is in $CAPTURE. */
+ * longest turn of the main loop, in which the window answers nothing. The capture's path is in $CAPTURE.
+ * With -p /bench/NAME, only that part runs. */
 #include <time.h>
 
+#include "sts-canvas-area.h"
 #include "sts-driver.h"
 
 typedef struct {
@@ -149,14 +151,36 @@ static void use_tables(void) {
   MEASURE("stop a summary", activate("view.stop"));
 }
 
+static gint64 first_picture;
+
+/* The only canvases of a window that opens a capture are the preview and the workspace's. */
+static gboolean shows_canvas(GtkWidget *widget) {
+  gboolean shows = gtk_widget_get_mapped(widget) && STS_IS_CANVAS_AREA(widget);
+
+  for (GtkWidget *child = gtk_widget_get_first_child(widget);
+       child && !shows && gtk_widget_get_mapped(widget); child = gtk_widget_get_next_sibling(child))
+    shows = shows_canvas(child);
+  return shows;
+}
+
+static void note_first_picture(void) {
+  if (first_picture == 0 && shows_canvas(GTK_WIDGET(window)))
+    first_picture = g_get_monotonic_time();
+}
+
 /* The rest of the time goes into the Overview. */
 static void open_until_shown(void) {
+  GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
+  gulong handler = g_signal_connect(clock, "after-paint", note_first_picture, NULL);
   gint64 began = g_get_monotonic_time();
 
+  first_picture = 0;
   sts_window_open(window, g_getenv("CAPTURE"));
   while (sts_window_is_loading(window))
     g_main_context_iteration(NULL, TRUE);
-  g_print("# window: %-28s %6ld ms\n", "the timeline appears", (long)(g_get_monotonic_time() - began) / 1000);
+  g_signal_handler_disconnect(clock, handler);
+  g_print("# window: %-28s %6ld ms\n", "the first picture is drawn", (long)(first_picture - began) / 1000);
+  g_print("# window: %-28s %6ld ms\n", "all panes are there", (long)(g_get_monotonic_time() - began) / 1000);
 }
 
 /* The first time, the file is from elsewhere. */

@@ -11,8 +11,8 @@ if get_option('b_sanitize') == 'thread'
   wraps = []
   foreach function : [
     'g_mutex_lock', 'g_mutex_unlock', 'g_once_init_enter', 'g_once_init_leave', 'g_once_impl', 'g_task_new',
-    'g_task_run_in_thread', 'g_task_return_boolean', 'g_thread_pool_new', 'g_thread_pool_push',
-    'g_atomic_rc_box_release_full', 'g_object_unref', 'sts_capture_new',
+    'g_task_run_in_thread', 'g_task_return_boolean', 'g_task_return_pointer', 'g_task_return_error',
+    'g_thread_pool_new', 'g_thread_pool_push', 'g_atomic_rc_box_release_full', 'g_object_unref', 'sts_capture_new',
   ]
     wraps += '-Wl,--wrap=' + function
   endforeach

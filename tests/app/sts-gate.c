@@ -5,7 +5,7 @@
 #include "sts-loader.h"
 #include "sts-query-context.h"
 
-static gint is_closed, n_held, are_files_huge;
+static gint is_closed, n_held, are_files_huge, are_checks_held;
 static guint n_loads;
 
 void gate_set_closed(gboolean closed) {
@@ -18,6 +18,10 @@ guint gate_count_held(void) {
 
 void gate_set_files_huge(gboolean huge) {
   g_atomic_int_set(&are_files_huge, huge);
+}
+
+void gate_hold_checks(gboolean held) {
+  g_atomic_int_set(&are_checks_held, held);
 }
 
 guint gate_count_loads(void) {
@@ -37,8 +41,12 @@ typeof(sts_load_finish) count_and_finish_load __asm__("__wrap_sts_load_finish");
 
 void count_and_start_load(const StsLoadOptions *options, GCancellable *cancellable,
                           GAsyncReadyCallback callback, gpointer data) {
+  StsLoadOptions own = *options;
+
+  if (g_atomic_int_get(&are_files_huge))
+    own.previewer.min_size = 0;
   n_loads++;
-  start_load(options, cancellable, callback, data);
+  start_load(&own, cancellable, callback, data);
 }
 
 StsCapture *count_and_finish_load(GAsyncResult *result, GError **error) {
@@ -51,18 +59,21 @@ void detach_unless_huge(GBytes *bytes, GCancellable *cancellable) {
     detach(bytes, cancellable);
 }
 
-/* Checking a native file, as it loads, is made of passes too. */
-static gboolean is_in_query(void) {
+static gboolean is_in_thread(const char *wanted) {
   char name[16];
 
-  return pthread_getname_np(pthread_self(), name, sizeof name) == 0 && g_str_equal(name, "sts-query");
+  return pthread_getname_np(pthread_self(), name, sizeof name) == 0 && g_str_equal(name, wanted);
 }
 
+/* Checking a native file, as it loads, is made of passes too. */
 StsPass wait_and_begin_pass(StsQueryContext *context, guint64 n_steps, double share) {
   GCancellable *query = sts_query_context_get_cancellable(context);
   StsPass pass = begin_pass(context, n_steps, share);
 
-  if (!query || !g_atomic_int_get(&is_closed) || !is_in_query())
+  while (query && g_atomic_int_get(&are_checks_held) && is_in_thread("sts-load") &&
+         !g_cancellable_is_cancelled(query))
+    g_usleep(1000);
+  if (!query || !g_atomic_int_get(&is_closed) || !is_in_thread("sts-query"))
     return pass;
   sts_pass_reach(&pass, (n_steps + 1) / 2);
   g_atomic_int_inc(&n_held);

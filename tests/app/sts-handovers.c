@@ -95,6 +95,18 @@ void wrap_g_task_return_boolean(GTask *task, gboolean result) {
   real_g_task_return_boolean(task, result);
 }
 
+WRAP(g_task_return_pointer);
+void wrap_g_task_return_pointer(GTask *task, gpointer result, GDestroyNotify destroy) {
+  release(task);
+  real_g_task_return_pointer(task, result, destroy);
+}
+
+WRAP(g_task_return_error);
+void wrap_g_task_return_error(GTask *task, GError *error) {
+  release(task);
+  real_g_task_return_error(task, error);
+}
+
 static void run_pooled(gpointer item, gpointer func) {
   acquire(item);
   ((GFunc)func)(item, NULL);

@@ -12,6 +12,7 @@
 #define FRAMES_SUMMARY "AppMain (144) · 2.071 s*"
 #define CHAIN "tests/data/cases/chain.txt"
 #define CHAIN_SUMMARY "Thread#1 (1201) · 7.500 ms*"
+#define NOT_CHECKED "Not checked yet*"
 #define CHANGED "The capture’s file has been changed, replaced or deleted*"
 
 /* By renaming, as the program itself does. */
@@ -40,6 +41,43 @@ static void test_small_file_shrinks(void) {
   driver_expect("Saved");
   driver_open(rescued);
   driver_expect(FRAMES_SUMMARY);
+}
+
+/* No file of this size is remembered as checked. */
+static void open_until_previewed(const char *path) {
+  gate_set_files_huge(TRUE);
+  gate_hold_checks(TRUE);
+  sts_window_open(window, path);
+  driver_expect(NOT_CHECKED);
+  g_assert_false(gtk_widget_activate_action(GTK_WIDGET(window), "view.show-all", NULL));
+}
+
+static void test_preview(void) {
+  const char *path = sts_test_write("new.stallscope", "", 0);
+
+  save(FRAMES, path);
+  open_until_previewed(path);
+  driver_send("key Escape");
+  driver_expect(CHAIN_SUMMARY);
+
+  open_until_previewed(path);
+  gate_hold_checks(FALSE);
+  driver_expect(FRAMES_SUMMARY);
+  g_assert_false(driver_sees(NOT_CHECKED));
+}
+
+static void test_preview_of_damaged_file(void) {
+  g_autoptr(StsCapture) capture = sts_test_load(FRAMES);
+  const char *path = sts_test_write("damaged.stallscope", "", 0);
+  StsRuns *runs = &sts_test_thread(capture, "Worker 2")->runs;
+
+  runs->readier[runs->table.n_rows / 2] = capture->threads->len;
+  g_assert_true(sts_save(capture, STS_ALL_TIME, path, NULL, NULL));
+  open_until_previewed(path);
+  gate_hold_checks(FALSE);
+  driver_expect("The file is damaged: its section “runs.readier”*");
+  driver_click("Back");
+  driver_expect(CHAIN_SUMMARY);
 }
 
 static void test_huge_file_is_replaced(void) {
@@ -196,5 +234,7 @@ int main(int argc, char **argv) {
   driver_add("/files/stopping-an-export", FRAMES, test_stopping_an_export);
   driver_add("/files/quitting-during-an-export", FRAMES, test_quitting_during_an_export);
   driver_add("/files/private-source", NULL, test_private_source);
+  driver_add("/files/preview", CHAIN, test_preview);
+  driver_add("/files/preview-of-damaged-file", CHAIN, test_preview_of_damaged_file);
   return driver_run();
 }

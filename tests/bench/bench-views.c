@@ -6,9 +6,9 @@
 
 #include "sts-details.h"
 #include "sts-facet-totals.h"
-#include "sts-paint-preview.h"
 #include "sts-paint.h"
 #include "sts-pick.h"
+#include "sts-preview.h"
 #include "sts-stopwatch.h"
 
 enum { N_RUNS = 5, WIDTH = 1920, HEIGHT = 1080, N_PAGES = 4, SMALLEST_VIEW = 1000 };
@@ -28,16 +28,14 @@ static void paint(View *self) {
   sts_canvas_end(self->canvas);
 }
 
-/* With every group unfolded. The window's first picture of a large capture is hasty. */
-static View open_view(const char *path, gboolean is_hasty) {
+/* With every group unfolded. */
+static View open_view(const char *path) {
   g_autoptr(StsLayout) layout = sts_layout_new();
   StsCapture *capture = sts_load_or_exit(path);
-  View self = {
-      capture,
-      sts_lanes_new(capture, layout,
-                    &(StsLaneOptions){capture->target, .revealed = STS_NO_LANE_ID, .is_hasty = is_hasty}),
-      sts_overview_new(capture, capture->target), sts_canvas_new("Cantarell"),
-      cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT)};
+  View self = {capture,
+               sts_lanes_new(capture, layout, &(StsLaneOptions){capture->target, .revealed = STS_NO_LANE_ID}),
+               sts_overview_new(capture, capture->target), sts_canvas_new("Cantarell"),
+               cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT)};
 
   self.scene = (StsScene){self.lanes,
                           self.overview,
@@ -59,14 +57,29 @@ static void close_view(View *self) {
   g_object_unref(self->capture);
 }
 
+/* As the window first shows a large capture, checked or not. Takes @capture, and notes the time in @shown. */
+static void paint_first_picture(StsCapture *capture, gpointer shown) {
+  g_autoptr(StsLayout) layout = sts_layout_new();
+  g_autoptr(StsPreview) preview = sts_preview_new(capture, layout);
+  View view = {capture,
+               g_atomic_rc_box_acquire(preview->lanes),
+               NULL,
+               sts_canvas_new("Cantarell"),
+               cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT),
+               sts_preview_get_scene(preview, WIDTH, HEIGHT, STS_DEFAULT_TOGGLES)};
+
+  paint(&view);
+  *(StsTime *)shown = sts_now();
+  close_view(&view);
+}
+
 static void bench_opening(const char *path) {
-  StsTime times[N_RUNS];
+  StsTime times[N_RUNS], shown;
 
   for (guint run = 0; run < N_RUNS; run++) {
     StsTime began = sts_now();
-    View view = open_view(path, TRUE);
-    times[run] = sts_now() - began;
-    close_view(&view);
+    paint_first_picture(sts_load_or_exit(path), &shown);
+    times[run] = shown - began;
   }
   printf("  open, to the first picture: %.1f ms\n", sts_in_ms(sts_percentile(times, N_RUNS, 50)));
 }
@@ -81,18 +94,6 @@ static void forget_checked_files(void) {
   }
 }
 
-static void paint_preview(StsPreview *taken, gpointer shown) {
-  g_autoptr(StsPreview) preview = taken;
-  g_autoptr(StsCanvas) canvas = sts_canvas_new("Cantarell");
-  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
-
-  sts_canvas_begin(canvas, image, sts_palette_get(FALSE), 1);
-  sts_paint_preview(preview, canvas, WIDTH, HEIGHT);
-  sts_canvas_end(canvas);
-  cairo_surface_destroy(image);
-  *(StsTime *)shown = sts_now();
-}
-
 /* As of a file from elsewhere. */
 static void bench_first_opening(const char *path) {
   StsTime previews[N_RUNS], checks[N_RUNS], shown = 0;
@@ -101,7 +102,7 @@ static void bench_first_opening(const char *path) {
     forget_checked_files();
     StsTime began = sts_now();
     g_autoptr(StsCapture) capture =
-        sts_load(&(StsLoadOptions){.path = path, .previewer = {paint_preview, &shown}}, NULL, NULL);
+        sts_load(&(StsLoadOptions){.path = path, .previewer = {paint_first_picture, &shown}}, NULL, NULL);
     previews[run] = shown - began;
     checks[run] = sts_now() - began;
   }
@@ -187,7 +188,7 @@ int main(int argc, char **argv) {
   g_autofree char *cache = g_canonicalize_filename(relative_cache, NULL);
   g_setenv("XDG_CACHE_HOME", cache, TRUE);
   for (int i = 1; i < argc; i++) {
-    View view = open_view(argv[i], FALSE);
+    View view = open_view(argv[i]);
 
     printf("%s: %" G_GUINT64_FORMAT " events, %u threads\n", argv[i], view.capture->counts.events,
            view.capture->threads->len);

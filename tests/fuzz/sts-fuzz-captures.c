@@ -3,7 +3,6 @@
 
 #include "sts-fuzz.h"
 #include "sts-native-layout.h"
-#include "sts-paint-preview.h"
 #include "sts-save.h"
 #include "sts-test.h"
 #include "sts-workout.h"
@@ -71,17 +70,12 @@ static void work_out(StsCapture *capture, GRand *random) {
   }
 }
 
-/* It is made before the file's rows are checked. */
-static void paint_preview(StsPreview *taken, gpointer data) {
-  enum { WIDTH = 260, HEIGHT = 100 };
-  g_autoptr(StsPreview) preview = taken;
-  g_autoptr(StsCanvas) canvas = sts_canvas_new("Sans");
-  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
+/* It comes before the file's rows are checked. */
+static void paint_preview(StsCapture *taken, gpointer input) {
+  g_autoptr(StsCapture) unchecked = taken;
+  g_autoptr(GRand) random = sts_fuzz_seed_random(input);
 
-  sts_canvas_begin(canvas, image, sts_palette_get(FALSE), 1);
-  sts_paint_preview(preview, canvas, WIDTH, HEIGHT);
-  sts_canvas_end(canvas);
-  cairo_surface_destroy(image);
+  sts_workout_paint_preview(unchecked, random);
 }
 
 void sts_fuzz_capture(const StsFuzzTarget *self, GBytes *input) {
@@ -91,8 +85,8 @@ void sts_fuzz_capture(const StsFuzzTarget *self, GBytes *input) {
 
   if (size == 0 || !self->format->detect(bytes, size))
     return;
-  g_autoptr(StsCapture) capture =
-      sts_load(&(StsLoadOptions){.path = sts_fuzz_store(input), .previewer = {paint_preview}}, NULL, &error);
+  g_autoptr(StsCapture) capture = sts_load(
+      &(StsLoadOptions){.path = sts_fuzz_store(input), .previewer = {paint_preview, input}}, NULL, &error);
   if (!capture) {
     g_assert_true(error && *error->message && g_utf8_validate(error->message, -1, NULL));
     return;

@@ -2,6 +2,7 @@
 #include "sts-flame-graph.h"
 #include "sts-paint.h"
 #include "sts-pick.h"
+#include "sts-preview.h"
 #include "sts-span-charts.h"
 #include "sts-workout.h"
 
@@ -96,6 +97,34 @@ void sts_workout_paint_timeline(StsCapture *capture, StsLayout *layout, GRand *r
 
   StsCanvas *canvas = begin_picture();
   (g_rand_boolean(random) ? sts_paint : sts_paint_picture)(&scene, canvas);
+  end_picture(canvas);
+}
+
+/* The window shows only the first view, but any lane can come to lie in that, at any scale. */
+void sts_workout_paint_preview(StsCapture *capture, GRand *random) {
+  enum { MAX_PAGES = 8 };
+  g_autoptr(StsLayout) layout = sts_layout_new();
+
+  layout->sort_by = g_rand_int_range(random, -1, STS_N_CATEGORIES);
+  g_autoptr(StsPreview) preview = sts_preview_new(capture, layout);
+  g_autoptr(StsLanes) unfolded =
+      sts_lanes_new(capture, layout,
+                    &(StsLaneOptions){capture->target, .sort_range = STS_ALL_TIME, .revealed = STS_NO_LANE_ID,
+                                      .is_hasty = TRUE});
+  /* In few columns, a small file too is painted from its summaries. */
+  int width = g_rand_boolean(random) ? WIDTH : STS_HEADER_WIDTH + g_rand_int_range(random, 1, 8);
+  StsScene scene = sts_preview_get_scene(preview, width, HEIGHT, STS_DEFAULT_TOGGLES);
+  StsCanvas *canvas = begin_picture();
+
+  sts_paint(&scene, canvas);
+  scene.lanes = unfolded;
+  if (g_rand_boolean(random))
+    scene.view =
+        sts_view_zoom(capture, scene.view, g_rand_double_range(random, 1, 50), g_rand_double(random));
+  for (int page = 0; page < MAX_PAGES && page * (HEIGHT - STS_LANES_TOP) < unfolded->height; page++) {
+    scene.scroll = MAX(unfolded->height - (page + 1) * (HEIGHT - STS_LANES_TOP), 0);
+    sts_paint(&scene, canvas);
+  }
   end_picture(canvas);
 }
 

@@ -29,3 +29,6 @@ StsSelection *sts_workout_choose_selection(StsCapture *capture, GRand *random);
 void sts_workout_describe(StsCapture *capture, StsElement element, StsTime time);
 
 void sts_workout_paint_timeline(StsCapture *capture, StsLayout *layout, GRand *random);
+
+/* @capture need not be checked. */
+void sts_workout_paint_preview(StsCapture *capture, GRand *random);

@@ -1,1 +1,1 @@
-test_groups += {'folder': 'render', 'names': ['cells', 'lanes', 'paint', 'palette'], 'dependencies': render_dep}
+test_groups += {'folder': 'render', 'names': ['cells', 'lanes', 'paint', 'palette', 'preview'], 'dependencies': render_dep}

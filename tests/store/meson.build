@@ -1,6 +1,6 @@
 test_groups += {
   'folder': 'store',
-  'names': ['native', 'saved-ranges'],
+  'names': ['native', 'native-checks', 'native-ranges', 'saved-ranges'],
   'dependencies': [record_dep, json_glib_dep],
 }
 test_groups += {'folder': 'store', 'names': ['bookmarks'], 'runs': stallscope_cli}

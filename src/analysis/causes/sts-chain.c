@@ -240,7 +240,8 @@ static StsStackId find_spin_stack(const StsChain *self, const Step *step, const 
   if (range.end == thread->runs.end[row] &&
       STS_SPARSE_GET(&thread->runs, resource, row) == spin->wait.resource)
     return STS_SPARSE_GET(&thread->runs, stack, row);
-  guint32 place = sts_times_find_near(samples->time, thread->samples.row, 0, n_samples, n_samples, range);
+  guint32 place = sts_times_find_near(samples->time, samples->table.n_rows, thread->samples.row, 0, n_samples,
+                                      n_samples, range);
   return place < n_samples ? samples->stack[thread->samples.row[place]] : STS_NO_STACK;
 }
 

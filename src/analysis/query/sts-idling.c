@@ -14,7 +14,7 @@ static gboolean is_in_span(const StsCapture *capture, const StsThread *thread, S
     if (track->series != STS_NO_STRING || spans->n_levels == 0)
       continue;
     guint32 at = sts_items_search_level(spans, 0, 0, time + 1);
-    if (at < spans->level_start[1] && spans->start[spans->by_level[at]] <= time)
+    if (at < spans->level_start[1] && spans->start[sts_items_row_at(spans, at)] <= time)
       return TRUE;
   }
   return FALSE;

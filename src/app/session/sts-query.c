@@ -1,13 +1,12 @@
 #include "sts-query.h"
 
 #include <glib/gi18n.h>
-#include <sys/resource.h>
-#include <unistd.h>
+
+#include "sts-workers.h"
 
 enum {
   SLOW_MS = 400,
   WATCH_MS = 100,
-  NICENESS = 5,
   /* A cancelled query takes a while to notice, and a gesture must not pile them up. */
   MAX_RUNNING_IN_SLOT = 2,
 };
@@ -124,13 +123,12 @@ guint sts_query_count_unfinished(void) {
 
 /* Running. */
 
-/* Long queries give way to the UI thread. Priority cannot be taken back, so the thread is not a pool's. */
 static gpointer run_in_thread(gpointer data) {
   g_autoptr(GTask) task = data;
   Work *work = g_task_get_task_data(task);
 
   if (work->type->activity)
-    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
+    sts_workers_give_way();
   if (!g_cancellable_is_cancelled(work->cancellable))
     work->type->run(work->job, work->context, &work->error);
   g_task_return_boolean(task, TRUE);

@@ -377,6 +377,8 @@ static void sts_session_init(StsSession *self) {
 }
 
 StsSession *sts_session_new(StsCapture *capture, StsLayout *layout) {
+  g_return_val_if_fail(!capture->is_unchecked, NULL);
+
   StsSession *self = g_object_new(STS_TYPE_SESSION, NULL);
 
   self->capture = g_object_ref(capture);

@@ -33,6 +33,14 @@ GSettings *sts_settings_get(void) {
   return settings;
 }
 
+StsToggles sts_settings_get_toggles(void) {
+  StsToggles toggles = 0;
+
+  for (guint toggle = 0; toggle < STS_N_TOGGLES; toggle++)
+    toggles |= g_settings_get_boolean(sts_settings_get(), sts_toggles[toggle].name) << toggle;
+  return toggles;
+}
+
 static char *get_layout_path(void) {
   return g_build_filename(g_get_user_config_dir(), GETTEXT_PACKAGE, "layout.json", NULL);
 }
@@ -61,7 +69,7 @@ StsLayout *sts_settings_load_layout(char **warning) {
 
   if (layout)
     return layout;
-  if (!g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+  if (warning && !g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
     set_aside(path, error->message, warning);
   return sts_layout_new();
 }

@@ -7,6 +7,10 @@
 
 /* Owned by the program. */
 GSettings *sts_settings_get(void);
+StsToggles sts_settings_get_toggles(void);
+
+/* The least that sidebar-width stands for. */
+enum { STS_MIN_SIDEBAR_WIDTH = 350 };
 
 /* The path of a file that ships with the program, which works before it is installed too. */
 char *sts_settings_find_data(const char *name);
@@ -14,7 +18,8 @@ char *sts_settings_find_data(const char *name);
 /* @first, which can be NULL, and then the folders that are saved. */
 GStrv sts_settings_list_symbol_dirs(const char *const *first);
 
-/* The saved layout, or an empty one. A damaged file is renamed, and @warning says so. */
+/* The saved layout, or an empty one. A damaged file is renamed, and @warning says so; if that is NULL, the
+ * file stays. */
 StsLayout *sts_settings_load_layout(char **warning);
 
 /* For another thread to read. */

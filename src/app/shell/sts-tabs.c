@@ -25,12 +25,15 @@ static const struct {
   GType (*get_type)(void);
 } tabs[] = {EACH_TAB(ROW)};
 
-void sts_tabs_fill(GtkStack *stack) {
+GtkWidget *sts_tabs_add_next(GtkStack *stack) {
   for (gsize i = 0; i < G_N_ELEMENTS(tabs); i++) {
+    if (gtk_stack_get_child_by_name(stack, tabs[i].name))
+      continue;
     GtkWidget *pane = g_object_new(tabs[i].get_type(), NULL);
-
     gtk_stack_add_titled(stack, pane, tabs[i].name, _(STS_TABLE_PANE_CLASS(G_OBJECT_GET_CLASS(pane))->name));
+    return pane;
   }
+  return NULL;
 }
 
 void sts_tabs_show(GtkStack *stack, const char *name) {

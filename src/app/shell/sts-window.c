@@ -3,12 +3,11 @@
 #include <glib/gi18n.h>
 
 #include "sts-bookmarks-button.h"
-#include "sts-canvas-area.h"
 #include "sts-file-watch.h"
 #include "sts-labels.h"
 #include "sts-loader.h"
+#include "sts-loading-page.h"
 #include "sts-menus.h"
-#include "sts-paint-preview.h"
 #include "sts-recent.h"
 #include "sts-record-dialog.h"
 #include "sts-saving.h"
@@ -27,33 +26,38 @@ struct _StsWindow {
   AdwSplitButton *open_button;
   GtkMenuButton *view_button, *main_button;
   GtkStack *pages;
-  AdwBin *holder, *bookmarks;
-  AdwStatusPage *loading_page, *failure_page;
-  GtkProgressBar *progress;
-  StsCanvasArea *preview_area;
+  AdwBin *bookmarks;
+  StsLoadingPage *loading_page;
+  AdwStatusPage *failure_page;
   GtkWidget *recent_group;
   GtkListBox *recent_list;
 
   GStrv symbol_dirs;
   char *path, *loading_path;
   GCancellable *loading;
-  StsPreview *preview; /* of the file that is being checked */
   guint loss_source;
-  StsWorkspace *next; /* of a capture that has loaded, until its lanes are laid out */
+
+  /* Both lie among the pages. */
+  StsWorkspace *workspace;
+  StsWorkspace *next; /* of a capture that has loaded, until it is ready */
 };
 
 G_DEFINE_FINAL_TYPE(StsWindow, sts_window, ADW_TYPE_APPLICATION_WINDOW)
 
 StsWorkspace *sts_window_get_workspace(StsWindow *self) {
-  return (StsWorkspace *)adw_bin_get_child(self->holder);
+  return self->workspace;
 }
 
 static StsSession *get_session(StsWindow *self) {
-  return STS_PANE(sts_window_get_workspace(self))->session;
+  return STS_PANE(self->workspace)->session;
+}
+
+static gboolean shows_capture(StsWindow *self) {
+  return self->workspace && gtk_stack_get_visible_child(self->pages) == GTK_WIDGET(self->workspace);
 }
 
 gboolean sts_window_is_loading(StsWindow *self) {
-  return self->loading || self->next;
+  return self->loading || self->next || (shows_capture(self) && !sts_workspace_is_complete(self->workspace));
 }
 
 static char *name_capture(const char *path) {
@@ -81,10 +85,6 @@ static char *summarize(const StsSession *session) {
   return g_string_free(text, FALSE);
 }
 
-static gboolean shows_capture(StsWindow *self) {
-  return gtk_stack_get_visible_child(self->pages) == GTK_WIDGET(self->holder);
-}
-
 static void update_title(StsWindow *self) {
   g_autofree char *name = shows_capture(self) ? name_capture(self->path) : g_strdup(_("Stallscope"));
   g_autofree char *summary = shows_capture(self) ? summarize(get_session(self)) : NULL;
@@ -96,9 +96,14 @@ static void update_title(StsWindow *self) {
 
 /* NULL is the open capture, or the welcome page if there is none. */
 static void show_page(StsWindow *self, const char *name) {
-  StsWorkspace *workspace = name ? NULL : sts_window_get_workspace(self);
+  StsWorkspace *workspace = name ? NULL : self->workspace;
 
-  gtk_stack_set_visible_child_name(self->pages, name ? name : workspace ? "capture" : "welcome");
+  if (workspace)
+    gtk_stack_set_visible_child(self->pages, GTK_WIDGET(workspace));
+  else
+    gtk_stack_set_visible_child_name(self->pages, name ? name : "welcome");
+  if (g_strcmp0(name, "loading") != 0)
+    sts_loading_page_end(self->loading_page);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "view",
                                  workspace ? sts_workspace_get_actions(workspace) : NULL);
   adw_bin_set_child(self->bookmarks, NULL);
@@ -113,10 +118,21 @@ static void show_page(StsWindow *self, const char *name) {
     gtk_widget_grab_focus(GTK_WIDGET(workspace));
 }
 
+/* Taking its widgets apart is worth a turn of the main loop of its own. */
+static void drop_workspace(StsWindow *self, StsWorkspace **place) {
+  GtkWidget *workspace = GTK_WIDGET(g_steal_pointer(place));
+
+  if (!workspace)
+    return;
+  g_signal_handlers_disconnect_by_data(workspace, self);
+  g_idle_add_once(g_object_unref, g_object_ref(workspace));
+  gtk_stack_remove(self->pages, workspace);
+}
+
 static void stop_loading(StsWindow *self) {
   g_cancellable_cancel(self->loading);
   g_clear_object(&self->loading);
-  g_clear_object(&self->next);
+  drop_workspace(self, &self->next);
 }
 
 static void show_trouble(StsWindow *self, const char *title, const char *cause) {
@@ -150,9 +166,9 @@ static void drop_lost_workspaces(gpointer data) {
   gboolean was_shown = shows_capture(self);
 
   self->loss_source = 0;
-  if (sts_window_get_workspace(self) && get_session(self)->is_lost) {
+  if (self->workspace && get_session(self)->is_lost) {
     gtk_widget_insert_action_group(GTK_WIDGET(self), "view", NULL);
-    adw_bin_set_child(self->holder, NULL);
+    drop_workspace(self, &self->workspace);
     if (was_shown) {
       g_free(self->loading_path);
       self->loading_path = g_strdup(self->path);
@@ -179,25 +195,23 @@ static gboolean on_event(StsWindow *self) {
 }
 
 static void show_next(StsWindow *self) {
-  g_autoptr(StsWorkspace) workspace = g_steal_pointer(&self->next);
-
+  drop_workspace(self, &self->workspace);
+  self->workspace = g_steal_pointer(&self->next);
   g_free(self->path);
   self->path = g_strdup(self->loading_path);
-  adw_bin_set_child(self->holder, GTK_WIDGET(workspace));
   show_page(self, NULL);
   sts_recent_add(self->path);
 }
 
-static void on_session_changed(StsWindow *self, StsChange changes, StsSession *session) {
-  if (!(changes & STS_CHANGE_LANES))
-    return;
-  if (self->next && session == STS_PANE(self->next)->session)
-    show_next(self);
-  update_title(self);
+static void on_session_changed(StsWindow *self, StsChange changes) {
+  if (changes & STS_CHANGE_LANES)
+    update_title(self);
 }
 
 static void prepare_capture(StsWindow *self, StsCapture *capture) {
-  self->next = g_object_ref_sink(sts_workspace_new(capture));
+  self->next = sts_workspace_new(capture);
+  gtk_stack_add_child(self->pages, GTK_WIDGET(self->next));
+  g_signal_connect_swapped(self->next, "ready", G_CALLBACK(show_next), self);
   sts_workspace_set_symbol_dirs(self->next, (const char *const *)self->symbol_dirs);
 
   StsSession *session = STS_PANE(self->next)->session;
@@ -221,54 +235,25 @@ static void on_loaded(GObject *source, GAsyncResult *result, gpointer data) {
     show_failure(self, self->loading_path, error->message);
 }
 
-static void on_paint_preview(StsWindow *self, StsCanvas *canvas) {
-  sts_paint_preview(self->preview, canvas, sts_canvas_area_get_width(self->preview_area),
-                    sts_canvas_area_get_height(self->preview_area));
-}
-
-/* Takes @preview, which can be NULL. */
-static void set_preview(StsPreview *preview, gpointer data) {
-  StsWindow *self = data;
-
-  g_clear_pointer(&self->preview, sts_preview_free);
-  self->preview = preview;
-  gtk_widget_set_visible(GTK_WIDGET(self->preview_area), preview != NULL);
-  gtk_widget_set_vexpand(GTK_WIDGET(self->loading_page), preview == NULL);
-  (preview ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self->loading_page),
-                                                                     "compact");
-  adw_status_page_set_description(
-      self->loading_page,
-      preview ? _("This is a rough preview. The file is new here, and is being checked.") : NULL);
-}
-
-static void on_progress(double fraction, gpointer data) {
-  if (fraction < 0)
-    gtk_progress_bar_pulse(STS_WINDOW(data)->progress);
-  else
-    gtk_progress_bar_set_fraction(STS_WINDOW(data)->progress, fraction);
-}
-
 void sts_window_open(StsWindow *self, const char *path) {
   g_return_if_fail(STS_IS_WINDOW(self) && path);
 
   g_autofree char *previous = self->loading_path;
   g_autofree char *name = name_capture(path);
-  g_autofree char *title = g_strdup_printf(_("Opening “%s”"), name);
   g_auto(GStrv) dirs = sts_settings_list_symbol_dirs((const char *const *)self->symbol_dirs);
 
   stop_loading(self);
   self->loading = g_cancellable_new();
   self->loading_path = g_strdup(path);
-  adw_status_page_set_title(self->loading_page, title);
-  gtk_progress_bar_set_fraction(self->progress, 0);
-  set_preview(NULL, self);
+  sts_loading_page_begin(self->loading_page, name);
   show_page(self, "loading");
-  sts_load_async(&(StsLoadOptions){.path = path,
-                                   .symbol_dirs = (const char *const *)dirs,
-                                   .progress = on_progress,
-                                   .progress_data = self,
-                                   .previewer = {set_preview, self, MIN_PREVIEWED_SIZE}},
-                 self->loading, on_loaded, self);
+  sts_load_async(
+      &(StsLoadOptions){.path = path,
+                        .symbol_dirs = (const char *const *)dirs,
+                        .progress = sts_loading_page_show_progress,
+                        .progress_data = self->loading_page,
+                        .previewer = {sts_loading_page_show_preview, self->loading_page, MIN_PREVIEWED_SIZE}},
+      self->loading, on_loaded, self);
 }
 
 static void open_file(gpointer self, GFile *file) {
@@ -386,6 +371,7 @@ static void sts_window_dispose(GObject *object) {
   StsWindow *self = STS_WINDOW(object);
 
   stop_loading(self);
+  self->workspace = NULL;
   g_clear_handle_id(&self->loss_source, g_source_remove);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "view", NULL);
   G_OBJECT_CLASS(sts_window_parent_class)->dispose(object);
@@ -394,7 +380,6 @@ static void sts_window_dispose(GObject *object) {
 static void sts_window_finalize(GObject *object) {
   StsWindow *self = STS_WINDOW(object);
 
-  g_clear_pointer(&self->preview, sts_preview_free);
   g_strfreev(self->symbol_dirs);
   g_free(self->path);
   g_free(self->loading_path);
@@ -432,22 +417,18 @@ static void sts_window_class_init(StsWindowClass *klass) {
   gtk_widget_class_install_action(widget_class, "win.report", NULL, on_report);
   gtk_widget_class_install_action(widget_class, "win.symbols", NULL, on_symbols);
 
-  g_type_ensure(STS_TYPE_CANVAS_AREA);
+  g_type_ensure(STS_TYPE_LOADING_PAGE);
   gtk_widget_class_set_template_from_resource(widget_class, STS_UI("sts-window.ui"));
   STS_BIND(klass, StsWindow, title);
   STS_BIND(klass, StsWindow, open_button);
   STS_BIND(klass, StsWindow, view_button);
   STS_BIND(klass, StsWindow, main_button);
   STS_BIND(klass, StsWindow, pages);
-  STS_BIND(klass, StsWindow, holder);
   STS_BIND(klass, StsWindow, bookmarks);
   STS_BIND(klass, StsWindow, loading_page);
   STS_BIND(klass, StsWindow, failure_page);
-  STS_BIND(klass, StsWindow, progress);
   STS_BIND(klass, StsWindow, recent_group);
   STS_BIND(klass, StsWindow, recent_list);
-  STS_BIND(klass, StsWindow, preview_area);
-  STS_CALLBACK(klass, on_paint_preview);
 }
 
 static void sts_window_init(StsWindow *self) {

@@ -20,6 +20,7 @@ struct _StsWorkspace {
   StsSearchPane *search;
   StsActivityList *activities;
 
+  guint stage, staging_source; /* see sts-workspace-staging.c */
   StsQuery copying, revealing;
   StsFilter *facets; /* the selection's filter as last seen, without a range; can be NULL */
   GSimpleActionGroup *actions;

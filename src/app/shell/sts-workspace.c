@@ -7,11 +7,10 @@
 #include "sts-filtered-lanes.h"
 #include "sts-labels.h"
 #include "sts-settings.h"
-#include "sts-tabs.h"
 #include "sts-widgets.h"
 #include "sts-workspace-actions.h"
-#include "sts-workspace-comparing.h"
 #include "sts-workspace-private.h"
+#include "sts-workspace-staging.h"
 
 G_DEFINE_FINAL_TYPE(StsWorkspace, sts_workspace, STS_TYPE_PANE)
 
@@ -128,6 +127,7 @@ static void sts_workspace_dispose(GObject *object) {
     if (window)
       gtk_window_destroy(window);
   }
+  g_clear_handle_id(&self->staging_source, g_source_remove);
   g_clear_weak_pointer(&self->toast);
   sts_query_cancel(&self->copying);
   sts_query_cancel(&self->revealing);
@@ -149,6 +149,7 @@ static void sts_workspace_class_init(StsWorkspaceClass *klass) {
   for (gsize i = 0; i < G_N_ELEMENTS(children); i++)
     g_type_ensure(children[i]);
   g_type_ensure(STS_TYPE_TIMELINE_PAIR);
+  g_signal_new("ready", STS_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass), STS_UI("sts-workspace.ui"));
   STS_BIND(klass, StsWorkspace, toasts);
   STS_BIND(klass, StsWorkspace, banner);
@@ -168,32 +169,13 @@ static void sts_workspace_class_init(StsWorkspaceClass *klass) {
 
 static void sts_workspace_init(StsWorkspace *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  sts_tabs_fill(self->tables_stack);
+  gtk_widget_set_size_request(self->sidebar, STS_MIN_SIDEBAR_WIDTH, -1);
   sts_workspace_init_actions(self);
-  sts_workspace_init_comparing(self);
   g_signal_connect_object(self->pair, "paired", G_CALLBACK(on_paired), self, G_CONNECT_SWAPPED);
   g_settings_bind(sts_settings_get(), "show-sidebar", self->sidebar, "visible", G_SETTINGS_BIND_GET);
   g_settings_bind(sts_settings_get(), "show-tables", self->tables, "visible", G_SETTINGS_BIND_GET);
   sts_divider_remember(self->columns, "sidebar-width", 0);
   sts_divider_remember(self->rows, "tables-height", 1 / 3.0);
-}
-
-static void save_table(GtkStack *tables) {
-  if (gtk_stack_get_visible_child_name(tables) && gtk_widget_get_mapped(GTK_WIDGET(tables)))
-    g_settings_set_string(sts_settings_get(), "table", gtk_stack_get_visible_child_name(tables));
-}
-
-/* Why asks before it reads all of a huge capture, but has nothing to tell of one without switches. */
-static void remember_table(StsWorkspace *self, const StsCapture *capture) {
-  g_autofree char *saved = g_settings_get_string(sts_settings_get(), "table");
-  const char *name = saved;
-
-  if (capture->counts.events > STS_MAX_UNASKED_EVENTS)
-    name = "why";
-  else if (g_str_equal(saved, "why") && !sts_capture_has_scheduling(capture))
-    name = capture->counts.markers > 0 ? "spans" : capture->counts.samples > 0 ? "tree" : saved;
-  sts_tabs_show(self->tables_stack, name);
-  g_signal_connect(self->tables_stack, "notify::visible-child-name", G_CALLBACK(save_table), NULL);
 }
 
 StsWorkspace *sts_workspace_new(StsCapture *capture) {
@@ -202,13 +184,13 @@ StsWorkspace *sts_workspace_new(StsCapture *capture) {
   g_autoptr(StsSession) session = sts_session_new(capture, sts_settings_load_layout(&warning));
 
   add_capture_warnings(self, session);
-  remember_table(self, capture);
   sts_pane_bind_all(GTK_WIDGET(self), session);
   if (warning)
     on_notice(self, warning, TRUE);
   g_signal_connect_object(session, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "instances", G_CALLBACK(on_instances), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(session, "list-facet", G_CALLBACK(on_list_facet), self, G_CONNECT_SWAPPED);
+  sts_workspace_begin_staging(self);
   return self;
 }
 

@@ -6,8 +6,12 @@
 #define STS_TYPE_WORKSPACE (sts_workspace_get_type())
 G_DECLARE_FINAL_TYPE(StsWorkspace, sts_workspace, STS, WORKSPACE, StsPane)
 
-/* It must not be shown before its session has lanes. */
+/* It is built over several turns of the main loop. Put it into its window at once, but show it only when it
+ * emits "ready". */
 StsWorkspace *sts_workspace_new(StsCapture *capture);
+
+/* Whether all of its panes are there, which takes a few frames from when it is shown. */
+gboolean sts_workspace_is_complete(StsWorkspace *self);
 
 /* The actions named "view.…". The window offers them, since its menus lie outside the workspace. */
 GActionGroup *sts_workspace_get_actions(StsWorkspace *self);

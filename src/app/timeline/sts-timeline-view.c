@@ -6,13 +6,15 @@
 
 StsScene sts_timeline_get_scene(StsTimeline *self) {
   const StsSession *session = self->pane.session;
-  StsScene scene = {
+
+  return (StsScene){
       .lanes = session->lanes,
       .overview = session->overview,
       .width = MAX(sts_canvas_area_get_width(self->area), STS_HEADER_WIDTH + 1),
       .height = MAX(sts_canvas_area_get_height(self->area), STS_LANES_TOP + 1),
       .view = session->place.view,
       .scroll = (int)gtk_adjustment_get_value(self->vertical),
+      .toggles = sts_settings_get_toggles(),
       .range = self->drag.kind == STS_DRAG_RANGE && self->drag.moved ? self->drag.range
                                                                      : session->place.filter->range,
       .dimming = session->dimming,
@@ -25,10 +27,6 @@ StsScene sts_timeline_get_scene(StsTimeline *self) {
       .hides_dock = self->is_compact,
       .series = session->series,
   };
-
-  for (guint toggle = 0; toggle < STS_N_TOGGLES; toggle++)
-    scene.toggles |= g_settings_get_boolean(sts_settings_get(), sts_toggles[toggle].name) << toggle;
-  return scene;
 }
 
 StsPick sts_timeline_pick(StsTimeline *self, double x, double y) {

@@ -48,8 +48,8 @@ static StsThreadId guess_releaser(const StsCapture *capture, const StsThread *sp
 static guint32 find_sample(const StsCapture *capture, const StsThread *thread, StsTime time) {
   guint32 n_samples = thread->samples.table.n_rows;
 
-  return sts_times_find_near(capture->samples.time, thread->samples.row, 0, n_samples, n_samples,
-                             (StsRange){time, time});
+  return sts_times_find_near(capture->samples.time, capture->samples.table.n_rows, thread->samples.row, 0,
+                             n_samples, n_samples, (StsRange){time, time});
 }
 
 static void trace_spin_loop(StsWaitPasses *self, const StsStandstill *standstill) {

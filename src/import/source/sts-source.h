@@ -3,16 +3,16 @@
 
 #include <gio/gio.h>
 
-#include "sts-preview.h"
+#include "sts-capture.h"
 
 typedef struct _StsSource StsSource;
 
 /* @fraction is negative where the size is unknown. Called on the loading thread. */
 typedef void (*StsProgressFunc)(double fraction, gpointer data);
 
-/* Who is shown a preview of a native file that must be checked first, and has at least @min_size bytes. */
+/* Who is shown a native file while it is being checked, if it has at least @min_size bytes. */
 typedef struct {
-  void (*show)(StsPreview *preview, gpointer data); /* takes it, on the loading thread; can be NULL */
+  void (*show)(StsCapture *unchecked, gpointer data); /* takes it, on the loading thread; can be NULL */
   gpointer data;
   gsize min_size;
 } StsPreviewer;

@@ -101,10 +101,10 @@ void sts_brush_snap(const StsBrush *self, const StsTime *ends, guint32 n_blocks)
     int n_edges = MIN(SEARCHES_AT_ONCE, self->right + 1 - x);
     guint32 high = sts_times_gallop(ends, low, n_blocks, self->times[x + n_edges - 1]);
 
-    search_together(ends, low, high, self->times + x, n_edges, self->snaps + x);
+    search_together(ends, low, high, self->times + x, n_edges, self->n_ended + x);
     low = high;
     for (int edge = x; edge < x + n_edges; edge++) {
-      guint32 next = self->snaps[edge];
+      guint32 next = self->n_ended[edge];
       StsTime time = self->times[edge];
 
       if (next == 0 || next == n_blocks) {

@@ -21,6 +21,7 @@ typedef struct {
   StsTime *times;        /* indexed by x: where each column starts, up to and including right */
   guint32 *switches;     /* indexed by x: scratch for the lane being painted, left all 0 */
   guint32 *snaps;        /* likewise: how many blocks lie before the edge if it is moved, else 0 */
+  guint32 *n_ended;      /* likewise: how many blocks end before the edge where it was */
 } StsBrush;
 
 /* Stops well outside the plot, so that it fits an int. */
@@ -41,10 +42,11 @@ static inline StsTime sts_brush_column_end(const StsBrush *self, int x) {
 
 /* Where a whole block of rows is narrower than a column, the column's edge moves to the block's nearer end,
  * by less than half a column. The sums up to there are stored, so no row is read, and each row still counts
- * in exactly one column. This fills in snaps, from the @ends of a lane's blocks. */
+ * in exactly one column. This fills in snaps and n_ended, from the @ends of a lane's blocks. */
 void sts_brush_snap(const StsBrush *self, const StsTime *ends, guint32 n_blocks);
 
-/* How many columns ahead a painter asks for memory, which is why snaps reaches so far past the right. */
+/* How many columns ahead a painter asks for memory, which is why snaps and n_ended reach so far past the
+ * right. */
 #define STS_LOOK_AHEAD 8
 
 /* Times that round to column @x's left edge, from that edge on. */

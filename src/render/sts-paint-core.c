@@ -24,7 +24,7 @@ static gboolean can_read(Painter *self, guint32 n_started) {
   const StsCapture *capture = self->brush->capture;
 
   if (capture->is_unchecked && sts_block_of_last(n_started) != self->sound_block) {
-    self->is_flawed |= !sts_spot_check_core_at(capture, self->core, n_started);
+    self->is_flawed |= !sts_spot_check_core_block(capture, self->core, sts_block_of_last(n_started));
     self->sound_block = sts_block_of_last(n_started);
   }
   return !self->is_flawed;
@@ -122,7 +122,7 @@ void sts_paint_core_band(const StsBrush *brush, guint number, StsBox band) {
   Painter painter = {brush, core, band, {core}, .right.x = -1};
   guint32 n_started = 0;
 
-  if (!sts_spot_check_core_at(brush->capture, core, 0))
+  if (!sts_spot_check_core_block(brush->capture, core, 0))
     return;
   sts_brush_snap(brush, core->block_ends, slices->table.n_rows / STS_BLOCK_ROWS);
   for (int x = brush->left; x < brush->right && brush->times[x] < core->end;) {

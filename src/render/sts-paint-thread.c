@@ -1,6 +1,6 @@
 /* A thread's lane: runs, stalls, switches and samples. */
 #include "sts-brush.h"
-#include "sts-idling.h"
+#include "sts-pattern-sums.h"
 #include "sts-stall-label.h"
 
 #define NO_PATTERN STS_N_PATTERNS
@@ -9,18 +9,16 @@
  */
 typedef struct {
   StsRange range;
-  guint pattern;
+  guint pattern; /* of a wait, that of its category, idle or not */
   guint32 stall; /* its row, if it is the first part of a stall; else STS_NO_ROW */
+  gboolean is_wait;
 } Stretch;
 
 /* Where a column's sums begin or end. */
 typedef struct {
   int x;
   StsTime time;
-  const StsTimeSums *before; /* a block's, or else its own */
-  StsTimeSums own;
-  const StsIdleSums *idle_before; /* likewise */
-  StsIdleSums own_idle;
+  StsPatternSums before;
 } Edge;
 
 typedef struct {
@@ -31,31 +29,24 @@ typedef struct {
   guint32 n_started;   /* the runs that start at or before the time last asked about */
   guint32 sound_block; /* the last that has passed its spot check */
 
-  StsThreadCursor cursor;
-  StsIdleCursor idle_cursor; /* without blocks, columns that hold several stretches show no idling */
-  Edge edges[2];             /* by the parity of their x */
+  StsPatternCursor cursor;
+  Edge edges[2]; /* by the parity of their x */
 } Painter;
 
-static gboolean is_faint(const Painter *self, guint32 row) {
-  const StsBrush *brush = self->brush;
-
-  return sts_thread_is_idle(brush->capture, self->thread, row) &&
-         !sts_blamed_has(&brush->scene->blamed, brush->capture, self->thread, row);
-}
-
-/* Whether it is safe to go on from a search that has found @n_started runs. */
-static gboolean can_read(Painter *self, guint32 n_started) {
+/* Whether it is safe to go on from a search that has ended in @block. */
+static gboolean can_read(Painter *self, guint32 block) {
   const StsCapture *capture = self->brush->capture;
 
-  if (!capture->is_unchecked || sts_block_of_last(n_started) == self->sound_block)
+  if (!capture->is_unchecked || block == self->sound_block)
     return TRUE;
-  if (!sts_spot_check_thread_at(capture, self->thread, n_started))
+  if (!sts_spot_check_thread_block(capture, self->thread, block))
     return FALSE;
-  self->sound_block = sts_block_of_last(n_started);
+  self->sound_block = block;
   return TRUE;
 }
 
-static Stretch find_stretch(Painter *self, StsTime time) {
+/* The one at @time, which lies in column @x. */
+static Stretch find_stretch(Painter *self, int x, StsTime time) {
   const StsThread *thread = self->thread;
   const StsRuns *runs = &thread->runs;
 
@@ -64,8 +55,9 @@ static Stretch find_stretch(Painter *self, StsTime time) {
   if (time >= thread->lifetime.end)
     return (Stretch){{thread->lifetime.end, STS_TIME_LIMIT}, NO_PATTERN, STS_NO_ROW};
 
-  self->n_started = sts_thread_count_started(thread, MAX(self->n_started, self->cursor.row), time + 1);
-  if (!can_read(self, self->n_started))
+  guint32 n_known = MAX(self->brush->n_ended[x] * STS_BLOCK_ROWS, self->cursor.row);
+  self->n_started = sts_thread_count_started(thread, MAX(self->n_started, n_known), time + 1);
+  if (!can_read(self, sts_block_of_last(self->n_started)))
     return (Stretch){{time, STS_TIME_LIMIT}, NO_PATTERN, STS_NO_ROW};
   StsTime next = self->n_started < runs->table.n_rows ? runs->start[self->n_started] : thread->lifetime.end;
   if (self->n_started == 0)
@@ -77,11 +69,20 @@ static Stretch find_stretch(Painter *self, StsTime time) {
   if (time < stall.start)
     return (Stretch){sts_thread_run(thread, row), STS_CATEGORY_EXECUTION, STS_NO_ROW};
   if (time < ready)
-    return (Stretch){
-        {stall.start, ready}, runs->category[row] + (is_faint(self, row) ? STS_PATTERN_IDLE : 0), row};
+    return (Stretch){{stall.start, ready}, runs->category[row], row, .is_wait = TRUE};
   if (time < stall.end)
     return (Stretch){{ready, stall.end}, STS_CATEGORY_PREEMPTION, ready == stall.start ? row : STS_NO_ROW};
   return (Stretch){{stall.end, next}, STS_PATTERN_UNKNOWN_TIME, STS_NO_ROW};
+}
+
+/* An idle wait is faint, unless it is blamed. Finding that out is left until a stretch has pixels of its own.
+ */
+static guint pick_pattern(const Painter *self, const Stretch *stretch) {
+  const StsBrush *brush = self->brush;
+  gboolean is_faint = stretch->is_wait && sts_thread_is_idle(brush->capture, self->thread, stretch->stall) &&
+                      !sts_blamed_has(&brush->scene->blamed, brush->capture, self->thread, stretch->stall);
+
+  return stretch->pattern + (is_faint ? STS_PATTERN_IDLE : 0);
 }
 
 static void fill(const Painter *self, StsBox box, guint pattern) {
@@ -90,11 +91,11 @@ static void fill(const Painter *self, StsBox box, guint pattern) {
 }
 
 /* As much of "what · where" as fits. Only what holds the thread up is worth a shortened label. */
-static void label_stall(const Painter *self, const Stretch *stretch, StsBox box) {
+static void label_stall(const Painter *self, const Stretch *stretch, guint pattern, StsBox box) {
   enum { MIN_WIDTH = 50, PADDING = 6 };
   const StsBrush *brush = self->brush;
   const StsRuns *runs = &self->thread->runs;
-  gboolean is_idle = stretch->pattern >= STS_PATTERN_IDLE;
+  gboolean is_idle = pattern >= STS_PATTERN_IDLE;
   StsBox label;
 
   if (!sts_brush_find_label_box(brush, box, &label) || label.right - label.left < MIN_WIDTH * brush->scale)
@@ -110,76 +111,55 @@ static void label_stall(const Painter *self, const Stretch *stretch, StsBox box)
     return;
   gboolean has_both = sts_canvas_measure(brush->canvas, both, STS_LABEL_SMALL) <= room ||
                       (!is_idle && room - width >= MIN_WIDTH * brush->scale);
-  sts_brush_label_hatch(brush, label, has_both ? both : what, stretch->pattern);
+  sts_brush_label_hatch(brush, label, has_both ? both : what, pattern);
 }
 
 static void paint_stretch(const Painter *self, const Stretch *stretch, int left, int right) {
   StsBox box = {left, self->bar.top, right, self->bar.bottom};
+  guint pattern = pick_pattern(self, stretch);
 
-  fill(self, box, stretch->pattern);
+  fill(self, box, pattern);
   if (self->shade && stretch->stall != STS_NO_ROW)
-    label_stall(self, stretch, box);
+    label_stall(self, stretch, pattern, box);
 }
 
-static gboolean can_sum_before(Painter *self, int x) {
+static void find_edge(Painter *self, int x, Edge *edge) {
   const StsBrush *brush = self->brush;
+  guint32 n_blocks = brush->snaps[x], n_ended = brush->n_ended[x];
+  int later = x + STS_LOOK_AHEAD;
 
-  return brush->snaps[x] > 0
-             ? sts_spot_check_thread_sums(brush->capture, self->thread, brush->snaps[x] - 1)
-             : can_read(self, sts_thread_count_started(self->thread, self->cursor.row, brush->times[x]));
-}
-
-static const Edge *find_edge(Painter *self, int x) {
-  const StsThread *thread = self->thread;
-  Edge *edge = &self->edges[x % 2];
-
-  if (edge->x == x)
-    return edge;
-  if (self->brush->capture->is_unchecked && !can_sum_before(self, x)) {
-    *edge = (Edge){x, self->brush->times[x], &edge->own, .idle_before = &edge->own_idle};
-    return edge;
-  }
-  guint32 n_blocks = self->brush->snaps[x], later = self->brush->snaps[x + STS_LOOK_AHEAD];
-  for (gsize at = 0; later > 0 && at < sizeof(StsTimeSums); at += sizeof(StsTimeSums) / 3)
-    __builtin_prefetch((const char *)&thread->blocks[later - 1] + at);
+  if (brush->snaps[later] > 0)
+    sts_pattern_cursor_prefetch(&self->cursor, brush->snaps[later], FALSE);
+  else if (brush->n_ended[later] != brush->n_ended[later - 1] || brush->snaps[later - 1] > 0)
+    sts_pattern_cursor_prefetch(&self->cursor, brush->n_ended[later], TRUE);
   edge->x = x;
-  edge->time = n_blocks > 0 ? thread->block_ends[n_blocks - 1] : self->brush->times[x];
-  edge->before = n_blocks > 0 ? &thread->blocks[n_blocks - 1] : &edge->own;
-  if (n_blocks == 0)
-    sts_thread_cursor_sum_before(&self->cursor, edge->time, &edge->own);
-
-  const StsIdleBlock *idle_blocks = self->idle_cursor.blocks;
-  if (later > 0 && idle_blocks)
-    __builtin_prefetch(&idle_blocks[later - 1]);
-  edge->idle_before = n_blocks > 0 && idle_blocks ? &idle_blocks[n_blocks - 1].up_to_end : &edge->own_idle;
-  if (n_blocks == 0 && idle_blocks)
-    sts_idle_cursor_sum_before(&self->idle_cursor, edge->time, &edge->own_idle);
-  return edge;
+  edge->time = brush->times[x];
+  if (n_blocks > 0 && sts_spot_check_thread_sums(brush->capture, self->thread, n_blocks - 1)) {
+    edge->time = self->thread->block_ends[n_blocks - 1];
+    sts_pattern_cursor_sum_blocks(&self->cursor, n_blocks, &edge->before);
+  } else if (can_read(self, sts_pattern_cursor_find_block(&self->cursor, n_ended))) {
+    sts_pattern_cursor_sum_before(&self->cursor, n_ended, edge->time, &edge->before);
+  }
 }
 
 /* Fills in what column @x has of each pattern, and counts its switches. */
-static void sum_column(Painter *self, int x, StsTime *amounts) {
-  const Edge *left = find_edge(self, x), *right = find_edge(self, x + 1);
-  const StsTimeSums *before = left->before, *after = right->before;
-  StsRange column = {left->time, right->time};
-  StsTime ready = 0, known;
+static void sum_column(Painter *self, int x, StsTime *restrict amounts) {
+  Edge *left = &self->edges[x % 2], *right = &self->edges[(x + 1) % 2];
+  StsRange lifetime = self->thread->lifetime;
+  StsTime known = 0;
 
-  self->brush->switches[x] = MIN(after->n_switches - before->n_switches, G_MAXINT32);
-  known = amounts[STS_CATEGORY_EXECUTION] = after->execution - before->execution;
-  for (StsCategory category = 0; category < STS_N_CATEGORIES; category++) {
-    StsTime waiting = after->waiting[category] - before->waiting[category];
-
-    known += waiting;
-    amounts[STS_PATTERN_IDLE + category] =
-        right->idle_before->waiting[category] - left->idle_before->waiting[category];
-    amounts[category] = waiting - amounts[STS_PATTERN_IDLE + category];
-    ready += after->ready[category] - before->ready[category];
-  }
-  amounts[STS_CATEGORY_PREEMPTION] += ready;
-  amounts[STS_PATTERN_UNKNOWN_TIME] = sts_range_overlap(column, self->thread->lifetime) - known - ready;
+  if (left->x != x)
+    find_edge(self, x, left);
+  if (right->x != x + 1)
+    find_edge(self, x + 1, right);
+  self->brush->switches[x] = MIN(right->before.n_switches - left->before.n_switches, G_MAXINT32);
+  for (guint pattern = 0; pattern < STS_N_PATTERNS; pattern++)
+    known += amounts[pattern] = right->before.amounts[pattern] - left->before.amounts[pattern];
+  amounts[STS_PATTERN_UNKNOWN_TIME] =
+      sts_range_overlap((StsRange){left->time, right->time}, lifetime) - known;
   /* Totals that are not checked yet need not rise. */
   for (guint pattern = 0; self->brush->capture->is_unchecked && pattern < STS_N_PATTERNS; pattern++)
-    amounts[pattern] = CLAMP(amounts[pattern], 0, sts_range_length(self->thread->lifetime));
+    amounts[pattern] = CLAMP(amounts[pattern], 0, sts_range_length(lifetime));
 }
 
 /* Stacks each pattern's exact share, execution at the bottom. Anything at all gets a pixel or two. All idle
@@ -192,7 +172,7 @@ static void paint_mixed_column(const Painter *self, int x, const StsTime *amount
       STS_PATTERN_UNKNOWN_TIME};
   int spare = self->bar.bottom - self->bar.top;
   StsBand bands[G_N_ELEMENTS(upward) + 1];
-  StsTime below[G_N_ELEMENTS(upward) + 1], total = 0, idle = 0;
+  StsTime below[G_N_ELEMENTS(upward) + 1], total = 0, idle = 0, longest = 0;
   guint idle_pattern = STS_PATTERN_IDLE;
   int n_bands = 0;
 
@@ -204,7 +184,8 @@ static void paint_mixed_column(const Painter *self, int x, const StsTime *amount
   }
   for (guint pattern = STS_PATTERN_IDLE; pattern < STS_N_PATTERNS; pattern++) {
     idle += amounts[pattern];
-    idle_pattern = amounts[pattern] > amounts[idle_pattern] ? pattern : idle_pattern;
+    idle_pattern = amounts[pattern] > longest ? pattern : idle_pattern;
+    longest = MAX(longest, amounts[pattern]);
   }
   bands[n_bands].pattern = idle_pattern;
   below[n_bands] = total += idle;
@@ -232,7 +213,7 @@ static void paint_states(Painter *self) {
       continue;
     }
     StsTime column_end = sts_brush_column_end(brush, x);
-    Stretch stretch = find_stretch(self, brush->times[x]);
+    Stretch stretch = find_stretch(self, x, brush->times[x]);
 
     if (stretch.range.end >= column_end) {
       int right = CLAMP(sts_brush_column(brush, stretch.range.end), x + 1, brush->right);
@@ -246,14 +227,15 @@ static void paint_states(Painter *self) {
     sum_column(self, x, amounts);
 
     /* Where two wide stretches meet, the one with more of the column gets all of it. */
-    Stretch next = sts_brush_is_wide(brush, stretch.range) ? find_stretch(self, stretch.range.end) : stretch;
+    Stretch next =
+        sts_brush_is_wide(brush, stretch.range) ? find_stretch(self, x, stretch.range.end) : stretch;
     gboolean is_edge = next.range.end >= column_end && sts_brush_is_wide(brush, next.range);
     gboolean next_has_more = column_end - stretch.range.end > stretch.range.end - brush->times[x];
     if (!is_edge)
       paint_mixed_column(self, x, amounts);
     else
       fill(self, (StsBox){x, self->bar.top, x + 1, self->bar.bottom},
-           next_has_more ? next.pattern : stretch.pattern);
+           pick_pattern(self, next_has_more ? &next : &stretch));
     x++;
   }
 }
@@ -284,7 +266,7 @@ void sts_paint_thread(const StsBrush *brush, const StsLane *lane, StsBox box) {
   const StsThread *thread = sts_capture_thread(brush->capture, lane->id.index);
   StsToggles toggles = sts_scene_lane_toggles(brush->scene, lane);
 
-  if (!sts_spot_check_thread_at(brush->capture, thread, 0))
+  if (!sts_spot_check_thread_block(brush->capture, thread, 0))
     return;
   g_autofree StsIdleBlock *few =
       sts_lane_needs_digest(brush->capture, lane->id) ? NULL : sts_idle_blocks_new(brush->capture, thread);
@@ -292,8 +274,7 @@ void sts_paint_thread(const StsBrush *brush, const StsLane *lane, StsBox box) {
                      .thread = thread,
                      .bar = sts_brush_bar(brush, box),
                      .shade = (toggles & STS_TOGGLE_SHADE) != 0,
-                     .cursor = {thread},
-                     .idle_cursor = {thread, lane->digest ? lane->digest : few},
+                     .cursor = {thread, lane->digest ? lane->digest : few},
                      .edges = {{-1}, {-1}}};
   StsBox samples = painter.bar;
 

@@ -38,6 +38,7 @@ static void paint_content(StsJob *job) {
   StsBrush brush = *self->brush;
   g_autofree guint32 *switches = brush.switches = g_new0(guint32, brush.right + 1);
   g_autofree guint32 *snaps = brush.snaps = g_new0(guint32, brush.right + 1 + STS_LOOK_AHEAD);
+  g_autofree guint32 *n_ended = brush.n_ended = g_new0(guint32, brush.right + 1 + STS_LOOK_AHEAD);
 
   if (lane->id.kind == STS_LANE_GROUP)
     paint_summed(&brush, sts_lanes_list_summed(brush.scene->lanes, lane), self->box);

@@ -67,6 +67,13 @@ static void weigh_waits(const StsCapture *capture, const StsThread *thread, guin
   }
 }
 
+/* The more runs a thread has beyond the limit, the less its first waits weigh beside its execution, which is
+ * known whole. So fewer of them are read. */
+static guint32 count_rows_to_read(const Scales *self, guint32 n_rows) {
+  return n_rows <= self->max_rows ? n_rows
+                                  : MAX((guint64)self->max_rows * self->max_rows / n_rows, MIN_ROWS_TO_READ);
+}
+
 static void weigh_thread(const Scales *self, const StsThread *thread, double *weights) {
   double *own = &weights[thread->channel.index];
 
@@ -80,7 +87,7 @@ static void weigh_thread(const Scales *self, const StsThread *thread, double *we
   *own += (double)sums.execution;
   for (StsCategory category = 0; category < STS_N_CATEGORIES; category++)
     *own += (double)sums.ready[category];
-  weigh_waits(self->capture, thread, MIN(thread->runs.table.n_rows, self->max_rows), weights);
+  weigh_waits(self->capture, thread, count_rows_to_read(self, thread->runs.table.n_rows), weights);
 }
 
 static void weigh_part(gpointer weights, guint32 first, guint32 end, gconstpointer data) {

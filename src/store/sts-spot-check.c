@@ -4,8 +4,8 @@
 #include "sts-native-check.h"
 #include "sts-program.h"
 
-/* Two years. A block's worth of times that are no longer can be added up, in whatever order they come. */
-#define MAX_LENGTH (STS_TIME_LIMIT / STS_BLOCK_ROWS / 2)
+/* Over a year. A block's worth of times that are no longer can be added up, in whatever order they come. */
+#define MAX_LENGTH (STS_TIME_LIMIT / STS_BLOCK_ROWS / 4)
 
 static const StsNativeGroup *find_group(StsOwner owner, gsize table_offset) {
   const StsNativeGroup *group = sts_native_tables;
@@ -69,16 +69,16 @@ gboolean sts_spot_check_core_sums(const StsCapture *capture, const StsCore *core
                                     is_amount(sums->n_switches) && is_block_end(core->block_ends[block]));
 }
 
-gboolean sts_spot_check_thread_at(const StsCapture *capture, const StsThread *thread, guint32 n_started) {
-  guint32 block = sts_block_of_last(n_started), first = block * STS_BLOCK_ROWS;
+gboolean sts_spot_check_thread_block(const StsCapture *capture, const StsThread *thread, guint32 block) {
+  guint32 first = block * STS_BLOCK_ROWS;
 
   return !capture->is_unchecked ||
          (check_runs(capture, thread, first, MIN(first + STS_BLOCK_ROWS, thread->runs.table.n_rows)) &&
           (block == 0 || sts_spot_check_thread_sums(capture, thread, block - 1)));
 }
 
-gboolean sts_spot_check_core_at(const StsCapture *capture, const StsCore *core, guint32 n_started) {
-  guint32 block = sts_block_of_last(n_started), first = block * STS_BLOCK_ROWS;
+gboolean sts_spot_check_core_block(const StsCapture *capture, const StsCore *core, guint32 block) {
+  guint32 first = block * STS_BLOCK_ROWS;
 
   return !capture->is_unchecked || (check_slices(capture, core, first, first + STS_BLOCK_ROWS) &&
                                     (block == 0 || sts_spot_check_core_sums(capture, core, block - 1)));
@@ -89,10 +89,10 @@ gboolean sts_spot_check_thread_sum(const StsCapture *capture, const StsThread *t
   if (!capture->is_unchecked)
     return TRUE;
   guint32 n_before = sts_thread_count_started(thread, 0, range.start);
+  guint32 n_started = sts_thread_count_started(thread, MAX(n_before, 1) - 1, range.end);
 
-  return (n_before == 0 || sts_spot_check_thread_at(capture, thread, n_before)) &&
-         sts_spot_check_thread_at(capture, thread,
-                                  sts_thread_count_started(thread, MAX(n_before, 1) - 1, range.end));
+  return (n_before == 0 || sts_spot_check_thread_block(capture, thread, sts_block_of_last(n_before))) &&
+         sts_spot_check_thread_block(capture, thread, sts_block_of_last(n_started));
 }
 
 gboolean sts_spot_check_first_runs(const StsCapture *capture, const StsThread *thread, guint32 n_rows) {

@@ -17,10 +17,9 @@ gboolean sts_seal_unchecked(StsCapture *capture, const StsOverview *overview);
 gboolean sts_spot_check_thread_sums(const StsCapture *capture, const StsThread *thread, guint32 block);
 gboolean sts_spot_check_core_sums(const StsCapture *capture, const StsCore *core, guint32 block);
 
-/* All that a cursor reads where a search has found @n_started rows: the block of the last of them, and the
- * totals before it. */
-gboolean sts_spot_check_thread_at(const StsCapture *capture, const StsThread *thread, guint32 n_started);
-gboolean sts_spot_check_core_at(const StsCapture *capture, const StsCore *core, guint32 n_started);
+/* All that a cursor reads for a time within @block: its rows, and the totals before it. */
+gboolean sts_spot_check_thread_block(const StsCapture *capture, const StsThread *thread, guint32 block);
+gboolean sts_spot_check_core_block(const StsCapture *capture, const StsCore *core, guint32 block);
 
 /* All that sts_thread_sum() reads for @range. */
 gboolean sts_spot_check_thread_sum(const StsCapture *capture, const StsThread *thread, StsRange range);

@@ -18,14 +18,3 @@ typedef struct {
 
 /* One for each of @thread's blocks of rows, and one for the rows after the last whole block. */
 StsIdleBlock *sts_idle_blocks_new(const StsCapture *capture, const StsThread *thread);
-
-/* Start with {thread, blocks}. */
-typedef struct {
-  const StsThread *thread;
-  const StsIdleBlock *blocks;
-  guint32 row;
-  StsIdleSums before_row;
-} StsIdleCursor;
-
-/* The idling before @time, which must not be earlier than in the call before. */
-void sts_idle_cursor_sum_before(StsIdleCursor *self, StsTime time, StsIdleSums *sums);

@@ -52,7 +52,8 @@ gsize sts_workers_get_block_size(void) {
 }
 
 void sts_workers_give_way(void) {
-  enum { NICENESS = 5 };
+  /* A tenth of a share: less would starve it beside other programs. */
+  enum { NICENESS = 10 };
 
   setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
 }

@@ -133,6 +133,7 @@ static gboolean show_preview(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
+/* The check that follows takes all cores, and must not hold up the picture. */
 static void queue_preview(StsCapture *unchecked, gpointer data) {
   Load *load = g_task_get_task_data(data);
   g_autoptr(GSource) idle = g_idle_source_new();
@@ -140,6 +141,7 @@ static void queue_preview(StsCapture *unchecked, gpointer data) {
 
   g_clear_object(&unshown);
   g_task_attach_source(data, idle, show_preview);
+  sts_workers_give_way();
 }
 
 static gpointer load_in_thread(gpointer data) {
@@ -147,7 +149,6 @@ static gpointer load_in_thread(gpointer data) {
   StsLoadOptions options = ((Load *)g_task_get_task_data(task))->options;
   GError *error = NULL;
 
-  sts_workers_give_way();
   options.progress = options.progress ? queue_progress : NULL;
   options.progress_data = task;
   options.previewer.show = options.previewer.show ? queue_preview : NULL;

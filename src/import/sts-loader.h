@@ -8,7 +8,7 @@
 /* Blocks. */
 StsCapture *sts_load(const StsLoadOptions *options, GCancellable *cancellable, GError **error);
 
-/* Loads on a thread of its own, at a lower priority. Progress and a preview come in the caller's main
+/* Loads on a thread of its own. Progress and a preview come in the caller's main
  * context, and never once
  * @cancellable is cancelled. The options are copied. */
 void sts_load_async(const StsLoadOptions *options, GCancellable *cancellable, GAsyncReadyCallback callback,

@@ -7,13 +7,10 @@
 #define DYNAMIC_LOADER "_dl_"
 
 static const StsColumn schema[] = {
-    STS_COLUMN(StsFlameChart, start),
-    STS_COLUMN(StsFlameChart, end),
-    STS_COLUMN(StsFlameChart, node),
-    STS_COLUMN(StsFlameChart, row),
-    STS_COLUMN(StsFlameChart, kind),
-    STS_COLUMN(StsFlameChart, shared),
-    {0},
+    STS_COLUMN(StsFlameChart, start),  STS_COLUMN(StsFlameChart, end),
+    STS_COLUMN(StsFlameChart, node),   STS_COLUMN(StsFlameChart, row),
+    STS_COLUMN(StsFlameChart, kind),   STS_COLUMN(StsFlameChart, shared),
+    STS_COLUMN(StsFlameChart, length), {0},
 };
 
 typedef struct {
@@ -187,6 +184,7 @@ static void join_stretches(StsFlameChart *self) {
     guint32 common =
         follows_on(self, stretch) ? find_common_node(self, self->node[stretch - 1], self->node[stretch]) : 0;
     self->shared[stretch] = sts_flame_chart_node(self, common)->depth;
+    self->length[stretch] = self->node[stretch] == 0 ? 0 : (float)(self->end[stretch] - self->start[stretch]);
   }
 }
 
@@ -198,11 +196,8 @@ static double get_depth(gconstpointer chart, guint32 stretch) {
   return sts_flame_chart_node(chart, ((const StsFlameChart *)chart)->node[stretch])->depth;
 }
 
-/* One with no frame is never the longest, so that it hides none that has. */
-static double get_length(gconstpointer data, guint32 stretch) {
-  const StsFlameChart *chart = data;
-
-  return chart->node[stretch] == 0 ? 0 : (double)(chart->end[stretch] - chart->start[stretch]);
+static double get_length(gconstpointer chart, guint32 stretch) {
+  return ((const StsFlameChart *)chart)->length[stretch];
 }
 
 StsFlameChart *sts_flame_chart_new(const StsCapture *capture, StsThreadId id, StsQueryContext *context) {
@@ -256,8 +251,16 @@ StsElement sts_flame_chart_element(const StsFlameChart *self, guint32 stretch) {
 }
 
 guint sts_flame_chart_count_shared(const StsFlameChart *self, guint32 first, guint32 last) {
-  return first == last ? sts_flame_chart_node(self, self->node[first])->depth
-                       : self->shared[sts_peaks_find(&self->least_shared, first + 1, last + 1)];
+  enum { WORTH_PEAKS = 128 };
+  guint least = G_MAXUINT8;
+
+  if (first == last)
+    return sts_flame_chart_node(self, self->node[first])->depth;
+  if (last - first >= WORTH_PEAKS)
+    return self->shared[sts_peaks_find(&self->least_shared, first + 1, last + 1)];
+  for (guint32 stretch = first + 1; stretch <= last && least > 0; stretch++)
+    least = MIN(least, self->shared[stretch]);
+  return least;
 }
 
 static gboolean has_at_least(const StsPeaks *peaks, guint32 first, guint32 end, double least) {

@@ -21,6 +21,7 @@ typedef struct {
   guint32 *row;   /* of its sample, stall or run */
   guint8 *kind;   /* StsElementKind */
   guint8 *shared; /* how many frames go on from the stretch before */
+  float *length;  /* by which it competes for a column; 0 with no frame, so that it hides none that has */
 
   StsThreadId thread;
   GArray *nodes;

@@ -36,7 +36,8 @@ typedef struct {
   StsBox box;
   OpenFrame open[STS_FLAME_CHART_MAX_DEPTH];
   guint n_open;
-  guint32 last; /* the stretch that the column before shows */
+  guint32 last;     /* the stretch that the column before shows */
+  gboolean is_idle; /* that is an idle wait */
 } FlamePainter;
 
 static gboolean is_one_stall(const FlamePainter *self, const OpenFrame *frame) {
@@ -61,7 +62,7 @@ static StsColor pick_frame_color(const FlamePainter *self, const OpenFrame *fram
   if (is_one_stall(self, frame)) {
     const StsRuns *runs = &sts_capture_thread(capture, chart->thread)->runs;
 
-    if (sts_thread_is_idle(capture, sts_capture_thread(capture, chart->thread), chart->row[self->last]))
+    if (self->is_idle)
       return palette->group_background;
     if (is_innermost(self, frame))
       return sts_palette_get_pattern_ground(palette, runs->category[chart->row[self->last]]);
@@ -106,6 +107,7 @@ static void close_frames(FlamePainter *self, guint n_kept, int right) {
 }
 
 static void show_stretch(FlamePainter *self, guint32 stretch, int x) {
+  const StsCapture *capture = self->brush->capture;
   const StsFlameChart *chart = self->chart;
   const StsFlameNode *node = sts_flame_chart_node(chart, chart->node[stretch]);
   guint depth = node->depth;
@@ -116,17 +118,20 @@ static void show_stretch(FlamePainter *self, guint32 stretch, int x) {
     self->open[node->depth - 1] = (OpenFrame){node, x};
   self->n_open = depth;
   self->last = stretch;
+  self->is_idle =
+      depth > 0 && chart->kind[stretch] == STS_ELEMENT_STALL &&
+      sts_thread_is_idle(capture, sts_capture_thread(capture, chart->thread), chart->row[stretch]);
 }
 
 /* A column shows the longest of its stretches, and a frame goes on only where it never breaks off. */
 void sts_paint_flame_chart(const StsBrush *brush, const StsLane *lane, StsBox box) {
   const StsFlameChart *chart = lane->digest;
   FlamePainter painter = {brush, lane, chart, box};
-  guint32 first = 0, n_stretches = chart->table.n_rows;
+  guint32 end = 0, n_stretches = chart->table.n_rows;
 
   for (int x = brush->left; x < brush->right;) {
-    first = sts_times_gallop(chart->end, first, n_stretches, brush->times[x] + 1);
-    guint32 end = sts_times_gallop(chart->start, first, n_stretches, sts_brush_column_end(brush, x));
+    guint32 first = sts_times_gallop(chart->end, MAX(end, 1) - 1, n_stretches, brush->times[x] + 1);
+    end = sts_times_gallop(chart->start, first, n_stretches, sts_brush_column_end(brush, x));
     StsTime until = first < n_stretches ? chart->start[first] : STS_TIME_LIMIT;
 
     if (first == end) {

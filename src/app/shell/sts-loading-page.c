@@ -20,6 +20,7 @@ struct _StsLoadingPage {
   char *name;
   StsQuery query;
   StsPreview *preview;
+  gint64 progress_shown; /* when */
 };
 
 G_DEFINE_FINAL_TYPE(StsLoadingPage, sts_loading_page, ADW_TYPE_BIN)
@@ -30,23 +31,22 @@ typedef struct {
   StsPreview *preview;
 } Job;
 
-/* Beside a preview, the status takes the place of the workspace's sidebar. Takes @preview, which can be NULL.
- */
-static void set_preview(StsLoadingPage *self, StsPreview *preview) {
+/* Beside a preview, the status takes the place of the workspace's sidebar. */
+static void arrange(StsLoadingPage *self, gboolean has_preview) {
   GtkWidget *status = GTK_WIDGET(self->status);
-  int width = MAX(g_settings_get_int(sts_settings_get(), "sidebar-width"), STS_MIN_SIDEBAR_WIDTH);
+  int width = MIN(g_settings_get_int(sts_settings_get(), "sidebar-width"),
+                  gtk_widget_get_width(GTK_WIDGET(self)) / 2);
   g_autofree char *title = g_strdup_printf(_("Opening “%s”"), self->name);
   g_autofree char *reason = g_markup_printf_escaped(
       _("“%s” is new here. It can be explored as soon as it has proved sound."), self->name);
 
-  sts_clear_later(&self->preview, sts_preview_free);
-  self->preview = preview;
-  gtk_widget_set_visible(self->preview_box, preview != NULL);
-  gtk_widget_set_size_request(status, preview ? MIN(width, gtk_widget_get_width(GTK_WIDGET(self)) / 2) : -1,
-                              -1);
-  (preview ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(status, "compact");
-  adw_status_page_set_title(self->status, preview ? _("Checking the File") : title);
-  adw_status_page_set_description(self->status, preview ? reason : NULL);
+  gtk_widget_set_visible(self->preview_box, has_preview);
+  gtk_widget_set_size_request(status, has_preview ? MAX(width, STS_MIN_SIDEBAR_WIDTH) : -1, -1);
+  (has_preview ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(status, "compact");
+  adw_status_page_set_title(self->status, has_preview ? _("Checking the File") : title);
+  adw_status_page_set_description(self->status, has_preview ? reason : NULL);
+  /* Loading its fonts now leaves less to the next frame. */
+  gtk_widget_get_preferred_size(status, NULL, NULL);
 }
 
 static void run_job(gpointer data, StsQueryContext *context, GError **error) {
@@ -56,7 +56,12 @@ static void run_job(gpointer data, StsQueryContext *context, GError **error) {
 }
 
 static void finish_job(gpointer owner, gpointer data) {
-  set_preview(owner, g_steal_pointer(&((Job *)data)->preview));
+  StsLoadingPage *self = owner;
+
+  sts_clear_later(&self->preview, sts_preview_free);
+  self->preview = g_steal_pointer(&((Job *)data)->preview);
+  gtk_widget_set_visible(GTK_WIDGET(self->preview_area), TRUE);
+  gtk_widget_queue_draw(GTK_WIDGET(self->preview_area));
 }
 
 static void clear_job(gpointer data) {
@@ -67,16 +72,23 @@ static void clear_job(gpointer data) {
   g_object_unref(job->capture);
 }
 
+/* The page is laid out while the lanes are, so that the picture's frame has little else to do. */
 void sts_loading_page_show_preview(StsCapture *unchecked, gpointer data) {
   static const StsQueryType preview_query = {run_job, finish_job, clear_job, sizeof(Job)};
   StsLoadingPage *self = data;
 
   sts_query_start(&self->query, &preview_query, self, &(Job){unchecked, sts_settings_load_layout(NULL)});
+  arrange(self, TRUE);
 }
 
+/* Each frame takes time from the load. */
 void sts_loading_page_show_progress(double fraction, gpointer data) {
+  enum { INTERVAL_MS = 100 };
   StsLoadingPage *self = data;
 
+  if (g_get_monotonic_time() < self->progress_shown + INTERVAL_MS * G_TIME_SPAN_MILLISECOND)
+    return;
+  self->progress_shown = g_get_monotonic_time();
   if (fraction < 0)
     gtk_progress_bar_pulse(self->progress);
   else
@@ -88,11 +100,14 @@ void sts_loading_page_begin(StsLoadingPage *self, const char *name) {
   self->name = g_strdup(name);
   sts_loading_page_end(self);
   gtk_progress_bar_set_fraction(self->progress, 0);
+  self->progress_shown = g_get_monotonic_time();
 }
 
 void sts_loading_page_end(StsLoadingPage *self) {
   sts_query_cancel(&self->query);
-  set_preview(self, NULL);
+  sts_clear_later(&self->preview, sts_preview_free);
+  gtk_widget_set_visible(GTK_WIDGET(self->preview_area), FALSE);
+  arrange(self, FALSE);
 }
 
 static void on_paint(StsLoadingPage *self, StsCanvas *canvas) {

@@ -93,7 +93,7 @@ static void test_same_as_checked(gconstpointer path) {
 
   g_assert_true(opening.unchecked->is_unchecked && !opening.checked->is_unchecked);
   g_assert_true(look_the_same(opening.checked, opening.unchecked, (Look){1000, 1, .sort_by = -1}));
-  for (guint round = 0; round < (g_test_thorough() ? 300 : 8); round++)
+  for (guint round = 0; round < (g_test_thorough() ? 300 : 20); round++)
     g_assert_true(look_the_same(opening.checked, opening.unchecked, draw_look(random)));
 }
 
@@ -124,7 +124,7 @@ static void test_forged(gconstpointer path) {
   const StsSection *sections = (gconstpointer)(sound->data + header->directory);
   guint n_painted = 0;
 
-  for (guint64 i = 0; i < header->n_sections * (g_test_thorough() ? 100 : 1); i++) {
+  for (guint64 i = 0; i < header->n_sections * (g_test_thorough() ? 200 : 3); i++) {
     const StsSection *section = &sections[i % header->n_sections];
     gboolean is_painted = FALSE;
 

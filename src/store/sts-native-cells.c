@@ -46,18 +46,33 @@ static Bounds find_bounds(const StsCapture *capture, const StsNativeField *field
   g_assert_not_reached();
 }
 
-/* A value below a range wraps round to above it. */
-static inline gboolean are_within(gconstpointer cells, guint32 n_cells, gsize width, Bounds bounds) {
+/* Its top bit is set unless @value is one of the @count from @low on. Older processors cannot compare several
+ * 64-bit numbers at once, but can do this. */
+static inline guint64 find_excess(guint64 value, guint64 low, guint64 count) {
+  return (value - low) | (count - 1 - (value - low));
+}
+
+static inline guint64 find_excesses(const guint8 *cells, gsize n_cells, gsize width, Bounds bounds) {
   guint64 n_usual = MAX(bounds.high - bounds.low + 1, 0);
-  guint64 n_special = bounds.last_special - bounds.first_special + 1;
-  gboolean within = TRUE;
+  guint64 n_special = bounds.last_special - bounds.first_special + 1, excess = 0;
 
   for (gsize i = 0; i < n_cells; i++) {
-    guint64 value = 0;
-    memcpy(&value, (const guint8 *)cells + i * width, width);
-    within &= (value - bounds.low < n_usual) | (value - bounds.first_special < n_special);
+    guint64 value = width == 8   ? ((const guint64 *)(gconstpointer)cells)[i]
+                    : width == 4 ? ((const guint32 *)(gconstpointer)cells)[i]
+                    : width == 2 ? ((const guint16 *)(gconstpointer)cells)[i]
+                                 : cells[i];
+    excess |= find_excess(value, bounds.low, n_usual) & find_excess(value, bounds.first_special, n_special);
   }
-  return within;
+  return excess;
+}
+
+static inline gboolean are_within(const guint8 *cells, guint32 n_cells, gsize width, Bounds bounds) {
+  enum { STRETCH = 32 }; /* a loop of a fixed length becomes vector code */
+  guint64 excess = 0;
+
+  for (; n_cells >= STRETCH; n_cells -= STRETCH, cells += STRETCH * width)
+    excess |= find_excesses(cells, STRETCH, width, bounds);
+  return (excess | find_excesses(cells, n_cells, width, bounds)) >> 63 == 0;
 }
 
 gboolean sts_native_check_cells(const StsCapture *capture, const StsNativeField *field, gconstpointer cells,

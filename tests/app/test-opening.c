@@ -23,6 +23,26 @@ static void test_welcome(void) {
   driver_expect("2.290 s · 28 threads · 4 cores");
 }
 
+/* Of what the last frame has drawn of it. */
+static float measure_drawn_height(GtkWidget *widget) {
+  g_autoptr(GdkPaintable) paintable = gtk_widget_paintable_new(widget);
+  GtkSnapshot *snapshot = gtk_snapshot_new();
+  graphene_rect_t bounds;
+
+  gdk_paintable_snapshot(paintable, snapshot, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
+  g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
+  gsk_render_node_get_bounds(node, &bounds);
+  return bounds.size.height;
+}
+
+/* They come a frame after the timeline each, below tabs that are there from the start. */
+static void test_panes_are_drawn(void) {
+  enum { TWO_ROWS_OF_TABS = 80 };
+
+  g_assert_cmpfloat(measure_drawn_height(driver_find("tables")), >, TWO_ROWS_OF_TABS);
+  g_assert_cmpfloat(measure_drawn_height(driver_find("sidebar")), >, TWO_ROWS_OF_TABS);
+}
+
 static void test_failure(void) {
   driver_open(sts_test_write("<b>&.txt", "Dear reader,\n", -1));
   driver_expect("Could Not Open “<b>&.txt”");
@@ -130,6 +150,7 @@ static void test_symbols(void) {
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   driver_add("/opening/welcome", NULL, test_welcome);
+  driver_add("/opening/panes-are-drawn", CHAIN, test_panes_are_drawn);
   driver_add("/opening/failure", CHAIN, test_failure);
   driver_add("/opening/warnings", "tests/data/cases/junk-line.txt", test_warnings);
   driver_add("/opening/cancelling", CHAIN, test_cancelling);

@@ -2,6 +2,7 @@ base_deps = [gio_dep, dependency('threads')]
 
 base_lib = static_library('sts-base',
   'sts-cells.c',
+  'sts-huge-pages.c',
   'sts-id-map.c',
   'sts-mapping.c',
   'sts-memory.c',

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
+#include "sts-huge-pages.h"
 #include "sts-mapping.h"
 #include "sts-memory.h"
 
@@ -81,21 +82,26 @@ static Header *find_header(gpointer cells) {
   return is_spilled ? (Header *)cells - 1 : NULL;
 }
 
+static gpointer on_heap(gpointer cells, gsize size) {
+  sts_huge_pages_follow(cells, size);
+  return cells;
+}
+
 gpointer sts_cells_new(gsize n_cells, gsize width) {
   gpointer cells = spill(n_cells, width);
 
-  return cells ? cells : g_malloc_n(n_cells, width);
+  return cells ? cells : on_heap(g_malloc_n(n_cells, width), n_cells * width);
 }
 
 gpointer sts_cells_new0(gsize n_cells, gsize width) {
   gpointer cells = spill(n_cells, width);
 
-  return cells ? memset(cells, 0, n_cells * width) : g_malloc0_n(n_cells, width);
+  return cells ? memset(cells, 0, n_cells * width) : on_heap(g_malloc0_n(n_cells, width), n_cells * width);
 }
 
 gpointer sts_cells_resize(gpointer cells, gsize n_cells, gsize width) {
   if (G_LIKELY(!scratch.is_in_use))
-    return g_realloc_n(cells, n_cells, width);
+    return on_heap(g_realloc_n(cells, n_cells, width), n_cells * width);
 
   const Header *header = find_header(cells);
   gsize old_size = header ? get_class_size(header->size_class) : malloc_usable_size(cells);

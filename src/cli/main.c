@@ -2,6 +2,7 @@
 
 #include "sts-commands.h"
 #include "sts-console.h"
+#include "sts-huge-pages.h"
 #include "sts-loader.h"
 #include "sts-locale.h"
 #include "sts-mapping.h"
@@ -115,6 +116,14 @@ static gboolean check_file(const StsSelection *selection, const char *path, GErr
   return FALSE;
 }
 
+/* The program's end frees a capture far sooner than its own code does. */
+static void leave_to_exit(const StsSelection *selection) {
+  static GSList *captures;
+
+  if (selection)
+    captures = g_slist_prepend(captures, g_object_ref((StsCapture *)selection->capture));
+}
+
 static gboolean run_command(const Command *command, GStrv arguments, GError **error) {
   g_auto(StsRequest) request = {0};
 
@@ -122,12 +131,15 @@ static gboolean run_command(const Command *command, GStrv arguments, GError **er
     return FALSE;
   if (!request.path)
     return TRUE;
+  sts_huge_pages_enable();
   g_autoptr(StsQueryContext) context = sts_query_context_new(NULL);
   g_autoptr(StsSelection) selection = select_in(&request, request.path, context, error);
   g_autoptr(StsSelection) other =
       selection && request.other_path ? select_in(&request, request.other_path, context, error) : NULL;
   if (!selection || (request.other_path && !other))
     return FALSE;
+  leave_to_exit(selection);
+  leave_to_exit(other);
 
   sts_query_bar_start(context);
   gboolean is_done =

@@ -15,6 +15,8 @@ typedef struct {
   const StsLoadOptions *options;
   GCancellable *cancellable; /* the load's own */
   guint64 used_before;
+  guint64 ceiling; /* what it had taken and what was available, when that was last asked; 0 before */
+  guint n_checks;
   _Atomic double fraction;
 
   pthread_mutex_t lock;
@@ -34,9 +36,13 @@ static void note_progress(double fraction, gpointer data) {
 
 static void check(Watch *self) {
   guint64 used = sts_memory_get_used(), taken = used - MIN(used, self->used_before);
-  guint64 available = taken > LEAST_REFUSED ? sts_memory_get_available() : G_MAXUINT64;
   double fraction = self->fraction;
 
+  /* Asking takes many files, so far from the limit it is done less often. */
+  if (taken <= LEAST_REFUSED || (++self->n_checks % 10 != 0 && taken + RESERVE < self->ceiling / 4))
+    return;
+  guint64 available = sts_memory_get_available();
+  self->ceiling = taken + available;
   if (available > taken / FINISHING_SHARE + RESERVE)
     return;
   self->available = taken + available;
@@ -91,7 +97,8 @@ StsCapture *sts_memory_watch_load(StsLoadFunc load, const StsLoadOptions *option
   g_autoptr(GCancellable) own = g_cancellable_new();
   gulong handler =
       cancellable ? g_cancellable_connect(cancellable, G_CALLBACK(pass_on_cancelling), own, NULL) : 0;
-  Watch self = {options, own, sts_memory_get_used(), 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+  Watch self = {options, own, sts_memory_get_used(), .lock = PTHREAD_MUTEX_INITIALIZER,
+                .finished = PTHREAD_COND_INITIALIZER};
   StsLoadOptions watched = *options;
   pthread_t thread;
 

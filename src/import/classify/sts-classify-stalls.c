@@ -160,9 +160,26 @@ typedef struct {
   StsReadiers *readiers;
 } Classifier;
 
+/* What classify_stall() comes to for a thread with no stacks, no file operations and certain readiers,
+ * in a fraction of the time. FALSE for a stall that is not that plain. */
+static inline gboolean classify_plain_stall(StsRuns *runs, guint32 row) {
+  if (runs->state[row] == STS_STATE_RUNNABLE)
+    runs->category[row] = STS_CATEGORY_PREEMPTION;
+  else if (runs->state[row] == STS_STATE_SLEEPING && runs->reason[row] == STS_REASON_NONE)
+    runs->category[row] = category_without_stack(STS_STATE_SLEEPING, runs->readier[row], STS_NO_ROW);
+  else
+    return FALSE;
+  return TRUE;
+}
+
 static void classify_thread(const Classifier *self, StsThread *thread) {
-  for (guint32 row = 0; row < thread->runs.table.n_rows; row++)
-    if (thread->runs.flags[row] & (STS_RUN_SWITCHED_OUT | STS_RUN_STALLS))
+  StsRuns *runs = &thread->runs;
+  gboolean is_plain =
+      !runs->stack && !runs->readier_stack && !runs->inferred && thread->file_operations.table.n_rows == 0;
+
+  for (guint32 row = 0; row < runs->table.n_rows; row++)
+    if (runs->flags[row] & (STS_RUN_SWITCHED_OUT | STS_RUN_STALLS) &&
+        !(is_plain && classify_plain_stall(runs, row)))
       classify_stall(self->capture, thread, row, self->verdicts, self->readiers);
 }
 

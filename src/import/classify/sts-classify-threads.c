@@ -116,14 +116,21 @@ static void classify_thread(const StsCapture *capture, const StsRules *rules, St
     thread->kind = thread->tid == thread->pid ? STS_KIND_MAIN : kind;
 }
 
-void sts_classify_threads(StsCapture *capture) {
-  const StsRules *rules = sts_rules_get();
-  g_autofree Start *starts = find_starts(capture, rules);
+typedef struct {
+  const StsCapture *capture;
+  const Start *starts;
+} Electorate;
 
-  for (StsThreadId id = 0; id < capture->threads->len; id++) {
-    StsThread *thread = sts_capture_thread(capture, id);
-    classify_thread(capture, rules, thread, elect_start(capture, thread, starts));
-  }
+static void classify_by_election(gpointer thread, gpointer data) {
+  const Electorate *self = data;
+
+  classify_thread(self->capture, sts_rules_get(), thread, elect_start(self->capture, thread, self->starts));
+}
+
+void sts_classify_threads(StsCapture *capture) {
+  g_autofree Start *starts = find_starts(capture, sts_rules_get());
+
+  sts_capture_spread(capture, capture->threads, classify_by_election, &(Electorate){capture, starts});
 }
 
 static StsThreadKind match_frame(const StsCapture *capture, const StsRules *rules, guint8 rule_by_name,

@@ -121,8 +121,8 @@ static void survey_thread(Tracing *self, StsThread *thread) {
     gboolean can_retry = is_lock || kind == STS_WAIT_COLLECTOR || kind == STS_WAIT_CHILD ||
                          sts_runs_have_wait_flag(runs, row, STS_WAIT_ASKS);
 
-    /* Most stalls are one try, that its readier explains. */
-    if (!can_retry && !cursor.waits && sts_is_thread(runs->readier[row]))
+    /* Most stalls are one try, with no other end but their readier. */
+    if (!can_retry && !cursor.waits)
       continue;
     g_array_set_size(self->tries, 0);
     for (guint32 next = row; next != STS_NO_ROW;

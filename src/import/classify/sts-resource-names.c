@@ -179,10 +179,18 @@ static gboolean is_passed_round(const Futex *futex) {
          futex->n_wakes - futex->n_wakes_by_waiters <= futex->n_wakes / MAX_POOL_SIZE;
 }
 
+/* Nothing but its switches and its wake-up is known of it. */
+static inline gboolean is_bare(const StsRuns *runs, guint32 row, const StsToldWait *told) {
+  return (runs->reason[row] == STS_REASON_NONE) & (runs->category[row] != STS_CATEGORY_IO) &
+         (STS_SPARSE_GET(runs, stack, row) == STS_NO_STACK) & (STS_SPARSE_GET(runs, futex, row) == 0) &
+         (told->kind == STS_WAIT_UNKNOWN) & (told->facts == 0) & (told->name == STS_NO_STRING) &
+         (told->key == 0);
+}
+
 static void name_stall(Naming *self, StsThread *thread, guint32 row, const StsToldWait *told) {
   StsRuns *runs = &thread->runs;
 
-  if (runs->state[row] == STS_STATE_RUNNABLE && told->kind != STS_WAIT_QUOTA)
+  if (is_bare(runs, row, told) | ((runs->state[row] == STS_STATE_RUNNABLE) & (told->kind != STS_WAIT_QUOTA)))
     return;
   StsWaitKind kind = choose_kind(runs, row, told);
   StsWaitFlags flags = choose_flags(self, runs, row, told);

@@ -3,7 +3,7 @@
 #include "sts-id-map.h"
 #include "sts-table.h"
 
-enum { N_KEYS = 1 << 13, MIN_KEYED_LENGTH = 4, MAX_KEYED_LENGTH = 16, WORTH_KEYS = 512 };
+enum { N_KEYS = 1 << 13, MIN_KEYED_LENGTH = 4, MAX_KEYED_LENGTH = 16 };
 
 /* Four words that may overlap hold all of the text. */
 typedef struct {
@@ -22,7 +22,7 @@ struct _StsStrings {
   StsStringId *slots; /* open addressing; a power of two of them */
   gsize n_slots;
   guint64 seed; /* random, so that a capture cannot be built to collide */
-  Keyed *keyed; /* by a key's lowest bits; NULL while all texts fit into the processor's cache */
+  Keyed *keyed; /* by a key's lowest bits; NULL until one is given */
 };
 
 enum { SMALL_TABLE = 1 << 15 };
@@ -116,19 +116,34 @@ StsStringId sts_strings_add(StsStrings *self, const char *text) {
   return sts_strings_add_len(self, text, strlen(text));
 }
 
-StsStringId sts_strings_add_keyed(StsStrings *self, guint32 key, const char *text, gsize length) {
-  if (length < MIN_KEYED_LENGTH || length > MAX_KEYED_LENGTH || self->table.n_rows < WORTH_KEYS)
-    return sts_strings_add_len(self, text, length);
-  if (G_UNLIKELY(!self->keyed))
-    self->keyed = g_new0(Keyed, N_KEYS);
-
+static inline Keyed pack(const char *text, gsize length) {
   gsize step = length / 8 * 4;
-  guint64 head = sts_id_pair(sts_load_word(text, 4), sts_load_word(text + step, 4));
-  guint64 tail = sts_id_pair(sts_load_word(text + length - 4, 4), sts_load_word(text + length - 4 - step, 4));
-  Keyed *last = &self->keyed[key % N_KEYS];
-  if (G_UNLIKELY(last->head != head || last->tail != tail || last->length != length))
-    *last = (Keyed){head, tail, length, sts_strings_add_len(self, text, length)};
-  return last->id;
+
+  return (Keyed){sts_id_pair(sts_load_word(text, 4), sts_load_word(text + step, 4)),
+                 sts_id_pair(sts_load_word(text + length - 4, 4), sts_load_word(text + length - 4 - step, 4)),
+                 length};
+}
+
+G_GNUC_NO_INLINE static StsStringId change_key(StsStrings *self, guint32 key, const char *text,
+                                               gsize length) {
+  Keyed packed = pack(text, length);
+
+  if (!self->keyed)
+    self->keyed = g_new0(Keyed, N_KEYS);
+  packed.id = sts_strings_add_len(self, text, length);
+  self->keyed[key % N_KEYS] = packed;
+  return packed.id;
+}
+
+StsStringId sts_strings_add_keyed(StsStrings *self, guint32 key, const char *text, gsize length) {
+  if (length < MIN_KEYED_LENGTH || length > MAX_KEYED_LENGTH)
+    return sts_strings_add_len(self, text, length);
+  Keyed packed = pack(text, length);
+  const Keyed *last = self->keyed ? &self->keyed[key % N_KEYS] : NULL;
+
+  if (G_LIKELY(last && last->head == packed.head && last->tail == packed.tail && last->length == length))
+    return last->id;
+  return change_key(self, key, text, length);
 }
 
 StsStringId sts_strings_add_unexpected(StsStrings *self, StsLastString *last, const char *text,

@@ -204,6 +204,7 @@ static void track_events(const StsEvent *events, gsize n_events, gpointer data) 
   for (gsize i = 0; i < n_events; i++) {
     if (i % STS_PREFETCHED_EVENTS == 0)
       sts_sched_tracker_prefetch(self->sched, &events[i], MIN(STS_PREFETCHED_EVENTS, n_events - i));
+    __builtin_prefetch(&events[i] + 2 * STS_PREFETCHED_EVENTS);
     track_event(self, &events[i]);
   }
 }
@@ -271,10 +272,10 @@ void sts_importer_describe_thread(StsImporter *self, gint32 tid, gint32 pid, Sts
   sts_thread_tracker_describe(self->threads, tid, pid, name);
 }
 
-void sts_importer_push(StsImporter *self, const StsEvent *event) {
+StsEvent *sts_importer_push(StsImporter *self, const StsEvent *event) {
   if (event->type == STS_EVENT_SWITCH || event->type == STS_EVENT_FOUND_STALLED)
     sts_sched_tracker_preview(self->sched, &event->context_switch);
-  sts_sorter_push(&self->sorter, event);
+  return sts_sorter_push(&self->sorter, event);
 }
 
 StsStackId sts_importer_add_stack(StsImporter *self, const StsFrameId *frames, guint n_frames) {

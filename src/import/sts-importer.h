@@ -26,8 +26,9 @@ void sts_importer_describe_thread(StsImporter *self, gint32 tid, gint32 pid, Sts
 /* The same for a process's parent. A @parent_pid of 0 tells that it has none of interest. */
 void sts_importer_describe_parent(StsImporter *self, gint32 pid, gint32 parent_pid);
 
-/* The event's time must lie in [0, STS_TIME_LIMIT), and its core below STS_MAX_CORES or be STS_NO_CORE. */
-void sts_importer_push(StsImporter *self, const StsEvent *event);
+/* The event's time must lie in [0, STS_TIME_LIMIT), and its core below STS_MAX_CORES or be STS_NO_CORE.
+ * Returns its copy, whose texts can be changed until the next push; NULL if it came too late. */
+StsEvent *sts_importer_push(StsImporter *self, const StsEvent *event);
 
 /* Innermost first. */
 StsStackId sts_importer_add_stack(StsImporter *self, const StsFrameId *frames, guint n_frames);

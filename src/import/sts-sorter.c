@@ -2,7 +2,7 @@
 
 #include "sts-cells.h"
 
-enum { RECENT_EVENTS = 4096, MOVES_PER_EVENT = 8 };
+enum { RECENT_EVENTS = 4096, MOVES_PER_EVENT = 8, DELIVERED_AT_ONCE = 512 };
 
 void sts_sorter_init(StsSorter *self, gsize window, StsEventFunc deliver, gpointer data) {
   *self = (StsSorter){.window = window, .deliver = deliver, .data = data};
@@ -56,14 +56,19 @@ static void sort(StsSorter *self) {
   self->disordered = FALSE;
 }
 
-static void deliver_oldest_half(StsSorter *self) {
-  gsize count = MIN(self->n_events, self->window);
+static void deliver_oldest(StsSorter *self) {
+  if (self->n_settled == 0) {
+    sort(self);
+    self->n_settled = MIN(self->n_events, self->window);
+    self->settled = get_event(self, self->n_settled - 1)->time;
+  }
+  gsize count = MIN(self->n_settled, DELIVERED_AT_ONCE);
 
   self->deliver(self->events + self->oldest, count, self->data);
-  self->delivered = self->events[self->oldest + count - 1].time;
   self->n_events -= count;
+  self->n_settled -= count;
   self->next = self->oldest;
-  self->oldest = self->window - self->oldest;
+  self->oldest = (self->oldest + count) % self->capacity;
 }
 
 void sts_sorter_make_room(StsSorter *self) {
@@ -71,15 +76,13 @@ void sts_sorter_make_room(StsSorter *self) {
     self->capacity = MIN(MAX(1024, self->capacity * 2), 2 * self->window);
     self->events = sts_cells_resize(self->events, self->capacity, sizeof(StsEvent));
   } else {
-    sort(self);
-    deliver_oldest_half(self);
+    deliver_oldest(self);
   }
 }
 
 void sts_sorter_flush(StsSorter *self) {
-  sort(self);
   while (self->n_events > 0)
-    deliver_oldest_half(self);
+    deliver_oldest(self);
 }
 
 StsEvent *sts_sorter_find_recent(StsSorter *self, guint16 core) {

@@ -9,14 +9,16 @@ typedef void (*StsEventFunc)(const StsEvent *events, gsize n_events, gpointer da
 #define STS_SORT_EVERYTHING (G_MAXSIZE / 4)
 
 typedef struct {
-  /* Once it has filled up, each of its two halves in turn is delivered and filled again. */
+  /* Once it has filled up, each of its two halves in turn is settled, and then delivered bit by bit as room
+   * is needed. All at once, it would leave the threads that parse ahead without work. */
   StsEvent *events;
   gsize n_events, capacity;
   gsize oldest, next; /* places in @events */
+  gsize n_settled;    /* of the oldest */
   gsize window;
   gboolean disordered;
-  StsTime newest, delivered;
-  guint64 n_late; /* events that came after their time had been delivered, and were dropped */
+  StsTime newest, settled;
+  guint64 n_late; /* events that came after their time had been settled, and were dropped */
 
   StsEventFunc deliver;
   gpointer data;
@@ -27,17 +29,20 @@ void sts_sorter_init(StsSorter *self, gsize window, StsEventFunc deliver, gpoint
 void sts_sorter_clear(StsSorter *self);
 void sts_sorter_make_room(StsSorter *self);
 
-static inline void sts_sorter_push(StsSorter *self, const StsEvent *event) {
+/* Returns its copy, which is valid until the next push; NULL if it is late. */
+static inline StsEvent *sts_sorter_push(StsSorter *self, const StsEvent *event) {
   if (G_UNLIKELY(self->n_events == self->capacity))
     sts_sorter_make_room(self);
-  if (G_UNLIKELY(event->time < self->delivered)) {
+  if (G_UNLIKELY(event->time < self->settled)) {
     self->n_late++;
-    return;
+    return NULL;
   }
   self->disordered |= event->time < self->newest;
   self->newest = MAX(self->newest, event->time);
-  self->events[self->next++] = *event;
   self->n_events++;
+  StsEvent *copy = &self->events[self->next++];
+  *copy = *event;
+  return copy;
 }
 
 /* After the last event. */

@@ -25,10 +25,12 @@ static inline gboolean scan_priority(StsText *text, gint32 *priority) {
 /* "NAME<tid_key>12<priority_key>120". A name can hold anything, even text that looks like the next field, so
  * every place where it could end is tried until all that follows fits. */
 static inline gboolean scan_task(StsText *text, const char *tid_key, const char *priority_key, Task *task) {
-  StsText ends = {text->at, text->at + MIN(sts_text_length(*text), MAX_NAME_LENGTH)};
+  /* A name seldom holds the key's last byte, as it may its first. */
+  gsize lead = strlen(tid_key) - 1, length = sts_text_length(*text);
+  StsText marks = {text->at + MIN(length, lead), text->at + MIN(length, MAX_NAME_LENGTH + lead)};
 
-  for (const char *end; (end = sts_text_find_any(ends, *tid_key, *tid_key, *tid_key)) < ends.end;
-       ends.at = end + 1) {
+  for (const char *mark; (mark = sts_text_find_near(marks, tid_key[lead])) < marks.end; marks.at = mark + 1) {
+    const char *end = mark - lead;
     StsText rest = {end, text->end};
     if (sts_scan_literal(&rest, tid_key) && sts_scan_int(&rest, &task->tid) &&
         sts_scan_literal(&rest, priority_key) && scan_priority(&rest, &task->priority)) {
@@ -79,6 +81,17 @@ static gboolean build_switch(const StsTracepoint *self, const StsSlots *slots, c
   return from >= 0 && to >= 0;
 }
 
+STS_FLATTEN static gboolean read_plain_switch(const StsTracepoint *self, const StsPlainLayout *layout,
+                                              const char *record, const StsTracedSystem *system,
+                                              StsEvent *event) {
+  StsSlots slots;
+
+  sts_slots_load_plain(&slots, layout, record,
+                       1 << FROM | 1 << TO | 1 << STATE | 1 << FROM_PRIORITY | 1 << TO_PRIORITY,
+                       1 << FROM_NAME | 1 << TO_NAME);
+  return build_switch(self, &slots, system, event);
+}
+
 STS_FLATTEN static gboolean read_switch(const StsTracepoint *self, StsText text,
                                         const StsTracedSystem *system, StsEvent *event) {
   Task from, to;
@@ -123,6 +136,16 @@ static gboolean build_wake(const StsTracepoint *self, const StsSlots *slots, con
   if (sts_slots_has(slots, SUCCESS) && sts_slots_number(slots, SUCCESS) == 0)
     event->type = STS_EVENT_OTHER;
   return event->task.tid >= 0;
+}
+
+STS_FLATTEN static gboolean read_plain_wake(const StsTracepoint *self, const StsPlainLayout *layout,
+                                            const char *record, const StsTracedSystem *system,
+                                            StsEvent *event) {
+  StsSlots slots;
+
+  sts_slots_load_plain(&slots, layout, record, 1 << WOKEN | 1 << WOKEN_PRIORITY | 1 << SUCCESS,
+                       1 << WOKEN_NAME);
+  return build_wake(self, &slots, system, event);
 }
 
 STS_FLATTEN static gboolean read_wake(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
@@ -198,8 +221,10 @@ static const StsEventClass context_switch = {
     build_switch,
     {"prev_pid", "next_pid", "prev_state", "prev_comm", "next_comm", "prev_prio", "next_prio"},
     3,
-    read_switch};
-static const StsEventClass wake = {build_wake, {"pid", "comm", "prio", "success"}, 1, read_wake};
+    read_switch,
+    .read_plain = read_plain_switch};
+static const StsEventClass wake = {
+    build_wake, {"pid", "comm", "prio", "success"}, 1, read_wake, .read_plain = read_plain_wake};
 static const StsEventClass blocked = {build_blocked, {"pid", "io_wait|iowait", "caller"}, 2};
 
 const StsTracepoint sts_sched_tracepoints[] = {

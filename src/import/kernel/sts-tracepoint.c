@@ -12,9 +12,7 @@ int sts_tracepoint_find_slot(const StsTracepoint *self, StsText field) {
 
 gboolean sts_tracepoint_build(const StsTracepoint *self, const StsSlots *slots, const StsTracedSystem *system,
                               StsEvent *event) {
-  guint required = self->class ? (1U << self->class->n_required) - 1 : 0;
-
-  if (((slots->has_number | slots->has_text) & required) != required)
+  if (self->class && !sts_event_class_is_satisfied(self->class, slots->has_number | slots->has_text))
     return FALSE;
   event->type = self->type;
   return !self->class || !self->class->build || self->class->build(self, slots, system, event);

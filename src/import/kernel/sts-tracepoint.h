@@ -43,8 +43,10 @@ static inline guint64 sts_slots_number(const StsSlots *self, int slot) {
 /* Empty if absent. */
 static inline StsText sts_slots_text(const StsSlots *self, int slot) {
   static const char nothing[] = "";
+  gboolean has_text = self->has_text >> slot & 1;
 
-  return self->has_text >> slot & 1 ? self->texts[slot] : (StsText){nothing, nothing};
+  /* Copied as a whole just after its halves were written, it would stall the processor. */
+  return (StsText){has_text ? self->texts[slot].at : nothing, has_text ? self->texts[slot].end : nothing};
 }
 
 static inline StsStringId sts_slots_intern(const StsSlots *self, int slot, StsStrings *strings) {
@@ -67,6 +69,35 @@ typedef gboolean StsTracepointBuilder(const StsTracepoint *self, const StsSlots 
 typedef gboolean StsPrintedReader(const StsTracepoint *self, StsText text, const StsTracedSystem *system,
                                   StsEvent *event);
 
+#define STS_COMM_SIZE (2 * STS_WORD_SIZE)
+
+/* A binary record of the usual kind: its numbers are little-endian and of 32 bits or more, and its texts are
+ * arrays of STS_COMM_SIZE bytes. */
+typedef struct {
+  guint8 has_number, has_text;
+  guint16 offsets[STS_N_SLOTS]; /* 0 for a slot that it lacks */
+} StsPlainLayout;
+
+/* Takes the lower halves of the numbers. With constant @numbers and @texts, which have a bit for each slot,
+ * it becomes a few loads. */
+static inline void sts_slots_load_plain(StsSlots *self, const StsPlainLayout *layout, const char *record,
+                                        guint numbers, guint texts) {
+  self->has_number = layout->has_number & numbers;
+  self->has_text = layout->has_text & texts;
+#pragma GCC unroll 8
+  for (int slot = 0; slot < STS_N_SLOTS; slot++) {
+    const char *at = record + layout->offsets[slot];
+    if (numbers >> slot & 1)
+      self->numbers[slot] = GUINT32_FROM_LE(sts_load_word(at, 4));
+    if (texts >> slot & 1)
+      self->texts[slot] = (StsText){at, at + sts_words_find(at, '\0')};
+  }
+}
+
+/* Fills slots from a record of at least STS_COMM_SIZE bytes, and has the event built. */
+typedef gboolean StsPlainReader(const StsTracepoint *self, const StsPlainLayout *layout, const char *record,
+                                const StsTracedSystem *system, StsEvent *event);
+
 /* What tracepoints with like fields share. */
 typedef struct {
   StsTracepointBuilder *build;
@@ -77,7 +108,13 @@ typedef struct {
   /* Only where sts_slots_read_printed() would misread the text, or be too slow. */
   StsPrintedReader *read_printed;
   gboolean starts_with_device; /* its first slot is a dev_t */
+  StsPlainReader *read_plain;  /* only for the most frequent events */
 } StsEventClass;
+
+/* @slots has a bit for each that a record has. */
+static inline gboolean sts_event_class_is_satisfied(const StsEventClass *self, guint slots) {
+  return (~slots & ((1U << self->n_required) - 1)) == 0;
+}
 
 struct _StsTracepoint {
   const char *name;

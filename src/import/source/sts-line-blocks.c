@@ -57,6 +57,7 @@ static void parse_block(gpointer parser, StsText block) {
   Parser *self = parser;
   StsText rest = block;
   gsize n_lines = 0, n_events = 0;
+  StsColumns columns = {0};
 
   sts_job_strings_prepare(&self->strings);
   if (sts_job_strings_prepare(&self->frame_texts))
@@ -69,10 +70,11 @@ static void parse_block(gpointer parser, StsText block) {
   for (const char *end; (end = memchr(rest.at, '\n', sts_text_length(rest))); rest.at = end + 1) {
     if (G_UNLIKELY(n_lines == self->capacity))
       grow(self);
+    __builtin_prefetch(&self->events[n_events] + 8, 1);
     StsText text = sts_line_clean((StsText){rest.at, end});
     guint kind = sts_text_is_empty(text)
                      ? STS_LINE_KIND_BLANK
-                     : self->format->parse(text, self->strings.pool, &self->events[n_events]);
+                     : self->format->parse(text, self->strings.pool, &columns, &self->events[n_events]);
     n_events += kind >= STS_FIRST_LINE_KIND;
     self->lines[n_lines++] =
         (Line){text.at - block.at, text.end - block.at, kind,

@@ -78,6 +78,15 @@ static inline const char *sts_text_find_any(StsText text, char a, char b, char c
   return text.at;
 }
 
+/* Where @byte first stands, or else the text's end. Made for one that is no further than a thread's name is
+ * long. */
+static inline const char *sts_text_find_near(StsText text, char byte) {
+  enum { NEAR = 2 * STS_WORD_SIZE };
+  guint place = sts_text_length(text) >= NEAR ? sts_words_find(text.at, byte) : NEAR;
+
+  return G_LIKELY(place < NEAR) ? text.at + place : sts_text_find_any(text, byte, byte, byte);
+}
+
 static inline const char *sts_text_find_last(StsText text, char character) {
   return memrchr(text.at, character, sts_text_length(text));
 }

@@ -3,6 +3,9 @@
 #pragma once
 
 #include <glib.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 /* The first byte is the lowest. */
 typedef guint64 StsWord;
@@ -29,6 +32,21 @@ static inline guint sts_word_count_zeros(StsWord word) {
 static inline StsWord sts_word_mark_first(StsWord word, char byte) {
   word ^= sts_word_repeat(byte);
   return (word - sts_word_repeat(1)) & ~word & sts_word_repeat(0x80);
+}
+
+/* Where @byte first stands among two words, or else their size. */
+static inline guint sts_words_find(const char *bytes, char byte) {
+#ifdef __SSE2__
+  __m128i equal = _mm_cmpeq_epi8(_mm_loadu_si128((gconstpointer)bytes), _mm_set1_epi8(byte));
+
+  return __builtin_ctz(_mm_movemask_epi8(equal) | 1 << 2 * STS_WORD_SIZE);
+#else
+  StsWord first = sts_word_mark_first(sts_word_load(bytes), byte);
+  StsWord second = sts_word_mark_first(sts_word_load(bytes + STS_WORD_SIZE), byte);
+
+  return first ? sts_word_count_zeros(first)
+               : STS_WORD_SIZE + (second ? sts_word_count_zeros(second) : STS_WORD_SIZE);
+#endif
 }
 
 /* Returns how many digits @word begins with. Adds up neighbours, then pairs, then fours. */

@@ -1,7 +1,11 @@
 #include "sts-sched-tracker.h"
 
 #include "sts-lost-time.h"
+#include "sts-row-prefetch.h"
 #include "sts-task-state.h"
+
+/* The last rows of so many stay in the cache. */
+enum { FEW_THREADS = 256 };
 
 typedef enum {
   WAKE_NONE,
@@ -11,27 +15,30 @@ typedef enum {
 } WakeSource;
 
 typedef struct {
-  WakeSource source;
   StsTime time;
   StsThreadId readier;
   StsStackId stack;
   gint16 priority;
+  guint8 source; /* WakeSource */
   guint8 adjustment;
   gint8 increment;
   guint8 inferred; /* StsInferences */
 } Wake;
 
 typedef struct {
-  gboolean running, exiting;
-  gint16 priority; /* at its last switch-out */
+  StsThread *thread;
   Wake wake;
+  guint64 futex; /* that its current system call waits on, or 0 */
   /* Where the kernel says that it blocks or has blocked, and for what; else STS_REASON_NONE. */
   StsStackId blocked_stack;
   guint8 blocked_reason;
-  guint64 futex; /* that its current system call waits on, or 0 */
+  gint16 priority; /* at its last switch-out */
+  gboolean running, exiting;
 } ThreadState;
 
 typedef struct {
+  StsCore *core;
+  StsThreadId holder; /* of its last slice */
   gboolean has_events;
   StsTime last_event, last_event_of_holder;
   guint interrupt_depth;
@@ -70,20 +77,35 @@ void sts_sched_tracker_free(StsSchedTracker *self) {
   g_free(self);
 }
 
+G_GNUC_NO_INLINE static void add_threads(StsSchedTracker *self) {
+  for (StsThreadId id = self->thread_states->len; id < self->capture->threads->len; id++)
+    g_array_append_vals(self->thread_states, &(ThreadState){sts_capture_thread(self->capture, id)}, 1);
+}
+
+/* Valid until a newer thread is asked for. */
 static inline ThreadState *thread_state(StsSchedTracker *self, StsThreadId id) {
-  return sts_states_get(self->thread_states, sizeof(ThreadState), id);
+  if (G_UNLIKELY(id >= self->thread_states->len))
+    add_threads(self);
+  return &g_array_index(self->thread_states, ThreadState, id);
 }
 
-static inline CoreState *core_state(StsSchedTracker *self, guint16 core) {
-  if (G_UNLIKELY(core >= self->capture->cores->len))
-    sts_capture_ensure_cores(self->capture, core + 1);
-  return sts_states_get(self->core_states, sizeof(CoreState), core);
+G_GNUC_NO_INLINE static void add_cores(StsSchedTracker *self, guint16 last) {
+  sts_capture_ensure_cores(self->capture, last + 1);
+  for (guint number = self->core_states->len; number <= last; number++)
+    g_array_append_vals(self->core_states,
+                        &(CoreState){sts_capture_core(self->capture, number), STS_NO_THREAD}, 1);
 }
 
-static inline StsThreadId holder(const StsSchedTracker *self, guint16 core) {
-  const StsCpuSlices *slices = &sts_capture_core(self->capture, core)->slices;
+/* Valid until a higher core is asked for. */
+static inline CoreState *core_state(StsSchedTracker *self, guint16 number) {
+  if (G_UNLIKELY(number >= self->core_states->len))
+    add_cores(self, number);
+  return &g_array_index(self->core_states, CoreState, number);
+}
 
-  return slices->table.n_rows > 0 ? slices->thread[slices->table.n_rows - 1] : STS_NO_THREAD;
+static inline guint32 hand_over(CoreState *core, StsTime time, StsThreadId holder, guint32 run) {
+  core->holder = holder;
+  return sts_core_add_slice(core->core, time, holder, run);
 }
 
 void sts_sched_tracker_preview(StsSchedTracker *self, const StsSwitchEvent *event) {
@@ -93,31 +115,9 @@ void sts_sched_tracker_preview(StsSchedTracker *self, const StsSwitchEvent *even
   sts_state_dialect_learn(&self->dialect, event->state, event->from_tid == 0);
 }
 
-/* As a call, GCC would drop it for having no effect. */
-G_ALWAYS_INLINE static inline void prefetch_last_run(const StsRuns *runs) {
-  guint32 row = runs->table.n_rows - 1;
-
-  if (runs->table.n_rows == 0)
-    return;
-  __builtin_prefetch(&runs->start[row + 1]);
-  __builtin_prefetch(&runs->end[row + 1]);
-  __builtin_prefetch(&runs->readied[row]);
-  __builtin_prefetch(&runs->readier[row]);
-  __builtin_prefetch(&runs->core[row]);
-  __builtin_prefetch(&runs->flags[row]);
-  __builtin_prefetch(&runs->state[row]);
-  __builtin_prefetch(&runs->category[row]);
-  __builtin_prefetch(&runs->reason[row]);
-  if (runs->stack)
-    __builtin_prefetch(&runs->stack[row + 1]);
-  if (runs->readier_stack)
-    __builtin_prefetch(&runs->readier_stack[row]);
-}
-
 /* Each loop reads only what the one before has asked for. */
 void sts_sched_tracker_prefetch(const StsSchedTracker *self, const StsEvent *events, gsize n_events) {
-  enum { FEW_THREADS = 256 };
-  const StsThread *incoming[STS_PREFETCHED_EVENTS];
+  const StsRuns *incoming[STS_PREFETCHED_EVENTS];
   gsize n_incoming = 0;
 
   if (self->thread_states->len <= FEW_THREADS)
@@ -126,23 +126,24 @@ void sts_sched_tracker_prefetch(const StsSchedTracker *self, const StsEvent *eve
     gboolean is_switch = event->type == STS_EVENT_SWITCH;
     if (!is_switch && event->type != STS_EVENT_WAKING)
       continue;
-    StsThreadId id = sts_thread_tracker_prefetch(self->threads,
-                                                 is_switch ? event->context_switch.to_tid : event->task.tid);
+    /* A wrong guess only fetches in vain. */
+    StsThreadId id = sts_thread_tracker_get_recent(self->threads,
+                                                   is_switch ? event->context_switch.to_tid : event->task.tid)
+                         ->id;
     if (id >= self->thread_states->len)
       continue;
-    const StsThread *thread = sts_capture_thread(self->capture, id);
-    __builtin_prefetch(&g_array_index(self->thread_states, ThreadState, id).running);
-    __builtin_prefetch(&g_array_index(self->thread_states, ThreadState, id).futex);
-    __builtin_prefetch(&thread->channel.index);
-    __builtin_prefetch(&thread->pid);
-    __builtin_prefetch(&thread->runs.table.n_rows);
-    __builtin_prefetch(&thread->runs.reason);
-    __builtin_prefetch(&thread->runs.inferred);
-    incoming[n_incoming] = thread;
+    const StsRuns *runs = &sts_capture_thread(self->capture, id)->runs;
+    __builtin_prefetch(&g_array_index(self->thread_states, ThreadState, id).thread);
+    __builtin_prefetch(&g_array_index(self->thread_states, ThreadState, id).exiting);
+    __builtin_prefetch(&runs->table.n_rows);
+    __builtin_prefetch(&runs->reason);
+    __builtin_prefetch(&runs->inferred);
+    incoming[n_incoming] = runs;
     n_incoming += is_switch;
   }
   for (gsize i = 0; i < n_incoming; i++)
-    prefetch_last_run(&incoming[i]->runs);
+    if (incoming[i]->table.n_rows > 0)
+      sts_runs_prefetch(incoming[i], incoming[i]->table.n_rows - 1, 0);
 }
 
 StsThreadId sts_sched_tracker_enter(StsSchedTracker *self, const StsEvent *event) {
@@ -151,12 +152,11 @@ StsThreadId sts_sched_tracker_enter(StsSchedTracker *self, const StsEvent *event
   if (event->core == STS_NO_CORE)
     return thread;
   CoreState *core = core_state(self, event->core);
-  StsThreadId held_by = holder(self, event->core);
 
   /* perf no longer knows the id of a thread that is exiting. */
   if (thread == STS_NO_THREAD)
-    thread = held_by;
-  else if (thread == held_by)
+    thread = core->holder;
+  else if (thread == core->holder)
     core->last_event_of_holder = event->time;
   core->has_events = TRUE;
   core->last_event = event->time;
@@ -172,30 +172,29 @@ StsThreadId sts_sched_tracker_enter(StsSchedTracker *self, const StsEvent *event
 }
 
 /* The holder's switch-out is missing: it ran until it was last seen, and the rest is unknown. */
-static void abandon_core(StsSchedTracker *self, guint16 core) {
-  StsTime last_seen = core_state(self, core)->last_event_of_holder;
-  StsThreadId id = holder(self, core);
-
-  if (id == STS_NO_THREAD)
+G_GNUC_NO_INLINE static void abandon_core(StsSchedTracker *self, CoreState *core) {
+  if (core->holder == STS_NO_THREAD)
     return;
-  if (sts_is_thread(id)) {
-    StsRuns *runs = &sts_capture_thread(self->capture, id)->runs;
-    runs->end[runs->table.n_rows - 1] = last_seen;
-    thread_state(self, id)->running = FALSE;
+  if (sts_is_thread(core->holder)) {
+    StsRuns *runs = &sts_capture_thread(self->capture, core->holder)->runs;
+    runs->end[runs->table.n_rows - 1] = core->last_event_of_holder;
+    thread_state(self, core->holder)->running = FALSE;
   }
-  sts_core_add_gap(sts_capture_core(self->capture, core), last_seen, self->capture->threads);
+  core->holder = STS_NO_THREAD;
+  sts_core_add_gap(core->core, core->last_event_of_holder, self->capture->threads);
 }
 
 /* The thread turned up elsewhere. perf stops recording one core after another, so a switch counts as missing
  * only once its core is heard from again. Returns whether it counts now, as there is no core to wait for. */
-static gboolean abandon_run(StsSchedTracker *self, const StsThread *thread) {
-  guint16 core = thread->runs.core[thread->runs.table.n_rows - 1];
+G_GNUC_NO_INLINE static gboolean abandon_run(StsSchedTracker *self, ThreadState *state) {
+  const StsRuns *runs = &state->thread->runs;
+  guint16 core = runs->core[runs->table.n_rows - 1];
 
   if (core != STS_NO_CORE) {
-    abandon_core(self, core);
+    abandon_core(self, core_state(self, core));
     core_state(self, core)->lost_holder = TRUE;
   }
-  thread_state(self, thread->channel.index)->running = FALSE;
+  state->running = FALSE;
   return core == STS_NO_CORE;
 }
 
@@ -207,7 +206,8 @@ static void record_blocked_reason(StsRuns *runs, guint32 row, const ThreadState 
     STS_SPARSE_SET(runs, stack, row, state->blocked_stack);
 }
 
-static void record_wake(StsThread *thread, ThreadState *state) {
+static void record_wake(const ThreadState *state) {
+  StsThread *thread = state->thread;
   StsRuns *runs = &thread->runs;
   guint32 row = runs->table.n_rows - 1;
   const Wake *wake = &state->wake;
@@ -232,19 +232,19 @@ static void record_wake(StsThread *thread, ThreadState *state) {
 
 /* Makes sure that the thread's last run is on the event's core and has not ended. Returns whether
  * its switch-in was missing, other than at the start of the thread's or the core's recording. */
-static inline gboolean ensure_running(StsSchedTracker *self, StsThread *thread, const StsEvent *event) {
-  StsRuns *runs = &thread->runs;
+static inline gboolean ensure_running(StsSchedTracker *self, ThreadState *state, const StsEvent *event) {
+  StsRuns *runs = &state->thread->runs;
   guint32 n_runs = runs->table.n_rows;
 
-  if (thread_state(self, thread->channel.index)->running) {
+  if (state->running) {
     if (runs->core[n_runs - 1] == event->core || runs->core[n_runs - 1] == STS_NO_CORE)
       return FALSE;
-    abandon_run(self, thread);
+    abandon_run(self, state);
   }
   if (n_runs > 0)
     runs->flags[n_runs - 1] &= ~STS_RUN_STALLS;
-  thread_state(self, thread->channel.index)->wake.source = WAKE_NONE;
-  sts_thread_add_run(thread, event->time, event->core, 0);
+  state->wake.source = WAKE_NONE;
+  sts_thread_add_run(state->thread, event->time, event->core, 0);
   return n_runs > 0 && (event->core == STS_NO_CORE || core_state(self, event->core)->has_switches);
 }
 
@@ -259,36 +259,36 @@ static StsWaitReason preemption_reason(const StsSchedTracker *self, const StsSwi
   return was_queued ? STS_REASON_TIME_SLICE : STS_REASON_PREEMPTED;
 }
 
-static void switch_out(StsSchedTracker *self, StsThread *thread, const StsEvent *event, StsThreadId to) {
-  ThreadState *state = thread_state(self, thread->channel.index);
-  StsRuns *runs = &thread->runs;
+static void switch_out(StsSchedTracker *self, ThreadState *state, const StsEvent *event, StsThreadId to) {
+  StsRuns *runs = &state->thread->runs;
   guint32 row = runs->table.n_rows - 1;
   const StsSwitchEvent *change = &event->context_switch;
-  StsStateDialect plain = {.since_4_14 = TRUE};
+  static const StsStateDialect plain = {.since_4_14 = TRUE};
+  StsState left_in = sts_state_dialect_decode(change->fallback ? &plain : &self->dialect, change->state);
 
   state->running = FALSE;
   state->exiting = change->state == STS_TASK_STATE_EXITING;
   state->priority = change->from_priority;
   runs->end[row] = event->time;
-  runs->state[row] = sts_state_dialect_decode(change->fallback ? &plain : &self->dialect, change->state);
+  runs->state[row] = left_in;
   runs->flags[row] |= STS_RUN_SWITCHED_OUT;
   runs->reason[row] = event->wait_reason;
   STS_SPARSE_SET(runs, stack, row, event->stack);
   if (change->borrows_stack)
     STS_SPARSE_SET(runs, inferred, row, STS_INFERRED_STACK);
   guint64 futex = change->futex;
-  if (futex == 0 && runs->state[row] == STS_STATE_SLEEPING) {
+  if (futex == 0 && left_in == STS_STATE_SLEEPING) {
     futex = state->futex;
     state->futex = 0;
   }
   STS_SPARSE_SET(runs, futex, row, futex);
 
-  if (runs->state[row] == STS_STATE_DEAD) {
-    sts_thread_tracker_end(self->threads, thread->channel.index, event->time);
+  if (left_in == STS_STATE_DEAD) {
+    sts_thread_tracker_end(self->threads, state->thread->channel.index, event->time);
     return;
   }
   runs->flags[row] |= STS_RUN_STALLS;
-  if (runs->state[row] == STS_STATE_RUNNABLE) {
+  if (left_in == STS_STATE_RUNNABLE) {
     runs->readied[row] = event->time;
     if (event->wait_reason == STS_REASON_NONE)
       runs->reason[row] = preemption_reason(self, change, to);
@@ -296,27 +296,29 @@ static void switch_out(StsSchedTracker *self, StsThread *thread, const StsEvent 
 }
 
 /* Returns whether its last switch-out counts as missing. */
-static gboolean switch_in(StsSchedTracker *self, StsThread *thread, const StsEvent *event) {
-  ThreadState *state = thread_state(self, thread->channel.index);
+static gboolean switch_in(StsSchedTracker *self, ThreadState *state, const StsEvent *event) {
+  StsThread *thread = state->thread;
   gboolean missing = FALSE;
 
   if (state->running)
-    missing = abandon_run(self, thread);
+    missing = abandon_run(self, state);
   else if (thread->runs.table.n_rows > 0)
-    record_wake(thread, state);
+    record_wake(state);
   state->running = TRUE;
   state->wake.source = WAKE_NONE;
   state->blocked_reason = STS_REASON_NONE;
-  sts_thread_add_run(thread, event->time, event->core, STS_RUN_SWITCHED_IN);
+  guint32 row = sts_thread_add_run(thread, event->time, event->core, STS_RUN_SWITCHED_IN);
+  if (self->thread_states->len <= FEW_THREADS)
+    sts_runs_prefetch(&thread->runs, row, STS_BYTES_AHEAD);
   return missing;
 }
 
-static guint32 last_run(const StsSchedTracker *self, StsThreadId id) {
-  return sts_is_thread(id) ? sts_capture_thread(self->capture, id)->runs.table.n_rows - 1 : 0;
+static guint32 last_run(StsSchedTracker *self, StsThreadId id) {
+  return sts_is_thread(id) ? thread_state(self, id)->thread->runs.table.n_rows - 1 : 0;
 }
 
 /* A recording of one program has sched_switch only where its threads leave a core, and not for their exit. */
-static gboolean fills_gap(StsSchedTracker *self, const StsEvent *event) {
+G_GNUC_NO_INLINE static gboolean fills_gap(StsSchedTracker *self, const StsEvent *event) {
   const StsSwitchEvent *change = &event->context_switch;
 
   if (change->to_tid == STS_NO_TID)
@@ -327,7 +329,7 @@ static gboolean fills_gap(StsSchedTracker *self, const StsEvent *event) {
   return sts_is_thread(to) && !thread_state(self, to)->running;
 }
 
-void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
+STS_FLATTEN void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
   const StsSwitchEvent *change = &event->context_switch;
 
   if (change->fallback && self->has_full_switches && !fills_gap(self, event))
@@ -335,38 +337,36 @@ void sts_sched_tracker_switch(StsSchedTracker *self, const StsEvent *event) {
   StsThreadId from =
       sts_thread_tracker_resolve(self->threads, change->from_tid, change->from_name, event->time);
   StsThreadId to = sts_thread_tracker_resolve(self->threads, change->to_tid, change->to_name, event->time);
-  StsCore *core = NULL;
-  gboolean core_differs = FALSE, missing = FALSE;
+  CoreState *core = event->core != STS_NO_CORE ? core_state(self, event->core) : NULL;
+  gboolean core_differs = core && (core->holder != from || core->core->slices.table.n_rows == 0);
+  gboolean missing = FALSE;
 
-  if (event->core != STS_NO_CORE) {
-    core = sts_capture_core(self->capture, event->core);
-    core_differs = core->slices.table.n_rows == 0 || holder(self, event->core) != from;
-  }
   if (G_UNLIKELY(core_differs)) {
-    missing = holder(self, event->core) != STS_NO_THREAD && !(change->fallback && self->has_full_switches);
-    abandon_core(self, event->core);
+    missing = core->holder != STS_NO_THREAD && !(change->fallback && self->has_full_switches);
+    abandon_core(self, core);
   }
   if (sts_is_thread(from)) {
-    StsThread *thread = sts_capture_thread(self->capture, from);
-    missing |= ensure_running(self, thread, event);
-    switch_out(self, thread, event, to);
+    ThreadState *state = thread_state(self, from);
+    missing |= ensure_running(self, state, event);
+    switch_out(self, state, event, to);
   }
   if (G_UNLIKELY(core_differs))
-    sts_core_add_slice(core, event->time, from, last_run(self, from));
+    hand_over(core, event->time, from, last_run(self, from));
   if (sts_is_thread(to))
-    missing |= switch_in(self, sts_capture_thread(self->capture, to), event);
+    missing |= switch_in(self, thread_state(self, to), event);
 
   if (core) {
-    guint32 slice = sts_core_add_slice(core, event->time, to, last_run(self, to));
-    CoreState *state = core_state(self, event->core);
-    core->slices.is_switch[slice] = TRUE;
-    core->slices.from_priority[slice] = change->from_priority;
-    core->slices.to_priority[slice] = change->to_priority;
-    state->last_event_of_holder = event->time;
-    state->interrupt_depth = 0;
-    missing |= state->lost_holder && change->from_tid != STS_NO_TID;
-    state->lost_holder = FALSE;
-    state->has_switches = TRUE;
+    guint32 row = hand_over(core, event->time, to, last_run(self, to));
+    StsCpuSlices *slices = &core->core->slices;
+    slices->from_priority[row] = change->from_priority;
+    slices->to_priority[row] = change->to_priority;
+    slices->is_switch[row] = TRUE;
+    sts_cpu_slices_prefetch(slices, row);
+    core->last_event_of_holder = event->time;
+    core->interrupt_depth = 0;
+    missing |= core->lost_holder && change->from_tid != STS_NO_TID;
+    core->lost_holder = FALSE;
+    core->has_switches = TRUE;
   }
   self->capture->counts.context_switches++;
   /* Once events were lost, missing switches are no news. */
@@ -386,11 +386,11 @@ void sts_sched_tracker_find(StsSchedTracker *self, const StsEvent *event, StsThr
     if (state->wake.source != WAKE_NONE)
       found.time = MAX(found.time, state->wake.time);
     sts_thread_add_run(thread, found.time, event->core, 0);
-    switch_out(self, thread, &found, STS_NO_THREAD);
+    switch_out(self, state, &found, STS_NO_THREAD);
     thread->runs.flags[0] &= ~STS_RUN_SWITCHED_OUT;
   } else if (sts_capture_core(self->capture, event->core)->slices.table.n_rows == 0) {
     sts_thread_add_run(thread, found.time, event->core, 0);
-    sts_core_add_slice(sts_capture_core(self->capture, event->core), found.time, id, 0);
+    hand_over(core_state(self, event->core), found.time, id, 0);
     core_state(self, event->core)->last_event_of_holder = event->time;
     state->running = TRUE;
   }
@@ -409,11 +409,12 @@ void sts_sched_tracker_note_running(StsSchedTracker *self, const StsEvent *event
   if (n_runs == 0 || event->time - thread->runs.end[n_runs - 1] < switch_time ||
       sts_capture_get_tracer(self->capture) != STS_TRACER_STALLSCOPE)
     return;
-  abandon_core(self, event->core);
-  ensure_running(self, thread, event);
+  CoreState *core = core_state(self, event->core);
+  abandon_core(self, core);
+  ensure_running(self, thread_state(self, id), event);
   thread_state(self, id)->running = TRUE;
-  sts_core_add_slice(sts_capture_core(self->capture, event->core), event->time, id, last_run(self, id));
-  core_state(self, event->core)->last_event_of_holder = event->time;
+  hand_over(core, event->time, id, last_run(self, id));
+  core->last_event_of_holder = event->time;
   self->damage->counts[STS_DAMAGE_MISSING_SWITCHES] += self->losses->len == 0;
 }
 
@@ -445,15 +446,15 @@ void sts_sched_tracker_wake(StsSchedTracker *self, const StsEvent *event, StsThr
   ThreadState *state = thread_state(self, id);
   Wake *wake = &state->wake;
   /* Before its first switch, a thread may be running without our knowing. */
-  gboolean on_core = state->running || sts_capture_thread(self->capture, id)->runs.table.n_rows == 0;
+  gboolean on_core = state->running || state->thread->runs.table.n_rows == 0;
 
   if (source == WAKE_WAKEUP && on_core) {
     wake->source = WAKE_NONE; /* the wake-up was completed before the thread could leave */
   } else if (source == WAKE_WAKEUP && wake->source == WAKE_EARLY) {
     wake->source = WAKE_WAKING;
   } else if (source == WAKE_WAKING ? wake->source != WAKE_WAKING : wake->source == WAKE_NONE) {
-    *wake = (Wake){on_core ? WAKE_EARLY : source,
-                   event->time,
+    *wake = (Wake){event->time,
+                   .source = on_core ? WAKE_EARLY : source,
                    .stack = event->stack,
                    .priority = event->task.priority,
                    .adjustment = event->task.adjustment,
@@ -504,12 +505,12 @@ StsThreadId sts_sched_tracker_lose(StsSchedTracker *self, const StsEvent *event,
   if (event->core == STS_NO_CORE)
     return STS_NO_THREAD;
   CoreState *core = core_state(self, event->core);
-  StsThreadId held_by = holder(self, event->core);
+  StsThreadId held_by = core->holder;
   StsRange loss = {core->has_events ? core->last_event : self->capture->range.start, event->time};
 
   *since = loss.start;
   core->interrupt_depth = 0;
-  abandon_core(self, event->core);
+  abandon_core(self, core);
   sts_lost_time_add(self->losses, loss);
   return held_by;
 }
@@ -533,7 +534,7 @@ void sts_sched_tracker_finish(StsSchedTracker *self) {
     else if (state->exiting)
       end_at_last_run(thread);
     else if (n_runs > 0 && state->wake.source != WAKE_EARLY)
-      record_wake(thread, state);
+      record_wake(state);
     sts_lost_time_cut_stalls(self->losses, thread);
   }
   /* Most captures record both events for each wake-up. */

@@ -11,21 +11,13 @@ typedef struct {
   bool pid_is_suggested;
 } Identity;
 
-/* Most ids are handed out in turn, so their lowest bits find them in few cache lines, and with no hashing. */
-enum { N_RECENT = 1 << 13 };
-
-typedef struct {
-  gint32 tid; /* 0 for none */
-  StsThreadId id;
-} Recent;
-
 struct _StsThreadTracker {
+  StsRecentThreads recent; /* comes first, for the header's functions; whatever changes a thread forgets it */
   StsCapture *capture;
   StsIdMap latest; /* tid → the last thread that had it */
   StsIdMap listed_pids, listed_names, process_names;
   GArray *identities;
-  GArray *starts;          /* StsStackId */
-  Recent recent[N_RECENT]; /* some of @latest */
+  GArray *starts; /* StsStackId */
 };
 
 StsThreadTracker *sts_thread_tracker_new(StsCapture *capture) {
@@ -64,19 +56,27 @@ static inline void set_name(StsThreadTracker *self, Identity *state, StsStringId
     state->name = name;
 }
 
-static inline void set_pid(StsThread *thread, Identity *state, gint32 pid, gboolean is_suggested) {
+static void forget(StsThreadTracker *self, const StsThread *thread) {
+  sts_thread_tracker_get_recent(self, thread->tid)->tid = 0;
+}
+
+static StsThreadId remember(StsThreadTracker *self, StsThreadId id) {
+  const StsThread *thread = sts_capture_thread(self->capture, id);
+  const Identity *state = identity(self, id);
+
+  *sts_thread_tracker_get_recent(self, thread->tid) = (StsRecentThread){
+      thread->tid,   id, state->name, state->header_name, state->pid_is_suggested ? STS_NO_PID : thread->pid,
+      state->has_run};
+  return id;
+}
+
+static void set_pid(StsThreadTracker *self, StsThread *thread, gint32 pid, gboolean is_suggested) {
+  forget(self, thread);
   thread->pid = pid;
-  state->pid_is_suggested = is_suggested;
+  identity(self, thread->channel.index)->pid_is_suggested = is_suggested;
 }
 
-static inline StsThreadId get_latest(const StsThreadTracker *self, gint32 tid) {
-  Recent recent = self->recent[(guint32)tid % N_RECENT];
-
-  return G_LIKELY(recent.tid == tid && tid != 0) ? recent.id : sts_id_map_get(&self->latest, tid);
-}
-
-G_GNUC_NO_INLINE static StsThreadId add_thread(StsThreadTracker *self, gint32 tid, StsThreadId predecessor,
-                                               StsTime time) {
+static StsThreadId add_thread(StsThreadTracker *self, gint32 tid, StsThreadId predecessor, StsTime time) {
   StsThread *thread = sts_capture_add_thread(self->capture, tid);
 
   if (predecessor != STS_NO_ID)
@@ -86,32 +86,30 @@ G_GNUC_NO_INLINE static StsThreadId add_thread(StsThreadTracker *self, gint32 ti
   return thread->channel.index;
 }
 
-static inline StsThreadId find_or_add(StsThreadTracker *self, gint32 tid, StsTime time) {
-  StsThreadId id = get_latest(self, tid);
+/* For a thread that is about to change. */
+static StsThreadId find_or_add(StsThreadTracker *self, gint32 tid, StsTime time) {
+  StsRecentThread *recent = sts_thread_tracker_get_recent(self, tid);
+  StsThreadId id = recent->tid == tid && tid != 0 ? recent->id : sts_id_map_get(&self->latest, tid);
 
-  if (G_UNLIKELY(id == STS_NO_ID || identity(self, id)->ended))
-    id = add_thread(self, tid, id, time);
-  self->recent[(guint32)tid % N_RECENT] = (Recent){tid, id};
-  return id;
+  recent->tid = 0;
+  return id == STS_NO_ID || identity(self, id)->ended ? add_thread(self, tid, id, time) : id;
 }
 
-StsThreadId sts_thread_tracker_resolve(StsThreadTracker *self, gint32 tid, StsStringId name, StsTime time) {
-  if (tid <= 0)
-    return tid == 0 ? STS_IDLE : STS_NO_THREAD;
+StsThreadId sts_thread_tracker_learn_named(StsThreadTracker *self, gint32 tid, StsStringId name,
+                                           StsTime time) {
   StsThreadId id = find_or_add(self, tid, time);
+
   set_name(self, identity(self, id), name);
-  return id;
+  return remember(self, id);
 }
 
-StsThreadId sts_thread_tracker_resolve_running(StsThreadTracker *self, const StsEvent *event) {
-  if (event->tid <= 0)
-    return event->tid == 0 ? STS_IDLE : STS_NO_THREAD;
+StsThreadId sts_thread_tracker_learn_running(StsThreadTracker *self, const StsEvent *event) {
   StsThreadId id = find_or_add(self, event->tid, event->time);
   Identity *state = identity(self, id);
 
   state->has_run = TRUE;
   if (event->pid > 0)
-    set_pid(sts_capture_thread(self->capture, id), state, event->pid, FALSE);
+    set_pid(self, sts_capture_thread(self->capture, id), event->pid, FALSE);
 
   /* The name in front of a line may be shortened, or be the one that the id had when the file was
    * printed. It counts where there is no other, and where it changes. */
@@ -120,7 +118,7 @@ StsThreadId sts_thread_tracker_resolve_running(StsThreadTracker *self, const Sts
       state->name = event->name;
     state->header_name = event->name;
   }
-  return id;
+  return remember(self, id);
 }
 
 StsThreadId sts_thread_tracker_find_latest(StsThreadTracker *self, gint32 tid, StsTime time) {
@@ -128,16 +126,6 @@ StsThreadId sts_thread_tracker_find_latest(StsThreadTracker *self, gint32 tid, S
     return STS_NO_THREAD;
   StsThreadId id = sts_id_map_get(&self->latest, tid);
   return id != STS_NO_ID ? id : find_or_add(self, tid, time);
-}
-
-StsThreadId sts_thread_tracker_prefetch(const StsThreadTracker *self, gint32 tid) {
-  StsThreadId id = get_latest(self, tid);
-
-  if (id < self->identities->len) {
-    __builtin_prefetch(&g_array_index(self->identities, Identity, id).name);
-    __builtin_prefetch(&g_array_index(self->identities, Identity, id).ended);
-  }
-  return id;
 }
 
 StsThreadId sts_thread_tracker_fork(StsThreadTracker *self, const StsEvent *event, StsThreadId parent_id) {
@@ -159,9 +147,9 @@ StsThreadId sts_thread_tracker_fork(StsThreadTracker *self, const StsEvent *even
 
   Identity *state = identity(self, id);
   if (task->pid > 0)
-    set_pid(child, state, task->pid, FALSE);
+    set_pid(self, child, task->pid, FALSE);
   else if (task->joins_process && parent)
-    set_pid(child, state, parent->pid, identity(self, parent_id)->pid_is_suggested);
+    set_pid(self, child, parent->pid, identity(self, parent_id)->pid_is_suggested);
   set_name(self, state, task->name);
   if (state->born)
     return STS_NO_THREAD;
@@ -203,7 +191,7 @@ void sts_thread_tracker_rename(StsThreadTracker *self, const StsEvent *event) {
   StsThreadId id = sts_thread_tracker_resolve(self, event->task.tid, event->task.name, event->time);
 
   if (sts_is_thread(id) && event->task.pid > 0)
-    set_pid(sts_capture_thread(self->capture, id), identity(self, id), event->task.pid, FALSE);
+    set_pid(self, sts_capture_thread(self->capture, id), event->task.pid, FALSE);
 }
 
 void sts_thread_tracker_place(StsThreadTracker *self, const StsEvent *event) {
@@ -222,15 +210,18 @@ void sts_thread_tracker_exec(StsThreadTracker *self, StsThreadId id, StsStringId
 }
 
 void sts_thread_tracker_end(StsThreadTracker *self, StsThreadId id, StsTime time) {
+  StsThread *thread = sts_capture_thread(self->capture, id);
+
+  forget(self, thread);
   identity(self, id)->ended = TRUE;
-  sts_capture_thread(self->capture, id)->lifetime.end = time;
+  thread->lifetime.end = time;
 }
 
 void sts_thread_tracker_suggest_pid(StsThreadTracker *self, StsThreadId id, gint32 pid) {
   StsThread *thread = sts_capture_thread(self->capture, id);
 
   if (thread->pid == STS_NO_PID && pid > 0)
-    set_pid(thread, identity(self, id), pid, TRUE);
+    set_pid(self, thread, pid, TRUE);
 }
 
 /* A table is better than a suggestion, which can be an id in a pid namespace. But where an id was used again,
@@ -242,7 +233,7 @@ static void apply_listed_pid(StsThreadTracker *self, StsThread *thread) {
       state->predecessor == STS_NO_ID && sts_id_map_get(&self->latest, thread->tid) == thread->channel.index;
 
   if (pid != STS_NO_ID && (thread->pid == STS_NO_PID || (state->pid_is_suggested && is_only_owner)))
-    set_pid(thread, state, (gint32)pid, FALSE);
+    set_pid(self, thread, (gint32)pid, FALSE);
 }
 
 void sts_thread_tracker_describe(StsThreadTracker *self, gint32 tid, gint32 pid, StsStringId name) {
@@ -283,7 +274,7 @@ StsThreadId sts_thread_tracker_claim(StsThreadTracker *self, StsActor actor, Sts
     thread = sts_capture_add_thread(self->capture, tid);
 
   Identity *state = identity(self, thread->channel.index);
-  set_pid(thread, state, pid, FALSE);
+  set_pid(self, thread, pid, FALSE);
   state->process_text = sts_given_id_text(actor.pid);
   if (name != STS_NO_STRING || state->name == STS_NO_STRING)
     state->name = name != STS_NO_STRING ? name : sts_given_id_text(actor.tid);

@@ -1,6 +1,7 @@
 /* Turns thread ids into threads: an id and a lifetime, a name and a process. */
 #pragma once
 
+#include "sts-recent-threads.h"
 #include "sts-trace-event.h"
 
 typedef struct _StsThreadTracker StsThreadTracker;
@@ -8,18 +9,41 @@ typedef struct _StsThreadTracker StsThreadTracker;
 StsThreadTracker *sts_thread_tracker_new(StsCapture *capture);
 void sts_thread_tracker_free(StsThreadTracker *self);
 
+/* Where @tid is if the tracker remembers it. */
+static inline StsRecentThread *sts_thread_tracker_get_recent(StsThreadTracker *self, gint32 tid) {
+  return sts_recent_threads_place((StsRecentThreads *)self, tid);
+}
+
+/* The slow halves of the next two. */
+StsThreadId sts_thread_tracker_learn_named(StsThreadTracker *self, gint32 tid, StsStringId name,
+                                           StsTime time);
+StsThreadId sts_thread_tracker_learn_running(StsThreadTracker *self, const StsEvent *event);
+
 /* The living thread with this id, made if there is none; STS_IDLE for 0, STS_NO_THREAD below it.
  * @name, which an event's own fields gave, becomes its name. */
-StsThreadId sts_thread_tracker_resolve(StsThreadTracker *self, gint32 tid, StsStringId name, StsTime time);
+static inline StsThreadId sts_thread_tracker_resolve(StsThreadTracker *self, gint32 tid, StsStringId name,
+                                                     StsTime time) {
+  const StsRecentThread *recent = sts_thread_tracker_get_recent(self, tid);
+
+  if (tid <= 0)
+    return tid == 0 ? STS_IDLE : STS_NO_THREAD;
+  return G_LIKELY(sts_recent_thread_is(recent, tid, name))
+             ? recent->id
+             : sts_thread_tracker_learn_named(self, tid, name, time);
+}
 
 /* The same for the thread that @event happened on. */
-StsThreadId sts_thread_tracker_resolve_running(StsThreadTracker *self, const StsEvent *event);
+static inline StsThreadId sts_thread_tracker_resolve_running(StsThreadTracker *self, const StsEvent *event) {
+  const StsRecentThread *recent = sts_thread_tracker_get_recent(self, event->tid);
+
+  if (event->tid <= 0)
+    return event->tid == 0 ? STS_IDLE : STS_NO_THREAD;
+  return G_LIKELY(sts_recent_thread_runs(recent, event)) ? recent->id
+                                                         : sts_thread_tracker_learn_running(self, event);
+}
 
 /* The last thread that had the id, even if it has ended; made if there was none. */
 StsThreadId sts_thread_tracker_find_latest(StsThreadTracker *self, gint32 tid, StsTime time);
-
-/* The last thread that had the id so far, or STS_NO_ID. What is known of it is fetched into the cache. */
-StsThreadId sts_thread_tracker_prefetch(const StsThreadTracker *self, gint32 tid);
 
 /* Returns the child, or STS_NO_THREAD if an earlier event already told of its birth. */
 StsThreadId sts_thread_tracker_fork(StsThreadTracker *self, const StsEvent *event, StsThreadId parent);

@@ -131,28 +131,37 @@ static inline gboolean scan_timestamp(StsText *text, Header *header) {
   return sts_scan_char(text, ':');
 }
 
-static inline gboolean scan_header_at(StsText line, const char *dash, Header *header) {
+static inline gboolean scan_header_at(StsText line, const char *dash, StsColumns *columns, Header *header) {
   StsText text = {dash + 1, line.end};
 
   *header = (Header){.name = {line.at, dash}, .pid = STS_NO_PID};
-  if (!sts_scan_int(&text, &header->tid) || header->tid < 0 || !sts_scan_blanks(&text) ||
-      !scan_pid(&text, header) || !scan_core_and_flags(&text, header) || !scan_timestamp(&text, header))
+  if (!sts_scan_int(&text, &header->tid) || header->tid < 0 || !sts_scan_blanks(&text))
+    return FALSE;
+  sts_scan_foresee(&text, line.at, &columns->at[0]);
+  if (!scan_pid(&text, header))
+    return FALSE;
+  sts_scan_foresee(&text, line.at, &columns->at[1]);
+  if (!scan_core_and_flags(&text, header))
+    return FALSE;
+  sts_scan_foresee(&text, line.at, &columns->at[2]);
+  if (!scan_timestamp(&text, header))
     return FALSE;
   sts_scan_blanks(&text);
+  sts_scan_foresee(&text, line.at, &columns->at[3]);
   header->rest = text;
   return TRUE;
 }
 
 /* A name can hold dashes, so each is tried in turn; first, the column in which it usually stands. */
-static inline gboolean scan_header(StsText line, Header *header) {
+static inline gboolean scan_header(StsText line, StsColumns *columns, Header *header) {
   enum { MAX_NAME_WIDTH = 512 };
   const char *last = line.at + MIN(sts_text_length(line), MAX_NAME_WIDTH);
 
   if (sts_text_length(line) > NAME_WIDTH && line.at[NAME_WIDTH] == '-' &&
-      scan_header_at(line, line.at + NAME_WIDTH, header))
+      scan_header_at(line, line.at + NAME_WIDTH, columns, header))
     return TRUE;
   for (const char *dash = line.at; dash < last; dash++)
-    if (*dash == '-' && scan_header_at(line, dash, header))
+    if (*dash == '-' && scan_header_at(line, dash, columns, header))
       return TRUE;
   return FALSE;
 }
@@ -221,10 +230,10 @@ static inline gboolean parse_event(StsText text, StsStrings *strings, StsEvent *
   return sts_tracepoint_text_parse(name, fields, strings, event);
 }
 
-static inline guint parse_entry(StsText line, StsStrings *strings, StsEvent *event) {
+static inline guint parse_entry(StsText line, StsStrings *strings, StsColumns *columns, StsEvent *event) {
   Header header;
 
-  if (!scan_header(line, &header))
+  if (!scan_header(line, columns, &header))
     return STS_LINE_KIND_OTHER;
   *event = (StsEvent){.time = header.time,
                       .tid = header.tid,
@@ -262,10 +271,10 @@ static inline gboolean scan_title_frame(guint kind, StsText *line) {
   return (kind == KIND_KERNEL_STACK || kind == KIND_USER_STACK) && sts_scan_past(line, "\t=> ");
 }
 
-STS_FLATTEN static guint parse_line(StsText line, StsStrings *strings, StsEvent *event) {
+STS_FLATTEN static guint parse_line(StsText line, StsStrings *strings, StsColumns *columns, StsEvent *event) {
   if (scan_frame_mark(&(StsText){line.at, line.end}))
     return STS_LINE_KIND_FRAME;
-  guint kind = parse_entry(line, strings, event);
+  guint kind = parse_entry(line, strings, columns, event);
   return scan_title_frame(kind, &line) ? STS_LINE_KIND_OTHER : kind;
 }
 
@@ -357,7 +366,7 @@ static StsLineResult read_other_line(StsFtraceReader *self, StsText line) {
   StsEvent event;
 
   finish_stack(self);
-  guint kind = parse_entry(line, self->capture->strings, &event);
+  guint kind = parse_entry(line, self->capture->strings, &(StsColumns){0}, &event);
   if (kind != STS_LINE_KIND_OTHER) {
     StsLineResult result = take_entry(kind, &event, self);
     if (scan_title_frame(kind, &line))
@@ -394,7 +403,7 @@ StsLineResult sts_ftrace_reader_read_line(StsText line, gpointer data) {
 static gboolean is_event_line(StsText line) {
   Header header;
 
-  return scan_header(line, &header);
+  return scan_header(line, &(StsColumns){0}, &header);
 }
 
 static gboolean is_header_line(StsText line) {

@@ -232,7 +232,7 @@ static inline guint parse_head(StsText line, StsStrings *strings, StsEvent *even
   return KIND_RECORD;
 }
 
-STS_FLATTEN static guint parse_line(StsText line, StsStrings *strings, StsEvent *event) {
+STS_FLATTEN static guint parse_line(StsText line, StsStrings *strings, StsColumns *columns, StsEvent *event) {
   StsText rest;
   guint kind = parse_head(line, strings, event, &rest);
 

@@ -120,6 +120,24 @@ static void bind_field(StsEventFormat *self, Declaration *declaration, int *posi
   bind_slot(self, slot, declaration->field);
 }
 
+static gboolean find_plain_layout(const StsEventFormat *self, StsPlainLayout *layout) {
+  const StsEventClass *class = self->tracepoint.class;
+
+  for (guint slot = 0; slot < self->n_fields; slot++) {
+    StsRecordField field = self->fields[slot];
+    if (is_number(field) && field.size >= 4)
+      layout->has_number |= 1U << slot;
+    else if (field.layout == STS_LAYOUT_TEXT && field.size == STS_COMM_SIZE)
+      layout->has_text |= 1U << slot;
+    else if (field.layout != STS_LAYOUT_NONE)
+      return FALSE;
+    layout->offsets[slot] = field.offset;
+  }
+  return class && class->read_plain && self->tid.size == 4 && self->flags.size == 1 &&
+         self->min_size >= STS_COMM_SIZE &&
+         sts_event_class_is_satisfied(class, layout->has_number | layout->has_text);
+}
+
 StsEventFormat *sts_event_format_parse(StsText text) {
   Declaration declaration;
   guint64 id;
@@ -145,6 +163,7 @@ StsEventFormat *sts_event_format_parse(StsText text) {
   }
   require(self, self->flags);
   require(self, self->tid);
+  self->is_plain = find_plain_layout(self, &self->plain);
   return self;
 }
 
@@ -170,18 +189,20 @@ static inline StsBinary locate_text(StsRecordField field, StsBinary record) {
   return sts_binary_take(&record, size);
 }
 
-gboolean sts_event_format_decode(const StsEventFormat *self, const guint8 *bytes, gsize length,
-                                 gboolean big_endian, const StsTracedSystem *system, StsEvent *event) {
+static inline StsContext to_context(guint64 flags) {
+  return flags & INTERRUPT_FLAGS ? STS_CONTEXT_INTERRUPT : STS_CONTEXT_THREAD;
+}
+
+G_GNUC_NO_INLINE static gboolean decode_fields(const StsEventFormat *self, const guint8 *bytes, gsize length,
+                                               gboolean big_endian, const StsTracedSystem *system,
+                                               StsEvent *event) {
   StsBinary record = {bytes, bytes + length, big_endian};
   StsSlots slots;
 
-  if (sts_binary_left(&record) < self->min_size)
-    return FALSE;
   if (self->tid.size > 0)
     event->tid = MAX((gint32)load_number(self->tid, record), STS_NO_TID);
   if (self->flags.size > 0)
-    event->context =
-        load_number(self->flags, record) & INTERRUPT_FLAGS ? STS_CONTEXT_INTERRUPT : STS_CONTEXT_THREAD;
+    event->context = to_context(load_number(self->flags, record));
 
   if (self->tracepoint.type == STS_EVENT_UNREAD) {
     sts_tracepoint_pass_over(sts_strings_add(system->strings, self->name), event);
@@ -200,4 +221,17 @@ gboolean sts_event_format_decode(const StsEventFormat *self, const guint8 *bytes
     }
   }
   return sts_tracepoint_build(&self->tracepoint, &slots, system, event);
+}
+
+gboolean sts_event_format_decode(const StsEventFormat *self, const guint8 *bytes, gsize length,
+                                 gboolean big_endian, const StsTracedSystem *system, StsEvent *event) {
+  if (length < self->min_size)
+    return FALSE;
+  if (!self->is_plain || big_endian)
+    return decode_fields(self, bytes, length, big_endian, system, event);
+  event->tid = MAX((gint32)sts_binary_load(bytes + self->tid.offset, 4, FALSE), STS_NO_TID);
+  event->context = to_context(bytes[self->flags.offset]);
+  event->type = self->tracepoint.type;
+  return self->tracepoint.class->read_plain(&self->tracepoint, &self->plain, (const char *)bytes, system,
+                                            event);
 }

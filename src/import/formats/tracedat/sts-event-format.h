@@ -34,6 +34,8 @@ typedef struct {
   StsTracepoint tracepoint;
   StsRecordField fields[STS_N_SLOTS];
   guint n_fields;
+  StsPlainLayout plain;
+  gboolean is_plain; /* in a little-endian file, its class's read_plain() reads it */
   char name[];
 } StsEventFormat;
 

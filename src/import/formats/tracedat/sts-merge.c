@@ -11,13 +11,19 @@ typedef struct {
   const StsTraceDatStream *place;
 } Stream;
 
+/* A stream that has not ended, and the time of its record. */
+typedef struct {
+  guint64 timestamp;
+  Stream *stream;
+} Head;
+
 struct _StsMerge {
   const StsTraceDatFile *file;
   const StsTracingData *tracing_data;
   StsDamage damage;
   Stream *streams;
   guint n_streams;
-  Stream **heap; /* of the streams that have not ended */
+  Head *heap;
   guint heap_length;
   gsize batch_size;          /* in records */
   StsInstanceCopies *copies; /* by core; NULL if there is one instance */
@@ -69,19 +75,21 @@ static void read_record(StsMerge *self, Stream *stream, StsStrings *strings, Sts
   self->end = MAX(self->end, event->time);
 }
 
-static inline gboolean comes_first(const Stream *a, const Stream *b) {
-  return a->ring.timestamp != b->ring.timestamp ? a->ring.timestamp < b->ring.timestamp : a < b;
+static inline gboolean comes_first(Head a, Head b) {
+  return G_LIKELY(a.timestamp != b.timestamp) ? a.timestamp < b.timestamp : a.stream < b.stream;
 }
 
-static inline void sift_down(Stream **heap, guint length, guint index) {
+/* Puts @head at @index or below. */
+static inline void sift_down(Head *heap, guint length, guint index, Head head) {
   for (guint child; (child = 2 * index + 1) < length; index = child) {
-    child += child + 1 < length && comes_first(heap[child + 1], heap[child]);
-    if (!comes_first(heap[child], heap[index]))
-      return;
-    Stream *parent = heap[index];
-    heap[index] = heap[child];
-    heap[child] = parent;
+    if (child + 1 < length)
+      child += comes_first(heap[child + 1], heap[child]);
+    if (!comes_first(heap[child], head))
+      break;
+    heap[index].timestamp = heap[child].timestamp;
+    heap[index].stream = heap[child].stream;
   }
+  heap[index] = head;
 }
 
 static double fraction_read(const StsMerge *self) {
@@ -103,7 +111,7 @@ StsMerge *sts_merge_new(const StsTraceDatFile *file, const StsTracingData *traci
   self->tracing_data = tracing_data;
   self->n_streams = file->streams->len;
   self->streams = g_new0(Stream, self->n_streams);
-  self->heap = g_new(Stream *, self->n_streams);
+  self->heap = g_new(Head, self->n_streams);
   self->batch_size = 1 + BLOCKS_PER_BATCH * sts_workers_get_block_size() / sizeof(StsEvent);
   self->copies = file->n_instances > 1 ? g_new0(StsInstanceCopies, STS_MAX_CORES) : NULL;
   self->end = STS_NO_TIME;
@@ -117,10 +125,10 @@ StsMerge *sts_merge_new(const StsTraceDatFile *file, const StsTracingData *traci
                                  .damage = &self->damage},
                                 place};
     if (sts_ring_buffer_next(&self->streams[i].ring))
-      self->heap[self->heap_length++] = &self->streams[i];
+      self->heap[self->heap_length++] = (Head){self->streams[i].ring.timestamp, &self->streams[i]};
   }
   for (guint i = self->heap_length / 2; i-- > 0;)
-    sift_down(self->heap, self->heap_length, i);
+    sift_down(self->heap, self->heap_length, i, self->heap[i]);
   return self;
 }
 
@@ -143,18 +151,19 @@ static void empty_batch(const StsMerge *self, StsMergeBatch *batch) {
   g_byte_array_set_size(batch->stack_records, 0);
 }
 
-void sts_merge_read(StsMerge *self, StsStrings *strings, StsMergeBatch *batch) {
-  enum { MAX_STACK_BYTES = 1 << 20 };
-  Stream **heap = self->heap;
+static inline void fill_batch(StsMerge *self, StsStrings *strings, StsMergeBatch *batch) {
+  enum { MAX_STACK_BYTES = 1 << 20, EVENTS_AHEAD = 16 };
+  Head *heap = self->heap;
 
-  empty_batch(self, batch);
   for (gsize n_read = 0;
        n_read < self->batch_size && self->heap_length > 0 && batch->stack_records->len < MAX_STACK_BYTES;
        n_read++) {
-    read_record(self, heap[0], strings, batch);
-    if (!sts_ring_buffer_next(&heap[0]->ring))
-      heap[0] = heap[--self->heap_length];
-    sift_down(heap, self->heap_length, 0);
+    Stream *stream = heap[0].stream;
+    __builtin_prefetch(&batch->events[batch->n_events] + EVENTS_AHEAD, 1);
+    read_record(self, stream, strings, batch);
+    Head head = sts_ring_buffer_next(&stream->ring) ? (Head){stream->ring.timestamp, stream}
+                                                    : heap[--self->heap_length];
+    sift_down(heap, self->heap_length, 0, head);
   }
   batch->fraction = fraction_read(self);
   batch->is_last = self->heap_length == 0;
@@ -162,6 +171,15 @@ void sts_merge_read(StsMerge *self, StsStrings *strings, StsMergeBatch *batch) {
   for (guint i = 0; batch->is_last && i < self->n_streams && self->end != STS_NO_TIME; i++)
     if (self->streams[i].ring.follows_loss || self->streams[i].ring.data.failed)
       add(batch, &STS_LOSS_EVENT(self->streams[i].place->core, self->end));
+}
+
+STS_FLATTEN void sts_merge_read(StsMerge *self, StsStrings *strings, StsMergeBatch *batch) {
+  empty_batch(self, batch);
+  /* The original can share a cache line with what another thread reads. */
+  StsMergeBatch own = *batch;
+
+  fill_batch(self, strings, &own);
+  *batch = own;
 }
 
 void sts_merge_batch_clear(StsMergeBatch *self) {

@@ -92,7 +92,7 @@ static inline gboolean read_entry(StsRingBuffer *self) {
   return kind != KIND_PADDING;
 }
 
-gboolean sts_ring_buffer_next(StsRingBuffer *self) {
+G_GNUC_NO_INLINE static gboolean find_record(StsRingBuffer *self) {
   for (;;) {
     while (sts_binary_left(&self->page) == 0)
       if (!next_page(self))
@@ -103,4 +103,19 @@ gboolean sts_ring_buffer_next(StsRingBuffer *self) {
     else if (is_record)
       return TRUE;
   }
+}
+
+gboolean sts_ring_buffer_next(StsRingBuffer *self) {
+  const guint8 *at = self->page.at;
+  gsize left = sts_binary_left(&self->page);
+  guint32 header = left >= 4 && !self->page.big_endian ? sts_binary_load(at, 4, FALSE) : KIND_PADDING;
+  gsize kind = header & ((1U << KIND_BITS) - 1), length = 4 + 4 * kind;
+
+  if (G_UNLIKELY(kind == KIND_LONG_DATA || kind >= KIND_PADDING || length > left))
+    return find_record(self);
+  /* Nearly every entry is a short record. */
+  self->timestamp += header >> KIND_BITS;
+  self->record.at = at + 4;
+  self->record.end = self->page.at = at + length;
+  return TRUE;
 }

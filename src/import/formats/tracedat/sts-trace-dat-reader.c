@@ -26,31 +26,30 @@ static void decode_batch(StsJob *job) {
   sts_merge_read(self->merge, self->strings.pool, self->batch);
 }
 
-/* @batch is a copy, since the original shares a cache line with the one that is being filled. */
 static void take_batch(StsMergeBatch batch, const StsJobStrings *strings, StsTracingData *tracing_data,
                        StsSymbols *symbols, StsImporter *importer) {
+  enum { FETCHED_AHEAD = 32 };
   const guint8 *stack_record = batch.stack_records->data;
 
-  /* Copying an event just after a change to it would stall the processor. */
   for (gsize i = 0; i < batch.n_events; i++) {
-    if (batch.stack_sizes[i] == 0) {
-      sts_job_strings_translate(strings, &batch.events[i]);
-      sts_tracing_data_name_thread(tracing_data, &batch.events[i]);
-    }
-  }
-  for (gsize i = 0; i < batch.n_events; i++) {
-    StsEvent *event = &batch.events[i];
+    const StsEvent *event = &batch.events[i];
     guint32 size = batch.stack_sizes[i];
 
+    __builtin_prefetch(event + FETCHED_AHEAD);
     if (size > 0) {
       sts_importer_attach_stack(importer, event->core, event->tid,
                                 sts_tracing_data_add_stack(tracing_data, stack_record, size));
       stack_record += size;
-    } else {
-      if (G_UNLIKELY(event->type == STS_EVENT_BLOCKED_REASON))
-        sts_tracing_data_name_caller(tracing_data, symbols, event);
-      sts_importer_push(importer, event);
+      continue;
     }
+    /* The copy is named, since writing to the batch would pass it back and forth between the cores. */
+    StsEvent *pushed = sts_importer_push(importer, event);
+    if (!pushed)
+      continue;
+    sts_job_strings_translate(strings, pushed);
+    sts_tracing_data_name_thread(tracing_data, pushed);
+    if (G_UNLIKELY(event->type == STS_EVENT_BLOCKED_REASON))
+      sts_tracing_data_name_caller(tracing_data, symbols, pushed);
   }
 }
 

@@ -3,7 +3,8 @@
 #include <gio/gio.h>
 #include <zstd.h>
 
-enum { FIRST_SIZE = 1 << 16 };
+/* With room for all of a block, zstd needs no buffer of its own and copies nothing. */
+enum { FIRST_SIZE = 1 << 16, USUAL_RATIO = 32 };
 
 /* Has one or the other. */
 struct _StsUnpacker {
@@ -56,7 +57,7 @@ gboolean sts_unpacker_read(StsUnpacker *self, StsBinary *bytes, guint limit, GBy
   guint32 packed_size = sts_binary_number(bytes, 4), size = sts_binary_number(bytes, 4);
   StsBinary packed = sts_binary_take(bytes, packed_size);
   Step state = packed.failed || size > limit ? STEP_FAILED : STEP_MORE;
-  gsize filled = 0;
+  gsize filled = 0, first_size = MAX(FIRST_SIZE, USUAL_RATIO * sts_binary_left(&packed));
 
   if (self->zstd)
     ZSTD_DCtx_reset(self->zstd, ZSTD_reset_session_only);
@@ -64,7 +65,7 @@ gboolean sts_unpacker_read(StsUnpacker *self, StsBinary *bytes, guint limit, GBy
     g_converter_reset(self->zlib);
   /* One byte to spare shows a block that holds more than it says. */
   while (state == STEP_MORE && filled <= size) {
-    g_byte_array_set_size(buffer, MIN(size + 1, MAX(2 * filled, FIRST_SIZE)));
+    g_byte_array_set_size(buffer, MIN(size + 1, MAX(2 * filled, first_size)));
     state = step(self, &packed, buffer, &filled);
   }
   g_byte_array_set_size(buffer, filled);

@@ -9,6 +9,6 @@ typedef struct _StsUnpacker StsUnpacker;
 StsUnpacker *sts_unpacker_new(StsText algorithm);
 void sts_unpacker_free(StsUnpacker *self);
 
-/* Moves @bytes past a block and its two sizes, and puts its contents into @buffer, which grows only as
- * they appear. FALSE if the block is damaged or holds more than @limit. */
+/* Moves @bytes past a block and its two sizes, and puts its contents into @buffer, which grows beyond a
+ * multiple of the block only as they appear. FALSE if the block is damaged or holds more than @limit. */
 gboolean sts_unpacker_read(StsUnpacker *self, StsBinary *bytes, guint limit, GByteArray *buffer);

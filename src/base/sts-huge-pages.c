@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -19,7 +20,16 @@ static char *round_up(const char *address) {
   return (char *)address + -GPOINTER_TO_SIZE(address) % HUGE_PAGE;
 }
 
+static gboolean is_limited(int resource) {
+  struct rlimit limit;
+
+  return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
 void sts_huge_pages_enable(void) {
+  /* Each thread's room to grow would count against these. */
+  if (is_limited(RLIMIT_DATA) || is_limited(RLIMIT_AS))
+    return;
   mallopt(M_TOP_PAD, GROWTH);
   mallopt(M_MMAP_THRESHOLD, LARGEST_ON_HEAP);
   mallopt(M_TRIM_THRESHOLD, 4 * GROWTH);

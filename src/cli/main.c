@@ -131,7 +131,9 @@ static gboolean run_command(const Command *command, GStrv arguments, GError **er
     return FALSE;
   if (!request.path)
     return TRUE;
-  sts_huge_pages_enable();
+  /* Saving bounds the memory that it takes. */
+  if (!(command->takes & STS_TAKES_SAVING))
+    sts_huge_pages_enable();
   g_autoptr(StsQueryContext) context = sts_query_context_new(NULL);
   g_autoptr(StsSelection) selection = select_in(&request, request.path, context, error);
   g_autoptr(StsSelection) other =

@@ -1,1 +1,1 @@
-test_groups += {'folder': 'base', 'names': ['range-map']}
+test_groups += {'folder': 'base', 'names': ['range-map', 'table']}

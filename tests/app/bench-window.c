@@ -104,8 +104,14 @@ static void use_timeline(void) {
   MEASURE("search", gtk_editable_set_text(entry, "e"); run_for(200));
 }
 
-static void use_filters(void) {
+/* A huge capture opens on Why, which waits to be asked. This tab lists the switches anew for each filter. */
+static void open_with_range_details(void) {
   open_capture();
+  gtk_stack_set_visible_child_name(GTK_STACK(driver_find("tables_stack")), "details");
+}
+
+static void use_filters(void) {
+  open_with_range_details();
   GtkStack *sidebar = GTK_STACK(driver_find("sidebar_stack"));
 
   MEASURE("Filters", gtk_stack_set_visible_child_name(sidebar, "filters"));
@@ -116,7 +122,7 @@ static void use_filters(void) {
 }
 
 static void use_range_details(void) {
-  open_capture();
+  open_with_range_details();
   GtkWidget *view = driver_find_in(driver_find("StsRangeDetails"), GTK_TYPE_COLUMN_VIEW);
 
   MEASURE("list all", gtk_widget_activate_action(view, "table.retry", NULL));

@@ -207,6 +207,7 @@ static void refresh(StsPane *pane, StsChange changes) {
     gtk_box_append(self->content, make_card(self, &g_array_index(details->cards, StsCard, i)));
   if (sts_why_card_applies(session->capture, session->place.element))
     gtk_box_insert_child_after(self->content, sts_why_card_new(pane->session), first);
+  sts_measure_ahead(GTK_WIDGET(self->content));
 }
 
 /* A value that has the focus would take Ctrl+C even with none of its text selected. */

@@ -87,6 +87,7 @@ static void finish_job(gpointer owner, gpointer data) {
   Job *job = data;
 
   show(self, job->findings, NULL);
+  sts_measure_ahead(GTK_WIDGET(self));
   if (sts_range_equal(job->range, STS_ALL_TIME))
     self->of_all_time = g_steal_pointer(&job->findings);
 }

@@ -45,8 +45,7 @@ static void arrange(StsLoadingPage *self, gboolean has_preview) {
   (has_preview ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(status, "compact");
   adw_status_page_set_title(self->status, has_preview ? _("Checking the File") : title);
   adw_status_page_set_description(self->status, has_preview ? reason : NULL);
-  /* Loading its fonts now leaves less to the next frame. */
-  gtk_widget_get_preferred_size(status, NULL, NULL);
+  sts_measure_ahead(status);
 }
 
 static void run_job(gpointer data, StsQueryContext *context, GError **error) {

@@ -2,6 +2,7 @@
 
 #include "sts-settings.h"
 #include "sts-tabs.h"
+#include "sts-widgets.h"
 #include "sts-workspace-comparing.h"
 #include "sts-workspace-private.h"
 
@@ -49,12 +50,6 @@ static void add_tab(StsWorkspace *self) {
   self->stage++;
 }
 
-/* This finds styles, loads fonts and shapes text, all of which GTK keeps for the first frame. */
-static void measure(StsWorkspace *self, GtkWidget *part) {
-  gtk_widget_get_preferred_size(part, NULL, NULL);
-  self->stage++;
-}
-
 /* It keeps its room meanwhile. GTK 4.8 does not draw the parent again by itself. */
 static void set_mapped(GtkStack *stack, gboolean is_mapped) {
   gtk_widget_set_child_visible(GTK_WIDGET(stack), is_mapped);
@@ -83,13 +78,14 @@ static void show_if_ready(StsWorkspace *self) {
 
 static gboolean build_more(gpointer data) {
   StsWorkspace *self = data;
+  GtkWidget *parts[] = {[MEASURING_TABLES] = self->tables,
+                        [MEASURING_SIDEBAR] = self->sidebar,
+                        [MEASURING_REST] = GTK_WIDGET(self)};
 
   if (self->stage == ADDING_TABS)
     add_tab(self);
   else
-    measure(self, self->stage == MEASURING_TABLES    ? self->tables
-                  : self->stage == MEASURING_SIDEBAR ? self->sidebar
-                                                     : GTK_WIDGET(self));
+    sts_measure_ahead(parts[self->stage++]);
   if (self->stage < AWAITING_LANES)
     return G_SOURCE_CONTINUE;
   self->staging_source = 0;

@@ -163,6 +163,15 @@ void sts_list_box_clear(GtkListBox *list) {
     gtk_list_box_remove(list, GTK_WIDGET(row));
 }
 
+void sts_measure_ahead(GtkWidget *widget) {
+  int least_width;
+
+  gtk_widget_measure(widget, GTK_ORIENTATION_HORIZONTAL, -1, &least_width, NULL, NULL, NULL);
+  gtk_widget_measure(widget, GTK_ORIENTATION_VERTICAL, -1, NULL, NULL, NULL, NULL);
+  gtk_widget_measure(widget, GTK_ORIENTATION_VERTICAL,
+                     MAX(gtk_widget_get_allocated_width(widget), least_width), NULL, NULL, NULL, NULL);
+}
+
 void sts_box_clear(GtkBox *box) {
   GtkWidget *child;
 

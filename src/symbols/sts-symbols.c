@@ -89,9 +89,13 @@ void sts_symbols_set_kernel_release(StsSymbols *self, const char *release) {
   self->context.search.kernel_release = g_strdup(release);
 }
 
-void sts_symbols_set_kallsyms(StsSymbols *self, const char *text, gsize length) {
+void sts_symbols_take_kallsyms(StsSymbols *self, char *text) {
   g_free(self->context.recorded_kernel.kallsyms);
-  self->context.recorded_kernel.kallsyms = g_strndup(text, length);
+  self->context.recorded_kernel.kallsyms = text;
+}
+
+void sts_symbols_set_kallsyms(StsSymbols *self, const char *text, gsize length) {
+  sts_symbols_take_kallsyms(self, g_strndup(text, length));
 }
 
 void sts_symbols_set_kernel_anchor(StsSymbols *self, const char *name, guint64 address, guint64 size) {

@@ -27,6 +27,7 @@ void sts_symbols_free(StsSymbols *self);
 void sts_symbols_set_build_id(StsSymbols *self, const char *path, const char *build_id);
 void sts_symbols_set_kernel_release(StsSymbols *self, const char *release);
 void sts_symbols_set_kallsyms(StsSymbols *self, const char *text, gsize length);
+void sts_symbols_take_kallsyms(StsSymbols *self, char *text);
 
 /* Where the kernel's symbol @name, such as "_text", was in the recorded boot, and the distance from
  * there to the end of the kernel's mapping, or 0. It relocates the names of another boot. */

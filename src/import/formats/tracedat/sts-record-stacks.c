@@ -4,7 +4,7 @@
 
 /* The file does not say where modules lie, so their functions are passed off as the kernel's own. */
 void sts_record_stacks_set_kallsyms(StsSymbols *symbols, StsText text) {
-  g_autoptr(GString) plain = g_string_sized_new(sts_text_length(text));
+  GString *plain = g_string_sized_new(sts_text_length(text) + 1);
 
   while (!sts_text_is_empty(text)) {
     StsText kept = sts_scan_until(&text, '[');
@@ -12,7 +12,7 @@ void sts_record_stacks_set_kallsyms(StsSymbols *symbols, StsText text) {
     g_string_append_c(plain, '\n');
     sts_scan_until(&text, '\n');
   }
-  sts_symbols_set_kallsyms(symbols, plain->str, plain->len);
+  sts_symbols_take_kallsyms(symbols, g_string_free(plain, FALSE));
 }
 
 /* File offsets are not saved. A file's mappings are listed together, and begin with its first byte. */

@@ -39,6 +39,7 @@ typedef struct {
 void sts_trace_dat_file_clear(StsTraceDatFile *self) {
   g_clear_pointer(&self->streams, g_array_unref);
   g_clear_pointer(&self->unpacker, sts_unpacker_free);
+  g_clear_pointer(&self->symbols_unpacker, sts_unpacker_free);
   g_clear_pointer(&self->latency_text, g_byte_array_unref);
   g_free(self->clock);
   g_free(self->other_clock);
@@ -109,16 +110,18 @@ static StsBinary find_section(Parser *self, guint64 offset, guint id, gboolean *
   return sts_binary_counted(&rest, 8);
 }
 
+static StsBinary unpack_section(StsUnpacker *unpacker, StsBinary section, GByteArray *buffer) {
+  if (!sts_unpacker_read(unpacker, &section, MAX_SECTION_SIZE, buffer))
+    return (StsBinary){section.end, section.end, .failed = TRUE};
+  return (StsBinary){buffer->data, buffer->data + buffer->len, section.big_endian};
+}
+
 /* The result can lie in @buffer. */
 static StsBinary read_section(Parser *self, guint64 offset, guint id, GByteArray *buffer) {
   gboolean is_packed;
   StsBinary section = find_section(self, offset, id, &is_packed);
 
-  if (!is_packed || section.failed)
-    return section;
-  if (!sts_unpacker_read(self->file->unpacker, &section, MAX_SECTION_SIZE, buffer))
-    return (StsBinary){section.end, section.end, .failed = TRUE};
-  return (StsBinary){buffer->data, buffer->data + buffer->len, section.big_endian};
+  return !is_packed || section.failed ? section : unpack_section(self->file->unpacker, section, buffer);
 }
 
 static void read_buffer_option(Parser *self, StsBinary option) {
@@ -217,6 +220,29 @@ static void read_option_sections(Parser *self, guint64 offset) {
   } while (offset != 0);
 }
 
+/* They are megabytes, which only a capture with stacks needs. */
+static gboolean put_off_symbols(Parser *self, StsText algorithm) {
+  gboolean is_packed;
+  StsBinary section = find_section(self, self->parts[STS_TRACING_KALLSYMS],
+                                   OPTION_FIRST_PART + STS_TRACING_KALLSYMS, &is_packed);
+
+  if (!is_packed || section.failed)
+    return FALSE;
+  self->file->packed_symbols = section;
+  self->file->symbols_unpacker = sts_unpacker_new(algorithm);
+  return TRUE;
+}
+
+void sts_trace_dat_file_read_symbols(StsTraceDatFile *self, StsTracingData *tracing_data) {
+  if (!self->symbols_unpacker)
+    return;
+  g_autoptr(GByteArray) buffer = g_byte_array_new();
+  StsBinary section = unpack_section(self->symbols_unpacker, self->packed_symbols, buffer);
+
+  sts_tracing_data_read_part(tracing_data, STS_TRACING_KALLSYMS, &section, self->fault ? NULL : &self->fault);
+  g_clear_pointer(&self->symbols_unpacker, sts_unpacker_free);
+}
+
 static gboolean read_version_7(Parser *self, StsBinary rest, GError **error) {
   g_autoptr(GByteArray) buffer = g_byte_array_new();
   StsText algorithm = sts_binary_string(&rest);
@@ -236,7 +262,7 @@ static gboolean read_version_7(Parser *self, StsBinary rest, GError **error) {
   read_option_sections(self, first_options);
 
   for (StsTracingPart part = 0; part < STS_N_TRACING_PARTS; part++) {
-    if (self->parts[part] == 0)
+    if (self->parts[part] == 0 || (part == STS_TRACING_KALLSYMS && put_off_symbols(self, algorithm)))
       continue;
     StsBinary section = read_section(self, self->parts[part], OPTION_FIRST_PART + part, buffer);
     gboolean is_needed = part <= STS_TRACING_EVENT_FORMATS;

@@ -25,11 +25,18 @@ typedef struct {
   guint64 time_offset;
 
   GError *fault; /* why a part that the rest can do without was not read */
+
+  StsBinary packed_symbols;
+  StsUnpacker
+      *symbols_unpacker; /* NULL unless those are still to be read; another thread can be using @unpacker */
 } StsTraceDatFile;
 
 /* @self starts zeroed, and borrows from @bytes. Formats and names go into @tracing_data. */
 gboolean sts_trace_dat_file_parse(StsTraceDatFile *self, GBytes *bytes, StsTracingData *tracing_data,
                                   GError **error);
+
+/* Before each address of the kernel is named. Damage becomes the file's fault. */
+void sts_trace_dat_file_read_symbols(StsTraceDatFile *self, StsTracingData *tracing_data);
 void sts_trace_dat_file_clear(StsTraceDatFile *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StsTraceDatFile, sts_trace_dat_file_clear)

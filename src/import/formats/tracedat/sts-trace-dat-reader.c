@@ -16,6 +16,13 @@ typedef struct {
   StsMergeBatch *batch;
 } Decoding;
 
+typedef struct {
+  StsTraceDatFile *file;
+  StsTracingData *tracing_data;
+  StsSymbols *symbols;
+  StsImporter *importer;
+} Reader;
+
 static gboolean is_trace_dat(const char *head, gsize length) {
   return sts_head_starts_with(head, length, STS_TRACING_MAGIC);
 }
@@ -26,8 +33,7 @@ static void decode_batch(StsJob *job) {
   sts_merge_read(self->merge, self->strings.pool, self->batch);
 }
 
-static void take_batch(StsMergeBatch batch, const StsJobStrings *strings, StsTracingData *tracing_data,
-                       StsSymbols *symbols, StsImporter *importer) {
+static void take_batch(const Reader *self, StsMergeBatch batch, const StsJobStrings *strings) {
   enum { FETCHED_AHEAD = 32 };
   const guint8 *stack_record = batch.stack_records->data;
 
@@ -36,25 +42,26 @@ static void take_batch(StsMergeBatch batch, const StsJobStrings *strings, StsTra
     guint32 size = batch.stack_sizes[i];
 
     __builtin_prefetch(event + FETCHED_AHEAD);
+    if (G_UNLIKELY(size > 0 || event->type == STS_EVENT_BLOCKED_REASON))
+      sts_trace_dat_file_read_symbols(self->file, self->tracing_data);
     if (size > 0) {
-      sts_importer_attach_stack(importer, event->core, event->tid,
-                                sts_tracing_data_add_stack(tracing_data, stack_record, size));
+      sts_importer_attach_stack(self->importer, event->core, event->tid,
+                                sts_tracing_data_add_stack(self->tracing_data, stack_record, size));
       stack_record += size;
       continue;
     }
     /* The copy is named, since writing to the batch would pass it back and forth between the cores. */
-    StsEvent *pushed = sts_importer_push(importer, event);
+    StsEvent *pushed = sts_importer_push(self->importer, event);
     if (!pushed)
       continue;
     sts_job_strings_translate(strings, pushed);
-    sts_tracing_data_name_thread(tracing_data, pushed);
+    sts_tracing_data_name_thread(self->tracing_data, pushed);
     if (G_UNLIKELY(event->type == STS_EVENT_BLOCKED_REASON))
-      sts_tracing_data_name_caller(tracing_data, symbols, pushed);
+      sts_tracing_data_name_caller(self->tracing_data, self->symbols, pushed);
   }
 }
 
-static gboolean read_batches(StsMerge *merge, StsTracingData *tracing_data, StsSymbols *symbols,
-                             StsSource *source, StsImporter *importer, GError **error) {
+static gboolean read_batches(const Reader *self, StsMerge *merge, StsSource *source, GError **error) {
   StsMergeBatch batches[2] = {0};
   Decoding decoding = {{decode_batch}, merge, .batch = batches};
   StsWorkers *workers = sts_workers_new();
@@ -65,14 +72,14 @@ static gboolean read_batches(StsMerge *merge, StsTracingData *tracing_data, StsS
   decode_batch(&decoding.job);
   do {
     sts_workers_wait(workers, &decoding.job);
-    sts_job_strings_adopt(&decoding.strings, sts_importer_get_capture(importer)->strings);
+    sts_job_strings_adopt(&decoding.strings, sts_importer_get_capture(self->importer)->strings);
     ready = decoding.batch;
     if (!ready->is_last) {
       decoding.batch = &batches[ready == batches];
       sts_job_strings_prepare(&decoding.strings);
       sts_workers_submit(workers, &decoding.job);
     }
-    take_batch(*ready, &decoding.strings, tracing_data, symbols, importer);
+    take_batch(self, *ready, &decoding.strings);
     goes_on = sts_source_report_progress(source, ready->fraction, error);
   } while (goes_on && !ready->is_last);
 
@@ -105,7 +112,7 @@ static gboolean read_trace_dat(StsSource *source, StsImporter *importer, GError 
   if (file.tick_factor == 0 && (counts_ticks(file.clock) || counts_ticks(file.other_clock)))
     return sts_ftrace_refuse_ticks(error);
   g_autoptr(StsMerge) merge = sts_merge_new(&file, tracing_data);
-  if (!read_batches(merge, tracing_data, symbols, source, importer, error))
+  if (!read_batches(&(Reader){&file, tracing_data, symbols, importer}, merge, source, error))
     return FALSE;
   gboolean is_empty = !sts_merge_finish(merge, damage);
   if (is_empty && file.latency_text && file.latency_text->len > 0) {

@@ -10,8 +10,8 @@ enum {
   HUGE_PAGE = 2 << 20,
   AHEAD = 2 * HUGE_PAGE,
   GROWTH = 8 * HUGE_PAGE,
-  LARGEST_ON_HEAP = 16 * HUGE_PAGE,
-  SLOW_US = 2000, /* twice what as many small pages take */
+  LARGEST_ON_HEAP = 2 * HUGE_PAGE, /* a larger column grows without a copy, and leaves no hole */
+  SLOW_US = 2000,                  /* twice what as many small pages take */
 };
 
 static char *_Atomic fetched_end; /* NULL unless they are in use */

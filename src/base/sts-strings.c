@@ -3,7 +3,7 @@
 #include "sts-id-map.h"
 #include "sts-table.h"
 
-enum { N_KEYS = 1 << 13, MIN_KEYED_LENGTH = 4, MAX_KEYED_LENGTH = 16 };
+enum { FEW_KEYS = 1 << 8, MANY_KEYS = 1 << 13, MIN_KEYED_LENGTH = 4, MAX_KEYED_LENGTH = 16 };
 
 /* Four words that may overlap hold all of the text. */
 typedef struct {
@@ -23,6 +23,7 @@ struct _StsStrings {
   gsize n_slots;
   guint64 seed; /* random, so that a capture cannot be built to collide */
   Keyed *keyed; /* by a key's lowest bits; NULL until one is given */
+  guint32 n_keys;
 };
 
 enum { SMALL_TABLE = 1 << 15 };
@@ -77,7 +78,7 @@ StsStrings *sts_strings_new(void) {
   StsStrings *self = g_new0(StsStrings, 1);
 
   self->table.schema = schema;
-  self->storage = g_string_chunk_new(1 << 16);
+  self->storage = g_string_chunk_new(1 << 13);
   self->seed = sts_id_pair(g_random_int(), g_random_int());
   append(self, "", 0, 0);
   grow_slots(self);
@@ -127,11 +128,15 @@ static inline Keyed pack(const char *text, gsize length) {
 G_GNUC_NO_INLINE static StsStringId change_key(StsStrings *self, guint32 key, const char *text,
                                                gsize length) {
   Keyed packed = pack(text, length);
+  guint32 n_keys = self->table.n_rows < FEW_KEYS ? FEW_KEYS : MANY_KEYS;
 
-  if (!self->keyed)
-    self->keyed = g_new0(Keyed, N_KEYS);
+  if (self->n_keys < n_keys) {
+    g_free(self->keyed);
+    self->keyed = g_new0(Keyed, n_keys);
+    self->n_keys = n_keys;
+  }
   packed.id = sts_strings_add_len(self, text, length);
-  self->keyed[key % N_KEYS] = packed;
+  self->keyed[key & (self->n_keys - 1)] = packed;
   return packed.id;
 }
 
@@ -139,7 +144,7 @@ StsStringId sts_strings_add_keyed(StsStrings *self, guint32 key, const char *tex
   if (length < MIN_KEYED_LENGTH || length > MAX_KEYED_LENGTH)
     return sts_strings_add_len(self, text, length);
   Keyed packed = pack(text, length);
-  const Keyed *last = self->keyed ? &self->keyed[key % N_KEYS] : NULL;
+  const Keyed *last = self->keyed ? &self->keyed[key & (self->n_keys - 1)] : NULL;
 
   if (G_LIKELY(last && last->head == packed.head && last->tail == packed.tail && last->length == length))
     return last->id;

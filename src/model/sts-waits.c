@@ -12,7 +12,9 @@ static const guint8 kinds_by_reason[STS_REASON_WINDOWS] = {
 };
 
 StsWaitKind sts_runs_get_plain_wait(const StsRuns *runs, guint32 row) {
-  StsWaitReason reason = sts_runs_get_general_reason(runs, row);
+  StsWaitReason reason = G_LIKELY(runs->reason[row] < STS_REASON_WINDOWS)
+                             ? runs->reason[row]
+                             : sts_runs_get_general_reason(runs, row);
   StsWaitKind kind = kinds_by_reason[reason];
 
   if (runs->state[row] == STS_STATE_RUNNABLE)

@@ -10,9 +10,10 @@ typedef struct {
   guint64 hash; /* of its links */
   guint64
       updated; /* by which addition, last. Of chains that cost as much, the one that got there first wins. */
-  guint32 group, first_link, n_links;
+  guint32 group, first_link;
   guint32 activities; /* a list through Activity.next; 0 ends it */
-  gboolean is_of_several;
+  StsThreadId walked; /* in its longest stretch, if it has waits */
+  guint8 n_links, is_of_several;
 } Entry;
 
 /* What the last thread of an entry ran, or waited on. */
@@ -31,6 +32,7 @@ struct _StsChainTally {
   GArray *costliest; /* for each group, its entry plus one */
   StsIdMap entry_numbers, activity_numbers;
   guint64 n_added;
+  gboolean is_brief; /* of an entry's links it has only the last, and no hashes */
 };
 
 StsChainTally *sts_chain_tally_new(const StsCapture *capture) {
@@ -45,6 +47,13 @@ StsChainTally *sts_chain_tally_new(const StsCapture *capture) {
   return self;
 }
 
+StsChainTally *sts_chain_tally_new_brief(const StsCapture *capture) {
+  StsChainTally *self = sts_chain_tally_new(capture);
+
+  self->is_brief = TRUE;
+  return self;
+}
+
 void sts_chain_tally_free(StsChainTally *self) {
   g_array_unref(self->entries);
   g_array_unref(self->links);
@@ -56,50 +65,78 @@ void sts_chain_tally_free(StsChainTally *self) {
   g_free(self);
 }
 
-static void keep_links(StsChainTally *self, Entry *entry, StsChain *chain, const StsChainEnd *end) {
-  guint n_left_out = sts_chain_count_waits(chain) + 1 - entry->n_links;
+/* Within an StsChainFunc. Returns how many there are, with @last. */
+static guint copy_links(const StsChain *chain, const StsLink *last, StsLink *links) {
+  guint n_waits = sts_chain_count_waits(chain), n_kept = MIN(n_waits, STS_MAX_LINKS - 1);
+
+  for (guint i = 0; i < n_kept; i++)
+    links[i] = *sts_chain_get_wait(chain, i < STS_MAX_LINKS / 2 ? i : i + n_waits - n_kept);
+  links[n_kept] = *last;
+  return n_kept + 1;
+}
+
+static StsLink *get_links(const StsChainTally *self, const Entry *entry) {
+  return &g_array_index(self->links, StsLink, entry->first_link);
+}
+
+static inline void keep_links(StsChainTally *self, Entry *entry, StsChain *chain, const StsChainEnd *end) {
+  StsLink *links = get_links(self, entry);
 
   entry->longest = end->range;
-  for (guint i = 0; i < entry->n_links; i++) {
-    const StsLink *link = i + 1 == entry->n_links
-                              ? &end->link
-                              : sts_chain_get_wait(chain, i < STS_MAX_LINKS / 2 ? i : i + n_left_out);
-    g_array_index(self->links, StsLink, entry->first_link + i) = *link;
-    g_array_index(self->hashes, guint64, entry->first_link + i) = sts_chain_hash_link(chain, link);
+  if (self->is_brief) {
+    entry->walked = entry->n_links > 1 ? sts_chain_get_walked(chain) : STS_NO_THREAD;
+    *links = end->link;
+    return;
   }
+  copy_links(chain, &end->link, links);
+  for (guint i = 0; i < entry->n_links; i++)
+    g_array_index(self->hashes, guint64, entry->first_link + i) = sts_chain_hash_link(chain, &links[i]);
 }
 
 static Entry *get_entry(const StsChainTally *self, guint32 number) {
   return &g_array_index(self->entries, Entry, number);
 }
 
-static inline void add_activity(StsChainTally *self, Activity more) {
-  guint64 key = !more.is_running             ? sts_id_pair(2 * more.entry, more.resource)
-                : more.stack != STS_NO_STACK ? sts_id_pair(2 * more.entry, more.stack)
-                                             : sts_id_pair(2 * more.entry + 1, more.function);
-  guint32 row = sts_id_map_number(&self->activity_numbers, key) + 1;
+static inline guint64 get_activity_key(const Activity *activity) {
+  return !activity->is_running             ? sts_id_pair(2 * activity->entry, activity->resource)
+         : activity->stack != STS_NO_STACK ? sts_id_pair(2 * activity->entry, activity->stack)
+                                           : sts_id_pair(2 * activity->entry + 1, activity->function);
+}
 
-  if (row == self->activities->len) {
-    more.next = get_entry(self, more.entry)->activities;
-    get_entry(self, more.entry)->activities = row;
-    g_array_append_val(self->activities, more);
+/* Most entries have only one, so the newest is not in the map. */
+static inline void add_activity(StsChainTally *self, Activity more) {
+  Activity *all = (Activity *)self->activities->data;
+  guint32 *newest = &get_entry(self, more.entry)->activities, row = *newest;
+  guint64 key = get_activity_key(&more);
+
+  if (row == 0 || get_activity_key(&all[row]) != key)
+    row = all[row].next != 0 ? sts_id_map_get(&self->activity_numbers, key) : STS_NO_ID;
+  if (row != STS_NO_ID) {
+    all[row].time = sts_add_saturating(all[row].time, more.time);
     return;
   }
-  Activity *activity = &g_array_index(self->activities, Activity, row);
-  activity->time = sts_add_saturating(activity->time, more.time);
+  if (*newest != 0)
+    sts_id_map_set(&self->activity_numbers, get_activity_key(&all[*newest]), *newest);
+  more.next = *newest;
+  *newest = self->activities->len;
+  g_array_append_val(self->activities, more);
+}
+
+/* With its length in the key, a collision cannot put a chain where it does not fit. */
+static inline guint64 get_entry_key(guint32 group, guint64 hash, guint n_links) {
+  return sts_hash_mix(hash + sts_hash_mix(group)) / 16 * 16 + n_links;
 }
 
 static inline guint32 find_entry(StsChainTally *self, guint32 group, guint64 hash, guint n_links) {
-  /* With its length in the key, a collision cannot put a chain where it does not fit. */
-  guint32 number =
-      sts_id_map_number(&self->entry_numbers, sts_hash_mix(hash + sts_hash_mix(group)) / 16 * 16 + n_links);
+  guint32 number = sts_id_map_number(&self->entry_numbers, get_entry_key(group, hash, n_links));
 
   if (G_UNLIKELY(number == self->entries->len)) {
     g_array_append_vals(
         self->entries,
         &(Entry){.hash = hash, .group = group, .first_link = self->links->len, .n_links = n_links}, 1);
-    g_array_set_size(self->links, self->links->len + n_links);
-    g_array_set_size(self->hashes, self->links->len);
+    g_array_set_size(self->links, self->links->len + (self->is_brief ? 1 : n_links));
+    if (!self->is_brief)
+      g_array_set_size(self->hashes, self->links->len);
   }
   return number;
 }
@@ -119,9 +156,7 @@ static inline void add_time(StsChainTally *self, guint32 number, guint32 group, 
 }
 
 static inline void note_victim(const StsChainTally *self, Entry *entry, const StsLink *first) {
-  entry->is_of_several |=
-      entry->time > 0 &&
-      first->element.owner != g_array_index(self->links, StsLink, entry->first_link).element.owner;
+  entry->is_of_several |= entry->time > 0 && first->element.owner != get_links(self, entry)->element.owner;
 }
 
 void sts_chain_tally_add_several(StsChainTally *self, guint32 group, StsChain *chain, const StsChainEnd *end,
@@ -132,7 +167,8 @@ void sts_chain_tally_add_several(StsChainTally *self, guint32 group, StsChain *c
       MIN(sts_chain_count_waits(chain) + 1, STS_MAX_LINKS));
   Entry *entry = get_entry(self, number);
 
-  note_victim(self, entry, entry->n_links > 1 ? sts_chain_get_wait(chain, 0) : link);
+  if (!self->is_brief)
+    note_victim(self, entry, entry->n_links > 1 ? sts_chain_get_wait(chain, 0) : link);
   if (entry->time == 0 || sts_range_length(end->range) > sts_range_length(entry->longest))
     keep_links(self, entry, chain, end);
   add_time(self, number, group, total, self->n_added++);
@@ -145,24 +181,46 @@ void sts_chain_tally_add(StsChainTally *self, guint32 group, StsChain *chain, co
   sts_chain_tally_add_several(self, group, chain, end, sts_range_length(end->range));
 }
 
+static void take_links(StsChainTally *self, Entry *entry, const StsChainTally *other, const Entry *theirs) {
+  entry->longest = theirs->longest;
+  entry->walked = theirs->walked;
+  memcpy(get_links(self, entry), get_links(other, theirs),
+         (self->is_brief ? 1 : entry->n_links) * sizeof(StsLink));
+  if (!self->is_brief)
+    memcpy(&g_array_index(self->hashes, guint64, entry->first_link),
+           &g_array_index(other->hashes, guint64, theirs->first_link), entry->n_links * sizeof(guint64));
+}
+
+static inline void fetch_slot(const StsChainTally *self, const Entry *theirs, const guint32 *groups) {
+  const StsIdMap *map = &self->entry_numbers;
+  guint64 key = get_entry_key(groups[theirs->group], theirs->hash, theirs->n_links);
+
+  if (map->slots)
+    __builtin_prefetch(&map->slots[sts_hash_id(key) & (map->n_slots - 1)]);
+}
+
 void sts_chain_tally_merge(StsChainTally *self, const StsChainTally *other, const guint32 *groups) {
+  enum { AHEAD = 16 }; /* the whole tally is too large for the cache */
   g_autofree guint32 *numbers = g_new(guint32, other->entries->len);
 
   for (guint32 i = 0; i < other->entries->len; i++) {
     const Entry *theirs = get_entry(other, i);
+
+    if (other->entries->len - i > AHEAD)
+      fetch_slot(self, theirs + AHEAD, groups);
     numbers[i] = find_entry(self, groups[theirs->group], theirs->hash, theirs->n_links);
+  }
+  for (guint32 i = 0; i < other->entries->len; i++) {
+    const Entry *theirs = get_entry(other, i);
     Entry *entry = get_entry(self, numbers[i]);
 
-    note_victim(self, entry, &g_array_index(other->links, StsLink, theirs->first_link));
+    if (other->entries->len - i > AHEAD)
+      __builtin_prefetch(get_entry(self, numbers[i + AHEAD]));
+    if (!self->is_brief)
+      note_victim(self, entry, get_links(other, theirs));
     entry->is_of_several |= theirs->is_of_several;
-    if (entry->time == 0 || sts_range_length(theirs->longest) > sts_range_length(entry->longest)) {
-      StsTalliedChain chain = sts_chain_tally_get(other, i);
-      entry->longest = theirs->longest;
-      memcpy(&g_array_index(self->links, StsLink, entry->first_link), chain.links,
-             chain.n_links * sizeof(StsLink));
-      memcpy(&g_array_index(self->hashes, guint64, entry->first_link), chain.hashes,
-             chain.n_links * sizeof(guint64));
-    }
+    if (entry->time == 0 || sts_range_length(theirs->longest) > sts_range_length(entry->longest))
+      take_links(self, entry, other, theirs);
     add_time(self, numbers[i], groups[theirs->group], theirs->time, self->n_added + theirs->updated);
   }
   self->n_added += other->n_added;
@@ -296,19 +354,43 @@ static void name_file(const StsChainTally *self, const Entry *entry, StsLink *li
   link->has_others = longest < entry->time / 10 * 9;
 }
 
+typedef struct {
+  StsChain *chain;
+  const StsLink *last;
+  StsLinks *found;
+} Retrace;
+
+static void on_retraced_end(const StsChainEnd *end, gpointer data) {
+  Retrace *self = data;
+
+  self->found->n_links = copy_links(self->chain, self->last, self->found->links);
+}
+
+/* The waits at an instant do not depend on where the walk began. */
+static void retrace(const StsChainTally *self, const Entry *entry, StsLinks *found) {
+  StsStepBudget budget = sts_step_budget_begin(NULL, 0);
+  g_autoptr(StsChain) chain = sts_chain_new(self->capture, &budget);
+
+  sts_chain_walk(chain, entry->walked, (StsRange){entry->longest.start, entry->longest.start + 1},
+                 on_retraced_end, &(Retrace){chain, get_links(self, entry), found});
+}
+
 StsLinks *sts_chain_tally_get_costliest(const StsChainTally *self, guint32 group) {
   guint32 number = group < self->costliest->len ? g_array_index(self->costliest, guint32, group) : 0;
 
   if (number == 0)
     return NULL;
   const Entry *entry = &g_array_index(self->entries, Entry, number - 1);
-  StsLinks *chain = g_malloc(sizeof *chain + entry->n_links * sizeof(StsLink));
-  StsLink *last = &chain->links[entry->n_links - 1];
+  StsLinks *chain =
+      g_malloc0(sizeof *chain + (self->is_brief ? STS_MAX_LINKS : entry->n_links) * sizeof(StsLink));
 
   chain->time = entry->time;
   chain->n_links = entry->n_links;
-  memcpy(chain->links, &g_array_index(self->links, StsLink, entry->first_link),
-         entry->n_links * sizeof(StsLink));
+  if (self->is_brief && entry->n_links > 1)
+    retrace(self, entry, chain);
+  else
+    memcpy(chain->links, get_links(self, entry), entry->n_links * sizeof(StsLink));
+  StsLink *last = &chain->links[chain->n_links - 1];
   /* It is not worth looking up for each wait for a core. */
   if (!last->is_running && last->function == STS_NO_STRING)
     last->function = sts_stacks_find_own_function(&self->capture->stacks, last->stack);
@@ -330,7 +412,7 @@ guint32 sts_chain_tally_count(const StsChainTally *self) {
 StsTalliedChain sts_chain_tally_get(const StsChainTally *self, guint32 index) {
   const Entry *entry = &g_array_index(self->entries, Entry, index);
 
-  return (StsTalliedChain){entry->time, &g_array_index(self->links, StsLink, entry->first_link),
+  return (StsTalliedChain){entry->time, get_links(self, entry),
                            &g_array_index(self->hashes, guint64, entry->first_link), entry->n_links,
                            entry->is_of_several};
 }

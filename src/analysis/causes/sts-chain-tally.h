@@ -6,6 +6,8 @@
 typedef struct _StsChainTally StsChainTally;
 
 StsChainTally *sts_chain_tally_new(const StsCapture *capture);
+/* One that only tells the costliest. It keeps no chain's waits, but walks to them again for that. */
+StsChainTally *sts_chain_tally_new_brief(const StsCapture *capture);
 void sts_chain_tally_free(StsChainTally *self);
 
 /* Within an StsChainFunc of @chain. Groups are numbered from 0. */
@@ -30,6 +32,7 @@ typedef struct {
   gboolean is_of_several; /* its first link stands for more than one thread */
 } StsTalliedChain;
 
+/* Not for a brief tally. */
 guint32 sts_chain_tally_count(const StsChainTally *self);
 StsTalliedChain sts_chain_tally_get(const StsChainTally *self, guint32 index);
 

@@ -38,27 +38,29 @@ typedef struct {
   guint64 hash; /* with those before it */
 } Wait;
 
+/* What a walk knows of a thread. */
+typedef struct {
+  StsTime searched;  /* the time of its last step */
+  guint32 n_started; /* by then: where the next search starts */
+  guint32 place;     /* while it is on the chain, its step's index plus one */
+  guint32 name_hash; /* 0 until it is needed */
+} Visited;
+
 struct _StsChain {
   const StsCapture *capture;
   StsStepBudget *budget;
   Step *steps;
   Wait *waits; /* fewer than the steps */
   guint n_steps, n_waits, capacity;
-  guint32 *n_started;     /* for each thread, its last step's: where the next search starts */
-  guint32 *places;        /* for each thread on the chain, its step's index plus one */
-  guint32 *name_hashes;   /* for each thread; 0 until it is needed */
-  StsStringId *functions; /* for each stack, its own function plus one; likewise */
+  Visited *threads;
+  StsStringId *functions; /* for each stack, its own function plus one; 0 until it is needed */
   StsStringId timer_functions[G_N_ELEMENTS(timer_functions)];
 };
 
 StsChain *sts_chain_new(const StsCapture *capture, StsStepBudget *budget) {
   StsChain *self = g_new(StsChain, 1);
 
-  *self = (StsChain){capture,
-                     budget,
-                     .n_started = g_new0(guint32, capture->threads->len),
-                     .places = g_new0(guint32, capture->threads->len),
-                     .name_hashes = g_new0(guint32, capture->threads->len),
+  *self = (StsChain){capture, budget, .threads = g_new0(Visited, capture->threads->len),
                      .functions = g_new0(StsStringId, capture->stacks.table.n_rows)};
   for (gsize i = 0; i < G_N_ELEMENTS(timer_functions); i++)
     self->timer_functions[i] = sts_strings_find(capture->strings, timer_functions[i]);
@@ -68,9 +70,7 @@ StsChain *sts_chain_new(const StsCapture *capture, StsStepBudget *budget) {
 void sts_chain_free(StsChain *self) {
   g_free(self->steps);
   g_free(self->waits);
-  g_free(self->n_started);
-  g_free(self->places);
-  g_free(self->name_hashes);
+  g_free(self->threads);
   g_free(self->functions);
   g_free(self);
 }
@@ -96,33 +96,62 @@ static void fetch_row(const StsRuns *runs, guint32 row) {
     __builtin_prefetch(&runs->wait_flags[row]);
 }
 
+/* As if the runs of the block from row @first on came at even steps. */
+static guint32 guess_row(const StsThread *thread, guint32 first, StsTime time) {
+  guint32 block = first / STS_BLOCK_ROWS;
+
+  if (block == 0 || block + 1 >= thread->runs.table.n_rows / STS_BLOCK_ROWS)
+    return first;
+  StsRange range = {thread->block_ends[block - 1], thread->block_ends[block]};
+  return first +
+         (guint32)((STS_BLOCK_ROWS - 1) * (double)(time - range.start) / (double)sts_range_length(range));
+}
+
+/* How many of @thread's runs have started by @time, given that @low have. Walks mostly come in time order, so
+ * that is often within the same block. Another block is not in the cache, and is read in one go. */
+static guint32 count_started(const StsThread *thread, guint32 low, StsTime time) {
+  const StsRuns *runs = &thread->runs;
+  guint32 n_rows = runs->table.n_rows, n_started;
+  guint32 first = STS_BLOCK_ROWS * sts_times_gallop(thread->block_ends, low / STS_BLOCK_ROWS,
+                                                    n_rows / STS_BLOCK_ROWS, time + 1);
+  guint32 end = first + MIN(n_rows - first, STS_BLOCK_ROWS);
+
+  if (first == end)
+    return end;
+  if (low > first) {
+    fetch_row(runs, low - 1);
+    n_started = sts_times_gallop(runs->start, low, end, time + 1);
+  } else {
+    fetch_row(runs, guess_row(thread, first, time));
+    n_started = first;
+    for (guint32 row = first; row < end; row++)
+      n_started += runs->start[row] <= time;
+  }
+  if (n_started > low)
+    fetch_row(runs, n_started - 1);
+  return n_started;
+}
+
 static void push(StsChain *self, StsThreadId id, StsRange range, gboolean is_inferred) {
   const StsThread *thread = sts_capture_thread(self->capture, id);
-  guint32 low = self->n_started[id];
+  Visited *visited = &self->threads[id];
 
-  /* Walks mostly come in time order, so the row is near the last. */
-  if (low > 0)
-    fetch_row(&thread->runs, low - 1);
-  if (low > 0 && thread->runs.start[low - 1] > range.start)
-    low = 0;
-  self->n_started[id] =
-      low > 0 ? sts_times_gallop(thread->runs.start, low, thread->runs.table.n_rows, range.start + 1)
-              : sts_thread_count_started(thread, 0, range.start + 1);
-  if (self->n_started[id] > low)
-    fetch_row(&thread->runs, self->n_started[id] - 1);
+  visited->n_started =
+      count_started(thread, visited->searched <= range.start ? visited->n_started : 0, range.start);
+  visited->searched = range.start;
   if (self->n_steps == self->capacity) {
     self->capacity = 2 * self->capacity + 16;
     self->steps = g_renew(Step, self->steps, self->capacity);
     self->waits = g_renew(Wait, self->waits, self->capacity);
   }
   self->steps[self->n_steps++] =
-      (Step){thread,    self->n_started[id], sts_edges_search(&thread->edges, range.start),
-             range.end, is_inferred,         self->n_waits};
-  self->places[id] = self->n_steps;
+      (Step){thread,    visited->n_started, sts_edges_search(&thread->edges, range.start),
+             range.end, is_inferred,        self->n_waits};
+  visited->place = self->n_steps;
 }
 
 static void pop(StsChain *self) {
-  self->places[get_step(self, --self->n_steps)->thread->channel.index] = 0;
+  self->threads[get_step(self, --self->n_steps)->thread->channel.index].place = 0;
   self->n_waits = self->n_steps > 0 ? get_step(self, self->n_steps - 1)->n_waits : 0;
 }
 
@@ -141,7 +170,7 @@ guint32 sts_hash_thread_name(const StsThread *thread) {
 }
 
 guint64 sts_chain_hash_link(StsChain *self, const StsLink *link) {
-  guint32 *name = &self->name_hashes[link->element.owner];
+  guint32 *name = &self->threads[link->element.owner].name_hash;
 
   if (*name == 0)
     *name = sts_hash_thread_name(sts_capture_thread(self->capture, link->element.owner));
@@ -252,7 +281,7 @@ static StsThreadId look_at_run(StsChain *self, const Step *step, gboolean is_on_
   StsThreadId holder = is_on_edge ? edges->holder[step->edge] : STS_NO_THREAD;
 
   end->kind = STS_CAUSE_EXECUTION;
-  if (is_on_edge && (!sts_is_thread(holder) || self->places[holder] == 0)) {
+  if (is_on_edge && (!sts_is_thread(holder) || self->threads[holder].place == 0)) {
     end->kind = holder == STS_INTERRUPT ? STS_CAUSE_INTERRUPT : STS_CAUSE_UNKNOWN;
     end->link.wait = get_edge_wait(self, step, (StsWait){STS_WAIT_UNKNOWN});
     end->link.is_inferred = edges->is_inferred[step->edge];
@@ -396,7 +425,7 @@ void sts_chain_walk_some(StsChain *self, StsThreadId thread, StsRange range, Sts
     }
     StsChainEnd end;
     StsThreadId next = look(self, now, &end);
-    if (sts_is_thread(next) && self->places[next] == 0) {
+    if (sts_is_thread(next) && self->threads[next].place == 0) {
       if (is_followed && self->n_steps == 1 && !is_followed(&end.link, data)) {
         func(&end, data);
         now = end.range.end;
@@ -408,7 +437,7 @@ void sts_chain_walk_some(StsChain *self, StsThreadId thread, StsRange range, Sts
       continue;
     }
     if (sts_is_thread(next))
-      judge_cycle(self, self->places[next] - 1, &end);
+      judge_cycle(self, self->threads[next].place - 1, &end);
     func(&end, data);
     now = end.range.end;
   }
@@ -424,6 +453,10 @@ guint sts_chain_count_waits(const StsChain *self) {
 
 const StsLink *sts_chain_get_wait(const StsChain *self, guint index) {
   return &self->waits[index].link;
+}
+
+StsThreadId sts_chain_get_walked(const StsChain *self) {
+  return get_step(self, 0)->thread->channel.index;
 }
 
 guint64 sts_chain_hash_waits(const StsChain *self) {

@@ -50,6 +50,9 @@ void sts_chain_walk_some(StsChain *self, StsThreadId thread, StsRange range, Sts
 guint sts_chain_count_waits(const StsChain *self);
 const StsLink *sts_chain_get_wait(const StsChain *self, guint index);
 
+/* Likewise: the thread that is being walked. */
+StsThreadId sts_chain_get_walked(const StsChain *self);
+
 /* Whether a wait that no edge explains is for the thread that ends it. */
 gboolean sts_wait_leads_to_readier(const StsCapture *capture, StsThreadId readier, StsWaitKind kind);
 

@@ -2,43 +2,16 @@
 
 guint32 sts_core_count_started_near(const StsCore *core, StsTime time, guint32 *hints) {
   const StsTime *times = core->slices.time;
-  guint32 *hint = &hints[core->channel.index], high = *hint, step = 1;
+  guint32 *hint = &hints[core->channel.index], high = *hint, step = 1, n_rows = core->slices.table.n_rows;
 
-  if (high < core->slices.table.n_rows && times[high] < time)
-    return *hint = sts_core_count_started(core, high + 1, time);
+  if (high < n_rows && times[high] < time)
+    return *hint = high + 1 == n_rows || times[high + 1] >= time ? high + 1
+                   : high + 2 == n_rows || times[high + 2] >= time
+                       ? high + 2
+                       : sts_core_count_started(core, high + 3, time);
   for (; step <= high && times[high - step] >= time; step *= 2)
     high -= step;
   return *hint = sts_times_search(times, step <= high ? high - step + 1 : 0, high, time);
-}
-
-void sts_guess_slices_of_runs(const StsCapture *capture, const StsThread *thread, guint32 first_run,
-                              guint n_runs, guint32 *hints, guint32 *rows) {
-  enum { REACH = 4 };
-  const StsTime *starts = thread->runs.start + first_run;
-  const guint16 *cores = thread->runs.core + first_run;
-
-  for (guint i = 0; i < n_runs; i++) {
-    if (cores[i] == STS_NO_CORE)
-      continue;
-    const StsCore *core = sts_capture_core(capture, cores[i]);
-    guint32 n_rows = core->slices.table.n_rows, block = hints[cores[i]] / STS_BLOCK_ROWS;
-
-    block = block > 0 && core->block_ends[block - 1] < starts[i] ? block : 0;
-    block = sts_times_gallop(core->block_ends, block, n_rows / STS_BLOCK_ROWS, starts[i]);
-    hints[cores[i]] = rows[i] = block * STS_BLOCK_ROWS;
-    if (block == 0 || block + 1 >= n_rows / STS_BLOCK_ROWS)
-      continue;
-    /* As if the block's slices were of one length. */
-    StsRange range = {core->block_ends[block - 1], core->block_ends[block]};
-    rows[i] +=
-        (guint32)(STS_BLOCK_ROWS * (double)(starts[i] - range.start) / (double)sts_range_length(range));
-    __builtin_prefetch(&core->slices.time[rows[i] - 2 * REACH]);
-    __builtin_prefetch(&core->slices.time[rows[i] - REACH]);
-    __builtin_prefetch(&core->slices.time[rows[i] + REACH]);
-    __builtin_prefetch(&core->slices.thread[rows[i] - REACH]);
-    __builtin_prefetch(&core->slices.thread[rows[i] + REACH]);
-    __builtin_prefetch(&core->slices.to_priority[rows[i] - 1]);
-  }
 }
 
 StsHolders sts_holders_begin(const StsCapture *capture, StsElement stall, StsRange range) {

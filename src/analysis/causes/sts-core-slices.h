@@ -24,12 +24,6 @@ StsHolders sts_holders_begin_near(const StsCapture *capture, StsElement stall, S
 /* How many of @core's slices start before @time. The search starts at its hint, and moves that. */
 guint32 sts_core_count_started_near(const StsCore *core, StsTime time, guint32 *hints);
 
-/* Sets @rows to hints for the slices in which @n_runs of @thread's runs begin, and fetches what lies round
- * those into the cache. A thread's slices are far apart, so one at a time most of the work is waiting for
- * memory. */
-void sts_guess_slices_of_runs(const StsCapture *capture, const StsThread *thread, guint32 first_run,
-                              guint n_runs, guint32 *hints, guint32 *rows);
-
 static inline gboolean sts_holders_next(StsHolders *self) {
   const StsCore *core = self->core;
 

@@ -3,6 +3,7 @@
 #include "sts-core-slices.h"
 #include "sts-ledger-map.h"
 #include "sts-order.h"
+#include "sts-run-slices.h"
 
 /* Priorities are compared the way round that Linux has them: a lower number is more urgent. */
 static gint16 orient(gboolean is_from_windows, gint16 priority) {
@@ -54,116 +55,137 @@ StsTime sts_measure_inversion(StsLedger *ledger, StsElement waiter, const StsCha
 
 /* What decides whose loss a thread's slice is. Threads themselves are too large to stay in the cache. */
 typedef struct {
-  const char *name; /* of its process, or NULL; equal names have one address */
+  const char *name;  /* of its process, or NULL; equal names have one address */
+  const char *label; /* that, or else its own */
   guint32 process, parent;
-  gboolean is_recorder;
+  guint8 is_own, is_recorder;
 } Neighbour;
 
 static Neighbour describe_neighbour(const StsLedger *ledger, StsThreadId id) {
-  guint32 number = sts_capture_thread(ledger->capture, id)->process;
+  const StsThread *thread = sts_capture_thread(ledger->capture, id);
+  guint8 is_own = ledger->program->has_thread[id];
 
-  if (number == STS_NO_PROCESS)
-    return (Neighbour){NULL, number};
-  const StsProcess *process = sts_capture_process(ledger->capture, number);
-  return (Neighbour){process->name, number, process->parent,
-                     !ledger->program->has_thread[id] &&
-                         (g_str_equal(process->name, "stallscope-cli") ||
-                          g_str_has_prefix(process->name, "stallscope-reco"))};
+  if (thread->process == STS_NO_PROCESS)
+    return (Neighbour){NULL, thread->channel.name, STS_NO_PROCESS, .is_own = is_own};
+  const StsProcess *process = sts_capture_process(ledger->capture, thread->process);
+  return (Neighbour){process->name,
+                     process->name,
+                     thread->process,
+                     process->parent,
+                     is_own,
+                     !is_own && (g_str_equal(process->name, "stallscope-cli") ||
+                                 g_str_has_prefix(process->name, "stallscope-reco"))};
 }
+
+/* What all parts share. */
+typedef struct {
+  const Neighbour *neighbours; /* for each thread */
+  const StsRunSlices *run_slices;
+} Survey;
 
 typedef struct {
   StsLedger *ledger;
-  const Neighbour *neighbours; /* for each thread */
+  Survey survey;
   gboolean is_from_windows;
-  guint32 *search_hints, *holder_hints, *priority_hints;
+  gint16 least_urgent;
+  guint8 *is_crowded; /* for each core, whether that is noted */
+  guint32 *holder_hints, *priority_hints;
   /* Of the last stall that needed one. */
   StsElement ranked;
   gint16 priority;
-  /* The last that were noted. */
-  StsThreadId crowded_thread;
-  const StsCore *crowded_core;
+  StsThreadId crowded_thread; /* the last that was noted */
 } Examiner;
 
 /* Two of the program's processes take the core from each other alike, unless one is the other's child. */
-static gboolean is_rival(const Examiner *self, StsThreadId victim, StsThreadId holder) {
-  return self->ledger->program->has_thread[holder] &&
-         (self->neighbours[holder].process == STS_NO_PROCESS ||
-          self->neighbours[holder].parent != self->neighbours[victim].process);
+static gboolean is_rival(const Neighbour *victim, const Neighbour *holder) {
+  return holder->is_own & ((holder->process == STS_NO_PROCESS) | (holder->parent != victim->process));
 }
 
-static gboolean is_more_urgent(Examiner *self, const StsHolders *slice, StsElement stall) {
-  if (orient(self->is_from_windows, slice->priority) >=
-      get_least_urgent(self->ledger->program, self->is_from_windows))
+static inline gboolean is_more_urgent(Examiner *self, gint16 priority, StsElement stall) {
+  priority = orient(self->is_from_windows, priority);
+  if (priority >= self->least_urgent)
     return FALSE;
   if (!sts_element_equal(self->ranked, stall)) {
     self->ranked = stall;
     self->priority = get_priority(self->ledger->capture, stall, self->priority_hints);
   }
-  return orient(self->is_from_windows, slice->priority) < orient(self->is_from_windows, self->priority);
+  return priority < orient(self->is_from_windows, self->priority);
 }
 
 /* Slices in a row that go to one account, and are booked at once. */
 typedef struct {
-  StsFindingKind kind;
-  guint64 group;
+  const char *neighbour; /* NULL for the victim's own crowd */
   StsWeight weight;
   StsTime time, longest;
   StsThreadId longest_holder, last_holder;
 } Slices;
 
-static void book_slices(StsLedger *ledger, const StsChainEnd *end, Slices *slices) {
-  if (slices->time == 0)
-    return;
+static void book_slices(StsLedger *ledger, StsChainEnd *end, Slices slices) {
   StsElement stall = end->link.element;
-  StsChainEnd part = *end;
-  StsLoss loss = {slices->kind, slices->group, slices->weight,
-                  stall,        STS_NO_THREAD, .longest = slices->longest};
+  StsLoss loss = {
+      STS_FINDING_TOO_MANY_THREADS, GPOINTER_TO_SIZE(slices.neighbour), slices.weight, stall, STS_NO_THREAD,
+      .longest = slices.longest};
 
-  if (slices->kind == STS_FINDING_CORES_TAKEN) {
-    loss.other = slices->last_holder;
+  if (slices.neighbour) {
+    loss.kind = STS_FINDING_CORES_TAKEN;
+    loss.other = slices.last_holder;
     loss.cut = (StsCut){STS_CUT_READINESS, stall};
   }
-  part.link.core_holder = slices->longest_holder;
-  sts_ledger_book(ledger, &loss, &part, slices->time);
-  slices->time = slices->longest = 0;
+  end->link.core_holder = slices.longest_holder;
+  sts_ledger_book(ledger, &loss, end, slices.time);
 }
 
-static void add_slice(Examiner *self, const StsChainEnd *end, const StsHolders *slice, Slices *slices) {
-  StsLedger *ledger = self->ledger;
-  StsElement stall = end->link.element;
-  const char *neighbour = self->neighbours[slice->holder].name;
-  StsFindingKind kind = STS_FINDING_TOO_MANY_THREADS;
-  StsWeight weight = STS_WEIGHT_CRITICAL;
-  guint64 group = 0;
+static void note_crowd(Examiner *self, StsThreadId thread, guint core) {
+  if (self->crowded_thread != thread)
+    sts_id_map_number(&self->ledger->crowded_threads, thread);
+  if (!self->is_crowded[core])
+    sts_id_map_number(&self->ledger->crowded_cores, core);
+  self->crowded_thread = thread;
+  self->is_crowded[core] = TRUE;
+}
 
-  /* What recording costs is no fault of the program's, or of the machine's. */
-  if (self->neighbours[slice->holder].is_recorder)
-    return;
-  /* Processes of one name are one neighbour, or one crowd. */
-  if (!ledger->program->has_thread[slice->holder] || neighbour != self->neighbours[stall.owner].name) {
-    kind = STS_FINDING_CORES_TAKEN;
-    group = GPOINTER_TO_SIZE(neighbour ? neighbour
-                                       : sts_capture_thread(ledger->capture, slice->holder)->channel.name);
-    weight = is_rival(self, stall.owner, slice->holder) ? STS_WEIGHT_ASKED : STS_WEIGHT_BEHIND;
-  } else if (is_more_urgent(self, slice, stall)) {
-    return; /* to give way to a more urgent thread of its own is the program's design */
-  } else if (self->crowded_thread != stall.owner || self->crowded_core != slice->core) {
-    self->crowded_thread = stall.owner;
-    self->crowded_core = slice->core;
-    sts_id_map_number(&ledger->crowded_threads, stall.owner);
-    sts_id_map_number(&ledger->crowded_cores, slice->core->channel.index);
+/* Books the slices that the stall of @end waits through. It changes that end's core holder. */
+static inline void book_holders(Examiner *self, StsChainEnd *end) {
+  StsElement stall = end->link.element;
+  StsHolders slice = sts_holders_begin_near(self->ledger->capture, stall, end->range, self->holder_hints);
+  const Neighbour *neighbours = self->survey.neighbours, victim = neighbours[stall.owner];
+  guint32 first = slice.next;
+  gboolean is_crowded = FALSE;
+  Slices slices = {0};
+
+  while (sts_holders_next(&slice)) {
+    /* What recording costs is no fault of the program's, or of the machine's. */
+    if (!sts_is_thread(slice.holder) || neighbours[slice.holder].is_recorder)
+      continue;
+    const Neighbour *holder = &neighbours[slice.holder];
+    /* Processes of one name are one neighbour, or one crowd. */
+    gboolean is_crowd = holder->is_own && holder->name == victim.name;
+    const char *neighbour = is_crowd ? NULL : holder->label;
+    StsWeight weight = is_crowd                    ? STS_WEIGHT_CRITICAL
+                       : is_rival(&victim, holder) ? STS_WEIGHT_ASKED
+                                                   : STS_WEIGHT_BEHIND;
+
+    /* To give way to a more urgent thread of its own is the program's design. */
+    if (is_crowd && is_more_urgent(self, slice.priority, stall))
+      continue;
+    is_crowded |= is_crowd;
+    if (slice.time == 0)
+      continue;
+    if (neighbour != slices.neighbour || weight != slices.weight) {
+      if (slices.time > 0)
+        book_slices(self->ledger, end, slices);
+      slices = (Slices){neighbour, weight};
+    }
+    slices.time += slice.time;
+    slices.longest_holder = slice.time > slices.longest ? slice.holder : slices.longest_holder;
+    slices.longest = MAX(slices.longest, slice.time);
+    slices.last_holder = slice.holder;
   }
-  if (slice->time == 0)
-    return;
-  if (kind != slices->kind || group != slices->group || weight != slices->weight)
-    book_slices(ledger, end, slices);
-  slices->kind = kind;
-  slices->group = group;
-  slices->weight = weight;
-  slices->time += slice->time;
-  slices->longest_holder = slice->time > slices->longest ? slice->holder : slices->longest_holder;
-  slices->longest = MAX(slices->longest, slice->time);
-  slices->last_holder = slice->holder;
+  if (slices.time > 0)
+    book_slices(self->ledger, end, slices);
+  if (is_crowded)
+    note_crowd(self, stall.owner, slice.core->channel.index);
+  sts_step_budget_spend(&self->ledger->budget, slice.next - first);
 }
 
 static void on_ready(const StsChainEnd *end, gpointer data) {
@@ -182,75 +204,74 @@ static void on_ready(const StsChainEnd *end, gpointer data) {
                                {STS_CUT_READINESS, link->element}},
                     end, sts_range_length(end->range));
   } else if (end->kind == STS_CAUSE_PREEMPTION) {
-    Slices slices = {0};
+    StsChainEnd own = *end;
 
-    for (StsHolders slice =
-             sts_holders_begin_near(ledger->capture, link->element, end->range, self->holder_hints);
-         sts_holders_next(&slice) && sts_step_budget_spend(&ledger->budget, 1);)
-      if (sts_is_thread(slice.holder))
-        add_slice(self, end, &slice, &slices);
-    book_slices(ledger, end, &slices);
+    book_holders(self, &own);
   }
 }
 
-static void examine_row(Examiner *self, const StsThread *thread, guint32 row, StsRange range) {
-  StsLedger *ledger = self->ledger;
+/* Returns for how long the thread runs or is ready. */
+static StsTime examine_row(Examiner *self, const StsThread *thread, guint32 row, StsRange range) {
   const StsRuns *runs = &thread->runs;
   StsThreadId id = thread->channel.index;
   StsRange ready = sts_range_intersect(
       (StsRange){sts_thread_waiting(thread, row).end, sts_thread_stall(thread, row).end}, range);
   StsTime runnable = sts_range_overlap(sts_thread_run(thread, row), range) + sts_range_length(ready);
 
-  ledger->runnable += runnable;
-  *sts_ledger_get_runnable(ledger, id) += runnable;
   if (sts_range_length(ready) == 0)
-    return;
+    return runnable;
   /* Most threads are never throttled, and need no walk. */
   if (thread->edges.table.n_rows > 0 || STS_SPARSE_GET(runs, resource, row) != STS_NO_RESOURCE)
-    sts_ledger_walk(ledger, id, ready, on_ready, self);
+    sts_ledger_walk(self->ledger, id, ready, on_ready, self);
   else
-    on_ready(&(StsChainEnd){STS_CAUSE_PREEMPTION,
-                            ready,
-                            {{STS_ELEMENT_STALL, id, row},
-                             .stack = STS_SPARSE_GET(runs, stack, row),
-                             .wait = {STS_WAIT_CORE}}},
-             self);
+    book_holders(self, &(StsChainEnd){STS_CAUSE_PREEMPTION,
+                                      ready,
+                                      {{STS_ELEMENT_STALL, id, row},
+                                       .stack = STS_SPARSE_GET(runs, stack, row),
+                                       .wait = {STS_WAIT_CORE}}});
+  return runnable;
 }
 
 static void examine_range(Examiner *self, const StsThread *thread, StsRange range) {
   enum { N_AT_ONCE = 32 };
   const StsRuns *runs = &thread->runs;
   guint32 row = sts_thread_find_run(thread, range.start), slices[N_AT_ONCE + 1];
+  StsTime runnable = 0;
 
   row += row == STS_NO_ROW;
-  for (guint32 end = sts_thread_count_started(thread, row, range.end); row < end;) {
+  for (guint32 end = sts_thread_count_started(thread, row, range.end);
+       row < end && sts_step_budget_spend(&self->ledger->budget, 0);) {
     guint n_rows = MIN(end - row, N_AT_ONCE), n_found = MIN(n_rows + 1, runs->table.n_rows - row);
 
-    sts_guess_slices_of_runs(self->ledger->capture, thread, row, n_found, self->search_hints, slices);
+    sts_run_slices_fetch(self->survey.run_slices, thread, row, n_found, slices);
     for (guint i = 0; i < n_rows; i++, row++) {
       /* The run on the core that it waits for. */
       guint near = runs->state[row] == STS_STATE_RUNNABLE || i + 1 == n_found ? 0 : 1;
 
-      if (runs->core[row] != STS_NO_CORE)
+      if (slices[i] != 0)
         self->priority_hints[runs->core[row]] = slices[i];
-      if (runs->core[row + near] != STS_NO_CORE)
+      if (slices[i + near] != 0)
         self->holder_hints[runs->core[row + near]] = slices[i + near];
-      examine_row(self, thread, row, range);
+      runnable += examine_row(self, thread, row, range);
     }
   }
+  self->ledger->runnable += runnable;
+  *sts_ledger_get_runnable(self->ledger, thread->channel.index) += runnable;
 }
 
 static gpointer examine_threads(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
   const StsCapture *capture = ledger->capture;
   const StsThreadTime *time = ledger->time;
   gsize n_cores = capture->cores->len;
-  g_autofree guint32 *hints = g_new0(guint32, 3 * n_cores + 1);
+  g_autofree guint32 *hints = g_new0(guint32, 2 * n_cores + 1);
+  g_autofree guint8 *is_crowded = g_new0(guint8, n_cores + 1);
   Examiner self = {ledger,
-                   data,
+                   *(const Survey *)data,
                    sts_capture_is_from_windows(capture),
+                   get_least_urgent(ledger->program, sts_capture_is_from_windows(capture)),
+                   is_crowded,
                    hints,
                    hints + n_cores,
-                   hints + 2 * n_cores,
                    .crowded_thread = STS_NO_THREAD};
 
   for (StsThreadId id = first; id < end && sts_step_budget_check(&ledger->budget); id++)
@@ -262,8 +283,14 @@ static gpointer examine_threads(StsLedger *ledger, guint32 first, guint32 end, g
 
 void sts_examine_readiness(StsLedger *ledger) {
   g_autofree Neighbour *neighbours = g_new(Neighbour, ledger->capture->threads->len);
+  g_autofree guint8 *is_examined = g_new(guint8, ledger->capture->threads->len);
 
-  for (StsThreadId id = 0; id < ledger->capture->threads->len; id++)
+  for (StsThreadId id = 0; id < ledger->capture->threads->len; id++) {
     neighbours[id] = describe_neighbour(ledger, id);
-  sts_ledger_map_threads(ledger, (StsBookkeeping){examine_threads, NULL, neighbours, 0.5});
+    is_examined[id] = neighbours[id].is_own && ledger->time->first[id] < ledger->time->first[id + 1];
+  }
+  g_autoptr(StsRunSlices) run_slices =
+      sts_run_slices_new(ledger->capture, ledger->selection->range, is_examined, ledger->budget.context);
+  sts_ledger_map_threads(ledger,
+                         (StsBookkeeping){examine_threads, NULL, &(Survey){neighbours, run_slices}, 0.5});
 }

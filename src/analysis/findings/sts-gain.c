@@ -114,7 +114,7 @@ static void replay_run(Replay *self, const StsThread *thread, guint32 row) {
 }
 
 static void apply_cut(Replay *self, const StsCut *cut) {
-  if (cut->kind == STS_CUT_NOTHING || !self->program->has_thread[cut->element.owner] ||
+  if (!self->program->has_thread[cut->element.owner] ||
       (cut->element.kind != STS_ELEMENT_STALL && cut->element.kind != STS_ELEMENT_RUN))
     return;
   const StsThread *thread = sts_capture_thread(self->capture, cut->element.owner);
@@ -291,7 +291,7 @@ static StsTime predict_for_task(const StsCapture *capture, const GArray *cuts, g
 
   for (const StsCut *cut = (StsCut *)cuts->data; cut < (StsCut *)cuts->data + cuts->len; cut++) {
     StsElement victim = cut->victim;
-    if (cut->finding != number || cut->kind == STS_CUT_NOTHING)
+    if (cut->finding != number)
       continue;
     if (victim.kind == STS_ELEMENT_STALL || victim.kind == STS_ELEMENT_RUN) {
       guint32 task = find_task(capture, victim, &cursor, &last_task);
@@ -318,8 +318,7 @@ void sts_gain_predict(const StsProgram *program, gboolean runs_to_end, const GAr
   gboolean cuts_anything = FALSE;
 
   for (guint i = 0; cuts && i < cuts->len && !cuts_anything; i++)
-    cuts_anything = g_array_index(cuts, StsCut, i).finding == number &&
-                    g_array_index(cuts, StsCut, i).kind != STS_CUT_NOTHING;
+    cuts_anything = g_array_index(cuts, StsCut, i).finding == number;
   if (!cuts_anything)
     return;
   if (runs_to_end && !sts_element_is_span(finding->worst)) {

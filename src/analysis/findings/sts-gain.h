@@ -18,11 +18,11 @@ typedef struct {
   StsCutKind kind;
   StsElement element; /* what is taken out */
   StsElement victim;  /* the instance that lost by it */
-  StsTime time;
   guint32 finding;
+  StsTime time;
 } StsCut;
 
 /* Sets @finding's gain, if anything can be said, from those of @cuts that have its @number: the program's if
- * that runs to its end, else its median slow task's. */
+ * that runs to its end, else its median slow task's. No cut may be of nothing. */
 void sts_gain_predict(const StsProgram *program, gboolean runs_to_end, const GArray *cuts, guint32 number,
                       StsFinding *finding, StsQueryContext *context);

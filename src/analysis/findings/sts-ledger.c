@@ -4,6 +4,11 @@
 
 enum { MAX_CUTS = 1 << 22 };
 
+typedef struct StsWatch {
+  StsIntervalCursor cursor; /* into the watched time; zeroed until it is used */
+  guint32 last_claim;       /* plus one */
+} Watch;
+
 static int compare_claims(gconstpointer left, gconstpointer right) {
   const StsClaim *a = left, *b = right;
 
@@ -29,8 +34,9 @@ static void open_books(StsLedger *self) {
   self->chain = sts_chain_new(self->capture, &self->budget);
   self->accounts = g_array_new(FALSE, FALSE, sizeof(StsAccount));
   self->cuts = g_array_new(FALSE, FALSE, sizeof(StsCut));
-  self->chains = sts_chain_tally_new(self->capture);
+  self->chains = sts_chain_tally_new_brief(self->capture);
   self->claims = g_array_new(FALSE, FALSE, sizeof(StsClaim));
+  self->watches = NULL;
   self->numbers = self->crowded_cores = self->crowded_threads = (StsIdMap){0};
   self->runnable = 0;
   self->runnable_by_process = g_new0(StsTime, self->capture->processes->len + 1);
@@ -41,6 +47,7 @@ static void close_books(StsLedger *self) {
   sts_chain_free(self->chain);
   g_array_unref(self->accounts);
   g_array_unref(self->claims);
+  g_free(self->watches);
   g_clear_pointer(&self->cuts, g_array_unref);
   sts_chain_tally_free(self->chains);
   sts_id_map_clear(&self->numbers);
@@ -151,14 +158,34 @@ static StsTime *find_cost_so_far(StsLedger *self, StsAccount *account, StsElemen
   return &self->operation_costs[instance.owner][instance.row];
 }
 
+static inline void note_claim(StsLedger *self, StsThreadId thread, StsRange range, guint32 account) {
+  Watch *watch = &self->watches[thread];
+
+  if (G_UNLIKELY(!watch->cursor.set))
+    watch->cursor = sts_interval_cursor(self->watched, thread);
+  if (!sts_interval_cursor_meets(&watch->cursor, range))
+    return;
+  StsClaim *last = watch->last_claim - 1 < self->claims->len
+                       ? &g_array_index(self->claims, StsClaim, watch->last_claim - 1)
+                       : NULL;
+  if (last && last->thread == thread && last->account == account && last->range.end == range.start) {
+    last->range.end = range.end;
+  } else if (self->claims->len < MAX_CUTS) {
+    g_array_append_vals(self->claims, &(StsClaim){range, thread, account}, 1);
+    watch->last_claim = self->claims->len;
+  }
+}
+
 static void note_claims(StsLedger *self, const StsChainEnd *end, guint32 account) {
+  const guint32 *first = self->watched->first;
   guint n_waits = sts_chain_count_waits(self->chain);
 
-  for (guint i = 0; i <= n_waits && self->claims->len < MAX_CUTS; i++) {
+  if (!self->watches)
+    self->watches = g_new0(Watch, self->capture->threads->len);
+  for (guint i = 0; i <= n_waits; i++) {
     StsThreadId thread = (i < n_waits ? sts_chain_get_wait(self->chain, i) : &end->link)->element.owner;
-    StsIntervalCursor cursor = sts_interval_cursor(self->watched, thread);
-    if (sts_interval_cursor_meets(&cursor, end->range))
-      g_array_append_vals(self->claims, &(StsClaim){end->range, thread, account}, 1);
+    if (first[thread] < first[thread + 1])
+      note_claim(self, thread, end->range, account);
   }
 }
 
@@ -207,8 +234,8 @@ void sts_ledger_book(StsLedger *self, const StsLoss *loss, const StsChainEnd *en
   StsChainEnd part = *end;
   part.range.end = part.range.start + (loss->longest > 0 ? loss->longest : cost);
   sts_chain_tally_add_several(self->chains, 2 * number + loss->is_aside, self->chain, &part, cost);
-  if (self->cuts)
-    keep_cut(self, (StsCut){loss->cut.kind, loss->cut.element, account->latest_start, cost, number});
+  if (self->cuts && loss->cut.kind != STS_CUT_NOTHING)
+    keep_cut(self, (StsCut){loss->cut.kind, loss->cut.element, account->latest_start, number, cost});
 }
 
 StsLedger *sts_ledger_new_part(const StsLedger *whole, gboolean keeps_cuts) {

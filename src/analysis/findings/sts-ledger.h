@@ -61,7 +61,7 @@ typedef struct {
   StsThreadTime *time; /* that is selected of the program's threads */
 
   GArray *accounts; /* StsAccount */
-  GArray *cuts;     /* StsCut; NULL once they are too many to keep */
+  GArray *cuts;     /* StsCut, none of nothing; NULL once they are too many to keep */
   StsChainTally *chains;
   StsElement last_waiter; /* whose priority was looked up */
   gint16 last_urgency;
@@ -69,6 +69,7 @@ typedef struct {
   StsTime **operation_costs;    /* for each of the program's threads, by row */
   const StsThreadTime *watched; /* where claims are noted; can be NULL */
   GArray *claims;
+  struct StsWatch *watches; /* for each thread; NULL until they are needed */
 
   /* What the whole program shows. */
   gboolean runs_to_end, has_small_reads, has_frequent_syncs;

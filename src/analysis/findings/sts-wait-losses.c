@@ -4,8 +4,8 @@
  */
 #include "sts-wait-losses.h"
 
+#include "sts-held-waits.h"
 #include "sts-ledger-map.h"
-#include "sts-wait-parts.h"
 #include "sts-wait-verdict.h"
 
 typedef struct {
@@ -15,8 +15,9 @@ typedef struct {
   guint32 *last_stretches; /* for each thread, its latest in that array plus one */
   StsThreadTime *critical, *covered;
   StsAnswers *answers;
-  const StsPartStart *starts;
-  StsTime timed; /* of the root's life, by wrappers alone */
+  const GArray *waits, *starts; /* StsHeldWait, and the first of each part */
+  const guint8 *overlaps;       /* for each of them */
+  StsTime timed;                /* of the root's life, by wrappers alone */
   gboolean keeps_whole_path;
 } Search;
 
@@ -121,22 +122,34 @@ StsThreadTime *sts_find_critical_waits(StsLedger *ledger) {
   return find_critical_waits(&(Search){ledger, NULL, stretches, last_stretches, .keeps_whole_path = TRUE});
 }
 
+/* To cover any other time than that of a held wait changes nothing, and to judge a chain costs more. */
+static gboolean may_cover(const Search *self, const StsChainEnd *end) {
+  const StsChain *chain = self->ledger->chain;
+  guint n_waits = sts_chain_count_waits(chain);
+
+  sts_step_budget_spend(&self->ledger->budget, n_waits);
+  for (guint i = 1; i < n_waits; i++)
+    if (sts_held_waits_may_have(self->ledger, self->critical, sts_chain_get_wait(chain, i)))
+      return TRUE;
+  return n_waits > 0 && end->kind != STS_CAUSE_PREEMPTION &&
+         sts_held_waits_may_have(self->ledger, self->critical, &end->link);
+}
+
 static void on_covering_end(const StsChainEnd *end, gpointer data) {
   Search *self = data;
   const StsChain *chain = self->ledger->chain;
   guint n_waits = sts_chain_count_waits(chain);
   StsWaitVerdict verdict;
 
-  if (n_waits == 0 || end->kind == STS_CAUSE_DEADLOCK || !sts_wait_judge_decide(self->judge, end, &verdict))
+  if (end->kind == STS_CAUSE_DEADLOCK || !may_cover(self, end) ||
+      !sts_wait_judge_decide(self->judge, end, &verdict))
     return;
-  sts_step_budget_spend(&self->ledger->budget, n_waits);
   for (guint i = 1; i <= n_waits; i++) {
     const StsLink *link = i < n_waits ? sts_chain_get_wait(chain, i) : &end->link;
     /* Each who queues for a lock, or is paused, loses time of their own. */
     gboolean is_own_loss = i > verdict.principal &&
                            (sts_wait_kind_is_lock(link->wait.kind) || link->wait.kind == STS_WAIT_COLLECTOR);
-    if (!link->is_running && !is_own_loss && link->element.kind != STS_ELEMENT_THREAD &&
-        self->ledger->program->has_thread[link->element.owner])
+    if (!is_own_loss && sts_held_waits_may_have(self->ledger, self->critical, link))
       add_stretch(self, link->element.owner, end->range);
   }
 }
@@ -154,14 +167,9 @@ static void on_losing_end(const StsChainEnd *end, gpointer data) {
   sts_ledger_book(self->ledger, &verdict.loss, end, sts_range_length(end->range) - verdict.inverted);
 }
 
-static void visit_wait(Search *self, StsThreadId id, StsRange range) {
-  if (sts_range_length(range) == 0)
-    return;
-  if (!self->covered) {
-    sts_chain_walk(self->ledger->chain, id, range, on_covering_end, self);
-    return;
-  }
+static void book_wait(Search *self, StsThreadId id, StsRange range) {
   StsIntervalCursor cursor = sts_interval_cursor(self->covered, id);
+
   for (sts_interval_cursor_seek(&cursor, range.start);
        cursor.row < cursor.end && self->covered->start[cursor.row] < range.end; cursor.row++) {
     sts_ledger_walk(self->ledger, id, (StsRange){range.start, self->covered->start[cursor.row]},
@@ -171,65 +179,23 @@ static void visit_wait(Search *self, StsThreadId id, StsRange range) {
   sts_ledger_walk(self->ledger, id, range, on_losing_end, self);
 }
 
-static void visit_stall(Search *self, const StsThread *thread, guint32 row, StsRange range,
-                        StsIntervalCursor *critical) {
-  StsThreadId id = thread->channel.index;
-  StsWaitKind kind = sts_runs_get_wait(self->ledger->capture, &thread->runs, row).kind;
-
-  if (sts_runs_are_held_up(&thread->runs, row, kind)) {
-    visit_wait(self, id, range);
-    return;
-  }
-  sts_interval_cursor_seek(critical, range.start);
-  for (guint32 i = critical->row; i < critical->end && self->critical->start[i] < range.end; i++)
-    visit_wait(self, id,
-               sts_range_intersect(range, (StsRange){self->critical->start[i], self->critical->end[i]}));
-}
-
-static void visit_range(Search *self, const StsThread *thread, StsRange range) {
-  const StsRuns *runs = &thread->runs;
-  const StsEdges *edges = &thread->edges;
-  StsIntervalCursor critical = sts_interval_cursor(self->critical, thread->channel.index);
-  guint32 row = sts_thread_find_run(thread, range.start), edge = sts_edges_search(edges, range.start);
-
-  for (row += row == STS_NO_ROW; row < runs->table.n_rows && runs->start[row] < range.end; row++) {
-    StsRange run = sts_range_intersect(sts_thread_run(thread, row), range);
-    StsRange waiting = sts_range_intersect(sts_thread_waiting(thread, row), range);
-
-    while (edge < edges->table.n_rows && edges->end[edge] <= run.start)
-      edge++;
-    for (guint32 i = edge; i < edges->table.n_rows && edges->start[i] < run.end; i++)
-      visit_wait(self, thread->channel.index,
-                 sts_range_intersect(run, (StsRange){edges->start[i], edges->end[i]}));
-    if (sts_range_length(waiting) > 0)
-      visit_stall(self, thread, row, waiting, &critical);
-  }
-}
-
-static void visit_thread(Search *self, StsThreadId id, StsRange bounds) {
-  const StsThreadTime *time = self->ledger->time;
-  StsIntervalCursor cursor = sts_interval_cursor(time, id);
-
-  for (sts_interval_cursor_seek(&cursor, bounds.start);
-       cursor.row < cursor.end && time->start[cursor.row] < bounds.end; cursor.row++)
-    visit_range(self, sts_capture_thread(self->ledger->capture, id),
-                sts_range_intersect(bounds, (StsRange){time->start[cursor.row], time->end[cursor.row]}));
-}
-
 /* Returns the stretches that it has found. */
 static gpointer visit_parts(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
   const Search *whole = data;
-  StsPartStart from = whole->starts[first], to = whole->starts[end];
   g_autoptr(StsWaitJudge) judge = sts_wait_judge_new(ledger, whole->answers);
   g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
   Search self = {ledger,         judge,           g_array_new(FALSE, FALSE, sizeof(StsClaim)),
                  last_stretches, whole->critical, whole->covered};
 
-  for (StsThreadId id = from.thread; id <= to.thread && sts_step_budget_check(&ledger->budget); id++)
-    if (id < ledger->capture->threads->len && ledger->program->has_thread[id])
-      visit_thread(&self, id,
-                   (StsRange){id == from.thread ? from.time : STS_ALL_TIME.start,
-                              id == to.thread ? to.time : STS_ALL_TIME.end});
+  for (guint32 i = g_array_index(whole->starts, guint32, first);
+       i < g_array_index(whole->starts, guint32, end) && sts_step_budget_spend(&ledger->budget, 0); i++) {
+    const StsHeldWait *wait = &g_array_index(whole->waits, StsHeldWait, i);
+
+    if (self.covered)
+      book_wait(&self, wait->thread, wait->range);
+    else if (whole->overlaps[i]) /* it can cover only what goes on meanwhile */
+      sts_chain_walk(ledger->chain, wait->thread, wait->range, on_covering_end, &self);
+  }
   return self.stretches;
 }
 
@@ -242,18 +208,18 @@ static void add_stretches(gpointer result, gpointer data) {
 void sts_examine_waits(StsLedger *ledger) {
   g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(StsClaim));
   g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
-  g_autoptr(GArray) starts = sts_cut_into_parts(ledger);
   guint64 n_events = sts_selection_estimate_events(ledger->selection);
-  Search self = {ledger,
-                 NULL,
-                 stretches,
-                 last_stretches,
-                 .answers = sts_answers_new(ledger->capture),
-                 (const StsPartStart *)starts->data};
+  Search self = {ledger, NULL, stretches, last_stretches, .answers = sts_answers_new(ledger->capture)};
 
   self.critical = find_critical_waits(&self);
+  g_autoptr(GArray) waits = sts_held_waits_list(ledger, self.critical);
+  g_autoptr(GArray) starts = sts_held_waits_cut(ledger->capture, waits);
+  g_autofree guint8 *overlaps = sts_held_waits_mark_overlaps(waits, ledger->selection->range);
+  self.waits = waits;
+  self.starts = starts;
+  self.overlaps = overlaps;
   sts_ledger_map(ledger, starts->len - 1, n_events,
-                 (StsBookkeeping){visit_parts, add_stretches, &self, 0.15});
+                 (StsBookkeeping){visit_parts, add_stretches, &self, 0.08});
   self.covered = take_stretches(&self);
   sts_ledger_map(ledger, starts->len - 1, n_events, (StsBookkeeping){visit_parts, add_stretches, &self, 0.4});
   sts_thread_time_unref(self.critical);

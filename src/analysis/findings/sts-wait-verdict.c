@@ -16,6 +16,11 @@ struct _StsWaitJudge {
   /* Of the chain that is being judged. */
   const StsChainEnd *end;
   guint n_waits;
+
+  /* The span that was last looked up, and for how long that holds. */
+  StsThreadId span_thread;
+  StsRange span_range;
+  StsStringId span;
 };
 
 StsWaitJudge *sts_wait_judge_new(StsLedger *ledger, StsAnswers *answers) {
@@ -182,12 +187,20 @@ static StsFindingKind choose_kind(const StsWaitJudge *self, const StsLink *victi
   return span != STS_NO_STRING ? STS_FINDING_BLOCKED_SPAN : STS_FINDING_STARVED;
 }
 
+static StsStringId find_span(StsWaitJudge *self, StsThreadId thread, StsTime time) {
+  if (thread != self->span_thread || time < self->span_range.start || time >= self->span_range.end) {
+    self->span_thread = thread;
+    self->span_range = (StsRange){time, STS_TIME_LIMIT};
+    self->span = sts_activity_find_span(self->ledger->activity, thread, time, &self->span_range.end);
+  }
+  return self->span;
+}
+
 /* For a chain with nothing in it that is never idle. */
 static gboolean judge_plain_wait(StsWaitJudge *self, StsLoss *loss) {
   const StsChainEnd *end = self->end;
   const StsLink *victim = get_link(self, 0);
   gboolean is_main = get_thread(self, victim)->kind == STS_KIND_MAIN, is_own = is_held_up(self, victim);
-  StsTime ignored = 0;
 
   if (is_wrapper(self, victim) || (!is_own && !critical_wait_holds_up(self, victim)))
     return FALSE;
@@ -198,9 +211,7 @@ static gboolean judge_plain_wait(StsWaitJudge *self, StsLoss *loss) {
   if (victim->wait.kind == STS_WAIT_BARRIER && !is_main && !end->link.is_running &&
       !is_held_up(self, &end->link))
     return FALSE;
-  StsStringId span = is_main ? sts_activity_find_span(self->ledger->activity, victim->element.owner,
-                                                      end->range.start, &ignored)
-                             : STS_NO_STRING;
+  StsStringId span = is_main ? find_span(self, victim->element.owner, end->range.start) : STS_NO_STRING;
   StsFindingKind kind = choose_kind(self, victim, span);
   StsLink culprit = end->link;
 

@@ -11,6 +11,7 @@ analysis_deps = [present_dep]
 
 analysis_lib = static_library('sts-analysis',
   'causes/sts-activity.c',
+  'causes/sts-chain-rows.c',
   'causes/sts-chain-tally.c',
   'causes/sts-chain.c',
   'causes/sts-core-holders.c',

@@ -54,13 +54,22 @@ guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descendi
   return entries.index;
 }
 
+/* Times mostly crowd far below the longest, so the first round goes by their magnitude, in four steps for
+ * each doubling. Any later one takes the next byte. */
+static inline guint get_digit(StsTime above_low, gboolean is_first, guint shift) {
+  if (!is_first)
+    return above_low >> shift;
+  guint n_dropped = 61 - __builtin_clzll(above_low | 4);
+  return 4 * n_dropped + (above_low >> n_dropped);
+}
+
 /* Narrows the candidates a byte at a time, so no input is slow, as some are for quickselect. */
 StsTime sts_percentile(StsTime *times, guint32 n_times, guint percent) {
   if (n_times == 0)
     return 0;
   guint32 rank = MAX(((guint64)n_times * percent + 99) / 100, 1) - 1;
 
-  for (;;) {
+  for (gboolean is_first = TRUE;; is_first = FALSE) {
     StsTime low = times[0], high = times[0];
     guint32 counts[256] = {0}, n_kept = 0;
     guint shift = 0, digit = 0;
@@ -74,12 +83,12 @@ StsTime sts_percentile(StsTime *times, guint32 n_times, guint percent) {
     while ((high - low) >> shift > 255)
       shift++;
     for (guint32 i = 0; i < n_times; i++)
-      counts[(times[i] - low) >> shift]++;
+      counts[get_digit(times[i] - low, is_first, shift)]++;
     while (rank >= counts[digit])
       rank -= counts[digit++];
     for (guint32 i = 0; i < n_times; i++) {
       StsTime time = times[i];
-      if ((time - low) >> shift == digit) {
+      if (get_digit(time - low, is_first, shift) == digit) {
         times[i] = times[n_kept];
         times[n_kept++] = time;
       }

@@ -58,7 +58,7 @@ typedef struct {
   gsize part_size;
   /* On any thread: does the steps [first, end) into @part, which starts zeroed. */
   void (*map)(gpointer part, guint32 first, guint32 end, gconstpointer data);
-  /* On the query's thread, in the steps' order: takes what a mapped @part holds. */
+  /* On the query's thread, in the steps' order: takes what a mapped @part holds. Can be NULL. */
   void (*merge)(gpointer part, gpointer data);
 } StsMapMerge;
 

@@ -44,7 +44,8 @@ void sts_query_context_map(StsQueryContext *self, guint32 n_steps, guint64 n_eve
       sts_workers_wait(workers, &parts[n_merged].job);
     else
       map_part(&parts[n_merged].job);
-    how->merge(parts[n_merged].result, data);
+    if (how->merge)
+      how->merge(parts[n_merged].result, data);
     g_free(parts[n_merged].result);
   }
 }

@@ -141,11 +141,8 @@ static void visit_channels(gpointer part, guint32 first, guint32 end, gconstpoin
     spreading->func(g_ptr_array_index(spreading->channels, i), spreading->data);
 }
 
-static void merge_nothing(gpointer part, gpointer data) {
-}
-
 void sts_capture_spread(const StsCapture *self, const GPtrArray *channels, GFunc func, gpointer data) {
-  static const StsMapMerge how = {0, visit_channels, merge_nothing};
+  static const StsMapMerge how = {0, visit_channels};
 
   sts_query_context_map(NULL, channels->len, self->counts.events, 0, &how,
                         &(Spreading){channels, func, data});

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "sts-chain-rows.h"
+
 const StsTerm sts_cause_kinds[] = {
     [STS_CAUSE_EXECUTION] = {"execution", N_("Execution")},
     [STS_CAUSE_PREEMPTION] = {"preemption", N_("Preemption")},
@@ -79,65 +81,12 @@ static Step *get_step(const StsChain *self, guint index) {
   return &self->steps[index];
 }
 
-/* A chain jumps from thread to thread, so look() would wait for each of these in turn. */
-static void fetch_row(const StsRuns *runs, guint32 row) {
-  __builtin_prefetch(&runs->end[row]);
-  __builtin_prefetch(&runs->flags[row]);
-  __builtin_prefetch(&runs->readied[row]);
-  __builtin_prefetch(&runs->readier[row]);
-  __builtin_prefetch(&runs->state[row]);
-  __builtin_prefetch(&runs->category[row]);
-  __builtin_prefetch(&runs->reason[row]);
-  if (runs->stack)
-    __builtin_prefetch(&runs->stack[row]);
-  if (runs->resource)
-    __builtin_prefetch(&runs->resource[row]);
-  if (runs->wait_flags)
-    __builtin_prefetch(&runs->wait_flags[row]);
-}
-
-/* As if the runs of the block from row @first on came at even steps. */
-static guint32 guess_row(const StsThread *thread, guint32 first, StsTime time) {
-  guint32 block = first / STS_BLOCK_ROWS;
-
-  if (block == 0 || block + 1 >= thread->runs.table.n_rows / STS_BLOCK_ROWS)
-    return first;
-  StsRange range = {thread->block_ends[block - 1], thread->block_ends[block]};
-  return first +
-         (guint32)((STS_BLOCK_ROWS - 1) * (double)(time - range.start) / (double)sts_range_length(range));
-}
-
-/* How many of @thread's runs have started by @time, given that @low have. Walks mostly come in time order, so
- * that is often within the same block. Another block is not in the cache, and is read in one go. */
-static guint32 count_started(const StsThread *thread, guint32 low, StsTime time) {
-  const StsRuns *runs = &thread->runs;
-  guint32 n_rows = runs->table.n_rows, n_started;
-  guint32 first = STS_BLOCK_ROWS * sts_times_gallop(thread->block_ends, low / STS_BLOCK_ROWS,
-                                                    n_rows / STS_BLOCK_ROWS, time + 1);
-  guint32 end = first + MIN(n_rows - first, STS_BLOCK_ROWS);
-
-  if (first == end)
-    return end;
-  if (low > first) {
-    fetch_row(runs, low - 1);
-    n_started = sts_times_gallop(runs->start, low, end, time + 1);
-  } else {
-    fetch_row(runs, guess_row(thread, first, time));
-    n_started = first;
-    for (guint32 row = first; row < end; row++)
-      n_started += runs->start[row] <= time;
-  }
-  if (n_started > low)
-    fetch_row(runs, n_started - 1);
-  return n_started;
-}
-
 static void push(StsChain *self, StsThreadId id, StsRange range, gboolean is_inferred) {
   const StsThread *thread = sts_capture_thread(self->capture, id);
   Visited *visited = &self->threads[id];
 
   visited->n_started =
-      count_started(thread, visited->searched <= range.start ? visited->n_started : 0, range.start);
+      sts_thread_reach_row(thread, visited->searched <= range.start ? visited->n_started : 0, range.start);
   visited->searched = range.start;
   if (self->n_steps == self->capacity) {
     self->capacity = 2 * self->capacity + 16;
@@ -328,8 +277,8 @@ static StsThreadId look_at_wait(const StsChain *self, Step *step, gboolean is_on
     step->is_stuck = is_on_edge && !link->is_inferred &&
                      !sts_runs_have_wait_flag(runs, row, STS_WAIT_SERVES) &&
                      (sts_wait_kind_is_lock(kind) || runs->readier[row] == STS_NO_THREAD);
-    step->is_held_up =
-        sts_runs_are_held_up(runs, row, kind) || kind == STS_WAIT_THREAD || kind == STS_WAIT_CHILD;
+    step->is_held_up = step->is_stuck && (sts_runs_are_held_up(runs, row, kind) || kind == STS_WAIT_THREAD ||
+                                          kind == STS_WAIT_CHILD);
     return next;
   }
   end->kind = judge_wait(self, runs, row, link->wait.kind);

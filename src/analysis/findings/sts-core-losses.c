@@ -39,6 +39,8 @@ StsTime sts_measure_inversion(StsLedger *ledger, StsElement waiter, const StsCha
   gboolean is_from_windows = sts_capture_is_from_windows(capture);
   StsTime time = 0;
 
+  if (ledger->program->lowest_priority >= ledger->program->highest_priority)
+    return 0;
   if (!sts_element_equal(ledger->last_waiter, waiter)) {
     ledger->last_waiter = waiter;
     ledger->last_urgency = orient(is_from_windows, get_priority(capture, waiter, NULL));
@@ -138,10 +140,11 @@ static void book_slices(StsLedger *ledger, StsChainEnd *end, Slices slices) {
 static void note_crowd(Examiner *self, StsThreadId thread, guint core) {
   if (self->crowded_thread != thread)
     sts_id_map_number(&self->ledger->crowded_threads, thread);
-  if (!self->is_crowded[core])
-    sts_id_map_number(&self->ledger->crowded_cores, core);
   self->crowded_thread = thread;
-  self->is_crowded[core] = TRUE;
+  if (!self->is_crowded[core]) {
+    self->is_crowded[core] = TRUE;
+    sts_id_map_number(&self->ledger->crowded_cores, core);
+  }
 }
 
 /* Books the slices that the stall of @end waits through. It changes that end's core holder. */

@@ -52,9 +52,6 @@ static void map_windows(gpointer part, guint32 first, guint32 end, gconstpointer
   }
 }
 
-static void merge_nothing(gpointer part, gpointer data) {
-}
-
 StsRunSlices *sts_run_slices_new(const StsCapture *capture, StsRange range, const guint8 *is_wanted,
                                  StsQueryContext *context) {
   StsRunSlices *self = g_new(StsRunSlices, 1);
@@ -72,8 +69,7 @@ StsRunSlices *sts_run_slices_new(const StsCapture *capture, StsRange range, cons
   guint32 *slices = self->slices = sts_cells_new0(n_runs + 1, sizeof *slices);
   for (StsThreadId id = 0; id < capture->threads->len; slices += self->threads[id++].n_runs)
     self->threads[id].slices = slices;
-  sts_query_context_map(context, N_WINDOWS, n_runs, 0.05, &(StsMapMerge){0, map_windows, merge_nothing},
-                        self);
+  sts_query_context_map(context, N_WINDOWS, n_runs, 0.05, &(StsMapMerge){0, map_windows}, self);
   return self;
 }
 

@@ -4,6 +4,7 @@
  */
 #include "sts-wait-losses.h"
 
+#include "sts-chain-rows.h"
 #include "sts-held-waits.h"
 #include "sts-ledger-map.h"
 #include "sts-wait-verdict.h"
@@ -15,6 +16,7 @@ typedef struct {
   guint32 *last_stretches; /* for each thread, its latest in that array plus one */
   StsThreadTime *critical, *covered;
   StsAnswers *answers;
+  guint32 *scout_hints;
   const GArray *waits, *starts; /* StsHeldWait, and the first of each part */
   const guint8 *overlaps;       /* for each of them */
   StsTime timed;                /* of the root's life, by wrappers alone */
@@ -179,6 +181,20 @@ static void book_wait(Search *self, StsThreadId id, StsRange range) {
   sts_ledger_walk(self->ledger, id, range, on_losing_end, self);
 }
 
+static void visit_waits(Search *self, const StsHeldWait *const *waits, guint n_waits) {
+  StsScout scouts[STS_MAX_SCOUTS] = {0};
+
+  for (guint i = 0; i < n_waits; i++)
+    scouts[i] = (StsScout){waits[i]->thread, waits[i]->range.start};
+  sts_scout_chains(self->ledger->capture, scouts, n_waits, self->scout_hints);
+  for (guint i = 0; i < n_waits; i++) {
+    if (self->covered)
+      book_wait(self, waits[i]->thread, waits[i]->range);
+    else
+      sts_chain_walk(self->ledger->chain, waits[i]->thread, waits[i]->range, on_covering_end, self);
+  }
+}
+
 /* Returns the stretches that it has found. */
 static gpointer visit_parts(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
   const Search *whole = data;
@@ -186,16 +202,21 @@ static gpointer visit_parts(StsLedger *ledger, guint32 first, guint32 end, gcons
   g_autofree guint32 *last_stretches = g_new0(guint32, ledger->capture->threads->len + 1);
   Search self = {ledger,         judge,           g_array_new(FALSE, FALSE, sizeof(StsClaim)),
                  last_stretches, whole->critical, whole->covered};
+  g_autofree guint32 *hints = self.scout_hints = g_new0(guint32, ledger->capture->threads->len);
+  const StsHeldWait *waits[STS_MAX_SCOUTS];
+  guint n_waits = 0;
 
   for (guint32 i = g_array_index(whole->starts, guint32, first);
        i < g_array_index(whole->starts, guint32, end) && sts_step_budget_spend(&ledger->budget, 0); i++) {
-    const StsHeldWait *wait = &g_array_index(whole->waits, StsHeldWait, i);
-
-    if (self.covered)
-      book_wait(&self, wait->thread, wait->range);
-    else if (whole->overlaps[i]) /* it can cover only what goes on meanwhile */
-      sts_chain_walk(ledger->chain, wait->thread, wait->range, on_covering_end, &self);
+    /* A wait can cover only what goes on meanwhile. */
+    if (self.covered || whole->overlaps[i])
+      waits[n_waits++] = &g_array_index(whole->waits, StsHeldWait, i);
+    if (n_waits == STS_MAX_SCOUTS) {
+      visit_waits(&self, waits, n_waits);
+      n_waits = 0;
+    }
   }
+  visit_waits(&self, waits, n_waits);
   return self.stretches;
 }
 

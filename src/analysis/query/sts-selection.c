@@ -69,11 +69,8 @@ static void sift_threads(gpointer part, guint32 first, guint32 end, gconstpointe
   }
 }
 
-static void merge_nothing(gpointer part, gpointer data) {
-}
-
 static void select_stalls(StsSelection *self, StsQueryContext *context) {
-  static const StsMapMerge over_threads = {0, sift_threads, merge_nothing};
+  static const StsMapMerge over_threads = {0, sift_threads};
 
   self->stalls = sts_stall_set_new(self->capture, self->range, sts_selection_admits_execution(self));
   sts_map_threads((StsThreadWork){self->capture, sts_selection_estimate_events(self)}, context, 0.3,

@@ -43,7 +43,8 @@ static void map_stretches(gpointer part, guint32 first, guint32 end, gconstpoint
 static void merge_stretches(gpointer part, gpointer data) {
   const Map *self = data;
 
-  self->how->merge(part, self->data);
+  if (self->how->merge)
+    self->how->merge(part, self->data);
 }
 
 void sts_map_threads(StsThreadWork work, StsQueryContext *context, double share, const StsMapMerge *how,

@@ -71,16 +71,51 @@ static StsTime get_unknown(const StsSpanInstance *instance) {
   return measures[STS_MEASURE_DURATION] - measures[STS_MEASURE_EXECUTION] - measures[STS_MEASURE_STALLED];
 }
 
-static void add_instance(const StsCapture *capture, StsSpanStats *stats, StsElement element) {
-  StsRange range = sts_element_range(capture, element);
-  StsSpanInstance instance = {element, range.start, {sts_range_length(range)}};
+typedef struct {
+  const StsCapture *capture;
+  const GPtrArray *instances;
+  guint8 *has_split; /* for each */
+  StsQueryContext *context;
+} Measuring;
 
-  stats->lacks_split |= !sts_element_split_time(capture, element, &instance.measures[STS_MEASURE_EXECUTION],
-                                                &instance.measures[STS_MEASURE_STALLED]);
-  stats->total = sts_add_saturating(stats->total, sts_range_length(range));
-  stats->unknown = sts_add_saturating(stats->unknown, get_unknown(&instance));
-  stats->n_open += (sts_element_items(capture, element)->flags[element.row] & STS_ITEM_OPEN) != 0;
-  g_array_append_val(stats->instances, instance);
+static void map_instances(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Measuring *self = data;
+
+  for (guint32 i = first; i < end && sts_pass_tick(&(StsPass){self->context}, i); i++) {
+    StsSpanInstance *instance = g_ptr_array_index(self->instances, i);
+    StsRange range = sts_element_range(self->capture, instance->element);
+
+    *instance = (StsSpanInstance){instance->element, range.start, {sts_range_length(range)}};
+    self->has_split[i] =
+        sts_element_split_time(self->capture, instance->element, &instance->measures[STS_MEASURE_EXECUTION],
+                               &instance->measures[STS_MEASURE_STALLED]);
+  }
+}
+
+/* Fills in the instances of @names, which have only their elements, and adds them up. */
+static void measure_instances(const StsCapture *capture, GArray *names, StsQueryContext *context) {
+  static const StsMapMerge over_instances = {0, map_instances};
+  g_autoptr(GPtrArray) instances = g_ptr_array_new();
+
+  for (guint name = 0; name < names->len; name++) {
+    GArray *own = g_array_index(names, StsSpanStats, name).instances;
+    for (guint i = 0; i < own->len; i++)
+      g_ptr_array_add(instances, &g_array_index(own, StsSpanInstance, i));
+  }
+  g_autofree guint8 *has_split = g_new0(guint8, instances->len);
+  sts_query_context_map(context, instances->len, (guint64)instances->len * STS_BLOCK_ROWS, 0.8,
+                        &over_instances, &(Measuring){capture, instances, has_split, context});
+  for (guint name = 0, place = 0; name < names->len; name++) {
+    StsSpanStats *stats = &g_array_index(names, StsSpanStats, name);
+
+    for (guint i = 0; i < stats->instances->len; i++) {
+      const StsSpanInstance *instance = &g_array_index(stats->instances, StsSpanInstance, i);
+
+      stats->lacks_split |= !has_split[place++];
+      stats->total = sts_add_saturating(stats->total, instance->measures[STS_MEASURE_DURATION]);
+      stats->unknown = sts_add_saturating(stats->unknown, get_unknown(instance));
+    }
+  }
 }
 
 static void compute_percentiles(StsSpanStats *stats) {
@@ -122,7 +157,9 @@ void sts_span_groups_add(StsSpanGroups *self, guint64 key, StsStringId name, Sts
   if (place == self->names->len)
     g_array_append_vals(self->names,
                         &(StsSpanStats){name, g_array_new(FALSE, FALSE, sizeof(StsSpanInstance))}, 1);
-  add_instance(self->capture, &g_array_index(self->names, StsSpanStats, place), element);
+  StsSpanStats *stats = &g_array_index(self->names, StsSpanStats, place);
+  stats->n_open += (sts_element_items(self->capture, element)->flags[element.row] & STS_ITEM_OPEN) != 0;
+  g_array_append_vals(stats->instances, &(StsSpanInstance){element}, 1);
 }
 
 static void group_marker(StsSpanGroups *groups, const StsSelection *selection, StsElement marker) {
@@ -152,10 +189,11 @@ StsResultTable *sts_span_stats_new_grouped(StsSelection *selection, StsItemType 
 
   g_array_set_clear_func(names, clear_stats);
   sts_list_sort_by_time(capture, elements, context);
-  StsPass pass = sts_pass_begin(context, elements->len, 0.9);
+  StsPass pass = sts_pass_begin(context, elements->len, 0.2);
   for (guint i = 0; i < elements->len && sts_pass_tick(&pass, i); i++)
     group(&groups, selection, g_array_index(elements, StsElement, i));
   sts_id_map_clear(&groups.places);
+  measure_instances(capture, names, context);
 
   gboolean has_open = FALSE, has_unknown = FALSE;
   for (guint i = 0; i < names->len; i++) {

@@ -26,7 +26,8 @@ static void grow(StsIdMap *self) {
   gsize n_old = self->n_slots;
 
   self->n_slots = MAX(16, n_old * 2);
-  self->slots = g_new0(StsIdMapSlot, self->n_slots);
+  /* A fresh page that is read before it is written faults twice, and then interrupts the other cores. */
+  self->slots = memset(g_new(StsIdMapSlot, self->n_slots), 0, self->n_slots * sizeof *self->slots);
   for (gsize i = 0; i < n_old; i++)
     if (old[i].used)
       *sts_id_map_probe(self, old[i].key) = old[i];

@@ -54,22 +54,9 @@ guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descendi
   return entries.index;
 }
 
-/* Times mostly crowd far below the longest, so the first round goes by their magnitude, in four steps for
- * each doubling. Any later one takes the next byte. */
-static inline guint get_digit(StsTime above_low, gboolean is_first, guint shift) {
-  if (!is_first)
-    return above_low >> shift;
-  guint n_dropped = 61 - __builtin_clzll(above_low | 4);
-  return 4 * n_dropped + (above_low >> n_dropped);
-}
-
 /* Narrows the candidates a byte at a time, so no input is slow, as some are for quickselect. */
-StsTime sts_percentile(StsTime *times, guint32 n_times, guint percent) {
-  if (n_times == 0)
-    return 0;
-  guint32 rank = MAX(((guint64)n_times * percent + 99) / 100, 1) - 1;
-
-  for (gboolean is_first = TRUE;; is_first = FALSE) {
+static StsTime select_rank(StsTime *times, guint32 n_times, guint32 rank) {
+  for (;;) {
     StsTime low = times[0], high = times[0];
     guint32 counts[256] = {0}, n_kept = 0;
     guint shift = 0, digit = 0;
@@ -83,16 +70,49 @@ StsTime sts_percentile(StsTime *times, guint32 n_times, guint percent) {
     while ((high - low) >> shift > 255)
       shift++;
     for (guint32 i = 0; i < n_times; i++)
-      counts[get_digit(times[i] - low, is_first, shift)]++;
+      counts[(times[i] - low) >> shift]++;
     while (rank >= counts[digit])
       rank -= counts[digit++];
     for (guint32 i = 0; i < n_times; i++) {
       StsTime time = times[i];
-      if (get_digit(time - low, is_first, shift) == digit) {
+      if ((time - low) >> shift == digit) {
         times[i] = times[n_kept];
         times[n_kept++] = time;
       }
     }
     n_times = n_kept;
   }
+}
+
+/* Two times that lie closely round the one at @rank, unless a sample misleads. The second is included. */
+static StsRange guess_bounds(const StsTime *times, guint32 n_times, guint32 rank) {
+  enum { N_SAMPLED = 1024, MARGIN = 40 };
+  guint32 middle = (guint64)rank * N_SAMPLED / n_times;
+  StsTime sample[N_SAMPLED];
+
+  for (guint64 i = 0; i < N_SAMPLED; i++)
+    sample[i] = times[i * n_times / N_SAMPLED];
+  return (StsRange){middle < MARGIN ? G_MININT64 : select_rank(sample, N_SAMPLED, middle - MARGIN),
+                    middle + MARGIN >= N_SAMPLED ? G_MAXINT64
+                                                 : select_rank(sample, N_SAMPLED, middle + MARGIN)};
+}
+
+StsTime sts_percentile(StsTime *times, guint32 n_times, guint percent) {
+  enum { WORTH_SAMPLING = 8192 };
+  guint32 rank = MAX(((guint64)n_times * percent + 99) / 100, 1) - 1, n_below = 0, n_kept = 0;
+
+  if (n_times < WORTH_SAMPLING)
+    return n_times > 0 ? select_rank(times, n_times, rank) : 0;
+  StsRange bounds = guess_bounds(times, n_times, rank);
+  for (guint32 i = 0; i < n_times; i++) {
+    StsTime time = times[i];
+
+    n_below += time < bounds.start;
+    if ((guint64)time - (guint64)bounds.start <= (guint64)bounds.end - (guint64)bounds.start) {
+      times[i] = times[n_kept];
+      times[n_kept++] = time;
+    }
+  }
+  return rank - n_below < n_kept ? select_rank(times, n_kept, rank - n_below)
+                                 : select_rank(times, n_times, rank);
 }

@@ -111,6 +111,12 @@ void sts_table_grow(StsTable *self) {
   grow(self, self->capacity / 2);
 }
 
+void sts_table_reserve(StsTable *self, guint32 n_more) {
+  if (self->capacity - self->n_rows < n_more)
+    grow(self, MAX(n_more - (self->capacity - self->n_rows), self->capacity / 2));
+  g_assert(self->capacity - self->n_rows >= n_more);
+}
+
 void sts_table_grow_slowly(StsTable *self) {
   grow(self, self->capacity / 8);
 }

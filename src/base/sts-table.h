@@ -37,6 +37,9 @@ typedef struct {
 
 void sts_table_grow(StsTable *self);
 
+/* Makes room for @n_more rows at once. */
+void sts_table_reserve(StsTable *self, guint32 n_more);
+
 /* For tables that can be nearly all of a capture: more copying, but at most an eighth is left unused. */
 void sts_table_grow_slowly(StsTable *self);
 

@@ -173,7 +173,7 @@ static void map_threads(gpointer data, guint32 first, guint32 end, gconstpointer
   StsThreadTime *part = *(StsThreadTime **)data = sts_thread_time_new(end - first);
 
   if (self->a ? self->selection->is_sifted && !self->b : sts_facets[self->facet].subject == STS_ABOUT_RUNS)
-    sts_thread_time_reserve(part, count_runs(self->selection, first, end));
+    sts_table_reserve(&part->table, count_runs(self->selection, first, end));
   for (StsThreadId id = first; id < end && sts_pass_reach(&self->pass, 0); id++) {
     if (!self->a)
       add_thread(self->selection, self->facet, id, part);

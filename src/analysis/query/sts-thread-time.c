@@ -27,19 +27,6 @@ void sts_thread_time_unref(StsThreadTime *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
-void sts_thread_time_reserve(StsThreadTime *self, guint32 n_more) {
-  StsTable *table = &self->table;
-  guint32 n_rows = table->n_rows;
-
-  if (table->capacity - n_rows >= n_more)
-    return;
-  /* Trimming sets the capacity. */
-  table->n_rows = MIN((guint64)n_rows + MAX(n_more, n_rows / 2), STS_NO_ROW - 1);
-  sts_table_trim(table);
-  table->n_rows = n_rows;
-  g_assert(table->capacity - n_rows >= n_more);
-}
-
 void sts_thread_time_finish_thread(StsThreadTime *self) {
   g_assert(self->n_finished < self->n_threads);
   self->first[++self->n_finished] = self->table.n_rows;
@@ -63,7 +50,7 @@ void sts_thread_time_append(StsThreadTime *self, const StsThreadTime *more) {
   gsize size = more->table.n_rows * sizeof(StsTime);
 
   g_assert(more->n_finished <= self->n_threads - self->n_finished);
-  sts_thread_time_reserve(self, more->table.n_rows);
+  sts_table_reserve(&self->table, more->table.n_rows);
   if (size > 0) {
     memcpy(self->start + first, more->start, size);
     memcpy(self->end + first, more->end, size);

@@ -20,9 +20,6 @@ StsThreadTime *sts_thread_time_new(guint32 n_threads);
 StsThreadTime *sts_thread_time_ref(StsThreadTime *self);
 void sts_thread_time_unref(StsThreadTime *self);
 
-/* Makes room for @n_more intervals at once. */
-void sts_thread_time_reserve(StsThreadTime *self, guint32 n_more);
-
 /* Adds to the first unfinished thread. Ranges must come in order of their starts, and may overlap. */
 static inline void sts_thread_time_add(StsThreadTime *self, StsRange range) {
   guint32 row = self->table.n_rows;

@@ -147,8 +147,8 @@ static gboolean make_room(StsGrouper *self, guint64 n_more) {
     n_items += ITEMS_OF_PARTS;
   self->is_refused =
       self->is_refused || !sts_pass_make_room(&(StsPass){self->grouping.context}, n_items, WORKING_SIZE);
-  while (!self->is_refused && table->capacity < table->n_rows + n_more)
-    sts_table_grow(table);
+  if (!self->is_refused)
+    sts_table_reserve(table, n_more);
   return !self->is_refused;
 }
 
@@ -163,29 +163,36 @@ static inline StsTimedItem *add_timed(StsGrouper *self, guint32 node) {
   return &items->item[items->table.n_rows++];
 }
 
-static inline StsTime measure(StsGrouper *self, StsThreadId thread, StsRange range) {
-  if (!sts_is_thread(thread))
-    return sts_range_overlap(self->grouping.backdrop->range, range);
+static inline StsSelectionCursor *get_cursor(StsGrouper *self, StsThreadId thread) {
   if (G_UNLIKELY(!self->cursors[thread].intervals.set))
     self->cursors[thread] = sts_selection_cursor(self->grouping.backdrop, thread);
-  return sts_selection_cursor_overlap(&self->cursors[thread], range);
+  return &self->cursors[thread];
 }
 
-static inline void add_stall(StsGrouper *self, guint32 node, StsElement stall, guint64 position) {
-  const StsThread *thread = sts_capture_thread(self->capture, stall.owner);
+static inline StsTime measure(StsGrouper *self, StsThreadId thread, StsRange range) {
+  return sts_is_thread(thread) ? sts_selection_cursor_overlap(get_cursor(self, thread), range)
+                               : sts_range_overlap(self->grouping.backdrop->range, range);
+}
+
+G_ALWAYS_INLINE static inline void time_stall(StsGrouper *self, const StsThread *thread, guint32 row,
+                                              guint64 position, StsSelectionCursor *cursor,
+                                              StsTimedItem *item) {
   /* A switch may have passed the stall filters on its other side only. */
-  StsTime time = sts_selection_admits_stall(self->grouping.selection, thread, stall.row)
-                     ? measure(self, stall.owner, sts_thread_stall(thread, stall.row))
-                     : 0;
+  item->time = sts_selection_admits_stall(self->grouping.selection, thread, row)
+                   ? sts_selection_cursor_overlap_stall(cursor, thread, row)
+                   : 0;
+  item->position = position;
+  item->wake = sts_wakes_number(&self->wakes, &thread->runs, row);
+  item->inferred = STS_SPARSE_GET(&thread->runs, inferred, row);
+  item->min_depth = 0;
+}
+
+static void add_stall(StsGrouper *self, guint32 node, StsElement stall, guint64 position) {
   StsTimedItem *item = add_timed(self, node);
 
-  if (!item)
-    return;
-  item->time = time;
-  item->position = position;
-  item->wake = sts_wakes_number(&self->wakes, &thread->runs, stall.row);
-  item->inferred = STS_SPARSE_GET(&thread->runs, inferred, stall.row);
-  item->min_depth = 0;
+  if (item)
+    time_stall(self, sts_capture_thread(self->capture, stall.owner), stall.row, position,
+               get_cursor(self, stall.owner), item);
 }
 
 /* Returns its innermost group. */
@@ -241,10 +248,56 @@ void sts_grouper_add(StsGrouper *self, StsElement element) {
 }
 
 void sts_grouper_add_subject(StsGrouper *self, StsElement subject, guint64 position, guint32 count) {
-  guint32 node = count_item(self, subject, subject, position, count);
+  count_item(self, subject, subject, position, count);
+}
 
-  if (subject.kind == STS_ELEMENT_STALL)
-    add_stall(self, node, subject, position);
+/* Moves each of @nodes to the child that has its subject. */
+static void find_children(StsGrouper *self, guint depth, const StsElement *subjects, guint32 *nodes,
+                          guint n_subjects) {
+  const StsField *dimension = self->grouping.dimensions[depth];
+  guint32 last_parent = STS_NO_ID, child = 0;
+  gint64 last_number = 0;
+
+  for (guint i = 0; i < n_subjects; i++) {
+    StsValue key = dimension->get(self->grouping.selection, subjects[i]);
+
+    if (nodes[i] != last_parent || sts_group_number_key(key) != last_number) {
+      last_parent = nodes[i];
+      last_number = sts_group_number_key(key);
+      child = look_up_node(self, last_parent, key);
+    }
+    nodes[i] = child;
+  }
+}
+
+void sts_grouper_add_subjects(StsGrouper *self, const StsThread *thread, const StsElement *subjects,
+                              const guint64 *positions, guint n_subjects, guint32 n_more) {
+  Items *items = &self->items;
+  guint32 nodes[STS_BATCH_ROWS], n_items = items->table.n_rows;
+
+  if (n_subjects == 0 ||
+      (items->table.capacity - n_items < n_subjects && !make_room(self, (guint64)n_subjects + n_more)))
+    return;
+  guint32 outermost =
+      find_node(self, 0, self->grouping.dimensions[0]->get(self->grouping.selection, subjects[0]));
+  for (guint i = 0; i < n_subjects; i++)
+    nodes[i] = outermost;
+  for (guint depth = 1; depth < self->grouping.n_dimensions; depth++)
+    find_children(self, depth, subjects, nodes, n_subjects);
+
+  StsSelectionCursor cursor = *get_cursor(self, thread->channel.index);
+  for (guint i = 0; i < n_subjects; i++) {
+    Node *node = get_node(self, nodes[i]);
+
+    node->count++;
+    node->first = MIN(node->first, positions[i]);
+    if (subjects[i].kind != STS_ELEMENT_STALL)
+      continue;
+    node->n_items++;
+    items->node[n_items] = nodes[i];
+    time_stall(self, thread, subjects[i].row, positions[i], &cursor, &items->item[n_items++]);
+  }
+  items->table.n_rows = n_items;
 }
 
 void sts_grouper_merge(StsGrouper *self, StsGrouper *other) {

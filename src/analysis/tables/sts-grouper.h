@@ -38,9 +38,14 @@ void sts_grouper_free(StsGrouper *self);
 /* In the order of owners and rows. */
 void sts_grouper_add(StsGrouper *self, StsElement element);
 
-/* For a grouping that asks only subjects: an item of which nothing else is known, and @count − 1 later ones
- * like it. Only one with no time can stand for others. */
+/* For a grouping that asks only subjects: an item with no time of which nothing else is known, and
+ * @count − 1 later ones like it. */
 void sts_grouper_add_subject(StsGrouper *self, StsElement subject, guint64 position, guint32 count);
+
+/* The same for up to STS_BATCH_ROWS subjects of @thread, in a grouping by owner. About @n_more will follow.
+ */
+void sts_grouper_add_subjects(StsGrouper *self, const StsThread *thread, const StsElement *subjects,
+                              const guint64 *positions, guint n_subjects, guint32 n_more);
 
 /* After an owner's last item. Returns its group if that is finished thereby, else NULL. */
 StsGroup *sts_grouper_end_owner(StsGrouper *self);

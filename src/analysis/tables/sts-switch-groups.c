@@ -10,7 +10,7 @@ typedef struct {
   StsGrouper *all;
 } Search;
 
-static gboolean has_core(const Search *self, guint16 core) {
+static inline gboolean has_core(const Search *self, guint16 core) {
   return core != STS_NO_CORE && sts_filter_admits(self->grouping.selection->filter, STS_FACET_CORE, core);
 }
 
@@ -31,12 +31,21 @@ static void add_thread(const Search *self, StsGrouper *grouper, const StsThread 
   StsRange range = self->grouping.selection->range;
   guint32 end = sts_times_search(times, 0, runs->table.n_rows, range.end);
 
-  /* On one core, a thread's runs are in the order of their switches. */
-  for (guint32 run = sts_times_search(times, 0, end, range.start); run < end; run++)
-    if (runs->flags[run] & (is_to ? STS_RUN_SWITCHED_IN : STS_RUN_SWITCHED_OUT) &&
-        has_core(self, runs->core[run]))
-      sts_grouper_add_subject(grouper, get_subject(thread, run, is_to), sts_id_pair(runs->core[run], run), 1);
+  for (guint32 run = sts_times_search(times, 0, end, range.start); run < end;) {
+    StsElement subjects[STS_BATCH_ROWS];
+    guint64 positions[STS_BATCH_ROWS];
+    guint n_subjects = 0;
 
+    for (; run < end && n_subjects < STS_BATCH_ROWS; run++) {
+      if (!(runs->flags[run] & (is_to ? STS_RUN_SWITCHED_IN : STS_RUN_SWITCHED_OUT)) ||
+          !has_core(self, runs->core[run]))
+        continue;
+      subjects[n_subjects] = get_subject(thread, run, is_to);
+      /* On one core, a thread's runs are in the order of their switches. */
+      positions[n_subjects++] = sts_id_pair(runs->core[run], run);
+    }
+    sts_grouper_add_subjects(grouper, thread, subjects, positions, n_subjects, end - run);
+  }
   StsGroup *group = sts_grouper_end_owner(grouper);
   if (!group)
     return;
@@ -55,38 +64,44 @@ static void map_threads(gpointer part, guint32 first, guint32 end, gconstpointer
     add_thread(self, grouper, sts_capture_thread(self->capture, id));
 }
 
-static inline gboolean has_side(const StsCpuSlices *slices, guint32 row, gboolean is_from, StsThreadId id) {
-  return slices->is_switch[row] &
-         ((is_from ? sts_cpu_slices_from(slices, row) : sts_cpu_slices_to(slices, row)) == id);
+static inline StsThreadId get_side(const StsCpuSlices *slices, guint32 row, gboolean is_from) {
+  return is_from ? sts_cpu_slices_from(slices, row) : sts_cpu_slices_to(slices, row);
 }
 
 /* The switches to, or from, an idle core or an unknown thread. */
-static void add_threadless(const Search *self, StsGrouper *grouper, guint16 core, StsThreadId id) {
-  const StsCpuSlices *slices = &sts_capture_core(self->capture, core)->slices;
+static void add_threadless(const Search *self, StsGrouper *grouper, guint16 core) {
+  static const StsThreadId ids[] = {STS_IDLE, STS_NO_THREAD};
+  const StsCpuSlices slices = sts_capture_core(self->capture, core)->slices;
   StsRange range = self->grouping.selection->range;
-  guint32 back = self->grouping.side != STS_SIDE_TO, count = 0;
-  guint32 end = sts_times_search(slices->time, 0, slices->table.n_rows, range.end);
-  guint32 first = sts_times_search(slices->time, MIN(back, end), end, range.start);
+  guint32 is_from = self->grouping.side != STS_SIDE_TO, counts[G_N_ELEMENTS(ids)] = {0};
+  guint32 end = sts_times_search(slices.time, 0, slices.table.n_rows, range.end);
+  guint32 start = sts_times_search(slices.time, MIN(is_from, end), end, range.start);
 
-  while (first < end && !has_side(slices, first, back, id))
-    first++;
-  for (guint32 row = first; row < end; row++)
-    count += has_side(slices, row, back, id);
-  if (count > 0)
-    sts_grouper_add_subject(grouper, (StsElement){STS_ELEMENT_THREAD, id, 0}, sts_id_pair(core, first),
-                            count);
+  for (guint32 row = start; row < end; row++) {
+    StsThreadId id = get_side(&slices, row, is_from);
+
+    counts[0] += slices.is_switch[row] & (id == ids[0]);
+    counts[1] += slices.is_switch[row] & (id == ids[1]);
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS(ids); i++) {
+    guint32 first = start;
+
+    if (counts[i] == 0)
+      continue;
+    while (!slices.is_switch[first] || get_side(&slices, first, is_from) != ids[i])
+      first++;
+    sts_grouper_add_subject(grouper, (StsElement){STS_ELEMENT_THREAD, ids[i], 0}, sts_id_pair(core, first),
+                            counts[i]);
+  }
 }
 
 static void map_cores(gpointer part, guint32 first, guint32 end, gconstpointer data) {
   const Search *self = data;
   StsGrouper *grouper = *(StsGrouper **)part = sts_grouper_new(&self->grouping);
 
-  for (guint32 core = first; core < end && sts_query_context_check(self->grouping.context, NULL); core++) {
-    if (has_core(self, core)) {
-      add_threadless(self, grouper, core, STS_IDLE);
-      add_threadless(self, grouper, core, STS_NO_THREAD);
-    }
-  }
+  for (guint32 core = first; core < end && sts_query_context_check(self->grouping.context, NULL); core++)
+    if (has_core(self, core))
+      add_threadless(self, grouper, core);
 }
 
 static void merge_part(gpointer part, gpointer data) {

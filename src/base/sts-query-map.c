@@ -22,7 +22,8 @@ void sts_query_context_map(StsQueryContext *self, guint32 n_steps, guint64 n_eve
   enum { MAX_PARTS = 64, BYTES_PER_EVENT = 8 };
   guint64 n_blocks = n_events * BYTES_PER_EVENT / sts_workers_get_block_size();
   guint n_parts = MAX(MIN(n_blocks, MIN(n_steps, MAX_PARTS)), 1);
-  guint n_ahead = 2 * sts_workers_count_query_threads(), n_begun = 0;
+  /* Unmerged parts take memory; but while this thread is in a long one, the others have only these to do. */
+  guint n_ahead = 2 * sts_workers_count_query_threads() + 12, n_begun = 0;
   g_autoptr(StsWorkers) workers = n_parts > 1 ? sts_workers_new_for_query() : NULL;
   StsPass pass = sts_pass_begin(self, n_parts, share);
   Part parts[MAX_PARTS];

@@ -64,7 +64,7 @@ static Wake get_wake(const StsWakes *self, guint32 number) {
                 .is_inferred = number % 2 != 0};
 }
 
-void sts_wakes_adopt(StsWakes *self, const StsWakes *other, StsTimedItem *items, guint32 n_items) {
+void sts_wakes_adopt(StsWakes *self, const StsWakes *other, StsStreak *streaks, guint32 n_streaks) {
   g_autofree guint32 *numbers = g_new(guint32, other->placed->len);
   guint32 n_plain = count_plain(self), n_placed = other->placed->len;
 
@@ -72,9 +72,9 @@ void sts_wakes_adopt(StsWakes *self, const StsWakes *other, StsTimedItem *items,
     const Wake *wake = &g_array_index(other->placed, Wake, i);
     numbers[i] = sts_wakes_number_placed(self, wake->readier, wake->stack, wake->is_inferred);
   }
-  for (guint32 i = 0; n_placed > 0 && i < n_items; i++)
-    if (items[i].wake - n_plain < n_placed)
-      items[i].wake = numbers[items[i].wake - n_plain];
+  for (guint32 i = 0; n_placed > 0 && i < n_streaks; i++)
+    if (streaks[i].wake - n_plain < n_placed)
+      streaks[i].wake = numbers[streaks[i].wake - n_plain];
 }
 
 void sts_figure_room_clear(StsFigureRoom *self) {
@@ -115,38 +115,47 @@ static void find_commonest(StsGroup *group, const StsWakes *wakes, StsFigureRoom
   group->readier_is_inferred = wake.is_inferred;
 }
 
-static void add_borrowed(StsGroup *group, const StsTimedItem *item) {
-  if (item->inferred & STS_INFERRED_STACK)
-    group->borrowed = sts_add_saturating(group->borrowed, item->time);
-  if (item->inferred & STS_INFERRED_READIER_STACK)
-    group->borrowed_by_readier = sts_add_saturating(group->borrowed_by_readier, item->time);
+static void add_borrowed(StsGroup *group, StsInferences inferred, StsTime time) {
+  if (inferred & STS_INFERRED_STACK)
+    group->borrowed = sts_add_saturating(group->borrowed, time);
+  if (inferred & STS_INFERRED_READIER_STACK)
+    group->borrowed_by_readier = sts_add_saturating(group->borrowed_by_readier, time);
 }
 
-void sts_group_compute_figures(StsGroup *group, const StsTimedItem *items, const guint32 *rows,
-                               guint32 n_rows, const StsWakes *wakes, StsFigureRoom *room) {
+void sts_group_compute_figures(StsGroup *group, StsGroupStreaks own, const StsWakes *wakes,
+                               StsFigureRoom *room) {
   enum { AHEAD = 16 };
   guint32 n_timed = 0, n_counted = 0, depth = group->depth;
   StsTime total = 0, max = 0;
 
-  make_room(room, n_rows, count_plain(wakes) + wakes->placed->len);
-  for (guint32 i = 0; i < n_rows; i++) {
-    const StsTimedItem *item = &items[rows[i]];
+  make_room(room, group->count, count_plain(wakes) + wakes->placed->len);
+  const StsFigureRoom into = *room;
+  for (guint32 i = 0; i < own.n_rows; i++) {
+    const StsStreak *streak = &own.streaks[own.rows[i]];
+    StsTime sum = 0;
 
-    if (n_rows - i > AHEAD)
-      __builtin_prefetch(&items[rows[i + AHEAD]]);
-    if (item->min_depth > depth)
+    if (own.n_rows - i > 2 * AHEAD) {
+      __builtin_prefetch(&own.streaks[own.rows[i + 2 * AHEAD]]);
+      __builtin_prefetch(&own.times[own.streaks[own.rows[i + AHEAD]].first_time]);
+    }
+    if (streak->min_depth > depth)
       continue;
-    room->times[n_timed++] = item->time;
-    total = sts_add_saturating(total, item->time);
-    max = MAX(max, item->time);
-    if (item->inferred & (STS_INFERRED_STACK | STS_INFERRED_READIER_STACK))
-      add_borrowed(group, item);
-    if (item->wake == STS_NO_ID)
+    for (const StsTime *time = own.times + streak->first_time, *end = time + streak->n_times; time < end;
+         time++) {
+      into.times[n_timed++] = *time;
+      sum = sts_add_saturating(sum, *time);
+      max = MAX(max, *time);
+    }
+    total = sts_add_saturating(total, sum);
+    if (streak->inferred & (STS_INFERRED_STACK | STS_INFERRED_READIER_STACK))
+      add_borrowed(group, streak->inferred, sum);
+    if (streak->wake == STS_NO_ID)
       continue;
-    WakeCount *wake = &room->counts[item->wake];
-    room->counted[n_counted] = item->wake;
-    n_counted += wake->count++ == 0;
-    wake->last = MAX(wake->last, item->position);
+    WakeCount *wake = &into.counts[streak->wake];
+    into.counted[n_counted] = streak->wake;
+    n_counted += wake->count == 0;
+    wake->count += streak->n_times;
+    wake->last = MAX(wake->last, streak->position);
   }
   if (n_counted > 0)
     find_commonest(group, wakes, room, n_counted);

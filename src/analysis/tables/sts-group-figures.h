@@ -3,14 +3,14 @@
 
 #include "sts-group.h"
 
-/* An item that has a time. */
+/* Items in a row that differ only in their times. Where stalls are many, they mostly come so. */
 typedef struct {
-  StsTime time;
-  guint64 position; /* where it comes in a list: by its owner, and then by its row */
-  guint32 wake;     /* of StsWakes, or STS_NO_ID */
-  guint8 inferred;  /* StsInferences */
+  guint64 position;            /* where the last comes in a list: by its owner, and then by its row */
+  guint32 first_time, n_times; /* in an array that all streaks share */
+  guint32 wake;                /* of StsWakes, or STS_NO_ID */
+  guint8 inferred;             /* StsInferences */
   guint8 min_depth; /* in groups further out, another item has its time: the read of the same copy */
-} StsTimedItem;
+} StsStreak;
 
 /* Numbers the ways in which stalls were readied: by whom, and in which function. */
 typedef struct {
@@ -47,8 +47,8 @@ static inline guint32 sts_wakes_number(StsWakes *self, const StsRuns *runs, guin
   return readier == STS_NO_THREAD ? STS_NO_ID : sts_wakes_number_plain(self, readier, is_inferred);
 }
 
-/* Takes in the wakes of @other, and renumbers @items from its numbers to these. */
-void sts_wakes_adopt(StsWakes *self, const StsWakes *other, StsTimedItem *items, guint32 n_items);
+/* Takes in the wakes of @other, and renumbers @streaks from its numbers to these. */
+void sts_wakes_adopt(StsWakes *self, const StsWakes *other, StsStreak *streaks, guint32 n_streaks);
 
 /* Room for working them out, to be used again for each group. It starts zeroed. */
 typedef struct {
@@ -60,8 +60,16 @@ typedef struct {
 
 void sts_figure_room_clear(StsFigureRoom *self);
 
-/* From the @items at @rows, which can be in any order. @group must have its depth. */
-void sts_group_compute_figures(StsGroup *group, const StsTimedItem *items, const guint32 *rows,
-                               guint32 n_rows, const StsWakes *wakes, StsFigureRoom *room);
+/* A group's streaks: those at @rows, which can be in any order. */
+typedef struct {
+  const StsStreak *streaks;
+  const StsTime *times;
+  const guint32 *rows;
+  guint32 n_rows;
+} StsGroupStreaks;
+
+/* @group must have its depth and its count. */
+void sts_group_compute_figures(StsGroup *group, StsGroupStreaks own, const StsWakes *wakes,
+                               StsFigureRoom *room);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StsFigureRoom, sts_figure_room_clear)

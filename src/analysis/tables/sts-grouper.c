@@ -2,27 +2,33 @@
 
 #include "sts-group-figures.h"
 
-/* What an item takes until its groups are finished. */
-enum { WORKING_SIZE = sizeof(StsTimedItem) + 2 * sizeof(guint32) + sizeof(StsTime), FEWEST_SLOTS = 16 };
+/* What an item takes at most until its groups are finished. */
+enum { WORKING_SIZE = sizeof(StsStreak) + 2 * sizeof(guint32) + 2 * sizeof(StsTime), FEWEST_SLOTS = 16 };
 
 /* A group that is being filled. Node 0 holds all, and a parent comes before its children. Until they are
  * finished, only the innermost have counts. */
 typedef struct {
   StsValue key;
   guint64 first;
-  guint32 parent, count, n_items;
-  guint32 first_item, first_child, next_sibling; /* as they are finished */
+  guint32 parent, count, n_streaks;
+  guint32 first_streak, first_child, next_sibling; /* as they are finished */
 } Node;
 
+/* The items that have a time. There is room for a streak for each, of which the unused takes no memory. */
 typedef struct {
   StsTable table;
-  StsTimedItem *item;
-  guint32 *node;
-  guint32 *sorted; /* the rows, by their nodes, once they are being finished */
+  StsTime *time;
+  StsStreak *streak;
+  guint32 *node;   /* of each streak */
+  guint32 *sorted; /* the streaks, by their nodes, once they are being finished */
+  guint32 n_streaks;
 } Items;
 
-static const StsColumn schema[] = {
-    STS_COLUMN(Items, item), STS_COLUMN(Items, node), STS_COLUMN(Items, sorted), {0}};
+static const StsColumn schema[] = {STS_COLUMN(Items, time),
+                                   STS_COLUMN(Items, streak),
+                                   STS_COLUMN(Items, node),
+                                   STS_COLUMN(Items, sorted),
+                                   {0}};
 
 struct _StsGrouper {
   StsGrouping grouping;
@@ -108,7 +114,7 @@ static void start_again(StsGrouper *self) {
   g_array_set_size(self->nodes, 1);
   rehash(self, FEWEST_SLOTS);
   sts_wakes_reset(&self->wakes);
-  self->items.table.n_rows = 0;
+  self->items.table.n_rows = self->items.n_streaks = 0;
 }
 
 StsGrouper *sts_grouper_new(const StsGrouping *grouping) {
@@ -152,47 +158,47 @@ static gboolean make_room(StsGrouper *self, guint64 n_more) {
   return !self->is_refused;
 }
 
-/* For the caller to fill in; NULL if there is no room. */
-static inline StsTimedItem *add_timed(StsGrouper *self, guint32 node) {
+/* There must be room for it. */
+static inline void add_timed(StsGrouper *self, guint32 node, StsTime time, guint64 position, guint32 wake,
+                             guint8 inferred, guint8 min_depth) {
   Items *items = &self->items;
+  guint32 row = items->table.n_rows++, last = items->n_streaks - (row > 0);
+  StsStreak *streak = &items->streak[last];
 
-  if (G_UNLIKELY(items->table.n_rows == items->table.capacity) && !make_room(self, 1))
-    return NULL;
-  get_node(self, node)->n_items++;
-  items->node[items->table.n_rows] = node;
-  return &items->item[items->table.n_rows++];
+  items->time[row] = time;
+  if (row > 0 && streak->wake == wake && items->node[last] == node && streak->inferred == inferred &&
+      streak->min_depth == min_depth) {
+    streak->position = MAX(streak->position, position);
+    streak->n_times++;
+    return;
+  }
+  get_node(self, node)->n_streaks++;
+  items->node[items->n_streaks] = node;
+  items->streak[items->n_streaks++] = (StsStreak){position, row, 1, wake, inferred, min_depth};
 }
 
-static inline StsSelectionCursor *get_cursor(StsGrouper *self, StsThreadId thread) {
-  if (G_UNLIKELY(!self->cursors[thread].intervals.set))
-    self->cursors[thread] = sts_selection_cursor(self->grouping.backdrop, thread);
-  return &self->cursors[thread];
+static inline gboolean has_room(StsGrouper *self) {
+  return G_LIKELY(self->items.table.n_rows < self->items.table.capacity) || make_room(self, 1);
 }
 
 static inline StsTime measure(StsGrouper *self, StsThreadId thread, StsRange range) {
-  return sts_is_thread(thread) ? sts_selection_cursor_overlap(get_cursor(self, thread), range)
-                               : sts_range_overlap(self->grouping.backdrop->range, range);
-}
-
-G_ALWAYS_INLINE static inline void time_stall(StsGrouper *self, const StsThread *thread, guint32 row,
-                                              guint64 position, StsSelectionCursor *cursor,
-                                              StsTimedItem *item) {
-  /* A switch may have passed the stall filters on its other side only. */
-  item->time = sts_selection_admits_stall(self->grouping.selection, thread, row)
-                   ? sts_selection_cursor_overlap_stall(cursor, thread, row)
-                   : 0;
-  item->position = position;
-  item->wake = sts_wakes_number(&self->wakes, &thread->runs, row);
-  item->inferred = STS_SPARSE_GET(&thread->runs, inferred, row);
-  item->min_depth = 0;
+  if (!sts_is_thread(thread))
+    return sts_range_overlap(self->grouping.backdrop->range, range);
+  if (G_UNLIKELY(!self->cursors[thread].intervals.set))
+    self->cursors[thread] = sts_selection_cursor(self->grouping.backdrop, thread);
+  return sts_selection_cursor_overlap(&self->cursors[thread], range);
 }
 
 static void add_stall(StsGrouper *self, guint32 node, StsElement stall, guint64 position) {
-  StsTimedItem *item = add_timed(self, node);
+  const StsThread *thread = sts_capture_thread(self->capture, stall.owner);
+  /* A switch may have passed the stall filters on its other side only. */
+  StsTime time = sts_selection_admits_stall(self->grouping.selection, thread, stall.row)
+                     ? measure(self, stall.owner, sts_thread_stall(thread, stall.row))
+                     : 0;
 
-  if (item)
-    time_stall(self, sts_capture_thread(self->capture, stall.owner), stall.row, position,
-               get_cursor(self, stall.owner), item);
+  if (has_room(self))
+    add_timed(self, node, time, position, sts_wakes_number(&self->wakes, &thread->runs, stall.row),
+              STS_SPARSE_GET(&thread->runs, inferred, stall.row), 0);
 }
 
 /* Returns its innermost group. */
@@ -226,10 +232,9 @@ static guint8 find_min_depth(const StsGrouper *self, StsElement element, guint32
 static void add_item(StsGrouper *self, guint32 node, StsElement element, guint64 position) {
   StsTime time =
       measure(self, sts_element_thread(self->capture, element), sts_element_range(self->capture, element));
-  StsTimedItem *item = add_timed(self, node);
 
-  if (item)
-    *item = (StsTimedItem){time, position, STS_NO_ID, .min_depth = find_min_depth(self, element, node)};
+  if (has_room(self))
+    add_timed(self, node, time, position, STS_NO_ID, 0, find_min_depth(self, element, node));
 }
 
 void sts_grouper_add(StsGrouper *self, StsElement element) {
@@ -270,13 +275,27 @@ static void find_children(StsGrouper *self, guint depth, const StsElement *subje
   }
 }
 
+/* Neighbours mostly share their node, and are counted together. */
+static void count_subjects(StsGrouper *self, const guint64 *positions, const guint32 *nodes,
+                           guint n_subjects) {
+  for (guint first = 0, end = 0; first < n_subjects; first = end) {
+    Node *node = get_node(self, nodes[first]);
+    guint64 position = node->first;
+
+    for (; end < n_subjects && nodes[end] == nodes[first]; end++)
+      position = MIN(position, positions[end]);
+    node->first = position;
+    node->count += end - first;
+  }
+}
+
 void sts_grouper_add_subjects(StsGrouper *self, const StsThread *thread, const StsElement *subjects,
                               const guint64 *positions, guint n_subjects, guint32 n_more) {
-  Items *items = &self->items;
-  guint32 nodes[STS_BATCH_ROWS], n_items = items->table.n_rows;
+  const StsTable *table = &self->items.table;
+  guint32 nodes[STS_BATCH_ROWS];
 
   if (n_subjects == 0 ||
-      (items->table.capacity - n_items < n_subjects && !make_room(self, (guint64)n_subjects + n_more)))
+      (table->capacity - table->n_rows < n_subjects && !make_room(self, (guint64)n_subjects + n_more)))
     return;
   guint32 outermost =
       find_node(self, 0, self->grouping.dimensions[0]->get(self->grouping.selection, subjects[0]));
@@ -284,60 +303,63 @@ void sts_grouper_add_subjects(StsGrouper *self, const StsThread *thread, const S
     nodes[i] = outermost;
   for (guint depth = 1; depth < self->grouping.n_dimensions; depth++)
     find_children(self, depth, subjects, nodes, n_subjects);
+  count_subjects(self, positions, nodes, n_subjects);
 
-  StsSelectionCursor cursor = *get_cursor(self, thread->channel.index);
+  const StsRuns runs = thread->runs;
+  StsRange range = self->grouping.backdrop->range;
   for (guint i = 0; i < n_subjects; i++) {
-    Node *node = get_node(self, nodes[i]);
+    guint32 row = subjects[i].row;
 
-    node->count++;
-    node->first = MIN(node->first, positions[i]);
-    if (subjects[i].kind != STS_ELEMENT_STALL)
-      continue;
-    node->n_items++;
-    items->node[n_items] = nodes[i];
-    time_stall(self, thread, subjects[i].row, positions[i], &cursor, &items->item[n_items++]);
+    if (subjects[i].kind == STS_ELEMENT_STALL)
+      add_timed(self, nodes[i], sts_range_overlap(sts_thread_stall(thread, row), range), positions[i],
+                sts_wakes_number(&self->wakes, &runs, row), STS_SPARSE_GET(&runs, inferred, row), 0);
   }
-  items->table.n_rows = n_items;
 }
 
 void sts_grouper_merge(StsGrouper *self, StsGrouper *other) {
   g_autofree guint32 *numbers = g_new0(guint32, other->nodes->len);
-  Items *items = &other->items;
+  Items *items = &self->items, *more = &other->items;
 
   move_branches(self->branches, other->branches);
-  if (!make_room(self, items->table.n_rows))
+  if (!make_room(self, more->table.n_rows))
     return;
   for (guint32 i = 1; i < other->nodes->len; i++) {
     const Node *theirs = get_node(other, i);
     numbers[i] = find_node(self, numbers[theirs->parent], theirs->key);
     get_node(self, numbers[i])->count += theirs->count;
+    get_node(self, numbers[i])->n_streaks += theirs->n_streaks;
     get_node(self, numbers[i])->first = MIN(get_node(self, numbers[i])->first, theirs->first);
   }
-  sts_wakes_adopt(&self->wakes, &other->wakes, items->item, items->table.n_rows);
-  for (guint32 i = 0; i < items->table.n_rows; i++)
-    *add_timed(self, numbers[items->node[i]]) = items->item[i];
+  sts_wakes_adopt(&self->wakes, &other->wakes, more->streak, more->n_streaks);
+  for (guint32 i = 0; i < more->n_streaks; i++, items->n_streaks++) {
+    items->node[items->n_streaks] = numbers[more->node[i]];
+    items->streak[items->n_streaks] = more->streak[i];
+    items->streak[items->n_streaks].first_time += items->table.n_rows;
+  }
+  for (guint32 i = 0; i < more->table.n_rows; i++)
+    items->time[items->table.n_rows++] = more->time[i];
 }
 
-/* Links the nodes, adds them up, and puts the items of each together. */
-static void sort_items(StsGrouper *self) {
-  g_autofree guint32 *next_item = g_new0(guint32, self->nodes->len);
+/* Links the nodes, adds them up, and puts the streaks of each together. */
+static void sort_streaks(StsGrouper *self) {
+  g_autofree guint32 *next_streak = g_new0(guint32, self->nodes->len);
   const Items *items = &self->items;
 
   for (guint32 i = self->nodes->len - 1; i > 0; i--) {
     Node *node = get_node(self, i), *parent = get_node(self, node->parent);
     parent->count += node->count;
-    parent->n_items += node->n_items;
+    parent->n_streaks += node->n_streaks;
     parent->first = MIN(parent->first, node->first);
     node->next_sibling = parent->first_child;
     parent->first_child = i;
   }
   for (guint32 i = 1; i < self->nodes->len; i++) {
     Node *node = get_node(self, i);
-    node->first_item = next_item[i] = next_item[node->parent];
-    next_item[node->parent] += node->n_items;
+    node->first_streak = next_streak[i] = next_streak[node->parent];
+    next_streak[node->parent] += node->n_streaks;
   }
-  for (guint32 i = 0; i < items->table.n_rows; i++)
-    items->sorted[next_item[items->node[i]]++] = i;
+  for (guint32 i = 0; i < items->n_streaks; i++)
+    items->sorted[next_streak[items->node[i]]++] = i;
 }
 
 /* Until its children are made, a group's first_child is that of its node. */
@@ -350,9 +372,12 @@ static StsGroup make_group(const StsGrouper *self, guint32 index, const StsGroup
   if (parent && parent->count == node->count) {
     group = *parent;
     group.depth++;
-  } else if (node->n_items > 0) {
-    sts_group_compute_figures(&group, self->items.item, self->items.sorted + node->first_item, node->n_items,
-                              &self->wakes, room);
+  } else if (node->n_streaks > 0) {
+    const Items *items = &self->items;
+    sts_group_compute_figures(
+        &group,
+        (StsGroupStreaks){items->streak, items->time, items->sorted + node->first_streak, node->n_streaks},
+        &self->wakes, room);
   }
   group.key = node->key;
   group.first_child = node->first_child;
@@ -387,7 +412,7 @@ static StsBranch make_branch(const StsGrouper *self, guint32 index, StsFigureRoo
 StsGroup *sts_grouper_end_owner(StsGrouper *self) {
   if (!self->grouping.is_by_owner || self->nodes->len == 1)
     return NULL;
-  sort_items(self);
+  sort_streaks(self);
   g_array_append_vals(self->branches, (StsBranch[]){make_branch(self, 1, &self->room)}, 1);
   start_again(self);
   return &g_array_index(self->branches, StsBranch, self->branches->len - 1).group;
@@ -420,7 +445,7 @@ GArray *sts_grouper_finish(StsGrouper *self) {
   g_autoptr(GArray) outermost = g_array_new(FALSE, FALSE, sizeof(guint32));
 
   if (sts_query_context_check(self->grouping.context, NULL))
-    sort_items(self);
+    sort_streaks(self);
   for (guint32 child = get_node(self, 0)->first_child; child != 0;
        child = get_node(self, child)->next_sibling)
     g_array_append_val(outermost, child);

@@ -42,8 +42,8 @@ void sts_grouper_add(StsGrouper *self, StsElement element);
  * @count − 1 later ones like it. */
 void sts_grouper_add_subject(StsGrouper *self, StsElement subject, guint64 position, guint32 count);
 
-/* The same for up to STS_BATCH_ROWS subjects of @thread, in a grouping by owner. About @n_more will follow.
- */
+/* Up to STS_BATCH_ROWS items of @thread, for such a grouping that is by owner, and selects all time within
+ * its range. About @n_more will follow. */
 void sts_grouper_add_subjects(StsGrouper *self, const StsThread *thread, const StsElement *subjects,
                               const guint64 *positions, guint n_subjects, guint32 n_more);
 

@@ -119,9 +119,22 @@ static void *work(void *data) {
   return NULL;
 }
 
+/* The kernel often queues a new thread behind its busy creator, and takes longer than a whole query to move
+ * it to an idle core. It stays where it is sent, though it may then run anywhere again. */
+static void send_to_other_core(pthread_t thread) {
+  cpu_set_t allowed, others;
+
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  others = allowed;
+  CPU_CLR(sched_getcpu(), &others);
+  if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+    pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
 static void start_thread(StsWorkers *self) {
   if (pthread_create(&self->threads[self->n_threads], NULL, work, self) == 0)
-    self->n_threads++;
+    send_to_other_core(self->threads[self->n_threads++]);
   else
     self->max_threads = self->n_threads;
 }

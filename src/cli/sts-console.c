@@ -87,41 +87,55 @@ static char *label_cell(const StsResultTable *table, gint64 row, guint column) {
   return sts_result_table_label(table, sts_result_table_source_row(table, row), column);
 }
 
-static void print_row(const StsResultTable *table, gint64 row, const gsize *widths, GString *line) {
+static void pad(GString *line, gsize n_spaces) {
+  for (; n_spaces > 0; n_spaces--)
+    g_string_append_c(line, ' ');
+}
+
+/* Takes the row's @labels, unless that is NULL. */
+static void print_row(const StsResultTable *table, gint64 row, char **labels, const gsize *widths,
+                      GString *line) {
   g_string_truncate(line, 0);
   for (guint i = 0; i < table->columns->len; i++) {
+    g_autofree char *text = labels ? labels[i] : widths[i] > 0 ? label_cell(table, row, i) : NULL;
+
     if (widths[i] == 0)
       continue;
-    g_autofree char *text = label_cell(table, row, i);
-    int padding = (int)(widths[i] - MIN(measure(text), widths[i]));
+    gsize padding = widths[i] - MIN(measure(text), widths[i]);
     StsValueType type = sts_result_table_column(table, i)->type;
-    if (sts_value_type_is_text(type) || type == STS_VALUE_BOOLEAN)
-      g_string_append_printf(line, "%s%*s  ", text, padding, "");
-    else
-      g_string_append_printf(line, "%*s%s  ", padding, "", text);
+    gboolean is_left = sts_value_type_is_text(type) || type == STS_VALUE_BOOLEAN;
+
+    pad(line, is_left ? 0 : padding);
+    g_string_append(line, text);
+    pad(line, (is_left ? padding : 0) + 2);
   }
   sts_console_print("%s\n", g_strchomp(line->str));
 }
 
 void sts_console_print_table(const StsResultTable *table) {
-  enum { MAX_WIDTH = 100 }; /* a longer cell pushes its own row, and no other */
-  g_autofree gsize *widths = g_new0(gsize, table->columns->len);
+  enum { MAX_WIDTH = 100 };      /* a longer cell pushes its own row, and no other */
+  enum { MAX_KEPT_ROWS = 4096 }; /* later ones are labelled twice, to be measured and to be printed */
+  gsize n_columns = table->columns->len, n_kept = MIN(table->n_rows, MAX_KEPT_ROWS);
+  g_autofree gsize *widths = g_new0(gsize, n_columns);
+  g_autofree char **kept = g_new0(char *, n_kept *n_columns);
   g_autoptr(GString) line = g_string_new(NULL);
 
   if (table->n_rows == 0)
     return;
   /* Upward, so that a column with nothing in it gets no header and no width. */
   for (gint64 row = (gint64)table->n_rows - 1; row >= -1; row--) {
-    for (guint i = 0; i < table->columns->len; i++) {
+    for (guint i = 0; i < n_columns; i++) {
       if (!sts_result_table_column(table, i)->label || (row < 0 && widths[i] == 0))
         continue;
       g_autofree char *text = label_cell(table, row, i);
       gsize width = MIN(measure(text), MAX_WIDTH);
       widths[i] = MAX(widths[i], width);
+      if ((guint64)row < n_kept)
+        kept[row * n_columns + i] = g_steal_pointer(&text);
     }
   }
   for (gint64 row = -1; row < table->n_rows; row++)
-    print_row(table, row, widths, line);
+    print_row(table, row, (guint64)row < n_kept ? kept + row * n_columns : NULL, widths, line);
 }
 
 void sts_console_tell(const char *format, ...) {

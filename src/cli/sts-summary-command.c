@@ -118,7 +118,8 @@ static char *label_outline(gconstpointer data, guint32 row, guint column) {
   Line line = g_array_index(outline->lines, Line, row);
   g_autofree char *label = sts_result_table_label(outline->groups, line.group, column);
 
-  return g_strdup_printf("%*s%s", column == STS_SUMMARY_KEY ? 2 * ((int)line.depth - 1) : 0, "", label);
+  return column == STS_SUMMARY_KEY ? g_strdup_printf("%*s%s", 2 * ((int)line.depth - 1), "", label)
+                                   : g_steal_pointer(&label);
 }
 
 static void print_outline(const StsResultTable *groups, const GArray *lines) {

@@ -1,4 +1,5 @@
 /* Queries tell how far they are, and stop when they are cancelled. */
+#include "sts-call-tree.h"
 #include "sts-facet-totals.h"
 #include "sts-findings-table.h"
 #include "sts-labels.h"
@@ -181,6 +182,11 @@ static char *describe_everything(StsCapture *capture, const StsFilter *chosen, c
   describe_summary(text, summarize_by(selection, STS_ITEMS_SWITCHES, "to-thread", "type"));
   describe_summary(text, summarize_by(selection, STS_ITEMS_STALLS, "function", "thread"));
   describe_waits(text, sts_wait_tally_new(selection, NULL, NULL));
+  describe_table(text, sts_thread_summary_new(selection, NULL, NULL));
+  describe_table(text, sts_span_stats_new(selection, NULL, NULL));
+  describe_table(text, sts_list_new(selection, STS_ITEMS_SWITCHES, NULL, NULL));
+  g_autoptr(StsCallTree) tree = sts_call_tree_new(selection, (StsTreeOptions){STS_TREE_STALLS}, NULL, NULL);
+  g_string_append_printf(text, "%ld\n", (long)sts_call_tree_node(tree, 0)->total);
   describe_table(text, sts_why_explain(selection, NULL, NULL));
   describe_table(text, sts_findings_new(selection, STS_NO_PROCESS, NULL, NULL));
   g_unsetenv("STALLSCOPE_THREADS");

@@ -1,8 +1,11 @@
 /* Why on random schedules, against a computation that follows the rules one nanosecond at a time. Readiers,
  * holders and creators are drawn freely, so there are cycles, and waits for threads that are stalled or not
  * yet born. */
+#include "sts-chain-rows.h"
+#include "sts-chain-tally.h"
 #include "sts-compare.h"
 #include "sts-critical-path.h"
+#include "sts-held-waits.h"
 #include "sts-test.h"
 #include "sts-why-tree-table.h"
 #include "sts-why.h"
@@ -341,6 +344,105 @@ static void test_comparisons(void) {
   }
 }
 
+typedef struct {
+  StsChain *chain;
+  StsChainTally *whole, *brief;
+} Tallies;
+
+static guint32 get_group(StsThreadId thread, StsCauseKind kind) {
+  return thread * STS_N_CAUSE_KINDS + kind;
+}
+
+static void tally_end(const StsChainEnd *end, gpointer data) {
+  const Tallies *self = data;
+
+  sts_chain_tally_add(self->whole, get_group(end->link.element.owner, end->kind), self->chain, end);
+  sts_chain_tally_add(self->brief, get_group(end->link.element.owner, end->kind), self->chain, end);
+}
+
+/* A brief tally walks to its chains again, and must come to the links that the other has kept. */
+static void test_brief_tally(void) {
+  guint n_with_waits = 0;
+
+  for (guint32 seed = 0; seed < N_ROUNDS; seed++) {
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    g_autoptr(StsCapture) capture = draw_capture(rand);
+    StsStepBudget budget = sts_step_budget_begin(NULL, 0);
+    g_autoptr(StsChain) chain = sts_chain_new(capture, &budget);
+    g_autoptr(StsChainTally) whole = sts_chain_tally_new(capture);
+    g_autoptr(StsChainTally) brief = sts_chain_tally_new_brief(capture);
+
+    for (StsThreadId id = 0; id < capture->threads->len; id++)
+      sts_chain_walk(chain, id, sts_capture_thread(capture, id)->lifetime, tally_end,
+                     &(Tallies){chain, whole, brief});
+    for (guint32 group = 0; group < get_group(capture->threads->len, 0); group++) {
+      g_autofree StsLinks *kept = sts_chain_tally_get_costliest(whole, group);
+      g_autofree StsLinks *found = sts_chain_tally_get_costliest(brief, group);
+
+      g_assert_cmpmem(found, found ? sizeof *found + found->n_links * sizeof(StsLink) : 0, kept,
+                      kept ? sizeof *kept + kept->n_links * sizeof(StsLink) : 0);
+      n_with_waits += kept && kept->n_links > 1;
+    }
+  }
+  g_assert_cmpuint(n_with_waits, >, N_ROUNDS / 2);
+}
+
+/* Runs that come in bursts, and some that start together, mislead the guess at a row. */
+static void test_rows(void) {
+  g_autoptr(GRand) rand = g_rand_new_with_seed(1);
+
+  for (guint32 n_runs = 0; n_runs <= 6 * STS_BLOCK_ROWS; n_runs += n_runs % STS_BLOCK_ROWS == 1 ? 30 : 1) {
+    g_autoptr(StsCapture) capture = sts_capture_new();
+    StsThread *thread = sts_capture_add_thread(capture, 1);
+    StsTime end = 1;
+
+    for (guint32 row = 0; row < n_runs;
+         row++, end += g_rand_int_range(rand, 0, 64) >> g_rand_int_range(rand, 0, 8))
+      sts_thread_add_run(thread, end, STS_NO_CORE, 0);
+    sts_thread_seal(thread);
+    for (StsTime time = 0; time <= end; time++) {
+      guint32 n_started = sts_thread_find_run(thread, time) + 1;
+
+      g_assert_cmpuint(sts_thread_reach_row(thread, g_rand_int_range(rand, 0, (int)n_started + 1), time), ==,
+                       n_started);
+    }
+  }
+}
+
+static gboolean has_overlap(const GArray *waits, StsHeldWait wait) {
+  for (guint i = 0; i < waits->len; i++)
+    if (g_array_index(waits, StsHeldWait, i).thread != wait.thread &&
+        sts_range_overlap(g_array_index(waits, StsHeldWait, i).range, wait.range) > 0)
+      return TRUE;
+  return FALSE;
+}
+
+static void test_overlapping_waits(void) {
+  guint n_spared = 0;
+
+  for (guint32 seed = 0; seed < N_ROUNDS; seed++) {
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    g_autoptr(GArray) waits = g_array_new(FALSE, FALSE, sizeof(StsHeldWait));
+    StsRange bounds = {7, g_rand_int_range(rand, 8, 10 * LENGTH)};
+
+    for (StsThreadId id = 0; id < seed % 4; id++) {
+      for (StsHeldWait wait = {{bounds.start}, id}; wait.range.start < bounds.end;
+           wait.range.start = wait.range.end) {
+        StsTime length = g_rand_int_range(rand, 1, 100);
+
+        wait.range.end = MIN(wait.range.start + length, bounds.end);
+        g_array_append_vals(waits, &wait, g_rand_int_range(rand, 0, 3) == 0);
+      }
+    }
+    g_autofree guint8 *marks = sts_held_waits_mark_overlaps(waits, bounds);
+    for (guint i = 0; i < waits->len; i++) {
+      g_assert_true(marks[i] || !has_overlap(waits, g_array_index(waits, StsHeldWait, i)));
+      n_spared += !marks[i];
+    }
+  }
+  g_assert_cmpuint(n_spared, >, N_ROUNDS);
+}
+
 /* Far deeper than a recursive walk could go. */
 static void test_long_chain(void) {
   enum { N_THREADS = 100000 };
@@ -363,6 +465,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/why/causes", test_causes);
   g_test_add_func("/why/paths", test_paths);
   g_test_add_func("/why/comparisons", test_comparisons);
+  g_test_add_func("/why/brief-tally", test_brief_tally);
+  g_test_add_func("/why/rows", test_rows);
+  g_test_add_func("/why/overlapping-waits", test_overlapping_waits);
   g_test_add_func("/why/long-chain", test_long_chain);
   return g_test_run();
 }

@@ -122,21 +122,39 @@ static void test_order(void) {
   }
 }
 
-static void test_percentiles(void) {
-  g_autoptr(GRand) random = g_rand_new_with_seed(1);
-  StsTime times[400];
+static void check_percentile(StsTime *times, guint n_times, guint percent) {
+  StsTime sum = 0;
+  guint n_below = 0, n_up_to = 0;
 
-  for (guint n_times = 1; n_times <= G_N_ELEMENTS(times); n_times += 7) {
-    guint percent = g_rand_int_range(random, 1, 101), n_below = 0, n_up_to = 0;
+  for (guint i = 0; i < n_times; i++)
+    sum += times[i];
+  StsTime found = sts_percentile(times, n_times, percent);
+  for (guint i = 0; i < n_times; i++) {
+    n_below += times[i] < found;
+    n_up_to += times[i] <= found;
+    sum -= times[i];
+  }
+  g_assert_true(n_below * 100 < percent * n_times && n_up_to * 100 >= percent * n_times);
+  g_assert_cmpint(sum, ==, 0);
+}
+
+static void test_percentiles(void) {
+  static const guint percents[] = {1, 50, 95, 100};
+  enum { MANY = 16 * 1024 };
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  g_autofree StsTime *times = g_new(StsTime, MANY);
+
+  for (guint n_times = 1; n_times <= 400; n_times += 7) {
     for (guint i = 0; i < n_times; i++)
       times[i] = g_rand_int(random) >> g_rand_int_range(random, 0, 32);
-
-    StsTime found = sts_percentile(times, n_times, percent);
-    for (guint i = 0; i < n_times; i++) {
-      n_below += times[i] < found;
-      n_up_to += times[i] <= found;
-    }
-    g_assert_true(n_below * 100 < percent * n_times && n_up_to * 100 >= percent * n_times);
+    check_percentile(times, n_times, g_rand_int_range(random, 1, 101));
+  }
+  /* Many are narrowed by a sample, which times with a period mislead either way. */
+  for (guint round = 0; round < 3 * G_N_ELEMENTS(percents); round++) {
+    for (guint i = 0; i < MANY; i++)
+      times[i] = round % 3 > 0 && i % 16 == 0 ? (StsTime)(round % 3 - 1) << 40
+                                              : 1 + (g_rand_int(random) >> g_rand_int_range(random, 1, 32));
+    check_percentile(times, MANY, percents[round / 3]);
   }
 }
 

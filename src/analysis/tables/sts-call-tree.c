@@ -4,6 +4,7 @@
 
 #include "sts-labels.h"
 #include "sts-list.h"
+#include "sts-thread-map.h"
 
 const StsTerm sts_tree_sources[] = {
     [STS_TREE_STALLS] = {"stalls", N_("Stalled Time by Switch-Out Stack")},
@@ -35,16 +36,48 @@ static void weigh_stalls(const StsSelection *selection, StsThreadId id, StsTreeS
   }
 }
 
+typedef struct {
+  const StsSelection *selection;
+  StsTreeSource source;
+  Load *loads;
+  gsize n_loads;
+  StsQueryContext *context;
+} Scales;
+
+static void map_threads(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Scales *self = data;
+  Load *loads = *(Load **)part = g_new0(Load, self->n_loads);
+
+  for (StsThreadId id = first; id < end && sts_query_context_check(self->context, NULL); id++)
+    weigh_stalls(self->selection, id, self->source, loads);
+}
+
+static void merge_threads(gpointer part, gpointer data) {
+  const Scales *self = data;
+  g_autofree Load *loads = *(Load **)part;
+
+  for (gsize i = 0; i < self->n_loads; i++) {
+    self->loads[i].weight += loads[i].weight;
+    self->loads[i].count += loads[i].count;
+    self->loads[i].estimated += loads[i].estimated;
+  }
+}
+
 /* A Load for each of the capture's stacks, and a last one for interrupts, whose stacks are mostly of
  * whatever they interrupted. */
 static Load *weigh_stacks(StsSelection *selection, StsTreeSource source, StsQueryContext *context) {
   const StsCapture *capture = selection->capture;
-  Load *loads = g_new0(Load, (gsize)capture->stacks.table.n_rows + 1);
+  gsize n_loads = (gsize)capture->stacks.table.n_rows + 1;
+  Load *loads = g_new0(Load, n_loads);
 
   if (source != STS_TREE_SAMPLES) {
-    StsPass pass = sts_pass_begin(context, capture->threads->len, 0.9);
-    for (StsThreadId id = 0; id < capture->threads->len && sts_pass_reach(&pass, id); id++)
-      weigh_stalls(selection, id, source, loads);
+    static const StsMapMerge over_threads = {sizeof(Load *), map_threads, merge_threads};
+    enum { FEW_STACKS = 4096 };
+    /* Each part has a load for every stack, so with many stacks it takes more events to be worth it. */
+    guint64 n_events = sts_selection_estimate_events(selection) / (n_loads / FEW_STACKS + 1);
+
+    sts_map_threads((StsThreadWork){capture, n_events, selection->intervals}, context, 0.9, &over_threads,
+                    &(Scales){selection, source, loads, n_loads, context});
     return loads;
   }
   g_autoptr(GArray) samples = sts_list_collect(selection, STS_ITEMS_SAMPLES, context, NULL);

@@ -21,10 +21,14 @@ static void sort_by_digit(Entries from, Entries to, guint32 n_entries, guint shi
   }
 }
 
-guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descending,
-                           StsQueryContext *context) {
-  Entries entries = {g_new0(guint64, n_keys), g_new0(guint32, n_keys)};
-  Entries spare = {g_new0(guint64, n_keys), g_new0(guint32, n_keys)};
+/* Counted from the first in the order, the keys have few digits. */
+typedef struct {
+  gint64 low, high;
+  guint64 last;
+  gboolean descending;
+} Scale;
+
+static Scale find_scale(const gint64 *keys, guint32 n_keys, gboolean descending) {
   gint64 low = G_MAXINT64, high = G_MININT64;
 
   for (guint32 i = 0; i < n_keys; i++) {
@@ -33,11 +37,41 @@ guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descendi
       high = MAX(high, keys[i]);
     }
   }
-  /* Counted from the lowest, the keys have few digits. */
-  guint64 last = high >= low ? (guint64)high - (guint64)low + 1 : 0;
+  return (Scale){low, high, high >= low ? (guint64)high - (guint64)low + 1 : 0, descending};
+}
+
+static inline guint64 rank_key(Scale scale, gint64 key) {
+  if (key == STS_ORDER_LAST)
+    return scale.last;
+  return scale.descending ? (guint64)scale.high - (guint64)key : (guint64)key - (guint64)scale.low;
+}
+
+/* For few different keys, as those of threads or functions are. It takes a sixth of the memory. */
+static guint32 *order_by_counting(const gint64 *keys, guint32 n_keys, Scale scale) {
+  g_autofree guint32 *starts = g_new0(guint32, scale.last + 2);
+  guint32 *order = g_new0(guint32, n_keys);
+
+  for (guint32 i = 0; i < n_keys; i++)
+    starts[rank_key(scale, keys[i]) + 1]++;
+  for (guint64 rank = 1; rank <= scale.last; rank++)
+    starts[rank] += starts[rank - 1];
+  for (guint32 i = 0; i < n_keys; i++)
+    order[starts[rank_key(scale, keys[i])]++] = i;
+  return order;
+}
+
+guint32 *sts_order_by_keys(const gint64 *keys, guint32 n_keys, gboolean descending,
+                           StsQueryContext *context) {
+  enum { FEW_KEYS = 1 << 16 };
+  Scale scale = find_scale(keys, n_keys, descending);
+  guint64 last = scale.last;
+
+  if (last < MIN(n_keys, FEW_KEYS))
+    return order_by_counting(keys, n_keys, scale);
+  Entries entries = {g_new0(guint64, n_keys), g_new0(guint32, n_keys)};
+  Entries spare = {g_new0(guint64, n_keys), g_new0(guint32, n_keys)};
   for (guint32 i = 0; i < n_keys; i++) {
-    guint64 rank = descending ? (guint64)high - (guint64)keys[i] : (guint64)keys[i] - (guint64)low;
-    entries.key[i] = keys[i] == STS_ORDER_LAST ? last : rank;
+    entries.key[i] = rank_key(scale, keys[i]);
     entries.index[i] = i;
   }
   StsPass pass = sts_pass_begin(context, g_bit_storage(last), 0.8);

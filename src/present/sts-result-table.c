@@ -114,25 +114,47 @@ static void rank_labels(const StsResultTable *self, StsValueType type, gint64 *k
       keys[row] = ranks[keys[row]];
 }
 
+typedef struct {
+  const StsResultTable *table;
+  guint column;
+  gint64 *keys;
+  StsValueType type; /* in a tree, it can differ from level to level */
+  StsPass pass;      /* has no steps, since the map tells the progress */
+} Keys;
+
+/* Percentages are not negative, so their bits order as they do. */
+static void map_keys(gpointer part, guint32 first, guint32 end, gconstpointer data) {
+  const Keys *self = data;
+  StsValueType type = STS_VALUE_NULL;
+
+  for (guint32 row = first; row < end && sts_pass_tick(&self->pass, row); row++) {
+    StsValue value = sts_result_table_get(self->table, row, self->column);
+    self->keys[row] = value.type == STS_VALUE_NULL ? STS_ORDER_LAST : value.number;
+    type = MAX(type, value.type);
+  }
+  *(StsValueType *)part = type;
+}
+
+static void merge_keys(gpointer part, gpointer data) {
+  Keys *self = data;
+
+  self->type = MAX(self->type, *(StsValueType *)part);
+}
+
 StsResultTable *sts_result_table_sort(StsResultTable *self, guint column, gboolean descending,
                                       StsQueryContext *context, GError **error) {
-  StsValueType type = STS_VALUE_NULL; /* in a tree, it can differ from level to level */
-  StsPass pass = sts_pass_begin(context, self->n_rows, 0.6);
+  static const StsMapMerge over_rows = {sizeof(StsValueType), map_keys, merge_keys};
 
-  sts_pass_make_room(&pass, self->n_rows, STS_ORDER_WORKING_SIZE + sizeof(gint64));
+  sts_pass_make_room(&(StsPass){context}, self->n_rows, STS_ORDER_WORKING_SIZE + sizeof(gint64));
   if (!sts_query_context_check(context, error))
     return NULL;
   g_autofree gint64 *keys = g_new(gint64, self->n_rows);
-  /* Percentages are not negative, so their bits order as they do. */
-  for (guint32 row = 0; row < self->n_rows; row++) {
-    if (!sts_pass_tick(&pass, row) && !sts_query_context_check(context, error))
-      return NULL;
-    StsValue value = sts_result_table_get(self, row, column);
-    keys[row] = value.type == STS_VALUE_NULL ? STS_ORDER_LAST : value.number;
-    type = MAX(type, value.type);
-  }
-  if (sts_value_type_is_text(type))
-    rank_labels(self, type, keys);
+  Keys all = {self, column, keys, STS_VALUE_NULL, {context}};
+  sts_query_context_map(context, self->n_rows, self->n_rows, 0.6, &over_rows, &all);
+  if (!sts_query_context_check(context, error))
+    return NULL;
+  if (sts_value_type_is_text(all.type))
+    rank_labels(self, all.type, keys);
   guint32 *order = sts_order_by_keys(keys, self->n_rows, descending, context);
   return sts_query_context_finish(context, sts_result_table_pick(self, order, self->n_rows),
                                   sts_result_table_unref, error);

@@ -16,6 +16,7 @@
 #include "sts-symbols-dialog.h"
 #include "sts-tabs.h"
 #include "sts-widgets.h"
+#include "sts-workspace-staging.h"
 
 /* A smaller file is checked before its preview could be taken in. */
 enum { MIN_PREVIEWED_SIZE = 1 << 28 };

@@ -59,7 +59,7 @@ static void set_mapped(GtkStack *stack, gboolean is_mapped) {
 /* A pane fills itself and starts its queries as it is mapped. The sidebar's search for findings takes all
  * cores, so it comes last. */
 static gboolean show_more(GtkWidget *widget, GdkFrameClock *clock, gpointer unused) {
-  StsWorkspace *self = STS_WORKSPACE(widget);
+  StsWorkspace *self = (StsWorkspace *)widget;
 
   set_mapped(self->tables_stack, self->stage >= SHOWING_TABLES);
   set_mapped(self->sidebar_stack, self->stage >= SHOWING_SIDEBAR);

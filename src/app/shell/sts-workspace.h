@@ -10,9 +10,6 @@ G_DECLARE_FINAL_TYPE(StsWorkspace, sts_workspace, STS, WORKSPACE, StsPane)
  * emits "ready". */
 StsWorkspace *sts_workspace_new(StsCapture *capture);
 
-/* Whether all of its panes are there, which takes a few frames from when it is shown. */
-gboolean sts_workspace_is_complete(StsWorkspace *self);
-
 /* The actions named "view.…". The window offers them, since its menus lie outside the workspace. */
 GActionGroup *sts_workspace_get_actions(StsWorkspace *self);
 

@@ -8,6 +8,10 @@ typedef struct {
   StsTime until;
 } Cover;
 
+/* Most rows share a few small values, and each addition to a total has to wait for the one before. So rows
+ * take turns among several totals for such a value, which merging puts together. */
+enum { N_SMALL = 64, N_TURNS = 4 };
+
 /* A tally is made for each part of each query, so it must be quick to zero. */
 static guint32 count_direct(const StsCapture *capture, StsFacet facet) {
   enum { FEW = 256, MOST = 1 << 16, EVENTS_PER_VALUE = 64 };
@@ -22,7 +26,8 @@ void sts_facet_tally_init(StsFacetTally *self, const StsCapture *capture, StsFac
   guint32 n_direct = count_direct(capture, facet);
 
   *self = (StsFacetTally){g_array_new(FALSE, FALSE, sizeof(StsFacetTotal)),
-                          g_array_new(FALSE, TRUE, sizeof(Cover)), g_new0(guint32, n_direct), n_direct};
+                          g_array_new(FALSE, TRUE, sizeof(Cover)),
+                          g_new0(guint32, (gsize)N_SMALL * N_TURNS + n_direct), n_direct};
 }
 
 static guint32 add_value(StsFacetTally *self, guint32 value) {
@@ -58,13 +63,17 @@ static inline StsFacetTotal *find_total(StsFacetTally *self, guint32 value) {
 /* What lacks a value is added up too, which takes no branch, and is dropped in the end. */
 void sts_facet_tally_add(StsFacetTally *self, const guint32 *values, const StsTime *times, guint n_values) {
   StsFacetTotal *totals = (StsFacetTotal *)self->totals->data;
-  const guint32 *places = self->places, n_direct = self->n_direct;
+  guint32 *places = self->places, n_direct = self->n_direct;
 
   for (guint i = 0; i < n_values; i++) {
-    guint32 index = values[i] - STS_INTERRUPT, place = G_LIKELY(index < n_direct) ? places[index] : 0;
+    guint32 index = values[i] - STS_INTERRUPT;
+    guint32 slot = index + ((n_direct + i % N_TURNS * N_SMALL) & -(guint32)(index < N_SMALL));
+    guint32 place = G_LIKELY(index < n_direct) ? places[slot] : 0;
 
     if (G_UNLIKELY(place-- == 0)) {
-      place = find_place(self, values[i]);
+      place = index < n_direct ? add_value(self, values[i]) : find_other(self, values[i]);
+      if (index < n_direct)
+        places[slot] = place + 1;
       totals = (StsFacetTotal *)self->totals->data;
     }
     totals[place].time += times[i];

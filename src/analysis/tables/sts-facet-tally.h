@@ -21,7 +21,7 @@ typedef struct {
 
 void sts_facet_tally_init(StsFacetTally *self, const StsCapture *capture, StsFacet facet);
 
-/* Leaves out what lacks a value, or a stack. */
+/* Leaves out what lacks a value, or a stack. The tally must then be merged into another, to be finished. */
 void sts_facet_tally_add(StsFacetTally *self, const guint32 *values, const StsTime *times, guint n_values);
 
 /* Adds what @cursor has of @range, unless @value has that time already. Ranges must come thread by thread, in

@@ -176,14 +176,33 @@ static inline gboolean settle(const StsCore *self, gpointer cell, gconstpointer 
   return TRUE;
 }
 
+/* add_slices() and rank_rows() over a block, in one pass. */
+static inline Rank add_block(const StsCore *self, guint32 first, StsCoreSums *sums) {
+  const StsCpuSlices *slices = &self->slices;
+  StsTime end = sts_core_slice(self, first + STS_BLOCK_ROWS - 1).end;
+  StsCoreSums local = *sums;
+  Rank best = -1;
+
+  for (guint32 row = first + STS_BLOCK_ROWS; row-- > first; end = slices->time[row]) {
+    StsTime length = end - slices->time[row], is_busy = -(StsTime)sts_is_thread(slices->thread[row]);
+    Rank rank = rank_slice((StsLongestSlice){(float)length, slices->thread[row]}) | ~is_busy;
+
+    local.busy += length & is_busy;
+    local.idle += length & -(StsTime)(slices->thread[row] == STS_IDLE);
+    local.n_switches += slices->is_switch[row];
+    best = MAX(best, rank);
+  }
+  *sums = local;
+  return best;
+}
+
 static gboolean settle_summaries(const StsCore *self) {
   guint32 n_rows = self->slices.table.n_rows, n_on_level = n_rows / STS_BLOCK_ROWS;
   StsCoreSums sums = {0};
   gboolean is_right = TRUE;
 
   for (guint32 block = 0, row = 0; block < n_on_level; block++, row += STS_BLOCK_ROWS) {
-    StsLongestSlice longest = unrank_slice(rank_rows(self, row, row + STS_BLOCK_ROWS, -1));
-    add_slices(self, row, row + STS_BLOCK_ROWS, &sums);
+    StsLongestSlice longest = unrank_slice(add_block(self, row, &sums));
     is_right &= settle(self, &self->blocks[block], &sums, sizeof sums) &
                 settle(self, &self->block_ends[block],
                        &(StsTime){sts_block_end(self->slices.time, n_rows, block)}, sizeof(StsTime)) &

@@ -31,5 +31,9 @@ static inline gboolean sts_task_state_needs_name(guint32 state) {
 }
 guint32 sts_task_state_add_name(guint32 state, StsText name);
 
+/* Running, sleeping and waiting threads, which are most, tell nothing of the dialect. */
+static inline gboolean sts_task_state_can_teach(guint32 state, gboolean from_idle) {
+  return state > (from_idle ? 0 : 2);
+}
 void sts_state_dialect_learn(StsStateDialect *self, guint32 state, gboolean from_idle);
 StsState sts_state_dialect_decode(const StsStateDialect *self, guint32 state);

@@ -43,3 +43,9 @@ typedef struct {
   gboolean has_switches;
   gboolean lost_holder; /* since its last switch, its thread has turned up on another core */
 } CoreState;
+
+/* Returns the new slice's row. */
+static inline guint32 hand_over(CoreState *core, StsTime time, StsThreadId holder, guint32 run) {
+  core->holder = holder;
+  return sts_core_add_slice(core->core, time, holder, run);
+}

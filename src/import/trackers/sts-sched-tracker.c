@@ -64,16 +64,12 @@ static inline CoreState *core_state(StsSchedTracker *self, guint16 number) {
   return &g_array_index(self->core_states, CoreState, number);
 }
 
-static inline guint32 hand_over(CoreState *core, StsTime time, StsThreadId holder, guint32 run) {
-  core->holder = holder;
-  return sts_core_add_slice(core->core, time, holder, run);
-}
-
 void sts_sched_tracker_preview(StsSchedTracker *self, const StsSwitchEvent *event) {
   if (event->fallback)
     return;
   self->has_full_switches = TRUE;
-  sts_state_dialect_learn(&self->dialect, event->state, event->from_tid == 0);
+  if (sts_task_state_can_teach(event->state, event->from_tid == 0))
+    sts_state_dialect_learn(&self->dialect, event->state, event->from_tid == 0);
 }
 
 /* Each loop reads only what the one before has asked for. */

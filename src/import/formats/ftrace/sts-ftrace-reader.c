@@ -57,6 +57,7 @@ static inline gboolean scan_pid(StsText *text, Header *header) {
     return TRUE;
   sts_scan_blanks(text);
   if (text->at < text->end && *text->at == '-') {
+    sts_scan_literal(text, "-------");
     while (sts_scan_char(text, '-'))
       continue;
   } else if (!sts_scan_int(text, &header->pid)) {

@@ -73,6 +73,14 @@ static void test_small_reads(void) {
   check_reads(500, 1024, "");
 }
 
+static void append_preemption(GString *text, guint microsecond, guint from, guint to) {
+  g_string_append_printf(text,
+                         "p%u-%u (%u) [000] d..2. %u.%06u: sched_switch: prev_comm=p%u prev_pid=%u "
+                         "prev_prio=120 prev_state=R ==> next_comm=p%u next_pid=%u next_prio=120\n",
+                         from, 100 + from, 100 + from, 1 + microsecond / 1000000, microsecond % 1000000, from,
+                         100 + from, to, 100 + to);
+}
+
 /* The program has its core for @own_turns milliseconds, and then each stranger for one, over and over. */
 static guint32 count_findings_in_crowd(guint n_strangers, guint own_turns) {
   g_autoptr(GString) text = g_string_new(NULL);
@@ -82,11 +90,7 @@ static guint32 count_findings_in_crowd(guint n_strangers, guint own_turns) {
     guint next = turn % round < own_turns ? 0 : turn % round;
 
     if (next != previous)
-      g_string_append_printf(text,
-                             "p%u-%u (%u) [000] d..2. 1.%03u000: sched_switch: prev_comm=p%u prev_pid=%u "
-                             "prev_prio=120 prev_state=R ==> next_comm=p%u next_pid=%u next_prio=120\n",
-                             previous, 100 + previous, 100 + previous, turn, previous, 100 + previous, next,
-                             100 + next);
+      append_preemption(text, turn * 1000, previous, next);
     previous = next;
   }
   g_autoptr(StsCapture) capture = sts_test_try_load(text->str, text->len, NULL);
@@ -105,6 +109,37 @@ static void test_crowded_machine(void) {
   g_assert_cmpuint(count_findings_in_crowd(2, 12), ==, 0);
 }
 
+static const char *describe_from(StsCapture *capture, StsTime start, StsTime end) {
+  g_autoptr(StsFilter) filter = sts_filter_new();
+
+  filter->range = (StsRange){capture->range.start + start, capture->range.start + end};
+  g_autoptr(StsSelection) selection = sts_selection_new(capture, filter, NULL, NULL);
+  g_autoptr(StsResultTable) findings =
+      sts_findings_new(selection, sts_test_thread(capture, "p0")->process, NULL, NULL);
+  return sts_test_describe_table(findings, "kind cost count");
+}
+
+/* So many switches are examined in several rounds, and only the last round brings the loss to its share. */
+static void test_late_crowd(void) {
+  enum { N_QUIET = 135000, N_CROWDED = 5000, OWN_US = 9, QUIET_US = 1, CROWDED_US = 60 };
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint now = 0;
+
+  for (guint i = 0; i < N_QUIET + N_CROWDED; i++) {
+    append_preemption(text, now, 0, 1);
+    now += i < N_QUIET ? QUIET_US : CROWDED_US;
+    append_preemption(text, now, 1, 0);
+    now += OWN_US;
+  }
+  g_autoptr(StsCapture) capture = sts_test_load_text(text->str);
+  StsTime turn = (StsTime)N_QUIET * (QUIET_US + OWN_US) * STS_MICROSECOND;
+
+  g_assert_cmpstr(describe_from(capture, 0, 2 * STS_SECOND), ==, "cores-taken 435000000 140000");
+  g_assert_cmpstr(describe_from(capture, 0, turn), ==, "");
+  g_assert_cmpstr(describe_from(capture, turn + 10 * STS_MICROSECOND, 2 * STS_SECOND), ==,
+                  "cores-taken 299990000 5000");
+}
+
 int main(int argc, char **argv) {
   sts_test_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(faults); i++) {
@@ -112,6 +147,7 @@ int main(int argc, char **argv) {
     g_test_add_data_func(name, &faults[i], test_planted);
   }
   g_test_add_func("/findings/crowded-machine", test_crowded_machine);
+  g_test_add_func("/findings/late-crowd", test_late_crowd);
   g_test_add_func("/findings/small-reads", test_small_reads);
   g_test_add_func("/findings/operation-counts-once", test_operation_counts_once);
   return g_test_run();

@@ -1,9 +1,11 @@
 #include "sts-core-losses.h"
 
+#include "sts-core-shares.h"
 #include "sts-core-slices.h"
 #include "sts-ledger-map.h"
 #include "sts-order.h"
 #include "sts-run-slices.h"
+#include "sts-time-cuts.h"
 
 /* Priorities are compared the way round that Linux has them: a lower number is more urgent. */
 static gint16 orient(gboolean is_from_windows, gint16 priority) {
@@ -82,12 +84,15 @@ static Neighbour describe_neighbour(const StsLedger *ledger, StsThreadId id) {
 /* What all parts share. */
 typedef struct {
   const Neighbour *neighbours; /* for each thread */
-  const StsRunSlices *run_slices;
+  const GArray *threads;       /* StsThreadId, of those that are examined */
+  const StsTime *edges;        /* of the stretches of time */
+  guint32 first;               /* of those in this round */
 } Survey;
 
 typedef struct {
   StsLedger *ledger;
   Survey survey;
+  StsRunSlices *run_slices;
   gboolean is_from_windows;
   gint16 least_urgent;
   guint8 *is_crowded; /* for each core, whether that is noted */
@@ -213,16 +218,16 @@ static void on_ready(const StsChainEnd *end, gpointer data) {
   }
 }
 
-/* Returns for how long the thread runs or is ready. */
-static StsTime examine_row(Examiner *self, const StsThread *thread, guint32 row, StsRange range) {
+static void examine_row(Examiner *self, const StsThread *thread, guint32 row, StsRange range) {
   const StsRuns *runs = &thread->runs;
   StsThreadId id = thread->channel.index;
   StsRange ready = sts_range_intersect(
       (StsRange){sts_thread_waiting(thread, row).end, sts_thread_stall(thread, row).end}, range);
-  StsTime runnable = sts_range_overlap(sts_thread_run(thread, row), range) + sts_range_length(ready);
 
   if (sts_range_length(ready) == 0)
-    return runnable;
+    return;
+  self->ledger->examined_readiness =
+      sts_add_saturating(self->ledger->examined_readiness, sts_range_length(ready));
   /* Most threads are never throttled, and need no walk. */
   if (thread->edges.table.n_rows > 0 || STS_SPARSE_GET(runs, resource, row) != STS_NO_RESOURCE)
     sts_ledger_walk(self->ledger, id, ready, on_ready, self);
@@ -232,44 +237,58 @@ static StsTime examine_row(Examiner *self, const StsThread *thread, guint32 row,
                                       {{STS_ELEMENT_STALL, id, row},
                                        .stack = STS_SPARSE_GET(runs, stack, row),
                                        .wait = {STS_WAIT_CORE}}});
-  return runnable;
+}
+
+/* In a forged file, a run's slice can lie on another core than it says. */
+static inline void hint_at(const Examiner *self, guint32 *hints, const StsRuns *runs, guint32 row,
+                           guint32 slice) {
+  if (slice != 0 && runs->core[row] != STS_NO_CORE &&
+      slice < sts_capture_core(self->ledger->capture, runs->core[row])->slices.table.n_rows)
+    hints[runs->core[row]] = slice;
 }
 
 static void examine_range(Examiner *self, const StsThread *thread, StsRange range) {
-  enum { N_AT_ONCE = 32 };
   const StsRuns *runs = &thread->runs;
-  guint32 row = sts_thread_find_run(thread, range.start), slices[N_AT_ONCE + 1];
-  StsTime runnable = 0;
+  StsThreadId id = thread->channel.index;
+  guint32 row = sts_thread_find_run(thread, range.start);
 
-  row += row == STS_NO_ROW;
-  for (guint32 end = sts_thread_count_started(thread, row, range.end);
-       row < end && sts_step_budget_spend(&self->ledger->budget, 0);) {
-    guint n_rows = MIN(end - row, N_AT_ONCE), n_found = MIN(n_rows + 1, runs->table.n_rows - row);
+  if (!sts_step_budget_spend(&self->ledger->budget, 0))
+    return;
+  for (guint32 end = sts_thread_count_started(thread, row, range.end); row < end; row++) {
+    /* The run on the core that it waits for. */
+    guint32 near = runs->state[row] == STS_STATE_RUNNABLE ? row : row + 1;
+    guint32 own_slice = sts_run_slices_get(self->run_slices, id, row);
+    guint32 near_slice = sts_run_slices_get(self->run_slices, id, near);
 
-    sts_run_slices_fetch(self->survey.run_slices, thread, row, n_found, slices);
-    for (guint i = 0; i < n_rows; i++, row++) {
-      /* The run on the core that it waits for. */
-      guint near = runs->state[row] == STS_STATE_RUNNABLE || i + 1 == n_found ? 0 : 1;
-
-      if (slices[i] != 0)
-        self->priority_hints[runs->core[row]] = slices[i];
-      if (slices[i + near] != 0)
-        self->holder_hints[runs->core[row + near]] = slices[i + near];
-      runnable += examine_row(self, thread, row, range);
-    }
+    hint_at(self, self->priority_hints, runs, row, own_slice);
+    hint_at(self, self->holder_hints, runs, near, near_slice);
+    examine_row(self, thread, row, range);
   }
-  self->ledger->runnable += runnable;
-  *sts_ledger_get_runnable(self->ledger, thread->channel.index) += runnable;
 }
 
-static gpointer examine_threads(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
+static void examine_thread(Examiner *self, const StsThread *thread) {
+  const StsThreadTime *time = self->ledger->time;
+  StsRange extent = sts_run_slices_get_extent(self->run_slices, thread);
+  StsIntervalCursor cursor = sts_interval_cursor(time, thread->channel.index);
+
+  if (sts_range_length(extent) == 0)
+    return;
+  for (sts_interval_cursor_seek(&cursor, extent.start);
+       cursor.row < cursor.end && time->start[cursor.row] < extent.end; cursor.row++)
+    examine_range(self, thread,
+                  sts_range_intersect(extent, (StsRange){time->start[cursor.row], time->end[cursor.row]}));
+}
+
+static gpointer examine_stretches(StsLedger *ledger, guint32 first, guint32 end, gconstpointer data) {
   const StsCapture *capture = ledger->capture;
-  const StsThreadTime *time = ledger->time;
+  const Survey *survey = data;
   gsize n_cores = capture->cores->len;
+  g_autoptr(StsRunSlices) run_slices = sts_run_slices_new(capture, survey->threads);
   g_autofree guint32 *hints = g_new0(guint32, 2 * n_cores + 1);
   g_autofree guint8 *is_crowded = g_new0(guint8, n_cores + 1);
   Examiner self = {ledger,
-                   *(const Survey *)data,
+                   *survey,
+                   run_slices,
                    sts_capture_is_from_windows(capture),
                    get_least_urgent(ledger->program, sts_capture_is_from_windows(capture)),
                    is_crowded,
@@ -277,23 +296,53 @@ static gpointer examine_threads(StsLedger *ledger, guint32 first, guint32 end, g
                    hints + n_cores,
                    .crowded_thread = STS_NO_THREAD};
 
-  for (StsThreadId id = first; id < end && sts_step_budget_check(&ledger->budget); id++)
-    if (ledger->program->has_thread[id] && !sts_thread_is_of_wrapper(capture, id))
-      for (guint32 row = time->first[id]; row < time->first[id + 1]; row++)
-        examine_range(&self, sts_capture_thread(capture, id), (StsRange){time->start[row], time->end[row]});
+  for (guint32 i = survey->first + first; i < survey->first + end && sts_step_budget_check(&ledger->budget);
+       i++) {
+    StsRange stretch = {survey->edges[i], survey->edges[i + 1]};
+
+    sts_run_slices_fill(run_slices, stretch, i == 0);
+    for (guint j = 0; j < survey->threads->len; j++)
+      examine_thread(&self, sts_capture_thread(capture, g_array_index(survey->threads, StsThreadId, j)));
+  }
   return NULL;
 }
 
-void sts_examine_readiness(StsLedger *ledger) {
-  g_autofree Neighbour *neighbours = g_new(Neighbour, ledger->capture->threads->len);
-  g_autofree guint8 *is_examined = g_new(guint8, ledger->capture->threads->len);
+static gboolean has_quota(const StsCapture *capture) {
+  for (StsResourceId id = 0; id < capture->resources->len; id++)
+    if (sts_capture_resource(capture, id)->kind == STS_WAIT_QUOTA)
+      return TRUE;
+  return FALSE;
+}
 
-  for (StsThreadId id = 0; id < ledger->capture->threads->len; id++) {
-    neighbours[id] = describe_neighbour(ledger, id);
-    is_examined[id] = neighbours[id].is_own && ledger->time->first[id] < ledger->time->first[id + 1];
+/* The stretches do not depend on the number of parts, so neither does the choice among equal instances. */
+static void examine_in_rounds(StsLedger *ledger, Survey survey, guint32 n_stretches) {
+  enum { N_ROUNDS = 8, MIN_STRETCHES = 16 };
+  guint32 n_at_once = MAX(n_stretches / N_ROUNDS + 1, MIN_STRETCHES);
+  guint64 n_events = sts_selection_estimate_events(ledger->selection);
+  gboolean is_needed = has_quota(ledger->capture);
+
+  for (; survey.first < n_stretches && (is_needed || sts_core_share_is_in_reach(ledger));
+       survey.first += n_at_once) {
+    guint32 n_steps = MIN(n_at_once, n_stretches - survey.first);
+
+    sts_ledger_map(ledger, n_steps, n_events / n_stretches * n_steps,
+                   (StsBookkeeping){examine_stretches, NULL, &survey, 0.5 * n_steps / n_stretches});
   }
-  g_autoptr(StsRunSlices) run_slices =
-      sts_run_slices_new(ledger->capture, ledger->selection->range, is_examined, ledger->budget.context);
-  sts_ledger_map_threads(ledger,
-                         (StsBookkeeping){examine_threads, NULL, &(Survey){neighbours, run_slices}, 0.5});
+}
+
+void sts_examine_readiness(StsLedger *ledger) {
+  enum { MIN_SLICES = 1 << 14, SLICES_PER_THREAD = 256 }; /* those of a stretch stay in the cache */
+  const StsCapture *capture = ledger->capture;
+  g_autofree Neighbour *neighbours = g_new(Neighbour, capture->threads->len);
+  g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(StsThreadId));
+  for (StsThreadId id = 0; id < capture->threads->len; id++) {
+    neighbours[id] = describe_neighbour(ledger, id);
+    if (sts_ledger_counts_readiness_of(ledger, id) && ledger->time->first[id] < ledger->time->first[id + 1])
+      g_array_append_val(threads, id);
+  }
+  g_autoptr(GArray) edges = sts_cut_time(capture, ledger->selection->range,
+                                         MAX(MIN_SLICES, (gsize)threads->len * SLICES_PER_THREAD));
+  sts_core_shares_measure(ledger);
+  examine_in_rounds(ledger, (Survey){neighbours, threads, (const StsTime *)edges->data}, edges->len - 1);
+  sts_core_shares_add_up_strangers(ledger);
 }

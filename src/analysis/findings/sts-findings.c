@@ -1,6 +1,7 @@
 #include "sts-findings.h"
 
 #include "sts-core-losses.h"
+#include "sts-core-shares.h"
 #include "sts-file-losses.h"
 #include "sts-order.h"
 #include "sts-query-stages.h"
@@ -8,9 +9,8 @@
 #include "sts-wait-losses.h"
 
 enum {
-  MIN_PERCENT = 5,       /* of the program's longest selected thread */
-  MIN_CORE_PERCENT = 20, /* of the time in which its threads ran or were ready */
-  MAX_PREDICTIONS = 5,   /* each replays the whole program */
+  MIN_PERCENT = 5,     /* of the program's longest selected thread */
+  MAX_PREDICTIONS = 5, /* each replays the whole program */
 };
 
 #define MIN_COST (2 * STS_MILLISECOND)
@@ -22,35 +22,14 @@ static void (*const examiners[])(StsLedger *ledger) = {
     sts_examine_readiness,
 };
 
-static gboolean is_own_neighbour(const StsLedger *ledger, const StsFinding *finding) {
-  return sts_is_thread(finding->other) && ledger->program->has_thread[finding->other];
-}
-
-static void add_up_strangers(StsLedger *ledger) {
-  for (guint i = 0; i < ledger->accounts->len; i++) {
-    const StsFinding *finding = &g_array_index(ledger->accounts, StsAccount, i).finding;
-
-    if (finding->kind == STS_FINDING_CORES_TAKEN && !is_own_neighbour(ledger, finding))
-      ledger->taken_by_strangers = sts_add_saturating(ledger->taken_by_strangers, finding->cost);
-  }
-}
-
 static gboolean matters(const StsLedger *ledger, const StsAccount *account) {
   const StsFinding *finding = &account->finding;
   StsTime floor = account->has_late_frame ? 0 : ledger->longest_thread / 100 * MIN_PERCENT;
 
   if (finding->cost < MAX(floor, MIN_COST))
     return FALSE;
-  if (finding->kind == STS_FINDING_TOO_MANY_THREADS)
-    return finding->cost >= ledger->runnable / 100 * MIN_CORE_PERCENT &&
-           ledger->crowded_threads.n_used > ledger->crowded_cores.n_used;
-  if (finding->kind != STS_FINDING_CORES_TAKEN)
-    return TRUE;
-  /* A neighbour within the program would swell the program's time. */
-  if (is_own_neighbour(ledger, finding))
-    return finding->cost >= *sts_ledger_get_runnable(ledger, finding->worst.owner) / 100 * MIN_CORE_PERCENT;
-  /* On a crowded machine no one of them has much. */
-  return ledger->taken_by_strangers >= ledger->runnable / 100 * MIN_CORE_PERCENT;
+  return (finding->kind != STS_FINDING_TOO_MANY_THREADS && finding->kind != STS_FINDING_CORES_TAKEN) ||
+         sts_core_share_matters(ledger, finding);
 }
 
 static gboolean passes_through(const StsLinks *chain, StsThreadId thread) {
@@ -143,7 +122,6 @@ GArray *sts_findings_collect(StsSelection *selection, guint32 target, StsQueryCo
   sts_query_context_end_stage(context, outer);
   for (gsize i = 0; i < G_N_ELEMENTS(examiners) && sts_query_context_check(context, NULL); i++)
     examiners[i](&ledger);
-  add_up_strangers(&ledger);
   sts_slow_spans_book(slow_spans, matters);
   return sts_query_context_finish(context, choose_findings(&ledger), g_array_unref, error);
 }

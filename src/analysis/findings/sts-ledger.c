@@ -38,12 +38,10 @@ static void open_books(StsLedger *self) {
   self->claims = g_array_new(FALSE, FALSE, sizeof(StsClaim));
   self->watches = NULL;
   self->numbers = self->crowded_cores = self->crowded_threads = (StsIdMap){0};
-  self->runnable = 0;
-  self->runnable_by_process = g_new0(StsTime, self->capture->processes->len + 1);
+  self->examined_readiness = 0;
 }
 
 static void close_books(StsLedger *self) {
-  g_free(self->runnable_by_process);
   sts_chain_free(self->chain);
   g_array_unref(self->accounts);
   g_array_unref(self->claims);
@@ -65,7 +63,8 @@ void sts_ledger_init(StsLedger *self, StsSelection *selection, const StsProgram 
                       sts_step_budget_begin(context, capture->counts.events),
                       .activity = sts_activity_new(capture, selection->range),
                       sts_selection_list_time(selection, program->has_thread, context),
-                      .operation_costs = g_new0(StsTime *, capture->threads->len)};
+                      .operation_costs = g_new0(StsTime *, capture->threads->len),
+                      .runnable_by_process = g_new0(StsTime, capture->processes->len + 1)};
   open_books(self);
   for (StsThreadId id = 0; id < capture->threads->len; id++) {
     if (!program->has_thread[id])
@@ -83,6 +82,7 @@ void sts_ledger_clear(StsLedger *self) {
   for (StsThreadId id = 0; id < self->capture->threads->len; id++)
     g_free(self->operation_costs[id]);
   g_free(self->operation_costs);
+  g_free(self->runnable_by_process);
 }
 
 typedef struct {
@@ -130,9 +130,13 @@ static void keep_cut(StsLedger *self, StsCut cut) {
 
 /* Whether @instance goes on with @latest: as a retry, as a spin after a preemption, or as the sleep after
  * one. */
-static gboolean continues(const StsCapture *capture, StsElement latest, StsElement instance) {
+static gboolean continues(const StsCapture *capture, StsElement latest, StsElement instance,
+                          gboolean is_ready) {
   if (sts_element_equal(latest, instance))
     return TRUE;
+  /* Each try waits for a core anew. */
+  if (is_ready)
+    return FALSE;
   if (instance.kind == STS_ELEMENT_RUN && latest.kind == STS_ELEMENT_RUN && latest.owner == instance.owner)
     return latest.row + 1 == instance.row &&
            sts_capture_thread(capture, latest.owner)->runs.state[latest.row] == STS_STATE_RUNNABLE;
@@ -147,7 +151,12 @@ static gboolean continues(const StsCapture *capture, StsElement latest, StsEleme
 
 /* What @instance has cost before. A file operation's execution and its waits are booked far apart. */
 static StsTime *find_cost_so_far(StsLedger *self, StsAccount *account, StsElement instance) {
-  if (!continues(self->capture, account->latest, instance)) {
+  StsFindingKind kind = account->finding.kind;
+  gboolean is_ready =
+      instance.kind == STS_ELEMENT_STALL &&
+      (kind == STS_FINDING_CORES_TAKEN || kind == STS_FINDING_TOO_MANY_THREADS || kind == STS_FINDING_QUOTA);
+
+  if (!continues(self->capture, account->latest, instance, is_ready)) {
     account->latest_cost = 0;
     account->latest_start = instance;
   }
@@ -303,9 +312,7 @@ void sts_ledger_take_part(StsLedger *self, StsLedger *part) {
   take_cuts_and_claims(self, part, numbers);
   unite(&self->crowded_cores, &part->crowded_cores);
   unite(&self->crowded_threads, &part->crowded_threads);
-  self->runnable += part->runnable;
-  for (guint32 process = 0; process <= self->capture->processes->len; process++)
-    self->runnable_by_process[process] += part->runnable_by_process[process];
+  self->examined_readiness = sts_add_saturating(self->examined_readiness, part->examined_readiness);
   self->budget.n_spent += part->budget.n_spent;
   sts_step_budget_check(&self->budget);
   close_books(part);

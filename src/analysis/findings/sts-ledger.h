@@ -73,8 +73,9 @@ typedef struct {
 
   /* What the whole program shows. */
   gboolean runs_to_end, has_small_reads, has_frequent_syncs;
-  StsTime longest_thread, runnable;
-  StsTime taken_by_strangers;   /* of that, while other programs or interrupts had the core */
+  StsTime longest_thread, runnable, ready;
+  StsTime examined_readiness;   /* of the last */
+  StsTime taken_by_strangers;   /* while other programs or interrupts had the core */
   StsTime *runnable_by_process; /* the last is for threads that have none */
   StsIdMap crowded_cores, crowded_threads;
 } StsLedger;
@@ -89,12 +90,6 @@ StsLedger *sts_ledger_new_part(const StsLedger *whole, gboolean keeps_cuts);
 
 /* As if what was booked in @part were booked now. Frees it. */
 void sts_ledger_take_part(StsLedger *self, StsLedger *part);
-
-/* For how long the threads of @thread's process ran or were ready. */
-static inline StsTime *sts_ledger_get_runnable(const StsLedger *self, StsThreadId thread) {
-  return &self->runnable_by_process[MIN(sts_capture_thread(self->capture, thread)->process,
-                                        self->capture->processes->len)];
-}
 
 /* Walks @range, and gives @func each end, with what a running thread ran. */
 void sts_ledger_walk(StsLedger *self, StsThreadId thread, StsRange range, StsChainFunc func, gpointer data);

@@ -2,9 +2,10 @@
 
 #include "sts-order.h"
 #include "sts-switch-sieve.h"
+#include "sts-time-cuts.h"
 #include "sts-workers.h"
 
-enum { SWITCHES_PER_HINT = 1024 };
+enum { SWITCHES_PER_HINT = 1024, BLOCK_BYTES_PER_ROW = 64 };
 
 typedef struct {
   StsRange range;
@@ -18,27 +19,6 @@ struct _StsSwitchPages {
   guint32 *hints; /* the page of each SWITCHES_PER_HINT-th switch, and then the last page */
   guint64 n_switches;
 };
-
-/* Every so many rows of a core, a page begins. So it has that many on average, and no more of any one core
- * unless they share an instant. */
-static GArray *cut_pages(const StsSwitchSieve *sieve) {
-  enum { BLOCK_BYTES_PER_ROW = 64 };
-  const StsSelection *selection = sieve->selection;
-  const StsCapture *capture = selection->capture;
-  /* A page costs two searches on each core. */
-  gsize step = (sts_workers_get_block_size() / BLOCK_BYTES_PER_ROW + 1) * (capture->cores->len / 64 + 1);
-  GArray *edges = g_array_new(FALSE, FALSE, sizeof(StsTime));
-  guint32 first, end;
-
-  g_array_append_val(edges, selection->range.start);
-  for (guint core = 0; core < capture->cores->len; core++) {
-    sts_switch_sieve_find_rows(sieve, core, selection->range, &first, &end);
-    for (gsize row = first + step; row < end; row += step)
-      g_array_append_val(edges, sts_capture_core(capture, core)->slices.time[row]);
-  }
-  g_array_sort(edges, sts_compare_times);
-  return g_array_append_val(edges, selection->range.end);
-}
 
 /* Returns how many switches @range has, and appends them core by core to @switches, unless that is NULL. */
 static guint32 sift(StsSwitchSieve *sieve, StsRange range, GArray *switches) {
@@ -106,7 +86,8 @@ static guint32 find_page(const StsSwitchPages *self, guint32 low, guint32 high, 
 StsSwitchPages *sts_switch_pages_new(StsSelection *selection, StsSelection *backdrop,
                                      StsQueryContext *context) {
   static const StsMapMerge over_pages = {sizeof(GArray *), map_pages, merge_pages};
-  g_autoptr(GArray) edges = cut_pages(&(StsSwitchSieve){selection, backdrop});
+  g_autoptr(GArray) edges = sts_cut_time(selection->capture, selection->range,
+                                         sts_workers_get_block_size() / BLOCK_BYTES_PER_ROW + 1);
   StsSwitchPages *self = g_new(StsSwitchPages, 1);
 
   *self = (StsSwitchPages){sts_selection_ref(selection), sts_selection_ref(backdrop),

@@ -32,6 +32,17 @@ static void paint_summed(const StsBrush *brush, const GArray *ids, StsBox box) {
   }
 }
 
+static void paint_ground(const StsBrush *brush, StsBox box) {
+  sts_canvas_fill(brush->canvas, box, brush->palette->background);
+  sts_paint_grid(brush, box);
+}
+
+static void paint_top_line(const StsBrush *brush, const StsLane *lane, StsBox box) {
+  box.bottom = box.top + brush->scale;
+  if (!sts_lane_is_under_thread(brush->capture, lane->id))
+    sts_canvas_fill(brush->canvas, box, brush->palette->grid);
+}
+
 static void paint_content(StsJob *job) {
   const Content *self = (Content *)job;
   const StsLane *lane = self->lane;
@@ -40,6 +51,11 @@ static void paint_content(StsJob *job) {
   g_autofree guint32 *snaps = brush.snaps = g_new0(guint32, brush.right + 1 + STS_LOOK_AHEAD);
   g_autofree guint32 *n_ended = brush.n_ended = g_new0(guint32, brush.right + 1 + STS_LOOK_AHEAD);
 
+  /* This also brings the lane's pixels into the cache of the core that goes on to paint them. */
+  if (!sts_lane_is_heading(lane->id)) {
+    paint_ground(&brush, self->box);
+    paint_top_line(&brush, lane, self->box);
+  }
   if (lane->id.kind == STS_LANE_GROUP)
     paint_summed(&brush, sts_lanes_list_summed(brush.scene->lanes, lane), self->box);
   else if (lane->id.kind == STS_LANE_FLAMES)
@@ -75,12 +91,10 @@ static void paint_contents(const StsBrush *brush, Content *contents, guint n_con
 /* Paints the lanes that lie in @area, whose top is at @first_y among them. */
 static void paint_lanes(const StsBrush *brush, StsBox area, int first_y) {
   const StsLanes *lanes = brush->scene->lanes;
-  StsBox plot = {brush->left, area.top, area.right, area.bottom};
+  StsBox plot = {brush->left, area.top, area.right, area.bottom}, rest = plot;
   g_autoptr(GArray) contents = g_array_new(FALSE, FALSE, sizeof(Content));
   int scale = brush->scale;
 
-  sts_canvas_set_clip(brush->canvas, plot);
-  sts_paint_grid(brush, plot);
   sts_canvas_set_clip(brush->canvas, area);
   for (guint i = sts_lanes_search(lanes, first_y); i < lanes->lanes->len; i++) {
     const StsLane *lane = sts_lanes_get(lanes, i);
@@ -88,11 +102,11 @@ static void paint_lanes(const StsBrush *brush, StsBox area, int first_y) {
 
     if (top >= area.bottom)
       break;
+    rest.top = MAX(bottom, area.top);
     if (sts_lane_is_heading(lane->id)) {
       sts_paint_heading(brush, lane, (StsBox){0, top, area.right, bottom});
     } else {
-      if (!sts_lane_is_under_thread(brush->capture, lane->id))
-        sts_canvas_fill(brush->canvas, (StsBox){0, top, area.right, top + scale}, brush->palette->grid);
+      paint_top_line(brush, lane, (StsBox){0, top, brush->left, bottom});
       sts_paint_lane_header(brush, lane, (StsBox){0, top, brush->left, bottom});
       sts_canvas_fill(brush->canvas, (StsBox){brush->left - scale, top, brush->left, bottom},
                       brush->palette->border);
@@ -102,6 +116,7 @@ static void paint_lanes(const StsBrush *brush, StsBox area, int first_y) {
           contents, &(Content){{paint_content}, brush, lane, {brush->left, top, brush->right, bottom}}, 1);
   }
   sts_canvas_set_clip(brush->canvas, plot);
+  paint_ground(brush, rest);
   paint_contents(brush, (Content *)contents->data, contents->len);
 }
 
@@ -130,7 +145,8 @@ void sts_paint(const StsScene *scene, StsCanvas *canvas) {
     times[x] = scene->view.start + (StsTime)(length * (x - left) / (right - left));
 
   sts_canvas_set_clip(canvas, (StsBox){0, 0, right, bottom});
-  sts_canvas_fill(canvas, (StsBox){0, 0, right, bottom}, palette->background);
+  sts_canvas_fill(canvas, (StsBox){0, 0, left, bottom}, palette->background);
+  sts_canvas_fill(canvas, (StsBox){left, 0, right, STS_LANES_TOP * scale}, palette->background);
   sts_canvas_fill(canvas, (StsBox){left - scale, 0, left, bottom}, palette->border);
   sts_paint_overview(&brush);
   sts_paint_ruler(&brush);

@@ -130,7 +130,7 @@ G_GNUC_NO_INLINE static StsStringId change_key(StsStrings *self, guint32 key, co
   Keyed packed = pack(text, length);
   guint32 n_keys = self->table.n_rows < FEW_KEYS ? FEW_KEYS : MANY_KEYS;
 
-  if (self->n_keys < n_keys) {
+  if (!self->keyed || self->n_keys < n_keys) {
     g_free(self->keyed);
     self->keyed = g_new0(Keyed, n_keys);
     self->n_keys = n_keys;

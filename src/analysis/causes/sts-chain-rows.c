@@ -66,7 +66,8 @@ typedef struct {
 static inline guint enter(const StsCapture *capture, StsScout scout, guint32 *hints, Place *place) {
   if (!sts_is_thread(scout.thread))
     return 0;
-  *place = (Place){sts_capture_thread(capture, scout.thread), scout.time, &hints[scout.thread]};
+  *place = (Place){sts_capture_thread(capture, scout.thread), scout.time};
+  place->block = &hints[scout.thread];
   __builtin_prefetch(&place->thread->runs);
   __builtin_prefetch(&place->thread->runs.state);
   __builtin_prefetch(&place->thread->block_ends);

@@ -8,7 +8,7 @@
 typedef struct {
   const StsCapture *capture;
   StsQueryContext *context;
-  guint8 *list_starts; /* a bit for each byte of the arguments */
+  guint8 *list_starts; /* a bit for each byte of the arguments; NULL for objects, which have none */
 } Checker;
 
 static gboolean take_number(const guint8 **at, const guint8 *end, guint64 *number) {
@@ -61,7 +61,7 @@ static gboolean check_cells(const Checker *self, const StsNativeField *field, gc
 
   for (guint32 i = 0; within && field->cell == STS_CELL_ARGUMENTS && i < n_cells; i++) {
     StsArgumentsId list = ((const StsArgumentsId *)cells)[i];
-    within = self->list_starts[list / 8] >> list % 8 & 1;
+    within = self->list_starts && self->list_starts[list / 8] >> list % 8 & 1;
   }
   return within;
 }

@@ -4,20 +4,10 @@
 
 #include "sts-capture.h"
 #include "sts-record-limits.h"
-#include "sts-record-options.h"
-
-typedef enum {
-  STS_RECORDING_STARTING, /* the user may be typing a password */
-  STS_RECORDING_RUNNING,
-  STS_RECORDING_WAITING, /* still recording: the target has ended, and descendants of it run on */
-  STS_RECORDING_SAVING,
-} StsRecordingStage;
+#include "sts-recording-run.h"
 
 #define STS_TYPE_RECORDING (sts_recording_get_type())
 G_DECLARE_FINAL_TYPE(StsRecording, sts_recording, STS, RECORDING, GObject)
-
-/* Fails, with what is missing and how to get it, if this build or this kernel cannot record at all. */
-gboolean sts_recording_check_support(GError **error);
 
 /* The options are copied. A command may begin with NAME=VALUE words. */
 StsRecording *sts_recording_new(const StsRecordOptions *options);

@@ -100,8 +100,9 @@ static void unmap(gpointer data) {
   G_LOCK(placing);
   char *start = atomic_exchange(&self->start, NULL);
   G_UNLOCK(placing);
-  if (start)
-    munmap(start, self->status.st_size);
+  /* In pieces, since any other thread that maps memory, as for a new thread's stack, waits for each. */
+  for (gsize done = 0, size = start ? self->status.st_size : 0; done < size; done += PIECE_SIZE)
+    munmap(start + done, MIN(size - done, PIECE_SIZE));
   if (self->fd >= 0)
     close(self->fd);
   self->is_taken = FALSE;

@@ -51,6 +51,10 @@ gsize sts_workers_get_block_size(void) {
   return read_setting("STALLSCOPE_BLOCK_SIZE", MIN_BLOCK_SIZE, BLOCK_SIZE, BLOCK_SIZE);
 }
 
+void sts_workers_name_thread(const char *name) {
+  pthread_setname_np(pthread_self(), name);
+}
+
 void sts_workers_give_way(void) {
   /* A tenth of a share: less would starve it beside other programs. */
   enum { NICENESS = 10 };
@@ -103,7 +107,7 @@ static void run_first(StsWorkers *self) {
 static void *work(void *data) {
   StsWorkers *self = data;
 
-  pthread_setname_np(pthread_self(), "sts-worker");
+  sts_workers_name_thread("sts-worker");
   pthread_mutex_lock(&self->lock);
   while (!self->is_ending) {
     if (self->first) {

@@ -25,6 +25,10 @@ guint sts_workers_count_threads(void);
 /* How many bytes of input make a job: STALLSCOPE_BLOCK_SIZE, with which tests cut small inputs into many. */
 gsize sts_workers_get_block_size(void);
 
+/* For a thread that the UI thread starts, in place of a name for g_thread_new(). That one would be freed by
+ * the new thread, whose arrays would then grow from it within the UI thread's heap, and hold its lock. */
+void sts_workers_name_thread(const char *name);
+
 /* Lowers the priority of the calling thread, and of the workers that it starts, below the UI thread's. That
  * cannot be taken back, so the thread must not be a pool's. */
 void sts_workers_give_way(void);

@@ -149,6 +149,7 @@ static gpointer load_in_thread(gpointer data) {
   StsLoadOptions options = ((Load *)g_task_get_task_data(task))->options;
   GError *error = NULL;
 
+  sts_workers_name_thread("sts-load");
   options.progress = options.progress ? queue_progress : NULL;
   options.progress_data = task;
   options.previewer.show = options.previewer.show ? queue_preview : NULL;
@@ -173,7 +174,7 @@ void sts_load_async(const StsLoadOptions *options, GCancellable *cancellable, GA
   load->options.symbol_dirs = (const char *const *)g_strdupv((char **)options->symbol_dirs);
   g_task_set_source_tag(task, sts_load_async);
   g_task_set_task_data(task, load, load_free);
-  g_thread_unref(g_thread_new("sts-load", load_in_thread, task));
+  g_thread_unref(g_thread_new(NULL, load_in_thread, task));
 }
 
 StsCapture *sts_load_finish(GAsyncResult *result, GError **error) {

@@ -127,6 +127,7 @@ static gpointer run_in_thread(gpointer data) {
   g_autoptr(GTask) task = data;
   Work *work = g_task_get_task_data(task);
 
+  sts_workers_name_thread("sts-query");
   if (work->type->activity)
     sts_workers_give_way();
   if (!g_cancellable_is_cancelled(work->cancellable))
@@ -174,7 +175,7 @@ static void run_waiting(void) {
     GTask *task = g_task_new(NULL, NULL, on_ended, work);
     work->stage = RUNNING;
     g_task_set_task_data(task, work, NULL);
-    g_thread_unref(g_thread_new("sts-query", run_in_thread, task));
+    g_thread_unref(g_thread_new(NULL, run_in_thread, task));
   }
 }
 

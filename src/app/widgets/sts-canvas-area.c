@@ -48,22 +48,42 @@ void sts_canvas_area_report(StsCanvasArea *self, const char *name, const char *s
   sts_set_name(GTK_WIDGET(self), text->str);
 }
 
-/* GTK's own cairo context only records, so the pixels go into an image that becomes a texture. */
+static void append_image(GtkWidget *widget, GtkSnapshot *snapshot, cairo_surface_t *image) {
+  int width = cairo_image_surface_get_width(image), height = cairo_image_surface_get_height(image);
+  float scale = (float)gtk_widget_get_scale_factor(widget);
+  graphene_rect_t bounds = GRAPHENE_RECT_INIT(0, 0, (float)width / scale, (float)height / scale);
+
+  /* GTK 4.8's software renderer converts each pixel of a texture whenever it draws any part of it. */
+  if (GSK_IS_CAIRO_RENDERER(gtk_native_get_renderer(gtk_widget_get_native(widget)))) {
+    cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &bounds);
+
+    cairo_scale(cr, 1 / scale, 1 / scale);
+    cairo_set_source_surface(cr, image, 0, 0);
+    cairo_paint(cr);
+    cairo_destroy(cr);
+    return;
+  }
+  gsize stride = cairo_image_surface_get_stride(image);
+  g_autoptr(GBytes) bytes =
+      g_bytes_new_with_free_func(cairo_image_surface_get_data(image), height * stride,
+                                 (GDestroyNotify)cairo_surface_destroy, cairo_surface_reference(image));
+  g_autoptr(GdkTexture) texture = gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride);
+  gtk_snapshot_append_texture(snapshot, texture, &bounds);
+}
+
+/* GTK's own cairo context only records, so the pixels go into an image first. */
 static void sts_canvas_area_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   StsCanvasArea *self = STS_CANVAS_AREA(widget);
   const StsPalette *palette = sts_widgets_get_palette();
   int scale = gtk_widget_get_scale_factor(widget);
   StsBox all = {0, 0, sts_canvas_area_get_width(self) * scale, sts_canvas_area_get_height(self) * scale};
   int width = (int)(all.right * self->stretch), height = (int)(all.bottom * self->stretch);
-  gsize stride = width * sizeof(guint32);
 
   if (width <= 0 || height <= 0 || MAX(width, height) > LARGEST_IMAGE)
     return;
   if (!self->canvas)
     self->canvas = sts_canvas_new(sts_canvas_area_get_font(self));
-  guint8 *pixels = g_malloc_n(height, stride);
-  cairo_surface_t *surface =
-      cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, (int)stride);
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
 
   sts_canvas_set_stretch(self->canvas, self->stretch);
   sts_canvas_begin(self->canvas, surface, palette, scale);
@@ -71,13 +91,8 @@ static void sts_canvas_area_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   sts_canvas_fill(self->canvas, all, palette->background);
   g_signal_emit_by_name(self, "paint", self->canvas);
   sts_canvas_end(self->canvas);
+  append_image(widget, snapshot, surface);
   cairo_surface_destroy(surface);
-
-  g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, height * stride);
-  g_autoptr(GdkTexture) texture = gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride);
-  gtk_snapshot_append_texture(
-      snapshot, texture,
-      &GRAPHENE_RECT_INIT(0, 0, (float)width / (float)scale, (float)height / (float)scale));
 }
 
 static void sts_canvas_area_system_setting_changed(GtkWidget *widget, GtkSystemSetting setting) {

@@ -36,8 +36,7 @@ typedef struct {
   StsBox box;
   OpenFrame open[STS_FLAME_CHART_MAX_DEPTH];
   guint n_open;
-  guint32 last;     /* the stretch that the column before shows */
-  gboolean is_idle; /* that is an idle wait */
+  guint32 last; /* the stretch that the column before shows */
 } FlamePainter;
 
 static gboolean is_one_stall(const FlamePainter *self, const OpenFrame *frame) {
@@ -60,12 +59,12 @@ static StsColor pick_frame_color(const FlamePainter *self, const OpenFrame *fram
   const StsFlameChart *chart = self->chart;
 
   if (is_one_stall(self, frame)) {
-    const StsRuns *runs = &sts_capture_thread(capture, chart->thread)->runs;
+    const StsThread *thread = sts_capture_thread(capture, chart->thread);
 
-    if (self->is_idle)
+    if (sts_thread_is_idle(capture, thread, chart->row[self->last]))
       return palette->group_background;
     if (is_innermost(self, frame))
-      return sts_palette_get_pattern_ground(palette, runs->category[chart->row[self->last]]);
+      return sts_palette_get_pattern_ground(palette, thread->runs.category[chart->row[self->last]]);
   }
   StsColor color = frame->node->origin == STS_FRAME_PROGRAM
                        ? sts_palette_pick(palette, sts_capture_string(capture, frame->node->function))
@@ -107,7 +106,6 @@ static void close_frames(FlamePainter *self, guint n_kept, int right) {
 }
 
 static void show_stretch(FlamePainter *self, guint32 stretch, int x) {
-  const StsCapture *capture = self->brush->capture;
   const StsFlameChart *chart = self->chart;
   const StsFlameNode *node = sts_flame_chart_node(chart, chart->node[stretch]);
   guint depth = node->depth;
@@ -118,30 +116,70 @@ static void show_stretch(FlamePainter *self, guint32 stretch, int x) {
     self->open[node->depth - 1] = (OpenFrame){node, x};
   self->n_open = depth;
   self->last = stretch;
-  self->is_idle =
-      depth > 0 && chart->kind[stretch] == STS_ELEMENT_STALL &&
-      sts_thread_is_idle(capture, sts_capture_thread(capture, chart->thread), chart->row[stretch]);
+}
+
+/* For each column, how many stretches start before its end. All searches take each step together, so that
+ * they wait for memory at the same time. */
+static void count_started(const StsBrush *brush, const StsFlameChart *chart, guint32 *n_started) {
+  guint32 n_stretches = chart->table.n_rows;
+  guint32 low = sts_times_search(chart->start, 0, n_stretches, brush->times[brush->left]);
+  guint32 high =
+      sts_times_gallop(chart->start, low, n_stretches, sts_brush_column_end(brush, brush->right - 1));
+
+  for (int x = brush->left; x < brush->right; x++)
+    n_started[x] = low;
+  for (guint32 n_left = high - low; n_left > 0; n_left /= 2) {
+    guint32 step = (n_left + 1) / 2;
+
+    for (int x = brush->left; x < brush->right; x++)
+      n_started[x] +=
+          step & -(guint32)(chart->start[n_started[x] + step - 1] < sts_brush_column_end(brush, x));
+  }
+}
+
+/* For each column, the longest of its stretches, or STS_NO_ROW. */
+static void find_longest(const StsBrush *brush, const StsFlameChart *chart, guint32 *longest) {
+  g_autofree guint32 *n_started = g_new0(guint32, brush->right + STS_LOOK_AHEAD);
+  guint32 first = sts_times_search(chart->end, 0, chart->table.n_rows, brush->times[brush->left] + 1);
+
+  count_started(brush, chart, n_started);
+  for (int x = brush->left; x < brush->right; x++) {
+    guint32 end = n_started[x], later = n_started[x + STS_LOOK_AHEAD];
+
+    __builtin_prefetch(&chart->end[later]);
+    __builtin_prefetch(&chart->length[later]);
+    first = sts_times_gallop(chart->end, first, end, brush->times[x] + 1);
+    longest[x] = first == end       ? STS_NO_ROW
+                 : end == first + 1 ? first
+                                    : sts_peaks_find(&chart->longest, first, end);
+    first = MAX(first + 1, end) - 1;
+  }
+}
+
+static void prefetch_stretch(const StsFlameChart *chart, guint32 stretch) {
+  if (stretch == STS_NO_ROW)
+    return;
+  __builtin_prefetch(&chart->node[stretch]);
+  __builtin_prefetch(&chart->kind[stretch]);
+  __builtin_prefetch(&chart->row[stretch]);
+  __builtin_prefetch(&chart->shared[stretch]);
 }
 
 /* A column shows the longest of its stretches, and a frame goes on only where it never breaks off. */
 void sts_paint_flame_chart(const StsBrush *brush, const StsLane *lane, StsBox box) {
   const StsFlameChart *chart = lane->digest;
   FlamePainter painter = {brush, lane, chart, box};
-  guint32 end = 0, n_stretches = chart->table.n_rows;
+  g_autofree guint32 *longest = g_new0(guint32, brush->right + STS_LOOK_AHEAD);
 
-  for (int x = brush->left; x < brush->right;) {
-    guint32 first = sts_times_gallop(chart->end, MAX(end, 1) - 1, n_stretches, brush->times[x] + 1);
-    end = sts_times_gallop(chart->start, first, n_stretches, sts_brush_column_end(brush, x));
-    StsTime until = first < n_stretches ? chart->start[first] : STS_TIME_LIMIT;
-
-    if (first == end) {
+  if (chart->table.n_rows == 0)
+    return;
+  find_longest(brush, chart, longest);
+  for (int x = brush->left; x < brush->right; x++) {
+    prefetch_stretch(chart, longest[x + STS_LOOK_AHEAD]);
+    if (longest[x] == STS_NO_ROW)
       close_frames(&painter, 0, x);
-    } else {
-      guint32 longest = end == first + 1 ? first : sts_peaks_find(&chart->longest, first, end);
-      show_stretch(&painter, longest, x);
-      until = chart->end[longest];
-    }
-    x = MAX(sts_brush_column(brush, until), x + 1);
+    else if (painter.n_open == 0 || longest[x] != painter.last)
+      show_stretch(&painter, longest[x], x);
   }
   close_frames(&painter, 0, brush->right + brush->scale);
   sts_brush_dim(brush, chart->thread, box);

@@ -1,1 +1,1 @@
-test_groups += {'folder': 'base', 'names': ['range-map', 'table']}
+test_groups += {'folder': 'base', 'names': ['mapping', 'range-map', 'table']}

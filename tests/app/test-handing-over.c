@@ -49,7 +49,7 @@ static void test_bookmarks(void) {
   driver_press("ctrl+d");
   write_note("Add Bookmark", "second");
   driver_press("b");
-  write_note("Edit Bookmark", "woken");
+  write_note("Edit Bookmark", "i");
   driver_press("F2");
   g_assert_true(sts_element_equal(driver_session()->place.element, stall));
   g_assert_false(driver_sees(CHANGED));
@@ -192,14 +192,14 @@ static gsize count_recent_commands(void) {
 
 static void test_recent_commands(void) {
   static const char *const commands[] = {
-      "./old", "A=1 ./game", "DB_PASSWORD=x ./server", " ./private", "psql postgres://me:x@db", "./old"};
+      "./old", "A=1 ./game", "DB_PASSWORD=x ./server", " ./private", "psql postgres://me:x@db", "./old", "i"};
 
   for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
     sts_recent_commands_add(commands[i], "");
   g_settings_set_string(sts_settings_get(), "record-command", "./released");
   open_record_dialog();
   g_assert_cmpstr(get_text("command"), ==, "./released");
-  g_assert_cmpuint(count_recent_commands(), ==, 3);
+  g_assert_cmpuint(count_recent_commands(), ==, 4);
   driver_click_tooltip("Recent Commands");
   driver_click("A=1 ./game");
   g_assert_cmpstr(get_text("command"), ==, "A=1 ./game");

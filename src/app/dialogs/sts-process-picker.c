@@ -28,9 +28,8 @@ static void add_row(StsProcessPicker *self, StsRunningProcess *process) {
   g_autofree char *id = process->is_own ? g_strdup_printf("%d", process->pid)
                                         : g_strdup_printf("%s · %d", process->user, process->pid);
   g_autofree char *spoken = g_strjoin(", ", process->name, id, process->command, NULL);
-  GtkWidget *row = sts_action_row_new(process->name, process->command);
+  GtkWidget *row = sts_choice_row_new(process->name, process->command);
 
-  g_object_set(row, "title-lines", 1, "subtitle-lines", 1, "activatable", TRUE, NULL);
   adw_action_row_add_suffix(ADW_ACTION_ROW(row),
                             g_object_new(GTK_TYPE_LABEL, "label", id, "css-classes",
                                          (const char *[]){"dim-label", "numeric", NULL}, NULL));

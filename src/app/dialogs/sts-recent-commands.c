@@ -80,8 +80,7 @@ static GtkWidget *make_list(const Offer *offer) {
 
   for (gsize i = 0; i < g_variant_n_children(commands); i++) {
     g_variant_get_child(commands, i, "(ssx)", &command, &folder, NULL);
-    GtkWidget *row = sts_action_row_new(command, folder);
-    g_object_set(row, "title-lines", 1, "subtitle-lines", 1, "activatable", TRUE, NULL);
+    GtkWidget *row = sts_choice_row_new(command, folder);
     g_object_set_data_full(G_OBJECT(row), "command", command, g_free);
     g_object_set_data_full(G_OBJECT(row), "folder", folder, g_free);
     gtk_list_box_append(GTK_LIST_BOX(list), row);

@@ -33,9 +33,8 @@ static void add_entry(GMenu *menu, GtkListBox *list, const char *uri) {
   g_autofree char *path = sts_label_text(parse_name);
   g_autofree char *name = g_path_get_basename(path);
   g_autofree char *folder = g_path_get_dirname(path);
-  GtkWidget *row = sts_action_row_new(name, folder);
+  GtkWidget *row = sts_choice_row_new(name, folder);
 
-  g_object_set(row, "title-lines", 1, "subtitle-lines", 1, "activatable", TRUE, NULL);
   gtk_actionable_set_action_target(GTK_ACTIONABLE(row), "s", uri);
   gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "win.open-uri");
   gtk_list_box_append(list, row);

@@ -156,6 +156,23 @@ GtkWidget *sts_action_row_new(const char *title, const char *subtitle) {
   return g_object_new(ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup, NULL);
 }
 
+/* GTK 4.8 mismeasures a label that wraps and ellipsizes, if its text is narrower than the ellipsis. */
+static void stop_wrapping(GtkWidget *widget) {
+  if (GTK_IS_LABEL(widget))
+    gtk_label_set_wrap(GTK_LABEL(widget), FALSE);
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child))
+    stop_wrapping(child);
+}
+
+GtkWidget *sts_choice_row_new(const char *title, const char *subtitle) {
+  GtkWidget *row = sts_action_row_new(title, subtitle);
+
+  g_object_set(row, "title-lines", 1, "subtitle-lines", 1, "activatable", TRUE, NULL);
+  stop_wrapping(row);
+  return row;
+}
+
 void sts_list_box_clear(GtkListBox *list) {
   GtkListBoxRow *row;
 

@@ -52,6 +52,9 @@ GtkWidget *sts_chip_new(const char *text, const char *tooltip);
 /* An AdwActionRow of plain text. */
 GtkWidget *sts_action_row_new(const char *title, const char *subtitle);
 
+/* The same, to be activated, with one line for each text. */
+GtkWidget *sts_choice_row_new(const char *title, const char *subtitle);
+
 /* Finds the styles, loads the fonts and shapes the text of what is new in @widget. GTK keeps all that, so it
  * takes a turn of the main loop of its own, and the next frame is shorter. */
 void sts_measure_ahead(GtkWidget *widget);

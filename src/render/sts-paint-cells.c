@@ -166,13 +166,11 @@ static void prefetch_stretch(const StsFlameChart *chart, guint32 stretch) {
 }
 
 /* A column shows the longest of its stretches, and a frame goes on only where it never breaks off. */
-void sts_paint_flame_chart(const StsBrush *brush, const StsLane *lane, StsBox box) {
+static void paint_frames(const StsBrush *brush, const StsLane *lane, StsBox box) {
   const StsFlameChart *chart = lane->digest;
   FlamePainter painter = {brush, lane, chart, box};
   g_autofree guint32 *longest = g_new0(guint32, brush->right + STS_LOOK_AHEAD);
 
-  if (chart->table.n_rows == 0)
-    return;
   find_longest(brush, chart, longest);
   for (int x = brush->left; x < brush->right; x++) {
     prefetch_stretch(chart, longest[x + STS_LOOK_AHEAD]);
@@ -182,6 +180,13 @@ void sts_paint_flame_chart(const StsBrush *brush, const StsLane *lane, StsBox bo
       show_stretch(&painter, longest[x], x);
   }
   close_frames(&painter, 0, brush->right + brush->scale);
+}
+
+void sts_paint_flame_chart(const StsBrush *brush, const StsLane *lane, StsBox box) {
+  const StsFlameChart *chart = lane->digest;
+
+  if (chart->table.n_rows > 0)
+    paint_frames(brush, lane, box);
   sts_brush_dim(brush, chart->thread, box);
 }
 
